@@ -1,0 +1,1 @@
+"""Files to Arrow batches and back. Knows nothing of stores."""

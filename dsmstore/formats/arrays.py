@@ -1,0 +1,42 @@
+"""Views between Arrow and NumPy.
+
+pyarrow's own conversions import pandas wherever it is installed, which takes longer than most commands.
+"""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def to_numpy(column: pa.Array | pa.ChunkedArray) -> Array:
+    """A column of numbers or truth values with no nulls, read-only."""
+    if isinstance(column, pa.ChunkedArray):
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    if pa.types.is_boolean(column.type):
+        return np.from_dlpack(column.cast(pa.uint8())).view(bool)
+    return np.from_dlpack(column)
+
+
+def to_arrow(values: Array) -> pa.Array:
+    if values.dtype == bool:
+        return to_arrow(values.view(np.uint8)).cast(pa.bool_())
+    data = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, data])
+
+
+def to_table(**columns: Array | pa.Array) -> pa.Table:
+    arrays = [to_arrow(column) if isinstance(column, np.ndarray) else column for column in columns.values()]
+    return pa.Table.from_arrays(arrays, list(columns))
+
+
+def to_dictionary(indices: Array, texts: pa.Array) -> pa.DictionaryArray:
+    """The column `texts[indices]`, encoded with a dictionary of only the texts that it uses."""
+    used = np.zeros(len(texts), bool)
+    used[indices] = True
+    if not used.all():
+        indices, texts = (np.cumsum(used, dtype=np.int32) - 1).take(indices), texts.filter(to_arrow(used))
+    return pa.DictionaryArray.from_arrays(to_arrow(indices.astype(np.int32, copy=False)), texts, safe=False)

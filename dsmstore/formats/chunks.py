@@ -1,0 +1,58 @@
+"""A stretch of rows on its way in, which remembers the line that each row came from."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+
+
+class BadRow(NamedTuple):
+    line: int
+    cause: str
+    cure: str
+    text: str
+
+
+@dataclass
+class Chunk:
+    """Lines count from 1 within the chunk."""
+
+    table: pa.Table
+    lines: int
+    unsplit: list[int] = field(default_factory=list)  # the lines that gave no row of `table`
+    bad: list[BadRow] = field(default_factory=list)
+    _dropped: Array | None = None
+
+    def reject(self, rows: Array, column: int, cause: str, cure: str) -> None:
+        """Drop the marked rows. All but blank ones are bad, and `{}` in `cause` stands for their cell."""
+        if self._dropped is None:
+            self._dropped = np.zeros(len(self.table), bool)
+        positions = np.flatnonzero(rows & ~self._dropped)
+        self._dropped |= rows
+        cells = [as_text(cells.take(to_arrow(positions))).fill_null("") for cells in self.table.columns]
+        texts = pc.binary_join_element_wise(*cells, "\t")
+        filled = pc.greater(pc.utf8_length(pc.utf8_trim_whitespace(texts)), 0)
+        lines = np.delete(np.arange(1, self.lines + 1), np.array(self.unsplit, int) - 1)
+        for line, cell, text in zip(
+            lines[positions[to_numpy(filled)]].tolist(),
+            cells[column].filter(filled).to_pylist(),
+            texts.filter(filled).to_pylist(),
+            strict=True,
+        ):
+            shown = repr(cell.strip()[:40]) + "..." * (len(cell.strip()) > 40)
+            self.bad.append(BadRow(line, cause.format(shown), cure, text))
+
+    def kept(self, column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+        """A column, or something worked out from one, without the rejected rows."""
+        return column if self._dropped is None else column.filter(to_arrow(~self._dropped))
+
+
+def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    try:
+        return column.cast(pa.string())
+    except pa.ArrowException:  # lists, structs and bytes have no cast
+        return pa.chunked_array([[str(cell) for cell in column.to_pylist()]], pa.string())

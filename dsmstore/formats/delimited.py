@@ -1,0 +1,78 @@
+"""Blocks of delimited lines to chunks. Every line is one row, so a row's line is always known."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.csv
+
+from dsmstore.formats.chunks import BadRow, Chunk
+from dsmstore.formats.layout import Layout
+from dsmstore.formats.streams import LONGEST_LINE
+
+SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
+
+
+def split_block(block: bytes, layout: Layout) -> Chunk:
+    if layout.delimiter == " " and any(gap in block for gap in (b"  ", b" \n", b" \r", b"\n ")):
+        block = re.sub(rb"(?<![^\r\n ]) +| +(?=[\r\n])", b"", block)
+    if layout.delimiter == " ":
+        block = block.lstrip(b" ")
+    if not (layout.quoted and b'"' in block):
+        return _split(block, layout)
+    if b' "' in block and layout.delimiter != " ":
+        # Arrow takes a quote that follows a space as text. The first branch steps over whole quoted cells.
+        cell = rb'(?:(?<=[%s\r\n])|\A) *("[^"\r\n]*(?:""[^"\r\n]*)*")' % layout.delimiter.encode()
+        block = re.sub(cell, rb"\1", block)
+    lines = block.count(b"\n") + block.count(b"\r") - block.count(b"\r\n")
+    try:
+        # The added line is swallowed if the last row leaves a quote open.
+        chunk = _split(block + b"\n", layout)
+        if chunk.lines == lines + (not block.endswith(b"\r")):
+            chunk.table, chunk.lines = chunk.table.slice(0, lines - len(chunk.unsplit)), lines
+            return chunk
+    except pa.ArrowInvalid:
+        pass  # an open quote ran on past the longest line
+    return _split_around_open_quotes(block, layout)
+
+
+def _split(block: bytes, layout: Layout) -> Chunk:
+    unsplit: list[int] = []
+    bad: list[BadRow] = []
+
+    def note(row: pyarrow.csv.InvalidRow) -> str:
+        unsplit.append(row.number)
+        if row.text.replace(layout.delimiter, "").strip():
+            cause = f"the row has {row.actual_columns} fields, not {row.expected_columns}"
+            cure = f"Give every row the same fields, separated by {SEPARATORS[layout.delimiter]}"
+            bad.append(BadRow(row.number, cause, cure, row.text))
+        return "skip"
+
+    names = [str(column) for column in range(layout.width)]
+    table = pyarrow.csv.read_csv(
+        pa.py_buffer(block),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=LONGEST_LINE),
+        pyarrow.csv.ParseOptions(
+            delimiter=layout.delimiter,
+            quote_char='"' if layout.quoted else False,
+            ignore_empty_lines=False,
+            invalid_row_handler=note,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+    return Chunk(table, len(table) + len(unsplit), unsplit, bad)
+
+
+def _split_around_open_quotes(block: bytes, layout: Layout) -> Chunk:
+    """An open quote would merge the rows after it into one cell, so its line is taken out first."""
+    delimiter = re.escape(layout.delimiter).encode()
+    cell = rb'(?:"(?:[^"]|"")*+"[^%s]*|(?!")[^%s]*)' % (delimiter, delimiter)
+    closed = re.compile(rb"%s(?:%s%s)*" % (cell, delimiter, cell))
+    lines = block.splitlines()
+    broken = {n: line for n, line in enumerate(lines, 1) if b'"' in line and not closed.fullmatch(line)}
+    for number in broken:
+        lines[number - 1] = b""
+    chunk = _split(b"\n".join([*lines, b""]), layout)
+    cause = "a quote is not closed on its line"
+    cure = 'Keep each row on one line, and write a quote in a word as "" inside quotes'
+    chunk.bad += [BadRow(number, cause, cure, line.decode()) for number, line in broken.items()]
+    return chunk

@@ -1,0 +1,87 @@
+"""How a text table is laid out, worked out once from its first lines."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+IsHeader = Callable[[Sequence[str]], bool]
+
+DELIMITERS = {"tsv": "\t", "csv": ";,|", "space": " "}
+MOST_TITLE_LINES = 10
+NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str
+    quoted: bool
+    width: int
+    header: list[str] | None
+    skip: int  # lines before the first row
+    sample: list[list[str]]  # the first rows that have the right width
+
+
+def column_key(name: str) -> str:
+    """A column's name as it is matched: `Word 1`, `word_1` and `#word1` are the same."""
+    return re.sub(r"[\s_#-]+", "", name).lower()
+
+
+def is_number(text: str) -> bool:
+    return NUMBER.fullmatch(text) is not None
+
+
+def find_layout(lines: list[str], delimiters: str, is_header: IsHeader, widths: Sequence[int]) -> Layout:
+    """The layout that explains the most lines. `widths` are the usual numbers of fields, likeliest first."""
+    filled = [line for line in lines if line.strip()]
+    # Words hold commas and spaces but never tabs, so tabs on most lines settle it.
+    if "\t" in delimiters and 2 * sum("\t" in line.strip() for line in filled) >= len(filled):
+        delimiters = "\t"
+    layouts = [_layout(lines, delimiter, is_header, widths) for delimiter in delimiters]
+
+    def merit(layout: Layout) -> tuple[int, ...]:
+        wide = layout.width >= min(widths)
+        most = 2 * len(layout.sample) >= len(filled) - layout.skip
+        marked = wide and layout.delimiter != " "
+        return bool(layout.header), wide and most, marked, wide * len(layout.sample), layout.width
+
+    return max(layouts, key=merit)
+
+
+def _layout(lines: list[str], delimiter: str, is_header: IsHeader, widths: Sequence[int]) -> Layout:
+    quoted = delimiter in DELIMITERS["csv"] or _quotes_all_text(lines, delimiter)
+    rows = [_cells(line, delimiter, quoted) for line in lines]
+    header, skip = None, 0
+    for number, row in enumerate(rows[:MOST_TITLE_LINES]):
+        # In a list of single words, nothing tells a title from a word.
+        if any(row) and is_header(row) and (len(row) > 1 or not any(map(any, rows[:number]))):
+            header, skip = row, number + 1
+            break
+        if delimiter != " " and sum(map(bool, row)) >= max(2, min(widths)):
+            break  # a full row is data, never a title
+        if delimiter == " " and row and is_number(row[-1]) and len(row) in widths:
+            break
+    rows = [row for row in rows[skip:] if any(row)]
+    counts = Counter(map(len, rows))
+    usual = max([*widths, *counts], key=lambda width: counts[width])
+    width = len(header) if header else usual
+    return Layout(delimiter, quoted, width, header, skip, [row for row in rows if len(row) == width])
+
+
+def _cells(line: str, delimiter: str, quoted: bool) -> list[str]:
+    if delimiter == " ":
+        line = re.sub(" +", " ", line.strip(" "))
+    if quoted and '"' in line and len(line) < csv.field_size_limit():
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    else:
+        cells = line.split(delimiter)
+    return [cell.strip() for cell in cells]
+
+
+def _quotes_all_text(lines: list[str], delimiter: str) -> bool:
+    """R and some exporters quote every word. In any other such file, a quote is part of a word."""
+    one = r'(?:"(?:[^"]|"")+"|[-+\d.,eE]*|TRUE|FALSE)'
+    quoted_line = re.compile(f"{one}(?:{delimiter}{one})*")
+    filled = [line for line in lines if line.strip()]
+    return all(quoted_line.fullmatch(line) for line in filled) and any('"' in line for line in filled)

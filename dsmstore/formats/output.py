@@ -1,0 +1,72 @@
+"""A query's rows as TSV, CSV, JSON Lines or Parquet. The engine makes the lines, and they are streamed."""
+
+from collections.abc import Iterator
+from operator import itemgetter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dsmstore.errors import UsageError, unknown_choice
+from dsmstore.formats.quoting import identifier, literal
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+FORMATS = ("table", "tsv", "csv", "jsonl", "parquet")
+EXTENSIONS = {".tsv": "tsv", ".txt": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
+BATCH_ROWS = 20_000
+
+
+def choose_format(format: str | None, path: Path | None, terminal: bool) -> str:
+    if format and format.lower() not in FORMATS:
+        raise unknown_choice("format", format, FORMATS)
+    if format:
+        return format.lower()
+    if path is None:
+        return "table" if terminal else "tsv"
+    if path.suffix and path.suffix.lower() not in EXTENSIONS:
+        raise UsageError(f"Cannot tell a format from {path}. End it in {', '.join(EXTENSIONS)}, or give --format.")
+    return EXTENSIONS.get(path.suffix.lower(), "tsv")
+
+
+def describe(connection: "DuckDBPyConnection", query: str) -> dict[str, str]:
+    """Each column's name and type."""
+    return {name: kind for name, kind, *_ in connection.execute(f"DESCRIBE FROM ({query})").fetchall()}
+
+
+def is_numeric(kind: str) -> bool:
+    return kind in ("DOUBLE", "FLOAT") or kind.endswith(("INT", "INTEGER")) or kind.split("(")[0] == "DECIMAL"
+
+
+def write_parquet(connection: "DuckDBPyConnection", query: str, path: Path) -> None:
+    connection.execute(f"COPY ({query}) TO {literal(str(path))} (FORMAT parquet, USE_TMP_FILE false)")
+
+
+def text_blocks(connection: "DuckDBPyConnection", query: str, format: str) -> Iterator[str]:
+    """The whole text, in blocks of lines."""
+    if format == "jsonl":
+        header, line = [], "to_json(result)::VARCHAR"
+    else:
+        columns = describe(connection, query)
+        cell, separator = (_csv_cell, "','") if format == "csv" else (_tsv_cell, "chr(9)")
+        names = ", ".join(cell(literal(name)) for name in columns)
+        header = connection.execute(f"SELECT concat_ws({separator}, {names})").fetchall()
+        texts = {f"coalesce({identifier(name)}::VARCHAR, '')": kind for name, kind in columns.items()}
+        cells = ", ".join(text if is_numeric(kind) else cell(text) for text, kind in texts.items())
+        line = f"concat_ws({separator}, {cells})"
+    result = connection.execute(f"SELECT {line} FROM ({query}) AS result")
+    while rows := header + result.fetchmany(BATCH_ROWS):
+        yield "\n".join(map(itemgetter(0), rows)) + "\n"
+        header = []
+
+
+def _tsv_cell(text: str) -> str:
+    """No word holds a tab or a line break, so words are exact. Other text may, and gets an escape."""
+    return rf"replace(replace(replace({text}, chr(9), '\t'), chr(10), '\n'), chr(13), '\r')"
+
+
+def _csv_cell(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    formula = rf"regexp_matches({text}, '^[=+\-@\t\r]') AND NOT regexp_full_match({text}, '-\d+(\.\d+)?')"
+    inert = f"CASE WHEN {formula} THEN '''' || {text} ELSE {text} END"
+    quoted = f"""'"' || replace({inert}, '"', '""') || '"'"""
+    return rf"""CASE WHEN regexp_matches({text}, '[",;\t\r\n]') THEN {quoted} ELSE {inert} END"""

@@ -1,0 +1,126 @@
+"""Tables of word pairs: plain, labelled, graded, or laid out as BLESS is."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.errors import InputError
+from dsmstore.formats import cells
+from dsmstore.formats.arrays import to_arrow, to_numpy
+from dsmstore.formats.chunks import Chunk, as_text
+from dsmstore.formats.roles import filled_columns, holds_numbers, named_roles, names_roles
+from dsmstore.formats.tables import Shape, Table, open_table
+from dsmstore.resources import Resources
+
+NAMES = {
+    "hyponym": ("hyponym", "hypo", "word1", "w1", "u", "concept", "term", "word", "child", "narrower"),
+    "hypernym": ("hypernym", "hyper", "word2", "w2", "v", "relatum", "candidate", "parent", "broader"),
+    "label": ("label", "gold", "ishypernym", "ishyper", "positive"),
+    "relation": ("relation", "rel", "type"),
+    "grade": ("score", "avgscore", "rating", "grade"),
+}
+SHAPE = Shape(lambda row: names_roles(row, NAMES, "hyponym", "hypernym"), (2, 4, 3))
+TRUE, FALSE = ("true", "1", "1.0", "yes"), ("false", "0", "0.0", "no")
+BLESS_RELATIONS = ("coord", "hyper", "mero", "attri", "event", "random_n", "random_j", "random_v")
+HYPERNYMY = r"^(hyper|hypernym|hypernymy|isa|is_a|hyp_\d)$"
+
+
+def read_pairs(source: Any, resources: Resources, encoding: str | None = None) -> pa.Table:
+    """hyponym, hypernym, and the other columns as they came."""
+    table = open_table(source, SHAPE, resources, encoding=encoding)
+    roles = _word_roles(table)
+    words = [roles["hyponym"], roles["hypernym"]]
+    header = table.header or [""] * table.width
+    filled = filled_columns(table.sample, table.width)
+    others = [column for column in range(table.width) if column not in words and (header[column] or column in filled)]
+    names = ["hyponym", "hypernym", *(header[column] or f"column{column + 1}" for column in others)]
+
+    def convert(chunk: Chunk) -> pa.Table:
+        columns = [*_words(chunk, roles).values(), *map(chunk.table.column, others)]
+        return pa.Table.from_arrays(list(map(chunk.kept, columns)), names)
+
+    return _whole(table, list(table.map(convert)))
+
+
+def read_gold(source: Any, resources: Resources, encoding: str | None = None) -> tuple[str, pa.Table]:
+    """The file's name, and hyponym, hypernym, and whichever of label, relation and grade it has.
+
+    Without a label, the relation says which pairs are positive.
+    """
+    table = open_table(source, SHAPE, resources, encoding=encoding)
+    roles = _gold_roles(table)
+
+    def convert(chunk: Chunk) -> pa.Table:
+        columns = _words(chunk, roles)
+        if "relation" in roles:
+            relation = pc.utf8_lower(cells.words(chunk, roles["relation"], "relation").cast(pa.string()))
+            columns["relation"] = pc.replace_substring_regex(relation, "[- ]", "_")
+            if "grade" not in roles:
+                columns["label"] = pc.match_substring_regex(columns["relation"], HYPERNYMY)
+        if "label" in roles:
+            columns["label"] = _labels(chunk, roles["label"])
+        if "grade" in roles:
+            first_cells = [row[roles["grade"]] for row in table.sample]
+            columns["grade"] = to_arrow(cells.numbers(chunk, roles["grade"], "score", first_cells))
+        return pa.Table.from_arrays(list(map(chunk.kept, columns.values())), list(columns))
+
+    return table.name, _whole(table, list(table.map(convert)))
+
+
+def _word_roles(table: Table) -> dict[str, int]:
+    roles = named_roles(table.header, NAMES)
+    free = [column for column in filled_columns(table.sample, table.width) if column not in roles.values()]
+    if not roles and len(free) == 4 and _mostly(table, free[2], BLESS_RELATIONS):
+        return {"hyponym": free[0], "relation": free[2], "hypernym": free[3]}
+    roles |= zip([role for role in ("hyponym", "hypernym") if role not in roles], free, strict=False)
+    if not {"hyponym", "hypernym"} <= roles.keys():
+        raise InputError(table.name, "there are not two columns of words", "Give a hyponym and a hypernym in each row")
+    return roles
+
+
+def _gold_roles(table: Table) -> dict[str, int]:
+    """Columns that no header names are known by what they hold."""
+    roles = _word_roles(table)
+    if "label" in roles and not _holds_labels(table, roles["label"]):
+        roles["grade" if holds_numbers(table.sample, roles["label"]) else "relation"] = roles.pop("label")
+    named = bool(table.header) and len(roles) > 2
+    for column in filled_columns(table.sample, table.width):
+        if column in roles.values() or named:
+            continue
+        if _holds_labels(table, column):
+            roles.setdefault("label", column)
+        else:
+            roles.setdefault("grade" if holds_numbers(table.sample, column) else "relation", column)
+    if len(roles) == 2:
+        cure = "Add a column of True and False, of relations such as hyper, or of graded scores"
+        raise InputError(table.name, "the pairs have no labels", cure)
+    return roles
+
+
+def _mostly(table: Table, column: int, values: tuple[str, ...]) -> bool:
+    return 2 * sum(row[column].lower().replace("-", "_") in values for row in table.sample) > len(table.sample)
+
+
+def _holds_labels(table: Table, column: int) -> bool:
+    others = [row for row in table.sample if row[column].lower() not in TRUE + FALSE]
+    return _mostly(table, column, TRUE + FALSE) and not holds_numbers(others, column)
+
+
+def _words(chunk: Chunk, roles: dict[str, int]) -> dict[str, pa.Array]:
+    return {role: cells.words(chunk, roles[role], role).cast(pa.string()) for role in ("hyponym", "hypernym")}
+
+
+def _labels(chunk: Chunk, column: int) -> pa.Array:
+    texts = pc.utf8_lower(pc.utf8_trim_whitespace(as_text(chunk.table.column(column))))
+    true, false = (pc.is_in(texts, pa.array(values)) for values in (TRUE, FALSE))
+    unclear = np.logical_not(to_numpy(true) | to_numpy(false))
+    chunk.reject(unclear, column, "the label {} is neither true nor false", "Write True, False, 1 or 0")
+    return true
+
+
+def _whole(table: Table, parts: list[pa.Table]) -> pa.Table:
+    if not parts:
+        raise InputError(table.name, "there are no pairs", "Give a hyponym and a hypernym in each row")
+    return pa.concat_tables(parts)

@@ -1,0 +1,156 @@
+"""A path or standard input as blocks of whole UTF-8 lines."""
+
+import codecs
+import glob
+import hashlib
+import lzma
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+
+from dsmstore.errors import InputError, UsageError
+from dsmstore.reporting import task
+
+STANDARD_INPUT = "-"
+COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".bz2": "bz2", ".lz4": "lz4", ".xz": "xz"}
+LONGEST_LINE = 1 << 20
+# How the files begin that people most often mistake for text.
+BINARY_FILES = {
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): ("is a workbook or zip archive", "Save it as CSV, or unpack it"),
+    (b"PAR1",): ("is Parquet", "Give it as a file whose name ends in .parquet"),
+    (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ"): (
+        "is compressed",
+        "Unpack it, or end its name in .gz, .zst or .xz",
+    ),
+}
+NAME_THE_ENCODING = "Name its encoding with --encoding, such as cp1252, latin-1 or utf-16"
+
+
+def expand(patterns: Iterable[str | PathLike[str]]) -> Iterator[Path]:
+    """The files that paths, folders and globs stand for. A name that exists is never read as a glob."""
+    for path in map(Path, patterns):
+        if str(path) == STANDARD_INPUT or (path.exists() and not path.is_dir()):
+            yield path
+            continue
+        # Names that start with . or _ are other tools' bookkeeping, such as Spark's _SUCCESS.
+        inside = (child for child in path.iterdir() if child.name[0] not in "._")
+        found = sorted(inside if path.is_dir() else map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+        if not found:
+            cause = "the folder is empty" if path.is_dir() else "there is no such file"
+            raise InputError(str(path), cause, "Check the path")
+        yield from expand(found)
+
+
+def extension(path: Path) -> str:
+    """The extension that tells the format: `.tsv` for `a.TSV.gz`."""
+    name = Path(path.name.lower())
+    return (Path(name.stem) if name.suffix in COMPRESSIONS else name).suffix
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Turn a failure to open, decompress or decode a file into an error that names it."""
+    try:
+        yield
+    except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
+        raise InputError(name, f"cannot be opened ({error.strerror})", "Check the path") from None
+    except (OSError, EOFError, lzma.LZMAError, pa.ArrowInvalid) as error:
+        cause = f"is cut short or damaged ({str(error).strip().rstrip('.')})"
+        raise InputError(name, cause, "Get a whole copy of the file") from None
+
+
+class TextStream:
+    """One pass over a text file. After it, `digest` identifies the content, however it was compressed."""
+
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.path = path
+        self.name = "standard input" if str(path) == STANDARD_INPUT else str(path)
+        try:
+            "".encode(encoding or "utf-8")
+        except LookupError:
+            raise UsageError(f"There is no text encoding named {encoding!r}. {NAME_THE_ENCODING}.") from None
+        self.encoding = codecs.lookup(encoding or "utf-8").name
+        self._hash = hashlib.sha256()
+
+    @property
+    def digest(self) -> str:
+        return self._hash.hexdigest()
+
+    def blocks(self, size: int) -> Iterator[bytes]:
+        """Blocks of about `size` bytes that end where a line does. `check_text` says if they are UTF-8."""
+        chunks = self._chunks(size)
+        if self.encoding != "utf-8":
+            chunks = (text.encode() for text in codecs.iterdecode(chunks, self.encoding))
+        rest = b""
+        try:
+            for number, chunk in enumerate(chunks):
+                if number == 0:
+                    self._refuse_binary(chunk)
+                    chunk = chunk.removeprefix(codecs.BOM_UTF8)
+                # A final \r may be the first half of \r\n.
+                end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+                if end:
+                    yield b"".join((rest, memoryview(chunk)[:end]))
+                    rest = b""
+                rest += chunk[end:]
+                if len(rest) > LONGEST_LINE:
+                    break  # `check_text` refuses it, and knows which line it is
+        except UnicodeError as error:
+            raise InputError(self.name, f"is not {self.encoding} text ({error})", NAME_THE_ENCODING) from None
+        if rest:
+            yield rest + b"\n"
+
+    def _chunks(self, size: int) -> Iterator[bytes]:
+        with reading(self.name), self._open() as raw:
+            compression = COMPRESSIONS.get(self.path.suffix.lower())
+            stream = raw
+            if compression:
+                stream = lzma.open(raw) if compression == "xz" else pa.input_stream(raw, compression)  # noqa: SIM115
+            total, done = self.path.stat().st_size if self.path.is_file() else None, 0
+            with task(f"Reading {Path(self.name).name}", total) as advance:
+                while chunk := stream.read(size):
+                    self._hash.update(chunk)
+                    position = raw.tell() if total else done + len(chunk)
+                    advance(position - done)
+                    done = position
+                    yield chunk
+
+    @contextmanager
+    def _open(self) -> Iterator[IO[bytes]]:
+        if str(self.path) == STANDARD_INPUT:
+            yield sys.stdin.buffer
+        else:
+            with self.path.open("rb") as raw:
+                yield raw
+
+    def _refuse_binary(self, start: bytes) -> None:
+        for signatures, (cause, cure) in BINARY_FILES.items():
+            if start.startswith(signatures) and b"\0" in start[:1024]:
+                raise InputError(self.name, f"{cause}, not text", cure)
+        if b"\0" in start[:1024]:
+            raise InputError(self.name, "is binary, or text that is not UTF-8", NAME_THE_ENCODING)
+
+
+def check_text(block: bytes, name: str) -> None:
+    """Refuse a block that is not UTF-8 or has too long a line. The error's line counts within the block."""
+
+    def line(position: int) -> int:
+        return len(block[: position + 1].splitlines())
+
+    if not block.isascii():
+        try:
+            block.decode()
+        except UnicodeDecodeError as error:
+            raise InputError(name, "the text is not UTF-8", NAME_THE_ENCODING, line(error.start)) from None
+    start = 0
+    while (stop := start + LONGEST_LINE) < len(block):
+        end = block.rfind(b"\n", start, stop) + 1 or block.rfind(b"\r", start, stop) + 1
+        if not end:
+            cause = f"the line is longer than {LONGEST_LINE:,} bytes"
+            raise InputError(name, cause, "Check that the file has one row on each line", line(start))
+        start = end

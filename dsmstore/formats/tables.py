@@ -1,0 +1,228 @@
+"""The one reader of tables: delimited text, JSON Lines, Parquet, Arrow files and data frames."""
+
+import hashlib
+import itertools
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pyarrow as pa
+
+from dsmstore.errors import InputError, unknown_choice
+from dsmstore.formats.chunks import BadRow, Chunk, as_text
+from dsmstore.formats.delimited import split_block
+from dsmstore.formats.json_lines import keys_of, split_objects
+from dsmstore.formats.layout import DELIMITERS, IsHeader, find_layout
+from dsmstore.formats.streams import TextStream, check_text, extension, reading
+from dsmstore.reporting import task
+from dsmstore.resources import Resources
+
+Result = TypeVar("Result")
+
+FORMATS = (*DELIMITERS, "jsonl", "parquet", "arrow")
+EXTENSIONS = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".arrow": "arrow",
+    ".feather": "arrow",
+}
+SAMPLE_ROWS = 200
+BLOCK_BYTES = 24 << 20
+BYTES_PER_ROW = 32
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What the caller expects of a table, which guides the guess at its layout."""
+
+    is_header: IsHeader
+    widths: Sequence[int]
+    delimiters: str = "".join(DELIMITERS.values())
+
+
+class Table(ABC):
+    """A table that is read once. `header` and `sample` are known from the start, `digest` at the end."""
+
+    name: str
+    header: list[str] | None
+    width: int
+    sample: list[list[str]]
+    skip = 0
+
+    def __init__(self, name: str, resources: Resources) -> None:
+        self.name, self._resources = name, resources
+        self._block_bytes = max(1 << 16, resources.batch(8, BLOCK_BYTES))
+
+    @property
+    @abstractmethod
+    def digest(self) -> str: ...
+
+    @abstractmethod
+    def _pieces(self) -> Iterator[Any]: ...
+
+    @abstractmethod
+    def _chunk(self, piece: Any) -> Chunk: ...
+
+    def map(
+        self, convert: Callable[[Chunk], Result], skipped: Callable[[BadRow], None] | None = None
+    ) -> Iterator[Result]:
+        """Convert the chunks on all threads, in order. A bad row goes to `skipped`, or else is an error."""
+
+        def work(piece: Any) -> tuple[Result, list[BadRow], int] | InputError:
+            try:
+                chunk = self._chunk(piece)
+            except InputError as error:
+                return error
+            return convert(chunk), chunk.bad, chunk.lines
+
+        before = self.skip
+        for outcome in self._resources.map(work, self._pieces()):
+            if isinstance(outcome, InputError):
+                raise InputError(self.name, outcome.cause, outcome.cure, before + (outcome.line or 1))
+            result, bad, lines = outcome
+            for row in sorted(bad):
+                if skipped is None:
+                    raise InputError(self.name, row.cause, row.cure, before + row.line)
+                skipped(row._replace(line=before + row.line))
+            before += lines
+            yield result
+
+
+class TextTable(Table):
+    def __init__(self, stream: TextStream, shape: Shape, format: str | None, resources: Resources) -> None:
+        super().__init__(stream.name, resources)
+        self._stream, self._blocks = stream, stream.blocks(self._block_bytes)
+        first = b""
+        for block in self._blocks:
+            first += block
+            if not first.isspace():
+                break
+        check_text(first, self.name)
+        if not first or first.isspace():
+            raise InputError(self.name, "the file is empty", "Check that it was written in full")
+        start = re.match(rb"\s*(?:[^\r\n]*(?:\r\n?|\n)){1,%d}" % SAMPLE_ROWS, first)
+        head = start.group().splitlines(keepends=True) if start else []
+        lines = [line.decode().rstrip("\r\n") for line in head]
+        self._keys = keys_of(lines) if format in (None, "jsonl") else []
+        if self._keys:
+            self.header, self.width = self._keys, len(self._keys)
+            self.sample = _sample(split_objects(b"".join(head), self._keys).table)
+        elif format == "jsonl":
+            raise InputError(self.name, "the line is not a JSON object", "Give one object on each line", 1)
+        else:
+            delimiters = DELIMITERS[format] if format else shape.delimiters
+            self._layout = layout = find_layout(lines, delimiters, shape.is_header, shape.widths)
+            self.header, self.width, self.sample = layout.header, layout.width, layout.sample
+            self.skip = layout.skip
+        self._first = first[sum(map(len, head[: self.skip])) :]
+
+    @property
+    def digest(self) -> str:
+        return self._stream.digest
+
+    def _pieces(self) -> Iterator[bytes]:
+        first, self._first = self._first, b""
+        return filter(None, itertools.chain([first], self._blocks))
+
+    def _chunk(self, piece: bytes) -> Chunk:
+        check_text(piece, self.name)
+        return split_objects(piece, self._keys) if self._keys else split_block(piece, self._layout)
+
+
+class ArrowTable(Table):
+    """A Parquet or Arrow file, or anything in memory that Arrow can read."""
+
+    def __init__(self, source: Any, format: str | None, resources: Resources) -> None:
+        self._path = source if isinstance(source, Path) else None
+        super().__init__(str(self._path or "the table"), resources)
+        rows = self._block_bytes // BYTES_PER_ROW
+        self._hash = hashlib.sha256()
+        with reading(self.name):
+            if self._path:
+                with self._path.open("rb") as file:
+                    self._hash = hashlib.file_digest(file, "sha256")
+            if format == "parquet":
+                import pyarrow.parquet as pq
+
+                parquet = pq.ParquetFile(pa.OSFile(self.name), pre_buffer=False)
+                schema, self._rows = parquet.schema_arrow, parquet.metadata.num_rows
+                batches = parquet.iter_batches(rows, use_threads=False)
+            else:
+                table = pa.ipc.open_file(pa.memory_map(self.name)).read_all() if format else _frame(source)
+                schema, self._rows, batches = table.schema, len(table), iter(table.to_batches(rows))
+            first = list(itertools.islice(batches, 1))
+        self._batches = itertools.chain(first, batches)
+        self.header, self.width = schema.names, len(schema)
+        self.sample = _sample(_plain(pa.Table.from_batches(first, schema).slice(0, SAMPLE_ROWS)))
+
+    @property
+    def digest(self) -> str:
+        return self._hash.hexdigest()
+
+    def _pieces(self) -> Iterator[pa.Table]:
+        with reading(self.name), task(f"Reading {Path(self.name).name}", self._rows) as advance:
+            for batch in self._batches:
+                table = _plain(pa.Table.from_batches([batch]))
+                if not self._path:
+                    self._hash_rows(table)
+                advance(len(table))
+                yield table
+
+    def _hash_rows(self, table: pa.Table) -> None:
+        """Hash the values, since equal tables can differ in their chunks, types and padding."""
+        import pyarrow.csv
+
+        text, sink = pa.table(list(map(as_text, table.columns)), table.column_names), pa.BufferOutputStream()
+        pyarrow.csv.write_csv(text, sink, pyarrow.csv.WriteOptions(include_header=False))
+        self._hash.update(sink.getvalue())
+
+    def _chunk(self, piece: pa.Table) -> Chunk:
+        return Chunk(piece, len(piece))
+
+
+def open_table(
+    source: Any, shape: Shape, resources: Resources, format: str | None = None, encoding: str | None = None
+) -> Table:
+    """Open a path, `-` for standard input, or a polars, pandas or Arrow table."""
+    if not isinstance(source, str | PathLike):
+        return ArrowTable(source, None, resources)
+    path = Path(source)
+    format = format.lower() if format else EXTENSIONS.get(extension(path))
+    if format and format not in FORMATS:
+        raise unknown_choice("input format", format, FORMATS)
+    if format in ("parquet", "arrow"):
+        return ArrowTable(path, format, resources)
+    return TextTable(TextStream(path, encoding), shape, format, resources)
+
+
+def _frame(source: Any) -> pa.Table:
+    try:
+        if type(source).__module__.startswith("pandas"):
+            return pa.Table.from_pandas(source, preserve_index=False)
+        return pa.table(source)
+    except (TypeError, ValueError, pa.ArrowException) as error:
+        cure = "Give a path, or a polars, pandas or Arrow table with one type in each column"
+        raise InputError("the table", f"cannot be read ({error})", cure) from None
+
+
+def _plain(table: pa.Table) -> pa.Table:
+    """Text of every Arrow flavour as plain strings, which all of Arrow's functions take."""
+    flavours = (pa.types.is_string_view, pa.types.is_large_string, pa.types.is_null)
+    columns = []
+    for column in table.columns:
+        if pa.types.is_dictionary(column.type):
+            column = column.cast(pa.dictionary(pa.int32(), pa.string())).cast(pa.string())
+        columns.append(column.cast(pa.string()) if any(test(column.type) for test in flavours) else column)
+    return pa.Table.from_arrays(columns, table.column_names)
+
+
+def _sample(table: pa.Table) -> list[list[str]]:
+    columns = [as_text(column).to_pylist() for column in table.columns]
+    rows = ([(cell or "").strip() for cell in row] for row in zip(*columns, strict=True))
+    return [row for row in rows if any(row)]

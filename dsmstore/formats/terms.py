@@ -1,0 +1,36 @@
+"""Term lists: a term on each line, SemEval's `term⇥Concept`, or a column of a table."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from dsmstore.formats import cells
+from dsmstore.formats.chunks import Chunk
+from dsmstore.formats.roles import filled_columns, named_roles, names_roles
+from dsmstore.formats.streams import extension
+from dsmstore.formats.tables import Shape, open_table
+from dsmstore.resources import Resources
+
+NAMES = {"term": ("term", "terms", "word", "words", "candidate", "candidates", "hyponym", "hypernym", "name")}
+SEMEVAL_KINDS = (["Concept"], ["Entity"])
+
+
+def read_terms(source: Any, resources: Resources, encoding: str | None = None) -> pa.ChunkedArray:
+    """The terms in order, with repeats. Only in a .csv file can a comma end a term."""
+    suffix = extension(Path(source)) if isinstance(source, str | PathLike) else ""
+
+    def is_header(row: Sequence[str]) -> bool:
+        tabular = suffix in (".csv", ".tsv") or len(row) > 1
+        return tabular and list(row[1:]) not in SEMEVAL_KINDS and names_roles(row, NAMES, "term")
+
+    shape = Shape(is_header, (1, 2), ",;\t" if suffix == ".csv" else "\t")
+    table = open_table(source, shape, resources, encoding=encoding)
+    column = named_roles(table.header, NAMES).get("term", filled_columns(table.sample, table.width)[0])
+
+    def convert(chunk: Chunk) -> pa.Array:
+        return chunk.kept(cells.words(chunk, column, "term")).cast(pa.string())
+
+    return pa.chunked_array(list(table.map(convert)), pa.string())

@@ -1,0 +1,36 @@
+"""The threads and memory that a job may use."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Below this much memory for each thread, batches would be too small to be worth a thread.
+LEAST_MEMORY_PER_THREAD = 32 << 20
+
+
+class Resources:
+    def __init__(self, threads: int, memory: int) -> None:
+        self.threads = max(1, min(threads, memory // LEAST_MEMORY_PER_THREAD))
+        self.memory = memory
+        self._pool = ThreadPoolExecutor(self.threads, "dsmstore")
+
+    def batch(self, bytes_each: int, best: int) -> int:
+        """How many items go in a batch: `best`, or fewer if the batches in flight would not fit."""
+        return max(1, min(best, self.memory // (2 * (self.threads + 1) * bytes_each)))
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Like the built-in `map`, on all threads. It reads only a few items ahead, so memory stays flat."""
+        running: deque[Future[Result]] = deque()
+        try:
+            for item in items:
+                running.append(self._pool.submit(work, item))
+                if len(running) > self.threads:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            wait([future for future in running if not future.cancel()])
