@@ -1,0 +1,160 @@
+"""DuckDB, set up so that it reads only what it is told to and writes nothing by itself."""
+
+import copy
+import glob
+import os
+import re
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import duckdb
+
+from dsmstore.engines.scripts import QUOTED
+from dsmstore.errors import QueryError, UsageError
+from dsmstore.formats.quoting import identifier, literal
+
+if TYPE_CHECKING:
+    import polars as pl
+    import pyarrow as pa
+
+    from dsmstore.resources import Resources
+
+LEAST_MEMORY = 100_000_000
+
+
+class Session:
+    """An in-memory database whose views and macros are made when a query first names them."""
+
+    def __init__(self, threads: int | None = None, memory_limit: str | None = None) -> None:
+        if threads is not None and threads < 1:
+            raise UsageError("--threads must be 1 or more.")
+        settings: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+            "parquet_metadata_cache": True,
+            "enable_external_file_cache": False,  # the system's page cache already holds local files
+            "temp_directory": str(Path(tempfile.gettempdir()) / f"dsmstore-{os.urandom(8).hex()}"),
+        }
+        self.connection = duckdb.connect(config=settings | ({"threads": threads} if threads else {}))
+        self.connection.execute("SET enable_progress_bar = false; CREATE SCHEMA dsm")
+        self._pending: dict[str, Callable[[], str]] = {}
+        self._lock = threading.RLock()
+        self._root = self
+        if memory_limit is not None:
+            self._limit_memory(memory_limit)
+
+    @cached_property
+    def resources(self) -> "Resources":
+        """The limits that were given, or else those that DuckDB finds for the machine or container."""
+        from dsmstore.resources import Resources
+
+        if self._root is not self:
+            return self._root.resources
+        query = "SELECT current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
+        return Resources(*self.fork().fetch(query)[0])
+
+    def fork(self) -> Self:
+        """The same database with temporary tables of its own, for one job or one thread."""
+        forked = copy.copy(self)
+        forked.connection = self._root.connection.cursor()
+        forked.connection.execute("SET enable_progress_bar = false")
+        return forked
+
+    def define(self, name: str, statement: Callable[[], str]) -> None:
+        """Say how to create a view or macro. A private one is named `dsm.name`."""
+        self._pending[name] = statement
+
+    def create(self, names: Iterable[str] | None = None) -> None:
+        """Create those of these views and macros that do not exist yet, or with None, all."""
+        with self._lock:
+            for name in list(self._pending) if names is None else names:
+                if statement := self._pending.pop(name, None):
+                    try:
+                        self.fork().run(statement())
+                    except BaseException:
+                        self._pending[name] = statement
+                        raise
+
+    def run(self, sql: str, **parameters: Any) -> None:
+        self.create(_private_names(sql))
+        with querying():
+            self.connection.execute(sql, parameters)
+
+    def fetch(self, sql: str, **parameters: Any) -> list[tuple[Any, ...]]:
+        self.create(_private_names(sql))
+        with querying():
+            return self.connection.execute(sql, parameters).fetchall()
+
+    def arrow(self, sql: str) -> "pa.Table":
+        self.create(_private_names(sql))
+        with querying():
+            return self.connection.sql(sql).to_arrow_table()
+
+    def keep(self, name: str, sql: str, **parameters: Any) -> None:
+        """Keep a query's result as a temporary table."""
+        self.run(f"CREATE OR REPLACE TEMP TABLE {name} AS {sql}", **parameters)
+
+    def attach(self, name: str, table: "pa.Table") -> None:
+        """Let queries read an Arrow table in place."""
+        with querying():
+            self.connection.register(name, table)
+
+    def rows(self, sql: str) -> "Rows":
+        self.create(_private_names(sql))
+        return Rows(self.connection, sql)
+
+    def values(self, names: list[str], rows: list[tuple[Any, ...]]) -> "Rows":
+        """A few rows from Python, as a result."""
+        session = self.fork()
+        columns = ", ".join(f"unnest($c{at}) AS {identifier(name)}" for at, name in enumerate(names))
+        session.keep("given", f"SELECT {columns}", **{f"c{at}": [row[at] for row in rows] for at in range(len(names))})
+        return session.rows("FROM given")
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def _limit_memory(self, limit: str) -> None:
+        try:
+            enough = self.fetch("SELECT parse_formatted_bytes($limit)", limit=limit)[0][0] >= LEAST_MEMORY
+        except QueryError:
+            enough = False
+        if not enough:
+            raise UsageError(f"--memory-limit takes a size of 100MB or more, such as 4GB, not {limit!r}.")
+        self.run(f"SET memory_limit = {literal(limit)}")
+
+
+class Rows(NamedTuple):
+    """A result that has not been fetched, so it can be streamed to a file of any size."""
+
+    connection: duckdb.DuckDBPyConnection
+    query: str
+
+    def frame(self) -> "pl.DataFrame":
+        with querying():
+            frame: pl.DataFrame = self.connection.sql(self.query).pl()
+        return frame
+
+
+@contextmanager
+def querying() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.InterruptException:
+        raise KeyboardInterrupt from None
+    except duckdb.Error as error:
+        raise QueryError(str(error)) from None
+
+
+def read_parquet(paths: Iterable[Path]) -> str:
+    """SQL that reads exactly these files: `g[1]` is not a glob, and a folder `word=x` is not a column."""
+    files = ", ".join(literal(glob.escape(str(path))) for path in paths)
+    return f"read_parquet([{files}], hive_partitioning = false)"
+
+
+def _private_names(sql: str) -> list[str]:
+    return re.findall(rf"{QUOTED}|(\bdsm\.\w+)", sql)

@@ -1,0 +1,84 @@
+"""The SQL files: their headers, and queries put together from them as named steps."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+SQL = Path(__file__).parent.parent / "sql"
+
+QUOTED = r"'(?:[^']|'')*'"
+COMMENT = r"--[^\n]*|/\*.*?\*/"
+
+
+@dataclass(frozen=True)
+class Script:
+    """One SELECT. Its leading comments are a summary, and then fields such as `-- range: 0 to 1`."""
+
+    name: str
+    summary: str
+    fields: dict[str, str]
+    body: str  # without comments
+
+    @classmethod
+    def parse(cls, name: str, text: str) -> "Script":
+        header = re.findall(r"--(.*)", re.split(r"(?m)^(?!\s*--|\s*$)", text, maxsplit=1)[0])
+        matches = {line.strip(): re.fullmatch(r"([a-z]+): (.*)", line.strip()) for line in header}
+        body = re.sub(f'({QUOTED}|"[^"]*")|{COMMENT}', lambda match: match[1] or " ", text, flags=re.DOTALL)
+        return cls(
+            name,
+            summary=" ".join(line for line, match in matches.items() if not match),
+            fields={match[1]: match[2] for match in matches.values() if match},
+            body=body.strip().rstrip("; \n"),
+        )
+
+    def expression(self, table: str) -> str | None:
+        """The `x` of `SELECT x AS name FROM table`, if the script is no more than that."""
+        match = re.fullmatch(rf"(?is)SELECT\s(.*)\sAS\s+\w+\s+FROM\s+{table}", self.body)
+        return match[1].strip() if match else None
+
+
+@cache
+def scripts(folder: str) -> dict[str, Script]:
+    paths = sorted((SQL / folder).glob("*.sql"))
+    return {path.stem: Script.parse(path.stem, path.read_text(encoding="utf-8")) for path in paths}
+
+
+def formula(folder: str, name: str, table: str) -> str:
+    """A built-in script's one expression, with its siblings written out where it names them."""
+    expression = scripts(folder)[name].expression(table)
+    assert expression, f"{folder}/{name}.sql must be one expression over {table}"
+    return with_siblings(expression, folder, table)
+
+
+def with_siblings(expression: str, folder: str, table: str) -> str:
+    def expand(match: re.Match[str]) -> str:
+        name = match[0].lower()
+        return f"({formula(folder, name, table)})" if name in scripts(folder) else match[0]
+
+    return re.sub(rf"{QUOTED}|\w+\(?", expand, expression)
+
+
+def names_in(sql: str) -> list[str]:
+    """The words of a query, in lower case and in order: all that it could refer to."""
+    return list(dict.fromkeys(re.findall(r"\w+", sql.lower())))
+
+
+def compose(select: str, **given: str) -> str:
+    """`select` after a WITH of each step that it reads. A step is `given`, or else a file in sql/steps/.
+
+    A step given as "" is a table that already exists.
+    """
+    known: Mapping[str, str] = {name: script.body for name, script in scripts("steps").items()} | given
+    needed: dict[str, str] = {}
+
+    def visit(query: str, inside: tuple[str, ...]) -> None:
+        for name in re.findall(r"(?:FROM|JOIN) (\w+)\b(?![.(])", query):
+            if known.get(name) and name not in needed and name not in inside:
+                visit(known[name], (*inside, name))
+                needed[name] = known[name]
+
+    visit(select, ())
+    steps = ",\n".join(f"{name} AS (\n{query}\n)" for name, query in needed.items())
+    return f"WITH {steps}\n{select}" if steps else select

@@ -1,0 +1,75 @@
+"""An arithmetic SQL expression as Python, so that a kernel runs the formula that the SQL file holds."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from dsmstore.engines.duck import Session
+
+# The Python needs these and NumPy. NaN is the largest number, as it is to DuckDB, and also stands for NULL.
+FUNCTIONS = """
+def less(a, b):
+    return (a < b) | ((a == a) & (b != b))
+def least(a, b):
+    return a if (a < b) | (b != b) else b
+def greatest(a, b):
+    return a if (a > b) | (a != a) else b
+def nullif(a, b):
+    return np.nan if a == b else a
+"""
+NUMPY = {"sqrt": "sqrt", "ln": "log", "log2": "log2", "log10": "log10", "exp": "exp", "abs": "abs"}
+COMPARISONS = {
+    "COMPARE_LESSTHAN": "less({0}, {1})",
+    "COMPARE_GREATERTHAN": "less({1}, {0})",
+    "COMPARE_LESSTHANOREQUALTO": "(not less({1}, {0}))",
+    "COMPARE_GREATERTHANOREQUALTO": "(not less({0}, {1}))",
+    "COMPARE_EQUAL": "(not (less({0}, {1}) | less({1}, {0})))",
+    "COMPARE_NOTEQUAL": "(less({0}, {1}) | less({1}, {0}))",
+}
+CONJUNCTIONS = {"CONJUNCTION_AND": " & ", "CONJUNCTION_OR": " | "}
+
+
+def to_python(session: Session, expression: str, columns: Mapping[str, str]) -> str | None:
+    """`columns` gives the Python for each DOUBLE column. None if the Python might not mean the same."""
+    ((tree,),) = session.fetch("SELECT json_serialize_sql($query::VARCHAR)", query=f"SELECT {expression}")
+    try:
+        return _python(json.loads(tree)["statements"][0]["node"]["select_list"][0], columns, True)
+    except KeyError:
+        return None
+
+
+def _python(node: dict[str, Any], columns: Mapping[str, str], nullable: bool) -> str:
+    """`nullable` holds where a NULL would pass straight up to the result, as a NaN does."""
+
+    def inner(child: dict[str, Any], passes_null: bool = False) -> str:
+        return _python(child, columns, nullable and passes_null)
+
+    kind = node["type"]
+    if kind == "COLUMN_REF":
+        return columns[node["column_names"][-1].lower()]
+    if kind == "VALUE_CONSTANT" and node["literal"]["kind"] in ("INTEGER", "NUMERIC"):
+        return repr(float(node["literal"]["text"]))
+    if kind in COMPARISONS:
+        return COMPARISONS[kind].format(inner(node["left"]), inner(node["right"]))
+    if kind in CONJUNCTIONS:
+        return f"({CONJUNCTIONS[kind].join(map(inner, node['children']))})"
+    if kind == "CASE_EXPR":
+        cases = (
+            f"{inner(case['then_expr'], True)} if {inner(case['when_expr'])} else " for case in node["case_checks"]
+        )
+        return f"({''.join(cases)}{inner(node['else_expr'], True)})"
+    name, arguments = (node["function_name"].lower(), [argument["expression"] for argument in node["arguments"]])
+    match name, arguments:
+        case (("+" | "-" | "*" | "/"), [left, right]):
+            return f"({inner(left, True)} {name} {inner(right, True)})"
+        case "-", [operand]:
+            return f"(-{inner(operand, True)})"
+        case (("pow" | "power" | "**" | "^"), [base, exponent]):
+            return f"np.power({inner(base)}, {inner(exponent)})"
+        case (("least" | "greatest"), [left, right]):
+            return f"{name}({inner(left)}, {inner(right)})"
+        case "nullif", [left, right] if nullable:
+            return f"nullif({inner(left)}, {inner(right)})"
+        case _, [operand]:
+            return f"np.{NUMPY[name]}({inner(operand, True)})"
+    raise KeyError(name)

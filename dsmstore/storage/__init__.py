@@ -1,0 +1,1 @@
+"""The folder on disk: manifest, commit, lock and checksums."""

@@ -1,0 +1,1 @@
+"""Tuples sorted by word and summed, in bounded memory."""
