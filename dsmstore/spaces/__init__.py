@@ -1,0 +1,1 @@
+"""Weighted features: building them, and measuring how far two words overlap."""

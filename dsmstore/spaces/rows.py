@@ -1,0 +1,83 @@
+"""A space's weights as arrays for the kernels: compressed sparse rows, a row for each word."""
+
+import threading
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dsmstore.errors import DamagedStoreError
+from dsmstore.formats.arrays import Array, to_numpy
+from dsmstore.spaces.measures import TOTALS
+from dsmstore.spaces.space import OpenSpace
+
+
+class WordRows(NamedTuple):
+    """The features of `ids[i]` lie from `starts[i]` to `stops[i]`, in order of rank."""
+
+    ids: Array
+    starts: Array
+    stops: Array
+    features: Array
+    weights: Array
+
+
+class RowReader:
+    def __init__(self, space: OpenSpace) -> None:
+        self._path, self._resources = space.path("weights"), space.session.resources
+        self._metadata = pq.read_metadata(pa.OSFile(str(self._path)))
+        self._files = threading.local()
+        totals = space.session.fork().arrow(f"SELECT {', '.join(TOTALS)} FROM dsm.words")
+        self.totals = np.column_stack([to_numpy(column) for column in totals.columns])
+        self.sizes = to_numpy(totals["features"]).astype(np.int64)
+        self._starts = np.cumsum(self.sizes) - self.sizes
+        groups = range(self._metadata.num_row_groups)
+        self._group_starts = np.cumsum([0, *(self._metadata.row_group(group).num_rows for group in groups)])
+        # The kernels check no bounds, so every word must lie inside one row group.
+        edges = np.append(self._starts, self.sizes.sum())
+        if (
+            (self.sizes < 0).any()
+            or edges[-1] != self._group_starts[-1]
+            or not np.isin(self._group_starts, edges).all()
+        ):
+            raise DamagedStoreError(f"{self._path} does not match its words. Run: dsmstore check {space.folder}")
+        self._feature_type = np.int32 if self._metadata.schema.column(1).physical_type == "INT32" else np.int64
+
+    def groups(self, ids: Array) -> Iterator[tuple[int, Array]]:
+        """Rising word ids, split by the row group that holds them."""
+        edges = np.searchsorted(self._starts.take(ids), self._group_starts).tolist()
+        return ((n, ids[edges[n] : edges[n + 1]]) for n in range(len(edges) - 1) if edges[n] < edges[n + 1])
+
+    def read_group(self, group: int, ids: Array) -> WordRows:
+        if not hasattr(self._files, "parquet"):
+            self._files.parquet = pq.ParquetFile(pa.OSFile(str(self._path)), metadata=self._metadata, pre_buffer=False)
+        try:
+            table = self._files.parquet.read_row_group(group, ["feature_id", "weight"], use_threads=False)
+        except (OSError, pa.ArrowException) as error:
+            raise DamagedStoreError(f"{self._path} cannot be read ({error}). Run: dsmstore check") from None
+        starts = self._starts.take(ids) - self._group_starts[group]
+        return WordRows(ids, starts, starts + self.sizes.take(ids), *map(to_numpy, table.columns))
+
+    def read_nothing(self, _: int, ids: Array) -> WordRows:
+        """The words without their features, for a measure that reads only their totals."""
+        zeros = np.zeros(len(ids), np.int64)
+        return WordRows(ids, zeros, zeros, np.zeros(0, self._feature_type), np.zeros(0, np.float32))
+
+    def read(self, ids: Array) -> WordRows:
+        """The rows of rising word ids, packed together."""
+        stops = np.cumsum(self.sizes.take(ids))
+        starts = stops - self.sizes.take(ids)
+        packed = WordRows(ids, starts, stops, np.empty(stops[-1], self._feature_type), np.empty(stops[-1], np.float32))
+
+        def copy(group: tuple[int, Array]) -> None:
+            rows = self.read_group(*group)
+            sizes = rows.stops - rows.starts
+            total, at = int(sizes.sum()), starts[np.searchsorted(ids, rows.ids[0])]
+            wanted = np.repeat(rows.starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(total)
+            packed.features[at : at + total] = rows.features.take(wanted)
+            packed.weights[at : at + total] = rows.weights.take(wanted)
+
+        list(self._resources.map(copy, self.groups(ids)))
+        return packed

@@ -1,0 +1,46 @@
+"""A space of a store, open for reading."""
+
+from functools import partial
+from pathlib import Path
+
+from dsmstore.engines.duck import Session, read_parquet
+from dsmstore.storage.manifest import Manifest, locate
+
+
+class OpenSpace:
+    """One commit's files, as private views in the schema `dsm`. Later writes do not change what it reads."""
+
+    def __init__(self, session: Session, folder: Path, manifest: Manifest, name: str) -> None:
+        self.session, self.folder, self.manifest, self.name = session, folder.resolve(), manifest, name
+        self.files = manifest.space(name).files
+        for role in ("words", "links", "contexts"):
+            session.define(f"dsm.{role}", partial(self._plain_view, role))
+        session.define("dsm.weights", self._weights_view)
+        session.define("dsm.tuples", self._tuples_view)
+
+    def path(self, role: str) -> Path:
+        return locate(self.folder, self.files[role])
+
+    def _scan(self, role: str) -> str:
+        return read_parquet([self.path(role)])
+
+    def _plain_view(self, role: str) -> str:
+        return f"CREATE VIEW dsm.{role} AS FROM {self._scan(role)}"
+
+    def _weights_view(self) -> str:
+        contexts = max(1, self.files["contexts"].rows)
+        return f"""
+            CREATE VIEW dsm.weights AS
+            SELECT *, feature_id // {contexts} AS link_id, feature_id % {contexts} AS context_id
+            FROM {self._scan("weights")}
+        """
+
+    def _tuples_view(self) -> str:
+        paths = [locate(self.folder, source.files["tuples"]) for source in self.manifest.sources]
+        if not paths:
+            select = "SELECT '' AS word, '' AS link, '' AS context, 0::DOUBLE AS weight LIMIT 0"
+        elif len(paths) == 1:
+            select = f"FROM {read_parquet(paths)}"
+        else:
+            select = f"SELECT word, link, context, sum(weight) AS weight FROM {read_parquet(paths)} GROUP BY ALL"
+        return f"CREATE VIEW dsm.tuples AS {select}"

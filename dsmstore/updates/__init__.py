@@ -1,0 +1,1 @@
+"""Changes to a store. Each is one commit, and leaves every space up to date."""

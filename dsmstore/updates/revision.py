@@ -1,0 +1,77 @@
+"""A store's next version, while it is being put together."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from dsmstore.engines.duck import Session
+from dsmstore.formats.tuples import TupleBatch
+from dsmstore.reporting import counted, log
+from dsmstore.spaces.build import build_space
+from dsmstore.storage.manifest import Recipe, Source
+from dsmstore.storage.transaction import Transaction, writing
+from dsmstore.tuples.files import read_tuples, write_tuples
+from dsmstore.tuples.sorting import SortedTuples, sort_tuples
+
+
+class Revision:
+    """Change `sources` and `recipes`, and `commit` rebuilds whatever that makes stale."""
+
+    def __init__(self, transaction: Transaction, session: Session) -> None:
+        self.transaction, self.session = transaction, session
+        self.sources = list(transaction.manifest.sources)
+        self.recipes = {name: space.recipe for name, space in transaction.manifest.spaces.items()}
+        self._last_added: tuple[Source, SortedTuples] | None = None
+
+    def sort(self, batches: Iterable[TupleBatch]) -> SortedTuples:
+        return sort_tuples(batches, self.transaction.scratch, self.session.resources)
+
+    def has(self, source: Source) -> bool:
+        return any((old.digest, old.options) == (source.digest, source.options) for old in self.sources)
+
+    def add(self, source: Source, tuples: SortedTuples) -> None:
+        """Add a source with its tuples, in place of any that has the same content."""
+        file = write_tuples(self.transaction, tuples, self.session.resources)
+        source = replace(source, files={"tuples": file, **source.files})
+        others = [old for old in self.sources if old.digest != source.digest]
+        verb = "Added" if len(others) == len(self.sources) else "Replaced"
+        repeats = f" ({counted(source.rows - file.rows, 'repeat')} summed)" if source.rows > file.rows else ""
+        log.info(f"{verb} {source.name}: {counted(file.rows, 'tuple')} from {counted(source.rows, 'row')}{repeats}.")
+        self.sources, self._last_added = [*others, source], (source, tuples)
+
+    def commit(self, rebuild: Iterable[str] = ()) -> None:
+        old = self.transaction.manifest
+        kept = {
+            name: space
+            for name, space in old.spaces.items()
+            if self.sources == old.sources and space.recipe == self.recipes.get(name) and name not in rebuild
+        }
+        new = replace(old, sources=self.sources, spaces=kept)
+        if stale := [name for name in self.recipes if name not in kept]:
+            tuples = self._all_tuples()
+            built = {name: build_space(self.transaction, self.session, tuples, self.recipes[name]) for name in stale}
+            spaces = kept | built
+            new = replace(new, tuples=len(tuples), spaces={name: spaces[name] for name in self.recipes})
+        if new != old or stale:
+            self.transaction.commit(new)
+        if stale and (repeats := sum(source.files["tuples"].rows for source in self.sources) - new.tuples):
+            log.info(f"Summed {counted(repeats, 'repeat')} across sources.")
+        for name in stale:
+            _report(name, self.recipes[name], new.spaces[name].files["weights"].rows, new.tuples)
+
+    def _all_tuples(self) -> SortedTuples:
+        if self._last_added and self.sources == [self._last_added[0]]:
+            return self._last_added[1]
+        files = [source.files["tuples"] for source in self.sources]
+        return self.sort(read_tuples(self.transaction, files, self.session.resources))
+
+
+@contextmanager
+def revising(folder: Path, session: Session, create: bool = False) -> Iterator[Revision]:
+    with writing(folder, create) as transaction:
+        yield Revision(transaction, session)
+
+
+def _report(name: str, recipe: Recipe, kept: int, tuples: int) -> None:
+    log.info(f"Space {name} ({recipe.weighting}) keeps {kept:,} of {counted(tuples, 'tuple')}.")

@@ -1,0 +1,3 @@
+-- The terms to look up for a table of pairs.
+SELECT unnest([hyponym, hypernym]) AS term
+FROM pairs

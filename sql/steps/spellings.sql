@@ -1,0 +1,14 @@
+-- Each distinct term in the forms that lookup compares.
+SELECT
+    term,
+    typed,
+    folded,
+    nullif(regexp_extract(folded, '.-([nvjr])$', 1), '') AS suffix,
+    CASE WHEN suffix IS NULL THEN folded ELSE left(folded, -2) END AS stem
+FROM (
+    SELECT
+        term,
+        nfc_normalize(regexp_replace(term, '^[\s\pZ]+|[\s\pZ]+$', '', 'g')) AS typed,
+        replace(lower(typed), '_', ' ') AS folded
+    FROM (SELECT DISTINCT term FROM asked)
+)

@@ -1,0 +1,3 @@
+-- The number of shared features.
+SELECT sum(1) AS shared_count
+FROM shared

@@ -1,0 +1,3 @@
+-- The weight that both words have.
+SELECT sum(least(hyponym_weight, hypernym_weight)) AS shared_min
+FROM shared

@@ -1,0 +1,3 @@
+-- Every tuple as it was ingested, with repeats summed.
+SELECT word, link, context, weight
+FROM dsm.tuples

@@ -1,0 +1,4 @@
+-- The weights as given.
+-- formula: O
+SELECT observed AS weight
+FROM counts
