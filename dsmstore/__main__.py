@@ -1,0 +1,3 @@
+from dsmstore.cli.app import main
+
+main()

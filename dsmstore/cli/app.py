@@ -1,0 +1,84 @@
+"""The `dsmstore` program. Errors become messages here, and nowhere else."""
+
+import functools
+import gc
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from dsmstore import __version__
+from dsmstore.cli import demo, discover, evaluate, explain, ingest, maintain, score, space, sql
+from dsmstore.cli.messages import reporting, say
+from dsmstore.errors import DsmError
+
+INTERRUPTED = 130
+
+
+def _group(help: str, **settings: Any) -> typer.Typer:
+    return typer.Typer(
+        help=help,
+        no_args_is_help=True,
+        rich_markup_mode=None,  # plain help starts twice as fast
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        **settings,
+    )
+
+
+def _add(group: typer.Typer, *commands: Callable[..., None]) -> None:
+    for command in commands:
+        group.command()(_guarded(command))
+
+
+def _guarded(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        try:
+            with reporting():
+                command(**arguments)
+        except BrokenPipeError:
+            # The reader has all it wants. Without this, Python would complain at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (DsmError, OSError) as error:
+            say(f"Error: {error}")
+            raise typer.Exit(getattr(error, "exit_code", 1)) from None
+        except KeyboardInterrupt:
+            say("Interrupted.")
+            raise typer.Exit(INTERRUPTED) from None
+
+    return run
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"dsmstore {__version__}")
+        raise typer.Exit
+
+
+app = _group("Find hypernyms from how words are used, and query the evidence in SQL. Start with: dsmstore demo")
+evaluations = _group("Hold measures against gold data.")
+_add(app, demo.demo, ingest.ingest, space.space, score.score, discover.discover, explain.explain, sql.sql)
+_add(app, score.measures, maintain.info, ingest.remove, maintain.check, maintain.vacuum)
+_add(evaluations, evaluate.bless, evaluate.pairs)
+app.add_typer(evaluations, name="evaluate")
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # Importing the libraries makes many objects and no garbage. Collecting it anyway slows every command.
+    gc.set_threshold(200_000)
+    try:
+        app(prog_name="dsmstore")
+    finally:
+        gc.freeze()

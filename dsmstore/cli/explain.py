@@ -1,0 +1,50 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from dsmstore.cli.options import Format, Measures, MemoryLimit, Output, Space, StorePath, Threads, read_store
+from dsmstore.cli.printing import Printer
+from dsmstore.formats.terminal import printable, table_blocks
+
+if TYPE_CHECKING:
+    from dsmstore.engines.duck import Rows
+
+
+def explain(
+    store: StorePath,
+    hyponym: Annotated[str, Argument(metavar="HYPONYM", help="The narrower word.")],
+    hypernym: Annotated[str, Argument(metavar="HYPERNYM", help="The broader word.")],
+    measures: Measures = None,
+    top: Annotated[int, Option(metavar="N", help="How many features to show in each section.")] = 10,
+    space: Space = "default",
+    format: Format = None,
+    output: Output = None,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Show why a pair scores as it does.
+
+    It gives the scores both ways, the shared features that count most, and what each word has that the
+    other lacks.
+
+    \b
+    Example:
+      dsmstore explain wiki lion animal
+    """
+    from dsmstore.discovery.explain import explain
+
+    printer = Printer(format, output, *measures or ())
+    rows = explain(read_store(store, space, threads, memory_limit), hyponym, hypernym, measures, top)
+    if printer.format == "table":
+        printer.text(_sections(rows, hyponym, hypernym))
+    else:
+        printer.print(rows)
+
+
+def _sections(rows: "Rows", hyponym: str, hypernym: str) -> Iterator[str]:
+    from dsmstore.discovery.explain import SECTIONS
+
+    for number, (section, (title, columns)) in enumerate(SECTIONS.items()):
+        yield "\n" * bool(number) + printable(title.format(hyponym, hypernym)) + "\n\n"
+        yield from table_blocks(rows.connection, f"SELECT {columns} FROM ({rows.query}) WHERE section = '{section}'")

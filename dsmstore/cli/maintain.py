@@ -1,0 +1,48 @@
+from typing import Annotated
+
+from typer import Option
+
+from dsmstore.cli.options import Format, Output, StorePath, new_session
+from dsmstore.cli.printing import Printer
+
+
+def info(store: StorePath, format: Format = None, output: Output = None) -> None:
+    """Describe a store, its sources and its spaces.
+
+    \b
+    Example:
+      dsmstore info wiki
+    """
+    from dsmstore.storage.manifest import read_manifest
+    from dsmstore.surface.description import info
+
+    Printer(format, output).print(info(new_session(), str(store), read_manifest(store)))
+
+
+def check(store: StorePath) -> None:
+    """Compare every file of a store with its checksum.
+
+    \b
+    Example:
+      dsmstore check wiki
+    """
+    from dsmstore.storage.maintenance import check
+
+    check(store)
+
+
+def vacuum(
+    store: StorePath,
+    keep_hours: Annotated[
+        float, Option(metavar="H", min=0, help="Spare files replaced this recently, for open readers.")
+    ] = 24,
+) -> None:
+    """Delete the files that a store no longer needs.
+
+    \b
+    Example:
+      dsmstore vacuum wiki --keep-hours 0
+    """
+    from dsmstore.storage.maintenance import vacuum
+
+    vacuum(store, keep_hours)

@@ -1,0 +1,84 @@
+"""Notes, progress bars and errors, on standard error."""
+
+import logging
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+from dsmstore.formats.terminal import printable
+from dsmstore.reporting import Advance, log, showing
+
+PATIENCE = 0.4  # seconds; quicker work gets no bar, and never pays for importing one
+
+
+def say(message: str) -> None:
+    print(printable(message, keep="\n"), file=sys.stderr)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+class _Bars:
+    """A bar for each open task, drawn by a thread of its own."""
+
+    def __init__(self) -> None:
+        self._tasks: dict[object, dict[str, Any]] = {}
+        self._idle = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    @contextmanager
+    def __call__(self, title: str, total: int | None) -> Iterator[Advance]:
+        state = self._tasks[key := object()] = {"description": printable(title), "total": total, "completed": 0}
+        if self._thread is None:
+            self._idle.clear()
+            self._thread = threading.Thread(target=self._draw, daemon=True)
+            self._thread.start()
+        try:
+            yield lambda done: state.update(completed=state["completed"] + done)
+        finally:
+            del self._tasks[key]
+            if not self._tasks:
+                self.clear()
+
+    def clear(self) -> None:
+        self._idle.set()
+        if self._thread:
+            self._thread.join()
+        self._thread = None
+
+    def _draw(self) -> None:
+        if self._idle.wait(PATIENCE):
+            return
+        from rich import progress
+        from rich.console import Console
+
+        title = progress.TextColumn("{task.description}", markup=False)
+        columns = (title, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn())
+        shown: dict[object, progress.TaskID] = {}
+        with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+            while not self._idle.wait(0.1):
+                tasks = dict(self._tasks)
+                for key in shown.keys() - tasks.keys():
+                    bars.remove_task(shown.pop(key))
+                for key, state in tasks.items():
+                    if key not in shown:
+                        shown[key] = bars.add_task(**state)
+                    bars.update(shown[key], completed=state["completed"])
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    notes, bars, level = _Notes(), _Bars(), log.level
+    log.addHandler(notes)
+    log.setLevel(logging.INFO)
+    try:
+        with showing(bars) if sys.stderr.isatty() else nullcontext():
+            yield
+    finally:
+        bars.clear()
+        log.removeHandler(notes)
+        log.setLevel(level)

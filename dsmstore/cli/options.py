@@ -1,0 +1,43 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from dsmstore.discovery.evidence import Reader
+    from dsmstore.engines.duck import Session
+
+StorePath = Annotated[Path, Argument(metavar="STORE", help="The store's folder.")]
+Space = Annotated[str, Option(metavar="NAME", help="The space to read.")]
+Measures = Annotated[
+    list[str] | None,
+    Option("--measure", "-m", metavar="MEASURE", help="A measure's name, or your own .sql file. Repeatable."),
+]
+Weighting = Annotated[str | None, Option(metavar="W", help="none, lmi, plmi, ppmi or logdice.")]
+Encoding = Annotated[str | None, Option(metavar="E", help="The text encoding of input files, if not UTF-8.")]
+Format = Annotated[
+    str | None,
+    Option("--format", metavar="F", help="table, tsv, csv, jsonl or parquet. A terminal gets table, and a pipe tsv."),
+]
+Output = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="Write to a file. Its extension sets the format.")
+]
+Threads = Annotated[int | None, Option(metavar="N", help="Threads to use. By default, all cores.")]
+MemoryLimit = Annotated[
+    str | None, Option(metavar="SIZE", help="Memory to use, such as 4GB. By default, up to 80% of the machine's.")
+]
+
+
+def new_session(threads: int | None = None, memory_limit: str | None = None) -> "Session":
+    from dsmstore.engines.duck import Session
+
+    return Session(threads, memory_limit)
+
+
+def read_store(store: Path, space: str, threads: int | None = None, memory_limit: str | None = None) -> "Reader":
+    from dsmstore.storage.manifest import read_manifest
+    from dsmstore.surface.catalog import open_reader
+
+    return open_reader(store, read_manifest(store), new_session(threads, memory_limit), space)

@@ -1,0 +1,64 @@
+"""Results to standard output or to a file."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dsmstore.errors import UsageError
+from dsmstore.formats.destination import check_destination, replacing
+from dsmstore.formats.output import choose_format, text_blocks, write_parquet
+from dsmstore.formats.terminal import printable, table_blocks
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from dsmstore.engines.duck import Rows, Session
+
+
+class Printer:
+    """Made before the work starts, so that a bad --format or -o is refused at once."""
+
+    def __init__(self, format: str | None, output: Path | None, *inputs: object) -> None:
+        self._path = None if str(output) == "-" else output
+        self._terminal = self._path is None and sys.stdout.isatty()
+        self.format = choose_format(format, self._path, self._terminal)
+        if self._path:
+            check_destination(self._path, inputs)
+        if self._terminal and self.format == "parquet":
+            raise UsageError("Parquet is not for a terminal. Give -o FILE.parquet.")
+
+    def print(self, rows: "Rows") -> None:
+        from dsmstore.engines.duck import querying
+
+        with querying():
+            if self.format == "parquet":
+                self._parquet(rows)
+            else:
+                self.text(table_blocks(*rows) if self.format == "table" else text_blocks(*rows, self.format))
+
+    def print_frame(self, session: "Session", frame: "pl.DataFrame") -> None:
+        session.attach("frame", frame.to_arrow())
+        self.print(session.rows("FROM frame"))
+
+    def text(self, blocks: Iterable[str]) -> None:
+        if self._path:
+            with replacing(self._path) as draft, draft.open("wb") as file:
+                file.writelines(block.encode() for block in blocks)
+            return
+        for block in blocks:
+            sys.stdout.buffer.write((printable(block, keep="\t\n") if self._terminal else block).encode())
+        sys.stdout.buffer.flush()
+
+    def _parquet(self, rows: "Rows") -> None:
+        if self._path:
+            with replacing(self._path) as draft:
+                write_parquet(*rows, draft)
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            write_parquet(*rows, path := Path(folder, "rows.parquet"))
+            with path.open("rb") as file:
+                shutil.copyfileobj(file, sys.stdout.buffer)
+        sys.stdout.buffer.flush()

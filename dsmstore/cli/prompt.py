@@ -1,0 +1,81 @@
+"""The interactive SQL prompt."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from dsmstore.cli.messages import say
+from dsmstore.cli.printing import Printer
+from dsmstore.discovery.evidence import Reader
+from dsmstore.engines.scripts import COMMENT, QUOTED
+from dsmstore.errors import DsmError
+from dsmstore.surface.query import sql_rows
+
+HELP = """End a statement with a semicolon. Leave with .quit or Ctrl-D.
+Views:  tuples, features, words, links
+Macros: invcl(u, v) and every other measure, hypernyms(u, k := 10), hyponyms(u, k := 10),
+        shared_features(u, v), score_pairs('a_table')"""
+MOST_ROWS = 100
+HISTORY_LINES = 1000
+
+
+def prompt(reader: Reader, printer: Printer) -> None:
+    say(HELP)
+    lines: list[str] = []
+    with _history():
+        while True:
+            try:
+                line = input("...> " if lines else "sql> ")
+                if not lines and line.strip().rstrip(";") in (".quit", ".exit", "quit", "exit", "\\q"):
+                    return None
+                if not lines and line.strip().startswith((".", "help")):
+                    say(HELP)
+                elif line.strip() or lines:
+                    lines.append(line)
+                if _is_complete(statement := "\n".join(lines)):
+                    lines = []
+                    _run(reader, printer, statement)
+            except EOFError:
+                return say("")
+            except KeyboardInterrupt:
+                lines = []
+                say("")
+            except DsmError as error:
+                say(str(error))
+
+
+def _run(reader: Reader, printer: Printer, statement: str) -> None:
+    rows = sql_rows(reader, statement)
+    if rows and printer.format == "table":
+        reader.session.keep("first_rows", f"{rows.query} LIMIT {MOST_ROWS + 1}")
+        printer.print(reader.session.rows(f"FROM first_rows LIMIT {MOST_ROWS}"))
+        if reader.session.fetch(f"SELECT 1 FROM first_rows OFFSET {MOST_ROWS}"):
+            say(f"These are the first {MOST_ROWS} rows. For all, use COPY, or give the query to dsmstore sql.")
+    elif rows:
+        printer.print(rows)
+
+
+def _is_complete(statement: str) -> bool:
+    bare = re.sub(f'{QUOTED}|"[^"]*"|{COMMENT}', " ", statement, flags=re.DOTALL)
+    return bare.rstrip().endswith(";") and not {"'", '"'} & set(bare)
+
+
+@contextmanager
+def _history() -> Iterator[None]:
+    try:
+        import readline
+    except ImportError:  # Windows, whose console keeps a history of its own
+        yield
+        return
+    path = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "dsmstore" / "history"
+    readline.set_history_length(HISTORY_LINES)
+    with suppress(OSError):
+        readline.read_history_file(path)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            readline.write_history_file(path)

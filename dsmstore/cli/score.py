@@ -1,0 +1,69 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from dsmstore.cli.options import (
+    Encoding,
+    Format,
+    Measures,
+    MemoryLimit,
+    Output,
+    Space,
+    StorePath,
+    Threads,
+    new_session,
+    read_store,
+)
+from dsmstore.cli.printing import Printer
+from dsmstore.errors import UsageError
+
+
+def score(
+    store: StorePath,
+    words: Annotated[list[str] | None, Argument(metavar="[HYPONYM HYPERNYM]", help="One pair.")] = None,
+    pairs: Annotated[Path | None, Option(metavar="FILE", help="A file of pairs; - is standard input.")] = None,
+    measures: Measures = None,
+    space: Space = "default",
+    encoding: Encoding = None,
+    format: Format = None,
+    output: Output = None,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Score how likely one word is a kind of another.
+
+    The default measures are the five of Lenci & Benotto. A pair with an unknown word scores NULL.
+
+    \b
+    Examples:
+      dsmstore score wiki lion animal
+      dsmstore score wiki --pairs pairs.tsv -m invcl -m balapinc -o scores.parquet
+    """
+    from dsmstore.discovery.score import score
+
+    if len(words or ()) != (0 if pairs else 2):
+        raise UsageError("Give either two words or --pairs FILE. Put quotes around a word that has spaces.")
+    printer = Printer(format, output, pairs, *measures or ())
+    printer.print(score(read_store(store, space, threads, memory_limit), pairs or words, measures, encoding))
+
+
+def measures(
+    columns: Annotated[bool, Option("--columns", help="List what a measure of your own can read.")] = False,
+    format: Format = None,
+    output: Output = None,
+) -> None:
+    """List the measures, with their formulas and sources.
+
+    u is the hyponym, v the hypernym, w a feature's weight, and S the features that they share.
+
+    \b
+    Example:
+      dsmstore measures
+    """
+    from dsmstore.discovery.methods import list_columns, list_measures
+
+    printer, rows = Printer(format, output), (list_columns if columns else list_measures)(new_session())
+    if printer.format == "table" and not columns:
+        rows = rows._replace(query=f"SELECT measure, formula, range {rows.query}")  # the rest is too wide
+    printer.print(rows)

@@ -1,0 +1,51 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from dsmstore.cli.options import Format, MemoryLimit, Output, StorePath, Threads, Weighting, new_session
+from dsmstore.cli.printing import Printer
+from dsmstore.errors import UsageError
+
+
+def space(
+    store: StorePath,
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="The space to build. Without it, list them.")] = None,
+    weighting: Weighting = None,
+    links: Annotated[
+        list[str] | None,
+        Option(metavar="GLOB", help="Keep only these links, or with a leading !, all others. Repeatable."),
+    ] = None,
+    min_weight: Annotated[float | None, Option(metavar="X", help="Drop features that weigh less.")] = None,
+    top_features: Annotated[int | None, Option(metavar="N", help="Keep each word's N heaviest features.")] = None,
+    drop: Annotated[bool, Option("--drop", help="Drop the space.")] = False,
+    format: Format = None,
+    output: Output = None,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Build, replace, list or drop named spaces.
+
+    A space is a weighting of the tuples. Without --weighting it keeps its own, or takes the default space's.
+
+    \b
+    Examples:
+      dsmstore space wiki verbs --weighting ppmi --links 'sbj*' --links 'obj*'
+      dsmstore space wiki
+      dsmstore space wiki verbs --drop
+    """
+    builds = any(option is not None for option in (weighting, links or None, min_weight, top_features))
+    if (name is None and (builds or drop)) or (builds and drop):
+        raise UsageError("Give a space's NAME with either its options or --drop.")
+    session = new_session(threads, memory_limit)
+    if name is None:
+        from dsmstore.storage.manifest import read_manifest
+        from dsmstore.surface.description import list_spaces
+
+        Printer(format, output).print(list_spaces(session, read_manifest(store)))
+        return
+    from dsmstore.updates.spaces import drop_space, put_space
+
+    if drop:
+        drop_space(store, session, name)
+    else:
+        put_space(store, session, name, weighting, links or (), min_weight, top_features)

@@ -1,0 +1,70 @@
+"""The best hypernyms, or hyponyms, of terms."""
+
+from pathlib import Path
+from typing import Any
+
+from dsmstore.discovery.evidence import Evidence, Reader
+from dsmstore.discovery.inputs import load_terms, note_unknown
+from dsmstore.discovery.methods import Name, best_method, choose
+from dsmstore.engines.duck import Rows
+from dsmstore.errors import UsageError
+from dsmstore.spaces.queries import roles
+
+
+def discover(
+    reader: Reader,
+    terms: Any,
+    method: Name | None = None,
+    k: int = 10,
+    candidates: Any = None,
+    hyponyms: bool = False,
+    any_pos: bool = False,
+    encoding: str | None = None,
+) -> Rows:
+    """term, rank, hypernym and score, for the given terms or, with None, for every word."""
+    if k < 1:
+        raise UsageError("-k must be 1 or more.")
+    chosen, *more = choose(reader, method or best_method(reader))
+    if more:
+        raise UsageError("discover ranks by one method. Give only one.")
+    session = reader.session.fork()
+    evidence = chosen.evidence(reader, session)
+    words = f"({evidence.vocabulary})"
+    if terms is None:
+        session.keep("terms", f"SELECT word_id AS position, word AS term, word_id FROM {words}")
+    else:
+        _look_up(evidence, "terms", terms, encoding)
+        note_unknown(evidence, "FROM terms WHERE word_id IS NULL", "term", "so there is no answer")
+    if candidates is None:
+        session.keep("candidates", f"SELECT word_id, pos, word AS spelling FROM {words}")
+    else:
+        _look_up(evidence, "listed", Path(candidates) if isinstance(candidates, str) else candidates, encoding)
+        note_unknown(evidence, "FROM listed WHERE word_id IS NULL", "candidate", "so never an answer")
+        # Where several candidates mean one word, it appears once: as stored if that is listed, or else as first.
+        spelling = "arg_min(term, (term <> word, position)) AS spelling"
+        session.keep(
+            "candidates", f"SELECT word_id, pos, {spelling} FROM listed JOIN {words} USING (word_id) GROUP BY ALL"
+        )
+    pos = "NULL::VARCHAR AS pos" if any_pos or candidates is not None else "pos"
+    session.keep("wanted", f"SELECT word_id, {pos} FROM {words} SEMI JOIN terms USING (word_id)")
+    evidence.search(chosen, k, hyponyms)
+    return session.rows(answers(hyponyms))
+
+
+def answers(hyponyms: bool) -> str:
+    """The last step of a search, which the macros share. An unknown term keeps a row, of NULLs."""
+    return f"""
+        SELECT term, rank, spelling AS {roles(hyponyms)[1]}, score
+        FROM terms
+        LEFT JOIN found ON term_id = terms.word_id
+        LEFT JOIN candidates ON candidates.word_id = other_id
+        WHERE rank IS NOT NULL OR terms.word_id IS NULL
+        ORDER BY position, rank
+    """
+
+
+def _look_up(evidence: Evidence, name: str, terms: Any, encoding: str | None) -> None:
+    """Make the table `name`: position, term, word_id, choices."""
+    load_terms(evidence.session, f"asked_{name}", terms, encoding)
+    evidence.look_up("lookup", f"FROM asked_{name}")
+    evidence.session.keep(name, f"FROM asked_{name} LEFT JOIN lookup USING (term)")

@@ -1,0 +1,49 @@
+"""The one table of the methods that `score`, `discover` and `evaluate` accept."""
+
+from collections.abc import Sequence
+from os import PathLike
+
+from dsmstore.discovery.evidence import Evidence, Features, Method, Reader
+from dsmstore.engines.duck import Rows, Session
+from dsmstore.errors import UsageError, unknown_choice
+from dsmstore.spaces.measures import LENCI_BENOTTO, columns, is_file, load_measure
+
+Name = str | PathLike[str]
+Names = Name | Sequence[Name] | None
+
+EVIDENCE: list[type[Evidence]] = [Features]
+
+
+def choose(reader: Reader, names: Names, default: Sequence[str] = LENCI_BENOTTO) -> list[Method]:
+    """The methods with these names or files, each once. Names may also be joined by commas."""
+    given = map(str, [names] if isinstance(names, str | PathLike) else names or default)
+    single = [one.strip() for name in given for one in ([name] if is_file(name) else name.lower().split(","))]
+    methods = [_method(reader, name) for name in dict.fromkeys(single)]
+    if len({method.name for method in methods}) < len(methods):
+        raise UsageError("Two of these measures have the same name. Rename a file.")
+    return methods
+
+
+def best_method(reader: Reader) -> str:
+    """The best method that the store has evidence for."""
+    return "invcl"
+
+
+def list_measures(session: Session) -> Rows:
+    found = [script for evidence in EVIDENCE for script in evidence.methods().values()]
+    rows = [(s.name, s.fields["formula"], s.fields["range"], s.summary, s.fields["source"]) for s in found]
+    return session.values(["measure", "formula", "range", "summary", "source"], rows)
+
+
+def list_columns(session: Session) -> Rows:
+    """What a measure's file can read from `overlap`."""
+    return session.values(["column", "meaning"], list(columns().items()))
+
+
+def _method(reader: Reader, given: str) -> Method:
+    if is_file(given):
+        return Method(load_measure(reader.session.fork(), given).name, Features, given)
+    known = {name: evidence for evidence in EVIDENCE for name in evidence.methods()}
+    if given not in known:
+        raise unknown_choice("measure", given, [*known, "or the path of a .sql file"])
+    return Method(given, known[given], given)

@@ -1,0 +1,1 @@
+"""Scores held against gold data."""

@@ -1,0 +1,1 @@
+"""What people see of a store: its views and macros, and its description."""

@@ -1,0 +1,75 @@
+"""The public views and macros. They are put together from the same steps as the commands."""
+
+from functools import partial
+from pathlib import Path
+
+from dsmstore.discovery import discover, score
+from dsmstore.discovery.evidence import Reader
+from dsmstore.engines.duck import Session
+from dsmstore.engines.scripts import compose, scripts
+from dsmstore.formats.quoting import literal
+from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, built_in, load_measure
+from dsmstore.spaces.queries import pair_steps, search_steps
+from dsmstore.spaces.space import OpenSpace
+from dsmstore.storage.manifest import Manifest
+
+# A macro's parameters replace any column with the same name, so no step has a column u, v, k or measure.
+ONE_PAIR = "SELECT 1 AS position, u::VARCHAR AS hyponym, v::VARCHAR AS hypernym"
+
+
+def open_reader(folder: Path, manifest: Manifest, session: Session, space: str) -> Reader:
+    reader = Reader(folder.resolve(), manifest, session, OpenSpace(session, folder, manifest, space))
+    for view in scripts("views").values():
+        session.define(view.name, partial("CREATE VIEW {0.name} AS {0.body}".format, view))
+    for measure in built_in():
+        session.define(measure, partial(_built_in_macro, session, measure))
+    session.define("score_pairs", partial(_score_pairs, session))
+    session.define("shared_features", _shared_features)
+    session.define("hypernyms", partial(_search, session, "hypernyms"))
+    session.define("hyponyms", partial(_search, session, "hyponyms"))
+    return reader
+
+
+def measure_macro(measure: Measure) -> str:
+    body = compose(f"SELECT {measure.column} FROM scores", pairs=ONE_PAIR, **pair_steps([measure]))
+    return f"CREATE OR REPLACE MACRO {measure.column}(u, v) AS ({body})"
+
+
+def _built_in_macro(session: Session, name: str) -> str:
+    return measure_macro(load_measure(session, name))
+
+
+def _score_pairs(session: Session) -> str:
+    measures = [load_measure(session, name) for name in LENCI_BENOTTO]
+    pairs = "SELECT row_number() OVER () AS position, hyponym::VARCHAR AS hyponym, hypernym::VARCHAR AS hypernym"
+    answers = score.with_scores([measure.column for measure in measures], "hyponym, hypernym")
+    body = compose(
+        f"{answers} ORDER BY position", pairs=f"{pairs} FROM query_table(pairs_table)", **pair_steps(measures)
+    )
+    return f"CREATE MACRO score_pairs(pairs_table) AS TABLE {body}"
+
+
+def _shared_features() -> str:
+    body = compose(scripts("macros")["shared_features"].body, pairs=ONE_PAIR)
+    return f"CREATE MACRO shared_features(u, v) AS TABLE {body}"
+
+
+def _search(session: Session, name: str) -> str:
+    """`measure` is a constant, so the planner drops the branches of all the other measures."""
+    hyponyms = name == "hyponyms"
+    branches = []
+    for measure in (load_measure(session, name) for name in built_in()):
+        steps = search_steps(measure, hyponyms) | {"sought": "", "candidates": ""}
+        branches.append(f"FROM ({compose('FROM scored', **steps)}) WHERE lower(measure) = {literal(measure.name)}")
+    known = f"lower(measure) IN ({', '.join(map(literal, built_in()))})"
+    term = f"CASE WHEN {known} THEN u::VARCHAR ELSE error('There is no measure named ' || measure) END"
+    body = compose(
+        discover.answers(hyponyms),
+        asked=f"SELECT 1 AS position, {term} AS term",
+        terms="FROM asked LEFT JOIN lookup USING (term)",
+        sought="SELECT word_id, pos FROM dsm.words SEMI JOIN terms USING (word_id)",
+        candidates="SELECT word_id, pos, word AS spelling FROM vocabulary",
+        scored="\nUNION ALL\n".join(branches),
+        found="FROM ranking WHERE rank <= k",
+    )
+    return f"CREATE MACRO {name}(u, k := 10, measure := 'invcl') AS TABLE {body}"

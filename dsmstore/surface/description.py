@@ -1,0 +1,53 @@
+"""What a store holds, from its manifest."""
+
+from collections.abc import Iterable
+
+from dsmstore.engines.duck import Rows, Session
+from dsmstore.storage.manifest import DEFAULT_SPACE, FORMAT, File, Manifest, Recipe
+
+
+def info(session: Session, name: str, manifest: Manifest) -> Rows:
+    """A row for the store, for each source, and for each space."""
+    files = manifest.space(DEFAULT_SPACE).files
+    sizes = ", ".join(f"{files[role].rows:,} {role}" for role in ("words", "links", "contexts"))
+    rows = [("store", name, manifest.tuples, _bytes(manifest.files()), f"{sizes}; format {FORMAT}")]
+    for source in manifest.sources:
+        skipped = source.files.get("skipped")
+        details = f"id {source.id}; {source.rows:,} rows" + (
+            f"; {skipped.rows:,} skipped, in {skipped.path}" if skipped else ""
+        )
+        rows.append(("source", source.name, source.files["tuples"].rows, _bytes(source.files.values()), details))
+    for space_name, space in manifest.spaces.items():
+        rows.append(
+            ("space", space_name, space.files["weights"].rows, _bytes(space.files.values()), _options(space.recipe))
+        )
+    return session.values(["kind", "name", "tuples", "bytes", "details"], rows)
+
+
+def list_spaces(session: Session, manifest: Manifest) -> Rows:
+    rows = [
+        (
+            name,
+            recipe.weighting,
+            " ".join(recipe.links) or None,
+            recipe.min_weight,
+            recipe.top_features,
+            space.files["weights"].rows,
+        )
+        for name, space in manifest.spaces.items()
+        for recipe in [space.recipe]
+    ]
+    listing = session.values(["space", "weighting", "links", "min_weight", "top_features", "tuples"], rows)
+    types = "links::VARCHAR AS links, min_weight::DOUBLE AS min_weight, top_features::BIGINT AS top_features"
+    return listing._replace(query=f"SELECT * REPLACE ({types}) {listing.query}")
+
+
+def _bytes(files: Iterable[File]) -> int:
+    return sum(file.bytes for file in set(files))
+
+
+def _options(recipe: Recipe) -> str:
+    chosen = {name: value for name, value in vars(recipe).items() if value not in (None, [])}
+    return "; ".join(
+        f"{name} {' '.join(value) if isinstance(value, list) else value}" for name, value in chosen.items()
+    )

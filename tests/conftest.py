@@ -1,0 +1,90 @@
+import itertools
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+import dsmstore
+from dsmstore.cli.app import app
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck), database=None
+)
+settings.load_profile("seeded")
+
+SHARED = Path(os.environ.get("DSMSTORE_TEST_DATA", Path(__file__).parent.parent.parent / "shared" / "data"))
+
+# Small enough to work out by hand. lion and animal share eat and run; stone shares nothing.
+ZOO = [
+    ("lion-n", "sbj", "eat-v", 3),
+    ("lion-n", "sbj", "run-v", 4),
+    ("lion-n", "sbj", "roar-v", 12),
+    ("animal-n", "sbj", "eat-v", 8),
+    ("animal-n", "sbj", "run-v", 1),
+    ("animal-n", "obj", "feed-v", 4),
+    ("cat-n", "sbj", "eat-v", 2),
+    ("cat-n", "obj", "feed-v", 2),
+    ("hungry-j", "sbj", "eat-v", 5),
+    ("stone-n", "obj", "throw-v", 7),
+]
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data, which is not part of the project."""
+    if not SHARED.is_dir():
+        pytest.skip(f"no real data in {SHARED}")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def wiki(shared, tmp_path_factory):
+    """The real tuples under LMI. Tests only read it."""
+    return dsmstore.ingest(tmp_path_factory.mktemp("real") / "wiki", shared / "tuples/wiki-dm.tsv.zst", weighting="lmi")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text, bytes or rows to a new file."""
+    numbers = itertools.count()
+
+    def write(content, name=None):
+        if isinstance(content, list):
+            content = "".join("\t".join(map(str, row)) + "\n" for row in content)
+        path = tmp_path / (name or f"file{next(numbers)}.tsv")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def store_of(tmp_path, write):
+    """Make a new store from a file, or from what `write` takes."""
+    numbers = itertools.count()
+
+    def store_of(content, name=None, **options):
+        source = write(content, name) if isinstance(content, list | str | bytes) else content
+        return dsmstore.ingest(tmp_path / f"store{next(numbers)}", source, **options)
+
+    return store_of
+
+
+@pytest.fixture
+def zoo(store_of):
+    return store_of(ZOO, "zoo.tsv")
+
+
+@pytest.fixture
+def cli():
+    """Run a command in this process, and check its exit code."""
+
+    def cli(*arguments, code=0, input=None):
+        result = CliRunner().invoke(app, list(map(str, arguments)), input=input, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    return cli
