@@ -1,0 +1,63 @@
+"""Timing whole processes side by side."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).parent
+# A forced BLAS kernel would slow the peers, and without bytecode every import is compiled again.
+UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE")
+
+Command = list[str | Path]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float  # peak resident
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.{1 if self.seconds >= 10 else 2}f} s, {self.megabytes:,.0f} MB"
+
+
+def dsmstore(*arguments: str | Path) -> Command:
+    return [Path(sys.executable).with_name("dsmstore"), *arguments]
+
+
+def peer(script: str, *arguments: str | Path) -> Command:
+    return [sys.executable, HERE / "peers" / script, *arguments]
+
+
+def run(command: Command) -> Cost:
+    environment = {name: value for name, value in os.environ.items() if name not in UNSET}
+    start = time.perf_counter()
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        messages = process.stderr.read().decode()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{messages}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+
+
+def race(commands: dict[str, Command], rounds: int, before: Callable[[str], None] | None = None) -> dict[str, Cost]:
+    """Run the commands in turn, `rounds` times, and give each one's median time and highest memory."""
+    costs: dict[str, list[Cost]] = {name: [] for name in commands}
+    for _ in range(rounds):
+        for name, command in commands.items():
+            if before:
+                before(name)
+            costs[name].append(run(command))
+    return {
+        name: Cost(statistics.median(cost.seconds for cost in runs), max(cost.megabytes for cost in runs))
+        for name, runs in costs.items()
+    }
+
+
+def report(job: str, ours: Cost, peer_name: str, theirs: Cost) -> None:
+    """One row of a Markdown table."""
+    print(f"| {job} | {ours} | {peer_name} | {theirs} | {theirs.seconds / ours.seconds:.1f}× |", flush=True)
