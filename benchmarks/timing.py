@@ -4,7 +4,6 @@ import os
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,14 @@ from pathlib import Path
 HERE = Path(__file__).parent
 # A forced BLAS kernel would slow the peers, and without bytecode every import is compiled again.
 UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE")
+# A process starts with its parent's peak memory, so a bare interpreter is the parent.
+LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=silence), 0)
+print(time.perf_counter() - start, usage.ru_maxrss, status)
+"""
 
 Command = list[str | Path]
 
@@ -35,13 +42,11 @@ def peer(script: str, *arguments: str | Path) -> Command:
 
 def run(command: Command) -> Cost:
     environment = {name: value for name, value in os.environ.items() if name not in UNSET}
-    start = time.perf_counter()
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        messages = process.stderr.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
+    done = subprocess.run([sys.executable, "-S", "-c", LAUNCHER, *command], env=environment, capture_output=True)
+    seconds, memory, status = map(float, done.stdout.split() or (0, 0, 1))
     if status:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{messages}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr.decode()}")
+    return Cost(seconds, memory / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
 
 
 def race(commands: dict[str, Command], rounds: int, before: Callable[[str], None] | None = None) -> dict[str, Cost]:

@@ -27,7 +27,7 @@ from dsmstore.reporting import task
 Signature = tuple[tuple[str, int], ...]  # each argument's type and number of dimensions
 
 ENTRY = "dsmstore_kernel"
-COMPILER = (Path(__file__), Path(__file__).with_name("intrinsics.py"))
+COMPILER = [Path(__file__).with_name(name) for name in ("native.py", "intrinsics.py", "lanes.py")]
 _lock = threading.Lock()
 
 

@@ -3,6 +3,7 @@
 pyarrow's own conversions import pandas wherever it is installed, which takes longer than most commands.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -40,3 +41,10 @@ def to_dictionary(indices: Array, texts: pa.Array) -> pa.DictionaryArray:
     if not used.all():
         indices, texts = (np.cumsum(used, dtype=np.int32) - 1).take(indices), texts.filter(to_arrow(used))
     return pa.DictionaryArray.from_arrays(to_arrow(indices.astype(np.int32, copy=False)), texts, safe=False)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
+    """Zeros that start on a cache line, so that no SIMD load spans two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    return raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)

@@ -1,14 +1,16 @@
 """The kernels, bound to the sums and the formula that the SQL files define."""
 
+import itertools
 from collections.abc import Callable
 
 from dsmstore.engines.duck import Session
 from dsmstore.engines.native import kernel
-from dsmstore.engines.scripts import names_in
+from dsmstore.engines.scripts import names_in, scripts
 from dsmstore.engines.translate import FUNCTIONS, to_python
 from dsmstore.spaces.measures import TOTALS, Measure, term_of
 
 KERNELS = "dsmstore.spaces.kernels"
+ROLES = ("hyponym", "hypernym")
 
 
 def reads(sums: list[str], *columns: str) -> bool:
@@ -23,30 +25,49 @@ def pair_kernel(session: Session, sums: list[str]) -> Callable[..., int]:
     return kernel(KERNELS, "sum_pairs", _terms(session, sums, "hyponym"))
 
 
-def search_kernel(session: Session, measure: Measure, indexed: str, indexes_terms: bool) -> Callable[..., int] | None:
-    """`indexed` is the role of the words in the posting lists. None if the formula cannot be translated."""
-    columns = {name: f"sums[{row}, i]" for row, name in enumerate(measure.sums)}
-    for row, total in enumerate(TOTALS):
-        columns |= {f"{role}_{total}": f"streamed_totals[{row}]" for role in ("hyponym", "hypernym")}
-        columns[f"{indexed}_{total}"] = f"indexed_totals[{row}, i]"
-    formula = to_python(session, measure.expression, columns)
-    if formula is None:
+def is_symmetric(sums: list[str]) -> bool:
+    """Whether a pair has the same sums either way round."""
+    return all(scripts("sums")[name].fields.get("symmetric") == "yes" for name in sums)
+
+
+def search_kernel(
+    session: Session, measure: Measure, term: str, indexed_seek: bool, streamed_seek: bool
+) -> Callable[..., int] | None:
+    """`term` is the role of a word that seeks. None if the formula cannot be translated."""
+    formulas = []
+    for sides in (("indexed", "streamed"), ("streamed", "indexed")):
+        columns = {name: f"sums[{row}, i]" for row, name in enumerate(measure.sums)}
+        for role, (row, total) in itertools.product(ROLES, enumerate(TOTALS)):
+            side = sides[role != term]
+            columns[f"{role}_{total}"] = f"{side}_totals[{row}{', i' * (side == 'indexed')}]"
+        formulas.append(to_python(session, measure.expression, columns))
+    if None in formulas:
         return None
-    source = (
-        f"INDEXES_TERMS = {indexes_terms}\ndef formula(sums, indexed_totals, i, streamed_totals):\n    return {formula}"
-    )
+    source = f"""
+INDEXED_SEEK, STREAMED_SEEK = {indexed_seek}, {streamed_seek}
+def formula(for_indexed, sums, indexed_totals, i, streamed_totals):
+    return {formulas[0]} if for_indexed else {formulas[1]}
+"""
+    indexed = next(role for role in ROLES if (role == term) == indexed_seek)
     return kernel(KERNELS, "search", _terms(session, measure.sums, indexed) + source)
 
 
 def _terms(session: Session, sums: list[str], indexed: str) -> str:
     columns = {"shared_rank": "shared_rank"}
     for column in ("weight", "rank"):
-        columns |= {f"{role}_{column}": f"streamed_{column}" for role in ("hyponym", "hypernym")}
+        columns |= {f"{role}_{column}": f"streamed_{column}" for role in ROLES}
         columns[f"{indexed}_{column}"] = f"indexed_{column}"
     terms = [to_python(session, term_of(name), columns) for name in sums]
     assert None not in terms, "every overlap sum must be plain arithmetic"
+    # No term is NaN, so in lanes the plain min and max will do.
+    in_lanes = (
+        [] if is_ranked(sums) else [str(term).replace("least", "min").replace("greatest", "max") for term in terms]
+    )
+    additions = "".join(f"total + {term} if s == {s} else " for s, term in enumerate(in_lanes))
     return f"""{FUNCTIONS}
 SUMS, RANKED = {len(sums)}, {is_ranked(sums)}
 def terms(indexed_weight, streamed_weight, indexed_rank, streamed_rank, shared_rank):
     return ({", ".join(map(str, terms)) or "0.0"},)
+def add_term(s, total, indexed_weight, streamed_weight):
+    return {additions}total
 """

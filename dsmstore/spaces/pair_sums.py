@@ -23,13 +23,18 @@ def pair_sums(space: OpenSpace, hyponyms: Array, hypernyms: Array, sums: list[st
 
     def block_sums(held: WordRows, narrow: Array, broad: Array) -> pa.Table:
         partners, results = np.searchsorted(held.ids, narrow), np.zeros((len(narrow), len(sums)))
+        longest = int(held.sizes.max())
 
         def stream(group: tuple[int, Array]) -> int:
             rows = reader.read_group(*group)
             edges = np.searchsorted(broad, np.append(rows.ids, rows.ids[-1] + 1).astype(broad.dtype))
-            slots = max(4 << int((rows.stops - rows.starts).max()).bit_length(), 1 << 16)
-            table = np.empty(slots, rows.features.dtype), np.empty(slots, np.int32)
-            add_up(*held[1:], *rows[1:], edges, partners, *table, results)
+            slots = 16 << int(rows.sizes.max()).bit_length()
+            scratch = (
+                np.empty((2, slots), rows.features.dtype),
+                np.empty(8 * slots, np.uint8),
+                np.empty(longest + 1, np.uint32),
+            )
+            add_up(*held[1:], *rows[1:], edges, partners, *scratch, results)
             return int(edges[-1] - edges[0])
 
         for done in resources.map(stream, reader.groups(np.unique(broad))):

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from dsmstore.engines.native import kernel
-from dsmstore.formats.arrays import Array
+from dsmstore.formats.arrays import Array, aligned_zeros
 from dsmstore.spaces.binding import KERNELS
 from dsmstore.spaces.rows import WordRows
+from dsmstore.tuples.order import group_starts, order_by
 
 LANES = 64
 # A dense row is added about this many times as fast, for each word, as a posting list is.
-DENSE_SPEED = 12
+DENSE_SPEED = 4
 BYTES_PER_ROW = 120
 
 
@@ -28,16 +29,17 @@ class Postings(NamedTuple):
 
 
 def post(rows: WordRows, totals: Array, ranked: bool) -> Postings:
-    size, width = len(rows.features), -(-len(rows.ids) // LANES) * LANES
-    table = np.zeros((1 << (size + size // 4).bit_length(), 3), rows.features.dtype)
-    table[:, 0] = -1
-    slots = np.empty(size, np.uint32)
-    kernel(KERNELS, "count_postings")(rows.features, table, slots)
-    dense_from = size + 1 if ranked else max(8, width // DENSE_SPEED)
-    dense = np.zeros((np.count_nonzero(table[:, 2] >= dense_from), width), np.float32)
-    lists = np.empty(size, np.uint16), np.empty(size, np.float32), np.empty(size * ranked, np.int32)
-    fill = kernel(KERNELS, "fill_postings", f"RANKED = {ranked}")
-    fill(rows.starts, rows.stops, rows.weights, slots, table, dense_from, *lists, dense)
-    padded = np.zeros((totals.shape[1], width))
+    """Index packed rows. Where ranks are needed, there are no dense rows, since those hold only weights."""
+    order, tiles = order_by(rows.features), -(-len(rows.ids) // LANES)
+    features = rows.features.take(order)
+    posted = np.repeat(np.arange(len(rows.ids), dtype=np.uint16), rows.sizes).take(order)
+    weights = rows.weights.take(order)
+    ranks = (order - rows.spans[:, 0].take(posted) + 1 if ranked else order[:0]).astype(np.int32)
+    edges = np.append(group_starts(features), len(features))
+    dense_from = len(features) + 1 if ranked else max(4, tiles * LANES // DENSE_SPEED)
+    dense = aligned_zeros((tiles, int(np.count_nonzero(np.diff(edges) >= dense_from)), LANES), np.float32)
+    table = np.full((2 << (len(edges) + len(edges) // 4).bit_length(), 3), -1, features.dtype)
+    kernel(KERNELS, "index")(features.take(edges[:-1]), edges, posted, weights, dense_from, table, dense)
+    padded = aligned_zeros((totals.shape[1], tiles * LANES), np.float64)
     padded[:, : len(rows.ids)] = totals[rows.ids].T
-    return Postings(rows.ids, padded, table, *lists, dense)
+    return Postings(rows.ids, padded, table, posted, weights, ranks, dense)

@@ -15,13 +15,16 @@ from dsmstore.spaces.space import OpenSpace
 
 
 class WordRows(NamedTuple):
-    """The features of `ids[i]` lie from `starts[i]` to `stops[i]`, in order of rank."""
+    """`spans` has the start and stop of each word's features, which are in order of rank."""
 
     ids: Array
-    starts: Array
-    stops: Array
+    spans: Array
     features: Array
     weights: Array
+
+    @property
+    def sizes(self) -> Array:
+        return np.diff(self.spans).ravel()
 
 
 class RowReader:
@@ -58,26 +61,26 @@ class RowReader:
         except (OSError, pa.ArrowException) as error:
             raise DamagedStoreError(f"{self._path} cannot be read ({error}). Run: dsmstore check") from None
         starts = self._starts.take(ids) - self._group_starts[group]
-        return WordRows(ids, starts, starts + self.sizes.take(ids), *map(to_numpy, table.columns))
+        return WordRows(ids, np.column_stack([starts, starts + self.sizes.take(ids)]), *map(to_numpy, table.columns))
 
     def read_nothing(self, _: int, ids: Array) -> WordRows:
         """The words without their features, for a measure that reads only their totals."""
-        zeros = np.zeros(len(ids), np.int64)
-        return WordRows(ids, zeros, zeros, np.zeros(0, self._feature_type), np.zeros(0, np.float32))
+        return WordRows(
+            ids, np.zeros((len(ids), 2), np.int64), np.zeros(0, self._feature_type), np.zeros(0, np.float32)
+        )
 
     def read(self, ids: Array) -> WordRows:
         """The rows of rising word ids, packed together."""
         stops = np.cumsum(self.sizes.take(ids))
-        starts = stops - self.sizes.take(ids)
-        packed = WordRows(ids, starts, stops, np.empty(stops[-1], self._feature_type), np.empty(stops[-1], np.float32))
+        spans = np.column_stack([stops - self.sizes.take(ids), stops])
+        packed = WordRows(ids, spans, np.empty(stops[-1], self._feature_type), np.empty(stops[-1], np.float32))
 
         def copy(group: tuple[int, Array]) -> None:
             rows = self.read_group(*group)
-            sizes = rows.stops - rows.starts
-            total, at = int(sizes.sum()), starts[np.searchsorted(ids, rows.ids[0])]
-            wanted = np.repeat(rows.starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(total)
-            packed.features[at : at + total] = rows.features.take(wanted)
-            packed.weights[at : at + total] = rows.weights.take(wanted)
+            its = spans[np.searchsorted(ids, rows.ids)]
+            into = slice(its[0, 0], its[-1, 1])
+            wanted = np.repeat(rows.spans[:, 0] - its[:, 0], rows.sizes) + np.arange(into.start, into.stop)
+            packed.features[into], packed.weights[into] = rows.features.take(wanted), rows.weights.take(wanted)
 
         list(self._resources.map(copy, self.groups(ids)))
         return packed

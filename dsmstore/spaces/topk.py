@@ -6,13 +6,14 @@ the Parquet file. So memory depends on the size of a block, never on that of the
 
 import threading
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
-from dsmstore.formats.arrays import Array, to_table
+from dsmstore.formats.arrays import Array, aligned_zeros, to_table
 from dsmstore.reporting import Advance
-from dsmstore.spaces.binding import is_ranked, reads, search_kernel
+from dsmstore.spaces.binding import is_ranked, is_symmetric, reads, search_kernel
 from dsmstore.spaces.measures import Measure
 from dsmstore.spaces.postings import BYTES_PER_ROW, LANES, Postings, post
 from dsmstore.spaces.queries import roles
@@ -20,61 +21,69 @@ from dsmstore.spaces.rows import RowReader, WordRows
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.tuples.order import cut
 
-BLOCK_WORDS = 4096  # their sums stay in the first-level cache
+BLOCK_WORDS = 1 << 15  # their sums stay in the second-level cache
 BLOCK_ROWS = 12 << 20
-BLOCK_RESULTS = 1 << 20
+BATCH_BYTES = 1 << 19  # the sums of the streamed words that go through the dense rows together
+BLOCK_RESULTS = 4 << 20
 
 
 class TopK:
     def __init__(self, space: OpenSpace, measure: Measure, hyponyms: bool) -> None:
-        self._space, self._measure, self._roles = space, measure, roles(hyponyms)
-        self._resources = space.session.resources
-        # A streamed word's features come in order of rank, which is the order that shared_rank counts in.
-        self._indexes_terms = hyponyms or not reads(measure.sums, "shared_rank")
-        indexed = self._roles[0 if self._indexes_terms else 1]
-        self._kernel = search_kernel(space.session.fork(), measure, indexed, self._indexes_terms)
+        self._measure, self._roles, self._resources = measure, roles(hyponyms), space.session.resources
+        self._kernel = partial(search_kernel, space.session.fork(), measure, self._roles[0])
         self._reader = RowReader(space)
 
     @property
     def is_possible(self) -> bool:
-        return self._kernel is not None
+        return self._kernel(True, False) is not None
 
     def sums(self, terms: Array, candidates: Array, k: int, advance: Advance) -> Iterator[pa.Table]:
-        """Tables like the SQL step `sums`, which hold at least the k best candidates of some terms each."""
-        k = min(k, len(candidates))
-        most_terms = max(1, self._resources.batch(200, BLOCK_RESULTS) // k)
-        # Words with many features share many, so they make their blocks' rows dense.
-        terms = terms[np.argsort(-self._reader.sizes.take(terms), kind="stable")]
-        for block in self._blocks(terms, min(BLOCK_WORDS, most_terms) if self._indexes_terms else most_terms):
-            heaps = _Heaps(len(block), k, len(self._measure.sums))
-            if self._indexes_terms:
-                self._search(block, candidates, heaps)
-            else:
-                for some in self._blocks(candidates, BLOCK_WORDS):
-                    self._search(some, block, heaps)
-            advance(len(block))
-            rows, best = heaps.best()
-            ids = {f"{self._roles[0]}_id": block.take(rows), f"{self._roles[1]}_id": best[:, 1].astype(np.int32)}
-            yield to_table(**ids, **{name: best[:, 2 + n] for n, name in enumerate(self._measure.sums)})
+        """Tables like the SQL step `sums`, which hold at least the k best candidates of some terms each.
 
-    def _blocks(self, ids: Array, most_words: int) -> Iterator[Array]:
+        `terms` and `candidates` are rising word ids.
+        """
+        sums, k = self._measure.sums, min(k, len(candidates))
+        most_terms = max(1, self._resources.batch(200, BLOCK_RESULTS) // k)
+        for start in range(0, len(terms), most_terms):
+            some = terms[start : start + most_terms]
+            heaps = _Heaps(some, len(self._reader.sizes), k, len(sums))
+            # A streamed word's features come in order of rank, which is the order that shared_rank counts in.
+            if reads(sums, "shared_rank") and self._roles[0] == "hyponym":
+                for block in self._blocks(candidates):
+                    self._search(self._kernel(False, True), block, some, heaps)
+                advance(len(some))
+            else:
+                mutual = is_symmetric(sums) and np.array_equal(some, candidates)
+                for block in self._blocks(some):
+                    streamed = candidates[candidates >= block[0]] if mutual else candidates
+                    self._search(self._kernel(True, mutual), block, streamed, heaps)
+                    advance(len(block))
+            rows, best = heaps.best()
+            ids = {f"{self._roles[0]}_id": some.take(rows), f"{self._roles[1]}_id": best[:, 1].astype(np.int32)}
+            yield to_table(**ids, **{name: best[:, 2 + n] for n, name in enumerate(sums)})
+
+    def _blocks(self, ids: Array) -> Iterator[Array]:
         most_rows = min(BLOCK_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
         for start, stop in cut(self._reader.sizes.take(ids), most_rows):
-            yield from map(np.sort, np.array_split(ids[start:stop], -((start - stop) // most_words)))
+            yield from np.array_split(ids[start:stop], -((start - stop) // BLOCK_WORDS))
 
-    def _search(self, indexed: Array, streamed: Array, heaps: "_Heaps") -> None:
-        reader, sums, search = self._reader, self._measure.sums, self._kernel
+    def _search(self, search: Callable[..., int] | None, indexed: Array, streamed: Array, heaps: "_Heaps") -> None:
         assert search
-        read: Callable[[int, Array], WordRows] = reader.read_group if sums else reader.read_nothing
-        postings: Postings = post(reader.read(indexed) if sums else read(0, indexed), reader.totals, is_ranked(sums))
-        heap_of = np.zeros(len(reader.sizes), np.int32)
-        heap_of[streamed] = np.arange(len(streamed))
+        reader, sums = self._reader, self._measure.sums
+        read = reader.read_group if sums else reader.read_nothing
+        postings = post(reader.read(indexed) if sums else read(0, indexed), reader.totals, is_ranked(sums))
+        shape = max(1, len(sums) + is_ranked(sums)), postings.totals.shape[1]
+        batch = max(1, BATCH_BYTES // (8 * shape[0] * shape[1]))
+        scratch = threading.local()
 
         def stream(group: tuple[int, Array]) -> None:
             rows = read(*group)
-            found = np.empty((int((rows.stops - rows.starts).max()) + 1, 3), np.int32)
-            running = np.zeros((len(sums) + is_ranked(sums), postings.totals.shape[1]))
-            search(*rows, reader.totals, *postings, found, running, heap_of, *heaps.own())
+            if not hasattr(scratch, "sums"):
+                scratch.sums, scratch.flags = aligned_zeros((batch, *shape), np.float64), np.zeros(shape[1], np.uint8)
+            most = int(np.sort(rows.sizes)[-batch:].sum()) + 1
+            found = np.empty((most, 3), np.uint32), np.empty((most, 2), np.uint32), np.zeros((batch + 1, 2), np.int64)
+            running = scratch.sums, scratch.flags, scratch.flags.view(np.uint64)
+            search(*rows, reader.totals, *postings, *found, *running, heaps.of_word, *heaps.own())
 
         list(self._resources.map(stream, reader.groups(streamed)))
 
@@ -82,8 +91,10 @@ class TopK:
 class _Heaps:
     """For each thread, the k best candidates so far of each term, as rows of (score, id, sums...)."""
 
-    def __init__(self, terms: int, k: int, sums: int) -> None:
-        self._shape = (terms, k, 2 + sums)
+    def __init__(self, terms: Array, words: int, k: int, sums: int) -> None:
+        self.of_word = np.zeros(words, np.int64)
+        self.of_word[terms] = np.arange(len(terms))
+        self._shape = (len(terms), k, 2 + sums)
         self._of_thread: dict[int, tuple[Array, Array]] = {}
 
     def own(self) -> tuple[Array, Array]:
