@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dsmstore.engines.duck import Session
+from dsmstore.engines.quoting import identifier
 from dsmstore.engines.scripts import Script, compose, scripts
-from dsmstore.formats.quoting import identifier
 from dsmstore.spaces.measures import built_in, load_measure
 from dsmstore.spaces.scoring import score_ids, search_ids
 from dsmstore.spaces.space import OpenSpace

@@ -6,8 +6,8 @@ from dsmstore.discovery.evidence import Method, Reader
 from dsmstore.discovery.inputs import load_pairs, note_unknown
 from dsmstore.discovery.methods import Names, choose
 from dsmstore.engines.duck import Rows, Session
+from dsmstore.engines.quoting import identifier
 from dsmstore.engines.scripts import compose, scripts
-from dsmstore.formats.quoting import identifier
 from dsmstore.spaces.measures import RESERVED
 
 

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import duckdb
 
+from dsmstore.engines.quoting import identifier, literal
 from dsmstore.engines.scripts import QUOTED
 from dsmstore.errors import QueryError, UsageError
-from dsmstore.formats.quoting import identifier, literal
 
 if TYPE_CHECKING:
     import polars as pl

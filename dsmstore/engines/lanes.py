@@ -1,7 +1,7 @@
-"""A numba type for 64 doubles that live in SIMD registers. Imported only while a kernel is compiled.
+"""Several values at a time: 64 doubles in SIMD registers, or 8 bytes in one number.
 
-numba keeps the sums of a vectorised loop in memory. With this type they stay in registers, and LLVM
-splits each operation to suit whichever processor it runs on.
+numba keeps the sums of a vectorised loop in memory. As lanes they stay in registers, and LLVM splits each
+operation to suit whichever processor it runs on. Imported only while a kernel is compiled.
 """
 # mypy: ignore-errors
 
@@ -82,3 +82,25 @@ def where_positive(_, test, value, otherwise):
         return builder.select(builder.fcmp_ordered(">", values[0], DOUBLES(None)), values[1], values[2])
 
     return lanes(test, value, otherwise), emit
+
+
+def _eight_bytes(context, builder, kind, array, at):
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [at]), ir.IntType(64).as_pointer())
+
+
+@intrinsic
+def load_eight(_, text, at):
+    """Eight bytes as one number."""
+    return types.uint64(text, types.int64), lambda context, builder, _, values: builder.load(
+        _eight_bytes(context, builder, text, *values), align=1
+    )
+
+
+@intrinsic
+def store_eight(_, text, at, value):
+    def emit(context, builder, _, values):
+        builder.store(values[2], _eight_bytes(context, builder, text, *values[:2]), align=1)
+        return context.get_dummy_value()
+
+    return types.none(text, types.int64, types.uint64), emit

@@ -17,8 +17,10 @@ EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[,.]\d{3}$"
 
 def words(chunk: Chunk, column: int, role: str) -> pa.DictionaryArray:
     """A column trimmed and in NFC. Each distinct cell is cleaned once, so the dictionary may have repeats."""
-    cells = as_text(chunk.table.column(column))
-    encoded = (cells.fill_null("") if cells.null_count else cells).dictionary_encode()
+    encoded = chunk.table.column(column)
+    if not pa.types.is_dictionary(encoded.type):
+        cells = as_text(encoded)
+        encoded = (cells.fill_null("") if cells.null_count else cells).dictionary_encode()
     if not len(encoded):
         return pa.array([], pa.dictionary(pa.int32(), pa.string()))
     indices = pa.concat_arrays([part.indices for part in encoded.chunks])

@@ -7,8 +7,10 @@ import pyarrow.csv
 
 from dsmstore.formats.chunks import BadRow, Chunk
 from dsmstore.formats.layout import Layout
+from dsmstore.formats.regular import split_regular
 from dsmstore.formats.streams import LONGEST_LINE
 
+WORTH_A_KERNEL = 8 << 20  # bytes; small files never wait for one to compile
 SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
 
 
@@ -18,7 +20,8 @@ def split_block(block: bytes, layout: Layout) -> Chunk:
     if layout.delimiter == " ":
         block = block.lstrip(b" ")
     if not (layout.quoted and b'"' in block):
-        return _split(block, layout)
+        table = split_regular(block, layout) if len(block) >= WORTH_A_KERNEL else None
+        return _split(block, layout) if table is None else Chunk(table, len(table))
     if b' "' in block and layout.delimiter != " ":
         # Arrow takes a quote that follows a space as text. The first branch steps over whole quoted cells.
         cell = rb'(?:(?<=[%s\r\n])|\A) *("[^"\r\n]*(?:""[^"\r\n]*)*")' % layout.delimiter.encode()

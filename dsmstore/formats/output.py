@@ -5,8 +5,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dsmstore.engines.quoting import identifier, literal
 from dsmstore.errors import UsageError, unknown_choice
-from dsmstore.formats.quoting import identifier, literal
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -31,7 +31,7 @@ class _Builder:
     def __init__(self, transaction: Transaction, session: Session, tuples: SortedTuples, recipe: Recipe) -> None:
         self.transaction, self.session, self.tuples, self.recipe = transaction, session, tuples, recipe
         self.marginals = Marginals(tuples, recipe.links, transaction.scratch, session.resources)
-        self.feature_type = np.int32 if len(tuples.links) * len(tuples.contexts) < 2**31 else np.int64
+        self.feature_type = self.marginals.feature_type
         # Each part fills in its own words, so threads never share an entry.
         self.words: dict[str, Array] = {name: np.zeros(len(tuples.words), np.int32) for name in ("tuples", "features")}
         self.words |= {name: np.zeros(len(tuples.words)) for name in WORD_TOTALS}
@@ -67,13 +67,14 @@ class _Builder:
     def _weigh_part(self, part: Part) -> tuple[pa.Table, Array, Array]:
         session, recipe = self.session.fork(), self.recipe
         span = slice(part.first_word, part.first_word + len(part.sizes))
-        counts, columns = self.marginals.counts(part, part.rows.read()), self.marginals.take_columns(part)
+        counts = self.marginals.counts(part, part.rows.read())
+        feature_total, feature_entropy = self.marginals.take_features(part)
         starts = group_starts(counts.word)
         present = counts.word.take(starts)
         self.words["tuples"][span] = part.sizes
         self.words["frequency"][present], self.words["entropy"][present] = totals_and_entropies(counts.observed, starts)
 
-        weight = self._weigh(session, counts, columns["total"])
+        weight = self._weigh(session, counts, feature_total)
         kept = weight > 0
         if recipe.min_weight is not None:
             kept &= weight >= np.float32(recipe.min_weight)
@@ -90,7 +91,7 @@ class _Builder:
         feature = counts.feature.take(order).astype(self.feature_type)
         table = to_table(word_id=word, feature_id=feature, weight=weight.take(order), rank=rank)
 
-        session.attach("ranked", table.append_column("feature_entropy", to_arrow(columns["entropy"][order])))
+        session.attach("ranked", table.append_column("feature_entropy", to_arrow(feature_entropy.take(order))))
         totals = session.arrow(compose("FROM word_totals"))
         for name in totals.column_names[1:]:
             self.words[name][to_numpy(totals["word_id"])] = to_numpy(totals[name])

@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +13,10 @@ from dsmstore.reporting import task
 from dsmstore.resources import Resources
 from dsmstore.tuples.order import group_starts, order_by, spread
 from dsmstore.tuples.sorting import Part, SortedTuples
-from dsmstore.tuples.spill import Spilled, read_together
+from dsmstore.tuples.spill import Spilled
 
 PATTERN_LINK = "isa"  # evidence of another kind, which no space counts as a feature
-CELL = np.dtype([("feature", np.int64), ("observed", np.float64)])
-COLUMN = np.dtype([("total", np.float64), ("entropy", np.float64)])
+ENTROPY_UNIT = 2.0**-25  # of a bit, so that an entropy fits where its feature's id was
 SAMPLE_EVERY = 256
 
 
@@ -32,7 +31,7 @@ class Counts(NamedTuple):
 
 
 class _ByFeature(NamedTuple):
-    cells: Spilled  # sorted by feature; each CELL is later overwritten by its feature's COLUMN
+    cells: Spilled  # sorted by feature; (feature, observed) is later overwritten by (entropy, total)
     order: Spilled
     sample: Array
 
@@ -44,6 +43,8 @@ class Marginals:
         self, tuples: SortedTuples, link_globs: list[str], scratch: Callable[[], Path], resources: Resources
     ) -> None:
         self._contexts = len(tuples.contexts)
+        self.feature_type = np.int32 if len(tuples.links) * self._contexts < 2**31 else np.int64
+        self._cell = np.dtype([("feature", self.feature_type), ("observed", np.float64)])
         self._kept_links = _kept_links(tuples.links.to_pylist(), link_globs)
         self.link_tuples = np.zeros(len(tuples.links), np.int64)
         self.link_total, self.context_total = np.zeros(len(tuples.links)), np.zeros(self._contexts)
@@ -53,7 +54,7 @@ class Marginals:
             rows = part.rows.read()
             counts = self.counts(part, rows)
             order = order_by(counts.feature)
-            cells = np.empty(len(order), CELL)
+            cells = np.empty(len(order), self._cell)
             cells["feature"], cells["observed"] = counts.feature.take(order), counts.observed.take(order)
             sample = cells["feature"][::SAMPLE_EVERY].copy()
             return (
@@ -61,7 +62,7 @@ class Marginals:
                 np.bincount(rows["link"]),
                 np.bincount(counts.link, counts.observed),
                 np.bincount(counts.context, counts.observed),
-                _ByFeature(Spilled(scratch(), cells), Spilled(scratch(), order.astype(np.int32)), sample),
+                _ByFeature(Spilled.create(scratch(), cells), Spilled.create(scratch(), order.astype(np.int32)), sample),
             )
 
         with task("Counting", 2 * len(tuples)) as advance:
@@ -70,8 +71,8 @@ class Marginals:
                 self.link_total[: len(links)] += links
                 self.context_total[: len(contexts)] += contexts
                 self._by_feature[part.first_word] = by_feature
-                advance(part.rows.rows)
-            for done in resources.map(self._sum_features, self._feature_ranges(resources)):
+                advance(len(part.rows))
+            for done in resources.map(_sum_features, self._feature_ranges(resources)):
                 advance(done)
         self.total = float(self.link_total.sum())
 
@@ -82,47 +83,49 @@ class Marginals:
         link, context = rows["link"].astype(np.int64), rows["context"].astype(np.int64)
         return Counts(words, link, context, link * self._contexts + context, rows["weight"].copy())
 
-    def take_columns(self, part: Part) -> Array:
-        """The total and entropy of the feature of each row of `counts(part)`. It can be taken once."""
+    def take_features(self, part: Part) -> tuple[Array, Array]:
+        """The total and the entropy of the feature of each row of `counts(part)`. They can be taken once."""
         cells, order, _ = self._by_feature.pop(part.first_word)
-        columns = np.empty(cells.rows, COLUMN)
-        columns.put(order.read(), cells.read().view(COLUMN))
+        results = np.empty(len(cells), self._cell)
+        _put(results, order.read(), cells.read())
         cells.delete()
         order.delete()
-        return columns
+        return results["observed"], results["feature"] * ENTROPY_UNIT
 
-    def _feature_ranges(self, resources: Resources) -> list[list[tuple[Spilled, int, int]]]:
-        """For ranges of features with about as many rows as a part has, where they lie in each part."""
+    def _feature_ranges(self, resources: Resources) -> Iterator[Spilled]:
+        """The cells of all parts, in ranges of features that have about as many rows as a part."""
         runs = list(self._by_feature.values())
         if not runs:
-            return []
+            return
         sample = np.sort(np.concatenate([run.sample for run in runs]))
         step = max(1, len(sample) // len(runs))
         bounds = np.unique(sample[step::step])
 
         def split(run: _ByFeature) -> list[int]:
-            return [0, *np.searchsorted(run.cells.read()["feature"], bounds).tolist(), run.cells.rows]
+            return [0, *np.searchsorted(run.cells.read()["feature"], bounds).tolist(), len(run.cells)]
 
         edges = list(resources.map(split, runs))
-        return [
-            [(run.cells, at[n], at[n + 1]) for run, at in zip(runs, edges, strict=True) if at[n] < at[n + 1]]
-            for n in range(len(bounds) + 1)
-        ]
+        for n in range(len(bounds) + 1):
+            pieces = (run.cells.slice(at[n], at[n + 1]) for run, at in zip(runs, edges, strict=True))
+            yield Spilled.join(self._cell, pieces)
 
-    @staticmethod
-    def _sum_features(pieces: list[tuple[Spilled, int, int]]) -> int:
-        cells = read_together(pieces, CELL)
-        order = order_by(cells["feature"])
-        ordered = cells.take(order)
-        starts = group_starts(ordered["feature"])
-        by_feature = np.empty(len(starts), COLUMN)
-        by_feature["total"], by_feature["entropy"] = totals_and_entropies(ordered["observed"], starts)
-        columns, at = cells.view(COLUMN), 0
-        columns.put(order, spread(by_feature, starts, len(cells)))
-        for spilled, start, stop in pieces:
-            spilled.write(start, columns[at : at + stop - start])
-            at += stop - start
-        return len(cells)
+
+def _sum_features(spilled: Spilled) -> int:
+    cells = spilled.read()
+    order = order_by(cells["feature"])
+    starts = group_starts(cells["feature"].take(order))
+    totals, entropies = totals_and_entropies(cells["observed"].take(order), starts)
+    results = np.empty(len(starts), cells.dtype)
+    results["observed"], results["feature"] = totals, np.rint(entropies / ENTROPY_UNIT)
+    _put(cells, order, spread(results, starts, len(cells)))
+    spilled.overwrite(cells)
+    return len(cells)
+
+
+def _put(records: Array, order: Array, values: Array) -> None:
+    """`records[order] = values`, which NumPy does many times as fast for plain bytes as for fields."""
+    plain = np.dtype((np.void, records.itemsize))
+    records.view(plain).put(order, values.view(plain))
 
 
 def totals_and_entropies(observed: Array, starts: Array) -> tuple[Array, Array]:

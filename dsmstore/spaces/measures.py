@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from dsmstore.engines.duck import Session
+from dsmstore.engines.quoting import identifier
 from dsmstore.engines.scripts import Script, formula, names_in, scripts, with_siblings
 from dsmstore.errors import InputError, QueryError, UsageError
-from dsmstore.formats.quoting import identifier
 
 LENCI_BENOTTO = ("cosine", "weedsprec", "cosweeds", "clarkede", "invcl")
 BASELINE = "frequency"

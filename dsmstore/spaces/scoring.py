@@ -1,8 +1,8 @@
 """Scores and rankings for word ids. SQL starts at once, so it takes small jobs; kernels take large ones."""
 
 from dsmstore.engines.duck import Session
+from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import compose
-from dsmstore.formats.quoting import literal
 from dsmstore.reporting import Advance, task
 from dsmstore.spaces.measures import Measure, sums_read_by
 from dsmstore.spaces.queries import pair_steps, search_steps

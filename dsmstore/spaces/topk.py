@@ -15,9 +15,9 @@ from dsmstore.formats.arrays import Array, aligned_zeros, to_table
 from dsmstore.reporting import Advance
 from dsmstore.spaces.binding import is_ranked, is_symmetric, reads, search_kernel
 from dsmstore.spaces.measures import Measure
-from dsmstore.spaces.postings import BYTES_PER_ROW, LANES, Postings, post
+from dsmstore.spaces.postings import BYTES_PER_ROW, LANES, post
 from dsmstore.spaces.queries import roles
-from dsmstore.spaces.rows import RowReader, WordRows
+from dsmstore.spaces.rows import RowReader
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.tuples.order import cut
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from dsmstore.discovery import discover, score
 from dsmstore.discovery.evidence import Reader
 from dsmstore.engines.duck import Session
+from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import compose, scripts
-from dsmstore.formats.quoting import literal
 from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, built_in, load_measure
 from dsmstore.spaces.queries import pair_steps, search_steps
 from dsmstore.spaces.space import OpenSpace

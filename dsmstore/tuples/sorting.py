@@ -17,7 +17,7 @@ from dsmstore.formats.tuples import TupleBatch
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 from dsmstore.tuples.order import cut, group_starts, order_by
-from dsmstore.tuples.spill import Spilled, read_together
+from dsmstore.tuples.spill import Spilled
 from dsmstore.tuples.vocabulary import Vocabulary, places
 
 ROW = np.dtype([("link", np.int32), ("context", np.int32), ("weight", np.float64)])
@@ -49,7 +49,7 @@ class SortedTuples:
     whole: bool  # whether every weight is a whole number
 
     def __len__(self) -> int:
-        return sum(part.rows.rows for part in self.parts)
+        return sum(len(part.rows) for part in self.parts)
 
 
 class _Batch(NamedTuple):
@@ -75,7 +75,7 @@ def sort_tuples(batches: Iterable[TupleBatch], scratch: Callable[[], Path], reso
         batch.rows["link"] = links.take(batch.rows["link"])
         batch.rows["context"] = contexts.take(batch.rows["context"])
         starts = np.append(0, np.cumsum(batch.sizes)).astype(np.int32)
-        return _Run(words.copy(), starts, Spilled(scratch(), batch.rows))
+        return _Run(words.copy(), starts, Spilled.create(scratch(), batch.rows))
 
     runs = list(resources.map(spill, _numbered(presorted, vocabularies, resources)))
     (words, word_ids), (links, link_ids), (contexts, context_ids) = (v.in_order() for v in vocabularies)
@@ -87,13 +87,16 @@ def sort_tuples(batches: Iterable[TupleBatch], scratch: Callable[[], Path], reso
     most = resources.batch(WORKING_BYTES_PER_ROW, max(PART_ROWS, given // MOST_PARTS))
 
     def merge(span: tuple[int, int]) -> tuple[Part, bool, int]:
-        word, rows = np.zeros(0, np.int32), np.zeros(0, ROW)
-        for more_words, more in _gather(runs, span, most):
+        word, rows, pieces = np.zeros(0, np.int32), np.zeros(0, ROW), []
+        for more_words, piece in _gather(runs, span, most):
+            pieces.append(piece)
+            more = piece.read()
             more["link"], more["context"] = link_ids.take(more["link"]), context_ids.take(more["context"])
             if len(rows):
                 more_words, more = np.concatenate([word, more_words]), np.concatenate([rows, more])
             word, rows = _summed(more_words, more)
-        part = Part(span[0], np.diff(np.searchsorted(word, np.arange(span[0], span[1] + 1))), Spilled(scratch(), rows))
+        edges = np.searchsorted(word, np.arange(span[0], span[1] + 1, dtype=np.int32))
+        part = Part(span[0], np.diff(edges), Spilled.join(ROW, pieces).overwrite(rows))
         return part, bool((rows["weight"] == np.rint(rows["weight"])).all()), int(sizes[slice(*span)].sum())
 
     parts, whole = [], True
@@ -102,8 +105,6 @@ def sort_tuples(batches: Iterable[TupleBatch], scratch: Callable[[], Path], reso
             parts.append(part)
             whole &= is_whole
             advance(done)
-    for run in runs:
-        run.rows.delete()
     return SortedTuples(words, links, contexts, parts, given, whole)
 
 
@@ -122,7 +123,7 @@ def _numbered(
 ) -> Iterator[tuple[_Batch, Array, Array, Array]]:
     """Each batch with the lasting numbers of its texts.
 
-    Batches wait until they bring as many texts as are known, which keeps the time linear in the input.
+    Batches wait until they bring several times as many texts as are known, which keeps the time linear in the input.
     """
     waiting: list[_Batch] = []
 
@@ -137,13 +138,13 @@ def _numbered(
         waiting.append(batch)
         texts = sum(len(dictionary) for batch in waiting for dictionary in batch.dictionaries)
         full = sum(batch.rows.nbytes for batch in waiting) > resources.memory // 8
-        if full or texts >= sum(len(vocabulary.texts) for vocabulary in vocabularies):
+        if full or texts >= 4 * sum(len(vocabulary.texts) for vocabulary in vocabularies):
             yield from number()
             waiting = []
     yield from number()
 
 
-def _gather(runs: list[_Run], span: tuple[int, int], most: int) -> Iterator[tuple[Array, Array]]:
+def _gather(runs: list[_Run], span: tuple[int, int], most: int) -> Iterator[tuple[Array, Spilled]]:
     """The words and rows of a range of words: at once, unless one word has more rows than fit."""
     bounds = np.array(span, np.int32)
     edges = [np.searchsorted(run.words, bounds).tolist() for run in runs]
@@ -152,8 +153,8 @@ def _gather(runs: list[_Run], span: tuple[int, int], most: int) -> Iterator[tupl
         some = found[start:stop]
         words = np.concatenate([run.words[low:high] for run, low, high in some])
         sizes = np.concatenate([run.starts[low + 1 : high + 1] - run.starts[low:high] for run, low, high in some])
-        pieces = [(run.rows, int(run.starts[low]), int(run.starts[high])) for run, low, high in some]
-        yield np.repeat(words, sizes), read_together(pieces, ROW)
+        pieces = (run.rows.slice(int(run.starts[low]), int(run.starts[high])) for run, low, high in some)
+        yield np.repeat(words, sizes), Spilled.join(ROW, pieces)
 
 
 def _summed(words: Array, rows: Array) -> tuple[Array, Array]:

@@ -1,40 +1,66 @@
 """Arrays set aside on disk, so that memory does not grow with the input."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import IO, Any, Self
 
 import numpy as np
 
 from dsmstore.formats.arrays import Array
 
 
+@dataclass(frozen=True)
 class Spilled:
-    """Read with plain reads: a memory map would count as the process's own memory."""
+    """An array made of stretches of files. Results overwrite the rows that they came from, to spare the disk.
 
-    def __init__(self, path: Path, values: Array) -> None:
-        self._path, self._dtype, self.rows = path, values.dtype, len(values)
-        path.touch()
-        self.write(0, values)
+    It uses plain reads, since a memory map would count as the process's own memory.
+    """
 
-    def read(self, start: int = 0, stop: int | None = None, into: Array | None = None) -> Array:
-        values = np.empty((self.rows if stop is None else stop) - start, self._dtype) if into is None else into
-        with self._path.open("rb") as file:
-            file.seek(start * values.itemsize)
-            file.readinto(values.view(np.uint8).data)
+    dtype: np.dtype[Any]
+    stretches: list[tuple[Path, int, int]]  # a file, and the start and stop of its rows
+
+    @classmethod
+    def create(cls, path: Path, values: Array) -> Self:
+        path.write_bytes(values.view(np.uint8).data)
+        return cls(values.dtype, [(path, 0, len(values))])
+
+    @classmethod
+    def join(cls, dtype: np.dtype[Any], pieces: Iterable[Self]) -> Self:
+        return cls(dtype, [stretch for piece in pieces for stretch in piece.stretches])
+
+    def __len__(self) -> int:
+        return sum(stop - start for _, start, stop in self.stretches)
+
+    def slice(self, low: int, high: int) -> Self:
+        kept = []
+        for path, start, stop in self.stretches:
+            if max(low, 0) < min(high, stop - start):
+                kept.append((path, start + max(low, 0), min(stop, start + high)))
+            low, high = low - (stop - start), high - (stop - start)
+        return type(self)(self.dtype, kept)
+
+    def read(self) -> Array:
+        values = np.empty(len(self), self.dtype)
+        for file, memory in self._beside(values):
+            file.readinto(memory)  # type: ignore[attr-defined]
         return values
 
-    def write(self, start: int, values: Array) -> None:
-        with self._path.open("r+b") as file:
-            file.seek(start * values.itemsize)
-            file.write(values.view(np.uint8).data)
+    def overwrite(self, values: Array) -> Self:
+        """Put as many rows or fewer in place of these."""
+        shorter = self.slice(0, len(values))
+        for file, memory in shorter._beside(values):
+            file.write(memory)
+        return shorter
 
     def delete(self) -> None:
-        self._path.unlink()
+        for path, _, _ in self.stretches:
+            path.unlink()
 
-
-def read_together(pieces: list[tuple[Spilled, int, int]], dtype: np.dtype[np.void]) -> Array:
-    """Stretches of several arrays, end to end."""
-    values, at = np.empty(sum(stop - start for _, start, stop in pieces), dtype), 0
-    for spilled, start, stop in pieces:
-        spilled.read(start, into=values[at : at + stop - start])
-        at += stop - start
-    return values
+    def _beside(self, values: Array) -> Iterator[tuple[IO[bytes], memoryview]]:
+        memory, size = values.view(np.uint8).data, self.dtype.itemsize
+        for path, start, stop in self.stretches:
+            with path.open("r+b") as file:
+                file.seek(start * size)
+                yield file, memory[: (stop - start) * size]
+            memory = memory[(stop - start) * size :]
