@@ -1,5 +1,6 @@
 """Tables of word pairs: plain, labelled, graded, or laid out as BLESS is."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ NAMES = {
     "relation": ("relation", "rel", "type"),
     "grade": ("score", "avgscore", "rating", "grade"),
 }
-SHAPE = Shape(lambda row: names_roles(row, NAMES, "hyponym", "hypernym"), (2, 4, 3))
+WIDTHS = (2, 4, 3)
 TRUE, FALSE = ("true", "1", "1.0", "yes"), ("false", "0", "0.0", "no")
 BLESS_RELATIONS = ("coord", "hyper", "mero", "attri", "event", "random_n", "random_j", "random_v")
 HYPERNYMY = r"^(hyper|hypernym|hypernymy|isa|is_a|hyp_\d)$"
@@ -29,7 +30,7 @@ HYPERNYMY = r"^(hyper|hypernym|hypernymy|isa|is_a|hyp_\d)$"
 
 def read_pairs(source: Any, resources: Resources, encoding: str | None = None) -> pa.Table:
     """hyponym, hypernym, and the other columns as they came."""
-    table = open_table(source, SHAPE, resources, encoding=encoding)
+    table = open_table(source, Shape(_is_header, WIDTHS), resources, encoding=encoding)
     roles = _word_roles(table)
     words = [roles["hyponym"], roles["hypernym"]]
     header = table.header or [""] * table.width
@@ -41,7 +42,7 @@ def read_pairs(source: Any, resources: Resources, encoding: str | None = None) -
         columns = [*_words(chunk, roles).values(), *map(chunk.table.column, others)]
         return pa.Table.from_arrays(list(map(chunk.kept, columns)), names)
 
-    return _whole(table, list(table.map(convert)))
+    return _whole(table, convert)
 
 
 def read_gold(source: Any, resources: Resources, encoding: str | None = None) -> tuple[str, pa.Table]:
@@ -49,7 +50,7 @@ def read_gold(source: Any, resources: Resources, encoding: str | None = None) ->
 
     Without a label, the relation says which pairs are positive.
     """
-    table = open_table(source, SHAPE, resources, encoding=encoding)
+    table = open_table(source, Shape(_is_header, WIDTHS), resources, encoding=encoding)
     roles = _gold_roles(table)
 
     def convert(chunk: Chunk) -> pa.Table:
@@ -66,13 +67,21 @@ def read_gold(source: Any, resources: Resources, encoding: str | None = None) ->
             columns["grade"] = to_arrow(cells.numbers(chunk, roles["grade"], "score", first_cells))
         return pa.Table.from_arrays(list(map(chunk.kept, columns.values())), list(columns))
 
-    return table.name, _whole(table, list(table.map(convert)))
+    return table.name, _whole(table, convert)
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    """`child, parent, False` and `concept, idea, hyper` are pairs, though their words could name columns."""
+    cells = {cell.lower() for cell in row}
+    labelled = cells & {*TRUE, *FALSE} or (cells & set(BLESS_RELATIONS) and "hypo" not in cells)
+    return names_roles(row, NAMES, "hyponym", "hypernym") and not labelled
 
 
 def _word_roles(table: Table) -> dict[str, int]:
     roles = named_roles(table.header, NAMES)
     free = [column for column in filled_columns(table.sample, table.width) if column not in roles.values()]
-    if not roles and len(free) == 4 and _mostly(table, free[2], BLESS_RELATIONS):
+    ends_in_words = not (_holds_labels(table, free[-1]) or holds_numbers(table.sample, free[-1])) if free else False
+    if not roles and len(free) == 4 and _mostly(table, free[2], BLESS_RELATIONS) and ends_in_words:
         return {"hyponym": free[0], "relation": free[2], "hypernym": free[3]}
     roles |= zip([role for role in ("hyponym", "hypernym") if role not in roles], free, strict=False)
     if not {"hyponym", "hypernym"} <= roles.keys():
@@ -120,7 +129,9 @@ def _labels(chunk: Chunk, column: int) -> pa.Array:
     return true
 
 
-def _whole(table: Table, parts: list[pa.Table]) -> pa.Table:
+def _whole(table: Table, convert: Callable[[Chunk], pa.Table]) -> pa.Table:
+    parts = list(table.map(convert))
     if not parts:
-        raise InputError(table.name, "there are no pairs", "Give a hyponym and a hypernym in each row")
+        blank = pa.schema((str(column), pa.string()) for column in range(table.width)).empty_table()
+        return convert(Chunk(blank, 0))
     return pa.concat_tables(parts)

@@ -85,29 +85,24 @@ def _read_measure(session: Session, path: Path) -> Measure:
     if script.name in (*scripts("measures"), *RESERVED, *columns()) or not script.name:
         raise UsageError(f"{path}: the name {script.name!r} is taken. Rename the file.")
     blank = ", ".join(f"NULL::DOUBLE AS {name}" for name in [*columns(), *scripts("measures")])
+    body = f"FROM (\n{script.body}\n)"
     cure = "Write: SELECT <formula> AS score FROM overlap. `dsmstore measures --columns` lists what it can read"
     try:
         # Binding the file in a subquery checks it and runs none of it.
-        described = session.fetch(f"DESCRIBE WITH overlap AS (SELECT {blank}) FROM (\n{script.body}\n)")
+        described = session.fetch(f"DESCRIBE WITH overlap AS (SELECT {blank}) {body}")
     except QueryError as error:
         cause = re.sub(r"\s+", " ", str(error).split("\n\nLINE")[0]).rstrip(".!")
         raise InputError(str(path), cause, cure) from None
     kinds = {name.lower(): kind for name, kind, *_ in described}
     if not re.fullmatch(r"DOUBLE|FLOAT|DECIMAL\S*|U?\w*INT(EGER)?", kinds.get("score", "")):
         raise InputError(str(path), "it gives no numeric column named score", cure)
+    ((from_nothing,),) = session.fetch(f"WITH overlap AS (SELECT {blank} LIMIT 0) SELECT count(*) {body}")
+    if from_nothing or "over" in names_in(script.body):
+        raise InputError(str(path), "a measure sees one pair at a time, so it takes no aggregate or window", cure)
     expression = script.expression("overlap")
-    if expression and len(described) == 1 and _is_row_wise(session, expression, blank):
+    if expression and not {"overlap", "as", "distinct"} & set(names_in(expression)) and len(described) == 1:
         return Measure(script.name, with_siblings(expression, "measures", "overlap"))
     # Anything else runs as a subquery for each pair, over an `overlap` of that one pair.
-    read = [name for name in [*columns(), *scripts("measures")] if name in names_in(script.body)]
-    one_pair = ", ".join(f"{with_siblings(name, 'measures', 'overlap')} AS {name}" for name in read) or "1"
-    return Measure(script.name, f"(WITH overlap AS (SELECT {one_pair}) SELECT score FROM (\n{script.body}\n))")
-
-
-def _is_row_wise(session: Session, expression: str, blank: str) -> bool:
-    """A WHERE clause takes no aggregate and no window."""
-    try:
-        session.fetch(f"DESCRIBE FROM (SELECT {blank}) WHERE ({expression}) IS NULL")
-    except QueryError:
-        return False
-    return not {"overlap", "as"} & set(names_in(expression))
+    read = [name for name in columns() if name in names_in(script.body)]
+    read += [f"{_built_in(name).expression} AS {name}" for name in built_in() if name in names_in(script.body)]
+    return Measure(script.name, f"(WITH overlap AS (SELECT {', '.join(read) or 1}) SELECT score {body})")

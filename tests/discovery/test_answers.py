@@ -1,0 +1,100 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import dsmstore
+from dsmstore.spaces import scoring
+
+FIVE = ["cosine", "weedsprec", "cosweeds", "clarkede", "invcl"]
+
+
+def test_score_keeps_rows_order_and_other_columns(zoo, write):
+    text = "id,Hypernym,Hyponym,cosine\n007,animal,lion,old\n2,cat,emu,\n3,animal,lion,x\n"
+    scores = zoo.score(write(text, "pairs.csv"))
+    assert scores.columns == ["hyponym", "hypernym", *FIVE, "missing", "id", "cosine_input"]
+    assert scores["id"].to_list() == ["007", "2", "3"]
+    assert scores["clarkede"].to_list() == [pytest.approx(4 / 19), None, pytest.approx(4 / 19)]
+
+
+def test_pairs_come_in_any_kind_of_table(zoo, write):
+    pairs = [("lion", "animal"), ("cat", "emu")]
+    frame, expected = pl.DataFrame(pairs, ["a", "b"], orient="row"), zoo.score(pairs)
+    for source in (frame, frame.to_arrow(), pd.DataFrame(pairs), write(pairs), str(write(pairs)), iter(pairs)):
+        assert zoo.score(source).equals(expected)
+    assert zoo.score(frame.with_columns(n=7))["n"].to_list() == [7, 7]
+    assert zoo.score([]).schema == zoo.score(frame[:0]).schema == expected.schema
+
+
+def test_a_first_pair_is_not_taken_for_a_header(zoo, write):
+    for row in (("child", "parent", "False"), ("concept", "idea", "hyper")):
+        assert zoo.score(write([row]))["hyponym"].to_list() == [row[0]]
+
+
+def test_unknown_words_get_one_summary(zoo, write, cli):
+    result = cli("score", zoo.path, "--pairs", write("lionn\tcat\nemu\tcat\nemu\tlion\n"))
+    assert result.stderr == "2 words not found, so scores are NULL: 'emu', 'lionn' (try 'lion-n').\n"
+    assert len(result.stdout.splitlines()) == 4
+
+
+@pytest.fixture(params=["sql", "kernel"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr(scoring, "MOST_JOINED_FOR_SEARCH", -1 if request.param == "kernel" else 10**9)
+
+
+@pytest.mark.usefixtures("either_way")
+class TestDiscover:
+    def test_terms_keep_their_order_and_spelling(self, zoo):
+        found = zoo.discover(["Lion", "emu", "stone", "cat", "Lion", "hungry"])
+        assert found.drop("score").rows() == [
+            ("Lion", 1, "animal-n"),
+            ("Lion", 2, "cat-n"),
+            ("emu", None, None),
+            ("cat", 1, "animal-n"),
+            ("cat", 2, "lion-n"),
+        ]
+        assert found["score"][0] == zoo.score(("lion", "animal"))["invcl"].item()
+
+    def test_any_part_of_speech(self, zoo):
+        assert zoo.discover(["hungry", "stone"], k=1, any_pos=True)["hypernym"].to_list() == ["animal-n"]
+
+    def test_candidates_give_the_spelling_and_appear_once(self, zoo):
+        found = zoo.discover(["lion", "stone"], candidates=["Hungry", "hungry", "lion", "emu", "cat", "cat-n"])
+        assert found["hypernym"].to_list() == ["Hungry", "cat-n"]
+        assert zoo.discover(["lion", "cat"], candidates=["emu"]).is_empty()
+
+    def test_hyponyms(self, zoo):
+        found = zoo.discover(["animal", "stone"], "clarkede", hyponyms=True, k=10**12)
+        assert found["hyponym", "score"].rows() == [("cat-n", 1), ("lion-n", pytest.approx(4 / 19))]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "terms"),
+    [
+        ("list.txt", "term\nsea lion\n\nrock, paper\n", ["term", "sea lion", "rock, paper"]),
+        ("semeval.txt", "word\tConcept\nNew York\tEntity\n", ["word", "New York"]),
+        ("sheet.csv", 'id,Term\r\n1,"rock, paper"\r\n2,cat\r\n', ["rock, paper"]),
+        ("one.csv", 'term\n"a, b"\nc, d\nword\n', ["a, b", "c, d", "word"]),
+    ],
+)
+def test_term_lists(zoo, write, name, text, terms):
+    assert zoo.discover(write(text, name)).filter(pl.col("rank").is_null())["term"].to_list() == terms
+
+
+def test_explain(zoo):
+    rows = zoo.explain("lion", "animal", "clarkede")
+    assert rows["section"].to_list() == ["score", "shared", "shared", "hyponym_only", "hypernym_only"]
+    assert rows["forward", "backward"].row(0) == pytest.approx((4 / 19, 4 / 13))
+    assert rows["context"].to_list()[1:] == ["eat-v", "run-v", "roar-v", "feed-v"]
+    assert rows["share"].to_list()[1:] == pytest.approx([3 / 19, 1 / 19, 12 / 19, 4 / 13])
+    assert len(zoo.explain("lion", "animal", "clarkede", top=1)) == 4
+    with pytest.raises(dsmstore.UsageError, match="emu"):
+        zoo.explain("lion", "emu")
+
+
+def test_one_store_serves_many_threads(zoo):
+    words = ["lion", "cat", "animal", "stone"] * 4
+    with ThreadPoolExecutor(4) as pool:
+        scores = pool.map(lambda word: zoo.score(("cat", word), "frequency")["frequency"].item(), words)
+        assert list(scores) == [19, 4, 13, 7] * 4

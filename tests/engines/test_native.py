@@ -1,0 +1,55 @@
+import itertools
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from dsmstore.engines.duck import Session
+from dsmstore.engines.translate import FUNCTIONS, to_python
+
+PROGRAM = """
+import sys, numpy as np
+from dsmstore.engines.native import kernel
+print(kernel("adding", "add")(np.arange(6.0).reshape(2, 3), 100), "numba" in sys.modules)
+"""
+
+
+def test_a_kernel_is_compiled_once_and_again_if_its_cache_is_damaged(tmp_path, write, monkeypatch):
+    write("def add(table, more):\n    return int(table[1, 0]) + more\n", "adding.py")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+
+    def run():
+        return subprocess.check_output([sys.executable, "-c", PROGRAM], cwd=tmp_path, text=True).split()
+
+    assert [run(), run()] == [["103", "True"], ["103", "False"]]
+    (cached,) = tmp_path.glob("dsmstore/kernels/*")
+    cached.write_bytes(cached.read_bytes()[:-9])
+    assert run() == ["103", "True"]
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "-a + 1 / 2 * b - 1e1",
+        "least(1, a / b) + greatest(0, sqrt(a))",
+        "greatest(ln(a), b) * abs(log2(b)) + exp(log10(a))",
+        "1 - a / nullif(b, 0)",
+        "CASE WHEN a / b > 1 OR a = b THEN pow(a, 2) WHEN a <= 0 AND b <> 0 THEN b ELSE 0.5 END",
+    ],
+)
+def test_translated_formulas_mean_what_the_sql_does(expression):
+    session, names = Session(), {"np": np}
+    exec(FUNCTIONS, names)
+    python = to_python(session, expression, {"a": "a", "b": "b"})
+    for a, b in itertools.product([-1.0, 0.0, 0.5, 3.0], repeat=2):
+        ((expected,),) = session.fetch(f"SELECT {expression} FROM (SELECT $a::DOUBLE AS a, $b::DOUBLE AS b)", a=a, b=b)
+        with np.errstate(all="ignore"):
+            found = eval(python, names | {"a": np.float64(a), "b": np.float64(b)})
+        assert found == pytest.approx(math.nan if expected is None else expected, nan_ok=True)
+
+
+@pytest.mark.parametrize("expression", ["least(1, nullif(a, 0))", "a // 2", "a::INTEGER", "(SELECT a)", "other", "'a'"])
+def test_anything_else_is_left_to_sql(expression):
+    assert to_python(Session(), expression, {"a": "a"}) is None

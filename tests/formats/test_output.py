@@ -1,0 +1,47 @@
+import csv
+import io
+import json
+
+import polars as pl
+import pytest
+
+WORDS = sorted(['"', "=1+1", "-ish", "@home", "a,b", "007", "[red]x", "\\n", "猫"])
+QUERY = "SELECT word, -weight AS weight, NULL::DOUBLE AS nothing FROM tuples ORDER BY word"
+
+
+@pytest.fixture
+def store(store_of):
+    return store_of([(word, "l", "c", 0.1) for word in WORDS]).path
+
+
+def test_exact_formats(store, cli, tmp_path):
+    assert cli("sql", store, QUERY).stdout == "word\tweight\tnothing\n" + "".join(f"{w}\t-0.1\t\n" for w in WORDS)
+    expected = [{"word": word, "weight": -0.1, "nothing": None} for word in WORDS]
+    assert list(map(json.loads, cli("sql", store, QUERY, "--format", "jsonl").stdout.splitlines())) == expected
+    assert pl.read_parquet(cli("sql", store, QUERY, "--format", "parquet").stdout_bytes).to_dicts() == expected
+    cli("sql", store, QUERY, "-o", tmp_path / "out.parquet")
+    assert pl.read_parquet(tmp_path / "out.parquet").to_dicts() == expected
+
+
+def test_csv_keeps_formulas_as_text(store, cli):
+    rows = list(csv.reader(io.StringIO(cli("sql", store, QUERY, "--format", "csv").stdout)))
+    assert rows[1:] == [["'" * (word[0] in "=-@") + word, "-0.1", ""] for word in WORDS]
+
+
+def test_a_table_aligns_and_shows_control_characters(store, cli):
+    query = "FROM (VALUES ('猫', 0.5::DOUBLE), (chr(27) || '[2J', NULL)) AS t(word, score)"
+    assert cli("sql", store, query, "--format", "table").stdout.splitlines() == [
+        "word      score",
+        "───────  ──────",
+        "猫       0.5000",
+        "\\x1b[2J    NULL",
+    ]
+
+
+def test_output_never_destroys_anything(store, cli, write):
+    pairs = write("007\t猫\n")
+    assert "is an input" in cli("score", store, "--pairs", pairs, "-o", pairs, code=2).stderr
+    assert "inside the store" in cli("info", store, "-o", store / "manifest.json", "--format", "tsv", code=2).stderr
+    cli("sql", store, "SELECT if(range < 99999, 1, error('late')) FROM range(100000)", "-o", pairs, code=1)
+    assert pairs.read_text() == "007\t猫\n"
+    assert not list(pairs.parent.glob(".*"))

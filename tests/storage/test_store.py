@@ -1,0 +1,153 @@
+import gzip
+import json
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+import dsmstore
+from dsmstore.storage import transaction
+from tests.conftest import ZOO
+
+
+def features(store, space=None):
+    return store.sql("FROM features ORDER BY ALL", space=space).rows()
+
+
+def test_appending_equals_ingesting_at_once_and_rebuilds_every_space(store_of, write):
+    more = [*ZOO[6:], ZOO[0]]
+    store, whole = store_of(ZOO[:6], weighting="lmi"), store_of([*ZOO[:6], *more], weighting="lmi")
+    store.space("other", weighting="ppmi", top_features=2)
+    store.ingest(write(more))
+    whole.space("other", weighting="ppmi", top_features=2)
+    assert (features(store), features(store, "other")) == (features(whole), features(whole, "other"))
+    assert store.sql("FROM tuples ORDER BY ALL").equals(whole.sql("FROM tuples"))
+    assert store.info()["tuples"][0] == len(ZOO)
+
+
+def test_a_source_is_known_by_its_content(zoo, tmp_path, write, cli):
+    before = (zoo.path / "manifest.json").read_text()
+    packed = write(gzip.compress((tmp_path / "zoo.tsv").read_bytes()), "copy.tsv.gz")
+    assert cli("ingest", zoo.path, tmp_path / "zoo.tsv", packed).stderr.count("already has") == 2
+    assert (zoo.path / "manifest.json").read_text() == before
+
+
+def test_a_table_is_known_by_its_values(store_of):
+    frame = pl.DataFrame(ZOO, orient="row")
+    store = store_of(frame)
+    store.ingest(pl.concat([frame[:3], frame[3:]], rechunk=False))
+    assert store.info()["kind"].to_list() == ["store", "source", "space"]
+
+
+def test_other_options_replace_a_source(zoo, tmp_path):
+    zoo.ingest(tmp_path / "zoo.tsv", columns="3,2,1,4")
+    assert zoo.sql("SELECT sum(weight), min(word) FROM tuples").row(0) == (48, "eat-v")
+    zoo.ingest(tmp_path / "zoo.tsv", weighting="ppmi")
+    assert zoo.sql("SELECT sum(weight), min(word) FROM tuples").row(0) == (48, "animal-n")
+    assert zoo.spaces()["weighting"].item() == "ppmi"
+
+
+def test_remove(zoo, write):
+    before = features(zoo)
+    zoo.ingest(write([("emu-n", "sbj", "run-v", 2)], "a/day.tsv"), second := write([ZOO[0]], "b/day.tsv"))
+    with pytest.raises(dsmstore.UsageError, match="Several sources"):
+        zoo.remove("day.tsv")
+    zoo.remove(second)
+    zoo.remove("day.tsv")
+    assert features(zoo) == before
+    with pytest.raises(dsmstore.UsageError, match=r"no source named.*zoo.tsv"):
+        zoo.remove("day.tsv")
+    zoo.remove("zoo.tsv")
+    assert zoo.sql("FROM tuples").is_empty()
+    assert zoo.score(("lion", "cat"))["missing"].item() == "lion, cat"
+
+
+@pytest.mark.parametrize(
+    ("first", "weighting", "second", "asked"),
+    [
+        ("a\tl\tc\t1.5\n", None, "b\tl\tc\t2\n", "lmi"),
+        ("a\tl\tc\t1\n", "lmi", "b\tl\tc\t2\n", "none"),
+        ("a\tl\tc\t1\n", "lmi", "b\tl\tc\t2.5\n", None),
+        ("a\tl\tc\t1.5\n", None, "b\tl\tc\n", None),
+    ],
+)
+def test_counts_are_never_added_to_weights(store_of, write, first, weighting, second, asked):
+    store = store_of(first, weighting=weighting)
+    with pytest.raises(dsmstore.StoreError, match="cannot be added"):
+        store.ingest(write(second), weighting=asked)
+    assert len(dsmstore.open(store.path).sql("FROM tuples")) == 1
+
+
+def test_a_reader_keeps_its_commit_through_a_write_and_a_vacuum(zoo, write):
+    reader, before = dsmstore.open(zoo.path), features(zoo)
+    zoo.ingest(write([("emu-n", "sbj", "run-v", 2)]))
+    mine = write("mine", f"{zoo.path.name}/tables/notes.txt")
+    zoo.vacuum()
+    assert features(reader) == before
+    zoo.vacuum(keep_hours=0)
+    assert len(list((zoo.path / "tables").glob("weights-*"))) == 1
+    assert mine.exists()
+    assert len(features(zoo)) == len(before) + 1
+
+
+@pytest.mark.parametrize("step", range(8))
+def test_a_commit_that_fails_at_any_step_leaves_the_old_store(zoo, write, monkeypatch, step):
+    before, more, calls = features(zoo), write([("emu-n", "sbj", "hop-v", 2)]), iter(range(99))
+
+    def sync(_):
+        if next(calls) == step:
+            raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(dsmstore.StoreError, match="No space left"):
+        patch.setattr(transaction, "_sync", sync)
+        zoo.ingest(more)
+    assert features(dsmstore.open(zoo.path)) == before
+    zoo.ingest(more)
+    zoo.check()
+    assert len(features(zoo)) == len(before) + 1
+
+
+def test_writers_at_once_lose_nothing(tmp_path, write):
+    command = [sys.executable, "-m", "dsmstore", "ingest", tmp_path / "s"]
+    writers = [subprocess.Popen([*command, write([row])], stderr=subprocess.DEVNULL) for row in ZOO[:3]]
+    assert [writer.wait(60) for writer in writers] == [0, 0, 0]
+    assert len(features(dsmstore.open(tmp_path / "s"))) == 3
+
+
+def test_check_names_each_damaged_file(zoo):
+    (flipped,), (cut,), (gone,) = (zoo.path.glob(f"tables/{role}-*") for role in ("tuples", "weights", "links"))
+    content = bytearray(flipped.read_bytes())
+    content[30] ^= 1
+    flipped.write_bytes(content)
+    cut.write_bytes(cut.read_bytes()[:-1])
+    gone.unlink()
+    with pytest.raises(dsmstore.DamagedStoreError) as error:
+        zoo.check()
+    for fault in (f"{flipped.name} does not match", f"{cut.name} has", f"{gone.name} is missing"):
+        assert fault in str(error.value)
+    with pytest.raises(dsmstore.DamagedStoreError, match=cut.name):
+        zoo.score(("lion", "cat"))
+    with pytest.raises(dsmstore.DamagedStoreError, match=flipped.name):
+        zoo.space("default")
+
+
+def test_manifests_that_are_refused(zoo):
+    path = zoo.path / "manifest.json"
+    text = path.read_text()
+    for changed, message in (
+        (json.dumps(json.loads(text) | {"dsmstore_format": 99}), "format 99.*Upgrade"),
+        (text.replace('"tables/', '"../tables/'), "inside the store"),
+        (text[:-20], "damaged"),
+    ):
+        path.write_text(changed)
+        with pytest.raises(dsmstore.StoreError, match=message):
+            dsmstore.open(zoo.path)
+
+
+def test_a_folder_of_other_things_is_refused(tmp_path, write):
+    with pytest.raises(dsmstore.StoreError, match="holds other things"):
+        dsmstore.ingest(tmp_path, write(ZOO, "zoo.tsv"))
+    assert [path.name for path in tmp_path.iterdir()] == ["zoo.tsv"]
+    with pytest.raises(dsmstore.StoreError, match="is not a store"):
+        dsmstore.open(tmp_path)

@@ -1,0 +1,72 @@
+import json
+
+import polars as pl
+import pytest
+
+import dsmstore
+from dsmstore.spaces import build
+
+
+def test_views_show_words(zoo):
+    assert zoo.sql("FROM tuples").columns == zoo.sql("FROM features").columns == ["word", "link", "context", "weight"]
+    assert zoo.sql("FROM links").rows() == [("obj", 3, 3, 13), ("sbj", 7, 7, 35)]
+    assert zoo.sql("SELECT pos, features, total, norm FROM words WHERE word = ?", ["lion-n"]).row(0) == ("n", 3, 19, 13)
+    assert {"tuples", "features", "words", "links"} <= set(zoo.sql("SHOW TABLES")["name"])
+
+
+def test_macros(zoo):
+    assert zoo.sql("SELECT clarkede('lion', 'animal'), invcl('lion', 'emu'), invcl(NULL, 'cat')").row(0) == (
+        pytest.approx(4 / 19),
+        None,
+        None,
+    )
+    assert zoo.sql("FROM shared_features('lion', 'animal')").rows() == [
+        ("sbj", "eat-v", 3, 8, 3, 1),
+        ("sbj", "run-v", 4, 1, 2, 3),
+    ]
+    assert zoo.sql("FROM hypernyms('lion')").equals(zoo.discover("lion"))
+    with pytest.raises(dsmstore.QueryError, match="no measure named nope"):
+        zoo.sql("FROM hypernyms('lion', measure := 'nope')")
+
+
+def test_macros_take_columns_whatever_their_names(zoo):
+    scores = zoo.sql("SELECT word, frequency('cat', word) = frequency FROM words")
+    assert scores.to_series(1).to_list() == [True] * 5
+    query = "WITH weights AS (SELECT 'animal' hyponym, 'cat' hypernym) SELECT clarkede(hypernym, hyponym) FROM weights"
+    assert zoo.sql(query).item() == 1
+    best = zoo.sql("SELECT word, hypernym FROM words, hypernyms(word, k := 1) ORDER BY word")
+    assert best.rows() == zoo.discover(k=1)["term", "hypernym"].rows()
+
+
+@pytest.mark.parametrize("name", ["my_pairs", "pairs", "scores", "overlap", "lookup", "asked"])
+def test_score_pairs_reads_the_callers_table(zoo, name):
+    pairs = [("lion", "animal"), ("emu", "cat"), ("lion", "animal")]
+    zoo.connection.register(name, pl.DataFrame(pairs, ["hyponym", "hypernym"], orient="row"))
+    assert zoo.connection.sql(f"FROM score_pairs('{name}')").pl().equals(zoo.score(pairs))
+
+
+def test_queries_see_no_python_variable_and_fetch_no_extension(zoo):
+    secret = pl.DataFrame({"a": [1]})
+    with pytest.raises(dsmstore.QueryError, match="secret"):
+        zoo.sql("FROM secret")
+    assert zoo.sql("FROM secret", secret=secret).item() == 1
+    assert zoo.sql("SELECT current_setting('autoinstall_known_extensions')").item() is False
+    assert zoo.sql("SELECT current_setting('temp_directory')").item() != ".tmp"
+
+
+def test_a_relative_store_survives_a_change_of_folder(zoo, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    store = dsmstore.open(zoo.path.name)
+    monkeypatch.chdir("/")
+    assert len(store.sql("FROM features")) == 10
+
+
+@pytest.mark.parametrize("view", ["features", "tuples"])
+def test_a_filter_on_word_reads_only_its_row_groups(store_of, monkeypatch, view):
+    monkeypatch.setattr(build, "ROW_GROUP_ROWS", 2000)
+    monkeypatch.setattr("dsmstore.tuples.sorting.PART_ROWS", 2000)
+    store = store_of([(f"w{word}", "l", f"c{context}", 1) for word in range(40) for context in range(1000)])
+    plan = store.sql(f"EXPLAIN (ANALYZE, FORMAT json) FROM {view} WHERE word = 'w17'").row(0)[1]
+    nodes = []
+    json.loads(plan, object_hook=nodes.append)
+    assert [node["row_groups_scanned"] for node in nodes if node.get("total_row_groups_to_scan") == 20] == [1]

@@ -1,0 +1,44 @@
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dsmstore.formats import tables
+from dsmstore.tuples import sorting
+from dsmstore.tuples.order import cut, order_by
+from tests.oracle import MEASURES
+
+
+@given(st.lists(st.integers(0, 62), min_size=1, max_size=4), st.integers(0, 300))
+def test_order_by_is_lexsort(bits, rows):
+    draw = np.random.default_rng(rows)
+    columns = [draw.choice(draw.integers(-(2**n) // 2, 2**n // 2 + 1, 5), rows) for n in bits]
+    assert order_by(*columns).tolist() == np.lexsort(columns[::-1]).tolist()
+
+
+def test_cut():
+    assert cut(np.array([2, 2, 9, 0, 1, 3, 1]), 4) == [(0, 2), (2, 3), (3, 6), (6, 7)]
+
+
+def test_many_runs_and_a_word_larger_than_a_part(store_of, monkeypatch):
+    draw = random.Random(3)
+    rows = [
+        (draw.choice(["the", f"w{draw.randrange(500)}"]), f"l{draw.randrange(4)}", f"c{draw.randrange(300)}", 1 + n % 3)
+        for n in range(30_000)
+    ]
+    expected = Counter()
+    for *key, weight in rows:
+        expected[*key] += weight
+    whole = store_of(rows, weighting="plmi")
+    monkeypatch.setattr(tables, "BLOCK_BYTES", 1)
+    monkeypatch.setattr(sorting, "PART_ROWS", 1000)
+    draw.shuffle(rows)
+    pieces = store_of(rows, weighting="plmi")
+    assert pieces.sql("FROM tuples").rows() == [(*key, weight) for key, weight in sorted(expected.items())]
+    pairs = [(f"w{n}", "the") for n in range(20)]
+    assert pieces.score(pairs, MEASURES)[MEASURES].to_numpy() == pytest.approx(
+        whole.score(pairs, MEASURES)[MEASURES].to_numpy()
+    )
