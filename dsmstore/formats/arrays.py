@@ -48,3 +48,14 @@ def aligned_zeros(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + 64, np.uint8)
     return raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+
+
+def to_texts(texts: list[str]) -> pa.Array:
+    encoded = [text.encode() for text in texts]
+    return from_offsets(np.cumsum([0, *map(len, encoded)], dtype=np.int64), b"".join(encoded))
+
+
+def from_offsets(offsets: Array, content: Array | bytes) -> pa.Array:
+    """The texts that lie between consecutive offsets of some UTF-8."""
+    kind = pa.string() if offsets.dtype == np.int32 else pa.large_string()
+    return pa.Array.from_buffers(kind, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(content)])

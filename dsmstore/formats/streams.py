@@ -92,8 +92,7 @@ class TextStream:
                 if number == 0:
                     self._refuse_binary(chunk)
                     chunk = chunk.removeprefix(codecs.BOM_UTF8)
-                # A final \r may be the first half of \r\n.
-                end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+                end = self._end(chunk)
                 if end:
                     yield b"".join((rest, memoryview(chunk)[:end]))
                     rest = b""
@@ -104,6 +103,10 @@ class TextStream:
             raise InputError(self.name, f"is not {self.encoding} text ({error})", NAME_THE_ENCODING) from None
         if rest:
             yield rest + b"\n"
+
+    def _end(self, chunk: bytes) -> int:
+        """Where a block may end, or 0. A final \\r may be the first half of \\r\\n."""
+        return chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
 
     def _chunks(self, size: int) -> Iterator[bytes]:
         with reading(self.name), self._open() as raw:
@@ -136,21 +139,26 @@ class TextStream:
             raise InputError(self.name, "is binary, or text that is not UTF-8", NAME_THE_ENCODING)
 
 
-def check_text(block: bytes, name: str) -> None:
-    """Refuse a block that is not UTF-8 or has too long a line. The error's line counts within the block."""
-
-    def line(position: int) -> int:
-        return len(block[: position + 1].splitlines())
-
+def check_utf8(block: bytes, name: str, lines_before: int = 0) -> None:
     if not block.isascii():
         try:
             block.decode()
         except UnicodeDecodeError as error:
-            raise InputError(name, "the text is not UTF-8", NAME_THE_ENCODING, line(error.start)) from None
+            line = lines_before + _line(block, error.start)
+            raise InputError(name, "the text is not UTF-8", NAME_THE_ENCODING, line) from None
+
+
+def check_text(block: bytes, name: str) -> None:
+    """Refuse a block that is not UTF-8 or has too long a line. The error's line counts within the block."""
+    check_utf8(block, name)
     start = 0
     while (stop := start + LONGEST_LINE) < len(block):
         end = block.rfind(b"\n", start, stop) + 1 or block.rfind(b"\r", start, stop) + 1
         if not end:
             cause = f"the line is longer than {LONGEST_LINE:,} bytes"
-            raise InputError(name, cause, "Check that the file has one row on each line", line(start))
+            raise InputError(name, cause, "Check that the file has one row on each line", _line(block, start))
         start = end
+
+
+def _line(block: bytes, position: int) -> int:
+    return len(block[: position + 1].splitlines())

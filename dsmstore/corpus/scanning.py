@@ -1,0 +1,150 @@
+"""Loops over bytes and spans. `engines.native` compiles them, and nothing imports them."""
+# mypy: ignore-errors
+
+import numpy as np
+
+SPACE, LINE_END, MARK, LETTER, DIGIT, JOINER, COMMA, APOSTROPHE = range(8)  # as in `tokens.KINDS`
+TAB, NEWLINE, HASH, DASH, DOT, ZERO, NINE = b"\t\n#-.09"
+
+u64 = np.uint64
+
+
+def character(text, at, kinds):
+    """The kind and the length in bytes of the character at `at`. The text is valid UTF-8."""
+    first = np.int64(text[u64(at)])
+    if first < 0x80:
+        return kinds[u64(first)], 1
+    size = 2 if first < 0xE0 else 3 if first < 0xF0 else 4
+    code = first & (0xFF >> (size + 1))
+    for i in range(1, size):
+        code = code << 6 | (text[at + i] & 0x3F)
+    return kinds[min(code, len(kinds) - 1)], size
+
+
+def in_word(kind):
+    return kind == LETTER or kind == DIGIT
+
+
+def is_clitic(text, at, kinds):
+    """Whether the letters at `at` are no more than two, as in 's and 'll."""
+    for _ in range(3):
+        kind, size = character(text, at, kinds)
+        if not in_word(kind):
+            return True
+        at += size
+    return False
+
+
+def split_tokens(text, kinds, content, offsets, gaps):
+    """Copy each token to `content`, with what comes before it in `gaps`: 0 nothing, 1 space, 2 a line end.
+
+    It equals a search for the regular expression in `tokens.py`. The text ends with a line end, so looking
+    ahead needs no test of the length.
+    """
+    at, used, count, gap, before = 0, 0, 0, 2, SPACE
+    offsets[0] = 0
+    while at < len(text):
+        kind, size = character(text, at, kinds)
+        start = at
+        at += size
+        if kind <= LINE_END:
+            gap, before = max(gap, 1 + kind), SPACE
+            continue
+        clitic = kind == APOSTROPHE and in_word(before) and in_word(character(text, at, kinds)[0])
+        before = kind
+        while clitic or in_word(before):
+            kind, size = character(text, at, kinds)
+            if in_word(kind):
+                at, before, clitic = at + size, kind, False
+                continue
+            if kind < JOINER:
+                break
+            after = character(text, at + size, kinds)[0]
+            if (kind == JOINER and in_word(after)) or (kind == COMMA and before == DIGIT and after == DIGIT):
+                at += size
+                continue
+            if kind == APOSTROPHE and not is_clitic(text, at + size, kinds):
+                at, before = at + size, kind
+            break
+        for i in range(start, at):
+            content[u64(used + i - start)] = text[u64(i)]
+        used += at - start
+        gaps[count] = gap
+        count, gap = count + 1, 0
+        offsets[count] = used
+    return count
+
+
+def mark_longest(starts, stops, longest):
+    """Of spans in order of start and then of falling length, mark the leftmost longest that do not overlap."""
+    reached = 0
+    for i in range(len(starts)):
+        longest[i] = starts[i] >= reached
+        if longest[i]:
+            reached = stops[i]
+    return 0
+
+
+def number(text, start, stop):
+    """The whole number written there, or -1."""
+    value = 0
+    for i in range(start, stop):
+        if not ZERO <= text[i] <= NINE:
+            return -1
+        value = value * 10 + text[i] - ZERO
+    return value if 0 < stop - start < 10 else -1
+
+
+def copy_field(text, start, stop, content, offsets, row):
+    used = offsets[row]
+    for i in range(start, stop):
+        content[u64(used + i - start)] = text[u64(i)]
+    offsets[row + 1] = used + stop - start
+
+
+def split_conllu(text, words, word_offsets, labels, label_offsets, rows, tabs):
+    """Copy each token's FORM to XPOS to `words` and its DEPREL to `labels`, and fill a column of `rows`.
+
+    Its rows are: the line, the number of fields, ID, HEAD, and whether a sentence begins. An ID or HEAD that is
+    not a number is -1. Comments, ranges and empty nodes are passed over. The text ends with a line end.
+    """
+    at, line, count, begins = 0, 0, 0, 1
+    word_offsets[0] = label_offsets[0] = 0
+    while at < len(text):
+        start, fields = at, 0
+        while text[u64(at)] != NEWLINE:
+            tabs[u64(min(fields, 10))] = at
+            fields += text[u64(at)] == TAB
+            at += 1
+        tabs[min(fields, 10)] = at
+        at, line, fields = at + 1, line + 1, fields + 1
+        filled = start
+        while filled < at and text[filled] <= 32:
+            filled += 1
+        if filled == at:
+            begins = 1
+        if filled == at or text[start] == HASH:
+            continue
+        position, split = number(text, start, tabs[0]), start
+        while position < 0 and ZERO <= text[split] <= NINE:
+            split += 1
+        if split > start and (text[split] == DASH or text[split] == DOT) and number(text, split + 1, tabs[0]) >= 0:
+            continue
+        rows[0, count], rows[1, count], rows[2, count], rows[4, count] = line, fields, position, begins
+        if fields != 10:
+            return count + 1
+        rows[3, count] = number(text, tabs[5] + 1, tabs[6])
+        copy_field(text, tabs[0] + 1, tabs[4], words, word_offsets, count)
+        copy_field(text, tabs[6] + 1, tabs[7], labels, label_offsets, count)
+        count, begins = count + 1, 0
+    return count
+
+
+def hash_texts(content, offsets, hashes):
+    """FNV-1a. Stores keep these, so they may never depend on a library's version."""
+    for i in range(len(hashes)):
+        value = u64(0xCBF29CE484222325)
+        for at in range(offsets[i], offsets[i + 1]):
+            value = (value ^ u64(content[at])) * u64(0x100000001B3)
+        hashes[i] = value
+    return 0
