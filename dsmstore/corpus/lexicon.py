@@ -8,7 +8,7 @@ from dsmstore.corpus.language import Language
 from dsmstore.corpus.plurals import fold_plurals
 from dsmstore.corpus.terms import Matcher, Phrases
 from dsmstore.corpus.tokens import are_words, normalised
-from dsmstore.formats.arrays import Array, to_numpy
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.tuples.vocabulary import Vocabulary
 
 
@@ -18,16 +18,17 @@ class Lexicon:
     def __init__(
         self, forms: pa.Array, counts: Array, terms: pa.Array, language: Language, lower: bool, fold: bool
     ) -> None:
-        self.forms, self.lowered = forms, normalised(forms)
+        self.forms, self.form_counts, self.lowered = forms, counts, normalised(forms)
         phrases, vocabulary = Phrases.split(terms), Vocabulary()
-        spelled = self.lowered if lower else normalised(forms, lower=False)
-        of_form, of_token, self.of_term = vocabulary.add([spelled, phrases.tokens.dictionary, terms])
+        self.spelled = self.lowered if lower else normalised(forms, lower=False)
+        of_form, of_token, self.of_term = vocabulary.add([self.spelled, phrases.tokens.dictionary, terms])
         self.entries: pa.Array = vocabulary.texts
         totals = np.bincount(of_form, counts, len(self.entries)).astype(np.int64)
         # A listed word has to stay findable, so it is never folded away.
         listed = np.zeros(len(self.entries), bool)
         listed[self.of_term] = True
         folded, plural = fold_plurals(self.entries, totals, language, listed)
+        self._singular_of_form = folded[of_form]
         self.is_plural: Array = plural[of_form]  # of each form
         self.is_word = are_words(self.entries)  # of each entry
         self.of_form: Array = folded[of_form] if fold else of_form
@@ -38,6 +39,10 @@ class Lexicon:
         occurs[self.key_of_form] = True
         tokens = key[of_token][to_numpy(phrases.tokens.indices)]
         self.matcher = Matcher(np.where(occurs[tokens], tokens, -1), phrases.starts)
+
+    def singulars(self) -> pa.Array:
+        """Each form in lower case, and in the singular."""
+        return pc.utf8_lower(self.entries.take(to_arrow(self._singular_of_form)))
 
     def _keys(self, totals: Array, language: Language) -> Array:
         lowered = pc.utf8_lower(self.entries).dictionary_encode()

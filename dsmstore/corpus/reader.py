@@ -94,11 +94,11 @@ class Corpus:
         parts = [self._tokenise(source, vocabulary) for source in inputs]
         self.parts = list({part.digest: part for part in reversed(parts)}.values())[::-1]  # each content once
         forms = vocabulary.texts
-        counts = self._total(lambda stored: np.bincount(stored.forms.read(), minlength=len(forms)))
+        counts = self.total(lambda stored: np.bincount(stored.forms.read(), minlength=len(forms)))
         self.lexicon = Lexicon(forms, counts, terms, language, lower, fold)
         self._splitter = SentenceSplitter(forms, self.lexicon.lowered, language)
         counts = np.bincount(self.lexicon.of_form, counts, len(self.lexicon.entries)).astype(np.int64)
-        counts = (counts + self._total(self._segment)) * self.lexicon.is_word
+        counts = (counts + self.total(self._segment)) * self.lexicon.is_word
         kept = order_by(-counts)[: np.count_nonzero(counts)]
         self.words: pa.Array = self.lexicon.entries.take(to_arrow(kept))
         self.counts: Array = counts[kept]
@@ -166,7 +166,8 @@ class Corpus:
         found = np.concatenate([units.terms["phrase"], units.inner_terms["phrase"]])
         return np.bincount(self.lexicon.of_term[found], minlength=len(self.lexicon.entries))
 
-    def _total(self, count: Callable[[Stored], Array]) -> Array:
+    def total(self, count: Callable[[Stored], Array]) -> Array:
+        """The sum of some counts over all passages."""
         total: Any = 0
         with task("Counting words", len(self.stored())) as advance:
             for counts in self._resources.map(count, self.stored()):

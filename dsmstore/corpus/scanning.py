@@ -22,7 +22,7 @@ def character(text, at, kinds):
 
 
 def in_word(kind):
-    return kind == LETTER or kind == DIGIT
+    return LETTER <= kind <= DIGIT
 
 
 def is_clitic(text, at, kinds):

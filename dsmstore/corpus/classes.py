@@ -1,0 +1,96 @@
+"""Each word's classes in the is-a grammar: from a language's lists, and then from tags or from how it is used."""
+
+import numpy as np
+import pyarrow as pa
+
+from dsmstore.corpus import grammar as g
+from dsmstore.corpus.language import Language, among, matching
+from dsmstore.corpus.tokens import are_capitalised, are_words
+from dsmstore.formats.arrays import Array, to_numpy
+
+CLOSED = {
+    "articles": g.ARTICLE,
+    "determiners": g.DETERMINER,
+    "of": g.OF | g.PREPOSITION,
+    "prepositions": g.PREPOSITION,
+    "conjunctions": g.CONJUNCTION,
+    "subordinators": g.SUBORDINATOR,
+    "pronouns": g.PRONOUN,
+    "auxiliaries": g.VERB,
+    "negations": g.NEGATION,
+    "conditions": g.CONDITION,
+    "modals": g.DOUBT,
+    "hedges": g.DOUBT,
+    "adverbs": g.ADVERB,
+    "verbs": g.VERB,
+}
+TRAITS = {"definite": g.DEFINITE, "modifiers": g.MODIFIER, "kinds": g.KIND, "vague": g.VAGUE}
+MARKS = {
+    ",": g.COMMA,
+    "( [": g.OPEN,
+    ") ]": g.CLOSE,
+    '" “ ” « » ‘': g.QUOTE,
+    ". ! ? ; : … — –": g.STOP,
+    "?": g.QUESTION,
+    "'s '": g.POSSESSIVE,
+}
+LEAST_USES = 8  # with fewer, a word's neighbours say too little, and its ending decides
+
+
+def listed_classes(forms: pa.Array, lowered: pa.Array, singulars: pa.Array, language: Language) -> Array:
+    """What the lists alone say. Any other word may be a noun."""
+    classes = np.zeros(len(forms), np.int32)
+    for name, flag in CLOSED.items():
+        classes[language.listed(lowered, name)] |= flag
+    classes[matching(forms, r"^\p{Lu}{2,}$") & ~among(lowered, "and or of the not no")] = 0  # US, WHO and ALL
+    classes[(classes == 0) & matching(lowered, r"^\d[\d.,-]*$")] = g.NUMBER
+    content = (classes == 0) & are_words(forms)
+    classes[content] = g.CONTENT | g.NOUN
+    classes[content & are_capitalised(forms)] |= g.NAME
+    for name, flag in TRAITS.items():
+        classes[language.listed(singulars, name)] |= flag
+    for marks, flag in MARKS.items():
+        classes[among(lowered, marks)] |= flag
+    classes[among(lowered, language.plurals["unmarked"])] |= g.PLURAL
+    return classes
+
+
+def guessed_classes(listed: Array, lowered: pa.Array, plural: Array, uses: Array, language: Language) -> Array:
+    """Classes with no tagger. `uses` has each form's counts from `grammar.count_uses`."""
+    word = to_numpy(lowered.dictionary_encode().indices)
+    noun, modifier, verb = (np.bincount(word, counts)[word] for counts in uses.T)
+    known, is_open = noun + modifier + verb >= LEAST_USES, listed & g.CONTENT > 0
+    common = is_open & (listed & g.NAME == 0)
+    often_noun = known & (4 * noun > modifier + verb)
+    participle = (language.ends_as(lowered, "participle") | language.ends_as(lowered, "gerund")) & ~often_noun
+    adjective = np.where(known, 16 * noun < modifier, language.ends_as(lowered, "adjective")) & ~plural
+    classes = listed | (is_open & plural) * np.int32(g.PLURAL)
+    classes[is_open & (adjective | participle | (listed & g.MODIFIER > 0))] &= ~g.NOUN
+    classes[common & participle] |= g.PARTICIPLE
+    classes[common & known & (verb > 2 * (noun + modifier)) & ~participle] = g.VERB
+    classes[common & language.ends_as(lowered, "adverb") & ~often_noun] = g.ADVERB
+    return classes
+
+
+def first_word_classes(classes: Array, lowered: pa.Array, counts: Array) -> Array:
+    """At the start of a sentence, a capital marks a name only if the word seldom goes without one."""
+    word = to_numpy(lowered.dictionary_encode().indices)
+    plain = np.bincount(word, counts * (classes & g.NAME == 0))[word]
+    likely = (counts > plain) & ((classes & g.PLURAL == 0) | (counts >= LEAST_USES))
+    return np.where(likely, classes, classes & ~g.NAME)
+
+
+def tagged_classes(listed: Array, tags: pa.Array, plural: Array) -> Array:
+    """Classes from universal part-of-speech tags, which overrule the lists."""
+    kept = listed & (g.MODIFIER | g.KIND | g.VAGUE | g.PLURAL | g.NAME)
+    classes = np.where(listed & g.CONTENT > 0, 0, listed).astype(np.int32)
+    noun, name = among(tags, "NOUN PROPN"), among(tags, "PROPN")
+    classes[noun] = (g.CONTENT | g.NOUN | kept & ~g.NAME | plural * g.PLURAL)[noun]
+    classes[name] |= kept[name] & g.NAME
+    adjective = among(tags, "ADJ") & (listed & (g.CONTENT | g.VERB) > 0)
+    classes[adjective] = g.CONTENT | kept[adjective] & (g.MODIFIER | g.NAME)
+    verb = among(tags, "VERB AUX")
+    classes[verb] = g.VERB | listed[verb] & (g.DOUBT | g.CONDITION | g.NEGATION)
+    classes[among(tags, "PART") & (listed & g.POSSESSIVE > 0)] = g.POSSESSIVE
+    classes[among(tags, "ADV") & (listed & g.CONTENT > 0)] = g.ADVERB
+    return classes

@@ -1,0 +1,243 @@
+"""Noun phrases and lists on each side of an is-a cue. `engines.native` compiles these loops.
+
+They see no words, only each token's classes, so one grammar serves every language, tagged or not. `f` is always
+the classes of one sentence. Where a reading is in doubt they give nothing: a corpus repeats what is true.
+"""
+# mypy: ignore-errors
+
+# What a token can be. CONTENT may stand in a noun phrase, and a NOUN may head one. VERB includes auxiliaries.
+CONTENT, NOUN, PLURAL, NAME, PARTICIPLE, MODIFIER, KIND, VAGUE, NUMBER, POSSESSIVE = (1 << bit for bit in range(10))
+ARTICLE, DEFINITE, DETERMINER, OF, PREPOSITION, CONJUNCTION, SUBORDINATOR = (1 << bit for bit in range(10, 17))
+PRONOUN, VERB, ADVERB, NEGATION, CONDITION, DOUBT, COMMA, OPEN, CLOSE, QUOTE = (1 << bit for bit in range(17, 27))
+STOP, QUESTION, NEW_LINE, IN_TERM = (1 << bit for bit in range(27, 31))
+# What a pattern asks for.
+HYPERNYM_FIRST, WANTS_PLURAL, SUBJECT, MAY_BE_VERB, PREFIXED = (1 << bit for bit in range(5))
+AS_NOUN, AS_MODIFIER, AS_VERB = range(3)
+LONGEST_PHRASE, LONGEST_ASIDE = 5, 40
+
+
+def at(f, i):
+    return f[i] if 0 <= i < len(f) else STOP
+
+
+def count_uses(forms, classes, uses):
+    """Tell nouns, adjectives and verbs apart by their neighbours: `the X of`, `the X dog` and `they X the`."""
+    for i in range(1, len(forms) - 1):
+        before, after = classes[forms[i - 1]], classes[forms[i + 1]]
+        if before & (ARTICLE | DETERMINER | OF):
+            uses[forms[i], AS_MODIFIER if after & CONTENT else AS_NOUN] += not after & (CONJUNCTION | COMMA | QUOTE)
+        elif after & ARTICLE or before & (PRONOUN | DOUBT):
+            uses[forms[i], AS_VERB] += 1
+    return 0
+
+
+def skip(f, i, step, classes):
+    while at(f, i) & classes:
+        i += step
+    return i
+
+
+def past_aside(f, i, step):
+    """Past any closing quotes and any remark in brackets at i."""
+    i = skip(f, i, step, QUOTE)
+    opens, closes = (OPEN, CLOSE) if step > 0 else (CLOSE, OPEN)
+    depth = 0
+    for j in range(i, i + step * LONGEST_ASIDE if at(f, i) & opens else i, step):
+        depth += (at(f, j) & opens > 0) - (at(f, j) & closes > 0)
+        if depth == 0:
+            return skip(f, j + step, step, QUOTE)
+    return i
+
+
+def phrase_after(f, i, head_first):
+    """The start and stop of the noun phrase that begins at i, without its determiners."""
+    start = stop = skip(f, i, 1, ARTICLE | DETERMINER | ADVERB | QUOTE | NUMBER)
+    while True:
+        this, last = at(f, stop), at(f, stop - 1) if stop > start else 0
+        if this & POSSESSIVE and last:
+            start = stop = stop + 1
+        elif this & (COMMA | CONJUNCTION) and last and not last & (NOUN | NAME) and at(f, stop + 1) & CONTENT:
+            start = stop = stop + 1  # a large, flightless bird
+        elif not this & (CONTENT | NUMBER) or (last & PLURAL and not (head_first or this & last & (NAME | IN_TERM))):
+            break
+        elif this & PARTICIPLE and last & NOUN and not at(f, stop + 1) & CONTENT:
+            break  # a band formed in Leeds
+        else:
+            stop += 1
+    if stop - start > 1 and at(f, stop) & ARTICLE and not f[stop - 1] & NAME:
+        return start, start  # its last word may be a verb
+    while stop - start > 1 and f[stop - 1] & (CONTENT | NOUN | NAME) == CONTENT and f[stop - 2] & PLURAL:
+        stop -= 1
+    return start, stop
+
+
+def phrase_before(f, stop, head_first):
+    start = stop
+    while at(f, start - 1) & CONTENT or (at(f, start - 1) & NUMBER and at(f, start - 2) & (NAME | IN_TERM)):
+        inside = start < stop and not f[start - 1] & f[start] & (NAME | IN_TERM)
+        if inside and not head_first and f[start - 1] & PLURAL:
+            break  # a plural ends a phrase, and so does a verb that looks like one
+        start -= 1
+    return start, stop
+
+
+def as_hypernym(f, start, stop, head_first, plural):
+    """The place of a phrase's head, or -1 if it names no class."""
+    head = skip(f, start, 1, MODIFIER) if head_first else stop - 1
+    if not start <= head < stop or not f[head] & NOUN or (plural and not f[head] & PLURAL):
+        return -1
+    if f[head] & NAME or (f[head] & VAGUE and not f[head] & IN_TERM):
+        return -1
+    return head
+
+
+def as_hyponym(f, start, stop, head_first):
+    """The part of a phrase that names a thing: a name, or a noun with the words that narrow it."""
+    while stop - start > 1 and f[start] & MODIFIER and not f[start] & (NAME | IN_TERM):
+        start += 1
+    if stop <= start or stop - start > LONGEST_PHRASE:
+        return start, start
+    if head_first:
+        return start, skip(f, start, 1, NAME) if f[start] & NAME else start + (f[start] & (NOUN | VAGUE) == NOUN)
+    if f[stop - 1] & NAME:
+        return max(start, skip(f, stop - 1, -1, NAME | NUMBER) + 1), stop
+    if not f[stop - 1] & NOUN or (f[stop - 1] & (VAGUE | KIND) and stop - start == 1):
+        return start, start
+    return start, stop
+
+
+def list_after(f, i, head_first, has_verb, items):
+    """Fill `items` with the phrases of the list that begins at i, and give their number."""
+    count = sure = 0
+    last = False
+    while True:
+        start, stop = phrase_after(f, i, head_first)
+        while stop > start and f[stop - 1] & KIND and at(f, stop) & OF:  # a kind of bird
+            start, stop = phrase_after(f, stop + 1, head_first)
+        i = past_aside(f, stop, 1)
+        following = at(f, i)
+        if stop == start or (count and has_verb and following & (VERB | DOUBT | PARTICIPLE)):
+            return sure  # a new clause has begun
+        items[count, 0], items[count, 1] = start, stop
+        count += 1
+        if count == 1 or last or following & (STOP | CLOSE):
+            sure = count
+        joint = i + (following & COMMA > 0)
+        if at(f, joint) & CONJUNCTION and not (last and joint > i):
+            i, last = joint + 1, True
+        elif following & COMMA and not last:
+            i = joint
+        else:
+            return sure
+
+
+def list_before(f, i, head_first, items):
+    """Fill `items` with the phrases of the list that ends at i, from the last. Also give the place before it."""
+    count, before = 0, i
+    while True:
+        start, stop = phrase_before(f, past_aside(f, i, -1) + 1, head_first)
+        i = skip(f, start - 1, -1, ARTICLE | DETERMINER | QUOTE)
+        if stop == start:
+            return count, before
+        if count:
+            differs = f[stop - 1] ^ f[items[0, 1] - 1]
+            if differs & NAME or (at(f, i) & PREPOSITION and (i == 0 or differs & PLURAL)):
+                return count, before  # in winter, dogs and other animals
+        items[count, 0], items[count, 1] = start, stop
+        count, before = count + 1, i
+        if not at(f, i) & (COMMA | CONJUNCTION):
+            return count, before
+        i = skip(f, i, -1, COMMA | CONJUNCTION)
+
+
+def subjects(f, cue, parsed, head_first, items):
+    """The phrases that a statement is about. With no parse, they have to open the sentence."""
+    end = parsed if parsed >= 0 else skip(f, cue - 1, -1, ADVERB)
+    if at(f, end) & COMMA:  # the lion, a big cat, is
+        end -= 1
+        while end > max(0, cue - LONGEST_ASIDE) and not f[end] & COMMA:
+            end -= 1
+        end -= 1
+    count, before = list_before(f, end, head_first, items)
+    if not count:
+        return 0
+    if parsed < 0 and before >= 0 and not (f[before] & COMMA and f[0] & PREPOSITION):
+        return 0
+    if count > 1 and not at(f, skip(f, items[0, 0] - 1, -1, ARTICLE | QUOTE)) & CONJUNCTION:
+        return 0  # Paris, Texas is
+    determiner = at(f, skip(f, items[count - 1, 0] - 1, -1, QUOTE))
+    # "The lion is" defines a kind where it opens a paragraph. Later on, it is one lion.
+    particular = determiner & DEFINITE and not f[items[0, 1] - 1] & NAME and not f[0] & NEW_LINE
+    return 0 if particular or determiner & (DETERMINER | POSSESSIVE) or at(f, before) & POSSESSIVE else count
+
+
+def hypernym_before(f, cue, parsed, head_first, plural):
+    """The head of the phrase that the examples belong to, or -1, and the place before that phrase."""
+    start, stop = phrase_before(f, parsed + 1 if parsed >= 0 else past_aside(f, cue - 1, -1) + 1, head_first)
+    before = skip(f, start - 1, -1, ARTICLE | DETERMINER | QUOTE | NUMBER | ADVERB)
+    kind = at(f, before) & OF and at(f, before - 1) & KIND
+    if not kind and at(f, before) & PREPOSITION and at(f, before - 1) & (PLURAL | VAGUE) == PLURAL and parsed < 0:
+        return -1, start  # diseases of plants such as rust
+    return as_hypernym(f, start, stop, head_first, plural and not kind), start
+
+
+def find_pairs(classes, starts, partners, cues, prefixes, head_first, left, right, found):
+    """Fill rows of `found`: the hyponym's start and stop, the hypernym's head, and the cue. Give how many there are.
+
+    A row of `cues` is its start, its stop, its sentence, its pattern's traits, and the bit that its prefix has in
+    `prefixes`. `partners` has, for a parsed noun, the one that it depends on or is said of.
+    """
+    count, sentence, scanned, clause, earlier, whole = 0, -1, 0, 0, 0, 0
+    for number in range(len(cues)):
+        base, traits = starts[cues[number, 2]], cues[number, 3]
+        f = classes[base : starts[cues[number, 2] + 1]]
+        cue, after = cues[number, 0] - base, cues[number, 1] - base
+        if cues[number, 2] != sentence:
+            sentence, scanned, clause, earlier, whole = cues[number, 2], 0, 0, 0, 0
+            for token in f:
+                whole |= token
+        while scanned < cue:
+            clause = 0 if f[scanned] & (SUBORDINATOR | STOP) else clause | f[scanned]
+            earlier |= f[scanned]
+            scanned += 1
+        if clause & NEGATION or earlier & CONDITION:
+            continue
+        if traits & SUBJECT and (earlier & (DOUBT | NEGATION) or whole & (CONDITION | QUESTION)):
+            continue
+        has_verb = clause & VERB > 0 or traits & SUBJECT > 0 or f[cue] & VERB > 0
+        rights = list_after(f, after, head_first, has_verb, right)
+        if not rights:
+            continue
+        partner = partners[base + right[0, 1] - 1] - base if len(partners) else -1
+        partner = partner if 0 <= partner < cue else -1
+        lefts = 1
+        if traits & HYPERNYM_FIRST:
+            if traits & MAY_BE_VERB and not len(partners):
+                # As a preposition, "like" needs another verb in its clause.
+                verb_follows = at(f, right[rights - 1, 1]) & VERB and not f[cue] & COMMA
+                if not (clause & VERB or verb_follows):
+                    continue
+            left[0, 0], start = hypernym_before(f, cue, partner, head_first, traits & WANTS_PLURAL)
+            if traits & PREFIXED and not (start > 0 and prefixes[base + start - 1] >> cues[number, 4] & 1):
+                continue
+        elif traits & SUBJECT:
+            lefts = subjects(f, cue, partner, head_first, left) if partner >= 0 or not len(partners) else 0
+        else:
+            lefts, rights = list_before(f, cue - 1, head_first, left)[0], 1
+        hyponyms, hypernyms = (right, left) if traits & HYPERNYM_FIRST else (left, right)
+        narrow, broad = (rights, lefts) if traits & HYPERNYM_FIRST else (lefts, rights)
+        # In "a rock and pop singer", only the last phrase is whole.
+        shared = not traits & HYPERNYM_FIRST and not head_first and right[broad - 1, 1] - right[broad - 1, 0] > 1
+        for j in range(broad - 1 if shared else 0, broad):
+            head = hypernyms[j, 0]
+            if not traits & HYPERNYM_FIRST:
+                plural = traits & WANTS_PLURAL and not at(f, head - 1) & OF
+                head = as_hypernym(f, head, hypernyms[j, 1], head_first, plural)
+            for i in range(narrow if head >= 0 else 0):
+                start, stop = as_hyponym(f, hyponyms[i, 0], hyponyms[i, 1], head_first)
+                if stop > start and not at(f, stop) & OF:  # "loss of appetite" is no loss
+                    if count < len(found):
+                        found[count, 0], found[count, 1], found[count, 2] = base + start, base + stop, base + head
+                        found[count, 3] = number
+                    count += 1
+    return count

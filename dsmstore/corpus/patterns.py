@@ -1,0 +1,121 @@
+"""Is-a pairs from Hearst patterns, each with the sentence that says it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.corpus import grammar as g
+from dsmstore.corpus.classes import first_word_classes, guessed_classes, listed_classes
+from dsmstore.corpus.cues import Cues
+from dsmstore.corpus.language import Language
+from dsmstore.corpus.reader import Corpus, Part, Passage, Stored
+from dsmstore.corpus.terms import ranges
+from dsmstore.corpus.tokens import NEW_LINE, joined, normalised
+from dsmstore.engines.native import kernel
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
+from dsmstore.resources import Resources
+from dsmstore.tuples.order import group_starts, order_by
+
+STATEMENTS = pa.schema(dict.fromkeys(("hyponym", "hypernym", "pattern", "sentence"), pa.large_string()))
+QUOTED_TOKENS = 30  # how much of a long sentence is kept on each side of a pair
+NO_PARSE = np.zeros(0, np.int32)
+
+
+class Spellings(NamedTuple):
+    """For each form of a passage: as it is written, as it stands inside a phrase, and as a word of its own."""
+
+    written: pa.Array
+    inner: pa.Array
+    words: pa.Array
+    cue_ids: Array
+    terms: pa.Array  # by a span's `phrase`
+
+
+class Patterns:
+    def __init__(self, language: Language) -> None:
+        self.cues, self._head_first = Cues(language), int(language.head == "first")
+
+    def statements(self, passage: Passage, classes: Array, spellings: Spellings, partners: Array = NO_PARSE) -> pa.Table:
+        """A row for each time that a pair is stated. `classes` has each token's, and is changed."""
+        starts = np.append(np.flatnonzero(passage.begins), len(classes))
+        cues, prefixes = self.cues.find(spellings.cue_ids.take(passage.forms), passage.begins, starts)
+        classes[passage.gaps == NEW_LINE] |= g.NEW_LINE
+        terms = _noun_terms(passage.spans, classes)
+        lists = np.empty((2, np.diff(starts).max(), 2), np.int32)
+        found, count = np.empty((0, 4), np.int32), len(cues) + 1
+        while count > len(found):
+            found = np.empty((count, 4), np.int32)
+            search = kernel(g.__name__, "find_pairs")
+            count = search(classes, starts, partners, cues, prefixes, self._head_first, *lists, found)
+        found = found[:count][order_by(found[:count, 0], found[:count, 2])]
+        start, stop, head, cue = found[group_starts(found[:, 0], found[:, 2])].T  # two cues may find one pair
+        hyponyms = self._named(passage, classes, spellings, terms, start, stop)
+        hypernyms = self._named(passage, classes, spellings, terms, head, head + 1)
+        sentence = cues[cue, 2]
+        first = np.maximum(starts[sentence], np.minimum(start, head) - QUOTED_TOKENS)
+        last = np.minimum(starts[sentence + 1], np.maximum(stop, head) + QUOTED_TOKENS)
+        first, last = np.maximum(first, start - 3 * QUOTED_TOKENS), np.minimum(last, stop + 3 * QUOTED_TOKENS)
+        places, _ = ranges(first, last)
+        forms = spellings.written.take(to_arrow(passage.forms[places]))
+        quoted = joined(forms, passage.gaps[places], np.append(0, np.cumsum(last - first)))
+        pattern = self.cues.patterns.take(to_arrow(cues[cue, 5]))
+        table = to_table(hyponym=hyponyms, hypernym=hypernyms, pattern=pattern, sentence=quoted).cast(STATEMENTS)
+        return table.filter(pc.not_equal(hyponyms, hypernyms))
+
+    def _named(self, passage: Passage, classes: Array, spellings: Spellings, terms: Array, start: Array, stop: Array) -> pa.Array:
+        """Each phrase as a word: the longest term at its head, unless that is only part of a name."""
+        places, _ = ranges(start, stop)
+        bounds, head = np.append(0, np.cumsum(stop - start)), start if self._head_first else stop - 1
+        is_name = (classes[head] & g.NAME > 0) & (stop - start > 1)
+        forms, as_word = to_arrow(passage.forms[places]), np.zeros(len(places), bool)
+        as_word[bounds[1:] - 1] = ~is_name
+        tokens = pc.if_else(to_arrow(as_word), spellings.words.take(forms), spellings.inner.take(forms))
+        phrases = joined(tokens, passage.gaps[places], bounds)
+        if not len(terms):
+            return phrases
+        heads, sizes = terms["start"] if self._head_first else terms["stop"] - 1, terms["stop"] - terms["start"]
+        order = order_by(heads, -sizes)
+        term = order[np.minimum(np.searchsorted(heads[order], head), len(order) - 1)]
+        listed = (heads[term] == head) & ~(is_name & (sizes[term] < stop - start))
+        return pc.if_else(to_arrow(listed), spellings.terms.take(to_arrow(terms["phrase"][term])), phrases)
+
+
+def _noun_terms(spans: Array, classes: Array) -> Array:
+    """The terms that could be noun phrases. Their tokens become nouns, so that `rock and roll` is no list."""
+    first, last = classes[spans["start"]], classes[spans["stop"] - 1]
+    terms = spans[(first & g.CONTENT > 0) & (last & (g.CONTENT | g.NUMBER) > 0)]
+    inside, _ = ranges(terms["start"], terms["stop"])
+    classes[inside] = classes[inside] & (g.PLURAL | g.NAME | g.KIND | g.NEW_LINE) | g.CONTENT | g.NOUN | g.IN_TERM
+    return terms
+
+
+class PlainPatterns:
+    """Patterns over text that no tagger has seen. The corpus itself shows which words are nouns."""
+
+    def __init__(self, corpus: Corpus, patterns: Patterns, resources: Resources) -> None:
+        self._patterns, self._resources = patterns, resources
+        lexicon, language = corpus.lexicon, corpus.language
+        listed = listed_classes(lexicon.forms, lexicon.lowered, lexicon.singulars(), language)
+
+        def count(stored: Stored) -> Array:
+            uses = np.zeros((len(listed), 3), np.int64)
+            kernel(g.__name__, "count_uses")(stored.forms.read(), listed, uses)
+            return uses
+
+        self._classes = guessed_classes(listed, lexicon.lowered, lexicon.is_plural, corpus.total(count), language)
+        self._first_classes = first_word_classes(self._classes, lexicon.lowered, lexicon.form_counts)
+        words, terms = (lexicon.entries.take(to_arrow(ids)) for ids in (lexicon.of_form, lexicon.of_term))
+        self._spellings = Spellings(lexicon.forms, lexicon.spelled, words, patterns.cues.ids(lexicon.lowered), terms)
+
+    def statements(self, part: Part) -> Iterator[pa.Table]:
+        return self._resources.map(self._in_passage, part.passages)
+
+    def _in_passage(self, stored: Stored) -> pa.Table:
+        passage = stored.read()
+        classes, firsts = self._classes.take(passage.forms), np.flatnonzero(passage.begins[:-1])
+        firsts = firsts[classes[firsts + 1] & g.NAME == 0]
+        classes[firsts] = self._first_classes[passage.forms[firsts]]
+        return self._patterns.statements(passage, classes, self._spellings)
