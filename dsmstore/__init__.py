@@ -1,7 +1,7 @@
 """Find hypernyms from how words are used, and query the evidence in SQL."""
 
 from dsmstore.errors import DamagedStoreError, DsmError, InputError, QueryError, StoreError, UsageError
-from dsmstore.store import Store, ingest, measures, open
+from dsmstore.store import Store, extract, ingest, measures, open
 
 __version__ = "0.1.0"
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Store",
     "StoreError",
     "UsageError",
+    "extract",
     "ingest",
     "measures",
     "open",

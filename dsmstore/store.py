@@ -155,6 +155,12 @@ class Store:
         ingest(self._folder, *sources, **options)
         self.refresh()
 
+    def extract(self, *corpora: Any, **options: Any) -> None:
+        """Append a corpus's tuples. The options are those of `dsmstore.extract`."""
+        options = dict(zip(("threads", "memory_limit"), self._limits, strict=True)) | options
+        extract(self._folder, *corpora, **options)
+        self.refresh()
+
     def remove(self, source: Pathish) -> None:
         """Take out a source, by its path, file name or id."""
         from dsmstore.updates.sources import remove
@@ -236,6 +242,22 @@ def ingest(
     ingest(
         Path(path), Session(threads, memory_limit), sources, weighting, input_format, columns, encoding, skip_bad_rows
     )
+    return Store(path, threads=threads, memory_limit=memory_limit)
+
+
+def extract(
+    path: Pathish, *corpora: Any, threads: int | None = None, memory_limit: str | None = None, **options: Any
+) -> Store:
+    """Add the contexts and is-a pairs of corpora to a store, which is made if it does not exist, and open it.
+
+    A corpus is a file, folder, glob or table. `terms` is a file or table, or a list of files, tables and lists of
+    strings. The other options are the command's: contexts, window, direction, min_count, skip_function_words, counts,
+    patterns, spacy, language, weighting, keep_case, keep_plurals, input_format, text_column and encoding.
+    """
+    from dsmstore.engines.duck import Session
+    from dsmstore.updates.extraction import Settings, extract
+
+    extract(Path(path), Session(threads, memory_limit), corpora, Settings(**options))
     return Store(path, threads=threads, memory_limit=memory_limit)
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from dsmstore import __version__
-from dsmstore.cli import demo, discover, evaluate, explain, ingest, maintain, score, space, sql
+from dsmstore.cli import demo, discover, evaluate, explain, extract, ingest, maintain, score, space, sql
 from dsmstore.cli.messages import reporting, say
 from dsmstore.errors import DsmError
 
@@ -60,7 +60,8 @@ def _show_version(asked: bool) -> None:
 
 app = _group("Find hypernyms from how words are used, and query the evidence in SQL. Start with: dsmstore demo")
 evaluations = _group("Hold measures against gold data.")
-_add(app, demo.demo, ingest.ingest, space.space, score.score, discover.discover, explain.explain, sql.sql)
+_add(app, demo.demo, ingest.ingest, extract.extract)
+_add(app, space.space, score.score, discover.discover, explain.explain, sql.sql)
 _add(app, score.measures, maintain.info, ingest.remove, maintain.check, maintain.vacuum)
 _add(evaluations, evaluate.bless, evaluate.pairs)
 app.add_typer(evaluations, name="evaluate")

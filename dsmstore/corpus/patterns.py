@@ -13,9 +13,9 @@ from dsmstore.corpus.cues import Cues
 from dsmstore.corpus.language import Language
 from dsmstore.corpus.reader import Corpus, Part, Passage, Stored
 from dsmstore.corpus.terms import ranges
-from dsmstore.corpus.tokens import NEW_LINE, joined, normalised
+from dsmstore.corpus.tokens import NEW_LINE, joined
 from dsmstore.engines.native import kernel
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
+from dsmstore.formats.arrays import Array, to_arrow, to_table
 from dsmstore.resources import Resources
 from dsmstore.tuples.order import group_starts, order_by
 
@@ -38,7 +38,9 @@ class Patterns:
     def __init__(self, language: Language) -> None:
         self.cues, self._head_first = Cues(language), int(language.head == "first")
 
-    def statements(self, passage: Passage, classes: Array, spellings: Spellings, partners: Array = NO_PARSE) -> pa.Table:
+    def statements(
+        self, passage: Passage, classes: Array, spellings: Spellings, partners: Array = NO_PARSE
+    ) -> pa.Table:
         """A row for each time that a pair is stated. `classes` has each token's, and is changed."""
         starts = np.append(np.flatnonzero(passage.begins), len(classes))
         cues, prefixes = self.cues.find(spellings.cue_ids.take(passage.forms), passage.begins, starts)
@@ -65,7 +67,9 @@ class Patterns:
         table = to_table(hyponym=hyponyms, hypernym=hypernyms, pattern=pattern, sentence=quoted).cast(STATEMENTS)
         return table.filter(pc.not_equal(hyponyms, hypernyms))
 
-    def _named(self, passage: Passage, classes: Array, spellings: Spellings, terms: Array, start: Array, stop: Array) -> pa.Array:
+    def _named(
+        self, passage: Passage, classes: Array, spellings: Spellings, terms: Array, start: Array, stop: Array
+    ) -> pa.Array:
         """Each phrase as a word: the longest term at its head, unless that is only part of a name."""
         places, _ = ranges(start, stop)
         bounds, head = np.append(0, np.cumsum(stop - start)), start if self._head_first else stop - 1
@@ -89,7 +93,7 @@ def _noun_terms(spans: Array, classes: Array) -> Array:
     terms = spans[(first & g.CONTENT > 0) & (last & (g.CONTENT | g.NUMBER) > 0)]
     inside, _ = ranges(terms["start"], terms["stop"])
     classes[inside] = classes[inside] & (g.PLURAL | g.NAME | g.KIND | g.NEW_LINE) | g.CONTENT | g.NOUN | g.IN_TERM
-    return terms
+    return np.asarray(terms)
 
 
 class PlainPatterns:

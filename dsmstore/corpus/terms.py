@@ -122,7 +122,8 @@ class Units(NamedTuple):
 
     first: Array  # whether each token begins a unit
     terms: Array  # the SPANs that are units
-    inner_terms: Array  # the SPANs nested in those
+    is_inner: Array  # which SPANs are nested in those
+    inner_terms: Array
     inner_term_owners: Array  # for each, its place in `terms`
     inner_tokens: Array  # the places of the tokens in `terms`
     inner_token_owners: Array
@@ -137,7 +138,7 @@ class Units(NamedTuple):
         first = np.ones(tokens, bool)
         first[inside] = False
         first[terms["start"]] = True
-        return cls(first, terms, spans[nested], owners[nested], inside, token_owners)
+        return cls(first, terms, nested, spans[nested], owners[nested], inside, token_owners)
 
 
 def ranges(starts: Array, stops: Array) -> tuple[Array, Array]:

@@ -91,7 +91,7 @@ class SentenceSplitter:
         ends &= ~abbreviated | self._opener.take(following)
         ends &= (after == stops + 1) | self._capital.take(following) | self._closer.take(following)  # "Help!" is a song
         begins[after[ends]] = True
-        return begins
+        return np.asarray(begins)
 
 
 @cache

@@ -52,7 +52,7 @@ class Windows:
             return keys[starts], np.diff(starts, append=len(keys)).astype(np.float64)
 
         # A wide window is taken a few distances at a time, so that it needs no more memory than a narrow one.
-        sizes = np.array([stored.forms.rows for stored in part.passages])
+        sizes = np.array([len(stored.forms) for stored in part.passages])
         reach, step = min(self.size, int(sizes.max())), max(1, min(self.size, most // int(sizes.max())))
         groups = cut(sizes, min(most // step, int(sizes.sum() // resources.threads + sizes.max())))
         distances = [range(first, min(first + step, reach + 1)) for first in range(1, reach + 1, step)]
@@ -85,7 +85,11 @@ class Windows:
         for link, (word, context, nested_context) in zip(DIRECTIONS[self.direction], sides, strict=True):
             if link:
                 kept = keys & nested_context == 0
-                columns = ((word[kept], words), (np.zeros(kept.sum(), np.int32), to_texts([link])), (context[kept], words))
+                columns = (
+                    (word[kept], words),
+                    (np.zeros(kept.sum(), np.int32), to_texts([link])),
+                    (context[kept], words),
+                )
                 encoded = (pa.DictionaryArray.from_arrays(to_arrow(ids), texts, safe=False) for ids, texts in columns)
                 yield TupleBatch(*encoded, weight=counts[kept])  # type: ignore[misc]
 

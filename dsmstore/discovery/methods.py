@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from os import PathLike
 
 from dsmstore.discovery.evidence import Evidence, Features, Method, Reader
+from dsmstore.discovery.isa import IsA
 from dsmstore.engines.duck import Rows, Session
 from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.spaces.measures import LENCI_BENOTTO, columns, is_file, load_measure
@@ -11,7 +12,7 @@ from dsmstore.spaces.measures import LENCI_BENOTTO, columns, is_file, load_measu
 Name = str | PathLike[str]
 Names = Name | Sequence[Name] | None
 
-EVIDENCE: list[type[Evidence]] = [Features]
+EVIDENCE: list[type[Evidence]] = [Features, IsA]
 
 
 def choose(reader: Reader, names: Names, default: Sequence[str] = LENCI_BENOTTO) -> list[Method]:
@@ -26,7 +27,7 @@ def choose(reader: Reader, names: Names, default: Sequence[str] = LENCI_BENOTTO)
 
 def best_method(reader: Reader) -> str:
     """The best method that the store has evidence for."""
-    return "invcl"
+    return "hearst" if IsA.is_in(reader) else "invcl"
 
 
 def list_measures(session: Session) -> Rows:

@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -68,6 +68,8 @@ class CorpusInput:
         self._size = max(2 * TAIL, resources.batch(WORKING_BYTES_PER_BYTE, BLOCK_BYTES))
         self._digests: set[str] = set()
         self._started: Iterator[Block] | None = None
+        self._kept: list[tuple[Path, Block]] | None = None
+        self.is_read = False
         self.options: dict[str, Any] = {}  # how it was understood
 
     @property
@@ -77,39 +79,58 @@ class CorpusInput:
 
     def is_parsed(self) -> bool:
         """Whether it begins with CoNLL-U."""
-        blocks = self.blocks()
-        first = list(itertools.islice(blocks, 1))
-        self._started = itertools.chain(first, blocks)
+        file = self._files[0]
+        if isinstance(file, Path) and not file.is_file():  # a pipe cannot be read again
+            first = list(itertools.islice(blocks := self.blocks(), 1))
+            self._started = itertools.chain(first, blocks)
+        else:
+            first = list(itertools.islice(self._read(file, 2 * TAIL), 1))
+            self._digests.clear()
         return any(block.parsed for block in first)
 
+    def keep(self, scratch: Callable[[], Path]) -> None:
+        """Set the blocks aside, so that they can be read more than once."""
+        kept = []
+        for block in self.blocks():
+            kept.append((path := scratch(), block._replace(content=b"")))
+            path.write_bytes(block.content)
+        self._kept = kept
+
     def blocks(self) -> Iterator[Block]:
-        return self._started or _gathered(itertools.chain.from_iterable(map(self._new, self._files)), self._size)
+        if self._kept is not None:
+            return (block._replace(content=path.read_bytes()) for path, block in self._kept)
+        return self._started or self._all()
+
+    def _all(self) -> Iterator[Block]:
+        yield from _gathered(itertools.chain.from_iterable(map(self._new, self._files)), self._size)
+        self.is_read = True
 
     def _new(self, file: Any) -> Iterator[Block]:
         """A file's blocks, unless another of the folder had the same content."""
         if len(self._files) == 1:
-            return self._read(file)
+            return self._read(file, self._size)
         known = len(self._digests)
-        start = list(itertools.islice(blocks := self._read(file), 2))
+        start = list(itertools.islice(blocks := self._read(file, self._size), 2))
         is_long = sum(1 for _ in blocks) > 0  # too long to hold until its digest is known, so it is read again
-        return iter(()) if len(self._digests) == known else self._read(file) if is_long else iter(start)
+        return iter(()) if len(self._digests) == known else self._read(file, self._size) if is_long else iter(start)
 
-    def _read(self, file: Any) -> Iterator[Block]:
+    def _read(self, file: Any, size: int) -> Iterator[Block]:
         format = self._format and self._format.lower()
         if isinstance(file, Path):
             format = format or BY_EXTENSION.get(extension(file))
             if format in (None, "text", "conllu") and not (self._column and not format):
-                return self._text(Prose(file, self._encoding), format)
+                return self._text(Prose(file, self._encoding), format, size)
         return self._table(file, format)
 
-    def _text(self, stream: Prose, format: str | None) -> Iterator[Block]:
+    def _text(self, stream: Prose, format: str | None, size: int) -> Iterator[Block]:
         lines, rest = 0, b""
-        for content in stream.blocks(self._size):
+        for content in stream.blocks(size):
             check_utf8(content, stream.name, lines + rest.count(b"\n"))
             if format is None and LOOKS_JSON.match(content):
                 cure = "Name its text with --text-column, or read it as it is with --input-format text"
                 raise InputError(stream.name, "it looks like JSON Lines", cure)
             format = format or ("conllu" if LOOKS_PARSED.match(content) else "text")
+            self.options = {"format": format, "encoding": stream.encoding}
             if format == "conllu":
                 content, rest = _whole_sentences(rest + content)
             yield Block(content, format == "conllu", stream.name, lines)

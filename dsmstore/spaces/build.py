@@ -126,9 +126,12 @@ class _Builder:
         return single
 
     def _lookup_keys(self) -> dict[str, pa.Array]:
-        session = self.session.fork()
-        session.attach("asked", to_table(term=self.tuples.words))
-        keys = session.arrow(compose("SELECT word, pos, key FROM lookup_keys", asked=""))
+        """Words that are outside the space, as those of is-a pairs are, have no say in whether it is suffixed."""
+        session, inside, groups = self.session.fork(), self.words["frequency"] > 0, []
+        for group in (inside, ~inside):
+            session.attach("asked", to_table(term=self.tuples.words.filter(to_arrow(group))))
+            groups.append(session.arrow(compose("SELECT word, pos, key FROM lookup_keys", asked="")))
+        keys = pa.concat_tables(groups)
         keys = keys.take(pc.sort_indices(keys["word"]))
         return {name: keys[name].combine_chunks() for name in ("pos", "key")}
 

@@ -36,7 +36,7 @@ class OpenSpace:
         """
 
     def _tuples_view(self) -> str:
-        paths = [locate(self.folder, source.files["tuples"]) for source in self.manifest.sources]
+        paths = [locate(self.folder, file) for file in self.manifest.tuple_files()]
         if not paths:
             select = "SELECT '' AS word, '' AS link, '' AS context, 0::DOUBLE AS weight LIMIT 0"
         elif len(paths) == 1:

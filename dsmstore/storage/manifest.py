@@ -14,6 +14,7 @@ MANIFEST = "manifest.json"
 TABLES = "tables"
 TABLE_PATH = re.compile(TABLES + r"/[a-z]+-[0-9a-f]{16}\.(parquet|tsv)")
 DEFAULT_SPACE = "default"
+PATTERNS_ONLY = "patterns"  # the `weights` of a source that has only is-a pairs, and so goes with any other
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Manifest:
     tuples: int = 0  # distinct, over all sources
     sources: list[Source] = field(default_factory=list)
     spaces: dict[str, Space] = field(default_factory=dict)
+    derived: dict[str, File] = field(default_factory=dict)  # from all sources: the is-a tables, and shared forms
     retired: dict[str, float] = field(default_factory=dict)  # path -> when a commit stopped using it
 
     def space(self, name: str) -> Space:
@@ -76,6 +78,12 @@ class Manifest:
             yield from source.files.values()
         for space in self.spaces.values():
             yield from space.files.values()
+        yield from self.derived.values()
+
+    def tuple_files(self) -> list[File]:
+        """The files whose sum is the store's tuples."""
+        overlap = [self.derived["shared_forms"]] if "shared_forms" in self.derived else []
+        return [source.files["tuples"] for source in self.sources] + overlap
 
     def to_json(self) -> str:
         return json.dumps({"dsmstore_format": FORMAT, **asdict(self)}, indent=1) + "\n"
@@ -92,6 +100,7 @@ def read_manifest(folder: Path) -> Manifest:
             name: Space(**{**_with_files(space), "recipe": Recipe(**space["recipe"])})
             for name, space in fields["spaces"].items()
         }
+        fields["derived"] = {role: File(**file) for role, file in fields.get("derived", {}).items()}
         return Manifest(**fields)
     except (FileNotFoundError, NotADirectoryError):
         raise StoreError(f"{folder} is not a store. Make one with: dsmstore ingest STORE FILE") from None

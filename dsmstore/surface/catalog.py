@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dsmstore.discovery import discover, score
 from dsmstore.discovery.evidence import Reader
+from dsmstore.discovery.isa import define_isa
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import compose, scripts
@@ -27,6 +28,7 @@ def open_reader(folder: Path, manifest: Manifest, session: Session, space: str) 
     session.define("shared_features", _shared_features)
     session.define("hypernyms", partial(_search, session, "hypernyms"))
     session.define("hyponyms", partial(_search, session, "hyponyms"))
+    define_isa(reader, ONE_PAIR)
     return reader
 
 

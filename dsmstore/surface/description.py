@@ -21,6 +21,9 @@ def info(session: Session, name: str, manifest: Manifest) -> Rows:
         rows.append(
             ("space", space_name, space.files["weights"].rows, _bytes(space.files.values()), _options(space.recipe))
         )
+    if pairs := manifest.derived.get("isa"):
+        words = f"{manifest.derived['isa_words'].rows:,} words"
+        rows.append(("patterns", "isa", pairs.rows, _bytes(manifest.derived.values()), words))
     return session.values(["kind", "name", "tuples", "bytes", "details"], rows)
 
 

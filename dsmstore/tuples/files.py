@@ -44,12 +44,16 @@ def read_tuples(transaction: Transaction, files: list[File], resources: Resource
     """The files' tuples. Each is checked first, so that damage never spreads to what is built from it."""
     with task("Reading the store", sum(file.rows for file in files)) as advance:
         for file in files:
-            path = transaction.locate(file)
-            if not path.is_file() or checksum(path) != file.sha256:
-                raise DamagedStoreError(f"{path} is missing or damaged. Restore it from a copy.")
-            for batch in _batches(path, resources.batch(WORKING_BYTES_PER_ROW, 1 << 20)):
+            for batch in _batches(checked(transaction, file), resources.batch(WORKING_BYTES_PER_ROW, 1 << 20)):
                 yield TupleBatch(*batch.columns[:3], weight=to_numpy(batch["weight"]))  # type: ignore[misc]
                 advance(len(batch))
+
+
+def checked(transaction: Transaction, file: File) -> Path:
+    path = transaction.locate(file)
+    if not path.is_file() or checksum(path) != file.sha256:
+        raise DamagedStoreError(f"{path} is missing or damaged. Restore it from a copy.")
+    return path
 
 
 def _batches(path: Path, rows: int) -> Iterator[pa.RecordBatch]:

@@ -9,10 +9,11 @@ from dsmstore.engines.duck import Session
 from dsmstore.formats.tuples import TupleBatch
 from dsmstore.reporting import counted, log
 from dsmstore.spaces.build import build_space
-from dsmstore.storage.manifest import Recipe, Source
+from dsmstore.storage.manifest import File, Recipe, Source
 from dsmstore.storage.transaction import Transaction, writing
-from dsmstore.tuples.files import read_tuples, write_tuples
+from dsmstore.tuples.files import checked, read_tuples, write_tuples
 from dsmstore.tuples.sorting import SortedTuples, sort_tuples
+from dsmstore.updates.isa import build_isa
 
 
 class Revision:
@@ -49,7 +50,11 @@ class Revision:
         }
         new = replace(old, sources=self.sources, spaces=kept)
         if stale := [name for name in self.recipes if name not in kept]:
-            tuples = self._all_tuples()
+            if changed := self.sources != old.sources:
+                new = replace(new, derived=self._shared_forms())
+            tuples = self._all_tuples(new.tuple_files())
+            if changed:
+                new = replace(new, derived=new.derived | build_isa(self.transaction, self.session, tuples))
             built = {name: build_space(self.transaction, self.session, tuples, self.recipes[name]) for name in stale}
             spaces = kept | built
             new = replace(new, tuples=len(tuples), spaces={name: spaces[name] for name in self.recipes})
@@ -60,10 +65,19 @@ class Revision:
         for name in stale:
             _report(name, self.recipes[name], new.spaces[name].files["weights"].rows, new.tuples)
 
-    def _all_tuples(self) -> SortedTuples:
+    def _shared_forms(self) -> dict[str, File]:
+        """Type counts do not add, so the forms that several sources have are taken back in a table of their own."""
+        forms = [source.files["forms"] for source in self.sources if "forms" in source.files]
+        if len(forms) < 2:
+            return {}
+        from dsmstore.updates.tallies import shared_forms
+
+        overlap = self.sort(shared_forms(self.session, [checked(self.transaction, file) for file in forms]))
+        return {"shared_forms": write_tuples(self.transaction, overlap, self.session.resources)} if len(overlap) else {}
+
+    def _all_tuples(self, files: list[File]) -> SortedTuples:
         if self._last_added and self.sources == [self._last_added[0]]:
             return self._last_added[1]
-        files = [source.files["tuples"] for source in self.sources]
         return self.sort(read_tuples(self.transaction, files, self.session.resources))
 
 

@@ -13,7 +13,7 @@ from dsmstore.formats.chunks import BadRow
 from dsmstore.formats.streams import expand
 from dsmstore.formats.tuples import TupleReader
 from dsmstore.reporting import counted, log
-from dsmstore.storage.manifest import DEFAULT_SPACE, Recipe, Source
+from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, Recipe, Source
 from dsmstore.updates.revision import Revision, revising
 from dsmstore.updates.spaces import known_weighting
 
@@ -41,7 +41,7 @@ def ingest(
             _add(revision, reader, {"encoding": codecs.lookup(encoding or "utf-8").name}, skip_bad_rows)
             given.add(reader.table.digest)
         recipe = revision.recipes.get(DEFAULT_SPACE, Recipe())
-        _refuse_mixing(revision.sources, given, recipe.weighting, weighting)
+        refuse_mixing(revision.sources, given, recipe.weighting, weighting)
         revision.recipes[DEFAULT_SPACE] = replace(recipe, weighting=weighting or recipe.weighting)
         revision.commit()
 
@@ -90,8 +90,9 @@ def _add(revision: Revision, reader: TupleReader, options: dict[str, Any], skip_
         log.warning(f"Skipped {counted(bad, 'bad row')} of {name}, saved in {where}")
 
 
-def _refuse_mixing(sources: list[Source], given: set[str], before: str, asked: str | None) -> None:
+def refuse_mixing(sources: list[Source], given: set[str], before: str, asked: str | None) -> None:
     """Raw counts and ready-made weights are in different units, so their sum means nothing."""
+    sources = [source for source in sources if source.weights != PATTERNS_ONLY]
     old = {source.weights for source in sources if source.digest not in given}
     new = {source.weights for source in sources if source.digest in given}
     if old and asked and (asked == "none") != (before == "none"):

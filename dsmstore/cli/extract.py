@@ -1,0 +1,84 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Threads, Weighting, new_session
+
+
+def extract(
+    store: StorePath,
+    corpora: Annotated[
+        list[Path],
+        Argument(
+            metavar="CORPUS...",
+            help="Text, CoNLL-U, JSON Lines or Parquet: files, folders, globs, or - for standard input.",
+        ),
+    ],
+    terms: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Terms to treat as single words, one on each line. Repeatable.")
+    ] = None,
+    contexts: Annotated[
+        str | None,
+        Option(metavar="KIND", help="window, dependency or none. By default, dependency where there is a parse."),
+    ] = None,
+    window: Annotated[
+        int | None, Option(metavar="N", help="How many words on each side are contexts. By default, 2.")
+    ] = None,
+    direction: Annotated[
+        str | None, Option(metavar="D", help="both (the default), left, right, or split to keep the two sides apart.")
+    ] = None,
+    min_count: Annotated[int | None, Option(metavar="N", help="Leave rarer words out of the windows.")] = None,
+    skip_function_words: Annotated[
+        bool, Option("--skip-function-words", help="Leave words such as 'the' and 'of' out of the windows.")
+    ] = False,
+    counts: Annotated[
+        str | None, Option(metavar="KIND", help="For dependencies: types (the default, as in TypeDM) or tokens.")
+    ] = None,
+    patterns: Annotated[bool, Option("--patterns/--no-patterns", help="Find is-a pairs.")] = True,
+    spacy: Annotated[str | None, Option(metavar="MODEL", help="Parse plain text with this spaCy model.")] = None,
+    language: Annotated[str, Option(metavar="L", help="en, it, or your own .toml file.")] = "en",
+    weighting: Weighting = None,
+    keep_case: Annotated[bool, Option("--keep-case", help="Do not lower-case words.")] = False,
+    keep_plurals: Annotated[bool, Option("--keep-plurals", help="Do not fold plurals onto singulars.")] = False,
+    input_format: Annotated[
+        str | None, Option(metavar="F", help="text, conllu, jsonl, parquet, arrow, csv or tsv. By default, worked out.")
+    ] = None,
+    text_column: Annotated[
+        str | None, Option(metavar="NAME", help="The column of a table that holds the text.")
+    ] = None,
+    encoding: Encoding = None,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Add the contexts and is-a pairs of a corpus to a new or existing store.
+
+    Plain text gives windows, and needs no model. CoNLL-U, or text with --spacy, gives dependencies. Both give
+    is-a pairs from patterns such as "animals such as dogs". A new store is weighted with plmi.
+
+    \b
+    Examples:
+      dsmstore extract wiki articles.txt.zst --terms glossary.txt
+      dsmstore extract typedm parsed.conllu --weighting lmi
+    """
+    from dsmstore.updates.extraction import Settings, extract
+
+    settings = Settings(
+        terms=terms,
+        contexts=contexts,
+        window=window,
+        direction=direction,
+        min_count=min_count,
+        skip_function_words=skip_function_words,
+        counts=counts,
+        patterns=patterns,
+        spacy=spacy,
+        language=language,
+        weighting=weighting,
+        keep_case=keep_case,
+        keep_plurals=keep_plurals,
+        input_format=input_format,
+        text_column=text_column,
+        encoding=encoding,
+    )
+    extract(store, new_session(threads, memory_limit), corpora, settings)

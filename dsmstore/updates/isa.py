@@ -1,0 +1,83 @@
+"""The is-a tables. Like a space, they are derived from the tuples, wherever those came from."""
+
+import numpy as np
+import pyarrow as pa
+
+from dsmstore.engines.duck import Session
+from dsmstore.engines.scripts import compose
+from dsmstore.formats.arrays import Array, to_arrow, to_table
+from dsmstore.reporting import counted, log, task
+from dsmstore.spaces.marginals import PATTERN_LINK
+from dsmstore.storage.manifest import File
+from dsmstore.storage.parquet import write_table
+from dsmstore.storage.transaction import Transaction
+from dsmstore.tuples.sorting import Part, SortedTuples
+from dsmstore.tuples.vocabulary import Vocabulary
+
+RANK = 50
+MOST_FOR_DENSE = 500  # hypernyms
+GROUP_ROWS = 1 << 13
+
+
+def build_isa(transaction: Transaction, session: Session, tuples: SortedTuples) -> dict[str, File]:
+    links = tuples.links.to_pylist()
+    if PATTERN_LINK not in links:
+        return {}
+
+    def stated(part: Part) -> tuple[Array, Array, Array]:
+        rows = part.rows.read()
+        kept = (rows["link"] == links.index(PATTERN_LINK)) & (rows["weight"] > 0)
+        return part.words()[kept], rows["context"][kept], rows["weight"][kept]
+
+    words, contexts, counts = map(np.concatenate, zip(*session.resources.map(stated, tuples.parts), strict=True))
+    if not len(counts):
+        return {}
+    vocabulary = Vocabulary()
+    numbers = vocabulary.add([tuples.words.take(to_arrow(words)), tuples.contexts.take(to_arrow(contexts))])
+    texts, places = vocabulary.in_order()
+    hyponyms, hypernyms = (places[some] for some in numbers)
+    with task("Factorising is-a pairs", None):
+        as_hyponym, as_hypernym = _factors(hyponyms, hypernyms, counts)
+    session = session.fork()
+    session.attach("asked", to_table(term=texts))
+    keys = session.arrow(compose("SELECT word, pos, key FROM lookup_keys ORDER BY word", asked=""))
+    keys = keys.add_column(0, "word_id", to_arrow(np.arange(len(texts), dtype=np.int32)))
+    tables = {
+        "isa": ("isa", to_table(hyponym_id=hyponyms, hypernym_id=hypernyms, count=counts)),
+        "isa_words": ("words", keys),
+        "hyponym_factors": ("factors", as_hyponym),
+        "hypernym_factors": ("factors", as_hypernym),
+    }
+    log.info(f"The store has {counted(len(counts), 'is-a pair')} of {counted(len(texts), 'word')}.")
+    return {role: _write(transaction, name, table) for role, (name, table) in tables.items()}
+
+
+def _factors(hyponyms: Array, hypernyms: Array, counts: Array) -> tuple[pa.Table, pa.Table]:
+    """The rows of U·S and of V in the truncated SVD of the pairs' PPMI."""
+    from scipy.sparse import csr_array
+
+    expected = np.bincount(hyponyms, counts)[hyponyms] * (np.bincount(hypernyms, counts)[hypernyms] / counts.sum())
+    (rows, row), (columns, column) = (np.unique(ids, return_inverse=True) for ids in (hyponyms, hypernyms))
+    ppmi = csr_array((np.maximum(0, np.log(counts / expected)), (row, column)))
+    # V is the top eigenvectors of the Gram matrix, whose side is the number of hypernyms: far the smaller one.
+    if len(columns) <= MOST_FOR_DENSE:
+        right = np.linalg.eigh((ppmi.T @ ppmi).toarray())[1][:, -RANK:]
+    elif not ppmi.count_nonzero():
+        right = np.zeros((len(columns), RANK))
+    else:
+        from scipy.sparse.linalg import LinearOperator, eigsh
+
+        transposed = ppmi.T.tocsr()
+        gram = LinearOperator((len(columns),) * 2, lambda vector: transposed @ (ppmi @ vector), dtype=np.float64)
+        right = eigsh(gram, RANK, tol=1e-10, rng=0)[1]
+
+    def table(ids: Array, factors: Array) -> pa.Table:
+        values = to_arrow(factors.astype(np.float32).ravel())
+        return to_table(word_id=ids, factors=pa.FixedSizeListArray.from_arrays(values, factors.shape[1]))
+
+    return table(rows, ppmi @ right), table(columns, right)
+
+
+def _write(transaction: Transaction, role: str, table: pa.Table) -> File:
+    groups = (table.slice(start, GROUP_ROWS) for start in range(0, len(table), GROUP_ROWS))
+    return write_table(transaction, role, table.schema, groups, dict.fromkeys(table.column_names, "PLAIN"))

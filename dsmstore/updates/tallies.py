@@ -1,0 +1,100 @@
+"""What extraction finds, set aside row by row, and then counted by DuckDB within its memory limit."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from dsmstore.corpus.dependencies import INVERSE
+from dsmstore.engines.duck import Session, querying, read_parquet
+from dsmstore.engines.scripts import scripts
+from dsmstore.formats.arrays import to_numpy, to_texts
+from dsmstore.formats.tuples import TupleBatch
+from dsmstore.storage.manifest import File
+from dsmstore.storage.parquet import write_table
+from dsmstore.storage.transaction import Transaction
+from dsmstore.tuples.sorting import WORKING_BYTES_PER_ROW
+
+SENTENCE_GROUP_ROWS = 1 << 14
+
+
+class Ledger:
+    """Rows on their way to a scratch Parquet file."""
+
+    def __init__(self, transaction: Transaction, schema: pa.Schema) -> None:
+        self.path, self.rows = transaction.scratch().absolute(), 0
+        encoded = [field.name for field in schema if pa.types.is_dictionary(field.type)]
+        self._writer = pq.ParquetWriter(
+            str(self.path),
+            schema,
+            compression="lz4",
+            use_dictionary=encoded,
+            write_statistics=False,
+            store_schema=False,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._writer.close()
+
+    def add(self, rows: pa.Table | None) -> None:
+        if rows is not None and len(rows):
+            self._writer.write_table(rows, row_group_size=1 << 17)
+            self.rows += len(rows)
+
+
+def dependency_tuples(session: Session, occurrences: Ledger, by_type: bool) -> Iterator[TupleBatch]:
+    script = "type_counts" if by_type else "token_counts"
+    return _with_inverses(_tuples(session, script, [occurrences.path])) if occurrences.rows else iter(())
+
+
+def shared_forms(session: Session, forms: list[Path]) -> Iterator[TupleBatch]:
+    """What has to be taken from the sum of several sources' type counts."""
+    return _with_inverses(_tuples(session, "shared_forms", forms))
+
+
+def isa_tuples(session: Session, statements: Ledger) -> Iterator[TupleBatch]:
+    return _tuples(session, "isa_counts", [statements.path]) if statements.rows else iter(())
+
+
+def write_forms(transaction: Transaction, occurrences: Ledger) -> File:
+    return transaction.seal(occurrences.path, "forms", occurrences.rows)
+
+
+def write_sentences(transaction: Transaction, session: Session, statements: Ledger) -> File:
+    reader = _run(session, "sentences", [statements.path], SENTENCE_GROUP_ROWS)
+    with querying():
+        groups = (pa.Table.from_batches([batch]) for batch in reader)
+        return write_table(transaction, "sentences", reader.schema, groups, {"sentence": "PLAIN"})
+
+
+def _run(session: Session, script: str, paths: list[Path], rows: int) -> pa.RecordBatchReader:
+    query = f"WITH found AS (SELECT *, filename FROM {read_parquet(paths)})\n{scripts('tallies')[script].body}"
+    with querying():
+        return session.fork().connection.sql(query).to_arrow_reader(rows)
+
+
+def _tuples(session: Session, script: str, paths: list[Path]) -> Iterator[TupleBatch]:
+    def encoded(batch: pa.RecordBatch) -> TupleBatch:
+        word, link, context = (column.dictionary_encode() for column in batch.columns[:3])
+        return TupleBatch(word, link, context, to_numpy(batch["weight"]).astype(np.float64))
+
+    with querying():
+        rows = session.resources.batch(WORKING_BYTES_PER_ROW, 1 << 19)
+        yield from session.resources.map(encoded, _run(session, script, paths, rows))
+
+
+def _with_inverses(batches: Iterator[TupleBatch]) -> Iterator[TupleBatch]:
+    suffix, nothing = to_texts([INVERSE, ""])
+    for batch in batches:
+        links = pc.binary_join_element_wise(batch.link.dictionary.cast(pa.large_string()), suffix, nothing)
+        yield batch
+        yield TupleBatch(
+            batch.context, pa.DictionaryArray.from_arrays(batch.link.indices, links), batch.word, batch.weight
+        )
