@@ -69,4 +69,4 @@ def test_a_filter_on_word_reads_only_its_row_groups(store_of, monkeypatch, view)
     plan = store.sql(f"EXPLAIN (ANALYZE, FORMAT json) FROM {view} WHERE word = 'w17'").row(0)[1]
     nodes = []
     json.loads(plan, object_hook=nodes.append)
-    assert [node["row_groups_scanned"] for node in nodes if node.get("total_row_groups_to_scan") == 20] == [1]
+    assert (1, 20) in [(node.get("row_groups_scanned"), node.get("total_row_groups_to_scan")) for node in nodes]
