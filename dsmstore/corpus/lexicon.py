@@ -24,11 +24,9 @@ class Lexicon:
         of_form, of_token, self.of_term = vocabulary.add([self.spelled, phrases.tokens.dictionary, terms])
         self.entries: pa.Array = vocabulary.texts
         totals = np.bincount(of_form, counts, len(self.entries)).astype(np.int64)
-        # A listed word has to stay findable, so it is never folded away.
-        listed = np.zeros(len(self.entries), bool)
-        listed[self.of_term] = True
-        folded, plural = fold_plurals(self.entries, totals, language, listed)
+        folded, plural = fold_plurals(self.entries, totals, language)
         self._singular_of_form = folded[of_form]
+        folded[self.of_term] = self.of_term  # a listed word has to stay findable
         self.is_plural: Array = plural[of_form]  # of each form
         self.is_word = are_words(self.entries)  # of each entry
         self.of_form: Array = folded[of_form] if fold else of_form
@@ -49,4 +47,4 @@ class Lexicon:
         of_entry = to_numpy(lowered.indices)
         # The terms' own tokens count as seen, so a term that only occurs in the plural is found.
         counts = np.bincount(of_entry, totals + 1).astype(np.int64)
-        return fold_plurals(lowered.dictionary, counts, language.lenient(), np.zeros(len(counts), bool))[0][of_entry]
+        return fold_plurals(lowered.dictionary, counts, language.lenient())[0][of_entry]

@@ -26,11 +26,11 @@ def possible_singulars(words: pa.Array, language: Language) -> Iterator[tuple[Ar
         yield places[has], pc.replace_substring_regex(some.filter(to_arrow(has)), f"(?:{ending})$", singular)
 
 
-def fold_plurals(words: pa.Array, counts: Array, language: Language, kept: Array) -> tuple[Array, Array]:
+def fold_plurals(words: pa.Array, counts: Array, language: Language) -> tuple[Array, Array]:
     """The place of each word's singular, or its own; and whether it looks like a plural.
 
     A singular has to occur, and not so rarely that it is likely a slip: `diabete` does not take `diabetes`.
-    The commonest wins. Words marked in `kept` stay as they are.
+    The commonest wins.
     """
     folded, best, looks_plural = (
         np.arange(len(words), dtype=np.int32),
@@ -46,7 +46,7 @@ def fold_plurals(words: pa.Array, counts: Array, language: Language, kept: Array
     takes = (
         ~language.listed(pc.utf8_lower(words), *FUNCTION_WORDS) & (to_numpy(pc.utf8_length(words)) > 1) & (counts > 0)
     )
-    fit = (singulars >= 0) & takes[singulars] & ~kept[plurals]
+    fit = (singulars >= 0) & takes[singulars]
     fit &= counts[singulars] >= language.plurals["least_share"] * counts[plurals]
     plurals, singulars = plurals[fit], singulars[fit]
     np.maximum.at(best, plurals, counts[singulars])

@@ -55,7 +55,7 @@ def _spelled(source: Any, resources: Resources, lower: bool) -> pa.Array:
 
 def _without_plurals(terms: pa.Array, language: Language) -> pa.Array:
     """A plural whose singular is in the same list is no term of its own, so it can be folded."""
-    folded, _ = fold_plurals(terms, np.ones(len(terms), np.int64), language, np.zeros(len(terms), bool))
+    folded, _ = fold_plurals(terms, np.ones(len(terms), np.int64), language)
     is_word = ~matching(terms, " ")
     return terms.filter(to_arrow(~is_word | (folded == np.arange(len(terms)))))
 

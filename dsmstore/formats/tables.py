@@ -54,6 +54,7 @@ class Table(ABC):
     width: int
     sample: list[list[str]]
     skip = 0
+    stray: re.Pattern[bytes] | None = None  # what to delete from delimited text before it is split
 
     def __init__(self, name: str, resources: Resources) -> None:
         self.name, self._resources = name, resources
@@ -132,7 +133,9 @@ class TextTable(Table):
 
     def _chunk(self, piece: bytes) -> Chunk:
         check_text(piece, self.name)
-        return split_objects(piece, self._keys) if self._keys else split_block(piece, self._layout)
+        if self._keys:
+            return split_objects(piece, self._keys)
+        return split_block(self.stray.sub(b"", piece) if self.stray else piece, self._layout)
 
 
 class ArrowTable(Table):

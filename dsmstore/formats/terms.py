@@ -1,5 +1,6 @@
 """Term lists: a term on each line, SemEval's `term⇥Concept`, or a column of a table."""
 
+import re
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -16,6 +17,8 @@ from dsmstore.resources import Resources
 
 NAMES = {"term": ("term", "terms", "word", "words", "candidate", "candidates", "hyponym", "hypernym", "name")}
 SEMEVAL_KINDS = (["Concept"], ["Entity"])
+# The published files have rows with a field before the kind, or a tab after it.
+SEMEVAL_STRAY = re.compile(rb"\t[^\r\n]*(?=\t(?:Concept|Entity)\b)|(?:(?<=\tConcept)|(?<=\tEntity))\t[^\r\n]*")
 
 
 def read_terms(source: Any, resources: Resources, encoding: str | None = None) -> pa.ChunkedArray:
@@ -28,6 +31,8 @@ def read_terms(source: Any, resources: Resources, encoding: str | None = None) -
 
     shape = Shape(is_header, (1, 2), ",;\t" if suffix == ".csv" else "\t")
     table = open_table(source, shape, resources, encoding=encoding)
+    if table.width == 2:
+        table.stray = SEMEVAL_STRAY
     column = named_roles(table.header, NAMES).get("term", filled_columns(table.sample, table.width)[0])
 
     def convert(chunk: Chunk) -> pa.Array:

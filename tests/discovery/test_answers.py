@@ -73,6 +73,7 @@ class TestDiscover:
     ("name", "text", "terms"),
     [
         ("list.txt", "term\nsea lion\n\nrock, paper\n", ["term", "sea lion", "rock, paper"]),
+        ("ragged.txt", "a\tConcept\nb\tgloss\tConcept\nc\tEntity\t\nd\tEntity\ne\tEntity\n", list("abcde")),
         ("semeval.txt", "word\tConcept\nNew York\tEntity\n", ["word", "New York"]),
         ("sheet.csv", 'id,Term\r\n1,"rock, paper"\r\n2,cat\r\n', ["rock, paper"]),
         ("one.csv", 'term\n"a, b"\nc, d\nword\n', ["a, b", "c, d", "word"]),
