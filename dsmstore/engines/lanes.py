@@ -1,4 +1,4 @@
-"""Several values at a time: 64 doubles in SIMD registers, or 8 bytes in one number.
+"""Several values at a time: 64 doubles or 16 floats in SIMD registers, or 8 bytes in one number.
 
 numba keeps the sums of a vectorised loop in memory. As lanes they stay in registers, and LLVM splits each
 operation to suit whichever processor it runs on. Imported only while a kernel is compiled.
@@ -9,41 +9,55 @@ import operator
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-LANES = 64
-DOUBLES, FLOATS = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.FloatType(), LANES)
+LANES, FLOAT_LANES = 64, 16
+REGISTERS = 32
+INDEX = ir.IntType(32)
 
 
 class Lanes(types.Type):
-    pass
+    def __init__(self, item, vector):
+        super().__init__(f"lanes({item})")
+        self.item, self.vector = item, vector
 
 
-lanes = Lanes("lanes")
-register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, DOUBLES))
+register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
+doubles = Lanes(types.float64, ir.VectorType(ir.DoubleType(), LANES))
+floats = Lanes(types.float32, ir.VectorType(ir.FloatType(), FLOAT_LANES))
 
 
-def _spread(builder, value):
-    if value.type == DOUBLES:
+def _shuffle(builder, first, second, picks):
+    return builder.shuffle_vector(first, second, ir.VectorType(INDEX, len(picks))(list(picks)))
+
+
+def _spread(context, builder, value, kind, lanes):
+    """A number stands for itself in every lane."""
+    if kind == lanes:
         return value
-    first = builder.insert_element(DOUBLES(ir.Undefined), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+    first = builder.insert_element(lanes.vector(ir.Undefined), context.cast(builder, value, kind, lanes.item), INDEX(0))
+    return _shuffle(builder, first, first, [0] * lanes.vector.count)
 
 
-def _address(context, builder, kind, array, vector):
-    return builder.bitcast(context.make_array(kind)(context, builder, array).data, vector.as_pointer())
+def _address(context, builder, kind, array, pointee, offset=None):
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(data if offset is None else builder.gep(data, [offset]), pointee.as_pointer())
 
 
 def _define(function, emit):
     """Let `function` take two arguments of which one, at least, is lanes."""
-    pairs = [(lanes, lanes), (lanes, types.float64), (types.float64, lanes)]
-    type_callable(function)(lambda _: lambda left, right: lanes if (left, right) in pairs else None)
-    for pair in pairs:
-        lower_builtin(function, *pair)(
-            lambda _, builder, __, values: emit(builder, *(_spread(builder, v) for v in values))
-        )
+    type_callable(function)(lambda _: lambda a, b: next((kind for kind in (a, b) if isinstance(kind, Lanes)), None))
+
+    def lower(context, builder, signature, values):
+        given = zip(values, signature.args, strict=True)
+        return emit(builder, *(_spread(context, builder, *one, signature.return_type) for one in given))
+
+    for pair in [(Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes)]:
+        lower_builtin(function, *pair)(lower)
 
 
+# `contract` lets a product and a sum fuse into one instruction.
 _define(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
 _define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
 _define(operator.sub, lambda builder, a, b: builder.fsub(a, b))
@@ -54,53 +68,83 @@ _define(max, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b
 
 @intrinsic
 def zero_lanes(_):
-    return lanes(), lambda *_: DOUBLES(None)
+    return doubles(), lambda *_: doubles.vector(None)
 
 
 @intrinsic
-def load_lanes(_, floats):
-    """The first items of an array of FLOAT."""
+def load_lanes(_, array):
+    """The first items of an array of FLOAT, as doubles."""
 
     def emit(context, builder, _, values):
-        return builder.fpext(builder.load(_address(context, builder, floats, values[0], FLOATS), align=4), DOUBLES)
+        address = _address(context, builder, array, values[0], ir.VectorType(ir.FloatType(), LANES))
+        return builder.fpext(builder.load(address, align=4), doubles.vector)
 
-    return lanes(floats), emit
+    return doubles(array), emit
 
 
 @intrinsic
-def store_lanes(_, doubles, value):
+def store_lanes(_, array, value):
     def emit(context, builder, _, values):
-        builder.store(values[1], _address(context, builder, doubles, values[0], DOUBLES), align=8)
+        builder.store(values[1], _address(context, builder, array, values[0], value.vector), align=4)
         return context.get_dummy_value()
 
-    return types.none(doubles, value), emit
+    return types.none(array, value), emit
 
 
 @intrinsic
 def where_positive(_, test, value, otherwise):
     def emit(context, builder, _, values):
-        return builder.select(builder.fcmp_ordered(">", values[0], DOUBLES(None)), values[1], values[2])
+        return builder.select(builder.fcmp_ordered(">", values[0], test.vector(None)), values[1], values[2])
 
-    return lanes(test, value, otherwise), emit
-
-
-def _eight_bytes(context, builder, kind, array, at):
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [at]), ir.IntType(64).as_pointer())
+    return value(test, value, otherwise), emit
 
 
 @intrinsic
-def load_eight(_, text, at):
-    """Eight bytes as one number."""
-    return types.uint64(text, types.int64), lambda context, builder, _, values: builder.load(
-        _eight_bytes(context, builder, text, *values), align=1
-    )
+def spread(_, number):
+    return floats(number), lambda context, builder, _, values: _spread(context, builder, values[0], number, floats)
+
+
+def _access(kind, pointee):
+    """Intrinsics that load and store one value at an offset into an array of smaller items."""
+
+    def load(_, array, offset):
+        def emit(context, builder, _, values):
+            return builder.load(_address(context, builder, array, values[0], pointee, values[1]), align=1)
+
+        return kind(array, types.intp), emit
+
+    def store(_, array, offset, value):
+        def emit(context, builder, _, values):
+            builder.store(values[2], _address(context, builder, array, values[0], pointee, values[1]), align=1)
+            return context.get_dummy_value()
+
+        return types.none(array, types.intp, kind), emit
+
+    return intrinsic(load), intrinsic(store)
+
+
+load_floats, store_floats = _access(floats, floats.vector)
+load_eight, store_eight = _access(types.uint64, ir.IntType(64))
 
 
 @intrinsic
-def store_eight(_, text, at, value):
+def sums(_, array, offset):
+    """Lane i is the sum of the i-th 16 floats from `offset`. Halving them together takes 15 additions, not 240."""
+
     def emit(context, builder, _, values):
-        builder.store(values[2], _eight_bytes(context, builder, text, *values[:2]), align=1)
-        return context.get_dummy_value()
+        first = _address(context, builder, array, values[0], floats.vector, values[1])
+        rows = [builder.load(builder.gep(first, [INDEX(row)]), align=4) for row in range(FLOAT_LANES)]
+        while len(rows) > 1:
+            rows = [
+                builder.fadd(*(_shuffle(builder, a, b, range(parity, 2 * FLOAT_LANES, 2)) for parity in (0, 1)))
+                for a, b in zip(rows[::2], rows[1::2], strict=True)
+            ]
+        return rows[0]
 
-    return types.none(text, types.int64, types.uint64), emit
+    return floats(array, types.intp), emit
+
+
+@intrinsic
+def registers(_):
+    """Room for lanes of floats. Where every index is a constant once loops are unrolled, they stay in registers."""
+    return types.CPointer(floats)(), lambda _, builder, *__: cgutils.alloca_once(builder, floats.vector, REGISTERS)
