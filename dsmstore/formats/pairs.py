@@ -45,13 +45,18 @@ def read_pairs(source: Any, resources: Resources, encoding: str | None = None) -
     return _whole(table, convert)
 
 
-def read_gold(source: Any, resources: Resources, encoding: str | None = None) -> tuple[str, pa.Table]:
+def read_gold(
+    source: Any, resources: Resources, encoding: str | None = None, labelled: bool = True
+) -> tuple[str, pa.Table]:
     """The file's name, and hyponym, hypernym, and whichever of label, relation and grade it has.
 
     Without a label, the relation says which pairs are positive.
     """
     table = open_table(source, Shape(_is_header, WIDTHS), resources, encoding=encoding)
     roles = _gold_roles(table)
+    if len(roles) == 2 and labelled:
+        cure = "Add a column of True and False, of relations such as hyper, or of graded scores"
+        raise InputError(table.name, "the pairs have no labels", cure)
 
     def convert(chunk: Chunk) -> pa.Table:
         columns = _words(chunk, roles)
@@ -102,9 +107,6 @@ def _gold_roles(table: Table) -> dict[str, int]:
             roles.setdefault("label", column)
         else:
             roles.setdefault("grade" if holds_numbers(table.sample, column) else "relation", column)
-    if len(roles) == 2:
-        cure = "Add a column of True and False, of relations such as hyper, or of graded scores"
-        raise InputError(table.name, "the pairs have no labels", cure)
     return roles
 
 
