@@ -1,7 +1,7 @@
 """Find hypernyms from how words are used, and query the evidence in SQL."""
 
 from dsmstore.errors import DamagedStoreError, DsmError, InputError, QueryError, StoreError, UsageError
-from dsmstore.store import Store, extract, ingest, measures, open
+from dsmstore.store import Store, evaluate_semeval, extract, import_vectors, ingest, measures, open, train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -12,8 +12,11 @@ __all__ = [
     "Store",
     "StoreError",
     "UsageError",
+    "evaluate_semeval",
     "extract",
+    "import_vectors",
     "ingest",
     "measures",
     "open",
+    "train",
 ]

@@ -28,10 +28,16 @@ class Store:
     """
 
     def __init__(
-        self, path: Pathish, space: str = "default", threads: int | None = None, memory_limit: str | None = None
+        self,
+        path: Pathish,
+        space: str = "default",
+        threads: int | None = None,
+        memory_limit: str | None = None,
+        embedding: str | None = None,
     ) -> None:
         self.path = Path(path)
         self._folder, self._space, self._limits = self.path.absolute(), space, (threads, memory_limit)
+        self._embedding = embedding
         self.refresh()
 
     def __repr__(self) -> str:
@@ -49,7 +55,9 @@ class Store:
 
         self._manifest = read_manifest(self._folder)
         self._manifest.space(self._space)
-        self._open: dict[str, Reader] = {}
+        if self._embedding is not None:
+            self._manifest.embedding(self._embedding)
+        self._open: dict[tuple[str, str | None], Reader] = {}
 
     def close(self) -> None:
         while self._open:
@@ -63,7 +71,13 @@ class Store:
         return session.connection
 
     def score(
-        self, pairs: Any, measures: Names = None, *, space: str | None = None, encoding: str | None = None
+        self,
+        pairs: Any,
+        measures: Names = None,
+        *,
+        space: str | None = None,
+        embedding: str | None = None,
+        encoding: str | None = None,
     ) -> pl.DataFrame:
         """Score one (hyponym, hypernym) tuple, a list of them, a table or a file.
 
@@ -71,7 +85,7 @@ class Store:
         """
         from dsmstore.discovery.score import score
 
-        return score(self._reader(space), pairs, measures, encoding).frame()
+        return score(self._reader(space, embedding), pairs, measures, encoding).frame()
 
     def discover(
         self,
@@ -82,13 +96,20 @@ class Store:
         candidates: Any = None,
         hyponyms: bool = False,
         any_pos: bool = False,
+        semeval: bool = False,
         space: str | None = None,
+        embedding: str | None = None,
         encoding: str | None = None,
     ) -> pl.DataFrame:
-        """The top k hypernyms of a term, a list, a table or a file (as a `Path`); with None, of every word."""
+        """The top k hypernyms of a term, a list, a table or a file (as a `Path`); with None, of every word.
+
+        With `semeval`, each given term has one row, with a list of `answers` that `evaluate_semeval` takes.
+        """
         from dsmstore.discovery.discover import discover
 
-        return discover(self._reader(space), terms, method, k, candidates, hyponyms, any_pos, encoding).frame()
+        return discover(
+            self._reader(space, embedding), terms, method, k, candidates, hyponyms, any_pos, encoding, semeval
+        ).frame()
 
     def explain(
         self, hyponym: str, hypernym: str, measures: Names = None, *, top: int = 10, space: str | None = None
@@ -99,12 +120,19 @@ class Store:
         return explain(self._reader(space), hyponym, hypernym, measures, top).frame()
 
     def sql(
-        self, query: str, parameters: Any = None, *, measures: Names = None, space: str | None = None, **tables: Any
+        self,
+        query: str,
+        parameters: Any = None,
+        *,
+        measures: Names = None,
+        space: str | None = None,
+        embedding: str | None = None,
+        **tables: Any,
     ) -> pl.DataFrame:
         """Run SQL. `measures` are .sql files to use as macros, and other keywords name tables to read."""
         from dsmstore.surface.query import sql_frame
 
-        return sql_frame(self._reader(space), query, parameters, measures, tables)
+        return sql_frame(self._reader(space, embedding), query, parameters, measures, tables)
 
     def evaluate_bless(
         self,
@@ -115,12 +143,13 @@ class Store:
         plot: Pathish | None = None,
         report: Pathish | None = None,
         space: str | None = None,
+        embedding: str | None = None,
         encoding: str | None = None,
     ) -> pl.DataFrame:
         """Repeat Lenci & Benotto's experiment, and give one of its tables."""
         from dsmstore.evaluation.bless import evaluate_bless
 
-        return evaluate_bless(self._reader(space), gold, measures, table, plot, report, encoding)
+        return evaluate_bless(self._reader(space, embedding), gold, measures, table, plot, report, encoding)
 
     def evaluate_pairs(
         self,
@@ -131,15 +160,16 @@ class Store:
         samples: int = 2000,
         seed: int = 0,
         space: str | None = None,
+        embedding: str | None = None,
         encoding: str | None = None,
     ) -> pl.DataFrame:
         """Hold measures against labelled or graded pairs."""
         from dsmstore.evaluation.pairs import evaluate_pairs
 
-        return evaluate_pairs(self._reader(space), gold, measures, table, samples, seed, encoding)
+        return evaluate_pairs(self._reader(space, embedding), gold, measures, table, samples, seed, encoding)
 
     def info(self) -> pl.DataFrame:
-        """A row for the store, for each source and for each space."""
+        """A row for the store, for each source, for each space and for each embedding."""
         from dsmstore.surface.description import info
 
         return info(self._session(), str(self.path), self._manifest).frame()
@@ -151,14 +181,12 @@ class Store:
 
     def ingest(self, *sources: Any, **options: Any) -> None:
         """Append tuples. The options are those of `dsmstore.ingest`."""
-        options = dict(zip(("threads", "memory_limit"), self._limits, strict=True)) | options
-        ingest(self._folder, *sources, **options)
+        ingest(self._folder, *sources, **self._with_limits(options))
         self.refresh()
 
     def extract(self, *corpora: Any, **options: Any) -> None:
         """Append a corpus's tuples. The options are those of `dsmstore.extract`."""
-        options = dict(zip(("threads", "memory_limit"), self._limits, strict=True)) | options
-        extract(self._folder, *corpora, **options)
+        extract(self._folder, *corpora, **self._with_limits(options))
         self.refresh()
 
     def remove(self, source: Pathish) -> None:
@@ -190,6 +218,45 @@ class Store:
         self._space = "default" if self._space == name else self._space
         self.refresh()
 
+    def train(self, *corpora: Any, **options: Any) -> None:
+        """Train an embedding. The options are those of `dsmstore.train`."""
+        train(self._folder, *corpora, **self._with_limits(options))
+        self.refresh()
+
+    def import_vectors(self, source: Any, **options: Any) -> None:
+        """Add an embedding from a file or table. The options are those of `dsmstore.import_vectors`."""
+        import_vectors(self._folder, source, **self._with_limits(options))
+        self.refresh()
+
+    def export_vectors(self, path: Pathish, *, name: str | None = None, format: str | None = None) -> None:
+        """Write an embedding as word2vec, binary, glove, fasttext or parquet; by default, as the extension says."""
+        from dsmstore.surface.vector_export import export_vectors
+
+        export_vectors(self._reader(None, name).embedding, Path(path), format)
+
+    def svd(self, *, name: str = "svd", space: str | None = None, dimensions: int = 300) -> None:
+        """Make an embedding from a space."""
+        from dsmstore.updates.vectors import svd_vectors
+
+        svd_vectors(self._folder, self._session(), name, space or self._space, dimensions)
+        self.refresh()
+
+    def retrofit(
+        self, taxonomy: Any = None, *, init: str | None = None, name: str = "retrofit", encoding: str | None = None
+    ) -> None:
+        """Make an embedding by fitting `init` to a file or table of pairs, or else to the store's isa tuples."""
+        from dsmstore.updates.vectors import retrofit_vectors
+
+        retrofit_vectors(self._folder, self._session(), taxonomy, init or self._embedding, name, encoding)
+        self.refresh()
+
+    def drop_vectors(self, name: str) -> None:
+        from dsmstore.updates.vectors import drop_vectors
+
+        drop_vectors(self._folder, self._session(), name)
+        self._embedding = None if self._embedding == name else self._embedding
+        self.refresh()
+
     def check(self) -> None:
         """Raise DamagedStoreError unless every file matches its checksum."""
         from dsmstore.storage.maintenance import check
@@ -203,25 +270,33 @@ class Store:
         vacuum(self._folder, keep_hours)
         self.refresh()
 
+    def _with_limits(self, options: dict[str, Any]) -> dict[str, Any]:
+        return dict(zip(("threads", "memory_limit"), self._limits, strict=True)) | options
+
     def _session(self) -> Session:
         from dsmstore.engines.duck import Session
 
         return Session(*self._limits)
 
-    def _reader(self, space: str | None) -> Reader:
+    def _reader(self, space: str | None, embedding: str | None = None) -> Reader:
         from dsmstore.surface.catalog import open_reader
 
-        name = space or self._space
-        if name not in self._open:
-            self._open[name] = open_reader(self._folder, self._manifest, self._session(), name)
-        return self._open[name]
+        names = space or self._space, embedding or self._embedding
+        if names not in self._open:
+            self._open[names] = open_reader(self._folder, self._manifest, self._session(), *names)
+        return self._open[names]
 
 
 def open(
-    path: Pathish, *, space: str = "default", threads: int | None = None, memory_limit: str | None = None
+    path: Pathish,
+    *,
+    space: str = "default",
+    embedding: str | None = None,
+    threads: int | None = None,
+    memory_limit: str | None = None,
 ) -> Store:
-    """Open a store. `space` is the one that its methods read unless they are told another."""
-    return Store(path, space, threads, memory_limit)
+    """Open a store. Its methods read `space` and `embedding` unless they are told others."""
+    return Store(path, space, threads, memory_limit, embedding)
 
 
 def ingest(
@@ -259,6 +334,45 @@ def extract(
 
     extract(Path(path), Session(threads, memory_limit), corpora, Settings(**options))
     return Store(path, threads=threads, memory_limit=memory_limit)
+
+
+def train(
+    path: Pathish, *corpora: Any, threads: int | None = None, memory_limit: str | None = None, **options: Any
+) -> Store:
+    """Train an embedding into a store, which is made if it does not exist, and open it.
+
+    The options are the command's: name, preset, terms, method, taxonomy, init, dimensions, epochs, seed and so on.
+    """
+    from dsmstore.engines.duck import Session
+    from dsmstore.updates.training import train
+
+    train(Path(path), Session(threads, memory_limit), corpora, **options)
+    return Store(path, threads=threads, memory_limit=memory_limit)
+
+
+def import_vectors(
+    path: Pathish,
+    source: Any,
+    *,
+    name: str = "default",
+    encoding: str | None = None,
+    skip_bad_rows: bool = False,
+    threads: int | None = None,
+    memory_limit: str | None = None,
+) -> Store:
+    """Add a vector file or table to a store, which is made if it does not exist, and open it."""
+    from dsmstore.engines.duck import Session
+    from dsmstore.updates.vectors import import_vectors
+
+    import_vectors(Path(path), Session(threads, memory_limit), source, name, encoding, skip_bad_rows)
+    return Store(path, threads=threads, memory_limit=memory_limit)
+
+
+def evaluate_semeval(gold: Any, predictions: Any, *, encoding: str | None = None) -> pl.DataFrame:
+    """The metrics of SemEval-2018 Task 9, in percent. Each input is a file, or a list of hypernyms for each term."""
+    from dsmstore.evaluation.semeval import evaluate_semeval
+
+    return evaluate_semeval(gold, predictions, encoding)
 
 
 def measures(*, columns: bool = False) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from dsmstore import __version__
-from dsmstore.cli import demo, discover, evaluate, explain, extract, ingest, maintain, score, space, sql
+from dsmstore.cli import demo, discover, evaluate, explain, extract, ingest, maintain, score, space, sql, train, vectors
 from dsmstore.cli.messages import reporting, say
 from dsmstore.errors import DsmError
 
@@ -30,7 +30,7 @@ def _group(help: str, **settings: Any) -> typer.Typer:
 
 def _add(group: typer.Typer, *commands: Callable[..., None]) -> None:
     for command in commands:
-        group.command()(_guarded(command))
+        group.command(command.__name__.rstrip("_"))(_guarded(command))
 
 
 def _guarded(command: Callable[..., None]) -> Callable[..., None]:
@@ -60,10 +60,13 @@ def _show_version(asked: bool) -> None:
 
 app = _group("Find hypernyms from how words are used, and query the evidence in SQL. Start with: dsmstore demo")
 evaluations = _group("Hold measures against gold data.")
-_add(app, demo.demo, ingest.ingest, extract.extract)
+embeddings = _group("Import, export and derive dense vectors.")
+_add(app, demo.demo, ingest.ingest, extract.extract, train.train)
 _add(app, space.space, score.score, discover.discover, explain.explain, sql.sql)
 _add(app, score.measures, maintain.info, ingest.remove, maintain.check, maintain.vacuum)
-_add(evaluations, evaluate.bless, evaluate.pairs)
+_add(evaluations, evaluate.bless, evaluate.pairs, evaluate.semeval)
+_add(embeddings, vectors.import_, vectors.export, vectors.svd, vectors.retrofit, vectors.drop)
+app.add_typer(embeddings, name="vectors")
 app.add_typer(evaluations, name="evaluate")
 
 

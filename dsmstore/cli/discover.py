@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dsmstore.cli.options import Encoding, Format, MemoryLimit, Output, Space, StorePath, Threads, read_store
+from dsmstore.cli.options import Embedding, Encoding, MemoryLimit, Output, Space, StorePath, Threads, read_store
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import UsageError
 
@@ -22,25 +22,33 @@ def discover(
     any_pos: Annotated[bool, Option("--any-pos", help="Answer with any part of speech, not only the term's.")] = False,
     hyponyms: Annotated[bool, Option("--hyponyms", help="Find the kinds of each term instead.")] = False,
     space: Space = "default",
+    embedding: Embedding = None,
     encoding: Encoding = None,
-    format: Format = None,
+    format: Annotated[
+        str | None,
+        Option(metavar="F", help="table, tsv, csv, jsonl, parquet, or semeval: a line of answers for each term."),
+    ] = None,
     output: Output = None,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
     """Find the best hypernyms of terms.
 
-    The search is exact. The default method is invcl.
+    The search is exact. The default method is invcl, or embedding with --embedding or in a store that
+    has only vectors.
 
     \b
     Examples:
       dsmstore discover wiki lion
       dsmstore discover wiki --all -m cosine -k 5 -o neighbours.parquet
+      dsmstore discover wiki --terms data.txt -m adapt --format semeval -o answers.txt
     """
     from dsmstore.discovery.discover import discover
 
     if bool(words) + bool(terms) + every_word != 1:
         raise UsageError("Give one of: some terms, --terms FILE, or --all.")
-    printer = Printer(format, output, terms, candidates, method)
-    reader = read_store(store, space, threads, memory_limit)
-    printer.print(discover(reader, words or terms, method, k, candidates, hyponyms, any_pos, encoding))
+    semeval = (format or "").lower() == "semeval"
+    printer = Printer("tsv" if semeval else format, output, terms, candidates, method)
+    reader = read_store(store, space, threads, memory_limit, embedding)
+    rows = discover(reader, words or terms, method, k, candidates, hyponyms, any_pos, encoding, semeval)
+    (printer.print_lists if semeval else printer.print)(rows)

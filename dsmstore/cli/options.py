@@ -11,6 +11,15 @@ if TYPE_CHECKING:
 
 StorePath = Annotated[Path, Argument(metavar="STORE", help="The store's folder.")]
 Space = Annotated[str, Option(metavar="NAME", help="The space to read.")]
+Embedding = Annotated[
+    str | None, Option(metavar="NAME", help="The vectors to read. By default, those named default, or else the first.")
+]
+Taxonomy = Annotated[
+    str | None,
+    Option(
+        metavar="FILE", help="Known pairs of hyponym and hypernym. By default, or with isa, the store's isa tuples."
+    ),
+]
 Measures = Annotated[
     list[str] | None,
     Option("--measure", "-m", metavar="MEASURE", help="A measure's name, or your own .sql file. Repeatable."),
@@ -36,8 +45,10 @@ def new_session(threads: int | None = None, memory_limit: str | None = None) -> 
     return Session(threads, memory_limit)
 
 
-def read_store(store: Path, space: str, threads: int | None = None, memory_limit: str | None = None) -> "Reader":
+def read_store(
+    store: Path, space: str, threads: int | None = None, memory_limit: str | None = None, embedding: str | None = None
+) -> "Reader":
     from dsmstore.storage.manifest import read_manifest
     from dsmstore.surface.catalog import open_reader
 
-    return open_reader(store, read_manifest(store), new_session(threads, memory_limit), space)
+    return open_reader(store, read_manifest(store), new_session(threads, memory_limit), space, embedding)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from dsmstore.errors import UsageError
 from dsmstore.formats.destination import check_destination, replacing
-from dsmstore.formats.output import choose_format, text_blocks, write_parquet
+from dsmstore.formats.output import BATCH_ROWS, choose_format, text_blocks, write_parquet
 from dsmstore.formats.terminal import printable, table_blocks
 
 if TYPE_CHECKING:
@@ -38,6 +38,14 @@ class Printer:
                 self._parquet(rows)
             else:
                 self.text(table_blocks(*rows) if self.format == "table" else text_blocks(*rows, self.format))
+
+    def print_lists(self, rows: "Rows") -> None:
+        """A line for each row's list of answers, with tabs between them and no header."""
+        from dsmstore.engines.duck import querying
+
+        with querying():
+            lines = rows.connection.execute(f"SELECT array_to_string(answers, chr(9)) || chr(10) FROM ({rows.query})")
+            self.text(line for some in iter(lambda: lines.fetchmany(BATCH_ROWS), []) for (line,) in some)
 
     def print_frame(self, session: "Session", frame: "pl.DataFrame") -> None:
         session.attach("frame", frame.to_arrow())

@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dsmstore.cli.options import (
+    Embedding,
     Encoding,
     Format,
     Measures,
@@ -25,6 +26,7 @@ def score(
     pairs: Annotated[Path | None, Option(metavar="FILE", help="A file of pairs; - is standard input.")] = None,
     measures: Measures = None,
     space: Space = "default",
+    embedding: Embedding = None,
     encoding: Encoding = None,
     format: Format = None,
     output: Output = None,
@@ -45,7 +47,7 @@ def score(
     if len(words or ()) != (0 if pairs else 2):
         raise UsageError("Give either two words or --pairs FILE. Put quotes around a word that has spaces.")
     printer = Printer(format, output, pairs, *measures or ())
-    printer.print(score(read_store(store, space, threads, memory_limit), pairs or words, measures, encoding))
+    printer.print(score(read_store(store, space, threads, memory_limit, embedding), pairs or words, measures, encoding))
 
 
 def measures(

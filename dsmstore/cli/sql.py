@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dsmstore.cli.options import Format, MemoryLimit, Output, Space, StorePath, Threads, read_store
+from dsmstore.cli.options import Embedding, Format, MemoryLimit, Output, Space, StorePath, Threads, read_store
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import InputError, UsageError
 
@@ -22,6 +22,7 @@ def sql(
         Option("--measure", "-m", metavar="FILE.sql", help="Make your own measure a macro. Repeatable."),
     ] = None,
     space: Space = "default",
+    embedding: Embedding = None,
     format: Format = None,
     output: Output = None,
     threads: Threads = None,
@@ -29,8 +30,8 @@ def sql(
 ) -> None:
     """Query a store in SQL. With no query, open a prompt.
 
-    The views are tuples, features, words and links. Every measure is a macro, and so are score_pairs,
-    shared_features, hypernyms and hyponyms.
+    The views are tuples, features, words, links and embeddings. Every measure is a macro, and so are
+    score_pairs, shared_features, hypernyms and hyponyms. embedding(word) is a word's vector.
 
     \b
     Examples:
@@ -42,7 +43,7 @@ def sql(
     if query is not None and file:
         raise UsageError("Give either a query or -f FILE.")
     printer = Printer(format, output, file, *measures or ())
-    reader = read_store(store, space, threads, memory_limit)
+    reader = read_store(store, space, threads, memory_limit, embedding)
     add_measures(reader, measures)
     if query is None and not file and sys.stdin.isatty():
         from dsmstore.cli.prompt import prompt

@@ -7,6 +7,7 @@ from dsmstore.discovery.evidence import Evidence, Reader
 from dsmstore.discovery.inputs import load_terms, note_unknown
 from dsmstore.discovery.methods import Name, best_method, choose
 from dsmstore.engines.duck import Rows
+from dsmstore.engines.scripts import compose
 from dsmstore.errors import UsageError
 from dsmstore.spaces.queries import roles
 
@@ -20,8 +21,12 @@ def discover(
     hyponyms: bool = False,
     any_pos: bool = False,
     encoding: str | None = None,
+    semeval: bool = False,
 ) -> Rows:
-    """term, rank, hypernym and score, for the given terms or, with None, for every word."""
+    """term, rank, hypernym and score, for the given terms or, with None, for every word.
+
+    With `semeval`, it is term and a list of answers, in a row for each given term, repeated or unknown.
+    """
     if k < 1:
         raise UsageError("-k must be 1 or more.")
     chosen, *more = choose(reader, method or best_method(reader))
@@ -30,11 +35,7 @@ def discover(
     session = reader.session.fork()
     evidence = chosen.evidence(reader, session)
     words = f"({evidence.vocabulary})"
-    if terms is None:
-        session.keep("terms", f"SELECT word_id AS position, word AS term, word_id FROM {words}")
-    else:
-        _look_up(evidence, "terms", terms, encoding)
-        note_unknown(evidence, "FROM terms WHERE word_id IS NULL", "term", "so there is no answer")
+    # Candidates come first, since looking up a term may add it to the vocabulary.
     if candidates is None:
         session.keep("candidates", f"SELECT word_id, pos, word AS spelling FROM {words}")
     else:
@@ -45,10 +46,22 @@ def discover(
         session.keep(
             "candidates", f"SELECT word_id, pos, {spelling} FROM listed JOIN {words} USING (word_id) GROUP BY ALL"
         )
+    if terms is None:
+        session.keep("terms", f"SELECT word_id AS position, word AS term, word_id FROM {words}")
+    else:
+        _look_up(evidence, "terms", terms, encoding)
+        note_unknown(evidence, "FROM terms WHERE word_id IS NULL", "term", "so there is no answer")
     pos = "NULL::VARCHAR AS pos" if any_pos or candidates is not None else "pos"
     session.keep("wanted", f"SELECT word_id, {pos} FROM {words} SEMI JOIN terms USING (word_id)")
     evidence.search(chosen, k, hyponyms)
-    return session.rows(answers(hyponyms))
+    if not semeval:
+        return session.rows(answers(hyponyms))
+    plain = "replace(CASE WHEN pos IS NULL THEN spelling ELSE left(spelling, -2) END, '_', ' ')"
+    numbered = "FROM terms" if terms is None else "SELECT row_number() OVER () AS position, term FROM given_asked_terms"
+    spelled = f"SELECT word_id, {plain if candidates is None else 'spelling'} AS answer FROM candidates"
+    return session.rows(
+        compose("SELECT term, answers FROM submission ORDER BY position", lines=numbered, spelled=spelled)
+    )
 
 
 def answers(hyponyms: bool) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import identifier
 from dsmstore.engines.scripts import Script, compose, scripts
@@ -16,12 +17,13 @@ from dsmstore.storage.manifest import Manifest
 
 @dataclass(frozen=True)
 class Reader:
-    """One commit of a store, open for reading, with the space that was chosen."""
+    """One commit of a store, open for reading, with the space and the embedding that were chosen."""
 
     folder: Path
     manifest: Manifest
     session: Session
     space: OpenSpace
+    embedding: OpenEmbedding
 
 
 class Method(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from os import PathLike
 
+from dsmstore.discovery.dense import Adapt, Dense
 from dsmstore.discovery.evidence import Evidence, Features, Method, Reader
 from dsmstore.discovery.isa import IsA
 from dsmstore.engines.duck import Rows, Session
@@ -12,11 +13,13 @@ from dsmstore.spaces.measures import LENCI_BENOTTO, columns, is_file, load_measu
 Name = str | PathLike[str]
 Names = Name | Sequence[Name] | None
 
-EVIDENCE: list[type[Evidence]] = [Features, IsA]
+EVIDENCE: list[type[Evidence]] = [Features, IsA, Dense, Adapt]
 
 
-def choose(reader: Reader, names: Names, default: Sequence[str] = LENCI_BENOTTO) -> list[Method]:
+def choose(reader: Reader, names: Names, default: Sequence[str] | None = None) -> list[Method]:
     """The methods with these names or files, each once. Names may also be joined by commas."""
+    if default is None:
+        default = list(Dense.methods()) if _prefers_vectors(reader) else LENCI_BENOTTO
     given = map(str, [names] if isinstance(names, str | PathLike) else names or default)
     single = [one.strip() for name in given for one in ([name] if is_file(name) else name.lower().split(","))]
     methods = [_method(reader, name) for name in dict.fromkeys(single)]
@@ -27,7 +30,9 @@ def choose(reader: Reader, names: Names, default: Sequence[str] = LENCI_BENOTTO)
 
 def best_method(reader: Reader) -> str:
     """The best method that the store has evidence for."""
-    return "hearst" if IsA.is_in(reader) else "invcl"
+    if IsA.is_in(reader) and not reader.embedding.was_named:
+        return "hearst"
+    return "embedding" if _prefers_vectors(reader) else "invcl"
 
 
 def list_measures(session: Session) -> Rows:
@@ -39,6 +44,10 @@ def list_measures(session: Session) -> Rows:
 def list_columns(session: Session) -> Rows:
     """What a measure's file can read from `overlap`."""
     return session.values(["column", "meaning"], list(columns().items()))
+
+
+def _prefers_vectors(reader: Reader) -> bool:
+    return reader.embedding.was_named or (Dense.is_in(reader) and not Features.is_in(reader))
 
 
 def _method(reader: Reader, given: str) -> Method:

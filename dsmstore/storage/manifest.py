@@ -13,7 +13,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 TABLES = "tables"
 TABLE_PATH = re.compile(TABLES + r"/[a-z]+-[0-9a-f]{16}\.(parquet|tsv)")
-DEFAULT_SPACE = "default"
+DEFAULT_SPACE = DEFAULT_EMBEDDING = "default"
 PATTERNS_ONLY = "patterns"  # the `weights` of a source that has only is-a pairs, and so goes with any other
 
 
@@ -60,12 +60,20 @@ class Space:
 
 
 @dataclass(frozen=True)
+class Embedding:
+    dimensions: int
+    recipe: dict[str, Any]  # how it was made: the method, its settings, and the name and digest of each input
+    files: dict[str, File]
+
+
+@dataclass(frozen=True)
 class Manifest:
     generation: int = 0
     tuples: int = 0  # distinct, over all sources
     sources: list[Source] = field(default_factory=list)
     spaces: dict[str, Space] = field(default_factory=dict)
     derived: dict[str, File] = field(default_factory=dict)  # from all sources: the is-a tables, and shared forms
+    embeddings: dict[str, Embedding] = field(default_factory=dict)
     retired: dict[str, float] = field(default_factory=dict)  # path -> when a commit stopped using it
 
     def space(self, name: str) -> Space:
@@ -73,11 +81,18 @@ class Manifest:
             raise unknown_choice("space", name, self.spaces)
         return self.spaces[name]
 
+    def embedding(self, name: str) -> Embedding:
+        if name not in self.embeddings:
+            raise unknown_choice("embedding", name, self.embeddings or ["none yet"])
+        return self.embeddings[name]
+
     def files(self) -> Iterator[File]:
         for source in self.sources:
             yield from source.files.values()
         for space in self.spaces.values():
             yield from space.files.values()
+        for embedding in self.embeddings.values():
+            yield from embedding.files.values()
         yield from self.derived.values()
 
     def tuple_files(self) -> list[File]:
@@ -101,6 +116,8 @@ def read_manifest(folder: Path) -> Manifest:
             for name, space in fields["spaces"].items()
         }
         fields["derived"] = {role: File(**file) for role, file in fields.get("derived", {}).items()}
+        embeddings = fields.get("embeddings", {})
+        fields["embeddings"] = {name: Embedding(**_with_files(one)) for name, one in embeddings.items()}
         return Manifest(**fields)
     except (FileNotFoundError, NotADirectoryError):
         raise StoreError(f"{folder} is not a store. Make one with: dsmstore ingest STORE FILE") from None

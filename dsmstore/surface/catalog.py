@@ -6,6 +6,7 @@ from pathlib import Path
 from dsmstore.discovery import discover, score
 from dsmstore.discovery.evidence import Reader
 from dsmstore.discovery.isa import define_isa
+from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import compose, scripts
@@ -13,13 +14,16 @@ from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, built_in, load_meas
 from dsmstore.spaces.queries import pair_steps, search_steps
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.storage.manifest import Manifest
+from dsmstore.surface.vector_macros import define_vector_macros
 
 # A macro's parameters replace any column with the same name, so no step has a column u, v, k or measure.
 ONE_PAIR = "SELECT 1 AS position, u::VARCHAR AS hyponym, v::VARCHAR AS hypernym"
 
 
-def open_reader(folder: Path, manifest: Manifest, session: Session, space: str) -> Reader:
-    reader = Reader(folder.resolve(), manifest, session, OpenSpace(session, folder, manifest, space))
+def open_reader(folder: Path, manifest: Manifest, session: Session, space: str, embedding: str | None = None) -> Reader:
+    vectors = OpenEmbedding(session, folder, manifest, embedding)
+    reader = Reader(folder.resolve(), manifest, session, OpenSpace(session, folder, manifest, space), vectors)
+    define_vector_macros(vectors)
     for view in scripts("views").values():
         session.define(view.name, partial("CREATE VIEW {0.name} AS {0.body}".format, view))
     for measure in built_in():

@@ -1,16 +1,19 @@
 """What a store holds, from its manifest."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from dsmstore.engines.duck import Rows, Session
 from dsmstore.storage.manifest import DEFAULT_SPACE, FORMAT, File, Manifest, Recipe
 
 
 def info(session: Session, name: str, manifest: Manifest) -> Rows:
-    """A row for the store, for each source, and for each space."""
+    """A row for the store, for each source, for each space and for each embedding."""
     files = manifest.space(DEFAULT_SPACE).files
     sizes = ", ".join(f"{files[role].rows:,} {role}" for role in ("words", "links", "contexts"))
-    rows = [("store", name, manifest.tuples, _bytes(manifest.files()), f"{sizes}; format {FORMAT}")]
+    rows: list[tuple[Any, ...]] = [
+        ("store", name, manifest.tuples, _bytes(manifest.files()), f"{sizes}; format {FORMAT}")
+    ]
     for source in manifest.sources:
         skipped = source.files.get("skipped")
         details = f"id {source.id}; {source.rows:,} rows" + (
@@ -24,6 +27,9 @@ def info(session: Session, name: str, manifest: Manifest) -> Rows:
     if pairs := manifest.derived.get("isa"):
         words = f"{manifest.derived['isa_words'].rows:,} words"
         rows.append(("patterns", "isa", pairs.rows, _bytes(manifest.derived.values()), words))
+    for embedding_name, embedding in manifest.embeddings.items():
+        made = f"{embedding.files['vectors'].rows:,} × {embedding.dimensions}; {_record(embedding.recipe)}"
+        rows.append(("embedding", embedding_name, None, _bytes(embedding.files.values()), made))
     return session.values(["kind", "name", "tuples", "bytes", "details"], rows)
 
 
@@ -54,3 +60,14 @@ def _options(recipe: Recipe) -> str:
     return "; ".join(
         f"{name} {' '.join(value) if isinstance(value, list) else value}" for name, value in chosen.items()
     )
+
+
+def _record(recipe: dict[str, Any]) -> str:
+    """An embedding's settings, and its inputs by name."""
+
+    def shown(value: Any) -> str:
+        if isinstance(value, list):
+            return " ".join(map(shown, value))
+        return str(value["name"] if isinstance(value, dict) else value)
+
+    return "; ".join(f"{name} {shown(value)}" for name, value in recipe.items() if value not in (None, []))

@@ -17,12 +17,13 @@ from dsmstore.updates.isa import build_isa
 
 
 class Revision:
-    """Change `sources` and `recipes`, and `commit` rebuilds whatever that makes stale."""
+    """Change `sources`, `recipes` and `embeddings`, and `commit` rebuilds whatever that makes stale."""
 
     def __init__(self, transaction: Transaction, session: Session) -> None:
         self.transaction, self.session = transaction, session
         self.sources = list(transaction.manifest.sources)
         self.recipes = {name: space.recipe for name, space in transaction.manifest.spaces.items()}
+        self.embeddings = dict(transaction.manifest.embeddings)
         self._last_added: tuple[Source, SortedTuples] | None = None
 
     def sort(self, batches: Iterable[TupleBatch]) -> SortedTuples:
@@ -48,7 +49,7 @@ class Revision:
             for name, space in old.spaces.items()
             if self.sources == old.sources and space.recipe == self.recipes.get(name) and name not in rebuild
         }
-        new = replace(old, sources=self.sources, spaces=kept)
+        new = replace(old, sources=self.sources, spaces=kept, embeddings=self.embeddings)
         if stale := [name for name in self.recipes if name not in kept]:
             if changed := self.sources != old.sources:
                 new = replace(new, derived=self._shared_forms())
@@ -62,7 +63,7 @@ class Revision:
             self.transaction.commit(new)
         if stale and (repeats := sum(source.files["tuples"].rows for source in self.sources) - new.tuples):
             log.info(f"Summed {counted(repeats, 'repeat')} across sources.")
-        for name in stale:
+        for name in stale if self.sources or old.sources else ():
             _report(name, self.recipes[name], new.spaces[name].files["weights"].rows, new.tuples)
 
     def _shared_forms(self) -> dict[str, File]:

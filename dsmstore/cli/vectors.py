@@ -1,0 +1,108 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from dsmstore.cli.options import Encoding, MemoryLimit, Space, StorePath, Taxonomy, Threads, new_session, read_store
+
+NewName = Annotated[str, Option("--name", metavar="NAME", help="The new embedding. It replaces any of that name.")]
+
+
+def import_(
+    store: StorePath,
+    file: Annotated[Path, Argument(metavar="FILE", help="A vector file, plain or compressed; - is standard input.")],
+    name: NewName = "default",
+    encoding: Encoding = None,
+    skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Count bad rows, and go on.")] = False,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Add vectors from a file to a new or existing store.
+
+    It reads word2vec text and binary, GloVe, fastText's .vec, and Parquet with an array column.
+
+    \b
+    Example:
+      dsmstore vectors import wiki glove.6B.300d.txt --name glove
+    """
+    from dsmstore.updates.vectors import import_vectors
+
+    import_vectors(store, new_session(threads, memory_limit), file, name, encoding, skip_bad_rows)
+
+
+def export(
+    store: StorePath,
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="A .txt, .bin, .vec, .glove or .parquet file; - is standard output.")
+    ],
+    name: Annotated[str | None, Option("--name", "--embedding", metavar="NAME", help="The embedding to write.")] = None,
+    format: Annotated[
+        str | None, Option(metavar="F", help="word2vec, binary, glove, fasttext or parquet. By default, by extension.")
+    ] = None,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Write an embedding to a file.
+
+    Except in Parquet, a space in a word becomes _, since other tools end a word at a space.
+
+    \b
+    Example:
+      dsmstore vectors export wiki vectors.bin
+    """
+    from dsmstore.surface.vector_export import export_vectors
+
+    export_vectors(read_store(store, "default", threads, memory_limit, name).embedding, file, format)
+
+
+def svd(
+    store: StorePath,
+    name: NewName = "svd",
+    space: Space = "default",
+    dimensions: Annotated[int, Option(metavar="N", help="How many singular vectors to keep.")] = 300,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Make dense vectors from a space.
+
+    \b
+    Example:
+      dsmstore vectors svd wiki --dimensions 200
+    """
+    from dsmstore.updates.vectors import svd_vectors
+
+    svd_vectors(store, new_session(threads, memory_limit), name, space, dimensions)
+
+
+def retrofit(
+    store: StorePath,
+    taxonomy: Taxonomy = None,
+    init: Annotated[
+        str | None, Option("--init", "--embedding", metavar="NAME", help="The embedding to start from.")
+    ] = None,
+    name: NewName = "retrofit",
+    encoding: Encoding = None,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Move vectors towards their neighbours in a taxonomy.
+
+    \b
+    Example:
+      dsmstore vectors retrofit wiki --taxonomy pairs.tsv --name fitted
+    """
+    from dsmstore.updates.vectors import retrofit_vectors
+
+    retrofit_vectors(store, new_session(threads, memory_limit), taxonomy, init, name, encoding)
+
+
+def drop(store: StorePath, name: Annotated[str, Argument(metavar="NAME", help="As info shows it.")]) -> None:
+    """Take an embedding out of a store.
+
+    \b
+    Example:
+      dsmstore vectors drop wiki glove
+    """
+    from dsmstore.updates.vectors import drop_vectors
+
+    drop_vectors(store, new_session(), name)

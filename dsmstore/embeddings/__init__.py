@@ -1,0 +1,1 @@
+"""Dense vectors: training, refining, storing and searching them."""

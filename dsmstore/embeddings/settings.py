@@ -1,0 +1,51 @@
+"""The settings of a training run. Nothing heavy is imported here, since `--help` shows the defaults."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from dsmstore.errors import UsageError, unknown_choice
+
+METHODS = ("sgns", "hypervec", "walks")
+
+
+@dataclass(frozen=True)
+class Settings:
+    dimensions: int = 128
+    window: int = 5
+    negatives: int = 5
+    epochs: int = 5
+    learning_rate: float = 0.05
+    sample: float = 1e-4
+    min_count: int = 5
+    max_words: int = 1_000_000
+    walks: int = 100
+    seed: int = 1
+
+
+# The paper names no subsampling, rate or epochs, so those stay as they are by default.
+PRESETS = {"adapt": Settings(dimensions=300, window=5, negatives=20, min_count=1, max_words=100_000)}
+LIMITS = {
+    "dimensions": (1, 10_000),
+    "window": (1, 1000),
+    "negatives": (1, 1000),
+    "learning_rate": (1e-6, 1),
+    "sample": (0, 1),
+    "seed": (0, math.inf),
+}
+
+
+def choose_settings(preset: str | None, given: dict[str, Any]) -> Settings:
+    """A preset, or the defaults, with whichever of `given` are not None."""
+    if preset is not None and preset.lower() not in PRESETS:
+        raise unknown_choice("preset", preset, PRESETS)
+    settings = PRESETS[preset.lower()] if preset else Settings()
+    given = {name: value for name, value in given.items() if value is not None}
+    for name, value in given.items():
+        if name not in vars(settings):
+            raise unknown_choice("setting", name, vars(settings))
+        low, high = LIMITS.get(name, (1, math.inf))
+        if not isinstance(value, int | type(getattr(settings, name))) or not low <= value <= high:
+            span = f"{low} or more" if high == math.inf else f"from {low} to {high:,}"
+            raise UsageError(f"--{name.replace('_', '-')} must be {span}, not {value!r}.")
+    return replace(settings, **given)

@@ -1,0 +1,97 @@
+"""Running the skip-gram kernel. Threads share the two matrices and take no locks, as in word2vec."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dsmstore.embeddings.hypervec import FLAT, Hierarchy
+from dsmstore.embeddings.sentences import Sentences
+from dsmstore.embeddings.settings import Settings
+from dsmstore.engines.native import kernel
+from dsmstore.errors import UsageError
+from dsmstore.formats.arrays import Array, aligned_zeros
+from dsmstore.reporting import task
+from dsmstore.resources import Resources
+
+KERNELS = "dsmstore.embeddings.kernels"
+LANES, GROUP, TILE = 16, 6, 3  # as the kernel has them
+NEGATIVE_POWER = 0.75
+LAST_RATE = 1e-4  # as a share of the first
+INIT = 1.0
+OVERRIDES = ""
+
+
+def keep_chances(counts: Array, sample: float) -> Array:
+    """word2vec's subsampling, as chances out of 2³¹. One more id, for the words left out, is never kept."""
+    ratios = sample * counts.sum() / counts if sample else np.ones(len(counts))
+    return np.array(np.append(np.minimum(1, np.sqrt(ratios) + ratios), 0) * 2**31, np.uint32)
+
+
+def alias_table(counts: Array) -> Array:
+    """What the kernel draws negatives from, in constant time."""
+    weights, aliases = counts**NEGATIVE_POWER, np.empty((len(counts), 2), np.uint32)
+    kernel(KERNELS, "build_aliases")(weights / weights.mean(), aliases, np.empty(len(counts), np.int32))
+    return aliases
+
+
+class SkipGram:
+    def __init__(self, sentences: Sentences, settings: Settings, resources: Resources) -> None:
+        self._sentences, self._settings, self._resources = sentences, settings, resources
+        self._random = np.random.default_rng(settings.seed)
+        words, dimensions = len(sentences.words), settings.dimensions
+        self._width = -(-dimensions // LANES) * LANES  # the padding stays zero, since its gradient is zero
+        if (needed := 8 * words * self._width) > resources.memory:
+            raise UsageError(
+                f"Training {words:,} words of {dimensions} dimensions takes {needed / 1e6:,.0f} MB. "
+                "Lower --max-words or --dimensions, or raise --memory-limit."
+            )
+        self._inputs, self._outputs = (aligned_zeros((words, self._width), np.float32) for _ in range(2))
+        self._random.random(dtype=np.float32, out=self._inputs)
+        self._inputs -= 0.5
+        self._inputs *= 2 * INIT / dimensions
+        self._inputs[:, dimensions:] = 0
+        self.vectors = self._inputs[:, :dimensions]
+        self._keep, self._aliases = keep_chances(sentences.counts, settings.sample), alias_table(sentences.counts)
+
+    def fit_contexts(self) -> None:
+        """Learn context vectors that suit `vectors` as they are, so that refining starts from a whole model."""
+        self._run("Fitting contexts", 1, FLAT, mobility=0)
+
+    def train(self, hierarchy: Hierarchy = FLAT) -> None:
+        self._run("Training", self._settings.epochs, hierarchy, mobility=1)
+        if not np.isfinite(self.vectors).all():
+            raise UsageError("Training diverged, so nothing was stored. Lower --learning-rate.")
+
+    def _run(self, title: str, epochs: int, hierarchy: Hierarchy, mobility: int) -> None:
+        settings, sizes = self._settings, self._sentences.sizes
+        train, total = (
+            kernel(KERNELS, "train", f"HYPERVEC = {hierarchy is not FLAT}" + OVERRIDES),
+            epochs * int(sizes.sum()),
+        )
+        model = (self._keep, self._aliases, self._inputs.reshape(-1), self._outputs.reshape(-1), self._width)
+        targets = settings.negatives + 1 + TILE
+
+        def batches() -> Iterator[tuple[int, Array, Array]]:
+            done = 0
+            for _ in range(epochs):
+                for batch in self._random.permutation(len(sizes)).tolist():
+                    shares = np.maximum(LAST_RATE, 1 - np.array([done, done + sizes[batch]]) / total)
+                    rates = np.array([*settings.learning_rate * shares, mobility], np.float32)
+                    yield batch, rates, self._random.integers(2**64, size=1, dtype=np.uint64)
+                    done += sizes[batch]
+
+        def learn(job: tuple[int, Array, Array]) -> int:
+            tokens = self._sentences.read(job[0])
+            scratch = (
+                *np.empty((2, len(tokens) + 1), np.int32),
+                np.zeros(GROUP, np.int64),
+                np.zeros((2, targets), np.int64),
+                aligned_zeros(((GROUP * targets + LANES) * LANES,), np.float32),
+                aligned_zeros((GROUP * targets + LANES,), np.float32),
+            )
+            train(tokens, *model, settings.window, settings.negatives, *job[1:], *scratch, *hierarchy)
+            return len(tokens)
+
+        with task(title, total) as advance:
+            for done in self._resources.map(learn, batches()):
+                advance(done)

@@ -1,0 +1,51 @@
+"""An embedding of a store, open for reading in SQL."""
+
+from pathlib import Path
+
+from dsmstore.engines.duck import Session, read_parquet
+from dsmstore.errors import UsageError
+from dsmstore.storage.manifest import DEFAULT_EMBEDDING, Embedding, Manifest, locate
+
+VOCABULARY = "SELECT word_id, word, pos, key FROM dsm.vectors"
+NO_VECTORS = """
+    SELECT '' AS word, 0 AS word_id, '' AS pos, '' AS key, 0::DOUBLE AS norm, 0::BIGINT AS frequency,
+        [0]::FLOAT[1] AS vector
+    LIMIT 0
+"""
+
+
+class OpenEmbedding:
+    """The private view `dsm.vectors`. With no name, it is of `default`, or else of the store's first embedding."""
+
+    def __init__(self, session: Session, folder: Path, manifest: Manifest, name: str | None = None) -> None:
+        self.session, self.folder, self._manifest = session, folder.resolve(), manifest
+        self.was_named = name is not None
+        usual = DEFAULT_EMBEDDING if DEFAULT_EMBEDDING in manifest.embeddings else next(iter(manifest.embeddings), "")
+        self.name = usual if name is None else name
+        self.exists = self.name in manifest.embeddings
+        if self.was_named:
+            self.require()
+        session.define("dsm.vectors", self._view)
+
+    def require(self) -> Embedding:
+        if not self._manifest.embeddings:
+            raise UsageError("The store has no vectors. Make some with: dsmstore train, vectors import or vectors svd")
+        return self._manifest.embedding(self.name)
+
+    @property
+    def path(self) -> Path:
+        return locate(self.folder, self.require().files["vectors"])
+
+    @property
+    def size(self) -> int:
+        return self.require().files["vectors"].rows
+
+    @property
+    def array_type(self) -> str:
+        return f"FLOAT[{self.require().dimensions if self.exists else 1:d}]"
+
+    def _view(self) -> str:
+        if not self.exists:
+            return f"CREATE VIEW dsm.vectors AS {NO_VECTORS}"
+        cast = f"vector::{self.array_type} AS vector"  # Parquet has lists, but no arrays
+        return f"CREATE VIEW dsm.vectors AS SELECT * REPLACE ({cast}) FROM {read_parquet([self.path])}"

@@ -1,0 +1,134 @@
+"""An embedding's Parquet file, to and from NumPy. It is sorted by word, so a word's id is its row."""
+
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dsmstore.embeddings.stored import OpenEmbedding
+from dsmstore.engines.duck import Session
+from dsmstore.engines.scripts import compose
+from dsmstore.errors import DamagedStoreError
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
+from dsmstore.formats.vector_output import first_rows, to_lists
+from dsmstore.reporting import counted, log
+from dsmstore.storage.manifest import File
+from dsmstore.storage.parquet import write_table
+from dsmstore.storage.transaction import Transaction
+
+GROUP_FLOATS = 1 << 19
+MOST_GROUP_ROWS = 4096
+MOST_DIMENSIONS = 100_000  # of a DuckDB array
+
+
+class Vectors(NamedTuple):
+    """Words with their vectors, in the order that they were made in: commonest first, if they were trained."""
+
+    words: pa.Array
+    matrix: Array
+    frequencies: pa.Array | None = None
+
+
+def norms(matrix: Array) -> Array:
+    result: Array = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))
+    return result
+
+
+def _vocabulary(session: Session, words: pa.Array) -> str:
+    """SQL for distinct words as a vocabulary that the step `lookup` reads. A word's id is its position."""
+    session.attach("given_words", to_table(term=words, word_id=np.arange(len(words), dtype=np.int32)))
+    keys = compose("FROM lookup_keys", asked="FROM given_words")
+    return f"SELECT word_id, word, pos, key FROM ({keys}) JOIN given_words ON term = word"
+
+
+def look_up(session: Session, terms: pa.Array, words: pa.Array) -> Array:
+    """The position in `words` of the word that each term means, or -1."""
+    session = session.fork()
+    session.attach("given_terms", to_table(term=terms, position=np.arange(len(terms))))
+    select = "SELECT coalesce(word_id, -1) FROM given_terms LEFT JOIN lookup USING (term) ORDER BY position"
+    query = compose(select, asked="FROM given_terms", vocabulary=_vocabulary(session, words))
+    return to_numpy(session.arrow(query).column(0))
+
+
+def write_vectors(transaction: Transaction, session: Session, vectors: Vectors) -> File:
+    """Of a word that comes twice, the first vector is kept."""
+    session, kept = session.fork(), first_rows(vectors.words)
+    if repeats := len(vectors.words) - len(kept):
+        log.warning(f"Left out {counted(repeats, 'vector')} whose word came before.")
+    vocabulary = _vocabulary(session, vectors.words.take(to_arrow(kept)))
+    listing = session.arrow(f"SELECT word, pos, key, word_id AS position FROM ({vocabulary}) ORDER BY word")
+    rows = kept.take(to_numpy(listing["position"]))
+    frequencies = pa.nulls(len(vectors.words), pa.int64()) if vectors.frequencies is None else vectors.frequencies
+    step = max(1, min(MOST_GROUP_ROWS, GROUP_FLOATS // vectors.matrix.shape[1]))
+
+    def group(start: int) -> pa.Table:
+        some = rows[start : start + step]
+        matrix = np.asarray(vectors.matrix[some], np.float32)
+        columns = {
+            "word_id": to_arrow(np.arange(start, start + len(some), dtype=np.int32)),
+            "norm": to_arrow(norms(matrix)),
+            "frequency": frequencies.take(to_arrow(some)),
+            "vector": to_lists(matrix),
+        }
+        table = listing.slice(start, step)
+        return pa.Table.from_arrays([*table.columns, *columns.values()], [*table.column_names, *columns])
+
+    schema = group(0).schema
+    encodings = dict.fromkeys(("word", "key", "position", "word_id", "norm", "vector.list.element"), "PLAIN")
+    groups = session.resources.map(group, range(0, len(rows), step))
+    return write_table(transaction, "vectors", schema, groups, encodings, len(rows))
+
+
+class VectorReader:
+    """Row groups as matrices. They are kept for another pass while they fit in a quarter of the memory."""
+
+    def __init__(self, embedding: OpenEmbedding) -> None:
+        self._path, self.dimensions = embedding.path, embedding.require().dimensions
+        self._embedding, self._room = embedding, embedding.session.resources.memory // 4
+        self._files, self._kept = threading.local(), dict[int, Array]()
+        self._metadata = self._guarded(lambda: pq.read_metadata(pa.OSFile(str(self._path))))
+        sizes = (self._metadata.row_group(group).num_rows for group in range(self._metadata.num_row_groups))
+        self._starts = np.cumsum([0, *sizes])
+
+    def groups(self, ids: Array) -> Iterator[Array]:
+        """Rising ids, split by the row group that holds them."""
+        return filter(len, np.split(ids, np.searchsorted(ids, self._starts[1:-1])))
+
+    def read(self, ids: Array) -> Array:
+        """The vectors of distinct rising ids of one row group."""
+        group = int(np.searchsorted(self._starts, ids[0], "right")) - 1
+        matrix = self._kept.get(group)
+        if matrix is None:
+            matrix = self._guarded(lambda: self._decode(group))
+            if self._room > matrix.nbytes:
+                self._kept[group], self._room = matrix, self._room - matrix.nbytes
+        return matrix if len(ids) == len(matrix) else matrix[ids - self._starts[group]]
+
+    def take(self, ids: Array, each: Callable[..., Iterator[Array]] = map) -> Array:
+        """The vectors of any ids. `each` may be a `map` that uses threads."""
+        distinct, places = np.unique(ids, return_inverse=True)
+        matrix, at = np.empty((len(distinct), self.dimensions), np.float32), 0
+        for part in each(self.read, self.groups(distinct)):
+            matrix[at : at + len(part)], at = part, at + len(part)
+        return matrix[places]
+
+    def whole(self) -> Vectors:
+        session, self._room = self._embedding.session.fork(), 0
+        listing = session.arrow("SELECT word, word_id, frequency FROM dsm.vectors ORDER BY position")
+        words, ids, frequencies = (column.combine_chunks() for column in listing.columns)
+        return Vectors(words, self.take(to_numpy(ids), session.resources.map), frequencies)
+
+    def _decode(self, group: int) -> Array:
+        if not hasattr(self._files, "parquet"):
+            self._files.parquet = pq.ParquetFile(pa.OSFile(str(self._path)), metadata=self._metadata, pre_buffer=False)
+        lists = self._files.parquet.read_row_group(group, ["vector"], use_threads=False).column(0).chunk(0)
+        return to_numpy(lists.values).reshape(len(lists), self.dimensions)
+
+    def _guarded(self, read: Callable[[], Any]) -> Any:
+        try:
+            return read()
+        except (OSError, ValueError, pa.ArrowException) as error:
+            raise DamagedStoreError(f"{self._path} cannot be read ({error}). Run: dsmstore check") from None

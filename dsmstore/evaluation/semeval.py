@@ -1,0 +1,42 @@
+"""The scorer of SemEval-2018 Task 9. Its rules are not the textbook's; docs/embeddings.md gives them."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from dsmstore.errors import InputError
+from dsmstore.formats.arrays import Array
+from dsmstore.formats.semeval import read_lists
+from dsmstore.reporting import counted, log
+
+DEPTH = 15
+CUTOFFS = (1, 3, 5, 15)
+
+
+def evaluate_semeval(gold: Any, predictions: Any, encoding: str | None = None) -> pl.DataFrame:
+    """metric and value, in percent. Each input is a file, or a list of hypernyms for each term."""
+    (gold_name, right), (name, given) = read_lists(gold, encoding), read_lists(predictions, encoding)
+    if not right or [] in right:
+        line = right.index([]) + 1 if right else None
+        raise InputError(gold_name, "there is no hypernym", "Give at least one for each term", line)
+    if len(given) != len(right):
+        cause = f"has {counted(len(given), 'line')}, and {gold_name} has {len(right):,}"
+        raise InputError(name, cause, "Give a line for each term, and a blank one where there is no answer")
+    log.info(f"{sum(map(bool, given)):,} of {counted(len(right), 'term')} have an answer.")
+    values = term_metrics(right, given)
+    return pl.DataFrame({"metric": list(values), "value": [100 * float(each.mean()) for each in values.values()]})
+
+
+def term_metrics(gold: list[list[str]], predictions: list[list[str]]) -> dict[str, Array]:
+    """Each metric for each term, from 0 to 1."""
+    hits, sizes = np.zeros((len(gold), DEPTH), bool), np.zeros((len(gold), 1))
+    for row, (right, given) in enumerate(zip(gold, predictions, strict=True)):
+        wanted, ranked = set(map(str.lower, right)), dict.fromkeys(map(str.lower, given[:DEPTH]))
+        sizes[row] = len(wanted)
+        hits[row, : len(ranked)] = [answer in wanted for answer in ranked]
+    ranks = np.arange(1, DEPTH + 1)
+    hits &= ranks <= sizes
+    precisions = hits.cumsum(axis=1) / np.minimum(ranks, sizes)
+    headline = {"MAP": precisions.mean(axis=1), "MRR": (hits / ranks).max(axis=1)}
+    return headline | {f"P@{k}": precisions[:, k - 1] for k in CUTOFFS}

@@ -1,0 +1,32 @@
+"""An embedding as a file for other tools."""
+
+import lzma
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+
+from dsmstore.embeddings.stored import OpenEmbedding
+from dsmstore.embeddings.table import VectorReader
+from dsmstore.formats.destination import check_destination, replacing
+from dsmstore.formats.streams import COMPRESSIONS
+from dsmstore.formats.vector_output import choose_vector_format, vector_blocks
+
+
+def export_vectors(embedding: OpenEmbedding, path: Path, format: str | None = None) -> None:
+    """The words come in the order that they were imported or trained in. `-` is standard output."""
+    format = choose_vector_format(format, path)
+    check_destination(path, ())
+    words, matrix, _ = VectorReader(embedding).whole()
+    blocks = vector_blocks(words, matrix, format, embedding.session.resources)
+    if str(path) == "-":
+        sys.stdout.buffer.writelines(blocks)
+        sys.stdout.buffer.flush()
+        return
+    compression = COMPRESSIONS.get(path.suffix.lower())
+    with (
+        replacing(path) as draft,
+        draft.open("wb") as raw,
+        lzma.open(raw, "wb") if compression == "xz" else pa.output_stream(raw, compression) as file,
+    ):
+        file.writelines(blocks)

@@ -1,0 +1,136 @@
+"""Adding, replacing and dropping named embeddings."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from dsmstore.embeddings.settings import choose_settings
+from dsmstore.embeddings.stored import OpenEmbedding
+from dsmstore.embeddings.table import MOST_DIMENSIONS, VectorReader, Vectors, write_vectors
+from dsmstore.engines.duck import Session
+from dsmstore.errors import InputError, UsageError
+from dsmstore.formats.chunks import BadRow
+from dsmstore.formats.vectors import open_vectors
+from dsmstore.reporting import counted, listed, log
+from dsmstore.spaces.space import OpenSpace
+from dsmstore.storage.manifest import DEFAULT_EMBEDDING, DEFAULT_SPACE, Embedding, Recipe
+from dsmstore.updates.revision import Revision, revising
+from dsmstore.updates.spaces import NAME
+
+if TYPE_CHECKING:
+    from dsmstore.embeddings.taxonomy import Taxonomy
+
+
+class NewEmbedding:
+    """A write that ends in one embedding. Until `commit`, the store is as it was."""
+
+    def __init__(self, revision: Revision, name: str) -> None:
+        self._revision, self._name = revision, name
+        self.session, self.transaction = revision.session, revision.transaction
+
+    def space(self, name: str = DEFAULT_SPACE) -> OpenSpace:
+        return OpenSpace(self.session, self.transaction.folder, self.transaction.manifest, name)
+
+    def existing(self, name: str | None) -> tuple[Vectors, dict[str, Any]]:
+        """An embedding that the store has, and its record."""
+        embedding = OpenEmbedding(self.session, self.transaction.folder, self.transaction.manifest, name)
+        return VectorReader(embedding).whole(), {"name": embedding.name, **embedding.require().recipe}
+
+    def taxonomy(self, source: Any, encoding: str | None) -> "Taxonomy":
+        """From a file or table of pairs or, with None or "isa", from the store's own isa tuples."""
+        from dsmstore.embeddings.taxonomy import own_taxonomy, read_taxonomy
+
+        if source is None or (isinstance(source, str) and source == "isa"):
+            return own_taxonomy(self.space() if self.transaction.manifest.sources else None)
+        return read_taxonomy(self.session, source, encoding)
+
+    def commit(self, vectors: Vectors, recipe: dict[str, Any]) -> None:
+        revision, dimensions = self._revision, vectors.matrix.shape[1]
+        file = write_vectors(self.transaction, self.session, vectors)
+        verb = "Replaced" if self._name in revision.embeddings else "Added"
+        revision.embeddings[self._name] = Embedding(dimensions, recipe, {"vectors": file})
+        revision.recipes.setdefault(DEFAULT_SPACE, Recipe())
+        revision.commit()
+        log.info(
+            f"{verb} the embedding {self._name}: {counted(file.rows, 'vector')}, {counted(dimensions, 'dimension')}."
+        )
+
+
+@contextmanager
+def new_embedding(folder: Path, session: Session, name: str, create: bool = False) -> Iterator[NewEmbedding]:
+    if not NAME.fullmatch(name):
+        raise UsageError(f"{name!r} cannot name an embedding. Use up to 64 letters, digits, dots, - and _.")
+    with revising(folder, session, create) as revision:
+        yield NewEmbedding(revision, name)
+
+
+def import_vectors(
+    folder: Path,
+    session: Session,
+    source: Any,
+    name: str = DEFAULT_EMBEDDING,
+    encoding: str | None = None,
+    skip_bad_rows: bool = False,
+) -> None:
+    """The numbers wait on disk to be sorted, so a file may be larger than the memory."""
+    with new_embedding(folder, session, name, create=True) as new:
+        table, path = open_vectors(source, session.resources, encoding), new.transaction.scratch()
+        words, bad, dimensions = [], list[BadRow](), 0
+        with path.open("wb") as file:
+            for batch in table.batches(bad.append if skip_bad_rows else None):
+                words.append(batch.words)
+                file.write(np.ascontiguousarray(batch.matrix).data)
+                dimensions = batch.matrix.shape[1]
+        if not sum(map(len, words)):
+            cause = f"all of its {counted(len(bad), 'row')} are bad" if bad else "it holds no vectors"
+            raise InputError(table.name, cause, "Give a word and its numbers in each row")
+        if dimensions > MOST_DIMENSIONS:
+            raise InputError(
+                table.name, f"the vectors have {dimensions:,} numbers", f"Give {MOST_DIMENSIONS:,} at most"
+            )
+        if bad:
+            lines = listed([f"line {row.line} ({row.cause})" for row in bad[:3]], len(bad))
+            log.warning(f"Skipped {counted(len(bad), 'bad row')} of {table.name}: {lines}.")
+        vectors = Vectors(pa.concat_arrays(words), np.memmap(path, np.float32, "r").reshape(-1, dimensions))
+        new.commit(vectors, {"method": "import", "file": {"name": table.name, "digest": table.digest}})
+
+
+def svd_vectors(
+    folder: Path, session: Session, name: str = "svd", space: str = DEFAULT_SPACE, dimensions: int = 300
+) -> None:
+    from dsmstore.embeddings.svd import reduce_space
+
+    choose_settings(None, {"dimensions": dimensions})
+    with new_embedding(folder, session, name) as new:
+        opened = new.space(space)
+        made_from = {"name": space, "digest": opened.files["weights"].sha256}
+        new.commit(reduce_space(opened, dimensions), {"method": "svd", "space": made_from})
+
+
+def retrofit_vectors(
+    folder: Path,
+    session: Session,
+    taxonomy: Any = None,
+    init: str | None = None,
+    name: str = "retrofit",
+    encoding: str | None = None,
+) -> None:
+    from dsmstore.embeddings.taxonomy import retrofit
+
+    with new_embedding(folder, session, name) as new:
+        vectors, record = new.existing(init)
+        known = new.taxonomy(taxonomy, encoding)
+        retrofit(vectors.matrix, known.among(session, vectors.words))
+        new.commit(vectors, {"method": "retrofit", "taxonomy": known.record, "init": record})
+
+
+def drop_vectors(folder: Path, session: Session, name: str) -> None:
+    with revising(folder, session) as revision:
+        revision.transaction.manifest.embedding(name)
+        del revision.embeddings[name]
+        revision.commit()
+    log.info(f"Dropped the embedding {name}. `dsmstore vacuum` frees its file.")
