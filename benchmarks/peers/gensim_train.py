@@ -1,0 +1,21 @@
+"""gensim's skip-gram on all cores, by its fastest path: gensim_train.py TOKENS OUT DIMENSIONS NEGATIVES SAMPLE SEED"""
+
+import os
+import sys
+
+from gensim.models import Word2Vec
+
+tokens, out, dimensions, negatives, sample, seed = sys.argv[1:]
+model = Word2Vec(
+    corpus_file=tokens,
+    sg=1,
+    vector_size=int(dimensions),
+    negative=int(negatives),
+    sample=float(sample),
+    seed=int(seed),
+    window=5,
+    min_count=1,  # the file holds only words of the vocabulary
+    epochs=1,
+    workers=os.cpu_count(),
+)
+model.wv.save(out)
