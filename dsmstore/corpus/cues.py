@@ -67,9 +67,10 @@ def _parse(pattern: str, language: Language) -> tuple[str, str, int]:
         g.WANTS_PLURAL: "HYPERNYMS" in (left, right),
         g.SUBJECT: left == "SUBJECT",
         g.MAY_BE_VERB: "?" in cue,
-        g.PREFIXED: bool(prefix),
+        g.PREFIXED: prefix not in ("", "^"),
+        g.OPENS: prefix == "^",
     }
-    return prefix, cue.replace("?", ""), sum(trait for trait, holds in traits.items() if holds)
+    return prefix.removeprefix("^"), cue.replace("?", ""), sum(trait for trait, holds in traits.items() if holds)
 
 
 def _wordings(text: str) -> list[tuple[str, ...]]:

@@ -9,11 +9,11 @@ the classes of one sentence. Where a reading is in doubt they give nothing: a co
 CONTENT, NOUN, PLURAL, NAME, PARTICIPLE, MODIFIER, KIND, VAGUE, NUMBER, POSSESSIVE = (1 << bit for bit in range(10))
 ARTICLE, DEFINITE, DETERMINER, OF, PREPOSITION, CONJUNCTION, SUBORDINATOR = (1 << bit for bit in range(10, 17))
 PRONOUN, VERB, ADVERB, NEGATION, CONDITION, DOUBT, COMMA, OPEN, CLOSE, QUOTE = (1 << bit for bit in range(17, 27))
-STOP, QUESTION, NEW_LINE, IN_TERM = (1 << bit for bit in range(27, 31))
+STOP, QUESTION, NEW_LINE, IN_TERM, CAPITAL, PARTICLE, PAST, GERUND, OR = (1 << bit for bit in range(27, 36))
 # What a pattern asks for.
-HYPERNYM_FIRST, WANTS_PLURAL, SUBJECT, MAY_BE_VERB, PREFIXED = (1 << bit for bit in range(5))
+HYPERNYM_FIRST, WANTS_PLURAL, SUBJECT, MAY_BE_VERB, PREFIXED, OPENS = (1 << bit for bit in range(6))
 AS_NOUN, AS_MODIFIER, AS_VERB = range(3)
-LONGEST_PHRASE, LONGEST_ASIDE = 5, 40
+LONGEST_PHRASE, LONGEST_NAME, LONGEST_ASIDE = 5, 8, 40
 
 
 def at(f, i):
@@ -24,7 +24,7 @@ def count_uses(forms, classes, uses):
     """Tell nouns, adjectives and verbs apart by their neighbours: `the X of`, `the X dog` and `they X the`."""
     for i in range(1, len(forms) - 1):
         before, after = classes[forms[i - 1]], classes[forms[i + 1]]
-        if before & (ARTICLE | DETERMINER | OF):
+        if before & (ARTICLE | OF):
             uses[forms[i], AS_MODIFIER if after & CONTENT else AS_NOUN] += not after & (CONJUNCTION | COMMA | QUOTE)
         elif after & ARTICLE or before & (PRONOUN | DOUBT):
             uses[forms[i], AS_VERB] += 1
@@ -49,6 +49,26 @@ def past_aside(f, i, step):
     return i
 
 
+def join_names(f):
+    """Make one name of `"Born to Run"`, of `Fall Out Boy`, of `St. Louis` and of `Ludwig van Beethoven`."""
+    opened = -1
+    for i in range(len(f)):
+        before, after = at(f, i - 1), at(f, i + 1)
+        if f[i] & QUOTE and opened < 0:
+            opened = i
+        elif f[i] & QUOTE:
+            last = skip(f[: i + 1], i - 1, -1, COMMA) - (before & STOP > 0)
+            if f[opened + 1] & CAPITAL and at(f, last) & (CAPITAL | NUMBER) and i - opened < LONGEST_ASIDE:
+                for j in range(opened + 1, last + 1):
+                    f[j] = CONTENT | NOUN | NAME
+            opened = -1
+        elif f[i] & CAPITAL and not f[i] & CONTENT and not before & (STOP | QUOTE):
+            if before & NAME or (after & CAPITAL and not f[i] & ARTICLE):
+                f[i] = CONTENT | NOUN | NAME
+        elif f[i] & PARTICLE and before & NAME and after & (NAME | PARTICLE) and not after & STOP:
+            f[i] = CONTENT | NOUN | NAME
+
+
 def phrase_after(f, i, head_first):
     """The start and stop of the noun phrase that begins at i, without its determiners."""
     start = stop = skip(f, i, 1, ARTICLE | DETERMINER | ADVERB | QUOTE | NUMBER)
@@ -60,7 +80,9 @@ def phrase_after(f, i, head_first):
             start = stop = stop + 1  # a large, flightless bird
         elif not this & (CONTENT | NUMBER) or (last & PLURAL and not (head_first or this & last & (NAME | IN_TERM))):
             break
-        elif this & PARTICIPLE and last & NOUN and not at(f, stop + 1) & CONTENT:
+        elif this & PARTICIPLE and last & NOUN:
+            if at(f, stop + 1) & CONTENT and not head_first:
+                return start, start  # a drug lowering pressure, or a pressure lowering drug
             break  # a band formed in Leeds
         else:
             stop += 1
@@ -77,6 +99,8 @@ def phrase_before(f, stop, head_first):
         inside = start < stop and not f[start - 1] & f[start] & (NAME | IN_TERM)
         if inside and not head_first and f[start - 1] & PLURAL:
             break  # a plural ends a phrase, and so does a verb that looks like one
+        if inside and not head_first and f[start - 1] & PAST and at(f, start - 2) & NOUN:
+            break  # the agency approved aspirin
         start -= 1
     return start, stop
 
@@ -93,10 +117,16 @@ def as_hypernym(f, start, stop, head_first, plural):
 
 def as_hyponym(f, start, stop, head_first):
     """The part of a phrase that names a thing: a name, or a noun with the words that narrow it."""
+    if stop - start > 1 and at(f, start - 1) & PLURAL and not (head_first or f[start] & (NAME | IN_TERM)):
+        start += 1  # ducts carry bile
     while stop - start > 1 and f[start] & MODIFIER and not f[start] & (NAME | IN_TERM):
         start += 1
-    if stop <= start or stop - start > LONGEST_PHRASE:
+    if stop <= start or stop - start > (LONGEST_NAME if f[start] & f[stop - 1] & NAME else LONGEST_PHRASE):
         return start, start
+    if at(f, start - 1) & NUMBER and not f[start] & NAME:
+        return start, start  # including 31 sites
+    if stop - start > 1 and f[start] & GERUND and f[start] & PARTICIPLE:
+        return start, start  # opening jars
     if head_first:
         return start, skip(f, start, 1, NAME) if f[start] & NAME else start + (f[start] & (NOUN | VAGUE) == NOUN)
     if f[stop - 1] & NAME:
@@ -122,7 +152,7 @@ def list_after(f, i, head_first, has_verb, items):
         count += 1
         if count == 1 or last or following & (STOP | CLOSE):
             sure = count
-        joint = i + (following & COMMA > 0)
+        joint = skip(f, i + (following & COMMA > 0), 1, QUOTE)
         if at(f, joint) & CONJUNCTION and not (last and joint > i):
             i, last = joint + 1, True
         elif following & COMMA and not last:
@@ -150,7 +180,7 @@ def list_before(f, i, head_first, items):
         i = skip(f, i, -1, COMMA | CONJUNCTION)
 
 
-def subjects(f, cue, parsed, head_first, items):
+def subjects(f, cue, parsed, head_first, plural, items):
     """The phrases that a statement is about. With no parse, they have to open the sentence."""
     end = parsed if parsed >= 0 else skip(f, cue - 1, -1, ADVERB)
     if at(f, end) & COMMA:  # the lion, a big cat, is
@@ -163,8 +193,11 @@ def subjects(f, cue, parsed, head_first, items):
         return 0
     if parsed < 0 and before >= 0 and not (f[before] & COMMA and f[0] & PREPOSITION):
         return 0
-    if count > 1 and not at(f, skip(f, items[0, 0] - 1, -1, ARTICLE | QUOTE)) & CONJUNCTION:
+    joint = at(f, skip(f, items[0, 0] - 1, -1, ARTICLE | QUOTE))
+    if count > 1 and not joint & CONJUNCTION:
         return 0  # Paris, Texas is
+    if count > 1 and not (plural or joint & OR or f[items[0, 1] - 1] & PLURAL):
+        return 0  # Romeo and Juliet is
     determiner = at(f, skip(f, items[count - 1, 0] - 1, -1, QUOTE))
     # "The lion is" defines a kind where it opens a paragraph. Later on, it is one lion.
     particular = determiner & DEFINITE and not f[items[0, 1] - 1] & NAME and not f[0] & NEW_LINE
@@ -175,10 +208,27 @@ def hypernym_before(f, cue, parsed, head_first, plural):
     """The head of the phrase that the examples belong to, or -1, and the place before that phrase."""
     start, stop = phrase_before(f, parsed + 1 if parsed >= 0 else past_aside(f, cue - 1, -1) + 1, head_first)
     before = skip(f, start - 1, -1, ARTICLE | DETERMINER | QUOTE | NUMBER | ADVERB)
-    kind = at(f, before) & OF and at(f, before - 1) & KIND
-    if not kind and at(f, before) & PREPOSITION and at(f, before - 1) & (PLURAL | VAGUE) == PLURAL and parsed < 0:
-        return -1, start  # diseases of plants such as rust
+    above, apart = at(f, before - 1), f[cue] & (COMMA | OPEN)
+    above |= at(f, before - 2) & PLURAL if above & PAST else 0  # foods used in cities
+    kind = at(f, before) & OF and above & KIND
+    if parsed < 0 and not kind:
+        singular = not head_first and not at(f, stop - 1) & PLURAL
+        if singular and at(f, start - 1) & DEFINITE:
+            return -1, start  # animals in the film such as a tiger
+        if at(f, before) & PREPOSITION and not (f[before] & OF and above & VAGUE):
+            counted = at(f, start - 1) & DETERMINER
+            if above & PLURAL or (apart and singular) or (f[cue] & COMMA and above & (NOUN | COMMA) and not counted):
+                return -1, start  # diseases of plants such as rust; fruit from vines, such as grapes
     return as_hypernym(f, start, stop, head_first, plural and not kind), start
+
+
+def opening_hypernym(f, cue, head_first, plural):
+    """The head of the phrase that opens the sentence, as in `symptoms of flu include`, or -1."""
+    start, stop = phrase_after(f[:cue], 0, head_first)
+    for i in range(stop, cue):
+        if f[i] & (VERB | STOP | SUBORDINATOR) or not f[stop] & (PREPOSITION | PARTICIPLE):
+            return -1
+    return as_hypernym(f, start, stop, head_first, plural)
 
 
 def find_pairs(classes, starts, partners, cues, prefixes, head_first, left, right, found):
@@ -194,6 +244,7 @@ def find_pairs(classes, starts, partners, cues, prefixes, head_first, left, righ
         cue, after = cues[number, 0] - base, cues[number, 1] - base
         if cues[number, 2] != sentence:
             sentence, scanned, clause, earlier, whole = cues[number, 2], 0, 0, 0, 0
+            join_names(f)
             for token in f:
                 whole |= token
         while scanned < cue:
@@ -204,14 +255,20 @@ def find_pairs(classes, starts, partners, cues, prefixes, head_first, left, righ
             continue
         if traits & SUBJECT and (earlier & (DOUBT | NEGATION) or whole & (CONDITION | QUESTION)):
             continue
-        has_verb = clause & VERB > 0 or traits & SUBJECT > 0 or f[cue] & VERB > 0
+        if f[cue] & f[after - 1] & NAME:
+            continue  # the cue is part of a title
+        if traits & SUBJECT and f[after - 1] & VERB and at(f, skip(f, after, 1, ADVERB)) & (PAST | GERUND | NUMBER):
+            continue  # doctors are using new drugs
+        has_verb = clause & VERB > 0 or traits & (SUBJECT | OPENS) > 0 or f[cue] & VERB > 0
         rights = list_after(f, after, head_first, has_verb, right)
         if not rights:
             continue
         partner = partners[base + right[0, 1] - 1] - base if len(partners) else -1
         partner = partner if 0 <= partner < cue else -1
         lefts = 1
-        if traits & HYPERNYM_FIRST:
+        if traits & OPENS:
+            left[0, 0] = opening_hypernym(f, cue, head_first, traits & WANTS_PLURAL)
+        elif traits & HYPERNYM_FIRST:
             if traits & MAY_BE_VERB and not len(partners):
                 # As a preposition, "like" needs another verb in its clause.
                 verb_follows = at(f, right[rights - 1, 1]) & VERB and not f[cue] & COMMA
@@ -221,7 +278,10 @@ def find_pairs(classes, starts, partners, cues, prefixes, head_first, left, righ
             if traits & PREFIXED and not (start > 0 and prefixes[base + start - 1] >> cues[number, 4] & 1):
                 continue
         elif traits & SUBJECT:
-            lefts = subjects(f, cue, partner, head_first, left) if partner >= 0 or not len(partners) else 0
+            if len(partners) and partner < 0:
+                continue
+            lefts = subjects(f, cue, partner, head_first, traits & WANTS_PLURAL, left)
+            rights -= rights > 1 and f[right[rights - 1, 0]] & PAST > 0  # is a singer and studied music
         else:
             lefts, rights = list_before(f, cue - 1, head_first, left)[0], 1
         hyponyms, hypernyms = (right, left) if traits & HYPERNYM_FIRST else (left, right)
@@ -233,6 +293,8 @@ def find_pairs(classes, starts, partners, cues, prefixes, head_first, left, righ
             if not traits & HYPERNYM_FIRST:
                 plural = traits & WANTS_PLURAL and not at(f, head - 1) & OF
                 head = as_hypernym(f, head, hypernyms[j, 1], head_first, plural)
+                if traits & SUBJECT and not head_first and at(f, hypernyms[j, 1]) & NOUN:
+                    continue  # a sports comedy film is no sport
             for i in range(narrow if head >= 0 else 0):
                 start, stop = as_hyponym(f, hyponyms[i, 0], hyponyms[i, 1], head_first)
                 if stop > start and not at(f, stop) & OF:  # "loss of appetite" is no loss

@@ -17,8 +17,8 @@ from dsmstore.formats.arrays import Array, to_numpy, to_texts
 FOLDER = Path(__file__).with_name("languages")
 NAMES = {"english": "en", "italian": "it"}
 FUNCTION_WORDS = (
-    *("articles", "determiners", "of", "prepositions", "conjunctions", "subordinators", "pronouns"),
-    *("auxiliaries", "negations", "conditions", "modals", "adverbs"),
+    *("articles", "determiners", "of", "prepositions", "conjunctions", "alternatives", "subordinators"),
+    *("pronouns", "auxiliaries", "negations", "conditions", "modals", "adverbs"),
 )
 
 

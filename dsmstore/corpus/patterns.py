@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.corpus import grammar as g
-from dsmstore.corpus.classes import first_word_classes, guessed_classes, listed_classes
+from dsmstore.corpus.classes import guessed_classes, listed_classes, opening_names
 from dsmstore.corpus.cues import Cues
 from dsmstore.corpus.language import Language
 from dsmstore.corpus.reader import Corpus, Part, Passage, Stored
@@ -90,9 +90,11 @@ class Patterns:
 def _noun_terms(spans: Array, classes: Array) -> Array:
     """The terms that could be noun phrases. Their tokens become nouns, so that `rock and roll` is no list."""
     first, last = classes[spans["start"]], classes[spans["stop"] - 1]
-    terms = spans[(first & g.CONTENT > 0) & (last & (g.CONTENT | g.NUMBER) > 0)]
+    is_kind = (first & g.KIND > 0) & (classes[spans["start"] + 1] & g.OF > 0)  # a type of drug is a drug
+    terms = spans[(first & g.CONTENT > 0) & (last & (g.CONTENT | g.NUMBER) > 0) & (last & g.PAST == 0) & ~is_kind]
     inside, _ = ranges(terms["start"], terms["stop"])
-    classes[inside] = classes[inside] & (g.PLURAL | g.NAME | g.KIND | g.NEW_LINE) | g.CONTENT | g.NOUN | g.IN_TERM
+    kept = g.PLURAL | g.NAME | g.CAPITAL | g.KIND | g.NEW_LINE
+    classes[inside] = classes[inside] & kept | g.CONTENT | g.NOUN | g.IN_TERM
     return np.asarray(terms)
 
 
@@ -109,8 +111,11 @@ class PlainPatterns:
             kernel(g.__name__, "count_uses")(stored.forms.read(), listed, uses)
             return uses
 
-        self._classes = guessed_classes(listed, lexicon.lowered, lexicon.is_plural, corpus.total(count), language)
-        self._first_classes = first_word_classes(self._classes, lexicon.lowered, lexicon.form_counts)
+        self._classes, common = guessed_classes(
+            listed, lexicon.lowered, lexicon.is_plural, corpus.total(count), language
+        )
+        is_name = opening_names(self._classes, lexicon.lowered, lexicon.form_counts) & (common & g.ADVERB == 0)
+        self._first_classes = np.where(is_name, self._classes, common)
         words, terms = (lexicon.entries.take(to_arrow(ids)) for ids in (lexicon.of_form, lexicon.of_term))
         self._spellings = Spellings(lexicon.forms, lexicon.spelled, words, patterns.cues.ids(lexicon.lowered), terms)
 
