@@ -114,7 +114,7 @@ class Store:
     def explain(
         self, hyponym: str, hypernym: str, measures: Names = None, *, top: int = 10, space: str | None = None
     ) -> pl.DataFrame:
-        """The scores both ways, and the top features that the words share and that only one has."""
+        """The scores both ways, is-a sentences, and the top features that the words share and that only one has."""
         from dsmstore.discovery.explain import explain
 
         return explain(self._reader(space), hyponym, hypernym, measures, top).frame()
@@ -327,7 +327,7 @@ def extract(
 
     A corpus is a file, folder, glob or table. `terms` is a file or table, or a list of files, tables and lists of
     strings. The other options are the command's: contexts, window, direction, min_count, skip_function_words, counts,
-    patterns, spacy, language, weighting, keep_case, keep_plurals, input_format, text_column and encoding.
+    patterns, sentences, spacy, language, weighting, keep_case, keep_plurals, input_format, text_column and encoding.
     """
     from dsmstore.engines.duck import Session
     from dsmstore.updates.extraction import Settings, extract

@@ -16,7 +16,7 @@ def explain(
     hyponym: Annotated[str, Argument(metavar="HYPONYM", help="The narrower word.")],
     hypernym: Annotated[str, Argument(metavar="HYPERNYM", help="The broader word.")],
     measures: Measures = None,
-    top: Annotated[int, Option(metavar="N", help="How many features to show in each section.")] = 10,
+    top: Annotated[int, Option(metavar="N", help="How many rows to show in each section.")] = 10,
     space: Space = "default",
     format: Format = None,
     output: Output = None,
@@ -25,8 +25,8 @@ def explain(
 ) -> None:
     """Show why a pair scores as it does.
 
-    It gives the scores both ways, the shared features that count most, and what each word has that the
-    other lacks.
+    It gives the scores both ways, any sentences that state the pair, the shared features that count most,
+    and what each word has that the other lacks.
 
     \b
     Example:
@@ -45,6 +45,8 @@ def explain(
 def _sections(rows: "Rows", hyponym: str, hypernym: str) -> Iterator[str]:
     from dsmstore.discovery.explain import SECTIONS
 
-    for number, (section, (title, columns)) in enumerate(SECTIONS.items()):
+    filled = {section for (section,) in rows.connection.execute(f"SELECT section FROM ({rows.query})").fetchall()}
+    for number, section in enumerate(filter(filled.__contains__, SECTIONS)):
+        title, columns = SECTIONS[section]
         yield "\n" * bool(number) + printable(title.format(hyponym, hypernym)) + "\n\n"
         yield from table_blocks(rows.connection, f"SELECT {columns} FROM ({rows.query}) WHERE section = '{section}'")

@@ -36,6 +36,7 @@ def extract(
         str | None, Option(metavar="KIND", help="For dependencies: types (the default, as in TypeDM) or tokens.")
     ] = None,
     patterns: Annotated[bool, Option("--patterns/--no-patterns", help="Find is-a pairs.")] = True,
+    sentences: Annotated[int, Option(metavar="N", help="How many sentences to keep for each is-a pair.")] = 3,
     spacy: Annotated[str | None, Option(metavar="MODEL", help="Parse plain text with this spaCy model.")] = None,
     language: Annotated[str, Option(metavar="L", help="en, it, or your own .toml file.")] = "en",
     weighting: Weighting = None,
@@ -72,6 +73,7 @@ def extract(
         skip_function_words=skip_function_words,
         counts=counts,
         patterns=patterns,
+        sentences=sentences,
         spacy=spacy,
         language=language,
         weighting=weighting,

@@ -198,6 +198,8 @@ def subjects(f, cue, parsed, head_first, plural, items):
         return 0  # Paris, Texas is
     if count > 1 and not (plural or joint & OR or f[items[0, 1] - 1] & PLURAL):
         return 0  # Romeo and Juliet is
+    if items[0, 1] == 1 and f[cue] & VERB:
+        f[0] |= NOUN  # swimming is a sport
     determiner = at(f, skip(f, items[count - 1, 0] - 1, -1, QUOTE))
     # "The lion is" defines a kind where it opens a paragraph. Later on, it is one lion.
     particular = determiner & DEFINITE and not f[items[0, 1] - 1] & NAME and not f[0] & NEW_LINE

@@ -42,6 +42,7 @@ class Settings:
     skip_function_words: bool = False
     counts: str | None = None
     patterns: bool = True
+    sentences: int = 3
     spacy: str | PathLike[str] | None = None
     language: str | PathLike[str] = "en"
     weighting: str | None = None
@@ -55,6 +56,8 @@ class Settings:
         for kind, given, choices in (("kind of context", self.contexts, CONTEXTS), ("count", self.counts, COUNTS)):
             if given is not None and given not in choices:
                 raise unknown_choice(kind, given, choices)
+        if self.sentences < 1:
+            raise UsageError("--sentences must be 1 or more.")
         if self.contexts == "none" and not self.patterns:
             raise UsageError("--contexts none with --no-patterns leaves nothing to extract. Drop one of them.")
 
@@ -154,7 +157,8 @@ class _Extraction:
             yield from map(reader.read, parses)
 
     def _options(self, source: CorpusInput, contexts: str) -> dict[str, Any]:
-        options = {"contexts": contexts, "patterns": self.settings.patterns, "spacy": self.parser and self.parser.name}
+        patterns = {"patterns": self.settings.patterns, "sentences": self.settings.sentences}
+        options = {"contexts": contexts, **patterns, "spacy": self.parser and self.parser.name}
         of_contexts = {"window": asdict(self.windows), "dependency": {"counts": self.settings.counts or "types"}}
         reading = reading_options(self.terms, self.language, self.lower, self.fold)
         return options | of_contexts.get(contexts, {}) | reading | source.options
@@ -194,7 +198,7 @@ class _Extraction:
         if occurrences.rows and by_type:
             files["forms"] = write_forms(transaction, occurrences)
         if statements.rows:
-            files["sentences"] = write_sentences(transaction, session, statements)
+            files["sentences"] = write_sentences(transaction, session, statements, self.settings.sentences)
             log.info(f"Found {counted(statements.rows, 'is-a statement')} in {source.name}.")
         weights = PATTERNS_ONLY if contexts == "none" else "counted"
         options = self._options(source, contexts)

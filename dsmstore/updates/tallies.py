@@ -67,17 +67,17 @@ def write_forms(transaction: Transaction, occurrences: Ledger) -> File:
     return transaction.seal(occurrences.path, "forms", occurrences.rows)
 
 
-def write_sentences(transaction: Transaction, session: Session, statements: Ledger) -> File:
-    reader = _run(session, "sentences", [statements.path], SENTENCE_GROUP_ROWS)
+def write_sentences(transaction: Transaction, session: Session, statements: Ledger, most: int) -> File:
+    reader = _run(session, "sentences", [statements.path], SENTENCE_GROUP_ROWS, most=min(most, 2**31))
     with querying():
         groups = (pa.Table.from_batches([batch]) for batch in reader)
         return write_table(transaction, "sentences", reader.schema, groups, {"sentence": "PLAIN"})
 
 
-def _run(session: Session, script: str, paths: list[Path], rows: int) -> pa.RecordBatchReader:
+def _run(session: Session, script: str, paths: list[Path], rows: int, **parameters: int) -> pa.RecordBatchReader:
     query = f"WITH found AS (SELECT *, filename FROM {read_parquet(paths)})\n{scripts('tallies')[script].body}"
     with querying():
-        return session.fork().connection.sql(query).to_arrow_reader(rows)
+        return session.fork().connection.sql(query, params=parameters).to_arrow_reader(rows)
 
 
 def _tuples(session: Session, script: str, paths: list[Path]) -> Iterator[TupleBatch]:

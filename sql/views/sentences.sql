@@ -1,3 +1,3 @@
--- Up to three sentences from each source for each is-a pair, with the pattern that found it.
+-- A few sentences from each source for each is-a pair, with the pattern that found it.
 SELECT hyponym, hypernym, pattern, sentence
 FROM dsm.sentences
