@@ -1,0 +1,146 @@
+import pytest
+
+import dsmstore
+from tests.corpus.samples import conllu
+
+# Each sentence, with its pairs as "hyponym, hyponym < hypernym; ...".
+ENGLISH = {
+    "We saw animals such as dogs, cats and horses.": "dog, cat, horse < animal",
+    "Such birds as eagles, hawks, or owls hunt.": "eagle, hawk, owl < bird",
+    "They sell tools, including hammers and saws.": "hammer, saw < tool",
+    "She eats fruits, especially apples.": "apple < fruit",
+    "They sell metals (e.g., iron and copper).": "iron, copper < metal",
+    "He fixes cars, trucks and other vehicles.": "car, truck < vehicle",
+    "Bring a knife or another weapon.": "knife < weapon",
+    "A poodle is a kind of dog.": "poodle < dog",
+    "Whales are mammals.": "whale < mammal",
+    "Swimming is a sport.": "swimming < sport",
+    "The lion (Panthera leo) is a large, wild cat.": "lion < cat",
+    "Aspirin, a drug, thins the blood.": "aspirin < drug",
+    "Symptoms of flu may include fever and cough.": "fever, cough < symptom",
+    "They grow vegetables like carrots.": "carrot < vegetable",
+    "Ada Lovelace was a mathematician and writer.": "ada lovelace < mathematician; ada lovelace < writer",
+    "We heard composers such as Ludwig van Beethoven.": "ludwig van beethoven < composer",
+    "John F. Kennedy was a president.": "john f. kennedy < president",
+    '"Born to Run" is a song.': "born to run < song",
+    'They played songs such as "Help Me," "Blue," and "River".': "help me, blue, river < song",
+    "We heard bands like Fall Out Boy.": "fall out boy < band",
+    # Negated, hypothetical, doubted and asked.
+    "A whale is not a fish.": "",
+    "No bat is a bird.": "",
+    "We never saw reptiles such as snakes.": "",
+    "It is not true that a spider is an insect.": "",
+    "If a tomato is a vegetable, we will eat it.": "",
+    "A virus is an organism if it lives.": "",
+    "Pluto might be a planet.": "",
+    "Suppose Pluto is a planet.": "",
+    "Some people think Pluto is a planet.": "",
+    "Pluto is a planet?": "",
+    # The verb "like".
+    "Cats like fish.": "",
+    "Most children like apples and pears.": "",
+    "We know that dogs like bones.": "",
+    "Dogs like bones and cats like fish.": "",
+    "Dogs eat meat and cats like fish.": "",
+    "When it is hot, dogs like water.": "",
+    # Readings that are wrong, or in doubt.
+    "Doctors are using new drugs.": "",
+    "They study diseases of plants such as rust.": "",
+    "Romeo and Juliet is a play.": "",
+    "The capital of France is a city.": "",
+    "Her brother is a doctor.": "",
+    "Rust is a problem.": "",
+    "They have symptoms such as loss of appetite.": "",
+    'We sang "Love Is a Battlefield" there.': "",
+}
+ITALIAN = {
+    "Vediamo animali come cani, gatti e cavalli.": "cane, gatto, cavallo < animale",
+    "Il leone è un mammifero africano.": "leone < mammifero",
+    "Vende rose, tulipani e altri fiori.": "rosa, tulipano < fiore",
+    "Suona strumenti, tra cui il violino.": "violino < strumento",
+    "L'aquila è un tipo di uccello.": "aquila < uccello",
+    "La balena non è un pesce.": "",
+    "Se il pomodoro è un frutto, lo mangio.": "",
+}
+
+
+def pairs_in(text):
+    statements = (statement.split(" < ") for statement in text.split("; ") if statement)
+    return {(hyponym, hypernym) for hyponyms, hypernym in statements for hyponym in hyponyms.split(", ")}
+
+
+def stated(store):
+    return set(store.sql("SELECT hyponym, hypernym FROM isa").rows())
+
+
+@pytest.mark.parametrize(("language", "cases"), [("en", ENGLISH), ("it", ITALIAN)])
+def test_each_sentence_gives_its_pairs_and_no_others(extract, language, cases):
+    singulars = {word for text in cases.values() for pair in pairs_in(text) for word in pair}
+    store = extract("\n".join([*cases, *singulars]), contexts="none", language=language)
+    found = {sentence: set() for sentence in cases}
+    for hyponym, hypernym, _, sentence in store.sql("FROM sentences").rows():
+        found[sentence].add((hyponym, hypernym))
+    assert {s: pairs for s, pairs in found.items() if pairs != pairs_in(cases[s])} == {}
+
+
+def test_a_list_may_be_of_any_length(extract):
+    items = [f"item{number}" for number in range(700)]
+    text = f"We sell tools such as {', '.join(items)} and glue.\nWe sell {', '.join(items)} and other wares.\n"
+    assert stated(extract(text, contexts="none")) == {
+        *((item, hypernym) for item in items for hypernym in ("tools", "wares")),
+        ("glue", "tools"),
+    }
+
+
+def test_patterns_take_the_longest_term_on_both_sides(extract):
+    text = "They treat Heart Diseases such as acute heart attacks.\nRock and roll is a type of popular music.\n"
+    terms = [["heart attack", "acute heart attack", "heart disease", "rock and roll", "popular music"]]
+    assert stated(extract(text, terms=terms)) == {
+        ("acute heart attack", "heart disease"),
+        ("rock and roll", "popular music"),
+    }
+
+
+def test_a_parse_settles_what_plain_text_leaves_in_doubt(extract):
+    parse = conllu(
+        "Diseases/disease/NOUN/0/root of//ADP/3/case plants/plant/NOUN/1/nmod "
+        "such//ADJ/6/case as//ADP/4/fixed rust//NOUN/1/nmod",
+        "Today//NOUN/6/obl a//DET/3/det whale//NOUN/6/nsubj is/be/AUX/6/cop a//DET/6/det mammal//NOUN/0/root",
+        "Cats/cat/NOUN/2/nsubj like//VERB/0/root fish//NOUN/2/obj",
+        "Pets/pet/NOUN/4/nsubj like//ADP/1/prep cats/cat/NOUN/2/pobj sleep//VERB/0/root",
+        "A//DET/2/det bat//NOUN/6/nsubj is/be/AUX/6/cop not//PART/6/advmod a//DET/6/det bird//NOUN/0/root",
+    )
+    assert stated(extract(parse, "a.conllu")) == {("rust", "disease"), ("whale", "mammal"), ("cat", "pet")}
+
+
+def test_the_shortest_sentences_are_kept_and_all_are_counted(extract):
+    sentences = [f"A dog is an animal{' that barks' * extra}." for extra in (3, 0, 0, 2, 1)]
+    store = extract("\n".join(sentences))
+    assert store.sql("FROM isa").rows() == [("dog", "animal", 5)]
+    assert store.sql("FROM sentences")["sentence"].to_list() == sorted(set(sentences), key=len)[:3]
+    assert len(extract("\n".join(sentences), sentences=10).sql("FROM sentences")) == 4
+
+
+def test_a_language_file_extends_a_built_in_one(extract, write):
+    rules = 'extends = "en"\npatterns = ["HYPERNYMS , viz. . HYPONYMS", "SUBJECT counts as a HYPERNYM"]\n'
+    own = write(rules + '[words]\nvague = "gadget"\n', "own.toml")
+    text = "Chess counts as a sport.\nA dog is an animal.\nA phone is a gadget.\n"
+    assert stated(extract(text, language=own)) == {("chess", "sport"), ("dog", "animal")}
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ("patterns = [", "cannot be read as TOML"),
+        ('patterns = ["HYPERNYM HYPONYMS"]', "the pattern 'HYPERNYM HYPONYMS' cannot be read"),
+        ('pattern = ["a"]', "there is no key 'pattern'"),
+        ('patterns = "a"', "patterns must be a list"),
+        ('head = "middle"', '"first" or "last"'),
+        ('extends = "xx"', "xx"),
+        ('[endings]\nadverb = "("', "own.toml"),
+        ("[plurals]\nendings = [['s', '\\3']]", "own.toml"),
+    ],
+)
+def test_a_broken_language_file_is_refused(extract, write, rules, message):
+    with pytest.raises(dsmstore.DsmError, match=message):
+        extract("Dogs are animals.", language=write(rules, "own.toml"))
