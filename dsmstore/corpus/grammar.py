@@ -108,6 +108,8 @@ def phrase_before(f, stop, head_first):
 def as_hypernym(f, start, stop, head_first, plural):
     """The place of a phrase's head, or -1 if it names no class."""
     head = skip(f, start, 1, MODIFIER) if head_first else stop - 1
+    while head_first and plural and head < stop - 1 and not f[head] & PLURAL:
+        head += 1  # suona strumenti
     if not start <= head < stop or not f[head] & NOUN or (plural and not f[head] & PLURAL):
         return -1
     if f[head] & NAME or (f[head] & VAGUE and not f[head] & IN_TERM):
@@ -224,6 +226,18 @@ def hypernym_before(f, cue, parsed, head_first, plural):
     return as_hypernym(f, start, stop, head_first, plural and not kind), start
 
 
+def is_preposition(f, cue, clause, end):
+    """With no parse, `like` is no verb only if its clause has another. `end` is where the examples stop."""
+    if f[cue] & (COMMA | OPEN):
+        return clause & VERB > 0
+    i = cue - 1
+    while i > max(0, cue - LONGEST_ASIDE) and not f[i] & (VERB | PAST | COMMA | CONJUNCTION | SUBORDINATOR | STOP):
+        i -= 1
+    opens_with_preposition = i == 0 and f[0] & PREPOSITION > 0 and at(f, end) & COMMA > 0
+    is_past_tense = at(f, i) & PAST > 0 and at(f, i - 1) & (PRONOUN | NAME | VERB | ADVERB) > 0
+    return (at(f, i) | at(f, end)) & VERB > 0 or is_past_tense or opens_with_preposition
+
+
 def opening_hypernym(f, cue, head_first, plural):
     """The head of the phrase that opens the sentence, as in `symptoms of flu include`, or -1."""
     start, stop = phrase_after(f[:cue], 0, head_first)
@@ -271,11 +285,11 @@ def find_pairs(classes, starts, partners, cues, prefixes, head_first, left, righ
         if traits & OPENS:
             left[0, 0] = opening_hypernym(f, cue, head_first, traits & WANTS_PLURAL)
         elif traits & HYPERNYM_FIRST:
+            is_verb = f[after - 1] & VERB > 0
             if traits & MAY_BE_VERB and not len(partners):
-                # As a preposition, "like" needs another verb in its clause.
-                verb_follows = at(f, right[rights - 1, 1]) & VERB and not f[cue] & COMMA
-                if not (clause & VERB or verb_follows):
-                    continue
+                is_verb = not is_preposition(f, cue, clause, right[rights - 1, 1])
+            if traits & MAY_BE_VERB and is_verb:
+                continue
             left[0, 0], start = hypernym_before(f, cue, partner, head_first, traits & WANTS_PLURAL)
             if traits & PREFIXED and not (start > 0 and prefixes[base + start - 1] >> cues[number, 4] & 1):
                 continue

@@ -69,8 +69,8 @@ def load_language(given: str | PathLike[str]) -> Language:
     base = own.pop("extends", None)
     try:
         language = Language(name, **_extended(_built_in(str(base)) if base else _blank(), own))
-        for pattern, _ in language.plurals["endings"]:
-            matching(to_texts(["a"]), pattern)
+        for pattern, singular in language.plurals["endings"]:
+            pc.replace_substring_regex(to_texts(["a"]), pattern, singular)
         for kind in language.endings:
             language.ends_as(to_texts(["a"]), kind)
         if language.head not in ("first", "last") or not all(isinstance(one, str) for one in language.patterns):

@@ -9,6 +9,7 @@ from dsmstore.engines.duck import read_parquet
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import Script, compose, formula, scripts
 from dsmstore.reporting import log, task
+from dsmstore.spaces.queries import roles
 from dsmstore.storage.manifest import locate
 
 if TYPE_CHECKING:
@@ -46,9 +47,8 @@ class IsA(Evidence):
         self.session.keep("scores", compose(_scores([method.name for method in methods]), pair_ids=""))
 
     def search(self, method: Method, k: int, hyponyms: bool) -> None:
-        term, other = ("hypernym", "hyponym") if hyponyms else ("hyponym", "hypernym")
-        scored = f"SELECT {term}_id AS term_id, {other}_id AS other_id, {method.column} AS score FROM scores"
-        steps = {"scores": _scores([method.name]), "scored": f"{scored} WHERE score > 0", "sought": "FROM wanted"}
+        term, other = roles(hyponyms)
+        steps = _scored(method.name, hyponyms) | {"sought": "FROM wanted"}
         top = f"FROM ranking WHERE rank <= {min(k, 2**31):d}"
         stated = f"SELECT hyponym_id, hypernym_id FROM dsm.isa JOIN wanted ON word_id = {term}_id"
         self.session.keep("found", compose(top, **steps, pair_ids=stated) + " LIMIT 0" * (method.name == "spmi"))
@@ -92,6 +92,19 @@ def define_isa(reader: Reader, one_pair: str) -> None:
     for name in IsA.methods():
         steps = {"pairs": one_pair, "vocabulary": IsA.vocabulary, "scores": _scores([name])}
         reader.session.define(name, partial(_macro, name, steps))
+
+
+def isa_search_steps(name: str, hyponyms: bool) -> dict[str, str]:
+    """The steps that score every candidate for the words in `sought`."""
+    term, other = roles(hyponyms)
+    pairs = f"SELECT sought.word_id AS {term}_id, candidates.word_id AS {other}_id FROM sought CROSS JOIN candidates"
+    return _scored(name, hyponyms) | {"vocabulary": IsA.vocabulary, "pair_ids": pairs}
+
+
+def _scored(name: str, hyponyms: bool) -> dict[str, str]:
+    term, other = roles(hyponyms)
+    scored = f"SELECT {term}_id AS term_id, {other}_id AS other_id, {name} AS score FROM scores WHERE score > 0"
+    return {"scores": _scores([name]), "scored": scored}
 
 
 def _macro(name: str, steps: dict[str, str]) -> str:

@@ -1,11 +1,12 @@
 """The public views and macros. They are put together from the same steps as the commands."""
 
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
 from dsmstore.discovery import discover, score
 from dsmstore.discovery.evidence import Reader
-from dsmstore.discovery.isa import define_isa
+from dsmstore.discovery.isa import IsA, define_isa, isa_search_steps
 from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
@@ -67,15 +68,24 @@ def _search(session: Session, name: str) -> str:
     for measure in (load_measure(session, name) for name in built_in()):
         steps = search_steps(measure, hyponyms) | {"sought": "", "candidates": ""}
         branches.append(f"FROM ({compose('FROM scored', **steps)}) WHERE lower(measure) = {literal(measure.name)}")
-    known = f"lower(measure) IN ({', '.join(map(literal, built_in()))})"
-    term = f"CASE WHEN {known} THEN u::VARCHAR ELSE error('There is no measure named ' || measure) END"
-    body = compose(
-        discover.answers(hyponyms),
-        asked=f"SELECT 1 AS position, {term} AS term",
-        terms="FROM asked LEFT JOIN lookup USING (term)",
-        sought="SELECT word_id, pos FROM dsm.words SEMI JOIN terms USING (word_id)",
-        candidates="SELECT word_id, pos, word AS spelling FROM vocabulary",
-        scored="\nUNION ALL\n".join(branches),
-        found="FROM ranking WHERE rank <= k",
-    )
+    is_known = _is_one_of([*built_in(), *IsA.methods()])
+    term = f"CASE WHEN {is_known} THEN u::VARCHAR ELSE error('There is no measure named ' || measure) END"
+    steps = {
+        "asked": f"SELECT 1 AS position, {term} AS term",
+        "terms": "FROM asked LEFT JOIN lookup USING (term)",
+        "sought": "SELECT word_id, pos FROM vocabulary SEMI JOIN terms USING (word_id)",
+        "candidates": "SELECT word_id, pos, word AS spelling FROM vocabulary",
+        "found": "FROM ranking WHERE rank <= k",
+    }
+    answers = discover.answers(hyponyms)
+    by_features = compose(answers, **steps, scored="\nUNION ALL\n".join(branches))
+    searches = [f"FROM ({by_features}) WHERE NOT {_is_one_of(IsA.methods())}"] + [
+        f"FROM ({compose(answers, **steps, **isa_search_steps(method, hyponyms))}) WHERE {_is_one_of([method])}"
+        for method in IsA.methods()
+    ]
+    body = f"FROM ({' UNION ALL '.join(searches)}) ORDER BY rank"
     return f"CREATE MACRO {name}(u, k := 10, measure := 'invcl') AS TABLE {body}"
+
+
+def _is_one_of(measures: Iterable[str]) -> str:
+    return f"lower(measure) IN ({', '.join(map(literal, measures))})"

@@ -1,4 +1,4 @@
--- What the is-a tables hold for each pair of known words. `smoothed` is NULL if a word never has that role.
+-- What the is-a tables hold for each pair of known words. A word has factors only for a role that it has had.
 SELECT
     hyponym_id,
     hypernym_id,

@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 import dsmstore
+from benchmarks.peers.conllu_dependencies import count
 from tests.corpus.samples import conllu, forward, tuples
 
 # The same sentences with UD labels and with ClearNLP labels, and what both must give.
@@ -21,7 +22,8 @@ CASES = [
         "dog-n coord cat-n, pig-n coord cat-n, pig-n coord dog-n",
     ),
     (
-        "Bread//NOUN/3/nsubj:pass was/be/AUX/3/aux:pass baked/bake/VERB/0/root by//ADP/5/case monks/monk/NOUN/3/obl:agent",
+        "Bread//NOUN/3/nsubj:pass was/be/AUX/3/aux:pass baked/bake/VERB/0/root "
+        "by//ADP/5/case monks/monk/NOUN/3/obl:agent",
         "Bread//NOUN/3/nsubjpass was/be/AUX/3/auxpass baked/bake/VERB/0/ROOT by//ADP/3/agent monks/monk/NOUN/4/pobj",
         "bread-n obj bake-v, monk-n by bake-v",
     ),
@@ -129,11 +131,6 @@ def test_depcc_has_the_heads_that_its_lines_name(extract, shared):
     assert objects <= set(forward(extract(path)))
 
 
-def test_a_real_treebank_gives_a_typedm_like_space(extract, shared):
-    store = extract(shared / "conllu/en_ewt.conllu.zst", weighting="lmi")
-    assert {"sbj_tr", "sbj_intr", "obj", "obj-1", "nmod", "coord", "in", "have"} <= set(store.sql("FROM links")["link"])
-    assert (
-        store.sql("FROM features WHERE word = 'question-n' AND link = 'obj' ORDER BY weight DESC")["context"][:3]
-        .is_in(["ask-v", "answer-v", "have-v"])
-        .all()
-    )
+def test_a_real_treebank_equals_a_token_by_token_script(extract, shared):
+    path = shared / "conllu/it_pud.conllu.zst"
+    assert tuples(extract(path, language="it", weighting="lmi")) == count(path)

@@ -87,7 +87,7 @@ def test_counts_never_join_ready_made_weights_but_patterns_do(zoo, write):
 def test_bad_input_gets_its_cure_and_makes_no_store(cli, write, tmp_path, name, content, message):
     with pytest.raises(dsmstore.InputError, match=message):
         dsmstore.extract(tmp_path / "store", write(content, name))
-    assert name in cli("extract", tmp_path / "store", tmp_path / name, code=1).stderr
+    assert name in cli("extract", tmp_path / "store", tmp_path / name, code=3).stderr
     assert not (tmp_path / "store").exists()
 
 

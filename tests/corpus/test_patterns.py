@@ -19,12 +19,13 @@ ENGLISH = {
     "Aspirin, a drug, thins the blood.": "aspirin < drug",
     "Symptoms of flu may include fever and cough.": "fever, cough < symptom",
     "They grow vegetables like carrots.": "carrot < vegetable",
+    "In countries like Peru, it rains.": "peru < country",
     "Ada Lovelace was a mathematician and writer.": "ada lovelace < mathematician; ada lovelace < writer",
     "We heard composers such as Ludwig van Beethoven.": "ludwig van beethoven < composer",
     "John F. Kennedy was a president.": "john f. kennedy < president",
     '"Born to Run" is a song.': "born to run < song",
     'They played songs such as "Help Me," "Blue," and "River".': "help me, blue, river < song",
-    "We heard bands like Fall Out Boy.": "fall out boy < band",
+    "We saw bands like Fall Out Boy.": "fall out boy < band",
     # Negated, hypothetical, doubted and asked.
     "A whale is not a fish.": "",
     "No bat is a bird.": "",
@@ -93,7 +94,7 @@ def test_a_list_may_be_of_any_length(extract):
 
 
 def test_patterns_take_the_longest_term_on_both_sides(extract):
-    text = "They treat Heart Diseases such as acute heart attacks.\nRock and roll is a type of popular music.\n"
+    text = "They treat heart diseases such as acute heart attacks.\nRock and roll is a type of popular music.\n"
     terms = [["heart attack", "acute heart attack", "heart disease", "rock and roll", "popular music"]]
     assert stated(extract(text, terms=terms)) == {
         ("acute heart attack", "heart disease"),

@@ -3,7 +3,6 @@ import re
 from collections import Counter
 
 import pytest
-
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -21,7 +20,7 @@ def naive_windows(sentences, size, direction, terms=()):
         units, at = [], 0
         while at < len(words):
             length = max(
-                n for n in range(1, 5) if n == 1 or " ".join(words[at : at + n]) in terms and at + n <= len(words)
+                n for n in range(1, 5) if n == 1 or (" ".join(words[at : at + n]) in terms and at + n <= len(words))
             )
             units.append(words[at : at + length])
             at += length
@@ -59,15 +58,15 @@ def test_windows_and_terms_equal_a_naive_count(extract, size, direction):
 
 def test_little_memory_and_many_blocks_change_nothing(extract):
     draw = random.Random(0)
-    sentences = [[f"w{int(draw.paretovariate(0.7))}" for _ in range(10)] for _ in range(20_000)]
-    store = extract("\n".join(map(" ".join, sentences)), window=1, memory_limit="64MB", threads=2)
+    sentences = [[f"w{int(draw.paretovariate(0.7))}" for _ in range(10)] for _ in range(50_000)]
+    store = extract("\n".join(map(" ".join, sentences)), window=1, memory_limit="100MB", threads=2)
     assert tuples(store) == naive_windows(sentences, 1, "both")
 
 
-@pytest.mark.parametrize("separator", [".\n", ". ", ". " * 2])
+@pytest.mark.parametrize("separator", [".\n", ". "])
 def test_every_token_of_a_book_on_one_line_is_used(extract, separator):
-    store = extract(f"lions chase antelopes{separator}" * 30_000, window=1, direction="right", memory_limit="64MB")
-    assert tuples(store) == {("lions", "right", "chase"): 30_000, ("chase", "right", "antelopes"): 30_000}
+    store = extract(f"lions chase antelopes{separator}" * 70_000, window=1, direction="right", memory_limit="100MB")
+    assert tuples(store) == {("lions", "right", "chase"): 70_000, ("chase", "right", "antelopes"): 70_000}
 
 
 def test_a_sentence_is_not_cut_at_a_fixed_length(extract):

@@ -19,8 +19,7 @@ def test_hearst_counts_and_unknown_is_not_zero(pets):
 
 def test_spmi_of_a_small_store_is_its_ppmi(pets):
     scores = pets.score([("dog", "animal"), ("dog", "pet"), ("cat", "pet"), ("flower", "rose")], "spmi")["spmi"]
-    assert scores[:3].to_list() == pytest.approx([np.log(2 * 5 / (3 * 3)), np.log(5 / 3), 0])
-    assert scores[3] is None
+    assert scores.to_list() == pytest.approx([np.log(2 * 5 / (3 * 3)), np.log(5 / 3), 0, 0])
 
 
 def test_discover_both_ways(pets):
