@@ -1,6 +1,6 @@
 """Find hypernyms from how words are used, and query the evidence in SQL."""
 
-from dsmstore.errors import DamagedStoreError, DsmError, InputError, QueryError, StoreError, UsageError
+from dsmstore.errors import DamagedStoreError, DsmError, InputError, QueryError, ServiceError, StoreError, UsageError
 from dsmstore.store import Store, evaluate_semeval, extract, import_vectors, ingest, measures, open, train
 
 __version__ = "0.1.0"
@@ -9,6 +9,7 @@ __all__ = [
     "DsmError",
     "InputError",
     "QueryError",
+    "ServiceError",
     "Store",
     "StoreError",
     "UsageError",

@@ -1,12 +1,18 @@
 """Every error that dsmstore raises. Each says where, what, and what to do."""
 
+import re
 from collections.abc import Iterable
+
+CREDENTIALS = re.compile(r"(\b[a-z][a-z0-9+]+:/+)[^\s/@]*:\S*@|(\bpassword ?= ?)(?:'[^']*'|[^\s&]+)")
 
 
 class DsmError(Exception):
     """The root of all errors. `exit_code` is what the command line exits with."""
 
     exit_code = 1
+
+    def __str__(self) -> str:
+        return without_credentials(super().__str__())
 
 
 class QueryError(DsmError):
@@ -15,6 +21,10 @@ class QueryError(DsmError):
 
 class StoreError(DsmError):
     """The store cannot be opened or changed as asked."""
+
+
+class ServiceError(DsmError):
+    """A database, a bucket or a cluster cannot be reached, or refused what was asked."""
 
 
 class UsageError(DsmError):
@@ -34,13 +44,22 @@ class InputError(DsmError):
 
     def __str__(self) -> str:
         where = self.file if self.line is None else f"{self.file}, line {self.line}"
-        return f"{where}: {self.cause}. {self.cure}."
+        return without_credentials(f"{where}: {self.cause}. {self.cure}.")
 
 
 class DamagedStoreError(StoreError):
     """A file of the store is missing, or is not what the manifest says it is."""
 
     exit_code = 4
+
+
+def without_credentials(message: str) -> str:
+    """Errors repeat what was typed, and that may be a connection string in the wrong place."""
+    return CREDENTIALS.sub(lambda match: f"{match[1]}***@" if match[1] else f"{match[2]}***", message)
+
+
+def missing_extra(feature: str, extra: str) -> UsageError:
+    return UsageError(f"{feature} needs an extra package. Install it with: pip install 'dsmstore[{extra}]'")
 
 
 def unknown_choice(kind: str, name: str, choices: Iterable[str]) -> UsageError:

@@ -35,9 +35,11 @@ class Store:
         memory_limit: str | None = None,
         embedding: str | None = None,
     ) -> None:
-        self.path = Path(path)
-        self._folder, self._space, self._limits = self.path.absolute(), space, (threads, memory_limit)
-        self._embedding = embedding
+        from dsmstore.formats.s3 import location
+
+        self.path = location(path)
+        self._folder = self.path.absolute() if isinstance(self.path, Path) else Path(path)
+        self._space, self._embedding, self._limits = space, embedding, (threads, memory_limit)
         self.refresh()
 
     def __repr__(self) -> str:
@@ -307,16 +309,20 @@ def ingest(
     columns: str | Sequence[str | int] | None = None,
     encoding: str | None = None,
     skip_bad_rows: bool = False,
+    table: str | None = None,
+    query: str | None = None,
     threads: int | None = None,
     memory_limit: str | None = None,
 ) -> Store:
-    """Add tuple files or tables to a store, which is made if it does not exist, and open it."""
+    """Add tuple files or tables to a store, which is made if it does not exist, and open it.
+
+    A source may also be an s3:// URL or, with a `table` or `query`, a DuckDB file or a postgresql:// URL.
+    """
     from dsmstore.engines.duck import Session
     from dsmstore.updates.sources import ingest
 
-    ingest(
-        Path(path), Session(threads, memory_limit), sources, weighting, input_format, columns, encoding, skip_bad_rows
-    )
+    session = Session(threads, memory_limit)
+    ingest(Path(path), session, sources, weighting, input_format, columns, encoding, skip_bad_rows, table, query)
     return Store(path, threads=threads, memory_limit=memory_limit)
 
 

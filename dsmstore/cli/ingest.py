@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -9,8 +8,16 @@ from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Threads, Weig
 def ingest(
     store: StorePath,
     files: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Tuple files, folders or globs; - is standard input.")
+        list[str],
+        Argument(
+            metavar="FILE...",
+            help="Tuple files, folders, globs, DuckDB files, or s3:// or postgresql:// URLs; - is standard input.",
+        ),
     ],
+    table: Annotated[
+        str | None, Option(metavar="NAME", help="The database's table to read. By default, tuples.")
+    ] = None,
+    query: Annotated[str | None, Option(metavar="SQL", help="A query to run on the database instead.")] = None,
     weighting: Weighting = None,
     input_format: Annotated[
         str | None, Option(metavar="F", help="tsv, csv, space, jsonl, parquet or arrow. By default, worked out.")
@@ -26,15 +33,18 @@ def ingest(
     """Add word-link-word tuples to a new or existing store.
 
     Give --weighting if the weights are raw counts. Without it, a new store takes them as they are, and
-    an existing one keeps its weighting.
+    an existing one keeps its weighting. A table, query or Parquet folder that is read again replaces its
+    earlier rows.
 
     \b
-    Example:
+    Examples:
       dsmstore ingest wiki counts.tsv.zst --weighting lmi
+      dsmstore ingest wiki postgresql://db.example.com/nlp --table counts
     """
     from dsmstore.updates.sources import ingest
 
-    ingest(store, new_session(threads, memory_limit), files, weighting, input_format, columns, encoding, skip_bad_rows)
+    session = new_session(threads, memory_limit)
+    ingest(store, session, files, weighting, input_format, columns, encoding, skip_bad_rows, table, query)
 
 
 def remove(

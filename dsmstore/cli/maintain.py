@@ -13,10 +13,11 @@ def info(store: StorePath, format: Format = None, output: Output = None) -> None
     Example:
       dsmstore info wiki
     """
+    from dsmstore.formats.s3 import location
     from dsmstore.storage.manifest import read_manifest
     from dsmstore.surface.description import info
 
-    Printer(format, output).print(info(new_session(), str(store), read_manifest(store)))
+    Printer(format, output).print(info(new_session(), str(location(store)), read_manifest(store)))
 
 
 def check(store: StorePath) -> None:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from dsmstore.discovery.evidence import Reader
     from dsmstore.engines.duck import Session
 
-StorePath = Annotated[Path, Argument(metavar="STORE", help="The store's folder.")]
+StorePath = Annotated[Path, Argument(metavar="STORE", help="The store's folder or, to read it, its s3:// URL.")]
 Space = Annotated[str, Option(metavar="NAME", help="The space to read.")]
 Embedding = Annotated[
     str | None, Option(metavar="NAME", help="The vectors to read. By default, those named default, or else the first.")

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import identifier
 from dsmstore.engines.scripts import Script, compose, scripts
+from dsmstore.formats.s3 import Location
 from dsmstore.spaces.measures import built_in, load_measure
 from dsmstore.spaces.scoring import score_ids, search_ids
 from dsmstore.spaces.space import OpenSpace
@@ -19,7 +19,7 @@ from dsmstore.storage.manifest import Manifest
 class Reader:
     """One commit of a store, open for reading, with the space and the embedding that were chosen."""
 
-    folder: Path
+    folder: Location
     manifest: Manifest
     session: Session
     space: OpenSpace

@@ -1,9 +1,8 @@
 """An embedding of a store, open for reading in SQL."""
 
-from pathlib import Path
-
 from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.errors import UsageError
+from dsmstore.formats.s3 import Location
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, Embedding, Manifest, locate
 
 VOCABULARY = "SELECT word_id, word, pos, key FROM dsm.vectors"
@@ -17,7 +16,7 @@ NO_VECTORS = """
 class OpenEmbedding:
     """The private view `dsm.vectors`. With no name, it is of `default`, or else of the store's first embedding."""
 
-    def __init__(self, session: Session, folder: Path, manifest: Manifest, name: str | None = None) -> None:
+    def __init__(self, session: Session, folder: Location, manifest: Manifest, name: str | None = None) -> None:
         self.session, self.folder, self._manifest = session, folder.resolve(), manifest
         self.was_named = name is not None
         usual = DEFAULT_EMBEDDING if DEFAULT_EMBEDDING in manifest.embeddings else next(iter(manifest.embeddings), "")
@@ -33,7 +32,7 @@ class OpenEmbedding:
         return self._manifest.embedding(self.name)
 
     @property
-    def path(self) -> Path:
+    def path(self) -> Location:
         return locate(self.folder, self.require().files["vectors"])
 
     @property

@@ -13,6 +13,7 @@ from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import compose
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
+from dsmstore.formats.s3 import for_arrow
 from dsmstore.formats.vector_output import first_rows, to_lists
 from dsmstore.reporting import counted, log
 from dsmstore.storage.manifest import File
@@ -89,7 +90,7 @@ class VectorReader:
         self._path, self.dimensions = embedding.path, embedding.require().dimensions
         self._embedding, self._room = embedding, embedding.session.resources.memory // 4
         self._files, self._kept = threading.local(), dict[int, Array]()
-        self._metadata = self._guarded(lambda: pq.read_metadata(pa.OSFile(str(self._path))))
+        self._metadata = self._guarded(lambda: pq.read_metadata(for_arrow(self._path)))
         sizes = (self._metadata.row_group(group).num_rows for group in range(self._metadata.num_row_groups))
         self._starts = np.cumsum([0, *sizes])
 
@@ -123,7 +124,7 @@ class VectorReader:
 
     def _decode(self, group: int) -> Array:
         if not hasattr(self._files, "parquet"):
-            self._files.parquet = pq.ParquetFile(pa.OSFile(str(self._path)), metadata=self._metadata, pre_buffer=False)
+            self._files.parquet = pq.ParquetFile(for_arrow(self._path), metadata=self._metadata, pre_buffer=False)
         lists = self._files.parquet.read_row_group(group, ["vector"], use_threads=False).column(0).chunk(0)
         return to_numpy(lists.values).reshape(len(lists), self.dimensions)
 

@@ -16,7 +16,7 @@ import duckdb
 
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.engines.scripts import QUOTED
-from dsmstore.errors import QueryError, UsageError
+from dsmstore.errors import QueryError, ServiceError, UsageError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -147,10 +147,12 @@ def querying() -> Iterator[None]:
     except duckdb.InterruptException:
         raise KeyboardInterrupt from None
     except duckdb.Error as error:
+        if remote := re.search(r"(?m)^ServiceError: (.*)", str(error)):  # raised by the file system for S3
+            raise ServiceError(remote[1]) from None
         raise QueryError(str(error)) from None
 
 
-def read_parquet(paths: Iterable[Path]) -> str:
+def read_parquet(paths: Iterable[object]) -> str:
     """SQL that reads exactly these files: `g[1]` is not a glob, and a folder `word=x` is not a column."""
     files = ", ".join(literal(glob.escape(str(path))) for path in paths)
     return f"read_parquet([{files}], hive_partitioning = false)"

@@ -9,11 +9,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 import pyarrow as pa
 
 from dsmstore.errors import InputError, UsageError
+from dsmstore.formats.s3 import Location
 from dsmstore.reporting import task
 
 STANDARD_INPUT = "-"
@@ -46,7 +47,7 @@ def expand(patterns: Iterable[str | PathLike[str]]) -> Iterator[Path]:
         yield from expand(found)
 
 
-def extension(path: Path) -> str:
+def extension(path: Location) -> str:
     """The extension that tells the format: `.tsv` for `a.TSV.gz`."""
     name = Path(path.name.lower())
     return (Path(name.stem) if name.suffix in COMPRESSIONS else name).suffix
@@ -67,7 +68,7 @@ def reading(name: str) -> Iterator[None]:
 class TextStream:
     """One pass over a text file. After it, `digest` identifies the content, however it was compressed."""
 
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
+    def __init__(self, path: Location, encoding: str | None = None) -> None:
         self.path = path
         self.name = "standard input" if str(path) == STANDARD_INPUT else str(path)
         try:
@@ -124,7 +125,7 @@ class TextStream:
                     yield chunk
 
     @contextmanager
-    def _open(self) -> Iterator[IO[bytes]]:
+    def _open(self) -> Iterator[Any]:
         if str(self.path) == STANDARD_INPUT:
             yield sys.stdin.buffer
         else:

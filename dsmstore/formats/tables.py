@@ -17,6 +17,8 @@ from dsmstore.formats.chunks import BadRow, Chunk, as_text
 from dsmstore.formats.delimited import split_block
 from dsmstore.formats.json_lines import keys_of, split_objects
 from dsmstore.formats.layout import DELIMITERS, IsHeader, find_layout
+from dsmstore.formats.s3 import S3Path, for_arrow, location
+from dsmstore.formats.snapshots import Snapshot
 from dsmstore.formats.streams import TextStream, check_text, extension, reading
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
@@ -70,6 +72,10 @@ class Table(ABC):
     @abstractmethod
     def _chunk(self, piece: Any) -> Chunk: ...
 
+    def _where(self, line: int) -> tuple[str, int]:
+        """The file that holds one of the table's lines, and which of its lines that is."""
+        return self.name, line
+
     def map(
         self, convert: Callable[[Chunk], Result], skipped: Callable[[BadRow], None] | None = None
     ) -> Iterator[Result]:
@@ -89,7 +95,8 @@ class Table(ABC):
             result, bad, lines = outcome
             for row in sorted(bad):
                 if skipped is None:
-                    raise InputError(self.name, row.cause, row.cure, before + row.line)
+                    file, line = self._where(before + row.line)
+                    raise InputError(file, row.cause, row.cure, line)
                 skipped(row._replace(line=before + row.line))
             before += lines
             yield result
@@ -139,30 +146,37 @@ class TextTable(Table):
 
 
 class ArrowTable(Table):
-    """A Parquet or Arrow file, or anything in memory that Arrow can read."""
+    """A Parquet or Arrow file, a snapshot, or anything in memory that Arrow can read."""
 
     def __init__(self, source: Any, format: str | None, resources: Resources) -> None:
         self._path = source if isinstance(source, Path) else None
-        super().__init__(str(self._path or "the table"), resources)
+        self._files = source.files if isinstance(source, Snapshot) else []
+        name = source.name if isinstance(source, Snapshot) else str(source) if format else "the table"
+        super().__init__(name, resources)
         rows = self._block_bytes // BYTES_PER_ROW
         self._hash = hashlib.sha256()
         with reading(self.name):
             if self._path:
                 with self._path.open("rb") as file:
                     self._hash = hashlib.file_digest(file, "sha256")
-            if format == "parquet":
+            if isinstance(source, Snapshot):
+                self._rows, tables = None, source.tables
+            elif format == "parquet":
                 import pyarrow.parquet as pq
 
-                parquet = pq.ParquetFile(pa.OSFile(self.name), pre_buffer=False)
-                schema, self._rows = parquet.schema_arrow, parquet.metadata.num_rows
-                batches = parquet.iter_batches(rows, use_threads=False)
+                parquet = pq.ParquetFile(for_arrow(source), pre_buffer=False)
+                batches = ([batch] for batch in parquet.iter_batches(rows, use_threads=False))
+                tables = (pa.Table.from_batches(some, parquet.schema_arrow) for some in itertools.chain([[]], batches))
+                self._rows = parquet.metadata.num_rows
             else:
-                table = pa.ipc.open_file(pa.memory_map(self.name)).read_all() if format else _frame(source)
-                schema, self._rows, batches = table.schema, len(table), iter(table.to_batches(rows))
-            first = list(itertools.islice(batches, 1))
-        self._batches = itertools.chain(first, batches)
-        self.header, self.width = schema.names, len(schema)
-        self.sample = _sample(_plain(pa.Table.from_batches(first, schema).slice(0, SAMPLE_ROWS)))
+                ipc = pa.memory_map(self.name) if self._path else for_arrow(source) if format else None
+                table = _frame(source) if ipc is None else pa.ipc.open_file(ipc).read_all()
+                self._rows, tables = len(table), iter([table])
+            blocks = _in_blocks(tables, rows)
+            first = next(blocks)
+        self._batches: Iterator[pa.Table] = filter(len, itertools.chain([first], blocks))
+        self.header, self.width = first.column_names, first.num_columns
+        self.sample = _sample(_plain(first.slice(0, SAMPLE_ROWS)))
 
     @property
     def digest(self) -> str:
@@ -170,8 +184,7 @@ class ArrowTable(Table):
 
     def _pieces(self) -> Iterator[pa.Table]:
         with reading(self.name), task(f"Reading {Path(self.name).name}", self._rows) as advance:
-            for batch in self._batches:
-                table = _plain(pa.Table.from_batches([batch]))
+            for table in map(_plain, self._batches):
                 if not self._path:
                     self._hash_rows(table)
                 advance(len(table))
@@ -188,20 +201,38 @@ class ArrowTable(Table):
     def _chunk(self, piece: pa.Table) -> Chunk:
         return Chunk(piece, len(piece))
 
+    def _where(self, line: int) -> tuple[str, int]:
+        return next(((file, line - before) for before, file in self._files[::-1] if before < line), (self.name, line))
+
 
 def open_table(
     source: Any, shape: Shape, resources: Resources, format: str | None = None, encoding: str | None = None
 ) -> Table:
-    """Open a path, `-` for standard input, or a polars, pandas or Arrow table."""
-    if not isinstance(source, str | PathLike):
+    """Open a path, an S3 URL, `-` for standard input, a snapshot, or a polars, pandas or Arrow table."""
+    if not isinstance(source, str | PathLike | S3Path):
         return ArrowTable(source, None, resources)
-    path = Path(source)
+    path = location(source)
     format = format.lower() if format else EXTENSIONS.get(extension(path))
     if format and format not in FORMATS:
         raise unknown_choice("input format", format, FORMATS)
     if format in ("parquet", "arrow"):
         return ArrowTable(path, format, resources)
     return TextTable(TextStream(path, encoding), shape, format, resources)
+
+
+def _in_blocks(tables: Iterator[pa.Table], rows: int) -> Iterator[pa.Table]:
+    """Large tables cut, and small ones joined, to about `rows` each. There is always one block, if only empty."""
+    held: list[pa.Table] = []
+    size = 0
+    for table in tables:
+        for part in (table.slice(start, rows) for start in range(0, max(1, len(table)), rows)):
+            if size and (size + len(part) > rows or part.schema != held[0].schema):
+                yield pa.concat_tables(held)
+                size = 0
+            held = held if size else []
+            held.append(part)
+            size += len(part)
+    yield pa.concat_tables(held)
 
 
 def _frame(source: Any) -> pa.Table:
@@ -219,6 +250,8 @@ def _plain(table: pa.Table) -> pa.Table:
     flavours = (pa.types.is_string_view, pa.types.is_large_string, pa.types.is_null)
     columns = []
     for column in table.columns:
+        if isinstance(column.type, pa.OpaqueType):  # PostgreSQL's numeric, enum and citext
+            column = pa.chunked_array([chunk.storage for chunk in column.chunks], column.type.storage_type)
         if pa.types.is_dictionary(column.type):
             column = column.cast(pa.dictionary(pa.int32(), pa.string())).cast(pa.string())
         columns.append(column.cast(pa.string()) if any(test(column.type) for test in flavours) else column)

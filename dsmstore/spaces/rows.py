@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import Array, to_numpy
+from dsmstore.formats.s3 import for_arrow
 from dsmstore.spaces.measures import TOTALS
 from dsmstore.spaces.space import OpenSpace
 
@@ -30,7 +31,7 @@ class WordRows(NamedTuple):
 class RowReader:
     def __init__(self, space: OpenSpace) -> None:
         self._path, self._resources = space.path("weights"), space.session.resources
-        self._metadata = pq.read_metadata(pa.OSFile(str(self._path)))
+        self._metadata = pq.read_metadata(for_arrow(self._path))
         self._files = threading.local()
         totals = space.session.fork().arrow(f"SELECT {', '.join(TOTALS)} FROM dsm.words")
         self.totals = np.column_stack([to_numpy(column) for column in totals.columns])
@@ -55,7 +56,7 @@ class RowReader:
 
     def read_group(self, group: int, ids: Array) -> WordRows:
         if not hasattr(self._files, "parquet"):
-            self._files.parquet = pq.ParquetFile(pa.OSFile(str(self._path)), metadata=self._metadata, pre_buffer=False)
+            self._files.parquet = pq.ParquetFile(for_arrow(self._path), metadata=self._metadata, pre_buffer=False)
         try:
             table = self._files.parquet.read_row_group(group, ["feature_id", "weight"], use_threads=False)
         except (OSError, pa.ArrowException) as error:

@@ -3,6 +3,7 @@
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import compose
+from dsmstore.formats.s3 import S3Path
 from dsmstore.reporting import Advance, task
 from dsmstore.spaces.measures import Measure, sums_read_by
 from dsmstore.spaces.queries import pair_steps, search_steps
@@ -19,7 +20,9 @@ def score_ids(space: OpenSpace, session: Session, measures: list[Measure]) -> No
     steps, sums = pair_steps(measures) | {"pair_ids": ""}, sums_read_by(measures)
     size = "SELECT sum(features) FROM pair_ids JOIN dsm.words ON word_id = hypernym_id"
     size += " UNION ALL " + size.replace("hypernym_id", "hyponym_id")
-    if not sums or sum(rows or 0 for (rows,) in session.fetch(size)) <= MOST_JOINED_FOR_PAIRS:
+    # The join reads every row group from the first word's to the last's, which is too dear over a network.
+    scattered = isinstance(space.folder, S3Path) and session.fetch("SELECT count(*) FROM pair_ids")[0][0] > 1
+    if not sums or (not scattered and sum(rows or 0 for (rows,) in session.fetch(size)) <= MOST_JOINED_FOR_PAIRS):
         session.keep("scores", compose("FROM scores", **steps))
         return
     import pyarrow as pa

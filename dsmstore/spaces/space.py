@@ -1,16 +1,16 @@
 """A space of a store, open for reading."""
 
 from functools import partial
-from pathlib import Path
 
 from dsmstore.engines.duck import Session, read_parquet
+from dsmstore.formats.s3 import Location
 from dsmstore.storage.manifest import Manifest, locate
 
 
 class OpenSpace:
     """One commit's files, as private views in the schema `dsm`. Later writes do not change what it reads."""
 
-    def __init__(self, session: Session, folder: Path, manifest: Manifest, name: str) -> None:
+    def __init__(self, session: Session, folder: Location, manifest: Manifest, name: str) -> None:
         self.session, self.folder, self.manifest, self.name = session, folder.resolve(), manifest, name
         self.files = manifest.space(name).files
         for role in ("words", "links", "contexts"):
@@ -18,7 +18,7 @@ class OpenSpace:
         session.define("dsm.weights", self._weights_view)
         session.define("dsm.tuples", self._tuples_view)
 
-    def path(self, role: str) -> Path:
+    def path(self, role: str) -> Location:
         return locate(self.folder, self.files[role])
 
     def _scan(self, role: str) -> str:

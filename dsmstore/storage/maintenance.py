@@ -5,13 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from dsmstore.errors import DamagedStoreError
+from dsmstore.formats.s3 import Location, location
 from dsmstore.reporting import counted, log, task
 from dsmstore.storage.manifest import TABLE_PATH, TABLES, File, read_manifest
 from dsmstore.storage.transaction import checksum, writing
 
 
-def check(folder: Path) -> None:
+def check(folder: Location) -> None:
     """Compare every file with its checksum. Parquet readers do not notice a flipped bit themselves."""
+    folder = location(folder)
     files = set(read_manifest(folder).files())
     faults = []
     with task("Checking", sum(file.bytes for file in files)) as advance:
@@ -43,7 +45,7 @@ def vacuum(folder: Path, keep_hours: float = 24) -> None:
         log.info(f"Spared {counted(len(recent), 'file')} that a reader may still use; see --keep-hours.")
 
 
-def _fault(folder: Path, file: File) -> str | None:
+def _fault(folder: Location, file: File) -> str | None:
     path = folder / file.path
     if not path.is_file():
         return "is missing"

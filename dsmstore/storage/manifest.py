@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
 from dsmstore.errors import DamagedStoreError, StoreError, unknown_choice
+from dsmstore.formats.s3 import Location, location
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -41,6 +41,11 @@ class Source:
     @property
     def id(self) -> str:
         return self.digest[:12]
+
+    def supersedes(self, other: "Source") -> bool:
+        """A table that is read again holds its earlier rows too, so adding the two would count those twice."""
+        place = self.options.get("place")
+        return self.digest == other.digest or (place is not None and place == other.options.get("place"))
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,8 @@ class Manifest:
         return json.dumps({"dsmstore_format": FORMAT, **asdict(self)}, indent=1) + "\n"
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Location) -> Manifest:
+    folder = location(folder)
     path = folder / MANIFEST
     try:
         fields = json.loads(path.read_bytes())
@@ -127,7 +133,7 @@ def read_manifest(folder: Path) -> Manifest:
         ) from None
 
 
-def locate(folder: Path, file: File) -> Path:
+def locate(folder: Location, file: File) -> Location:
     """The absolute path of a file, if it is there and has the size that it was written with."""
     path = folder.resolve() / file.path
     if not path.is_file() or path.stat().st_size != file.bytes:

@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from dsmstore.errors import StoreError
+from dsmstore.formats.s3 import Location, S3Path, location
 from dsmstore.reporting import log
 from dsmstore.storage.manifest import MANIFEST, TABLES, File, Manifest, read_manifest
 
@@ -64,6 +65,8 @@ class Transaction:
 @contextmanager
 def writing(folder: Path, create: bool = False) -> Iterator[Transaction]:
     """Hold the writer's lock. Unless `commit` is called, the store stays as it was."""
+    if isinstance(remote := location(folder), S3Path):
+        raise StoreError(f"{remote} is on S3, where a store is read-only. Change a local copy, and upload that.")
     existed = folder.exists()
     if not create or (folder / MANIFEST).exists():
         read_manifest(folder)
@@ -92,9 +95,9 @@ def writing(folder: Path, create: bool = False) -> Iterator[Transaction]:
         ) from None
 
 
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def checksum(path: Location) -> str:
+    with path.open("rb", buffering=4 << 20) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
 
 
 def _is_vacant(folder: Path) -> bool:

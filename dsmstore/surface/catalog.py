@@ -11,6 +11,7 @@ from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import compose, scripts
+from dsmstore.formats.s3 import S3Path, location
 from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, built_in, load_measure
 from dsmstore.spaces.queries import pair_steps, search_steps
 from dsmstore.spaces.space import OpenSpace
@@ -21,7 +22,11 @@ from dsmstore.surface.vector_macros import define_vector_macros
 ONE_PAIR = "SELECT 1 AS position, u::VARCHAR AS hyponym, v::VARCHAR AS hypernym"
 
 
-def open_reader(folder: Path, manifest: Manifest, session: Session, space: str, embedding: str | None = None) -> Reader:
+def open_reader(path: Path, manifest: Manifest, session: Session, space: str, embedding: str | None = None) -> Reader:
+    if isinstance(folder := location(path), S3Path):
+        from dsmstore.formats.s3_mount import mount
+
+        mount(session, folder)
     vectors = OpenEmbedding(session, folder, manifest, embedding)
     reader = Reader(folder.resolve(), manifest, session, OpenSpace(session, folder, manifest, space), vectors)
     define_vector_macros(vectors)

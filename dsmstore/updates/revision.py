@@ -33,10 +33,10 @@ class Revision:
         return any((old.digest, old.options) == (source.digest, source.options) for old in self.sources)
 
     def add(self, source: Source, tuples: SortedTuples) -> None:
-        """Add a source with its tuples, in place of any that has the same content."""
+        """Add a source with its tuples, in place of any that has the same content or is an older snapshot."""
         file = write_tuples(self.transaction, tuples, self.session.resources)
         source = replace(source, files={"tuples": file, **source.files})
-        others = [old for old in self.sources if old.digest != source.digest]
+        others = [old for old in self.sources if not source.supersedes(old)]
         verb = "Added" if len(others) == len(self.sources) else "Replaced"
         repeats = f" ({counted(source.rows - file.rows, 'repeat')} summed)" if source.rows > file.rows else ""
         log.info(f"{verb} {source.name}: {counted(file.rows, 'tuple')} from {counted(source.rows, 'row')}{repeats}.")

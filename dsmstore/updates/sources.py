@@ -3,14 +3,14 @@
 import codecs
 from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from dsmstore.engines.duck import Session
 from dsmstore.errors import InputError, StoreError, UsageError, unknown_choice
 from dsmstore.formats.chunks import BadRow
-from dsmstore.formats.streams import expand
+from dsmstore.formats.origins import origins
+from dsmstore.formats.snapshots import Snapshot
 from dsmstore.formats.tuples import TupleReader
 from dsmstore.reporting import counted, log
 from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, Recipe, Source
@@ -27,18 +27,22 @@ def ingest(
     columns: str | Sequence[str | int] | None = None,
     encoding: str | None = None,
     skip_bad_rows: bool = False,
+    table: str | None = None,
+    query: str | None = None,
 ) -> None:
-    """Add files, folders, globs or tables in one commit. Each file is a source."""
+    """Add all the inputs in one commit. Each file, Parquet folder, table or query is a source."""
     weighting = weighting and known_weighting(weighting)
     names = [str(name).strip() for name in (columns.split(",") if isinstance(columns, str) else columns or ())]
-    sources = [one for given in inputs for one in (expand([given]) if isinstance(given, str | PathLike) else [given])]
+    sources = list(origins(inputs, input_format, table, query, session.resources))
     if not sources:
         raise UsageError("Give at least one file or table to ingest.")
     with revising(folder, session, create=True) as revision:
         given = set()
-        for source in sources:
-            reader = TupleReader(source, session.resources, input_format, names or None, encoding)
-            _add(revision, reader, {"encoding": codecs.lookup(encoding or "utf-8").name}, skip_bad_rows)
+        for origin in sources:
+            with origin as source:
+                reader = TupleReader(source, session.resources, input_format, names or None, encoding)
+                place = {"place": source.place} if isinstance(source, Snapshot) else {}
+                _add(revision, reader, {"encoding": codecs.lookup(encoding or "utf-8").name} | place, skip_bad_rows)
             given.add(reader.table.digest)
         recipe = revision.recipes.get(DEFAULT_SPACE, Recipe())
         refuse_mixing(revision.sources, given, recipe.weighting, weighting)

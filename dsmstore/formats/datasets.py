@@ -1,0 +1,57 @@
+"""A folder of Parquet files as one table. A folder such as `link=obj` inside it gives a column, as in Hive."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+from urllib.parse import unquote
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dsmstore.errors import InputError
+from dsmstore.formats.s3 import Location, for_arrow
+from dsmstore.formats.snapshots import Snapshot
+from dsmstore.formats.streams import reading
+
+NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+BATCH_ROWS = 1 << 17
+
+
+def from_folder(given: Location, files: list[Location]) -> Snapshot:
+    """`given` is the folder, or the glob that found the files."""
+
+    def tables() -> Iterator[pa.Table]:
+        rows, names = 0, None
+        for file in files:
+            snapshot.files.append((rows, str(file)))
+            for table in _read(file, partitions(given, file)):
+                names = names or table.column_names
+                if sorted(table.column_names) != sorted(names):
+                    cause = f"its columns are {', '.join(table.column_names)}, but {files[0]} has {', '.join(names)}"
+                    raise InputError(str(file), cause, "Name the files one by one to read each as a table of its own")
+                rows += len(table)
+                yield table if table.column_names == names else table.select(names)
+
+    snapshot = Snapshot(str(given), str(given.resolve()), tables())
+    return snapshot
+
+
+def partitions(given: Location, file: Location) -> dict[str, str | None]:
+    """Values stay text, so `007` is not 7. Folders above the given one are not partitions."""
+    above, folders = PurePath(str(given)).parts, PurePath(str(file)).parts[:-1]
+    common = next((n for n, pair in enumerate(zip(above, folders, strict=False)) if pair[0] != pair[1]), len(above))
+    pairs = (folder.split("=", 1) for folder in folders[common:] if "=" in folder)
+    return {unquote(name): None if value == NULL_PARTITION else unquote(value) for name, value in pairs}
+
+
+def _read(file: Location, constants: dict[str, str | None]) -> Iterator[pa.Table]:
+    def whole(table: pa.Table) -> pa.Table:
+        for name, value in constants.items():
+            if name not in table.column_names:
+                table = table.append_column(name, pa.repeat(pa.scalar(value, pa.string()), len(table)))
+        return table
+
+    with reading(str(file)), for_arrow(file) as source:
+        parquet = pq.ParquetFile(source, pre_buffer=False)
+        yield whole(pa.Table.from_batches([], parquet.schema_arrow))
+        for batch in parquet.iter_batches(BATCH_ROWS, use_threads=False):
+            yield whole(pa.Table.from_batches([batch]))

@@ -1,0 +1,16 @@
+"""What a database table, a query or a Parquet folder holds at the moment, as a stream."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Neither its name nor its place holds a credential, so both can go into a manifest."""
+
+    name: str
+    place: str  # the same whenever the same thing is read, whatever it holds by then
+    tables: Iterator[pa.Table]  # at least one, which may be empty
+    files: list[tuple[int, str]] = field(default_factory=list)  # each file so far, after the number of rows before it
