@@ -33,7 +33,7 @@ MARKS = {
     '" “ ” « » ‘': g.QUOTE,
     ". ! ? ; : … — –": g.STOP,
     "?": g.QUESTION,
-    ".": g.PARTICLE,
+    ". /": g.PARTICLE,
     "'s '": g.POSSESSIVE,
 }
 LEAST_USES = 8  # with fewer, a word's neighbours say too little, and its ending decides
@@ -51,6 +51,7 @@ def listed_classes(forms: pa.Array, lowered: pa.Array, singulars: pa.Array, lang
     capitalised = are_capitalised(forms)
     classes[capitalised] |= g.CAPITAL
     classes[content & capitalised] |= g.NAME
+    classes[matching(forms, r"^(\p{Lu}\d*|[IVX]+)$")] |= g.LABEL
     for name, flag in TRAITS.items():
         classes[language.listed(singulars, name)] |= flag
     for marks, flag in MARKS.items():
@@ -99,5 +100,5 @@ def tagged_classes(listed: Array, tags: pa.Array, plural: Array) -> Array:
     classes[verb] = g.VERB | listed[verb] & (g.DOUBT | g.CONDITION | g.NEGATION)
     classes[among(tags, "PART") & (listed & g.POSSESSIVE > 0)] = g.POSSESSIVE
     classes[among(tags, "ADV") & (listed & g.CONTENT > 0)] = g.ADVERB
-    classes |= listed & (g.CAPITAL | g.PARTICLE)
+    classes |= listed & (g.CAPITAL | g.PARTICLE | g.LABEL)
     return classes

@@ -31,6 +31,10 @@ class Parse(NamedTuple):
         """Spaces as they are usually written: none before a clitic or a closing mark, or after an opening one."""
         glued = matching(self.forms, r"^(['’]\pL\pL?|[,.;:!?)\]%-])$").take(self.entry)
         glued[1:] |= matching(self.forms, r"^([(\[$-]|\pL+['’])$").take(self.entry[:-1])
+        quotes = np.flatnonzero(matching(self.forms, '^"$').take(self.entry))
+        sentence = np.searchsorted(np.flatnonzero(self.begins), quotes, "right")
+        opens = (np.arange(len(quotes)) - np.searchsorted(sentence, sentence)) % 2 == 0
+        glued[np.minimum(quotes + opens, len(glued) - 1)] = True
         return (~glued).view(np.uint8)
 
 

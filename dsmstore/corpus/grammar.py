@@ -9,7 +9,7 @@ the classes of one sentence. Where a reading is in doubt they give nothing: a co
 CONTENT, NOUN, PLURAL, NAME, PARTICIPLE, MODIFIER, KIND, VAGUE, NUMBER, POSSESSIVE = (1 << bit for bit in range(10))
 ARTICLE, DEFINITE, DETERMINER, OF, PREPOSITION, CONJUNCTION, SUBORDINATOR = (1 << bit for bit in range(10, 17))
 PRONOUN, VERB, ADVERB, NEGATION, CONDITION, DOUBT, COMMA, OPEN, CLOSE, QUOTE = (1 << bit for bit in range(17, 27))
-STOP, QUESTION, NEW_LINE, IN_TERM, CAPITAL, PARTICLE, PAST, GERUND, OR = (1 << bit for bit in range(27, 36))
+STOP, QUESTION, NEW_LINE, IN_TERM, CAPITAL, PARTICLE, PAST, GERUND, OR, LABEL = (1 << bit for bit in range(27, 37))
 # What a pattern asks for.
 HYPERNYM_FIRST, WANTS_PLURAL, SUBJECT, MAY_BE_VERB, PREFIXED, OPENS = (1 << bit for bit in range(6))
 AS_NOUN, AS_MODIFIER, AS_VERB = range(3)
@@ -80,6 +80,9 @@ def phrase_after(f, i, head_first):
             start = stop = stop + 1  # a large, flightless bird
         elif not this & (CONTENT | NUMBER) or (last & PLURAL and not (head_first or this & last & (NAME | IN_TERM))):
             break
+        elif this & GERUND and last & NOUN and at(f, stop + 1) & (COMMA | CONJUNCTION | STOP | OPEN | CLOSE):
+            f[stop] |= NOUN  # magnetic resonance imaging
+            stop += 1
         elif this & PARTICIPLE and last & NOUN:
             if at(f, stop + 1) & CONTENT and not head_first:
                 return start, start  # a drug lowering pressure, or a pressure lowering drug
@@ -119,7 +122,8 @@ def as_hypernym(f, start, stop, head_first, plural):
 
 def as_hyponym(f, start, stop, head_first):
     """The part of a phrase that names a thing: a name, or a noun with the words that narrow it."""
-    if stop - start > 1 and at(f, start - 1) & PLURAL and not (head_first or f[start] & (NAME | IN_TERM)):
+    before_verb = PLURAL | DOUBT | PRONOUN | (SUBORDINATOR | VERB if at(f, start) & PAST else 0)
+    if stop - start > 1 and at(f, start - 1) & before_verb and not (head_first or f[start] & (NAME | IN_TERM)):
         start += 1  # ducts carry bile
     while stop - start > 1 and f[start] & MODIFIER and not f[start] & (NAME | IN_TERM):
         start += 1
@@ -129,8 +133,14 @@ def as_hyponym(f, start, stop, head_first):
         return start, start  # including 31 sites
     if stop - start > 1 and f[start] & GERUND and f[start] & PARTICIPLE:
         return start, start  # opening jars
+    if stop - start == 1 and not f[start] & (NAME | PLURAL) and not head_first:
+        before, after = at(f, start - 1), at(f, stop)
+        if after & ARTICLE or (before & ARTICLE and not before & CAPITAL and after & (PREPOSITION | SUBORDINATOR)):
+            return start, start  # a decrease in weight
     if head_first:
         return start, skip(f, start, 1, NAME) if f[start] & NAME else start + (f[start] & (NOUN | VAGUE) == NOUN)
+    if f[stop - 1] & LABEL and not at(f, stop - 2) & NAME:
+        return start, stop  # vitamin D
     if f[stop - 1] & NAME:
         return max(start, skip(f, stop - 1, -1, NAME | NUMBER) + 1), stop
     if not f[stop - 1] & NOUN or (f[stop - 1] & (VAGUE | KIND) and stop - start == 1):
@@ -148,6 +158,8 @@ def list_after(f, i, head_first, has_verb, items):
             start, stop = phrase_after(f, stop + 1, head_first)
         i = past_aside(f, stop, 1)
         following = at(f, i)
+        if has_verb and following & NOUN and not head_first:
+            return sure  # fish oil is no fish, and a sports film is no sport
         if stop == start or (count and has_verb and following & (VERB | DOUBT | PARTICIPLE)):
             return sure  # a new clause has begun
         items[count, 0], items[count, 1] = start, stop
@@ -173,7 +185,7 @@ def list_before(f, i, head_first, items):
             return count, before
         if count:
             differs = f[stop - 1] ^ f[items[0, 1] - 1]
-            if differs & NAME or (at(f, i) & PREPOSITION and (i == 0 or differs & PLURAL)):
+            if differs & NAME or (at(f, i) & PREPOSITION and (f[0] & PREPOSITION or differs & PLURAL)):
                 return count, before  # in winter, dogs and other animals
         items[count, 0], items[count, 1] = start, stop
         count, before = count + 1, i
@@ -200,12 +212,24 @@ def subjects(f, cue, parsed, head_first, plural, items):
         return 0  # Paris, Texas is
     if count > 1 and not (plural or joint & OR or f[items[0, 1] - 1] & PLURAL):
         return 0  # Romeo and Juliet is
+    if not plural and f[items[0, 1] - 1] & NAME:
+        f[items[0, 1] - 1] &= ~PLURAL  # Wales is
     if items[0, 1] == 1 and f[cue] & VERB:
         f[0] |= NOUN  # swimming is a sport
     determiner = at(f, skip(f, items[count - 1, 0] - 1, -1, QUOTE))
     # "The lion is" defines a kind where it opens a paragraph. Later on, it is one lion.
     particular = determiner & DEFINITE and not f[items[0, 1] - 1] & NAME and not f[0] & NEW_LINE
     return 0 if particular or determiner & (DETERMINER | POSSESSIVE) or at(f, before) & POSSESSIVE else count
+
+
+def describes_plural(f, end):
+    """Whether `end` is in a relative clause that follows a plural."""
+    for i in range(end, max(0, end - LONGEST_NAME), -1):
+        if f[i] & (COMMA | STOP | OPEN):
+            break
+        if f[i] & (SUBORDINATOR | GERUND) and f[i - 1] & PLURAL:
+            return True
+    return False
 
 
 def hypernym_before(f, cue, parsed, head_first, plural):
@@ -217,9 +241,15 @@ def hypernym_before(f, cue, parsed, head_first, plural):
     kind = at(f, before) & OF and above & KIND
     if parsed < 0 and not kind:
         singular = not head_first and not at(f, stop - 1) & PLURAL
-        if singular and at(f, start - 1) & DEFINITE:
+        is_bare = before == start - 1 and at(f, before) & (PREPOSITION | CONJUNCTION)
+        if singular and (at(f, start - 1) & DEFINITE or (is_bare and not above & (VAGUE | VERB | PAST))):
             return -1, start  # animals in the film such as a tiger
-        if at(f, before) & PREPOSITION and not (f[before] & OF and above & VAGUE):
+        is_definite = at(f, skip(f, start - 1, -1, DETERMINER | NUMBER | ADVERB)) & DEFINITE
+        if is_definite and at(f, before) & PREPOSITION and above & NOUN:
+            return -1, start  # damage to the lungs such as scars
+        if apart and describes_plural(f, before):
+            return -1, start  # things that irritate the lungs, such as dust
+        if at(f, before) & PREPOSITION and not (f[before] & OF and above & (VAGUE | PLURAL) == VAGUE):
             counted = at(f, start - 1) & DETERMINER
             if above & PLURAL or (apart and singular) or (f[cue] & COMMA and above & (NOUN | COMMA) and not counted):
                 return -1, start  # diseases of plants such as rust; fruit from vines, such as grapes
@@ -293,10 +323,16 @@ def find_pairs(classes, starts, partners, cues, prefixes, head_first, left, righ
             left[0, 0], start = hypernym_before(f, cue, partner, head_first, traits & WANTS_PLURAL)
             if traits & PREFIXED and not (start > 0 and prefixes[base + start - 1] >> cues[number, 4] & 1):
                 continue
+            if clause & VERB and at(f, start - 1) & COMMA and at(f, start - 2) & NOUN:
+                rights = 1  # they sell tea, fruits such as figs, and bread
         elif traits & SUBJECT:
             if len(partners) and partner < 0:
                 continue
             lefts = subjects(f, cue, partner, head_first, traits & WANTS_PLURAL, left)
+            if f[cue] & COMMA and (rights > 1 or at(f, right[0, 1]) & CONJUNCTION or not f[0] & CAPITAL):
+                continue  # a lion, a tiger and a bear
+            if traits & WANTS_PLURAL and not f[right[0, 1] - 1] & PLURAL and rights > 1:
+                continue  # the symptoms are fever and chills
             rights -= rights > 1 and f[right[rights - 1, 0]] & PAST > 0  # is a singer and studied music
         else:
             lefts, rights = list_before(f, cue - 1, head_first, left)[0], 1
@@ -309,8 +345,6 @@ def find_pairs(classes, starts, partners, cues, prefixes, head_first, left, righ
             if not traits & HYPERNYM_FIRST:
                 plural = traits & WANTS_PLURAL and not at(f, head - 1) & OF
                 head = as_hypernym(f, head, hypernyms[j, 1], head_first, plural)
-                if traits & SUBJECT and not head_first and at(f, hypernyms[j, 1]) & NOUN:
-                    continue  # a sports comedy film is no sport
             for i in range(narrow if head >= 0 else 0):
                 start, stop = as_hyponym(f, hyponyms[i, 0], hyponyms[i, 1], head_first)
                 if stop > start and not at(f, stop) & OF:  # "loss of appetite" is no loss

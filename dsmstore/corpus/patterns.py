@@ -73,7 +73,7 @@ class Patterns:
         """Each phrase as a word: the longest term at its head, unless that is only part of a name."""
         places, _ = ranges(start, stop)
         bounds, head = np.append(0, np.cumsum(stop - start)), start if self._head_first else stop - 1
-        is_name = (classes[head] & g.NAME > 0) & (stop - start > 1)
+        is_name = (classes[head] & g.NAME > 0) & ((stop - start > 1) | (classes[head] & g.PLURAL == 0))
         forms, as_word = to_arrow(passage.forms[places]), np.zeros(len(places), bool)
         as_word[bounds[1:] - 1] = ~is_name
         tokens = pc.if_else(to_arrow(as_word), spellings.words.take(forms), spellings.inner.take(forms))

@@ -20,6 +20,11 @@ ENGLISH = {
     "Symptoms of flu may include fever and cough.": "fever, cough < symptom",
     "They grow vegetables like carrots.": "carrot < vegetable",
     "In countries like Peru, it rains.": "peru < country",
+    "Take nutrients such as vitamin D.": "vitamin d < nutrient",
+    "They use scans such as magnetic resonance imaging.": "magnetic resonance imaging < scan",
+    "In Europe, Wales is a country.": "wales < country",
+    "We saw acts like AC/DC and Rage Against the Machine.": "ac/dc, rage against the machine < act",
+    "They sell tea, fruits such as figs, and bread.": "fig < fruit",
     "Ada Lovelace was a mathematician and writer.": "ada lovelace < mathematician; ada lovelace < writer",
     "We heard composers such as Ludwig van Beethoven.": "ludwig van beethoven < composer",
     "John F. Kennedy was a president.": "john f. kennedy < president",
@@ -47,6 +52,11 @@ ENGLISH = {
     # Readings that are wrong, or in doubt.
     "Doctors are using new drugs.": "",
     "They study diseases of plants such as rust.": "",
+    "Avoid things that hurt your lungs, such as dust.": "",
+    "A lion, a tiger and a bear came.": "",
+    "Rocky is a sports film.": "",
+    "Common symptoms are fever and chills.": "",
+    "They have symptoms such as a decrease in weight.": "",
     "Romeo and Juliet is a play.": "",
     "The capital of France is a city.": "",
     "Her brother is a doctor.": "",
@@ -77,7 +87,7 @@ def stated(store):
 @pytest.mark.parametrize(("language", "cases"), [("en", ENGLISH), ("it", ITALIAN)])
 def test_each_sentence_gives_its_pairs_and_no_others(extract, language, cases):
     singulars = {word for text in cases.values() for pair in pairs_in(text) for word in pair}
-    store = extract("\n".join([*cases, *singulars]), contexts="none", language=language)
+    store = extract("\n".join([*cases, *singulars, "wale"]), contexts="none", language=language)
     found = {sentence: set() for sentence in cases}
     for hyponym, hypernym, _, sentence in store.sql("FROM sentences").rows():
         found[sentence].add((hyponym, hypernym))
