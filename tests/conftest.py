@@ -31,6 +31,15 @@ ZOO = [
 ]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="fuzz for longer, and break each command at 200 moments")
+
+
+@pytest.fixture(scope="session")
+def thorough(request):
+    return request.config.getoption("--thorough")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real data, which is not part of the project."""

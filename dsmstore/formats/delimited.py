@@ -9,6 +9,7 @@ from dsmstore.formats.chunks import BadRow, Chunk
 from dsmstore.formats.layout import Layout
 from dsmstore.formats.regular import split_regular
 from dsmstore.formats.streams import LONGEST_LINE
+from dsmstore.reporting import counted
 
 WORTH_A_KERNEL = 8 << 20  # bytes; small files never wait for one to compile
 SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
@@ -19,6 +20,8 @@ def split_block(block: bytes, layout: Layout) -> Chunk:
         block = re.sub(rb"(?<![^\r\n ]) +| +(?=[\r\n])", b"", block)
     if layout.delimiter == " ":
         block = block.lstrip(b" ")
+    if layout.is_open_ended:
+        block = re.sub(rb"(?<![^\r\n])((?:[^ \r\n]+ ){%d}[^ \r\n]+) [^\r\n]*" % (layout.width - 1), rb"\1", block)
     if not (layout.quoted and b'"' in block):
         table = split_regular(block, layout) if len(block) >= WORTH_A_KERNEL else None
         return _split(block, layout) if table is None else Chunk(table, len(table))
@@ -45,7 +48,7 @@ def _split(block: bytes, layout: Layout) -> Chunk:
     def note(row: pyarrow.csv.InvalidRow) -> str:
         unsplit.append(row.number)
         if row.text.replace(layout.delimiter, "").strip():
-            cause = f"the row has {row.actual_columns} fields, not {row.expected_columns}"
+            cause = f"the row has {counted(row.actual_columns, 'field')}, not {row.expected_columns}"
             cure = f"Give every row the same fields, separated by {SEPARATORS[layout.delimiter]}"
             bad.append(BadRow(row.number, cause, cure, row.text))
         return "skip"

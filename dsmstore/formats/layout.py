@@ -10,7 +10,8 @@ IsHeader = Callable[[Sequence[str]], bool]
 
 DELIMITERS = {"tsv": "\t", "csv": ";,|", "space": " "}
 MOST_TITLE_LINES = 10
-NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?")
+NUMBER = re.compile(r"[+\u2212-]?(\d([\d.,]|[\s'’](?=\d{3}))*+|[.,]\d+)([eE][+-]?\d+)?")
+NAMES_THE_SEPARATOR = re.compile("sep=.")  # a first line for Excel
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class Layout:
     header: list[str] | None
     skip: int  # lines before the first row
     sample: list[list[str]]  # the first rows that have the right width
+
+    @property
+    def is_open_ended(self) -> bool:
+        return _is_open_ended(self.header, self.delimiter)
 
 
 def column_key(name: str) -> str:
@@ -52,21 +57,38 @@ def find_layout(lines: list[str], delimiters: str, is_header: IsHeader, widths: 
 def _layout(lines: list[str], delimiter: str, is_header: IsHeader, widths: Sequence[int]) -> Layout:
     quoted = delimiter in DELIMITERS["csv"] or _quotes_all_text(lines, delimiter)
     rows = [_cells(line, delimiter, quoted) for line in lines]
-    header, skip = None, 0
-    for number, row in enumerate(rows[:MOST_TITLE_LINES]):
-        # In a list of single words, nothing tells a title from a word.
-        if any(row) and is_header(row) and (len(row) > 1 or not any(map(any, rows[:number]))):
-            header, skip = row, number + 1
-            break
-        if delimiter != " " and sum(map(bool, row)) >= max(2, min(widths)):
-            break  # a full row is data, never a title
-        if delimiter == " " and row and is_number(row[-1]) and len(row) in widths:
-            break
+    at = _header_line(rows, delimiter, is_header, widths)
+    header = None if at is None else rows[at]
+    skip = int(bool(lines and NAMES_THE_SEPARATOR.fullmatch(lines[0]))) if at is None else at + 1
     rows = [row for row in rows[skip:] if any(row)]
+    if header and _is_open_ended(header, delimiter):
+        rows = [row[: len(header)] for row in rows]
     counts = Counter(map(len, rows))
     usual = max([*widths, *counts], key=lambda width: counts[width])
     width = len(header) if header else usual
     return Layout(delimiter, quoted, width, header, skip, [row for row in rows if len(row) == width])
+
+
+def _header_line(rows: list[list[str]], delimiter: str, is_header: IsHeader, widths: Sequence[int]) -> int | None:
+    """All that lies above a header is dropped as its title, so nothing there may look like a row."""
+    above: set[int] = set()  # how many cells each of those lines fills
+    for number, row in enumerate(rows[:MOST_TITLE_LINES]):
+        filled = sum(map(bool, row))
+        if filled and filled not in above and is_header(row):
+            below = [sum(map(bool, other)) for other in rows[number + 1 :]]
+            if not above or sum(count in above for count in below) <= len(below) // 2:
+                return number
+        if delimiter != " " and filled >= max(2, min(widths)):
+            break
+        if delimiter == " " and row and is_number(row[-1]) and len(row) in widths:
+            break
+        above |= {filled} - {0}
+    return None
+
+
+def _is_open_ended(header: list[str] | None, delimiter: str) -> bool:
+    """HyperLex's last column, `SCORES..`, runs to the end of the line. Only its first field is read."""
+    return header is not None and delimiter == " " and header[-1].endswith("..")
 
 
 def _cells(line: str, delimiter: str, quoted: bool) -> list[str]:

@@ -25,6 +25,9 @@ NAMES = {
 WIDTHS = (2, 4, 3)
 TRUE, FALSE = ("true", "1", "1.0", "yes"), ("false", "0", "0.0", "no")
 BLESS_RELATIONS = ("coord", "hyper", "mero", "attri", "event", "random_n", "random_j", "random_v")
+ONLY_RELATIONS = ("hyper", "coord", "mero", "attri", "isa", "is_a")  # `event` is a word too
+RELATIONS = (*BLESS_RELATIONS, *ONLY_RELATIONS, "random", "attrib", "synonym", "antonym")
+FOLDS = ("train", "val", "dev", "test")
 HYPERNYMY = r"^(hyper|hypernym|hypernymy|isa|is_a|hyp_\d)$"
 
 
@@ -85,10 +88,13 @@ def _is_header(row: Sequence[str]) -> bool:
 def _word_roles(table: Table) -> dict[str, int]:
     roles = named_roles(table.header, NAMES)
     free = [column for column in filled_columns(table.sample, table.width) if column not in roles.values()]
-    ends_in_words = not (_holds_labels(table, free[-1]) or holds_numbers(table.sample, free[-1])) if free else False
-    if not roles and len(free) == 4 and _mostly(table, free[2], BLESS_RELATIONS) and ends_in_words:
+    if not roles and len(free) >= 4 and _mostly(table, free[2], BLESS_RELATIONS) and _holds_relata(table, free[3]):
         return {"hyponym": free[0], "relation": free[2], "hypernym": free[3]}
-    roles |= zip([role for role in ("hyponym", "hypernym") if role not in roles], free, strict=False)
+    wanted = [role for role in ("hyponym", "hypernym") if role not in roles]
+    words = [column for column in free if not _describes_pairs(table, column)][: len(wanted)]
+    if len(words) < len(wanted) or any(holds_numbers(table.sample, column) for column in words):
+        words = free
+    roles |= zip(wanted, words, strict=False)
     if not {"hyponym", "hypernym"} <= roles.keys():
         raise InputError(table.name, "there are not two columns of words", "Give a hyponym and a hypernym in each row")
     return roles
@@ -97,8 +103,12 @@ def _word_roles(table: Table) -> dict[str, int]:
 def _gold_roles(table: Table) -> dict[str, int]:
     """Columns that no header names are known by what they hold."""
     roles = _word_roles(table)
-    if "label" in roles and not _holds_labels(table, roles["label"]):
-        roles["grade" if holds_numbers(table.sample, roles["label"]) else "relation"] = roles.pop("label")
+    if "label" in roles and table.sample and not _holds_labels(table, roles["label"]):
+        column = roles.pop("label")
+        # Beside a column of relations, text that is not True or False is a faulty label.
+        roles["grade" if holds_numbers(table.sample, column) else "label" if "relation" in roles else "relation"] = (
+            column
+        )
     named = bool(table.header) and len(roles) > 2
     for column in filled_columns(table.sample, table.width):
         if column in roles.values() or named:
@@ -108,6 +118,18 @@ def _gold_roles(table: Table) -> dict[str, int]:
         else:
             roles.setdefault("grade" if holds_numbers(table.sample, column) else "relation", column)
     return roles
+
+
+def _holds_relata(table: Table, column: int) -> bool:
+    return not (_holds_labels(table, column) or holds_numbers(table.sample, column) or _mostly(table, column, FOLDS))
+
+
+def _describes_pairs(table: Table, column: int) -> bool:
+    """Whether it has labels, relations or row numbers, which some files put before or between their words."""
+    cells = [row[column].lower().replace("-", "_") for row in table.sample]
+    counts = any(cells == [str(first + at) for at in range(len(cells))] for first in (0, 1))
+    relations = set(cells) <= set(RELATIONS) and not set(cells).isdisjoint(ONLY_RELATIONS)
+    return counts or relations or set(cells) <= {"true", "false", "0", "1"}
 
 
 def _mostly(table: Table, column: int, values: tuple[str, ...]) -> bool:

@@ -23,10 +23,12 @@ LONGEST_LINE = 1 << 20
 # How the files begin that people most often mistake for text.
 BINARY_FILES = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): ("is a workbook or zip archive", "Save it as CSV, or unpack it"),
-    (b"PAR1",): ("is Parquet", "Give it as a file whose name ends in .parquet"),
-    (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ"): (
+    (b"PAR1\x15",): ("is Parquet", "Give it as a file whose name ends in .parquet"),
+    (b"ARROW1\0",): ("is an Arrow file", "Give it as a file whose name ends in .arrow"),
+    (b"%PDF-1", b"%PDF-2"): ("is a PDF", "Save its text as a plain file"),
+    (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"BZh91AY&SY"): (
         "is compressed",
-        "Unpack it, or end its name in .gz, .zst or .xz",
+        "Unpack it, or end its name in .gz, .zst, .bz2 or .xz",
     ),
 }
 NAME_THE_ENCODING = "Name its encoding with --encoding, such as cp1252, latin-1 or utf-16"
@@ -73,7 +75,7 @@ class TextStream:
         self.name = "standard input" if str(path) == STANDARD_INPUT else str(path)
         try:
             "".encode(encoding or "utf-8")
-        except LookupError:
+        except (LookupError, ValueError):
             raise UsageError(f"There is no text encoding named {encoding!r}. {NAME_THE_ENCODING}.") from None
         self.encoding = codecs.lookup(encoding or "utf-8").name
         self._hash = hashlib.sha256()
@@ -134,7 +136,7 @@ class TextStream:
 
     def _refuse_binary(self, start: bytes) -> None:
         for signatures, (cause, cure) in BINARY_FILES.items():
-            if start.startswith(signatures) and b"\0" in start[:1024]:
+            if start.startswith(signatures):
                 raise InputError(self.name, f"{cause}, not text", cure)
         if b"\0" in start[:1024]:
             raise InputError(self.name, "is binary, or text that is not UTF-8", NAME_THE_ENCODING)

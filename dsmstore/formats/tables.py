@@ -29,6 +29,7 @@ FORMATS = (*DELIMITERS, "jsonl", "parquet", "arrow")
 EXTENSIONS = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
+    ".json": "jsonl",
     ".parquet": "parquet",
     ".pq": "parquet",
     ".arrow": "arrow",
@@ -249,6 +250,7 @@ def _plain(table: pa.Table) -> pa.Table:
     """Text of every Arrow flavour as plain strings, which all of Arrow's functions take."""
     flavours = (pa.types.is_string_view, pa.types.is_large_string, pa.types.is_null)
     columns = []
+    table.validate(full=True)  # Arrow's readers trust a file's offsets and text, and its functions trust them in turn
     for column in table.columns:
         if isinstance(column.type, pa.OpaqueType):  # PostgreSQL's numeric, enum and citext
             column = pa.chunked_array([chunk.storage for chunk in column.chunks], column.type.storage_type)

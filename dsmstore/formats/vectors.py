@@ -17,6 +17,7 @@ from dsmstore.errors import InputError
 from dsmstore.formats import cells
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.formats.chunks import BadRow, Chunk
+from dsmstore.formats.notation import PLAIN
 from dsmstore.formats.streams import NAME_THE_ENCODING, TextStream, extension
 from dsmstore.formats.tables import EXTENSIONS, ArrowTable, Table
 from dsmstore.resources import Resources
@@ -183,7 +184,7 @@ def _split_lines(block: bytes, dimensions: int) -> Chunk:
     try:
         numbers = texts.cast(pa.float32())
     except (pa.ArrowInvalid, UnicodeError):
-        readable = pc.match_substring_regex(texts.view(pa.binary()), cells.PLAIN)
+        readable = pc.match_substring_regex(texts.view(pa.binary()), PLAIN)
         numbers = pc.if_else(readable, texts, "nan").cast(pa.float32())
     vectors = pa.ListArray.from_arrays(to_arrow(starts - np.arange(len(starts), dtype=np.int32)), numbers)
     return _decoded(fields.values.take(to_arrow(starts[:-1])).view(pa.binary()), vectors, "utf-8")

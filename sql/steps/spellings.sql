@@ -9,6 +9,6 @@ FROM (
     SELECT
         term,
         nfc_normalize(regexp_replace(term, '^[\s\pZ]+|[\s\pZ]+$', '', 'g')) AS typed,
-        replace(lower(typed), '_', ' ') AS folded
+        regexp_replace(lower(typed), '[_\p{Zs}]', ' ', 'g') AS folded
     FROM (SELECT DISTINCT term FROM asked)
 )
