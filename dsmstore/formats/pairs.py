@@ -111,7 +111,7 @@ def _gold_roles(table: Table) -> dict[str, int]:
         )
     named = bool(table.header) and len(roles) > 2
     for column in filled_columns(table.sample, table.width):
-        if column in roles.values() or named:
+        if column in roles.values() or named or (column < roles["hyponym"] and _counts_rows(table, column)):
             continue
         if _holds_labels(table, column):
             roles.setdefault("label", column)
@@ -127,9 +127,13 @@ def _holds_relata(table: Table, column: int) -> bool:
 def _describes_pairs(table: Table, column: int) -> bool:
     """Whether it has labels, relations or row numbers, which some files put before or between their words."""
     cells = [row[column].lower().replace("-", "_") for row in table.sample]
-    counts = any(cells == [str(first + at) for at in range(len(cells))] for first in (0, 1))
     relations = set(cells) <= set(RELATIONS) and not set(cells).isdisjoint(ONLY_RELATIONS)
-    return counts or relations or set(cells) <= {"true", "false", "0", "1"}
+    return relations or set(cells) <= {"true", "false", "0", "1"} or _counts_rows(table, column)
+
+
+def _counts_rows(table: Table, column: int) -> bool:
+    cells = [row[column] for row in table.sample]
+    return len(cells) > 2 and any(cells == [str(first + at) for at in range(len(cells))] for first in (0, 1))
 
 
 def _mostly(table: Table, column: int, values: tuple[str, ...]) -> bool:

@@ -45,7 +45,11 @@ KINDS = {
     "tuples": ({"word": words, "link": words, "context": words, "weight": weight}, tuples, tuple),
     "features": ({"word": words, "feature": words, "count": weight}, tuples, lambda row: (row[0], "with", *row[1:])),
     "triples": ({"word": words, "link": words, "context": words}, tuples, lambda row: (*row, 1)),
-    "pairs": ({"hyponym": words, "hypernym": words}, lambda path: pl.from_arrow(read_pairs(path, RESOURCES)).rows(), tuple),
+    "pairs": (
+        {"hyponym": words, "hypernym": words},
+        lambda path: pl.from_arrow(read_pairs(path, RESOURCES)).rows(),
+        tuple,
+    ),
     "labelled": (
         {"word1": words, "word2": words, "label": label, "relation": relation},
         lambda path: gold(path)["hyponym", "hypernym", "label", "relation"].rows(),

@@ -11,7 +11,14 @@ GOLD = [("lion", "animal", True), ("cat", "dog", False), ("child", "parent", Fal
 
 def gold_rows(path):
     table = read_gold(path, Resources(1, 1 << 30))[1]
-    return list(zip(*table.select(["hyponym", "hypernym", "grade" if "grade" in table.column_names else "label"]).to_pydict().values(), strict=True))
+    return list(
+        zip(
+            *table.select(["hyponym", "hypernym", "grade" if "grade" in table.column_names else "label"])
+            .to_pydict()
+            .values(),
+            strict=True,
+        )
+    )
 
 
 def with_weights(cells):
@@ -35,7 +42,9 @@ def test_numbers(store_of, cells, weights):
     assert store_of(with_weights(cells)).sql("FROM tuples ORDER BY word")["weight"].to_list() == weights
 
 
-@pytest.mark.parametrize("cells", [["3", "45.000"], ["3", "1.234", "4", "2.345", "5", "3.456"], ["7"] * 300 + ["1.200"]])
+@pytest.mark.parametrize(
+    "cells", [["3", "45.000"], ["3", "1.234", "4", "2.345", "5", "3.456"], ["7"] * 300 + ["1.200"]]
+)
 def test_counts_with_points_between_thousands_are_not_taken_for_decimals(store_of, cells):
     line = next(at for at, cell in enumerate(cells, 1) if "." in cell)
     with pytest.raises(dsmstore.InputError, match=f"line {line}: .* reads two ways"):
