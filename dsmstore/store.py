@@ -5,10 +5,11 @@ What a method needs is imported when it is called, so that `import dsmstore` and
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, TypeVar
 
 if TYPE_CHECKING:
     import duckdb
@@ -19,6 +20,21 @@ if TYPE_CHECKING:
     from dsmstore.engines.duck import Session
 
 Pathish = str | PathLike[str]
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def _diagnosed(
+    read: Callable[Concatenate[Store, Arguments], Result],
+) -> Callable[Concatenate[Store, Arguments], Result]:
+    @functools.wraps(read)
+    def method(store: Store, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        from dsmstore.storage.damage import diagnosing
+
+        with diagnosing(store._folder, store._manifest):
+            return read(store, *arguments, **options)
+
+    return method
 
 
 class Store:
@@ -72,6 +88,7 @@ class Store:
         session.create()
         return session.connection
 
+    @_diagnosed
     def score(
         self,
         pairs: Any,
@@ -89,6 +106,7 @@ class Store:
 
         return score(self._reader(space, embedding), pairs, measures, encoding).frame()
 
+    @_diagnosed
     def discover(
         self,
         terms: Any = None,
@@ -113,6 +131,7 @@ class Store:
             self._reader(space, embedding), terms, method, k, candidates, hyponyms, any_pos, encoding, semeval
         ).frame()
 
+    @_diagnosed
     def explain(
         self, hyponym: str, hypernym: str, measures: Names = None, *, top: int = 10, space: str | None = None
     ) -> pl.DataFrame:
@@ -121,6 +140,7 @@ class Store:
 
         return explain(self._reader(space), hyponym, hypernym, measures, top).frame()
 
+    @_diagnosed
     def sql(
         self,
         query: str,
@@ -136,6 +156,7 @@ class Store:
 
         return sql_frame(self._reader(space, embedding), query, parameters, measures, tables)
 
+    @_diagnosed
     def evaluate_bless(
         self,
         gold: Any,
@@ -153,6 +174,7 @@ class Store:
 
         return evaluate_bless(self._reader(space, embedding), gold, measures, table, plot, report, encoding)
 
+    @_diagnosed
     def evaluate_pairs(
         self,
         gold: Any,
@@ -230,6 +252,7 @@ class Store:
         import_vectors(self._folder, source, **self._with_limits(options))
         self.refresh()
 
+    @_diagnosed
     def export_vectors(self, path: Pathish, *, name: str | None = None, format: str | None = None) -> None:
         """Write an embedding as word2vec, binary, glove, fasttext or parquet; by default, as the extension says."""
         from dsmstore.surface.vector_export import export_vectors
@@ -259,11 +282,17 @@ class Store:
         self._embedding = None if self._embedding == name else self._embedding
         self.refresh()
 
-    def check(self) -> None:
-        """Raise DamagedStoreError unless every file matches its checksum."""
-        from dsmstore.storage.maintenance import check
+    def check(self, *, rebuild: bool = False) -> None:
+        """Raise DamagedStoreError unless every file matches its checksum. `rebuild` first remakes what is derived."""
+        if rebuild:
+            from dsmstore.updates import repair
 
-        check(self._folder)
+            repair.rebuild(self._folder, self._session())
+            self.refresh()
+        else:
+            from dsmstore.storage.damage import check
+
+            check(self._folder)
 
     def vacuum(self, keep_hours: float = 24) -> None:
         """Delete the files that no commit of the last `keep_hours` has used."""

@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +13,7 @@ import typer
 from dsmstore import __version__
 from dsmstore.cli import demo, discover, evaluate, explain, extract, ingest, maintain, score, space, sql, train, vectors
 from dsmstore.cli.messages import reporting, say
+from dsmstore.cli.options import command_scope
 from dsmstore.errors import DsmError
 
 INTERRUPTED = 130
@@ -37,7 +39,8 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         try:
-            with reporting():
+            with reporting(), ExitStack() as scope:
+                command_scope.set(scope)
                 command(**arguments)
         except BrokenPipeError:
             # The reader has all it wants. Without this, Python would complain at exit.
@@ -45,6 +48,9 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
         except (DsmError, OSError) as error:
             say(f"Error: {error}")
             raise typer.Exit(getattr(error, "exit_code", 1)) from None
+        except MemoryError:
+            say("Error: Out of memory. Give a lower --memory-limit, so that the work is done in smaller parts.")
+            raise typer.Exit(1) from None
         except KeyboardInterrupt:
             say("Interrupted.")
             raise typer.Exit(INTERRUPTED) from None

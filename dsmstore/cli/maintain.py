@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from dsmstore.cli.options import Format, Output, StorePath, new_session
+from dsmstore.cli.options import Format, MemoryLimit, Output, StorePath, Threads, new_session
 from dsmstore.cli.printing import Printer
 
 
@@ -20,16 +20,29 @@ def info(store: StorePath, format: Format = None, output: Output = None) -> None
     Printer(format, output).print(info(new_session(), str(location(store)), read_manifest(store)))
 
 
-def check(store: StorePath) -> None:
+def check(
+    store: StorePath,
+    rebuild: Annotated[
+        bool, Option("--rebuild", help="First make the spaces and the is-a tables again, from the tuples.")
+    ] = False,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
     """Compare every file of a store with its checksum.
 
     \b
-    Example:
+    Examples:
       dsmstore check wiki
+      dsmstore check wiki --rebuild
     """
-    from dsmstore.storage.maintenance import check
+    if rebuild:
+        from dsmstore.updates import repair
 
-    check(store)
+        repair.rebuild(store, new_session(threads, memory_limit))
+    else:
+        from dsmstore.storage.damage import check
+
+        check(store)
 
 
 def vacuum(

@@ -175,9 +175,9 @@ class ArrowTable(Table):
                 self._rows, tables = len(table), iter([table])
             blocks = _in_blocks(tables, rows)
             first = next(blocks)
+            self.sample = _sample(_plain(first.slice(0, SAMPLE_ROWS)))
         self._batches: Iterator[pa.Table] = filter(len, itertools.chain([first], blocks))
         self.header, self.width = first.column_names, first.num_columns
-        self.sample = _sample(_plain(first.slice(0, SAMPLE_ROWS)))
 
     @property
     def digest(self) -> str:

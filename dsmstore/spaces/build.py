@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.engines.duck import Session
-from dsmstore.engines.scripts import compose, formula, names_in
+from dsmstore.engines.scripts import compose, formula, names_in, scripts
+from dsmstore.errors import unknown_choice
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
 from dsmstore.spaces.marginals import Counts, Marginals, totals_and_entropies
 from dsmstore.storage.manifest import File, Recipe, Space
@@ -24,6 +25,8 @@ ROUNDING = 1e-13
 
 
 def build_space(transaction: Transaction, session: Session, tuples: SortedTuples, recipe: Recipe) -> Space:
+    if recipe.weighting not in scripts("weightings"):  # the manifest of another release, or of a stranger
+        raise unknown_choice("weighting", recipe.weighting, scripts("weightings"))
     return _Builder(transaction, session, tuples, recipe).build()
 
 

@@ -33,16 +33,17 @@ class RowReader:
         self._path, self._resources = space.path("weights"), space.session.resources
         self._metadata = pq.read_metadata(for_arrow(self._path))
         self._files = threading.local()
-        totals = space.session.fork().arrow(f"SELECT {', '.join(TOTALS)} FROM dsm.words")
-        self.totals = np.column_stack([to_numpy(column) for column in totals.columns])
+        totals = space.session.fork().arrow(f"SELECT word_id, {', '.join(TOTALS)} FROM dsm.words")
+        self.totals = np.column_stack([to_numpy(column) for column in totals.columns[1:]])
         self.sizes = to_numpy(totals["features"]).astype(np.int64)
         self._starts = np.cumsum(self.sizes) - self.sizes
         groups = range(self._metadata.num_row_groups)
         self._group_starts = np.cumsum([0, *(self._metadata.row_group(group).num_rows for group in groups)])
-        # The kernels check no bounds, so every word must lie inside one row group.
+        # The kernels check no bounds, so a word's id must be its row, and its features lie inside one row group.
         edges = np.append(self._starts, self.sizes.sum())
         if (
-            (self.sizes < 0).any()
+            not np.array_equal(to_numpy(totals["word_id"]), np.arange(len(totals)))
+            or not ((self.sizes >= 0) & (self.sizes < 2**31)).all()
             or edges[-1] != self._group_starts[-1]
             or not np.isin(self._group_starts, edges).all()
         ):
@@ -59,6 +60,8 @@ class RowReader:
             self._files.parquet = pq.ParquetFile(for_arrow(self._path), metadata=self._metadata, pre_buffer=False)
         try:
             table = self._files.parquet.read_row_group(group, ["feature_id", "weight"], use_threads=False)
+            if len(table) != self._group_starts[group + 1] - self._group_starts[group]:
+                raise pa.ArrowInvalid("a row group is not as long as it says")
         except (OSError, pa.ArrowException) as error:
             raise DamagedStoreError(f"{self._path} cannot be read ({error}). Run: dsmstore check") from None
         starts = self._starts.take(ids) - self._group_starts[group]

@@ -1,18 +1,25 @@
 """The manifest: the one file that says what a store holds. docs/store.md describes it."""
 
+import hashlib
 import json
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 from dsmstore.errors import DamagedStoreError, StoreError, unknown_choice
 from dsmstore.formats.s3 import Location, location
+from dsmstore.storage.records import load
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 TABLES = "tables"
 TABLE_PATH = re.compile(TABLES + r"/[a-z]+-[0-9a-f]{16}\.(parquet|tsv)")
+SCRATCH = ".dsmstore-scratch"
+FIRST_COMMIT = f"{SCRATCH}/first-commit"  # tells tables that no manifest has named yet from those of a lost one
+ALWAYS_CHECKED = 4 << 20  # bytes; up to here a checksum takes too little time to notice
 DEFAULT_SPACE = DEFAULT_EMBEDDING = "default"
 PATTERNS_ONLY = "patterns"  # the `weights` of a source that has only is-a pairs, and so goes with any other
 
@@ -27,6 +34,8 @@ class File:
     def __post_init__(self) -> None:
         if not TABLE_PATH.fullmatch(self.path):
             raise ValueError(f"{self.path!r} is not the path of a table inside the store")
+        if not (0 <= self.rows < 2**53 and 0 <= self.bytes < 2**53):
+            raise ValueError(f"{self.path} cannot have that size")
 
 
 @dataclass(frozen=True)
@@ -105,41 +114,96 @@ class Manifest:
         overlap = [self.derived["shared_forms"]] if "shared_forms" in self.derived else []
         return [source.files["tuples"] for source in self.sources] + overlap
 
-    def to_json(self) -> str:
-        return json.dumps({"dsmstore_format": FORMAT, **asdict(self)}, indent=1) + "\n"
+    def to_json(self) -> bytes:
+        # A file's name need not be Unicode, and JSON must be.
+        fields = json.loads(json.dumps(asdict(self), ensure_ascii=False).encode(errors="replace"))
+        whole = {"dsmstore_format": FORMAT, "checksum": _digest(fields), **fields}
+        return json.dumps(whole, indent=1, ensure_ascii=False).encode() + b"\n"
 
 
 def read_manifest(folder: Location) -> Manifest:
     folder = location(folder)
     path = folder / MANIFEST
+    if not path.is_file() and not has_lost_manifest(folder):
+        raise StoreError(f"{folder} is not a store. Make one with: dsmstore ingest STORE FILE")
     try:
+        if not path.is_file() or leads_outside(folder, MANIFEST):
+            raise ValueError("it is missing, or is a link")
         fields = json.loads(path.read_bytes())
         if (version := fields.pop("dsmstore_format")) > FORMAT:
             raise StoreError(f"{folder} has format {version}, and this release reads up to {FORMAT}. Upgrade dsmstore.")
-        fields["sources"] = [Source(**_with_files(source)) for source in fields["sources"]]
-        fields["spaces"] = {
-            name: Space(**{**_with_files(space), "recipe": Recipe(**space["recipe"])})
-            for name, space in fields["spaces"].items()
-        }
-        fields["derived"] = {role: File(**file) for role, file in fields.get("derived", {}).items()}
-        embeddings = fields.get("embeddings", {})
-        fields["embeddings"] = {name: Embedding(**_with_files(one)) for name, one in embeddings.items()}
-        return Manifest(**fields)
-    except (FileNotFoundError, NotADirectoryError):
-        raise StoreError(f"{folder} is not a store. Make one with: dsmstore ingest STORE FILE") from None
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise DamagedStoreError(
-            f"{path} is damaged, or is not dsmstore's ({error!r}). Restore it from a copy."
-        ) from None
+        if version != FORMAT or fields.pop("checksum") != _digest(fields):
+            raise ValueError("it does not match its checksum")
+        return _complete(load(Manifest, fields))
+    except OSError as error:
+        raise StoreError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        cause = f"the entry {error} is missing or unknown" if isinstance(error, KeyError) else error
+        cure = f"Restore it from a copy, or ingest {folder / TABLES}/tuples-*.parquet into a new store"
+        raise DamagedStoreError(f"{path} is damaged, or is not dsmstore's: {cause}. {cure}.") from None
+
+
+def has_lost_manifest(folder: Location) -> bool:
+    return (
+        isinstance(folder, Path)
+        and bool(table_files(folder))
+        and not (folder / FIRST_COMMIT).exists()
+        and not (folder / MANIFEST).is_file()
+    )
+
+
+def table_files(folder: Path) -> list[str]:
+    """The tables that dsmstore wrote in a folder, whether or not they are in use."""
+    names = (f"{TABLES}/{path.name}" for path in (folder / TABLES).glob("*") if not path.is_dir())
+    return [] if leads_outside(folder, TABLES) else list(filter(TABLE_PATH.fullmatch, names))
 
 
 def locate(folder: Location, file: File) -> Location:
-    """The absolute path of a file, if it is there and has the size that it was written with."""
-    path = folder.resolve() / file.path
-    if not path.is_file() or path.stat().st_size != file.bytes:
-        raise DamagedStoreError(f"{path} is missing or cut short. Run: dsmstore check {folder}")
-    return path
+    """The absolute path of a file that has the size it was written with and, if it is small, the checksum."""
+    is_cheap = file.bytes <= ALWAYS_CHECKED and isinstance(folder, Path)
+    if found := fault(folder, file, read=is_cheap):
+        raise DamagedStoreError(f"{folder / file.path} {found}. Run: dsmstore check {folder}")
+    return folder.resolve() / file.path
 
 
-def _with_files(fields: dict[str, Any]) -> dict[str, Any]:
-    return {**fields, "files": {role: File(**file) for role, file in fields["files"].items()}}
+def fault(folder: Location, file: File, read: bool = True) -> str | None:
+    """What is wrong with a file. Parquet readers do not notice a flipped bit themselves."""
+    path = folder / file.path
+    if leads_outside(folder, file.path):
+        return "is a link that leads out of the store"
+    if not path.is_file():
+        return "is missing"
+    if (size := path.stat().st_size) != file.bytes:
+        return f"has {size:,} bytes, not {file.bytes:,}"
+    try:
+        return "does not match its checksum" if read and checksum(path) != file.sha256 else None
+    except OSError as error:
+        return f"cannot be read ({error.strerror})"
+
+
+def checksum(path: Location) -> str:
+    with path.open("rb", buffering=4 << 20) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+def leads_outside(folder: Location, name: str) -> bool:
+    return isinstance(folder, Path) and not Path(os.path.realpath(folder / name)).is_relative_to(folder.resolve())
+
+
+def _digest(fields: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(fields, separators=(",", ":"), ensure_ascii=False).encode()).hexdigest()
+
+
+def _complete(manifest: Manifest) -> Manifest:
+    """Raise KeyError unless each part has the files that readers count on."""
+    needs = [
+        (manifest.spaces.keys(), {DEFAULT_SPACE}),
+        *((source.files.keys(), {"tuples"}) for source in manifest.sources),
+        *((space.files.keys(), {"weights", "words", "links", "contexts"}) for space in manifest.spaces.values()),
+        *((embedding.files.keys(), {"vectors"}) for embedding in manifest.embeddings.values()),
+        (manifest.derived.keys(), {"isa_words"} if "isa" in manifest.derived else set()),
+    ]
+    for present, needed in needs:
+        if missing := needed - present:
+            raise KeyError(min(missing))
+    return manifest

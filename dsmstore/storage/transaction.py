@@ -1,33 +1,46 @@
 """One write to a store: take the lock, make new files, and publish them with one rename."""
 
-import hashlib
 import os
 import shutil
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from dsmstore.errors import StoreError
-from dsmstore.formats.s3 import Location, S3Path, location
+from dsmstore.errors import DamagedStoreError, StoreError
+from dsmstore.formats.s3 import S3Path, location
 from dsmstore.reporting import log
-from dsmstore.storage.manifest import MANIFEST, TABLES, File, Manifest, read_manifest
+from dsmstore.storage.manifest import (
+    FIRST_COMMIT,
+    MANIFEST,
+    SCRATCH,
+    TABLES,
+    File,
+    Manifest,
+    checksum,
+    fault,
+    has_lost_manifest,
+    leads_outside,
+    read_manifest,
+    table_files,
+)
 
 LOCK = ".dsmstore-lock"
-SCRATCH = ".dsmstore-scratch"
 
 
 class Transaction:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
+        self.has_committed = False
         self._sealed: dict[str, Path] = {}
 
     def scratch(self) -> Path:
         """A new path on the store's own disk. Whatever is there at the end is removed."""
+        (self.folder / SCRATCH).mkdir(exist_ok=True)  # only now, so that `vacuum` works on a full disk
         return self.folder / SCRATCH / uuid.uuid4().hex
 
     def seal(self, path: Path, role: str, rows: int, extension: str = "parquet") -> File:
@@ -37,9 +50,13 @@ class Transaction:
         self._sealed[file.path] = path
         return file
 
-    def locate(self, file: File) -> Path:
-        """Where a file is now, whether or not it has been committed."""
-        return self._sealed.get(file.path, self.folder / file.path)
+    def checked(self, files: Iterable[File]) -> list[Path]:
+        """Where files are now, committed or not. Each is read first, so that damage never spreads to what is built."""
+        files = list(files)
+        for file in files:
+            if file.path not in self._sealed and (found := fault(self.folder, file)):
+                raise DamagedStoreError(f"{self.folder / file.path} {found}. Run: dsmstore check {self.folder}")
+        return [self._sealed.get(file.path, self.folder / file.path) for file in files]
 
     def commit(self, manifest: Manifest) -> None:
         live = {file.path for file in manifest.files()}
@@ -50,16 +67,21 @@ class Transaction:
             retired={path: when for path, when in retired.items() if path not in live},
         )
         draft = self.scratch()
-        draft.write_text(manifest.to_json(), encoding="utf-8")
+        draft.write_bytes(manifest.to_json())
+        if not self.manifest.generation:
+            (self.folder / FIRST_COMMIT).touch()
+            _sync(self.folder / SCRATCH)
+            with suppress(PermissionError):
+                _sync(self.folder.resolve().parent)
         (self.folder / TABLES).mkdir(exist_ok=True)
-        for name in live & self._sealed.keys():
+        for name in sorted(live & self._sealed.keys()):
             _sync(self._sealed[name])
             self._sealed.pop(name).replace(self.folder / name)
         for path in (draft, self.folder / TABLES, self.folder):
             _sync(path)
         draft.replace(self.folder / MANIFEST)
+        self.manifest, self.has_committed = manifest, True
         _sync(self.folder)
-        self.manifest = manifest
 
 
 @contextmanager
@@ -67,45 +89,63 @@ def writing(folder: Path, create: bool = False) -> Iterator[Transaction]:
     """Hold the writer's lock. Unless `commit` is called, the store stays as it was."""
     if isinstance(remote := location(folder), S3Path):
         raise StoreError(f"{remote} is on S3, where a store is read-only. Change a local copy, and upload that.")
-    existed = folder.exists()
-    if not create or (folder / MANIFEST).exists():
-        read_manifest(folder)
-    elif existed and not _is_vacant(folder):
-        raise StoreError(f"{folder} holds other things and is not a store. Choose a new or empty folder.")
+    transaction = Transaction(folder, Manifest())
     try:
+        existed = folder.exists()
+        if not create or not _is_vacant(folder):
+            _require_store(folder, create)
         folder.mkdir(parents=True, exist_ok=True)
         with _locked(folder):
-            shutil.rmtree(folder / SCRATCH, ignore_errors=True)  # what a killed writer left
-            (folder / SCRATCH).mkdir()
             try:
-                yield Transaction(folder, read_manifest(folder) if (folder / MANIFEST).exists() else Manifest())
+                _tidy(folder)  # what a killed writer left
+                if (folder / MANIFEST).exists() or has_lost_manifest(folder):
+                    transaction.manifest = read_manifest(folder)
+                yield transaction
             finally:
-                shutil.rmtree(folder / SCRATCH, ignore_errors=True)
-                if not (folder / MANIFEST).exists() and not (folder / TABLES).exists():
-                    with suppress(OSError):
+                with suppress(OSError):
+                    _tidy(folder)
+                    if [path.name for path in folder.iterdir()] == [LOCK]:
                         (folder / LOCK).unlink()
                         if not existed:
                             folder.rmdir()
     except BrokenPipeError:
         raise
     except OSError as error:
+        state = (
+            "The change is made, but may not be on the disk" if transaction.has_committed else "The store is as it was"
+        )
         raise StoreError(
-            f"Cannot write to {folder}: {error.strerror or error}. The store is as it was. "
+            f"Cannot write to {folder}: {os.strerror(error.errno) if error.errno else error}. {state}. "
             "Check the folder's permissions and free space, then run the command again."
         ) from None
 
 
-def checksum(path: Location) -> str:
-    with path.open("rb", buffering=4 << 20) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+def _require_store(folder: Path, create: bool) -> None:
+    if create and not (folder / MANIFEST).exists() and not has_lost_manifest(folder):
+        raise StoreError(f"{folder} holds other things and is not a store. Choose a new or empty folder.")
+    read_manifest(folder)
+    if leads_outside(folder, TABLES):
+        raise DamagedStoreError(f"{folder / TABLES} is a link that leads out of the store. Copy its files in.")
+
+
+def _tidy(folder: Path) -> None:
+    """Remove the scratch folder and, before that, the tables of a first commit that never finished."""
+    if (folder / SCRATCH).is_symlink():
+        (folder / SCRATCH).unlink()
+    if (folder / FIRST_COMMIT).exists() and not (folder / MANIFEST).exists():
+        for name in table_files(folder):
+            (folder / name).unlink()
+        with suppress(OSError):
+            (folder / TABLES).rmdir()
+    shutil.rmtree(folder / SCRATCH, ignore_errors=True)
 
 
 def _is_vacant(folder: Path) -> bool:
-    """Empty, or left by a first write that never committed."""
+    """Absent, empty, or holding only what a first write makes before its manifest."""
     if not folder.is_dir():
-        return False
-    names = {path.name for path in folder.iterdir()} - {".DS_Store"}
-    return not names or (LOCK in names and names <= {LOCK, SCRATCH, TABLES, MANIFEST})
+        return not folder.exists()
+    names = {path.name for path in folder.iterdir()} - {".DS_Store", "lost+found"}
+    return not names or (LOCK in names and names <= {LOCK, SCRATCH, TABLES} and not leads_outside(folder, TABLES))
 
 
 @contextmanager

@@ -68,6 +68,6 @@ def _record(recipe: dict[str, Any]) -> str:
     def shown(value: Any) -> str:
         if isinstance(value, list):
             return " ".join(map(shown, value))
-        return str(value["name"] if isinstance(value, dict) else value)
+        return str(value.get("name") if isinstance(value, dict) else value)
 
     return "; ".join(f"{name} {shown(value)}" for name, value in recipe.items() if value not in (None, []))

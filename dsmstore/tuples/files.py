@@ -6,14 +6,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import to_arrow, to_dictionary, to_numpy
 from dsmstore.formats.tuples import TupleBatch
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 from dsmstore.storage.manifest import File
 from dsmstore.storage.parquet import write_table
-from dsmstore.storage.transaction import Transaction, checksum
+from dsmstore.storage.transaction import Transaction
 from dsmstore.tuples.sorting import WORKING_BYTES_PER_ROW, Part, SortedTuples
 
 TEXTS = ["word", "link", "context"]
@@ -41,19 +40,11 @@ def write_tuples(transaction: Transaction, tuples: SortedTuples, resources: Reso
 
 
 def read_tuples(transaction: Transaction, files: list[File], resources: Resources) -> Iterator[TupleBatch]:
-    """The files' tuples. Each is checked first, so that damage never spreads to what is built from it."""
     with task("Reading the store", sum(file.rows for file in files)) as advance:
-        for file in files:
-            for batch in _batches(checked(transaction, file), resources.batch(WORKING_BYTES_PER_ROW, 1 << 20)):
+        for path in transaction.checked(files):
+            for batch in _batches(path, resources.batch(WORKING_BYTES_PER_ROW, 1 << 20)):
                 yield TupleBatch(*batch.columns[:3], weight=to_numpy(batch["weight"]))  # type: ignore[misc]
                 advance(len(batch))
-
-
-def checked(transaction: Transaction, file: File) -> Path:
-    path = transaction.locate(file)
-    if not path.is_file() or checksum(path) != file.sha256:
-        raise DamagedStoreError(f"{path} is missing or damaged. Restore it from a copy.")
-    return path
 
 
 def _batches(path: Path, rows: int) -> Iterator[pa.RecordBatch]:

@@ -9,9 +9,9 @@ from dsmstore.engines.duck import Session
 from dsmstore.formats.tuples import TupleBatch
 from dsmstore.reporting import counted, log
 from dsmstore.spaces.build import build_space
-from dsmstore.storage.manifest import File, Recipe, Source
+from dsmstore.storage.manifest import File, Recipe, Source, fault
 from dsmstore.storage.transaction import Transaction, writing
-from dsmstore.tuples.files import checked, read_tuples, write_tuples
+from dsmstore.tuples.files import read_tuples, write_tuples
 from dsmstore.tuples.sorting import SortedTuples, sort_tuples
 from dsmstore.updates.isa import build_isa
 
@@ -24,13 +24,17 @@ class Revision:
         self.sources = list(transaction.manifest.sources)
         self.recipes = {name: space.recipe for name, space in transaction.manifest.spaces.items()}
         self.embeddings = dict(transaction.manifest.embeddings)
+        self._added: list[Source] = []
         self._last_added: tuple[Source, SortedTuples] | None = None
 
     def sort(self, batches: Iterable[TupleBatch]) -> SortedTuples:
         return sort_tuples(batches, self.transaction.scratch, self.session.resources)
 
     def has(self, source: Source) -> bool:
-        return any((old.digest, old.options) == (source.digest, source.options) for old in self.sources)
+        """Whether the store has this source, and it is sound: so adding a damaged one again mends it."""
+        same = [old for old in self.sources if (old.digest, old.options) == (source.digest, source.options)]
+        stored = (file for old in same if old not in self._added for file in old.files.values())
+        return bool(same) and not any(fault(self.transaction.folder, file) for file in stored)
 
     def add(self, source: Source, tuples: SortedTuples) -> None:
         """Add a source with its tuples, in place of any that has the same content or is an older snapshot."""
@@ -41,8 +45,10 @@ class Revision:
         repeats = f" ({counted(source.rows - file.rows, 'repeat')} summed)" if source.rows > file.rows else ""
         log.info(f"{verb} {source.name}: {counted(file.rows, 'tuple')} from {counted(source.rows, 'row')}{repeats}.")
         self.sources, self._last_added = [*others, source], (source, tuples)
+        self._added.append(source)
 
-    def commit(self, rebuild: Iterable[str] = ()) -> None:
+    def commit(self, rebuild: Iterable[str] = (), derive: bool = False) -> None:
+        """`rebuild` names spaces to make afresh, and `derive` does that for the tables in `derived`."""
         old = self.transaction.manifest
         kept = {
             name: space
@@ -51,7 +57,7 @@ class Revision:
         }
         new = replace(old, sources=self.sources, spaces=kept, embeddings=self.embeddings)
         if stale := [name for name in self.recipes if name not in kept]:
-            if changed := self.sources != old.sources:
+            if changed := derive or self.sources != old.sources:
                 new = replace(new, derived=self._shared_forms())
             tuples = self._all_tuples(new.tuple_files())
             if changed:
@@ -59,7 +65,7 @@ class Revision:
             built = {name: build_space(self.transaction, self.session, tuples, self.recipes[name]) for name in stale}
             spaces = kept | built
             new = replace(new, tuples=len(tuples), spaces={name: spaces[name] for name in self.recipes})
-        if new != old or stale:
+        if new != old or stale or self._added:
             self.transaction.commit(new)
         if stale and (repeats := sum(source.files["tuples"].rows for source in self.sources) - new.tuples):
             log.info(f"Summed {counted(repeats, 'repeat')} across sources.")
@@ -73,7 +79,7 @@ class Revision:
             return {}
         from dsmstore.updates.tallies import shared_forms
 
-        overlap = self.sort(shared_forms(self.session, [checked(self.transaction, file) for file in forms]))
+        overlap = self.sort(shared_forms(self.session, self.transaction.checked(forms)))
         return {"shared_forms": write_tuples(self.transaction, overlap, self.session.resources)} if len(overlap) else {}
 
     def _all_tuples(self, files: list[File]) -> SortedTuples:

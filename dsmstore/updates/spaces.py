@@ -10,7 +10,7 @@ from dsmstore.engines.scripts import scripts
 from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.reporting import listed, log
 from dsmstore.spaces.marginals import links_matching
-from dsmstore.storage.manifest import DEFAULT_SPACE, Recipe, locate
+from dsmstore.storage.manifest import DEFAULT_SPACE, Recipe
 from dsmstore.updates.revision import Revision, revising
 
 NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -30,13 +30,15 @@ def put_space(
         raise UsageError(f"{name!r} cannot name a space. Use up to 64 letters, digits, dots, - and _.")
     if min_weight is not None and not (math.isfinite(min_weight) and abs(min_weight) < 1e38):
         raise UsageError("--min-weight must be a finite number.")
-    if top_features is not None and top_features < 1:
+    if top_features is not None and not 1 <= top_features < math.inf:
         raise UsageError("--top-features must be 1 or more.")
     weighting, globs = (weighting and known_weighting(weighting), [links] if isinstance(links, str) else list(links))
+    # The manifest holds plain numbers, and not NumPy's.
+    least, most = None if min_weight is None else float(min_weight), top_features and int(top_features)
     with revising(folder, session) as revision:
         _check_links(revision, globs)
         weighting = weighting or revision.recipes.get(name, revision.recipes[DEFAULT_SPACE]).weighting
-        revision.recipes[name] = Recipe(weighting, globs, min_weight, top_features)
+        revision.recipes[name] = Recipe(weighting, globs, least, most)
         revision.commit(rebuild=[name])
 
 
@@ -61,8 +63,8 @@ def _check_links(revision: Revision, globs: list[str]) -> None:
     if not globs:
         return
     transaction = revision.transaction
-    file = locate(transaction.folder, transaction.manifest.space(DEFAULT_SPACE).files["links"])
-    query = f"SELECT link FROM {read_parquet([file])} ORDER BY tuples DESC, link"
+    files = transaction.checked([transaction.manifest.space(DEFAULT_SPACE).files["links"]])
+    query = f"SELECT link FROM {read_parquet(files)} ORDER BY tuples DESC, link"
     links = [link for (link,) in revision.session.fetch(query)]
     for glob in globs:
         if not links_matching(links, glob.removeprefix("!")).any():

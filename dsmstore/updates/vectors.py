@@ -33,11 +33,13 @@ class NewEmbedding:
         self.session, self.transaction = revision.session, revision.transaction
 
     def space(self, name: str = DEFAULT_SPACE) -> OpenSpace:
+        self.transaction.checked(self.transaction.manifest.space(name).files.values())
         return OpenSpace(self.session, self.transaction.folder, self.transaction.manifest, name)
 
     def existing(self, name: str | None) -> tuple[Vectors, dict[str, Any]]:
         """An embedding that the store has, and its record."""
         embedding = OpenEmbedding(self.session, self.transaction.folder, self.transaction.manifest, name)
+        self.transaction.checked(embedding.require().files.values())
         return VectorReader(embedding).whole(), {"name": embedding.name, **embedding.require().recipe}
 
     def taxonomy(self, source: Any, encoding: str | None) -> "Taxonomy":
@@ -45,6 +47,7 @@ class NewEmbedding:
         from dsmstore.embeddings.taxonomy import own_taxonomy, read_taxonomy
 
         if source is None or (isinstance(source, str) and source == "isa"):
+            self.transaction.checked(self.transaction.manifest.tuple_files())
             return own_taxonomy(self.space() if self.transaction.manifest.sources else None)
         return read_taxonomy(self.session, source, encoding)
 

@@ -1,13 +1,9 @@
 import gzip
-import json
-import subprocess
-import sys
 
 import polars as pl
 import pytest
 
 import dsmstore
-from dsmstore.storage import transaction
 from tests.conftest import ZOO
 
 
@@ -77,72 +73,6 @@ def test_counts_are_never_added_to_weights(store_of, write, first, weighting, se
     with pytest.raises(dsmstore.StoreError, match="cannot be added"):
         store.ingest(write(second), weighting=asked)
     assert len(dsmstore.open(store.path).sql("FROM tuples")) == 1
-
-
-def test_a_reader_keeps_its_commit_through_a_write_and_a_vacuum(zoo, write):
-    reader, before = dsmstore.open(zoo.path), features(zoo)
-    zoo.ingest(write([("emu-n", "sbj", "run-v", 2)]))
-    mine = write("mine", f"{zoo.path.name}/tables/notes.txt")
-    zoo.vacuum()
-    assert features(reader) == before
-    zoo.vacuum(keep_hours=0)
-    assert len(list((zoo.path / "tables").glob("weights-*"))) == 1
-    assert mine.exists()
-    assert len(features(zoo)) == len(before) + 1
-
-
-@pytest.mark.parametrize("step", range(8))
-def test_a_commit_that_fails_at_any_step_leaves_the_old_store(zoo, write, monkeypatch, step):
-    before, more, calls = features(zoo), write([("emu-n", "sbj", "hop-v", 2)]), iter(range(99))
-
-    def sync(_):
-        if next(calls) == step:
-            raise OSError(28, "No space left on device")
-
-    with monkeypatch.context() as patch, pytest.raises(dsmstore.StoreError, match="No space left"):
-        patch.setattr(transaction, "_sync", sync)
-        zoo.ingest(more)
-    assert features(dsmstore.open(zoo.path)) == before
-    zoo.ingest(more)
-    zoo.check()
-    assert len(features(zoo)) == len(before) + 1
-
-
-def test_writers_at_once_lose_nothing(tmp_path, write):
-    command = [sys.executable, "-m", "dsmstore", "ingest", tmp_path / "s"]
-    writers = [subprocess.Popen([*command, write([row])], stderr=subprocess.DEVNULL) for row in ZOO[:3]]
-    assert [writer.wait(60) for writer in writers] == [0, 0, 0]
-    assert len(features(dsmstore.open(tmp_path / "s"))) == 3
-
-
-def test_check_names_each_damaged_file(zoo):
-    (flipped,), (cut,), (gone,) = (zoo.path.glob(f"tables/{role}-*") for role in ("tuples", "weights", "links"))
-    content = bytearray(flipped.read_bytes())
-    content[30] ^= 1
-    flipped.write_bytes(content)
-    cut.write_bytes(cut.read_bytes()[:-1])
-    gone.unlink()
-    with pytest.raises(dsmstore.DamagedStoreError) as error:
-        zoo.check()
-    for fault in (f"{flipped.name} does not match", f"{cut.name} has", f"{gone.name} is missing"):
-        assert fault in str(error.value)
-    with pytest.raises(dsmstore.DamagedStoreError, match=cut.name):
-        zoo.score(("lion", "cat"))
-    with pytest.raises(dsmstore.DamagedStoreError, match=flipped.name):
-        zoo.space("default")
-
-
-def test_manifests_that_are_refused(zoo):
-    path = zoo.path / "manifest.json"
-    text = path.read_text()
-    for changed, message in (
-        (json.dumps(json.loads(text) | {"dsmstore_format": 99}), "format 99.*Upgrade"),
-        (text.replace('"tables/', '"../tables/'), "inside the store"),
-        (text[:-20], "damaged"),
-    ):
-        path.write_text(changed)
-        with pytest.raises(dsmstore.StoreError, match=message):
-            dsmstore.open(zoo.path)
 
 
 def test_a_folder_of_other_things_is_refused(tmp_path, write):

@@ -1,0 +1,186 @@
+"""Each writing command, broken at many moments, leaves the old store or the new one, and can be run again."""
+
+import random
+import re
+import shutil
+import signal
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+import dsmstore
+from dsmstore.cli.app import app
+from dsmstore.storage.manifest import fault, read_manifest, table_files
+from tests.conftest import ZOO
+from tests.storage.faults import Saboteur
+
+TEXT = "Animals such as lions and cats eat meat. A lion is an animal. Cats and other pets run fast.\n"
+INPUTS = {
+    "zoo.tsv": "".join("\t".join(map(str, row)) + "\n" for row in ZOO),
+    "isa.tsv": "lion\tisa\tanimal\t2\ncat\tisa\tanimal\t1\n",
+    "more.tsv": "emu-n\tsbj\trun-v\t2\nlion-n\tsbj\teat-v\t1\nnot a tuple\n",
+    "text.txt": TEXT * 5,
+    "first.vec": "lion 1 0\nanimal 1 1\ncat 0 1\n",
+    "second.vec": "lion 2 0\nemu 1 3\n",
+}
+COMMANDS = {
+    "first ingest": "ingest STORE zoo.tsv",
+    "ingest": "ingest STORE more.tsv --skip-bad-rows",
+    "extract": "extract STORE text.txt",
+    "space": "space STORE default --weighting ppmi",
+    "remove": "remove STORE isa.tsv",
+    "train": "train STORE text.txt --dimensions 16 --epochs 1",
+    "import": "vectors import STORE second.vec",
+    "svd": "vectors svd STORE --dimensions 2",
+    "retrofit": "vectors retrofit STORE",
+    "vacuum": "vacuum STORE --keep-hours 0",
+    "rebuild": "check STORE --rebuild",
+}
+
+
+@pytest.fixture(scope="module")
+def saboteur():
+    yield (saboteur := Saboteur())
+    saboteur.close()
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    for name, text in INPUTS.items():
+        (folder / name).write_text(text)
+    store = dsmstore.ingest(folder / "store", folder / "zoo.tsv", weighting="plmi")
+    store.ingest(folder / "isa.tsv")
+    store.import_vectors(folder / "first.vec")
+    return folder
+
+
+@pytest.fixture(scope="module", params=COMMANDS)
+def trial(request, saboteur, inputs):
+    return Trial(request.param, saboteur, inputs)
+
+
+class Trial:
+    """A command, with the store as it is before and after an unbroken run."""
+
+    def __init__(self, name, saboteur, inputs):
+        self.name, self.saboteur, self.inputs, self.store = name, saboteur, inputs, inputs / name
+        paths = {"STORE": self.store} | {name: inputs / name for name in INPUTS}
+        self.arguments = [str(paths.get(word, word)) for word in COMMANDS[name].split()]
+        self.arguments += ["--threads", "1"] * (name != "vacuum")
+        self.finished = set()
+        self.reset()
+        self.old = self.state()
+        self.unbroken = self.run()
+        assert self.unbroken.code == 0, self.unbroken.messages
+        self.new = self.state()
+        assert self.new != self.old or name == "vacuum"
+
+    def reset(self):
+        shutil.rmtree(self.store, ignore_errors=True)
+        if self.name != "first ingest":
+            shutil.copytree(self.inputs / "store", self.store)
+        if self.name == "rebuild":
+            (self.store / read_manifest(self.store).spaces["default"].files["weights"].path).write_text("damaged")
+
+    def run(self, *fault, **when):
+        return self.saboteur.run(self.arguments, self.store, *fault, **when)
+
+    def state(self):
+        """What the manifest says, and which of its files differ from that. Equal states are equal byte for byte."""
+        try:
+            manifest = read_manifest(self.store)
+        except dsmstore.StoreError as error:
+            return str(error)
+        return replace(manifest, generation=0, retired={}), [one for one in manifest.files() if fault(self.store, one)]
+
+    def survives(self, *fault, **when):
+        """The outcome of a broken run, and whether it left the new store."""
+        self.reset()
+        outcome = self.run(*fault, **when)
+        state, case = self.state(), f"{fault} {when}: {outcome}"
+        assert state in ([self.new] if outcome.code == 0 else [self.old, self.new]), case
+        assert "Traceback" not in outcome.messages, case
+        self.finish(state, case)
+        return outcome, state != self.old
+
+    def finish(self, state, case):
+        """Run the command again, unless that has been done from the same files. Scratch files have random names."""
+        left = state == self.new, frozenset(re.sub("[0-9a-f]{32}", "", str(path)) for path in self.store.rglob("*"))
+        if left in self.finished:
+            return
+        self.finished.add(left)
+        again = CliRunner().invoke(app, self.arguments, catch_exceptions=False)
+        assert again.exit_code == (2 if self.name == "remove" and state == self.new else 0), f"{case} {again.output}"
+        assert self.state() == self.new, case
+        assert {path.name for path in self.store.iterdir()} == {".dsmstore-lock", "manifest.json", "tables"}, case
+        if self.name == "vacuum":
+            assert set(table_files(self.store)) == {file.path for file in self.new[0].files()}, case
+
+    def moments(self, count):
+        """Every step, if there are few enough, and then times at random until the consumer has enough."""
+        draw, steps = random.Random(f"{self.name}{count}"), self.unbroken.steps
+        # A sample leans to the last steps, which are the commit.
+        chosen = (
+            range(steps)
+            if count >= steps
+            else {draw.randrange(steps), *draw.sample(range(steps * 2 // 3, steps), count // 2)}
+        )
+        yield from ({"step": step} for step in chosen)
+        for _ in range(20 * count):
+            yield {"delay": draw.uniform(1e-4, self.unbroken.seconds)}
+
+
+def strike(trial, fault, count, code, record):
+    """Outcomes of `count` runs that the fault stopped. One that ended before its signal came does not count."""
+    left = Counter()
+    for when in trial.moments(count):
+        outcome, is_new = trial.survives(fault, **when)
+        assert outcome.code in (0, code), (when, outcome)
+        if outcome.code:
+            left["new" if is_new else "old"] += 1
+            yield outcome
+        if left.total() == count:
+            break
+    assert left.total() == count
+    record("left", f"{trial.unbroken.steps} steps; {dict(left)}")
+
+
+def test_a_kill(trial, thorough, record_property):
+    assert list(strike(trial, "kill", 200 if thorough else 4, -signal.SIGKILL, record_property))
+
+
+def test_ctrl_c(trial, thorough, record_property):
+    for outcome in strike(trial, "interrupt", 200 if thorough else 2, 130, record_property):
+        assert outcome.messages.endswith("Interrupted.\n")
+
+
+def test_a_full_disk(trial, thorough):
+    steps, draw = trial.unbroken.steps, random.Random(trial.name)
+    for step in range(steps) if thorough else draw.sample(range(steps), 2):
+        for room in (0, 300) if thorough else [draw.choice([0, 300])]:
+            outcome, is_new = trial.survives("full", step=step, room=room)
+            if outcome.code:
+                assert outcome.code == 1, outcome
+                assert "free space" in outcome.messages, outcome
+                assert not (is_new and "as it was" in outcome.messages) or trial.name == "rebuild", outcome
+
+
+def test_a_read_only_folder(trial):
+    trial.reset()
+    trial.store.mkdir(exist_ok=True)
+    paths = [trial.store, *trial.store.rglob("*")]
+    for path in paths:
+        path.chmod(0o555)
+    try:
+        outcome = trial.run("unprivileged")
+        assert (outcome.code, trial.state()) == (1, trial.old)
+        assert "Permission denied. The store is as it was" in outcome.messages
+        if trial.name == "vacuum":
+            for reader in (["check", trial.store], ["score", trial.store, "lion", "cat"]):
+                assert trial.saboteur.run(reader, trial.store, "unprivileged").code == 0
+    finally:
+        for path in paths:
+            path.chmod(0o755)
