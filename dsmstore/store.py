@@ -213,11 +213,11 @@ class Store:
         extract(self._folder, *corpora, **self._with_limits(options))
         self.refresh()
 
-    def remove(self, source: Pathish) -> None:
-        """Take out a source, by its path, file name or id."""
+    def remove(self, source: Pathish, *others: Pathish) -> None:
+        """Take out sources, each by its path, file name or id."""
         from dsmstore.updates.sources import remove
 
-        remove(self._folder, self._session(), str(source))
+        remove(self._folder, self._session(), *map(str, (source, *others)))
         self.refresh()
 
     def space(

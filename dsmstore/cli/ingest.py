@@ -49,11 +49,13 @@ def ingest(
 
 def remove(
     store: StorePath,
-    source: Annotated[str, Argument(metavar="SOURCE", help="The source's path, file name or id, as info shows them.")],
+    sources: Annotated[
+        list[str], Argument(metavar="SOURCE...", help="A source's path, file name or id, as info shows them.")
+    ],
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
-    """Take a source out of a store, and rebuild its spaces.
+    """Take sources out of a store, and rebuild its spaces.
 
     \b
     Example:
@@ -61,4 +63,4 @@ def remove(
     """
     from dsmstore.updates.sources import remove
 
-    remove(store, new_session(threads, memory_limit), source)
+    remove(store, new_session(threads, memory_limit), *sources)

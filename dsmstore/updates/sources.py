@@ -50,19 +50,24 @@ def ingest(
         revision.commit()
 
 
-def remove(folder: Path, session: Session, name: str) -> None:
-    """Take out the source that has this path, file name or id."""
+def remove(folder: Path, session: Session, *names: str) -> None:
+    """Take out the sources that have these paths, file names or ids."""
     with revising(folder, session) as revision:
-        exact = [source for source in revision.sources if name in (source.name, source.id)]
-        matches = exact or [source for source in revision.sources if _same_file(Path(name), Path(source.name))]
-        choices = [f"{source.name} (id {source.id})" for source in matches or revision.sources]
-        if not matches:
-            raise unknown_choice("source", name, choices)
-        if len(matches) > 1:
-            raise UsageError(f"Several sources are named {name!r}. Give the id of one: {', '.join(choices)}.")
-        revision.sources.remove(matches[0])
+        chosen = [_named(revision.sources, name) for name in names]
+        revision.sources = [source for source in revision.sources if source not in chosen]
         revision.commit()
-    log.info(f"Removed {matches[0].name}. `dsmstore vacuum` frees its space.")
+    log.info(f"Removed {', '.join(source.name for source in chosen)}. `dsmstore vacuum` frees the space.")
+
+
+def _named(sources: list[Source], name: str) -> Source:
+    exact = [source for source in sources if name in (source.name, source.id)]
+    matches = exact or [source for source in sources if _same_file(Path(name), Path(source.name))]
+    choices = [f"{source.name} (id {source.id})" for source in matches or sources]
+    if not matches:
+        raise unknown_choice("source", name, choices or ["none yet"])
+    if len(matches) > 1:
+        raise UsageError(f"Several sources are named {name!r}. Give the id of one: {', '.join(choices)}.")
+    return matches[0]
 
 
 def _same_file(given: Path, recorded: Path) -> bool:

@@ -18,9 +18,13 @@ import traceback
 from pathlib import Path
 from typing import NamedTuple
 
+from typer.testing import CliRunner
+
+from dsmstore.cli.app import app, main
+
 SIGNALS = {"kill": signal.SIGKILL, "interrupt": signal.SIGINT}
 EVENTS = ("open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "shutil.rmtree")
-PRELOADED = "cli.app embeddings.svd embeddings.taxonomy updates.extraction updates.repair updates.training"
+PRELOADED = "embeddings.svd embeddings.taxonomy updates.extraction updates.repair updates.training"
 
 
 class Outcome(NamedTuple):
@@ -50,6 +54,7 @@ def _serve():
         importlib.import_module(f"dsmstore.{module}")
     for module in ("pandas", "pyarrow.dataset", "scipy.sparse.linalg", "threadpoolctl"):
         importlib.import_module(module)
+    CliRunner().invoke(app, ["vacuum", "--keep-hours", "0", os.devnull])  # typer imports more as it parses
     for line in sys.stdin:
         arguments, store, fault, step, delay, room = json.loads(line)
         (messages, their_messages), (steps, their_steps) = os.pipe(), os.pipe()
@@ -71,8 +76,6 @@ def _serve():
 
 
 def _command(arguments):
-    from dsmstore.cli.app import main
-
     signal.alarm(300)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.argv = ["dsmstore", *arguments]

@@ -13,24 +13,15 @@ from typer.testing import CliRunner
 import dsmstore
 from dsmstore.cli.app import app
 from dsmstore.storage.manifest import fault, read_manifest, table_files
-from tests.conftest import ZOO
+from tests.storage.conftest import INPUTS
 from tests.storage.faults import Saboteur
 
-TEXT = "Animals such as lions and cats eat meat. A lion is an animal. Cats and other pets run fast.\n"
-INPUTS = {
-    "zoo.tsv": "".join("\t".join(map(str, row)) + "\n" for row in ZOO),
-    "isa.tsv": "lion\tisa\tanimal\t2\ncat\tisa\tanimal\t1\n",
-    "more.tsv": "emu-n\tsbj\trun-v\t2\nlion-n\tsbj\teat-v\t1\nnot a tuple\n",
-    "text.txt": TEXT * 5,
-    "first.vec": "lion 1 0\nanimal 1 1\ncat 0 1\n",
-    "second.vec": "lion 2 0\nemu 1 3\n",
-}
 COMMANDS = {
     "first ingest": "ingest STORE zoo.tsv",
     "ingest": "ingest STORE more.tsv --skip-bad-rows",
-    "extract": "extract STORE text.txt",
+    "extract": "extract STORE more.txt",
     "space": "space STORE default --weighting ppmi",
-    "remove": "remove STORE isa.tsv",
+    "remove": "remove STORE zoo.tsv",
     "train": "train STORE text.txt --dimensions 16 --epochs 1",
     "import": "vectors import STORE second.vec",
     "svd": "vectors svd STORE --dimensions 2",
@@ -44,17 +35,6 @@ COMMANDS = {
 def saboteur():
     yield (saboteur := Saboteur())
     saboteur.close()
-
-
-@pytest.fixture(scope="module")
-def inputs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("inputs")
-    for name, text in INPUTS.items():
-        (folder / name).write_text(text)
-    store = dsmstore.ingest(folder / "store", folder / "zoo.tsv", weighting="plmi")
-    store.ingest(folder / "isa.tsv")
-    store.import_vectors(folder / "first.vec")
-    return folder
 
 
 @pytest.fixture(scope="module", params=COMMANDS)
