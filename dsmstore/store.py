@@ -143,6 +143,7 @@ class Store:
     @_diagnosed
     def sql(
         self,
+        /,
         query: str,
         parameters: Any = None,
         *,

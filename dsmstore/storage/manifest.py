@@ -174,7 +174,7 @@ def fault(folder: Location, file: File, read: bool = True) -> str | None:
     if not path.is_file():
         return "is missing"
     if (size := path.stat().st_size) != file.bytes:
-        return f"has {size:,} bytes, not {file.bytes:,}"
+        return f"{'is cut short' if size < file.bytes else 'has grown'}: it has {size:,} bytes, not {file.bytes:,}"
     try:
         return "does not match its checksum" if read and checksum(path) != file.sha256 else None
     except OSError as error:

@@ -45,7 +45,7 @@ def test_check_names_each_damaged_file_and_its_cure(folder, cli):
             "The embedding default. Make it again, or drop it",
             f"  tables/{gone.name} is missing",
             f"The space default. Rebuild it with: dsmstore check {folder} --rebuild",
-            f"  tables/{cut.name} has {cut.stat().st_size:,} bytes, not {cut.stat().st_size + 1:,}",
+            f"  tables/{cut.name} is cut short: it has {cut.stat().st_size:,} bytes, not {cut.stat().st_size + 1:,}",
         ]
 
 
