@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from dsmstore.discovery.evidence import Reader
     from dsmstore.discovery.methods import Name, Names
+    from dsmstore.discovery.quick import Quick
     from dsmstore.engines.duck import Session
 
 Pathish = str | PathLike[str]
@@ -76,8 +77,10 @@ class Store:
         if self._embedding is not None:
             self._manifest.embedding(self._embedding)
         self._open: dict[tuple[str, str | None], Reader] = {}
+        self._quicks: dict[int, Quick] = {}
 
     def close(self) -> None:
+        self._quicks.clear()
         while self._open:
             self._open.popitem()[1].session.close()
 
@@ -104,7 +107,9 @@ class Store:
         """
         from dsmstore.discovery.score import score
 
-        return score(self._reader(space, embedding), pairs, measures, encoding).frame()
+        reader = self._reader(space, embedding)
+        quick = self._quick(reader).score(pairs, measures)
+        return score(reader, pairs, measures, encoding).frame() if quick is None else quick
 
     @_diagnosed
     def discover(
@@ -127,9 +132,10 @@ class Store:
         """
         from dsmstore.discovery.discover import discover
 
-        return discover(
-            self._reader(space, embedding), terms, method, k, candidates, hyponyms, any_pos, encoding, semeval
-        ).frame()
+        reader, plain = self._reader(space, embedding), candidates is None and not semeval
+        if plain and (quick := self._quick(reader).discover(terms, method, k, hyponyms, any_pos)) is not None:
+            return quick
+        return discover(reader, terms, method, k, candidates, hyponyms, any_pos, encoding, semeval).frame()
 
     @_diagnosed
     def explain(
@@ -309,6 +315,13 @@ class Store:
         from dsmstore.engines.duck import Session
 
         return Session(*self._limits)
+
+    def _quick(self, reader: Reader) -> Quick:
+        from dsmstore.discovery.quick import Quick
+
+        if id(reader) not in self._quicks:
+            self._quicks[id(reader)] = Quick(reader)
+        return self._quicks[id(reader)]
 
     def _reader(self, space: str | None, embedding: str | None = None) -> Reader:
         from dsmstore.surface.catalog import open_reader

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import duckdb
+import duckdb.func
 
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.engines.scripts import QUOTED
@@ -68,6 +69,12 @@ class Session:
     def define(self, name: str, statement: Callable[[], str]) -> None:
         """Say how to create a view or macro. A private one is named `dsm.name`."""
         self._pending[name] = statement
+
+    def add_function(self, name: str, function: Callable[..., Any], takes: list[str], gives: dict[str, str]) -> None:
+        """A function from Arrow columns to a struct of `gives`. It must not hold the session, or neither is freed."""
+        self._root.connection.create_function(
+            name, function, [*takes], duckdb.struct_type(gives), type=duckdb.func.ARROW
+        )
 
     def create(self, names: Iterable[str] | None = None) -> None:
         """Create those of these views and macros that do not exist yet, or with None, all."""

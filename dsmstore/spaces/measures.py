@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from dsmstore.engines.duck import Session
@@ -28,7 +28,7 @@ class Measure:
     name: str
     expression: str
 
-    @property
+    @cached_property
     def sums(self) -> list[str]:
         """The overlap sums that it reads. No others are worked out."""
         return [name for name in scripts("sums") if name in names_in(self.expression)]
@@ -56,7 +56,7 @@ def columns() -> dict[str, str]:
 
 def load_measure(session: Session, name: str) -> Measure:
     """A built-in measure by its name, or a user's own by the path of its .sql file."""
-    return _read_measure(session, Path(name)) if is_file(name) else _built_in(name)
+    return _read_measure(session.fork(), Path(name)) if is_file(name) else _built_in(name)
 
 
 def is_file(name: str) -> bool:
@@ -67,6 +67,7 @@ def sums_read_by(measures: list[Measure]) -> list[str]:
     return sorted({name for measure in measures for name in measure.sums})
 
 
+@cache
 def term_of(sum_name: str) -> str:
     """What an overlap sum adds up for each shared feature."""
     return formula("sums", sum_name, "shared").removeprefix("sum")

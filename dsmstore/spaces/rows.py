@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from dsmstore.formats.arrays import Array, to_numpy
 from dsmstore.formats.s3 import for_arrow
 from dsmstore.spaces.measures import TOTALS
 from dsmstore.spaces.space import OpenSpace
+
+BYTES_PER_ROW = 12
 
 
 class WordRows(NamedTuple):
@@ -49,6 +52,9 @@ class RowReader:
         ):
             raise DamagedStoreError(f"{self._path} does not match its words. Run: dsmstore check {space.folder}")
         self._feature_type = np.int32 if self._metadata.schema.column(1).physical_type == "INT32" else np.int64
+        self.longest, self.most_rows = int(self.sizes.max(initial=0)), self._resources.memory // (2 * BYTES_PER_ROW)
+        self.fits = edges[-1] <= self.most_rows
+        self._holding, self._is_held = threading.Lock(), np.zeros(len(groups), bool)
 
     def groups(self, ids: Array) -> Iterator[tuple[int, Array]]:
         """Rising word ids, split by the row group that holds them."""
@@ -56,6 +62,9 @@ class RowReader:
         return ((n, ids[edges[n] : edges[n + 1]]) for n in range(len(edges) - 1) if edges[n] < edges[n + 1])
 
     def read_group(self, group: int, ids: Array) -> WordRows:
+        if self._is_held[group]:
+            inside, start = slice(*self._group_starts[group : group + 2]), self._group_starts[group]
+            return WordRows(ids, self._held.spans[ids] - start, self._held.features[inside], self._held.weights[inside])
         if not hasattr(self._files, "parquet"):
             self._files.parquet = pq.ParquetFile(for_arrow(self._path), metadata=self._metadata, pre_buffer=False)
         try:
@@ -66,6 +75,26 @@ class RowReader:
             raise DamagedStoreError(f"{self._path} cannot be read ({error}). Run: dsmstore check") from None
         starts = self._starts.take(ids) - self._group_starts[group]
         return WordRows(ids, np.column_stack([starts, starts + self.sizes.take(ids)]), *map(to_numpy, table.columns))
+
+    def hold(self, ids: Array) -> WordRows:
+        """Every word's rows, of which those of these words are filled in. They stay for later calls."""
+        groups = np.searchsorted(self._group_starts[:-1], self._starts.take(ids), "right") - 1
+
+        def load(group: int) -> None:
+            rows, into = self.read_group(group, ids[:0]), slice(*self._group_starts[group : group + 2])
+            held.features[into], held.weights[into], self._is_held[group] = rows.features, rows.weights, True
+
+        with self._holding:
+            held = self._held
+            list(self._resources.map(load, np.unique(groups[~self._is_held.take(groups)]).tolist()))
+        return held
+
+    @cached_property
+    def _held(self) -> WordRows:
+        """Memory that is never written costs nothing."""
+        spans = np.column_stack([self._starts, self._starts + self.sizes])
+        features, weights = (np.empty(self._group_starts[-1], kind) for kind in (self._feature_type, np.float32))
+        return WordRows(np.arange(len(spans)), spans, features, weights)
 
     def read_nothing(self, _: int, ids: Array) -> WordRows:
         """The words without their features, for a measure that reads only their totals."""

@@ -10,7 +10,7 @@ from dsmstore.spaces.queries import pair_steps, search_steps
 from dsmstore.spaces.space import OpenSpace
 
 # Up to these sizes the join ends sooner than a kernel would start.
-MOST_JOINED_FOR_PAIRS = 3_000_000
+MOST_JOINED_FOR_PAIRS = 1_500_000
 MOST_JOINED_FOR_SEARCH = 20_000_000
 BYTES_PER_GROUP = 200
 
@@ -25,14 +25,11 @@ def score_ids(space: OpenSpace, session: Session, measures: list[Measure]) -> No
     if not sums or (not scattered and sum(rows or 0 for (rows,) in session.fetch(size)) <= MOST_JOINED_FOR_PAIRS):
         session.keep("scores", compose("FROM scores", **steps))
         return
-    import pyarrow as pa
-
-    from dsmstore.formats.arrays import to_numpy
-    from dsmstore.spaces.pair_sums import pair_sums
+    from dsmstore.formats.arrays import to_numpy, to_table
 
     hyponyms, hypernyms = map(to_numpy, session.arrow("SELECT hyponym_id, hypernym_id FROM pair_ids").columns)
-    session.attach("sums", pa.concat_tables(pair_sums(space, hyponyms, hypernyms, sums)))
-    session.keep("scores", compose("FROM scores", **steps | {"sums": ""}))
+    session.attach("overlap", to_table(**space.pair_sums.once(hyponyms, hypernyms)))
+    session.keep("scores", compose("FROM scores", **steps | {"overlap": ""}))
 
 
 def search_ids(space: OpenSpace, session: Session, measure: Measure, k: int, hyponyms: bool) -> None:

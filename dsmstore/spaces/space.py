@@ -1,10 +1,15 @@
 """A space of a store, open for reading."""
 
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.formats.s3 import Location
 from dsmstore.storage.manifest import Manifest, locate
+
+if TYPE_CHECKING:
+    from dsmstore.spaces.pair_sums import PairSums
+    from dsmstore.spaces.rows import RowReader
 
 
 class OpenSpace:
@@ -17,6 +22,18 @@ class OpenSpace:
             session.define(f"dsm.{role}", partial(self._plain_view, role))
         session.define("dsm.weights", self._weights_view)
         session.define("dsm.tuples", self._tuples_view)
+
+    @cached_property
+    def rows(self) -> "RowReader":
+        from dsmstore.spaces.rows import RowReader
+
+        return RowReader(self)
+
+    @cached_property
+    def pair_sums(self) -> "PairSums":
+        from dsmstore.spaces.pair_sums import PairSums
+
+        return PairSums(self)
 
     def path(self, role: str) -> Location:
         return locate(self.folder, self.files[role])

@@ -15,9 +15,8 @@ from dsmstore.formats.arrays import Array, aligned_zeros, to_table
 from dsmstore.reporting import Advance
 from dsmstore.spaces.binding import is_ranked, is_symmetric, reads, search_kernel
 from dsmstore.spaces.measures import Measure
-from dsmstore.spaces.postings import BYTES_PER_ROW, LANES, post
+from dsmstore.spaces.postings import BYTES_PER_ROW, LANES, Postings, post
 from dsmstore.spaces.queries import roles
-from dsmstore.spaces.rows import RowReader
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.tuples.order import cut
 
@@ -31,7 +30,7 @@ class TopK:
     def __init__(self, space: OpenSpace, measure: Measure, hyponyms: bool) -> None:
         self._measure, self._roles, self._resources = measure, roles(hyponyms), space.session.resources
         self._kernel = partial(search_kernel, space.session.fork(), measure, self._roles[0])
-        self._reader = RowReader(space)
+        self._reader = space.rows
 
     @property
     def is_possible(self) -> bool:
@@ -50,30 +49,48 @@ class TopK:
             # A streamed word's features come in order of rank, which is the order that shared_rank counts in.
             if reads(sums, "shared_rank") and self._roles[0] == "hyponym":
                 for block in self._blocks(candidates):
-                    self._search(self._kernel(False, True), block, some, heaps)
+                    self._search(self._kernel(False, True), self._post(block), some, heaps)
                 advance(len(some))
             else:
                 mutual = is_symmetric(sums) and np.array_equal(some, candidates)
                 for block in self._blocks(some):
                     streamed = candidates[candidates >= block[0]] if mutual else candidates
-                    self._search(self._kernel(True, mutual), block, streamed, heaps)
+                    self._search(self._kernel(True, mutual), self._post(block), streamed, heaps)
                     advance(len(block))
             rows, best = heaps.best()
             ids = {f"{self._roles[0]}_id": some.take(rows), f"{self._roles[1]}_id": best[:, 1].astype(np.int32)}
             yield to_table(**ids, **{name: best[:, 2 + n] for n, name in enumerate(sums)})
+
+    def one_at_a_time(self, candidates: Array) -> Callable[[int, int], Array]:
+        """Index all the candidates once. The result gives a term's k best, in the order of the SQL step `ranking`."""
+        search, blocks = self._kernel(False, True), list(map(self._post, self._blocks(candidates)))
+
+        def best(term: int, k: int) -> Array:
+            terms, k = np.array([term], np.int32), min(k, len(candidates))
+            heaps = _Heaps(terms, len(self._reader.sizes), k, len(self._measure.sums))
+            self._reader.hold(terms)
+            for postings in blocks:
+                self._search(search, postings, terms, heaps)
+            scores, ids = heaps.best()[1].T[:2]
+            return np.asarray(ids.take(np.lexsort([ids, -scores])[:k]), np.int32)
+
+        return best
+
+    def _post(self, ids: Array) -> Postings:
+        reader, sums = self._reader, self._measure.sums
+        return post(reader.read(ids) if sums else reader.read_nothing(0, ids), reader.totals, is_ranked(sums))
 
     def _blocks(self, ids: Array) -> Iterator[Array]:
         most_rows = min(BLOCK_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
         for start, stop in cut(self._reader.sizes.take(ids), most_rows):
             yield from np.array_split(ids[start:stop], -((start - stop) // BLOCK_WORDS))
 
-    def _search(self, search: Callable[..., int] | None, indexed: Array, streamed: Array, heaps: "_Heaps") -> None:
+    def _search(self, search: Callable[..., int] | None, postings: Postings, streamed: Array, heaps: "_Heaps") -> None:
         assert search
         reader, sums = self._reader, self._measure.sums
         read = reader.read_group if sums else reader.read_nothing
-        postings = post(reader.read(indexed) if sums else read(0, indexed), reader.totals, is_ranked(sums))
         shape = max(1, len(sums) + is_ranked(sums)), postings.totals.shape[1]
-        batch = max(1, BATCH_BYTES // (8 * shape[0] * shape[1]))
+        batch = max(1, min(len(streamed), BATCH_BYTES // (8 * shape[0] * shape[1])))
         scratch = threading.local()
 
         def stream(group: tuple[int, Array]) -> None:

@@ -16,13 +16,17 @@ from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, built_in, load_meas
 from dsmstore.spaces.queries import pair_steps, search_steps
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.storage.manifest import Manifest
+from dsmstore.surface.kernel_macros import OVERLAP, define_kernel_macros, measure_macro
 from dsmstore.surface.vector_macros import define_vector_macros
 
 # A macro's parameters replace any column with the same name, so no step has a column u, v, k or measure.
 ONE_PAIR = "SELECT 1 AS position, u::VARCHAR AS hyponym, v::VARCHAR AS hypernym"
 
 
-def open_reader(path: Path, manifest: Manifest, session: Session, space: str, embedding: str | None = None) -> Reader:
+def open_reader(
+    path: Path, manifest: Manifest, session: Session, space: str, embedding: str | None = None, plain: bool = False
+) -> Reader:
+    """With `plain`, no macro calls back into Python, so they work in any DuckDB."""
     if isinstance(folder := location(path), S3Path):
         from dsmstore.formats.s3_mount import mount
 
@@ -32,9 +36,11 @@ def open_reader(path: Path, manifest: Manifest, session: Session, space: str, em
     define_vector_macros(vectors)
     for view in scripts("views").values():
         session.define(view.name, partial("CREATE VIEW {0.name} AS {0.body}".format, view))
+    if not plain:
+        define_kernel_macros(reader.space)
     for measure in built_in():
-        session.define(measure, partial(_built_in_macro, session, measure))
-    session.define("score_pairs", partial(_score_pairs, session))
+        session.define(measure, partial(_built_in_macro, session, measure, plain))
+    session.define("score_pairs", partial(_score_pairs, session, plain))
     session.define("shared_features", _shared_features)
     session.define("hypernyms", partial(_search, session, "hypernyms"))
     session.define("hyponyms", partial(_search, session, "hyponyms"))
@@ -42,22 +48,21 @@ def open_reader(path: Path, manifest: Manifest, session: Session, space: str, em
     return reader
 
 
-def measure_macro(measure: Measure) -> str:
+def _join_macro(measure: Measure) -> str:
     body = compose(f"SELECT {measure.column} FROM scores", pairs=ONE_PAIR, **pair_steps([measure]))
     return f"CREATE OR REPLACE MACRO {measure.column}(u, v) AS ({body})"
 
 
-def _built_in_macro(session: Session, name: str) -> str:
-    return measure_macro(load_measure(session, name))
+def _built_in_macro(session: Session, name: str, plain: bool) -> str:
+    return (_join_macro if plain else measure_macro)(load_measure(session, name))
 
 
-def _score_pairs(session: Session) -> str:
+def _score_pairs(session: Session, plain: bool) -> str:
     measures = [load_measure(session, name) for name in LENCI_BENOTTO]
     pairs = "SELECT row_number() OVER () AS position, hyponym::VARCHAR AS hyponym, hypernym::VARCHAR AS hypernym"
     answers = score.with_scores([measure.column for measure in measures], "hyponym, hypernym")
-    body = compose(
-        f"{answers} ORDER BY position", pairs=f"{pairs} FROM query_table(pairs_table)", **pair_steps(measures)
-    )
+    steps = pair_steps(measures) | ({} if plain else {"overlap": OVERLAP})
+    body = compose(f"{answers} ORDER BY position", pairs=f"{pairs} FROM query_table(pairs_table)", **steps)
     return f"CREATE MACRO score_pairs(pairs_table) AS TABLE {body}"
 
 

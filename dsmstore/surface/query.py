@@ -9,7 +9,7 @@ from dsmstore.discovery.methods import Names, choose
 from dsmstore.engines.duck import Rows, querying
 from dsmstore.engines.scripts import names_in
 from dsmstore.spaces.measures import is_file, load_measure
-from dsmstore.surface.catalog import measure_macro
+from dsmstore.surface.kernel_macros import measure_macro
 
 if TYPE_CHECKING:
     import polars as pl

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import dsmstore
 from dsmstore.spaces import scoring
@@ -99,3 +100,27 @@ def test_one_store_serves_many_threads(zoo):
     with ThreadPoolExecutor(4) as pool:
         scores = pool.map(lambda word: zoo.score(("cat", word), "frequency")["frequency"].item(), words)
         assert list(scores) == [19, 4, 13, 7] * 4
+
+
+@pytest.mark.parametrize("measures", [None, ["slqs", "apinc", "frequency"]])
+def test_many_small_calls_answer_as_the_first_did(zoo, measures):
+    calls = [
+        ("lion", "animal-n"),
+        ["cat", "stone"],
+        [("lion-n", "cat-n"), ["hungry", "animal"], ("cat-n", "cat-n")],
+        [("LION", "animal"), ("lion", "griffin")],
+        [],
+    ]
+    first = [zoo.score(pairs, measures) for pairs in calls]
+    for _ in range(3):
+        for pairs, expected in zip(calls, first, strict=True):
+            assert_frame_equal(zoo.score(pairs, measures), expected)
+    with pytest.raises(dsmstore.UsageError):
+        zoo.score([("lion", "cat", "animal")])
+
+
+def test_many_searches_answer_as_the_first_did(zoo):
+    first = zoo.discover("lion", "invcl")
+    assert first["hypernym"].to_list() == ["animal-n", "cat-n"]
+    for _ in range(12):
+        assert_frame_equal(zoo.discover("lion", "invcl"), first)

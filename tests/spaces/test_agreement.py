@@ -8,8 +8,10 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
 
 import dsmstore
+from dsmstore.discovery import quick
 from dsmstore.spaces import build, scoring, topk
 from dsmstore.tuples import sorting
 from tests.oracle import MEASURES, WEIGHTINGS, Oracle
@@ -76,6 +78,10 @@ def test_weights_and_scores(tmp_path_factory, weighting, rows):
             check_scores(store.score(pairs, MEASURES), oracle, MEASURES)
     table = pl.DataFrame(pairs, ["hyponym", "hypernym"], orient="row")
     check_scores(store.sql("FROM score_pairs('pairs')", pairs=table), oracle, MEASURES[:5])
+    if known := list(itertools.product(oracle.space, repeat=2)):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(quick, "PATIENCE", 0)
+            check_scores(dsmstore.open(store.path).score(known, MEASURES), oracle, MEASURES)
 
 
 @pytest.mark.parametrize("measure", MEASURES)
@@ -90,6 +96,11 @@ def test_searches_and_macros(tmp_path_factory, measure, rows, k, hyponyms):
                 answers.append(store.discover(None, measure, k, hyponyms=hyponyms))
             check_top(answers[-1], oracle, measure, oracle.space, k, hyponyms=hyponyms)
         assert answers[0].drop("score").equals(answers[1].drop("score"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(quick, "PATIENCE", 0)
+        again = dsmstore.open(store.path)
+        singly = [again.discover(term, measure, k, hyponyms=hyponyms) for term in sorted(oracle.space)]
+    assert_frame_equal(pl.concat([answers[0].clear(), *singly]), answers[0])
     pairs = pl.DataFrame(list(itertools.product(WORDS, repeat=2)), ["hyponym", "hypernym"], orient="row")
     scores = store.sql(f"SELECT *, {measure}(hyponym, hypernym) AS {measure} FROM pairs", pairs=pairs)
     check_scores(scores, oracle, [measure])

@@ -1,4 +1,6 @@
+import gc
 import json
+import weakref
 
 import polars as pl
 import pytest
@@ -70,3 +72,25 @@ def test_a_filter_on_word_reads_only_its_row_groups(store_of, monkeypatch, view)
     nodes = []
     json.loads(plan, object_hook=nodes.append)
     assert (1, 20) in [(node.get("row_groups_scanned"), node.get("total_row_groups_to_scan")) for node in nodes]
+
+
+@pytest.mark.parametrize("column", ["term", "word", "key", "word_id", "hyponym", "hypernym_id", "u", "v", "cosine"])
+def test_a_macro_takes_columns_of_any_name(zoo, column):
+    table = f"(VALUES ('lion', 'animal'), ('lion', 'griffin'), (NULL, 'lion')) AS t({column}, other)"
+    scores = zoo.sql(f"SELECT weedsprec({column}, other), weedsprec(other, {column}) FROM {table} ORDER BY other")
+    assert scores.rows() == [pytest.approx((7 / 19, 9 / 13)), (None, None), (None, None)]
+
+
+def test_macros_stream_a_space_that_does_not_fit_in_memory(zoo, monkeypatch):
+    monkeypatch.setattr("dsmstore.spaces.rows.BYTES_PER_ROW", 10**15)
+    scores = zoo.sql("SELECT weedsprec(word, 'animal') FROM words ORDER BY word").to_series()
+    assert scores.to_list() == pytest.approx([1, 1, 1, 7 / 19, 0])
+
+
+def test_a_store_whose_macros_ran_is_freed(zoo):
+    store = dsmstore.open(zoo.path)
+    store.sql("SELECT invcl('lion', 'animal')")
+    held = weakref.ref(store._reader(None).space.pair_sums)
+    del store
+    gc.collect()
+    assert held() is None
