@@ -20,7 +20,8 @@ W = rf"[\w{MARKS}\xad\u200c\u200d]"
 WORD = rf"(?:(?<={W})['’])?{W}+(?:[-.‐‑]{W}+|(?<=[0-9]),(?=[0-9]){W}+)*(?:['’](?={W}{{3}}))?"
 WORDS, TOKEN = re.compile(WORD), re.compile(rf"{WORD}|\S")
 CLOSERS = "\"'”’»)]"
-STOP = re.compile(rf"[.!?…]([{re.escape(CLOSERS)}]{{0,2}})\s+|[。！？।]()\s*")
+SPACE = r"[\s\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+STOP = re.compile(rf"[.!?…。！？।](?:(?<=[。！？।])())?([{re.escape(CLOSERS)}]{{0,2}}+)(?(1){SPACE}*|{SPACE}+)")
 INITIALS = re.compile(r"[^\W\d_]|([^\W\d_]{1,2}\.)+[^\W\d_]")
 PLAIN = str.maketrans({"’": "'", "‐": "-", "‑": "-", "\xad": None, "İ": "i", "Σ": "σ"})
 
@@ -38,7 +39,7 @@ def sentences(line):
         at, following = stop.start(), TOKEN.match(line, stop.end())
         following = following[0] if following else " "
         capital = following[0].isupper()
-        if stop[1] and not (capital or following in CLOSERS):
+        if stop[2] and not (capital or following in CLOSERS):
             continue
         if line[at] == "." and not (capital and following.lower() in FUNCTION_WORDS):
             last = TOKEN.findall(line, line.rfind(" ", 0, at) + 1, at)
