@@ -1,10 +1,11 @@
 """Skip-gram with negative sampling. `engines.native` compiles it, and nothing imports it.
 
-It is word2vec's loop, except that the words of a window share one draw of negatives (Ji et al. 2016).
-That turns many dot products into three small matrix products, which run in registers, and each row is
-fetched from memory once for the window. The next window's rows are fetched while this one's are used.
+It is word2vec's loop, except that the words of a window share their negatives (Ji et al. 2016). That turns
+many dot products into three small matrix products, which run in registers. Windows take their negatives in
+turn from a pool, where each stays for USES turns, so most rows are already in the cache. The pool has a slot
+for each window that a word is in, so no word meets the same draw twice.
 
-Matrices are flat, and a row is named by its offset. A row's width is a multiple of LANES.
+A matrix is words × parts × LANES. In the products, a row is named by the offset of its first float.
 """
 # mypy: ignore-errors
 
@@ -13,14 +14,19 @@ import numpy as np
 from dsmstore.engines.intrinsics import prefetch
 from dsmstore.engines.lanes import FLOAT_LANES as LANES
 from dsmstore.engines.lanes import load_floats as load
-from dsmstore.engines.lanes import registers, spread, sums
+from dsmstore.engines.lanes import registers, spread, sums, total
 from dsmstore.engines.lanes import store_floats as store
 
 GROUP = 6  # input rows in a product
 TILE = 3  # output rows in a product
+USES = 4  # windows that one draw of a negative serves: a power of two
+END = -1
 HYPERVEC = False
 MARGIN = 0.05
 PULL = 1.0
+
+LONGEST_STEP = 0.25  # the Frobenius norm of the rate times the errors
+ONES = np.array([1] * LANES + [0] * LANES, np.float32)
 
 u64 = np.uint64
 
@@ -42,6 +48,11 @@ def sigmoid(x):
     y = max(min(x * 0.5, 4.97), -4.97)
     z = y * y
     return 0.5 + 0.5 * y * (135135 + z * (17325 + z * (378 + z))) / (135135 + z * (62370 + z * (3150 + z * 28)))
+
+
+def ones(count):
+    """1 in the first `count` lanes, and 0 in the rest."""
+    return load(ONES, LANES - max(0, min(count, LANES)))
 
 
 def build_aliases(shares, aliases, stack):
@@ -67,63 +78,84 @@ def build_aliases(shares, aliases, stack):
     return 0
 
 
-def draw(word, negatives, aliases, width, state, targets):
-    """Fill `targets` with the word's row and then its negatives' rows, and say how many there are."""
+def fetch(matrix, word):
+    for part in range(matrix.shape[1]):
+        prefetch(matrix[u64(word), part])
+
+
+def draw(aliases, state):
+    bits = random(state)
+    bucket = u64(below(len(aliases), bits))
+    own = np.int64((bits & u64(0xFFFFFFFF)) < aliases[bucket, 0])
+    return own * np.int64(bucket) + (1 - own) * np.int64(aliases[bucket, 1])  # a branch would be a coin toss
+
+
+def aim(word, negatives, width, targets):
+    """Fill `targets` with the word's row and then those of the negatives that differ from it, and count them."""
     targets[0], count = word * width, 1
-    for _ in range(negatives):
-        bits = random(state)
-        bucket = u64(below(len(aliases), bits))
-        own = np.int64((bits & u64(0xFFFFFFFF)) < aliases[bucket, 0])
-        drawn = own * np.int64(bucket) + (1 - own) * np.int64(aliases[bucket, 1])  # a branch would be a coin toss
-        targets[u64(count)] = drawn * width
-        count += drawn != word
+    for at in range(len(negatives)):
+        targets[u64(count)] = negatives[at] * width
+        count += negatives[at] != word
     return count
 
 
+# The loops over rows have a fixed length and test `size` inside, so that LLVM unrolls them before it knows the size.
 def multiply(size, inputs, rows, outputs, targets, count, width, products):
     """The dot product of each target with each of `size` rows, still spread over the lanes."""
     totals, held = registers(), registers()
     for first in range(0, count, TILE):
-        for pair in range(size * TILE):
+        for pair in range(GROUP * TILE):
             totals[pair] = spread(0)
         for at in range(0, width, LANES):
             for target in range(TILE):
                 held[target] = load(outputs, targets[u64(first + target)] + at)
-            for row in range(size):
-                values = load(inputs, rows[row] + at)
+            for row in range(GROUP):
+                if row < size:
+                    values = load(inputs, rows[row] + at)
+                    for target in range(TILE):
+                        totals[row * TILE + target] = totals[row * TILE + target] + values * held[target]
+        for row in range(GROUP):
+            if row < size:
                 for target in range(TILE):
-                    totals[target * size + row] = totals[target * size + row] + values * held[target]
-        for pair in range(size * TILE):
-            store(products, (first * size + pair) * LANES, totals[pair])
+                    store(products, ((first + target) * size + row) * LANES, totals[row * TILE + target])
 
 
-def descend(size, inputs, rows, outputs, targets, count, width, steps, coming, mobility):
+def descend(size, inputs, rows, outputs, targets, count, width, steps, mobility):
     """Move the rows along the targets and the targets along the rows, in one pass over both."""
     held, moves = registers(), registers()
     for at in range(0, width, LANES):
-        for row in range(size):
-            held[row], moves[row] = load(inputs, rows[row] + at), spread(0)
+        for row in range(GROUP):
+            held[row] = moves[row] = spread(0)
+            if row < size:
+                held[row] = load(inputs, rows[row] + at)
         for target in range(count):
-            prefetch(outputs[u64(coming[u64(target)] + at) :])
             offset = targets[u64(target)] + at
             before = after = load(outputs, offset)
-            for row in range(size):
-                step = spread(steps[u64(target * size + row)])
-                moves[row] = moves[row] + step * before
-                after = after + step * held[row]
+            for row in range(GROUP):
+                if row < size:
+                    step = spread(steps[u64(target * size + row)])
+                    moves[row] = moves[row] + step * before
+                    after = after + step * held[row]
             store(outputs, offset, after)
-        for row in range(size):
-            store(inputs, rows[row] + at, load(inputs, rows[row] + at) + moves[row] * mobility)
+        for row in range(GROUP):
+            if row < size:
+                store(inputs, rows[row] + at, load(inputs, rows[row] + at) + moves[row] * mobility)
 
 
-def learn(size, inputs, rows, outputs, targets, count, width, products, steps, coming, rate, mobility):
+def learn(size, inputs, rows, outputs, targets, count, width, products, steps, rate, mobility):
     """One step of gradient descent: each row should predict the first target, and none of the others."""
     multiply(size, inputs, rows, outputs, targets, count, width, products)
+    squares = spread(0)
     for pair in range(0, size * count, LANES):
-        store(steps, pair, sigmoid(sums(products, pair * LANES)) * -rate)
-    for row in range(size):
-        steps[row] += rate
-    descend(size, inputs, rows, outputs, targets, count, width, steps, coming, mobility)
+        errors = ones(size - pair) - sigmoid(sums(products, pair * LANES)) * ones(size * count - pair)
+        squares = squares + errors * errors
+        store(steps, pair, errors * rate)
+    # Steps that are taken together cannot correct each other. Too long, they overshoot and feed on that.
+    excess = total(squares) * rate * rate / LONGEST_STEP**2
+    if excess > 1:
+        for pair in range(0, size * count, LANES):
+            store(steps, pair, load(steps, pair) / np.sqrt(excess))
+    descend(size, inputs, rows, outputs, targets, count, width, steps, mobility)
 
 
 def learn_group(size, arguments):
@@ -142,15 +174,11 @@ def learn_group(size, arguments):
         learn(GROUP, *arguments)
 
 
-def dot(left, first, right, second, width, products):
-    total = spread(0)
+def dot(left, first, right, second, width):
+    products = spread(0)
     for at in range(0, width, LANES):
-        total = total + load(left, first + at) * load(right, second + at)
-    store(products, 0, total)
-    result = np.float32(0)
-    for lane in range(LANES):
-        result += products[lane]
-    return result
+        products = products + load(left, first + at) * load(right, second + at)
+    return total(products)
 
 
 def holds(ordered, low, high, value):
@@ -161,7 +189,7 @@ def holds(ordered, low, high, value):
     return low < stop and ordered[low] == value
 
 
-def pull(word, context, inputs, outputs, width, products, rate, hierarchy):
+def pull(word, context, inputs, outputs, width, rate, hierarchy):
     """HyperVec's step, for each hypernym of the word that has been seen with this context too."""
     hypernym_starts, hypernyms, context_starts, contexts = hierarchy
     for at in range(hypernym_starts[word], hypernym_starts[word + 1]):
@@ -169,81 +197,76 @@ def pull(word, context, inputs, outputs, width, products, rate, hierarchy):
         if not holds(contexts, context_starts[hypernym], context_starts[hypernym + 1], context):
             continue
         u, v, c = word * width, hypernym * width, context * width
-        norm_u = np.sqrt(dot(inputs, u, inputs, u, width, products)) + 1e-9
-        norm_v = np.sqrt(dot(inputs, v, inputs, v, width, products)) + 1e-9
-        norm_c = np.sqrt(dot(outputs, c, outputs, c, width, products)) + 1e-9
-        lead = (
-            dot(inputs, u, outputs, c, width, products) / norm_u - dot(inputs, v, outputs, c, width, products) / norm_v
-        )
-        cosine = dot(inputs, u, inputs, v, width, products) / (norm_u * norm_v)
+        norm_u = np.sqrt(dot(inputs, u, inputs, u, width)) + 1e-9
+        norm_v = np.sqrt(dot(inputs, v, inputs, v, width)) + 1e-9
+        norm_c = np.sqrt(dot(outputs, c, outputs, c, width)) + 1e-9
+        lead = dot(inputs, u, outputs, c, width) / norm_u - dot(inputs, v, outputs, c, width) / norm_v
+        cosine = dot(inputs, u, inputs, v, width) / (norm_u * norm_v)
         mover, goal, length = (u, v, norm_v) if lead >= MARGIN * norm_c else (v, u, norm_u)
         step = PULL * rate * (1 - cosine) / length
         for lane in range(0, width, LANES):
             store(inputs, mover + lane, load(inputs, mover + lane) + load(inputs, goal + lane) * step)
 
 
-def subsample(tokens, at, keep, state, units, places):
-    """Read the sentence that starts at `at`. Place p then holds the units from places[p] to places[p + 1]."""
-    kept, length, opened = 0, 0, False
-    while at < len(tokens) and tokens[at] != -1:
-        nested = tokens[at] < 0
-        word = -2 - tokens[at] if nested else tokens[at]
-        opened &= nested
-        chosen = (random(state) >> u64(33)) < keep[u64(word)]
+def subsample(tokens, keep, state, units, places, starts):
+    """Place p gets the units from places[p] to places[p + 1], and sentence s likewise the places from starts[s]."""
+    kept, length, sentences, opened = 0, 0, 0, False
+    starts[0] = 0
+    for at in range(len(tokens)):
+        token = np.int64(tokens[at])
+        word = -2 - token if token < 0 else token
+        opened &= token < 0
+        chosen = ((random(state) >> u64(33)) < keep[u64(max(word, 0))]) & (token != END)
         units[u64(kept)], places[u64(length)] = word, kept
         length += chosen & (not opened)
         kept += chosen
         opened |= chosen
-        at += 1
+        starts[u64(sentences + 1)] = length
+        sentences += token == END
     places[length] = kept
-    return at + 1, length
+    return sentences
 
 
-def train(tokens, keep, aliases, inputs, outputs, width, window, negatives, rates, state,
-          units, places, rows, targets, products, steps,
+def train(tokens, keep, aliases, inputs, outputs, window, rates, state,
+          layout, pool, rows, targets, products, steps,
           hypernym_starts, hypernyms, context_starts, contexts):  # fmt: skip
-    """One pass over `tokens`, as `embeddings.sentences` lays them out.
+    """One pass over `tokens`, as `embeddings.sentences` lays them out. From `layout` to `steps` is scratch space.
 
     `rates` has the first and the last learning rate, and a factor for the moves of the input vectors.
     """
-    at, mobility = 0, rates[2]
-    while at < len(tokens):
-        rate = np.float32(rates[0] + (rates[1] - rates[0]) * at / len(tokens))
-        at, length = subsample(tokens, at, keep, state, units, places)
-        if length < 2:
-            continue
-        next_count = draw(units[0], negatives, aliases, width, state, targets[0])
-        for place in range(length):
-            count, current, coming = next_count, targets[place & 1], targets[~place & 1]
-            if place + 1 < length:
-                next_count = draw(units[places[place + 1]], negatives, aliases, width, state, coming)
-            if place + window + 1 < length:
-                for lane in range(0, width, LANES):
-                    prefetch(inputs[u64(units[places[place + window + 1]] * width + lane) :])
+    units, places, starts = layout[0], layout[1], layout[2]
+    hierarchy = (hypernym_starts, hypernyms, context_starts, contexts)
+    width, mobility, turn = inputs.shape[1] * LANES, rates[2], 0
+    sentences = subsample(tokens, keep, state, units, places, starts)
+    length = starts[sentences]
+    for slot in range(len(pool)):
+        for at in range(pool.shape[1]):
+            pool[slot, at] = draw(aliases, state)
+    for sentence in range(sentences):
+        first, last = starts[sentence], starts[sentence + 1]
+        rate = np.float32(rates[0] + (rates[1] - rates[0]) * sentence / sentences)
+        for place in range(first, last):
+            coming = units[u64(places[u64(min(place + window + 1, length - 1))])]
+            fetch(inputs, coming)
+            fetch(outputs, coming)
+            own, own_stop = places[u64(place)], places[u64(place + 1)]
+            word, negatives = units[u64(own)], pool[u64(turn)]
+            count = aim(word, negatives, width, targets)
+            for at in range(place & (USES - 1), len(negatives), USES):
+                negatives[u64(at)] = draw(aliases, state)
+                fetch(outputs, negatives[u64(at)])
+            turn = turn + 1 if turn + 1 < len(pool) else 0
             reach = 1 + below(window, random(state))
-            unit, stop = places[max(0, place - reach)], places[min(length, place + reach + 1)]
-            own = places[place + 1] - places[place]
-            left = stop - unit - own
+            unit = places[u64(max(first, place - reach))]
+            left = places[u64(min(last, place + reach + 1))] - unit - (own_stop - own)
             while left > 0:
                 size = left if left <= GROUP else min(GROUP, (left + 1) >> 1)
                 for row in range(size):
-                    unit += own * (unit == places[place])
+                    unit += (own_stop - own) * (unit == own)
                     rows[row] = units[u64(unit)] * width
                     if HYPERVEC:
-                        hierarchy = (hypernym_starts, hypernyms, context_starts, contexts)
-                        pull(
-                            units[unit],
-                            units[places[place]],
-                            inputs,
-                            outputs,
-                            width,
-                            products,
-                            rate * mobility,
-                            hierarchy,
-                        )
+                        pull(units[u64(unit)], word, inputs, outputs, width, rate * mobility, hierarchy)
                     unit += 1
                 left -= size
-                learn_group(
-                    size, (inputs, rows, outputs, current, count, width, products, steps, coming, rate, mobility)
-                )
+                learn_group(size, (inputs, rows, outputs, targets, count, width, products, steps, rate, mobility))
     return 0

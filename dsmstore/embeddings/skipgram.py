@@ -17,8 +17,6 @@ KERNELS = "dsmstore.embeddings.kernels"
 LANES, GROUP, TILE = 16, 6, 3  # as the kernel has them
 NEGATIVE_POWER = 0.75
 LAST_RATE = 1e-4  # as a share of the first
-INIT = 1.0
-OVERRIDES = ""
 
 
 def keep_chances(counts: Array, sample: float) -> Array:
@@ -48,7 +46,7 @@ class SkipGram:
         self._inputs, self._outputs = (aligned_zeros((words, self._width), np.float32) for _ in range(2))
         self._random.random(dtype=np.float32, out=self._inputs)
         self._inputs -= 0.5
-        self._inputs *= 2 * INIT / dimensions
+        self._inputs *= 2 / dimensions
         self._inputs[:, dimensions:] = 0
         self.vectors = self._inputs[:, :dimensions]
         self._keep, self._aliases = keep_chances(sentences.counts, settings.sample), alias_table(sentences.counts)
@@ -64,11 +62,8 @@ class SkipGram:
 
     def _run(self, title: str, epochs: int, hierarchy: Hierarchy, mobility: int) -> None:
         settings, sizes = self._settings, self._sentences.sizes
-        train, total = (
-            kernel(KERNELS, "train", f"HYPERVEC = {hierarchy is not FLAT}" + OVERRIDES),
-            epochs * int(sizes.sum()),
-        )
-        model = (self._keep, self._aliases, self._inputs.reshape(-1), self._outputs.reshape(-1), self._width)
+        train, total = kernel(KERNELS, "train", f"HYPERVEC = {hierarchy is not FLAT}"), epochs * int(sizes.sum())
+        matrices = [matrix.reshape(len(matrix), -1, LANES) for matrix in (self._inputs, self._outputs)]
         targets = settings.negatives + 1 + TILE
 
         def batches() -> Iterator[tuple[int, Array, Array]]:
@@ -83,13 +78,14 @@ class SkipGram:
         def learn(job: tuple[int, Array, Array]) -> int:
             tokens = self._sentences.read(job[0])
             scratch = (
-                *np.empty((2, len(tokens) + 1), np.int32),
+                np.empty((3, len(tokens) + 1), np.int32),
+                np.empty((2 * settings.window + 1, settings.negatives), np.int64),
                 np.zeros(GROUP, np.int64),
-                np.zeros((2, targets), np.int64),
+                np.zeros(targets, np.int64),
                 aligned_zeros(((GROUP * targets + LANES) * LANES,), np.float32),
                 aligned_zeros((GROUP * targets + LANES,), np.float32),
             )
-            train(tokens, *model, settings.window, settings.negatives, *job[1:], *scratch, *hierarchy)
+            train(tokens, self._keep, self._aliases, *matrices, settings.window, *job[1:], *scratch, *hierarchy)
             return len(tokens)
 
         with task(title, total) as advance:

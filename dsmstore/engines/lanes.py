@@ -145,6 +145,19 @@ def sums(_, array, offset):
 
 
 @intrinsic
+def total(_, value):
+    """The sum of the lanes."""
+
+    def emit(context, builder, _, values):
+        lanes, count = values[0], value.vector.count
+        while count := count // 2:
+            lanes = builder.fadd(*(_shuffle(builder, lanes, lanes, range(at, at + count)) for at in (0, count)))
+        return builder.extract_element(lanes, INDEX(0))
+
+    return value.item(value), emit
+
+
+@intrinsic
 def registers(_):
     """Room for lanes of floats. Where every index is a constant once loops are unrolled, they stay in registers."""
     return types.CPointer(floats)(), lambda _, builder, *__: cgutils.alloca_once(builder, floats.vector, REGISTERS)

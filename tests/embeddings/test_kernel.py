@@ -27,22 +27,26 @@ def cosine(a, b):
 def plain_loop(tokens, keep, aliases, inputs, outputs, settings, rates, state, shares_context):
     bits = split_mix(int(state))
 
-    def targets_of(word):
-        drawn = [(((b := next(bits)) >> 32) * len(aliases) >> 32, b % 2**32) for _ in range(settings.negatives)]
-        negatives = [bucket if coin < aliases[bucket, 0] else aliases[bucket, 1] for bucket, coin in drawn]
-        return [word, *(negative for negative in negatives if negative != word)]
+    def draw():
+        bucket, coin = ((drawn := next(bits)) >> 32) * len(aliases) >> 32, drawn % 2**32
+        return bucket if coin < aliases[bucket, 0] else aliases[bucket, 1]
 
-    start = 0
-    for stop in np.flatnonzero(tokens == END):
-        rate, places = rates[0] + (rates[1] - rates[0]) * start / len(tokens), []
-        for token in tokens[start:stop]:
-            places += [[]] if token >= 0 else []
-            word = max(token, nested(token))
-            places[-1] += [word] if next(bits) >> 33 < keep[word] else []
-        places, start = [place for place in places if place], stop + 1
-        coming = targets_of(places[0][0]) if len(places) > 1 else None
-        for at in range(len(places)) if coming else ():
-            targets, coming = coming, at + 1 < len(places) and targets_of(places[at + 1][0])
+    sentences = [[]]
+    for token in tokens:
+        word, chance = max(token, nested(token)), next(bits) >> 33
+        if token == END:
+            sentences[-1:] = [place for place in sentences[-1] if place], []
+            continue
+        sentences[-1] += [[]] if token >= 0 else []
+        sentences[-1][-1] += [word] if chance < keep[word] else []
+    pool, turn = [[draw() for _ in range(settings.negatives)] for _ in range(2 * settings.window + 1)], 0
+    for number, places in enumerate(sentences[:-1]):
+        rate = rates[0] + (rates[1] - rates[0]) * number / (len(sentences) - 1)
+        for at, (centre, *_) in enumerate(places):
+            negatives = pool[turn % len(pool)]
+            targets = [centre, *(negative for negative in negatives if negative != centre)]
+            negatives[turn % 4 :: 4] = [draw() for _ in negatives[turn % 4 :: 4]]
+            turn += 1
             reach = 1 + ((next(bits) >> 32) * settings.window >> 32)
             window = [
                 word for place in places[max(0, at - reach) : at] + places[at + 1 : at + reach + 1] for word in place
@@ -56,6 +60,7 @@ def plain_loop(tokens, keep, aliases, inputs, outputs, settings, rates, state, s
                         pull(inputs, u, v, lead >= 0.05, rate)
                 labels = np.arange(len(targets)) == 0
                 steps = rate * (labels - 1 / (1 + np.exp(-inputs[rows] @ outputs[targets].T)))
+                steps /= max(1, np.linalg.norm(steps) / 0.25)
                 moves = steps @ outputs[targets], steps.T @ inputs[rows]
                 np.add.at(inputs, rows, moves[0])
                 np.add.at(outputs, targets, moves[1])
@@ -89,13 +94,19 @@ def contexts_by_hand(tokens, window, words):
 
 
 @pytest.mark.parametrize(
-    ("dimensions", "window", "negatives", "sample", "pairs"),
-    [(16, 1, 1, 0, 0), (37, 5, 20, 0, 0), (3, 9, 4, 0.002, 0), (20, 3, 5, 0, 40)],
+    ("dimensions", "window", "negatives", "sample", "pairs", "rate"),
+    [
+        (16, 1, 1, 0, 0, 0.01),
+        (37, 5, 20, 0, 0, 0.01),
+        (3, 9, 4, 0.002, 0, 0.01),
+        (20, 3, 5, 0, 40, 0.01),
+        (9, 3, 1, 0, 0, 0.3),
+    ],
 )
-def test_kernel_equals_plain_loop(tmp_path, monkeypatch, dimensions, window, negatives, sample, pairs):
+def test_kernel_equals_plain_loop(tmp_path, monkeypatch, dimensions, window, negatives, sample, pairs, rate):
     random, calls, real = np.random.default_rng(dimensions), [], skipgram.kernel
     sentences = random_text(tmp_path / "text", 200 if not pairs else 40, random)
-    settings = Settings(dimensions, window, negatives, epochs=1, learning_rate=0.01, sample=sample)
+    settings = Settings(dimensions, window, negatives, epochs=1, learning_rate=rate, sample=sample)
     known = {(u, v) for u, v in random.integers(len(sentences.words), size=(pairs, 2)).tolist() if u != v}
     hierarchy = hypervec.hierarchy_of(sentences, np.array(list(known)), window, ONE_THREAD) if known else hypervec.FLAT
     model = skipgram.SkipGram(sentences, settings, ONE_THREAD)
@@ -104,7 +115,7 @@ def test_kernel_equals_plain_loop(tmp_path, monkeypatch, dimensions, window, neg
     inputs, outputs = model._inputs.astype(float), model._outputs.astype(float)
 
     def spying(*names):
-        return lambda *given: calls.append((given[8], given[9][0])) or real(*names)(*given)
+        return lambda *given: calls.append((given[6], given[7][0])) or real(*names)(*given)
 
     monkeypatch.setattr(skipgram, "kernel", spying)
     before = inputs.copy()

@@ -29,6 +29,13 @@ def test_neighbours_share_a_topic(tmp_path, topics, threads):
     store.check()
 
 
+def test_the_highest_rate_does_not_diverge(tmp_path, topics):
+    store = dsmstore.train(tmp_path / "store", topics, learning_rate=1, negatives=20, threads=1, **QUICK)
+    found = store.discover(k=5)
+    assert (found["term"].str.head(2) == found["hypernym"].str.head(2)).all()
+    assert store.sql("SELECT max(norm) FROM embeddings").item() < 10
+
+
 def test_one_thread_and_a_seed_repeat_exactly(tmp_path, topics):
     def digest(name, seed):
         store = dsmstore.train(tmp_path / name, topics, threads=1, seed=seed, **QUICK)
