@@ -12,10 +12,10 @@ METHODS = ("sgns", "hypervec", "walks")
 @dataclass(frozen=True)
 class Settings:
     dimensions: int = 128
-    window: int = 5
+    window: int = 10
     negatives: int = 5
     epochs: int = 5
-    learning_rate: float = 0.05
+    learning_rate: float = 0.15
     sample: float = 1e-4
     min_count: int = 5
     max_words: int = 1_000_000

@@ -94,7 +94,7 @@ def test_walks_need_no_corpus_and_find_unseen_grandparents(tmp_path, write, cli)
 
 def test_walks_beside_a_corpus_place_a_word_that_it_lacks(tmp_path, topics, write):
     pairs = write([(f"T3W{word}", "Newcomer") for word in range(4)])
-    store = dsmstore.train(tmp_path / "s", topics, method="walks", taxonomy=pairs, **QUICK)
+    store = dsmstore.train(tmp_path / "s", topics, method="walks", taxonomy=pairs, walks=10, **QUICK)
     assert len(store.sql("FROM embeddings")) == 97
     unseen = [f"t{topic}w11" for topic in range(8)]
     assert store.discover("newcomer", k=1, candidates=unseen)["hypernym"].item() == "t3w11"
