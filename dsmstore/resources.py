@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -17,6 +18,7 @@ class Resources:
         self.threads = max(1, min(threads, memory // LEAST_MEMORY_PER_THREAD))
         self.memory = memory
         self._pool = ThreadPoolExecutor(self.threads, "dsmstore")
+        self._abandoned = False
 
     def batch(self, bytes_each: int, best: int) -> int:
         """How many items go in a batch: `best`, or fewer if the batches in flight would not fit."""
@@ -27,6 +29,8 @@ class Resources:
         running: deque[Future[Result]] = deque()
         try:
             for item in items:
+                if self._abandoned:
+                    raise CancelledError
                 running.append(self._pool.submit(work, item))
                 if len(running) > self.threads:
                     yield running.popleft().result()
@@ -34,3 +38,20 @@ class Resources:
                 yield running.popleft().result()
         finally:
             wait([future for future in running if not future.cancel()])
+
+    @contextmanager
+    def meanwhile(self, work: Callable[[], None]) -> Iterator[None]:
+        """Do `work`, which keeps only one core busy, beside the block. If the block fails, so does `work`'s `map`."""
+        if self.threads == 1:
+            work()
+            yield
+            return
+        with ThreadPoolExecutor(1) as aside:
+            future = aside.submit(work)
+            try:
+                yield
+                future.result()
+            finally:
+                self._abandoned = not future.done()
+                wait([future])
+                self._abandoned = False

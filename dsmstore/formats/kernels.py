@@ -4,11 +4,10 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from dsmstore.engines.lanes import load_eight, store_eight
+from dsmstore.engines.lanes import equal_bytes, load_eight, store_eight
 
 u64 = np.uint64
 NEWLINE, RETURN = b"\n\r"
-ONES, LOW_BITS = u64(0x0101010101010101), u64(0x7F7F7F7F7F7F7F7F)
 
 
 def eight_of(text, start, length, at):
@@ -18,21 +17,23 @@ def eight_of(text, start, length, at):
     return eight & (~u64(0) if rest >= 8 else (u64(1) << u64(8 * rest)) - u64(1))
 
 
-def equal_bytes(eight, byte):
-    """The top bit of each of the eight bytes that equals `byte`."""
-    differences = eight ^ ONES * u64(byte)
-    return ~((differences & LOW_BITS) + LOW_BITS | differences | LOW_BITS)
+def separators(text, first, delimiter):
+    """A bit for each of the 64 bytes from `first` on that ends a cell."""
+    if first + 64 <= len(text):
+        return (
+            equal_bytes(text, first, delimiter) | equal_bytes(text, first, NEWLINE) | equal_bytes(text, first, RETURN)
+        )
+    marks = u64(0)
+    for at in range(first, len(text)):
+        marks |= u64(text[at] == delimiter or text[at] == NEWLINE or text[at] == RETURN) << u64(at - first)
+    return marks
 
 
 def split(text, delimiter, spans):
     """Put the start and end of each cell in `spans[column, row]`. Give the rows, or -1 if one is irregular."""
     row, column, start = 0, 0, 0
     for first in range(0, len(text), 64):
-        marks = u64(0)
-        for at in range(first, min(first + 64, len(text)), 8):
-            eight = eight_of(text, 0, len(text), at)
-            found = equal_bytes(eight, delimiter) | equal_bytes(eight, NEWLINE) | equal_bytes(eight, RETURN)
-            marks |= (found >> u64(7)) * u64(0x0102040810204080) >> u64(56) << u64(at - first)  # a bit for each byte
+        marks = separators(text, first, delimiter)
         while marks:
             end = first + np.int64(trailing_zeros(marks))
             marks &= marks - u64(1)

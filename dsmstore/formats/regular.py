@@ -3,6 +3,8 @@
 It gives the same cells as Arrow's reader, in half the time, because it never copies a repeated word.
 """
 
+import threading
+
 import numpy as np
 import pyarrow as pa
 
@@ -13,13 +15,17 @@ from dsmstore.formats.roles import holds_numbers
 
 KERNELS = "dsmstore.formats.kernels"
 SLOTS = 1 << 17
+_scratch = threading.local()
 
 
 def split_regular(block: bytes, layout: Layout) -> pa.Table | None:
     """The block's cells, with words as dictionaries that may have repeats. None if a line is irregular."""
     text = np.frombuffer(block, np.uint8)
     # Rows shorter than three bytes for each field are left to Arrow. Memory that is never written costs nothing.
-    spans = np.empty((layout.width, len(text) // (3 * layout.width) + 1, 2), np.int32)
+    shape = layout.width, (1 << len(text).bit_length()) // (3 * layout.width) + 1, 2
+    if getattr(_scratch, "shape", None) != shape:  # fresh memory costs more than the splitting does
+        _scratch.shape, _scratch.spans = shape, np.empty(shape, np.int32)
+    spans = _scratch.spans
     rows = kernel(KERNELS, "split")(text, ord(layout.delimiter), spans)
     if rows <= 0:
         return None

@@ -46,6 +46,7 @@ class Transaction:
     def seal(self, path: Path, role: str, rows: int, extension: str = "parquet") -> File:
         """Name a finished scratch file after its content, ready for the manifest."""
         digest = checksum(path)
+        _sync(path)
         file = File(f"{TABLES}/{role}-{digest[:16]}.{extension}", rows, path.stat().st_size, digest)
         self._sealed[file.path] = path
         return file
@@ -75,7 +76,6 @@ class Transaction:
                 _sync(self.folder.resolve().parent)
         (self.folder / TABLES).mkdir(exist_ok=True)
         for name in sorted(live & self._sealed.keys()):
-            _sync(self._sealed[name])
             self._sealed.pop(name).replace(self.folder / name)
         for path in (draft, self.folder / TABLES, self.folder):
             _sync(path)

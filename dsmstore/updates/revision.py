@@ -38,18 +38,21 @@ class Revision:
 
     def add(self, source: Source, tuples: SortedTuples) -> None:
         """Add a source with its tuples, in place of any that has the same content or is an older snapshot."""
-        file = write_tuples(self.transaction, tuples, self.session.resources)
-        source = replace(source, files={"tuples": file, **source.files})
+        self._write_last_added()
+        source, rows = replace(source, files=dict(source.files)), len(tuples)
         others = [old for old in self.sources if not source.supersedes(old)]
         verb = "Added" if len(others) == len(self.sources) else "Replaced"
-        repeats = f" ({counted(source.rows - file.rows, 'repeat')} summed)" if source.rows > file.rows else ""
-        log.info(f"{verb} {source.name}: {counted(file.rows, 'tuple')} from {counted(source.rows, 'row')}{repeats}.")
+        repeats = f" ({counted(source.rows - rows, 'repeat')} summed)" if source.rows > rows else ""
+        log.info(f"{verb} {source.name}: {counted(rows, 'tuple')} from {counted(source.rows, 'row')}{repeats}.")
         self.sources, self._last_added = [*others, source], (source, tuples)
         self._added.append(source)
 
     def commit(self, rebuild: Iterable[str] = (), derive: bool = False) -> None:
         """`rebuild` names spaces to make afresh, and `derive` does that for the tables in `derived`."""
         old = self.transaction.manifest
+        alone = self._last_added if self._last_added and self.sources == [self._last_added[0]] else None
+        if not alone or self.sources[0].digest in {source.digest for source in old.sources}:
+            self._write_last_added()
         kept = {
             name: space
             for name, space in old.spaces.items()
@@ -59,10 +62,12 @@ class Revision:
         if stale := [name for name in self.recipes if name not in kept]:
             if changed := derive or self.sources != old.sources:
                 new = replace(new, derived=self._shared_forms())
-            tuples = self._all_tuples(new.tuple_files())
-            if changed:
-                new = replace(new, derived=new.derived | build_isa(self.transaction, self.session, tuples))
-            built = {name: build_space(self.transaction, self.session, tuples, self.recipes[name]) for name in stale}
+            resources = self.session.resources
+            tuples = alone[1] if alone else self.sort(read_tuples(self.transaction, new.tuple_files(), resources))
+            with resources.meanwhile(self._write_last_added):
+                if changed:
+                    new = replace(new, derived=new.derived | build_isa(self.transaction, self.session, tuples))
+                built = {one: build_space(self.transaction, self.session, tuples, self.recipes[one]) for one in stale}
             spaces = kept | built
             new = replace(new, tuples=len(tuples), spaces={name: spaces[name] for name in self.recipes})
         if new != old or stale or self._added:
@@ -82,10 +87,10 @@ class Revision:
         overlap = self.sort(shared_forms(self.session, self.transaction.checked(forms)))
         return {"shared_forms": write_tuples(self.transaction, overlap, self.session.resources)} if len(overlap) else {}
 
-    def _all_tuples(self, files: list[File]) -> SortedTuples:
-        if self._last_added and self.sources == [self._last_added[0]]:
-            return self._last_added[1]
-        return self.sort(read_tuples(self.transaction, files, self.session.resources))
+    def _write_last_added(self) -> None:
+        """It is put off, so that a store's only source is written while its spaces are built."""
+        if self._last_added and "tuples" not in (files := self._last_added[0].files):
+            files["tuples"] = write_tuples(self.transaction, self._last_added[1], self.session.resources)
 
 
 @contextmanager
