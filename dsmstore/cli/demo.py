@@ -16,7 +16,7 @@ TERMS = ["dog", "potato", "gold", "paris"]
 QUERY = "FROM isa WHERE hypernym = 'fruit' ORDER BY count DESC LIMIT 5"
 
 
-def demo(store: Annotated[Path, Argument(metavar="[STORE]", help="Where to build it.")] = Path("demo-store")) -> None:
+def demo(store: Annotated[Path, Argument(metavar="STORE", help="Where to build it.")] = Path("demo-store")) -> None:
     """Build a small store, and show what it can answer.
 
     \b

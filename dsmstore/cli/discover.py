@@ -10,7 +10,7 @@ from dsmstore.errors import UsageError
 
 def discover(
     store: StorePath,
-    words: Annotated[list[str] | None, Argument(metavar="[TERM]...", help="The terms to find hypernyms of.")] = None,
+    words: Annotated[list[str] | None, Argument(metavar="TERM", help="The terms to find hypernyms of.")] = None,
     terms: Annotated[Path | None, Option(metavar="FILE", help="A file of terms; - is standard input.")] = None,
     every_word: Annotated[bool, Option("--all", help="Take every word of the space as a term.")] = False,
     method: Annotated[

@@ -11,7 +11,7 @@ def extract(
     corpora: Annotated[
         list[Path],
         Argument(
-            metavar="CORPUS...",
+            metavar="CORPUS",
             help="Text, CoNLL-U, JSON Lines or Parquet: files, folders, globs, or - for standard input.",
         ),
     ],

@@ -10,7 +10,7 @@ def ingest(
     files: Annotated[
         list[str],
         Argument(
-            metavar="FILE...",
+            metavar="FILE",
             help="Tuple files, folders, globs, DuckDB files, or s3:// or postgresql:// URLs; - is standard input.",
         ),
     ],
@@ -50,7 +50,7 @@ def ingest(
 def remove(
     store: StorePath,
     sources: Annotated[
-        list[str], Argument(metavar="SOURCE...", help="A source's path, file name or id, as info shows them.")
+        list[str], Argument(metavar="SOURCE", help="A source's path, file name or id, as info shows them.")
     ],
     threads: Threads = None,
     memory_limit: MemoryLimit = None,

@@ -22,7 +22,9 @@ from dsmstore.errors import UsageError
 
 def score(
     store: StorePath,
-    words: Annotated[list[str] | None, Argument(metavar="[HYPONYM HYPERNYM]", help="One pair.")] = None,
+    words: Annotated[
+        list[str] | None, Argument(metavar="WORD", help="One pair: the hyponym, then the hypernym.")
+    ] = None,
     pairs: Annotated[Path | None, Option(metavar="FILE", help="A file of pairs; - is standard input.")] = None,
     measures: Measures = None,
     space: Space = "default",

@@ -9,7 +9,7 @@ from dsmstore.errors import UsageError
 
 def space(
     store: StorePath,
-    name: Annotated[str | None, Argument(metavar="[NAME]", help="The space to build. Without it, list them.")] = None,
+    name: Annotated[str | None, Argument(metavar="NAME", help="The space to build. Without it, list them.")] = None,
     weighting: Weighting = None,
     links: Annotated[
         list[str] | None,

@@ -12,7 +12,7 @@ from dsmstore.errors import InputError, UsageError
 def sql(
     store: StorePath,
     query: Annotated[
-        str | None, Argument(metavar="[QUERY]", help="One or more statements. The last one's rows print.")
+        str | None, Argument(metavar="QUERY", help="One or more statements. The last one's rows print.")
     ] = None,
     file: Annotated[
         Path | None, Option("--file", "-f", metavar="FILE", help="Run a file; - is standard input.")

@@ -16,7 +16,7 @@ def _setting(name: str, meaning: str) -> Any:
 def train(
     store: StorePath,
     corpora: Annotated[
-        list[Path] | None, Argument(metavar="CORPUS...", help="Text files, folders or globs; - is standard input.")
+        list[Path] | None, Argument(metavar="CORPUS", help="Text files, folders or globs; - is standard input.")
     ] = None,
     name: Annotated[
         str | None,
