@@ -1,7 +1,5 @@
 """Dense vectors as evidence."""
 
-from typing import TYPE_CHECKING
-
 from dsmstore.discovery.evidence import Evidence, Method, Reader
 from dsmstore.embeddings.stored import VOCABULARY
 from dsmstore.engines.duck import Session
@@ -9,9 +7,6 @@ from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import Script, compose, formula, scripts
 from dsmstore.reporting import task
 from dsmstore.spaces.queries import roles
-
-if TYPE_CHECKING:
-    from dsmstore.formats.arrays import Array
 
 # The steps from `vector_terms` to `parts`.
 PART_STEPS = {"usable_pieces": "FROM pieces", "asked": "SELECT piece AS term FROM pieces", "vocabulary": VOCABULARY}
@@ -88,18 +83,13 @@ class Dense(Evidence):
         first, second = POWERS[method.name][:: -1 if hyponyms else 1]
         with task("Searching", session.fetch("SELECT count(*) FROM wanted")[0][0]) as advance:
             for (pos,) in session.fetch("SELECT DISTINCT pos FROM wanted"):
-                terms = self._ids(f"wanted WHERE pos IS NOT DISTINCT FROM {literal(pos) if pos else 'NULL'}")
-                candidates = self._ids(f"candidates WHERE pos = {literal(pos)}" if pos else "candidates")
+                terms = self.ids(f"wanted WHERE pos IS NOT DISTINCT FROM {literal(pos) if pos else 'NULL'}")
+                candidates = self.ids(f"candidates WHERE pos = {literal(pos)}" if pos else "candidates")
                 # One more than k, since a term finds itself.
                 for table, done in nearest(vectors, terms, candidates, k + 1, (first, second), session.resources):
                     session.attach("neighbours", table)
                     session.run(f"INSERT INTO found {ranking}")
                     advance(done)
-
-    def _ids(self, rows: str) -> "Array":
-        from dsmstore.formats.arrays import to_numpy
-
-        return to_numpy(self.session.arrow(f"SELECT word_id FROM {rows} ORDER BY word_id").column(0))
 
 
 class Adapt(Dense):

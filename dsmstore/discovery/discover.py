@@ -5,7 +5,7 @@ from typing import Any
 
 from dsmstore.discovery.evidence import Evidence, Reader
 from dsmstore.discovery.inputs import load_terms, note_unknown
-from dsmstore.discovery.methods import Name, best_method, choose
+from dsmstore.discovery.methods import Name, choose
 from dsmstore.engines.duck import Rows
 from dsmstore.engines.scripts import compose
 from dsmstore.errors import UsageError
@@ -29,28 +29,31 @@ def discover(
     """
     if k < 1:
         raise UsageError("-k must be 1 or more.")
-    chosen, *more = choose(reader, method or best_method(reader))
+    chosen, *more = choose(reader, method or "hybrid")
     if more:
         raise UsageError("discover ranks by one method. Give only one.")
     session = reader.session.fork()
     evidence = chosen.evidence(reader, session)
     words = f"({evidence.vocabulary})"
-    # Candidates come first, since looking up a term may add it to the vocabulary.
+    # Looking up a term may add it to the vocabulary, so the vocabulary is taken first.
     if candidates is None:
         session.keep("candidates", f"SELECT word_id, pos, word AS spelling FROM {words}")
-    else:
+    if terms is None:
+        session.keep("terms", f"SELECT word_id AS position, word AS term, word_id, NULL AS choices FROM {words}")
+    if candidates is not None:
         _look_up(evidence, "listed", Path(candidates) if isinstance(candidates, str) else candidates, encoding)
+    if terms is not None:
+        _look_up(evidence, "terms", terms, encoding)
+    evidence.settle("terms", *["listed"] * (candidates is not None))
+    if candidates is not None:
         note_unknown(evidence, "FROM listed WHERE word_id IS NULL", "candidate", "so never an answer")
         # Where several candidates mean one word, it appears once: as stored if that is listed, or else as first.
         spelling = "arg_min(term, (term <> word, position)) AS spelling"
         session.keep(
             "candidates", f"SELECT word_id, pos, {spelling} FROM listed JOIN {words} USING (word_id) GROUP BY ALL"
         )
-    if terms is None:
-        session.keep("terms", f"SELECT word_id AS position, word AS term, word_id FROM {words}")
-    else:
-        _look_up(evidence, "terms", terms, encoding)
-        note_unknown(evidence, "FROM terms WHERE word_id IS NULL", "term", "so there is no answer")
+    note_unknown(evidence, "FROM terms WHERE word_id IS NULL", "term", "so there is no answer")
+    evidence.note_guesses("terms")
     pos = "NULL::VARCHAR AS pos" if any_pos or candidates is not None else "pos"
     session.keep("wanted", f"SELECT word_id, {pos} FROM {words} SEMI JOIN terms USING (word_id)")
     evidence.search(chosen, k, hyponyms)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.engines.duck import Session
@@ -13,6 +13,9 @@ from dsmstore.spaces.measures import built_in, load_measure
 from dsmstore.spaces.scoring import score_ids, search_ids
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.storage.manifest import Manifest
+
+if TYPE_CHECKING:
+    from dsmstore.formats.arrays import Array
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,17 @@ class Evidence(ABC):
     def look_up(self, table: str, asked: str) -> None:
         """Make a table like the step `lookup`, for the column `term` of the query `asked`."""
         self.session.keep(table, compose("FROM lookup", asked=asked, vocabulary=self.vocabulary))
+
+    def settle(self, *tables: str) -> None:  # noqa: B027
+        """Called after the last lookup, with the tables that hold its ids."""
+
+    def note_guesses(self, table: str) -> None:  # noqa: B027
+        """Warn of the terms of a lookup that the store lacks, and that are scored all the same."""
+
+    def ids(self, rows: str) -> "Array":
+        from dsmstore.formats.arrays import to_numpy
+
+        return to_numpy(self.session.arrow(f"SELECT word_id FROM {rows} ORDER BY word_id").column(0))
 
     @abstractmethod
     def score(self, methods: list[Method]) -> None:

@@ -5,6 +5,7 @@ from os import PathLike
 
 from dsmstore.discovery.dense import Adapt, Dense
 from dsmstore.discovery.evidence import Evidence, Features, Method, Reader
+from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.isa import IsA
 from dsmstore.engines.duck import Rows, Session
 from dsmstore.errors import UsageError, unknown_choice
@@ -13,7 +14,7 @@ from dsmstore.spaces.measures import LENCI_BENOTTO, columns, is_file, load_measu
 Name = str | PathLike[str]
 Names = Name | Sequence[Name] | None
 
-EVIDENCE: list[type[Evidence]] = [Features, IsA, Dense, Adapt]
+EVIDENCE: list[type[Evidence]] = [Features, IsA, Dense, Adapt, Hybrid]
 
 
 def choose(reader: Reader, names: Names, default: Sequence[str] | None = None) -> list[Method]:
@@ -26,13 +27,6 @@ def choose(reader: Reader, names: Names, default: Sequence[str] | None = None) -
     if len({method.name for method in methods}) < len(methods):
         raise UsageError("Two of these measures have the same name. Rename a file.")
     return methods
-
-
-def best_method(reader: Reader) -> str:
-    """The best method that the store has evidence for."""
-    if IsA.is_in(reader) and not reader.embedding.was_named:
-        return "hearst"
-    return "embedding" if _prefers_vectors(reader) else "invcl"
 
 
 def list_measures(session: Session) -> Rows:

@@ -27,6 +27,7 @@ def score_given(reader: Reader, session: Session, methods: list[Method], quiet: 
     for number, kind in enumerate(kinds):
         evidence, its = kind(reader, session), [method for method in methods if method.evidence is kind]
         evidence.look_up("lookup", scripts("steps")["asked"].body)
+        evidence.settle("lookup")
         session.keep("pair_ids", compose("FROM pair_ids", lookup=""))
         evidence.score(its)
         session.keep(f"scored_{number}", compose(with_scores([method.column for method in its]), lookup=""))
@@ -34,6 +35,7 @@ def score_given(reader: Reader, session: Session, methods: list[Method], quiet: 
             unknown = "SELECT DISTINCT term, choices FROM asked LEFT JOIN lookup USING (term) WHERE word_id IS NULL"
             scores = ", ".join(method.name for method in its) + " is" if len(kinds) > 1 else "scores are"
             note_unknown(evidence, compose(unknown, lookup=""), "word", f"so {scores} NULL")
+            evidence.note_guesses("lookup")
     missing = f"coalesce({', '.join(f'scored_{number}.missing' for number in range(len(kinds)))}) AS missing"
     columns = ", ".join(["hyponym", "hypernym", *(method.column for method in methods), missing, *others])
     joins = " ".join(f"JOIN scored_{number} USING (position)" for number in range(len(kinds)))

@@ -159,6 +159,7 @@ class _Extraction:
     def _options(self, source: CorpusInput, contexts: str) -> dict[str, Any]:
         patterns = {"patterns": self.settings.patterns, "sentences": self.settings.sentences}
         options = {"contexts": contexts, **patterns, "spacy": self.parser and self.parser.name}
+        options["language_name"] = self.language.name
         of_contexts = {"window": asdict(self.windows), "dependency": {"counts": self.settings.counts or "types"}}
         reading = reading_options(self.terms, self.language, self.lower, self.fold)
         return options | of_contexts.get(contexts, {}) | reading | source.options

@@ -1,0 +1,133 @@
+"""Fit the weights of `hybrid` on the tuning half of the gold data, and write them into the package.
+
+python benchmarks/fit_hybrid.py DATA STORES
+"""
+
+import argparse
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from discovery_data import PAIRS, TASKS, Data, is_for_tuning
+
+from dsmstore.cli.options import read_store
+from dsmstore.discovery.hybrid.learning import Lesson, learn
+from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.hybrid.ranker import pool
+from dsmstore.discovery.hybrid.signals import Block
+from dsmstore.discovery.hybrid.weights import PROFILES, TABLE
+from dsmstore.discovery.inputs import load_terms
+
+EVERYTHING = ("space", "vector", "isa")
+# Each store is also read with parts of its evidence hidden. The numbers say how much each reading counts.
+READINGS = {
+    EVERYTHING: 1,
+    ("space", "isa"): 0.3,
+    ("isa",): 0.15,
+    ("space", "vector"): 1,
+    ("vector",): 0.5,
+    ("space",): 0.5,
+}
+IMPORTANCE = {"medical": 1.5, "music": 1, "english": 1, "bless": 1, "evalution": 0.3, "weeds": 0.3}
+# Evidence for a pair must never count against it.
+RISING = "stated stated_head head tail chain form neighbours above far_above narrower kin total count is_head invcl"
+FALLING = "reversed is_narrower"
+CAUTION = 2e-3
+
+
+class Sample(NamedTuple):
+    """Candidates of the tuning terms of one gold file, in one reading of one store."""
+
+    name: str
+    sources: tuple
+    weight: float
+    signals: dict
+    rows: np.ndarray
+    right: np.ndarray
+    sizes: np.ndarray
+    profiles: np.ndarray
+
+
+def ids(evidence, terms):
+    session = evidence.session
+    load_terms(session, "asked", terms)
+    evidence.look_up("lookup", "FROM asked")
+    found = dict(session.fetch("SELECT term, coalesce(word_id, -1) FROM lookup"))
+    return np.array([found.get(term, -1) for term in terms])
+
+
+def open_evidence(store, sources):
+    reader = read_store(store, "default")
+    return Hybrid(reader, reader.session.fork(), sources)
+
+
+def of_task(data, task, sources, weight):
+    evidence = open_evidence(data.store(task), sources)
+    terms, gold = zip(*(row for row in data.examples(task) if is_for_tuning(row[0])), strict=True)
+    candidates, terms = ids(evidence, data.file(task, "vocabulary").read_text().splitlines()), ids(evidence, terms)
+    answers, sizes = ids(evidence, [word for line in gold for word in line]), np.array(list(map(len, gold)))
+    block = Block(evidence.knowledge, terms)
+    rows, others = pool(block, np.unique(candidates[candidates >= 0]), 15)
+    right = np.isin(rows.astype(np.int64) << 32 | others, np.repeat(np.arange(len(gold)), sizes) << 32 | answers)
+    signals = block.signals(rows, others) | block.inclusion(rows, others)
+    return Sample(task, sources, weight * IMPORTANCE[task], signals, rows, right, sizes, block.profiles)
+
+
+def of_pairs(data, store, sources, weight):
+    evidence = open_evidence(data.store(store), sources)
+    for name in PAIRS:
+        lines = data.pairs(name)
+        if name == "bless":
+            lines = [(u, v, str(kind == "hyper")) for u, _, kind, v in lines if v.endswith("-n") and v.islower()]
+        lines = [line for line in lines if is_for_tuning(line[0])]
+        narrow, broad = (ids(evidence, [line[side] for line in lines]) for side in (0, 1))
+        kept = np.flatnonzero((np.maximum(narrow, broad) < evidence.stored) & (np.minimum(narrow, broad) >= 0))
+        kept = kept[np.argsort(narrow[kept], stable=True)]
+        terms, rows = np.unique(narrow[kept], return_inverse=True)
+        block, right = Block(evidence.knowledge, terms), np.array([line[2] == "True" for line in lines])[kept]
+        signals = block.signals(rows, broad[kept]) | block.inclusion(rows, broad[kept])
+        sizes = np.bincount(rows, right).astype(int)
+        yield Sample(name, sources, weight * IMPORTANCE[name], signals, rows, right, sizes, block.profiles)
+
+
+def gather(data, readings=READINGS):
+    for sources, weight in readings.items():
+        yield from (of_task(data, task, sources, weight) for task in TASKS)
+        if "vector" in sources:
+            yield from of_pairs(data, "english", sources, 0.3 * weight)
+        else:
+            yield from of_pairs(data, "tuples", sources, 1.5 if "space" in sources else weight)
+
+
+def fit(samples, profile, names):
+    """A column of the table. Its constant is that of the SemEval tasks, whose candidates are those of a search."""
+    lessons, is_task = [], []
+    for sample in samples:
+        kept = sample.profiles[sample.rows] == profile
+        if ("isa" in sample.sources) == profile % 2 and sample.right[kept].any():
+            table = np.column_stack([sample.signals[name][kept] for name in names]).astype(np.float32)
+            ranked, weight = sample.name in (*TASKS, "bless"), sample.weight / len(sample.sizes)
+            lessons.append(Lesson(table, sample.rows[kept], sample.right[kept], sample.sizes, weight, ranked))
+            is_task.append(weight * kept.sum() * (sample.name in TASKS))
+    signs = np.array([(name in RISING.split()) - (name in FALLING.split()) for name in names])
+    weights, constants = learn(lessons, np.zeros(len(names)), CAUTION, signs, 80)
+    return np.append(weights, np.average(constants, weights=is_task))
+
+
+def write(names, columns):
+    rows = [[name, *(f"{round(value, 3) + 0:g}" for value in row)] for name, *row in zip(names, *columns, strict=True)]
+    TABLE.write_text("".join("\t".join(row) + "\n" for row in [["signal", *PROFILES], *rows]))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder with corpus/, gold/ and tuples/")
+    parser.add_argument("stores", type=Path, help="where the stores are built and kept")
+    arguments = parser.parse_args()
+    samples = list(gather(Data(arguments.data, arguments.stores)))
+    names = list(samples[0].signals)
+    write([*names, "constant"], [fit(samples, profile, names) for profile in range(len(PROFILES))])
+
+
+if __name__ == "__main__":
+    main()

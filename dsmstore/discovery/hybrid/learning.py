@@ -1,0 +1,67 @@
+"""Weights from pairs with known answers: they should rank the right ones first, and give honest chances."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+
+from dsmstore.corpus.terms import ranges
+from dsmstore.discovery.hybrid.weights import chance
+from dsmstore.formats.arrays import Array
+
+DEPTH = 15
+SHARPNESS = 3  # a lead of 1 in log-odds puts a candidate all but surely ahead
+CALIBRATION = 0.05
+
+
+class Lesson:
+    """Candidates of some terms, in order of `rows`. `sizes` has the number of right answers to each term."""
+
+    def __init__(self, signals: Array, rows: Array, right: Array, sizes: Array, weight: float, ranked: bool = True):
+        self.signals, self.right, self.weight, self.ranked = signals, right, weight, ranked
+        hits, edges = np.flatnonzero(right & ranked), np.searchsorted(rows, np.arange(len(sizes) + 1))
+        rivals, hit = ranges(edges[rows[hits]], edges[rows[hits] + 1])
+        distinct = rivals != hits[hit]
+        self._rivals, self._hit, self._own = rivals[distinct], hit[distinct], hits[hit[distinct]]
+        answers = sizes[rows[hits]]
+        self._worth = (1 / np.minimum(np.arange(1, DEPTH + 1), answers[:, None])).mean(axis=1)
+        self._patience = 0.6 * np.minimum(answers, 12) + 0.6
+        self._each = (CALIBRATION if ranked else 0.3) * (self._worth.mean() if len(hits) else 1)
+
+    def loss(self, log_odds: Array) -> tuple[float, Array]:
+        """The log loss less a smooth MAP, and its slope for each candidate.
+
+        A right answer adds to MAP by its rank alone. The rank is the number of rivals ahead, counted softly.
+        """
+        ahead = chance(SHARPNESS * (log_odds[self._rivals] - log_odds[self._own]))
+        delay = 1 + np.bincount(self._hit, ahead, len(self._worth)) / self._patience
+        pull = (2 * SHARPNESS * self._worth / (delay**3 * self._patience))[self._hit] * ahead * (1 - ahead)
+        slope = np.bincount(self._rivals, pull, len(log_odds)) - np.bincount(self._own, pull, len(log_odds))
+        log_loss = np.logaddexp(0, np.where(self.right, -log_odds, log_odds)).sum(dtype=float)
+        loss = self._each * log_loss - (self._worth / delay**2).sum()
+        return self.weight * loss, self.weight * (slope + self._each * (chance(log_odds) - self.right))
+
+
+def learn(lessons: Sequence[Lesson], prior: Array, caution: float, signs: Array, steps: int) -> tuple[Array, Array]:
+    """Weights that stay near `prior` and keep any `signs`, and a constant for each lesson."""
+    signals = np.concatenate([lesson.signals for lesson in lessons])
+    mean, spread = signals.mean(axis=0, dtype=float), signals.std(axis=0, dtype=float)
+    scale, size = np.where(spread > 1e-6, spread, 1), len(prior)
+    standard = [((lesson.signals - mean) / scale).astype(np.float32) for lesson in lessons]
+
+    def objective(values: Array) -> tuple[float, Array]:
+        moved = values[:size] - prior * scale
+        total, slopes = caution * moved @ moved / 2, np.append(caution * moved, np.zeros(len(lessons)))
+        for number, (lesson, table) in enumerate(zip(lessons, standard, strict=True)):
+            loss, slope = lesson.loss(table @ values[:size].astype(np.float32) + np.float32(values[size + number]))
+            total += loss
+            slopes[:size] += slope.astype(np.float32) @ table
+            slopes[size + number] = slope.sum()
+        return total, slopes
+
+    shares = [(lesson.right.sum() + 1) / (len(lesson.right) + 2) for lesson in lessons]
+    bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in signs] + [(None, None)] * len(lessons)
+    start = np.append(prior * scale, np.log(shares) - 1)
+    found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": steps}).x
+    weights = found[:size] / scale
+    return weights, found[size:] - mean @ weights

@@ -1,0 +1,102 @@
+"""`hybrid` in the table of methods."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dsmstore.discovery.evidence import Evidence, Method, Reader
+from dsmstore.discovery.hybrid.joining import SOURCES, join_vocabularies
+from dsmstore.discovery.inputs import note_unknown
+from dsmstore.engines.duck import Session
+from dsmstore.engines.quoting import literal
+from dsmstore.engines.scripts import Script, compose
+
+if TYPE_CHECKING:
+    from dsmstore.discovery.hybrid.ranker import Ranker
+    from dsmstore.discovery.hybrid.signals import Knowledge
+
+HEADER = """
+-- Hybrid: patterns and their chains, heads, neighbours' hypernyms, inclusion and generality, weighed together.
+-- formula: the logistic function of a weighted sum of signals
+-- range: 0 to 1
+-- source: dsmstore; see docs/discovery.md
+"""
+
+
+class Hybrid(Evidence):
+    """All the other kinds at once. A term that none of them has joins the vocabulary as it is looked up."""
+
+    vocabulary = "SELECT word_id, word, pos, key FROM joined_words"
+
+    def __init__(self, reader: Reader, session: Session, sources: tuple[str, ...] = tuple(SOURCES)) -> None:
+        super().__init__(reader, session)
+        self.stored = join_vocabularies(reader, session, sources)
+
+    @staticmethod
+    def methods() -> dict[str, Script]:
+        return {"hybrid": Script.parse("hybrid", HEADER.strip())}
+
+    @staticmethod
+    def is_in(reader: Reader) -> bool:
+        return any(kind.is_in(reader) for kind, _ in SOURCES.values())
+
+    @cached_property
+    def knowledge(self) -> "Knowledge":
+        """It is of the words that have been looked up so far."""
+        from dsmstore.discovery.hybrid.signals import Knowledge
+
+        return Knowledge(self.reader, self.session, self.stored)
+
+    @cached_property
+    def ranker(self) -> "Ranker":
+        from dsmstore.discovery.hybrid.ranker import Ranker
+
+        return Ranker(self.knowledge)
+
+    def look_up(self, table: str, asked: str) -> None:
+        session = self.session
+        session.keep("asked_spellings", compose("FROM spellings", asked=asked))
+        stored = f"{self.vocabulary} WHERE word_id < {self.stored}"
+        session.keep(table, compose("FROM lookup", spellings="FROM asked_spellings", vocabulary=stored))
+        session.keep("strangers", f"FROM asked_spellings ANTI JOIN {table} USING (term) WHERE folded <> ''")
+        session.run(f"""
+            INSERT INTO joined_words (word_id, word, key)
+            SELECT (SELECT count(*) - 1 FROM joined_words) + row_number() OVER (ORDER BY stem), stem, stem
+            FROM (SELECT stem FROM strangers EXCEPT SELECT key FROM joined_words WHERE word_id >= {self.stored})
+        """)
+        new = f"strangers JOIN joined_words ON key = stem AND word_id >= {self.stored}"
+        session.run(f"INSERT INTO {table} SELECT term, word_id, NULL FROM {new}")
+
+    def settle(self, *tables: str) -> None:
+        """A word that the store lacks is unknown after all, unless its spelling says something."""
+        from dsmstore.formats.arrays import to_table
+
+        self.session.attach("blanks", to_table(word_id=self.ranker.blanks()))
+        for table in tables:
+            self.session.run(f"UPDATE {table} SET word_id = NULL WHERE word_id IN (FROM blanks)")
+
+    def note_guesses(self, table: str) -> None:
+        guessed = f"SELECT term, choices FROM {table} WHERE word_id >= {self.stored}"
+        note_unknown(self, guessed, "term", "so only the spelling is evidence")
+
+    def score(self, methods: list[Method]) -> None:
+        from dsmstore.formats.arrays import to_numpy, to_table
+
+        narrow, broad = map(to_numpy, self.session.arrow("SELECT hyponym_id, hypernym_id FROM pair_ids").columns)
+        scores = to_table(hyponym_id=narrow, hypernym_id=broad, hybrid=self.ranker.score(narrow, broad))
+        self.session.attach("hybrid_scores", scores)
+        self.session.keep("scores", "FROM hybrid_scores")
+
+    def search(self, method: Method, k: int, hyponyms: bool) -> None:
+        from dsmstore.discovery.hybrid.matrices import ranks
+        from dsmstore.formats.arrays import to_table
+
+        session, search = self.session, self.ranker.hyponyms if hyponyms else self.ranker.hypernyms
+        session.run("CREATE OR REPLACE TEMP TABLE found (term_id INTEGER, rank BIGINT, other_id INTEGER, score DOUBLE)")
+        for (pos,) in session.fetch("SELECT DISTINCT pos FROM wanted"):
+            terms = self.ids(f"wanted WHERE pos IS NOT DISTINCT FROM {literal(pos) if pos else 'NULL'}")
+            # Patterns and most vectors have no suffixes, and their words count as nouns.
+            candidates = self.ids(f"candidates WHERE coalesce(pos, 'n') = {literal(pos)}" if pos else "candidates")
+            for answers in search(terms, candidates, min(k, max(1, len(candidates)))):
+                columns = {"rank": ranks(*answers) + 1, "other_id": answers.others, "score": answers.scores}
+                session.attach("answers", to_table(term_id=answers.terms, **columns))
+                session.run("INSERT INTO found FROM answers")
