@@ -12,7 +12,7 @@ def discover(
     store: StorePath,
     words: Annotated[list[str] | None, Argument(metavar="TERM", help="The terms to find hypernyms of.")] = None,
     terms: Annotated[Path | None, Option(metavar="FILE", help="A file of terms; - is standard input.")] = None,
-    every_word: Annotated[bool, Option("--all", help="Take every word of the space as a term.")] = False,
+    every_word: Annotated[bool, Option("--all", help="Take every word of the store as a term.")] = False,
     method: Annotated[
         str | None,
         Option("--method", "--measure", "-m", metavar="METHOD", help="A measure's name, or your own .sql file."),
@@ -34,8 +34,8 @@ def discover(
 ) -> None:
     """Find the best hypernyms of terms.
 
-    The search is exact. The default method is invcl, or embedding with --embedding or in a store that
-    has only vectors.
+    The default method, hybrid, weighs all the evidence that the store has: patterns, the term's own
+    words, its neighbours' hypernyms, inclusion and generality. Any other method searches exactly.
 
     \b
     Examples:

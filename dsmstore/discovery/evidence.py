@@ -57,6 +57,11 @@ class Evidence(ABC):
     def is_in(reader: Reader) -> bool:
         """Whether the store has any of it."""
 
+    @property
+    def stored_words(self) -> str:
+        """The vocabulary without anything that lookups have added."""
+        return self.vocabulary
+
     def look_up(self, table: str, asked: str) -> None:
         """Make a table like the step `lookup`, for the column `term` of the query `asked`."""
         self.session.keep(table, compose("FROM lookup", asked=asked, vocabulary=self.vocabulary))

@@ -60,8 +60,7 @@ def note_unknown(evidence: Evidence, unknown: str, noun: str, result: str) -> No
 
 def _similar(evidence: Evidence, term: str) -> str | None:
     likeness = "jaro_winkler_similarity(key, regexp_replace(lower($term), '-[nvjr]$', ''))"
-    stored = "key <> regexp_replace(replace(lower($term), '_', ' '), '-[nvjr]$', '')"
-    query = f"SELECT word FROM ({evidence.vocabulary}) WHERE {likeness} > 0.9 AND {stored} ORDER BY {likeness} DESC, word LIMIT 1"
+    query = f"SELECT word FROM ({evidence.stored_words}) WHERE {likeness} > 0.9 ORDER BY {likeness} DESC, word LIMIT 1"
     return next((word for (word,) in evidence.session.fetch(query, term=term)), None)
 
 

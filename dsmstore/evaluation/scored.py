@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from dsmstore.discovery.evidence import Method, Reader
+from dsmstore.discovery.evidence import Features, Method, Reader
 from dsmstore.discovery.methods import Names, choose
 from dsmstore.discovery.score import score_given
+from dsmstore.engines.scripts import scripts
 from dsmstore.errors import InputError
 from dsmstore.spaces.measures import BASELINE
 
@@ -38,6 +39,7 @@ def score_gold(reader: Reader, name: str, gold: pl.DataFrame, measures: list[Met
     scores = score_given(reader, session, measures, quiet=True).frame()
     known = scores["missing"].is_null()
     if cased:
+        Features(reader, session).look_up("lookup", scripts("steps")["asked"].body)
         lowered = "SELECT term FROM lookup JOIN dsm.words USING (word_id) WHERE word = lower(word)"
         lacking = [term for (term,) in session.fetch(lowered) if term != term.lower()]
         known &= ~(gold["hyponym"].is_in(lacking) | gold["hypernym"].is_in(lacking))

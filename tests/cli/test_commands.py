@@ -25,7 +25,7 @@ def test_help_has_an_example(cli, command):
     [
         (["--help"], {"duckdb", "numpy", "rich"}),
         (["score", "STORE", "lion", "cat"], {"numpy", "pyarrow", "polars"}),
-        (["discover", "STORE", "lion"], {"numpy", "pyarrow", "polars"}),
+        (["discover", "STORE", "lion", "-m", "invcl"], {"numpy", "pyarrow", "polars"}),
         (["sql", "STORE", "FROM features"], {"numpy", "pyarrow", "polars"}),
     ],
 )

@@ -47,7 +47,7 @@ def either_way(request, monkeypatch):
 @pytest.mark.usefixtures("either_way")
 class TestDiscover:
     def test_terms_keep_their_order_and_spelling(self, zoo):
-        found = zoo.discover(["Lion", "emu", "stone", "cat", "Lion", "hungry"])
+        found = zoo.discover(["Lion", "emu", "stone", "cat", "Lion", "hungry"], "invcl")
         assert found.drop("score").rows() == [
             ("Lion", 1, "animal-n"),
             ("Lion", 2, "cat-n"),
@@ -58,12 +58,12 @@ class TestDiscover:
         assert found["score"][0] == zoo.score(("lion", "animal"))["invcl"].item()
 
     def test_any_part_of_speech(self, zoo):
-        assert zoo.discover(["hungry", "stone"], k=1, any_pos=True)["hypernym"].to_list() == ["animal-n"]
+        assert zoo.discover(["hungry", "stone"], "invcl", k=1, any_pos=True)["hypernym"].to_list() == ["animal-n"]
 
     def test_candidates_give_the_spelling_and_appear_once(self, zoo):
-        found = zoo.discover(["lion", "stone"], candidates=["Hungry", "hungry", "lion", "emu", "cat", "cat-n"])
+        found = zoo.discover(["lion", "stone"], "invcl", candidates=["Hungry", "hungry", "lion", "emu", "cat", "cat-n"])
         assert found["hypernym"].to_list() == ["Hungry", "cat-n"]
-        assert zoo.discover(["lion", "cat"], candidates=["emu"]).is_empty()
+        assert zoo.discover(["lion", "cat"], "invcl", candidates=["emu"]).is_empty()
 
     def test_hyponyms(self, zoo):
         found = zoo.discover(["animal", "stone"], "clarkede", hyponyms=True, k=10**12)
@@ -81,7 +81,7 @@ class TestDiscover:
     ],
 )
 def test_term_lists(zoo, write, name, text, terms):
-    assert zoo.discover(write(text, name)).filter(pl.col("rank").is_null())["term"].to_list() == terms
+    assert zoo.discover(write(text, name), "invcl").filter(pl.col("rank").is_null())["term"].to_list() == terms
 
 
 def test_explain(zoo):

@@ -46,11 +46,21 @@ def test_a_blank_line_is_an_empty_prediction(write, cli):
 
 def test_a_submission_has_a_line_for_each_term(plane, write, tmp_path, cli):
     terms = write("yeti\tConcept\nlion\tConcept\nstone\tEntity\nlion\tConcept\nyeti\tConcept\n", "data.txt")
-    cli("discover", plane.path, "--terms", terms, "-k", 2, "--format", "semeval", "-o", answers := tmp_path / "a.txt")
+    cli(
+        "discover",
+        plane.path,
+        "--terms",
+        terms,
+        "-membedding",
+        "-k2",
+        "--format=semeval",
+        "-o",
+        answers := tmp_path / "a.txt",
+    )
     assert answers.read_text() == "\nsea lion\tanimal\nsea\tvoid\nsea lion\tanimal\n\n"
     gold = [["x"], ["sea lion"], ["void", "x"], ["animal"], ["x"]]
     assert metrics(gold, answers)["MRR"] == approx(30)
-    assert metrics(gold, plane.discover(terms, k=2, semeval=True)["answers"]) == metrics(gold, answers)
+    assert metrics(gold, plane.discover(terms, "embedding", 2, semeval=True)["answers"]) == metrics(gold, answers)
 
 
 def test_a_submission_drops_suffixes_unless_the_candidates_have_them(zoo, write, cli):

@@ -88,7 +88,9 @@ def test_walks_need_no_corpus_and_find_unseen_grandparents(tmp_path, write, cli)
     middle = [(f"kind {root}.{kind}", f"root{root}") for root in range(6) for kind in range(3)]
     leaves = [(f"{kind}.{leaf}", kind, root) for kind, root in middle for leaf in range(4)]
     cli("train", tmp_path / "s", "--method", "walks", "--taxonomy", write(middle + [leaf[:2] for leaf in leaves]))
-    found = dsmstore.open(tmp_path / "s").discover([leaf[0] for leaf in leaves], k=1, candidates=[m[1] for m in middle])
+    found = dsmstore.open(tmp_path / "s").discover(
+        [leaf[0] for leaf in leaves], "embedding", 1, candidates=[m[1] for m in middle]
+    )
     assert found["hypernym"].to_list() == [leaf[2] for leaf in leaves]
 
 
@@ -97,7 +99,7 @@ def test_walks_beside_a_corpus_place_a_word_that_it_lacks(tmp_path, topics, writ
     store = dsmstore.train(tmp_path / "s", topics, method="walks", taxonomy=pairs, walks=10, **QUICK)
     assert len(store.sql("FROM embeddings")) == 97
     unseen = [f"t{topic}w11" for topic in range(8)]
-    assert store.discover("newcomer", k=1, candidates=unseen)["hypernym"].item() == "t3w11"
+    assert store.discover("newcomer", "embedding", 1, candidates=unseen)["hypernym"].item() == "t3w11"
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def recipe(store, name="default"):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_neighbours_share_a_topic(tmp_path, topics, threads):
     store = dsmstore.train(tmp_path / "store", topics, threads=threads, **QUICK)
-    found = store.discover(k=11)
+    found = store.discover(None, "embedding", 11)
     assert len(found) == 96 * 11
     assert (found["term"].str.head(2) == found["hypernym"].str.head(2)).all()
     assert store.sql("SELECT sum(frequency) FROM embeddings").item() == 27_000
@@ -78,7 +78,7 @@ def test_a_term_and_the_words_in_it_get_its_contexts(tmp_path, write, topics):
     assert {"heart attack", "heart attack risk"} <= words and not {"never seen", "risk"} & words
     topical = [word for word in words if word.startswith("t")]
     for term in ("heart attack", "heart"):
-        assert store.discover(term, k=5, candidates=topical)["hypernym"].str.starts_with("t0").all()
+        assert store.discover(term, "embedding", 5, candidates=topical)["hypernym"].str.starts_with("t0").all()
 
 
 def test_an_interrupted_run_leaves_the_store_as_it_was(zoo, topics, tmp_path, monkeypatch, cli):

@@ -87,10 +87,11 @@ class Contexts:
     def __init__(self, reader: Reader, words: Words) -> None:
         self._space, self._words, self._session = reader.space, words, reader.session.fork()
         self._owners, self.covers = words.owners(words.space_id), words.space_id >= 0
-        totals = self._session.arrow("SELECT frequency, entropy, feature_entropy FROM dsm.words ORDER BY word_id")
+        columns = ", ".join(f"coalesce({name}, 0)" for name in ("frequency", "entropy", "feature_entropy"))
+        totals = self._session.arrow(f"SELECT {columns} FROM dsm.words ORDER BY word_id")
         self.frequency, self.entropy, self.feature_entropy = (np.zeros(words.size) for _ in totals.columns)
         for values, column in zip((self.frequency, self.entropy, self.feature_entropy), totals.columns, strict=True):
-            values[self.covers] = to_numpy(column.fill_null(0))[words.space_id[self.covers]]
+            values[self.covers] = to_numpy(column)[words.space_id[self.covers]]
 
     def nearest(self, terms: Array, among: Array, k: int, measure: str = "cosine", hyponyms: bool = False) -> Matrix:
         """The measure for each term and its k best words."""
@@ -121,7 +122,8 @@ class Contexts:
             session.attach("places", pairs)
             session.keep("pair_ids", "SELECT DISTINCT hyponym_id, hypernym_id FROM places")
             score_ids(self._space, session, [load_measure(session, name) for name in MEASURES])
-            scores = session.arrow("FROM places JOIN scores USING (hyponym_id, hypernym_id)")
+            columns = ", ".join(f"coalesce({name}, 0) AS {name}" for name in MEASURES)
+            scores = session.arrow(f"SELECT place, {columns} FROM places JOIN scores USING (hyponym_id, hypernym_id)")
             for name in MEASURES:
-                result[name][to_numpy(scores["place"])] = to_numpy(scores[name].fill_null(0))
+                result[name][to_numpy(scores["place"])] = to_numpy(scores[name])
         return result

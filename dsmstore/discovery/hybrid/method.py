@@ -9,6 +9,7 @@ from dsmstore.discovery.inputs import note_unknown
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import Script, compose
+from dsmstore.reporting import counted, listed, log
 
 if TYPE_CHECKING:
     from dsmstore.discovery.hybrid.ranker import Ranker
@@ -39,6 +40,10 @@ class Hybrid(Evidence):
     def is_in(reader: Reader) -> bool:
         return any(kind.is_in(reader) for kind, _ in SOURCES.values())
 
+    @property
+    def stored_words(self) -> str:
+        return f"{self.vocabulary} WHERE word_id < {self.stored}"
+
     @cached_property
     def knowledge(self) -> "Knowledge":
         """It is of the words that have been looked up so far."""
@@ -55,8 +60,7 @@ class Hybrid(Evidence):
     def look_up(self, table: str, asked: str) -> None:
         session = self.session
         session.keep("asked_spellings", compose("FROM spellings", asked=asked))
-        stored = f"{self.vocabulary} WHERE word_id < {self.stored}"
-        session.keep(table, compose("FROM lookup", spellings="FROM asked_spellings", vocabulary=stored))
+        session.keep(table, compose("FROM lookup", spellings="FROM asked_spellings", vocabulary=self.stored_words))
         session.keep("strangers", f"FROM asked_spellings ANTI JOIN {table} USING (term) WHERE folded <> ''")
         session.run(f"""
             INSERT INTO joined_words (word_id, word, key)
@@ -100,3 +104,10 @@ class Hybrid(Evidence):
                 columns = {"rank": ranks(*answers) + 1, "other_id": answers.others, "score": answers.scores}
                 session.attach("answers", to_table(term_id=answers.terms, **columns))
                 session.run("INSERT INTO found FROM answers")
+        silent = "word_id NOT IN (SELECT term_id FROM found) AND word_id IS NOT NULL"
+        if terms_left := session.fetch(
+            f"SELECT term, count(*) OVER () FROM terms WHERE {silent} ORDER BY term LIMIT 5"
+        ):
+            total, names = terms_left[0][1], [repr(term) for term, _ in terms_left]
+            log.warning(f"Nothing speaks for any candidate of {counted(total, 'term')}: {listed(names, total)}.")
+            session.run(f"UPDATE terms SET word_id = NULL WHERE {silent}")

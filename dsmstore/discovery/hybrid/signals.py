@@ -54,7 +54,7 @@ class Knowledge:
         new = np.arange(words.stored, words.size)
         new = new[(words.singular[new] == new) & (np.diff((words.heads + words.inner)[new].indptr) == 0)]
         new = new[~words.end_alike(new, self.graph.voters)]
-        return new[np.diff(words.tails(new).indptr) == 0]
+        return np.asarray(new[np.diff(words.tails(new).indptr) == 0])
 
     def reach_patterns(self, terms: Array) -> Array:
         """Whether is-a pairs can say anything of each term. Those of nouns say nothing of a verb."""
@@ -105,7 +105,7 @@ class Block:
             "neighbours": self.voters @ graph.up,
             "near": by_rank(near, lambda place: 1 / (3 * place + 9)),
         }
-        self.total = sum(weight * self.votes[name] for name, weight in VOTES.items())
+        self.total: Matrix = sum(weight * self.votes[name] for name, weight in VOTES.items())
         self.leaders = best(self.total, LEADERS)
         leaders, columns = used_columns(self.leaders)
         above = self.leaders @ graph.up

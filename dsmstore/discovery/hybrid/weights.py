@@ -22,7 +22,8 @@ def default_weights() -> Weights:
 
 def weigh(weights: Weights, profiles: Array, signals: dict[str, Array]) -> Array:
     """The signals' part of each pair's log-odds."""
-    return sum((weights[name][profiles] * values for name, values in signals.items()), np.zeros(len(profiles)))
+    total: Array = sum((weights[name][profiles] * x for name, x in signals.items()), np.zeros(len(profiles)))
+    return total
 
 
 def chance(log_odds: Array) -> Array:

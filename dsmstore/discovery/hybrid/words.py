@@ -37,7 +37,8 @@ class Words:
         self.session, self.language, self.stored = session, language, stored
         ids = ", ".join(f"coalesce({name}_id, -1) AS {name}" for name in SOURCES)
         table = session.arrow(f"""
-            SELECT word, key, coalesce(pos, 'n') AS pos, coalesce(pos, 'n') = 'n' AS noun, word = lower(word) AS lower, {ids}
+            SELECT word, key, coalesce(pos, 'n') AS pos, coalesce(pos, 'n') = 'n' AS noun, word = lower(word) AS lower,
+                {ids}
             FROM joined_words ORDER BY word_id
         """)
         self.size, self.shape = len(table), (len(table), len(table))
