@@ -5,7 +5,7 @@ from typing import Any
 
 from dsmstore.discovery.evidence import Evidence, Reader
 from dsmstore.discovery.inputs import load_terms, note_unknown
-from dsmstore.discovery.methods import Name, choose
+from dsmstore.discovery.methods import DEFAULT, Name, choose
 from dsmstore.engines.duck import Rows
 from dsmstore.engines.scripts import compose
 from dsmstore.errors import UsageError
@@ -29,7 +29,7 @@ def discover(
     """
     if k < 1:
         raise UsageError("-k must be 1 or more.")
-    chosen, *more = choose(reader, method or "hybrid")
+    chosen, *more = choose(reader, method or DEFAULT)
     if more:
         raise UsageError("discover ranks by one method. Give only one.")
     session = reader.session.fork()

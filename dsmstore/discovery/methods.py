@@ -14,6 +14,7 @@ from dsmstore.spaces.measures import LENCI_BENOTTO, columns, is_file, load_measu
 Name = str | PathLike[str]
 Names = Name | Sequence[Name] | None
 
+DEFAULT = "hybrid"  # of `discover`
 EVIDENCE: list[type[Evidence]] = [Features, IsA, Dense, Adapt, Hybrid]
 
 

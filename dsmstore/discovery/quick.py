@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 
 from dsmstore.discovery.evidence import Features, Method, Reader
-from dsmstore.discovery.methods import Name, Names, best_method, choose
+from dsmstore.discovery.methods import DEFAULT, Name, Names, choose
 from dsmstore.engines.scripts import compose
 from dsmstore.engines.translate import FUNCTIONS, to_python
 from dsmstore.spaces.measures import Measure, columns, load_measure
@@ -57,7 +57,7 @@ class Quick:
         term = terms[0] if isinstance(terms, tuple | list) and len(terms) == 1 else terms
         if not isinstance(term, str) or not 1 <= k <= MOST_ROWS or not (ids := self._look_up([term])):
             return None
-        measures = self._measures(choose(self._reader, name or best_method(self._reader)))
+        measures = self._measures(choose(self._reader, name or DEFAULT))
         space = self._reader.space
         if len(measures) != 1 or 2 * BYTES_PER_ROW * space.files["weights"].rows > space.session.resources.memory:
             return None

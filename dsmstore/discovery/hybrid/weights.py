@@ -27,4 +27,4 @@ def weigh(weights: Weights, profiles: Array, signals: dict[str, Array]) -> Array
 
 
 def chance(log_odds: Array) -> Array:
-    return 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
+    return np.asarray(1 / (1 + np.exp(-log_odds.clip(-30, 30))))
