@@ -1,7 +1,7 @@
 """Find hypernyms from how words are used, and query the evidence in SQL."""
 
 from dsmstore.errors import DamagedStoreError, DsmError, InputError, QueryError, ServiceError, StoreError, UsageError
-from dsmstore.store import Store, evaluate_semeval, extract, import_vectors, ingest, measures, open, train
+from dsmstore.store import Store, evaluate_semeval, extract, import_vectors, ingest, measures, open, spark, train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -19,5 +19,6 @@ __all__ = [
     "ingest",
     "measures",
     "open",
+    "spark",
     "train",
 ]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dsmstore.discovery.methods import Name, Names
     from dsmstore.discovery.quick import Quick
     from dsmstore.engines.duck import Session
+    from dsmstore.warehouses.cluster import Cluster
 
 Pathish = str | PathLike[str]
 Arguments = ParamSpec("Arguments")
@@ -198,6 +199,22 @@ class Store:
         from dsmstore.evaluation.pairs import evaluate_pairs
 
         return evaluate_pairs(self._reader(space, embedding), gold, measures, table, samples, seed, encoding)
+
+    def export(
+        self,
+        destination: Pathish,
+        to: str,
+        *,
+        replace: bool = False,
+        schema: str | None = None,
+        space: str | None = None,
+        embedding: str | None = None,
+    ) -> None:
+        """Write the store for another engine. `to` is parquet, duckdb, postgres, spark or dbt."""
+        from dsmstore.warehouses.exports import export
+
+        chosen = space or self._space, embedding or self._embedding
+        export(self._folder, self._manifest, self._session(), destination, to, replace, schema, *chosen)
 
     def info(self) -> pl.DataFrame:
         """A row for the store, for each source, for each space and for each embedding."""
@@ -422,6 +439,20 @@ def evaluate_semeval(gold: Any, predictions: Any, *, encoding: str | None = None
     from dsmstore.evaluation.semeval import evaluate_semeval
 
     return evaluate_semeval(gold, predictions, encoding)
+
+
+def spark(
+    source: Any,
+    *,
+    master: str | None = None,
+    space: str = "default",
+    threads: int | None = None,
+    memory_limit: str | None = None,
+) -> Cluster:
+    """Read a store, a Parquet table of tuples or a Spark frame with Spark, to `weigh`, `score` and `discover` there."""
+    from dsmstore.warehouses.cluster import Cluster
+
+    return Cluster(source, master, space, threads, memory_limit)
 
 
 def measures(*, columns: bool = False) -> pl.DataFrame:

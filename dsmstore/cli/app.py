@@ -11,7 +11,21 @@ from typing import Annotated, Any
 import typer
 
 from dsmstore import __version__
-from dsmstore.cli import demo, discover, evaluate, explain, extract, ingest, maintain, score, space, sql, train, vectors
+from dsmstore.cli import (
+    demo,
+    discover,
+    evaluate,
+    explain,
+    export,
+    extract,
+    ingest,
+    maintain,
+    score,
+    space,
+    sql,
+    train,
+    vectors,
+)
 from dsmstore.cli.messages import reporting, say
 from dsmstore.cli.options import command_scope
 from dsmstore.errors import DsmError
@@ -68,7 +82,7 @@ app = _group("Find hypernyms from how words are used, and query the evidence in 
 evaluations = _group("Hold measures against gold data.")
 embeddings = _group("Import, export and derive dense vectors.")
 _add(app, demo.demo, ingest.ingest, extract.extract, train.train)
-_add(app, space.space, score.score, discover.discover, explain.explain, sql.sql)
+_add(app, space.space, score.score, discover.discover, explain.explain, sql.sql, export.export)
 _add(app, score.measures, maintain.info, ingest.remove, maintain.check, maintain.vacuum)
 _add(evaluations, evaluate.bless, evaluate.pairs, evaluate.semeval)
 _add(embeddings, vectors.import_, vectors.export, vectors.svd, vectors.retrofit, vectors.drop)

@@ -1,8 +1,9 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from dsmstore.cli.cluster import Engine, Master, is_spark, on_spark
 from dsmstore.cli.options import Embedding, Encoding, MemoryLimit, Output, Space, StorePath, Threads, read_store
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import UsageError
@@ -29,6 +30,8 @@ def discover(
         Option(metavar="F", help="table, tsv, csv, jsonl, parquet, or semeval: a line of answers for each term."),
     ] = None,
     output: Output = None,
+    engine: Engine = "duckdb",
+    master: Master = None,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
@@ -47,6 +50,12 @@ def discover(
 
     if bool(words) + bool(terms) + every_word != 1:
         raise UsageError("Give one of: some terms, --terms FILE, or --all.")
+    if is_spark(engine, master):
+        options: dict[str, Any] = {"candidates": candidates, "hyponyms": hyponyms, "any_pos": any_pos}
+        settings = store, master, space, threads, memory_limit
+        with on_spark(*settings, format, output, terms, candidates) as (cluster, write):
+            write(cluster.discover(words or terms, method, k, encoding=encoding, **options))
+        return
     semeval = (format or "").lower() == "semeval"
     printer = Printer("tsv" if semeval else format, output, terms, candidates, method)
     reader = read_store(store, space, threads, memory_limit, embedding)

@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from dsmstore.cli.cluster import Engine, Master, is_spark, on_spark
 from dsmstore.cli.options import (
     Embedding,
     Encoding,
@@ -32,6 +33,8 @@ def score(
     encoding: Encoding = None,
     format: Format = None,
     output: Output = None,
+    engine: Engine = "duckdb",
+    master: Master = None,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
@@ -48,6 +51,10 @@ def score(
 
     if len(words or ()) != (0 if pairs else 2):
         raise UsageError("Give either two words or --pairs FILE. Put quotes around a word that has spaces.")
+    if is_spark(engine, master):
+        with on_spark(store, master, space, threads, memory_limit, format, output, pairs) as (cluster, write):
+            write(cluster.score(pairs or words, measures, encoding=encoding))
+        return
     printer = Printer(format, output, pairs, *measures or ())
     printer.print(score(read_store(store, space, threads, memory_limit, embedding), pairs or words, measures, encoding))
 

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from dsmstore.cli.cluster import Engine, Master, is_spark, on_spark
 from dsmstore.cli.options import Format, MemoryLimit, Output, StorePath, Threads, Weighting, new_session
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import UsageError
@@ -20,6 +21,8 @@ def space(
     drop: Annotated[bool, Option("--drop", help="Drop the space.")] = False,
     format: Format = None,
     output: Output = None,
+    engine: Engine = "duckdb",
+    master: Master = None,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
@@ -32,7 +35,14 @@ def space(
       dsmstore space wiki verbs --weighting ppmi --links 'sbj*' --links 'obj*'
       dsmstore space wiki
       dsmstore space wiki verbs --drop
+      dsmstore space counts.parquet --engine spark --weighting lmi -o weighted.parquet
     """
+    if is_spark(engine, master):
+        if drop or not output:
+            raise UsageError("With --engine spark, space changes no store. Give -o FOLDER for the weighted tuples.")
+        with on_spark(store, master, "default", threads, memory_limit, format, output) as (cluster, write):
+            write(cluster.weigh(weighting, links=links or (), min_weight=min_weight, top_features=top_features))
+        return
     builds = any(option is not None for option in (weighting, links or None, min_weight, top_features))
     if (name is None and (builds or drop)) or (builds and drop):
         raise UsageError("Give a space's NAME with either its options or --drop.")

@@ -22,12 +22,16 @@ def choose(reader: Reader, names: Names, default: Sequence[str] | None = None) -
     """The methods with these names or files, each once. Names may also be joined by commas."""
     if default is None:
         default = list(Dense.methods()) if _prefers_vectors(reader) else LENCI_BENOTTO
-    given = map(str, [names] if isinstance(names, str | PathLike) else names or default)
-    single = [one.strip() for name in given for one in ([name] if is_file(name) else name.lower().split(","))]
-    methods = [_method(reader, name) for name in dict.fromkeys(single)]
+    methods = [_method(reader, name) for name in names_given(names, default)]
     if len({method.name for method in methods}) < len(methods):
         raise UsageError("Two of these measures have the same name. Rename a file.")
     return methods
+
+
+def names_given(names: Names, default: Sequence[str]) -> list[str]:
+    given = map(str, [names] if isinstance(names, str | PathLike) else names or default)
+    single = [one.strip() for name in given for one in ([name] if is_file(name) else name.lower().split(","))]
+    return list(dict.fromkeys(single))
 
 
 def list_measures(session: Session) -> Rows:

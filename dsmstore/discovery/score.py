@@ -49,12 +49,16 @@ def with_scores(columns: list[str], first: str = "position") -> str:
 
 
 def _other_columns(session: Session, methods: list[Method]) -> list[str]:
+    given = [name for name, *_ in session.fetch("DESCRIBE given_pairs")[2:]]
+    return list(map(identifier, free_names(given, [method.name for method in methods])))
+
+
+def free_names(given: list[str], measures: list[str]) -> list[str]:
     """Names for the input's other columns. One that the output already has gets `_input` added."""
-    taken = {*RESERVED, *(method.name for method in methods)}
-    names = []
-    for name, *_ in session.fetch("DESCRIBE given_pairs")[2:]:
+    taken, names = {*RESERVED, *measures}, []
+    for name in given:
         while name.lower() in taken:
             name += "_input"
         taken.add(name.lower())
-        names.append(identifier(name))
+        names.append(name)
     return names

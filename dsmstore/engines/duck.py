@@ -76,6 +76,10 @@ class Session:
             name, function, [*takes], duckdb.struct_type(gives), type=duckdb.func.ARROW
         )
 
+    def definitions(self) -> dict[str, str]:
+        """The statement of each view and macro that does not exist yet."""
+        return {name: statement() for name, statement in list(self._pending.items())}
+
     def create(self, names: Iterable[str] | None = None) -> None:
         """Create those of these views and macros that do not exist yet, or with None, all."""
         with self._lock:

@@ -9,7 +9,7 @@ from pathlib import Path
 SQL = Path(__file__).parent.parent / "sql"
 
 QUOTED = r"'(?:[^']|'')*'"
-COMMENT = r"--[^\n]*|/\*.*?\*/"
+COMMENT = r"--[^\n]*|/\*(?!\+).*?\*/"  # a hint for Spark is not one
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,13 @@ def names_in(sql: str) -> list[str]:
 
 
 def compose(select: str, **given: str) -> str:
-    """`select` after a WITH of each step that it reads. A step is `given`, or else a file in sql/steps/.
+    """`select` after a WITH of each of its `needed_steps`."""
+    steps = ",\n".join(f"{name} AS (\n{query}\n)" for name, query in needed_steps(select, **given).items())
+    return f"WITH {steps}\n{select}" if steps else select
+
+
+def needed_steps(select: str, **given: str) -> dict[str, str]:
+    """Each step that `select` reads, in order. A step is `given`, or else a file in sql/steps/.
 
     A step given as "" is a table that already exists.
     """
@@ -80,5 +86,4 @@ def compose(select: str, **given: str) -> str:
                 needed[name] = known[name]
 
     visit(select, ())
-    steps = ",\n".join(f"{name} AS (\n{query}\n)" for name, query in needed.items())
-    return f"WITH {steps}\n{select}" if steps else select
+    return needed

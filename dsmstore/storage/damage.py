@@ -23,6 +23,13 @@ def check(folder: Location) -> None:
     log.info(f"{folder} is sound: {counted(len(set(manifest.files())), 'file')} checked.")
 
 
+def verify(folder: Location, manifest: Manifest) -> None:
+    """Before a local commit is copied elsewhere, so that damage never spreads."""
+    folder = location(folder)
+    if not isinstance(folder, S3Path) and (faults := _faults(folder, manifest)):
+        raise _damage(folder, manifest, faults)
+
+
 @contextmanager
 def diagnosing(folder: Location, manifest: Manifest) -> Iterator[None]:
     """Large files are read unchecked. So where reading a commit fails, see whether its files are the cause."""

@@ -28,10 +28,7 @@ def put_space(
     """Build a space, in place of any with that name. With no `weighting`, it keeps its own or the default's."""
     if not NAME.fullmatch(name):
         raise UsageError(f"{name!r} cannot name a space. Use up to 64 letters, digits, dots, - and _.")
-    if min_weight is not None and not (math.isfinite(min_weight) and abs(min_weight) < 1e38):
-        raise UsageError("--min-weight must be a finite number.")
-    if top_features is not None and not 1 <= top_features < math.inf:
-        raise UsageError("--top-features must be 1 or more.")
+    check_limits(min_weight, top_features)
     weighting, globs = (weighting and known_weighting(weighting), [links] if isinstance(links, str) else list(links))
     # The manifest holds plain numbers, and not NumPy's.
     least, most = None if min_weight is None else float(min_weight), top_features and int(top_features)
@@ -58,14 +55,24 @@ def known_weighting(name: str) -> str:
     return name.lower()
 
 
-def _check_links(revision: Revision, globs: list[str]) -> None:
+def check_limits(min_weight: float | None, top_features: int | None) -> None:
+    if min_weight is not None and not (math.isfinite(min_weight) and abs(min_weight) < 1e38):
+        raise UsageError("--min-weight must be a finite number.")
+    if top_features is not None and not 1 <= top_features < math.inf:
+        raise UsageError("--top-features must be 1 or more.")
+
+
+def check_links(links: list[str], globs: list[str]) -> None:
     """A glob that matches nothing is most likely mistyped, and would quietly give another space."""
+    for glob in globs:
+        if not links_matching(links, glob.removeprefix("!")).any():
+            raise UsageError(f"--links {glob!r} matches no link. The commonest are: {listed(links, most=10)}.")
+
+
+def _check_links(revision: Revision, globs: list[str]) -> None:
     if not globs:
         return
     transaction = revision.transaction
     files = transaction.checked([transaction.manifest.space(DEFAULT_SPACE).files["links"]])
     query = f"SELECT link FROM {read_parquet(files)} ORDER BY tuples DESC, link"
-    links = [link for (link,) in revision.session.fetch(query)]
-    for glob in globs:
-        if not links_matching(links, glob.removeprefix("!")).any():
-            raise UsageError(f"--links {glob!r} matches no link. The commonest are: {listed(links, most=10)}.")
+    check_links([link for (link,) in revision.session.fetch(query)], globs)

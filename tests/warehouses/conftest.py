@@ -1,6 +1,9 @@
 import importlib.util
 import itertools
+import json
 import os
+import shutil
+import subprocess
 from contextlib import ExitStack, closing
 
 import pytest
@@ -113,6 +116,30 @@ def bucket(s3_port, monkeypatch):
     bucket = Bucket(s3_port, f"bucket-{os.urandom(4).hex()}")
     monkeypatch.setenv("AWS_ENDPOINT_URL", bucket.endpoint)
     return bucket
+
+
+@pytest.fixture(scope="session")
+def spark():
+    """A driver and two executor processes, which `--engine spark` shares."""
+    need(importlib.util.find_spec("pyspark"), "./run pip install -e '.[test-services]'")
+    need(shutil.which("java"), "apt-get install default-jre-headless")
+    with services.spark_cluster() as session:
+        yield session
+
+
+@pytest.fixture(scope="session")
+def dbt():
+    """Runs a dbt command in a project. dbt pins many libraries, so it is a program here, and not an import."""
+    need(shutil.which("dbt"), "pipx install 'dbt-core<1.12' && pipx inject dbt-core dbt-duckdb dbt-postgres")
+
+    def dbt(project, *arguments, environment=None, code=0, **variables):
+        command = ["dbt", *arguments, "--vars", json.dumps(variables)]
+        environment = os.environ | services.OFFLINE | (environment or {})
+        done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True, timeout=300)
+        assert done.returncode == code, done.stdout[-4000:] + done.stderr
+        return done.stdout
+
+    return dbt
 
 
 @pytest.fixture

@@ -27,6 +27,7 @@ def awkward_tuples(suffix=""):
     rows = [(*cell, float(draw.choice([1, 1, 2, 3, 8, 40]))) for cell in sorted(cells)]
     rows += [(f"hermit{suffix}", "obj", "cave", 3.0), (f"ghost{suffix}", "obj", "null", -2.0)]
     stated = {(draw.choice(words), draw.choice(words[:8])) for _ in range(60)}
+    rows += [(word, "obj", "null", 2.0) for word in ("run-v", "run-j")]
     return rows + [(narrow, "isa", broad, float(draw.randint(1, 5))) for narrow, broad in sorted(stated)]
 
 

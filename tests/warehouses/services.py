@@ -10,6 +10,7 @@ import threading
 import time
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from unittest import mock
 
 HOST = "127.0.0.1"
 PASSWORD = "hunter2-Xq7"
@@ -79,6 +80,43 @@ def s3_server():
             yield port
         finally:
             server.kill()
+
+
+@contextmanager
+def spark_cluster():
+    """Yield a session on two executor processes. The jobs are tiny, so the JVMs are set to start fast."""
+    from pyspark import SparkContext
+    from pyspark.sql import SparkSession
+
+    with tempfile.TemporaryDirectory(prefix="spark-") as folder:
+        home = Path(folder, "home")  # the workers keep their logs inside it
+        home.mkdir()
+        for name in ("bin", "jars", "python"):
+            (home / name).symlink_to(Path(sys.modules["pyspark"].__file__).with_name(name))
+        (home / "RELEASE").touch()
+        quick = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
+        settings = {
+            "spark.driver.host": HOST,
+            "spark.driver.bindAddress": HOST,
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.log.level": "OFF",
+            "spark.driver.memory": "2g",
+            "spark.driver.extraJavaOptions": quick,
+            "spark.executor.extraJavaOptions": quick,
+            "spark.sql.shuffle.partitions": "2",
+            "spark.sql.codegen.wholeStage": "false",
+            "spark.sql.warehouse.dir": folder,
+            "spark.local.dir": folder,
+        }
+        with mock.patch.dict(os.environ, OFFLINE | {"SPARK_HOME": str(home)}):
+            session = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate()
+        try:
+            yield session
+        finally:
+            session.stop()
+            SparkContext._gateway.proc.stdin.close()  # which ends the JVM
+            SparkContext._gateway.proc.wait(60)
 
 
 class Relay:

@@ -1,0 +1,30 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from dsmstore.cli.options import Embedding, MemoryLimit, Space, StorePath, Threads, new_session
+
+
+def export(
+    store: StorePath,
+    destination: Annotated[str, Argument(metavar="DEST", help="A folder, a DuckDB file, or a postgresql:// URL.")],
+    to: Annotated[str, Option(metavar="KIND", help="parquet, duckdb, postgres, spark or dbt.")],
+    replace: Annotated[bool, Option("--replace", help="Replace an earlier export, and nothing else.")] = False,
+    schema: Annotated[str | None, Option(metavar="NAME", help="The PostgreSQL schema. By default, dsmstore.")] = None,
+    space: Space = "default",
+    embedding: Embedding = None,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Write a store's tables, and the measures as SQL, for another engine.
+
+    \b
+    Examples:
+      dsmstore export wiki wiki.duckdb --to duckdb
+      dsmstore export wiki postgresql://db.example.com/nlp --to postgres --replace
+    """
+    from dsmstore.storage.manifest import read_manifest
+    from dsmstore.warehouses.exports import export
+
+    session = new_session(threads, memory_limit)
+    export(store, read_manifest(store), session, destination, to, replace, schema, space, embedding)

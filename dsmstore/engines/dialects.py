@@ -1,0 +1,143 @@
+"""DuckDB's SQL for PostgreSQL and Spark. sqlglot transpiles it, after the rewrites here.
+
+Each rewrite is for something that sqlglot lets through and that would then fail or, worse, mean something else.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import ErrorLevel, SqlglotError
+
+from dsmstore.errors import QueryError
+
+Rewrite = Callable[[Any], Any]  # gives the node's replacement, or None to keep it
+
+# PostgreSQL's regular expressions have no \p{Zs} or \pZ.
+SPACES = r" \u00a0\u1680\u2000-\u200a\u202f\u205f\u3000"
+
+
+def transpile(sql: str, dialect: str, names: Mapping[str, str] | None = None, without: str = "") -> str:
+    """`names` gives the text to put for a table such as `dsm.words`, or for a parameter such as `$k`.
+
+    `without` names a function of one argument to leave out, for an engine that lacks it.
+    """
+    return _transpile(sql, dialect, frozenset((names or {}).items()), without)
+
+
+@lru_cache(1024)  # most steps are in every query
+def _transpile(sql: str, dialect: str, renamed: frozenset[tuple[str, str]], without: str) -> str:
+    names = dict(renamed)
+
+    def rename(node: Any) -> Any:
+        if isinstance(node, exp.Placeholder):
+            return exp.Var(this=names[f"${node.name}"])
+        if isinstance(node, exp.Table) and (new := names.get(f"{node.db}.{node.name}".lstrip("."))):
+            alias = node.args.get("alias") or exp.TableAlias(this=node.this)
+            return exp.Table(this=exp.Var(this=new), alias=alias)
+        return node.expressions[0] if _calls(node, without) else None
+
+    try:
+        tree = sqlglot.parse_one(sql, "duckdb")
+        for rewrite in [_joins_in_select, rename, *REWRITES[dialect]]:
+            for node in reversed(list(tree.walk())):  # from the leaves up, so that nothing is rewritten twice
+                if (new := rewrite(node)) is not None:
+                    node.replace(new)
+        text = tree.sql(dialect, pretty=True, max_text_width=110, unsupported_level=ErrorLevel.RAISE)
+    except SqlglotError as error:
+        raise QueryError(f"The SQL cannot be translated for {dialect}: {str(error).splitlines()[0]}") from None
+    return text
+
+
+def spark_literal(text: str) -> str:
+    """Spark fills in ${...} even inside a string, and some of its clients cut a script at any semicolon."""
+    return "'" + "".join(f"\\u{ord(c):04x}" if c in "\\'$;\n\r" else c for c in text) + "'"
+
+
+def _calls(node: Any, function: str) -> bool:
+    return isinstance(node, exp.Anonymous) and node.name.lower() == function
+
+
+def _written(template: str, dialect: str, *arguments: Any) -> Any:
+    """The dialect's own SQL, with the arguments for its `_0`, `_1`..."""
+    tree = sqlglot.parse_one(template, dialect)
+    for column in [column for column in tree.find_all(exp.Column) if column.name.startswith("_")]:
+        column.replace(arguments[int(column.name[1:])].copy())
+    return tree
+
+
+def _joins_in_select(node: Any) -> Any:
+    """In `(FROM a JOIN b)`, sqlglot hangs the join on the table."""
+    if isinstance(node, exp.From) and node.parent_select and (joins := node.this.args.pop("joins", None)):
+        node.parent_select.set("joins", joins)
+    return None
+
+
+def _both(node: Any) -> Any:
+    if _calls(node, "isfinite"):  # NaN is above infinity in both
+        return _written("(abs(_0) < CAST('Infinity' AS DOUBLE))", "duckdb", *node.expressions)
+    if isinstance(node, exp.Log):  # with one argument, Spark's is natural; with two, PostgreSQL's takes no doubles
+        base, number = (node.this, node.expression) if node.expression else (exp.convert(10), node.this)
+        return _written("(ln(_0) / ln(CAST(_1 AS DOUBLE)))", "duckdb", number, base)
+    if isinstance(node, exp.Join) and node.kind == "SEMI" and node.args.get("using"):
+        (column,) = node.args["using"]
+        inside = exp.select(exp.column(column)).from_(node.this)
+        select: Any = node.parent
+        select.where(exp.column(column).isin(query=inside), copy=False)
+        node.pop()
+    return None
+
+
+def _aliases_written_out(node: Any) -> Any:
+    """Only DuckDB knows a column's alias everywhere in the SELECT that gives it."""
+    if isinstance(node, exp.Select):
+        aliases: dict[str, Any] = {}
+        for part in [*node.expressions, *filter(None, map(node.args.get, ["where", "having"]))]:
+            columns = [column for column in part.find_all(exp.Column) if not column.table]
+            for column in (column for column in columns if column.name in aliases):
+                column.replace(exp.paren(aliases[column.name]))
+            if isinstance(part, exp.Alias) and part.alias not in [column.name for column in columns]:
+                aliases[part.alias] = part.this
+    return None
+
+
+def _postgres(node: Any) -> Any:
+    if isinstance(node, exp.Subquery) and isinstance(node.parent, exp.From | exp.Join) and not node.alias:
+        name = "nested" if node.parent.index is None else f"joined{node.parent.index + 1}"  # release 15 needs one
+        node.set("alias", exp.TableAlias(this=exp.to_identifier(name)))
+    if _calls(node, "nfc_normalize"):  # all text passes through it, and so comes to sort bytewise
+        return exp.paren(exp.Collate(this=exp.func("normalize", *node.expressions, exp.var("NFC")), expression=C))
+    if isinstance(node, exp.Lower):  # the database's own locale may know only ASCII
+        return _written(f'(lower({SIMPLE_CASE} COLLATE "und-x-icu") COLLATE "C")', "postgres", node.this)
+    if _calls(node, "list_inner_product"):
+        return _written("(SELECT sum(a * b) FROM unnest(_0, _1) AS products(a, b))", "postgres", *node.expressions)
+    if isinstance(node, exp.RegexpExtract):
+        return exp.Anonymous(this="substring", expressions=[node.this, node.expression])
+    if isinstance(node, exp.Literal) and node.is_string and r"\p" in node.name:
+        return exp.convert(node.name.replace(r"\p{Zs}", SPACES).replace(r"\pZ", SPACES + r"\u2028\u2029"))
+    if isinstance(node, exp.Cast) and node.to.is_type("float"):  # an underflow is an error there
+        return _written("CAST(CASE WHEN abs(_0) < 1e-45 THEN 0 ELSE _0 END AS REAL)", "postgres", node.this)
+    return None
+
+
+def _spark(node: Any) -> Any:
+    if isinstance(node, exp.Lower):
+        return _written(f"lower({SIMPLE_CASE})", "spark", node.this)
+    if _calls(node, "list_inner_product"):
+        dot = "aggregate(zip_with(_0, _1, (a, b) -> a * b), CAST(0 AS DOUBLE), (a, b) -> a + b)"
+        return _written(dot, "spark", *node.expressions)
+    if isinstance(node, exp.Left) and isinstance(node.expression, exp.Neg):  # would give ''
+        return _written("left(_0, length(_0) - _1)", "spark", node.this, node.expression.this)
+    return None
+
+
+C = exp.to_identifier("C", quoted=True)
+# DuckDB lowers one letter at a time. These are the two letters for which ICU and Java do anything else.
+SIMPLE_CASE = "translate(_0, 'İΣ', 'iσ')"
+REWRITES: dict[str, list[Rewrite]] = {
+    "duckdb": [],
+    "postgres": [_aliases_written_out, _both, _postgres],
+    "spark": [_aliases_written_out, _both, _spark],
+}

@@ -1,0 +1,255 @@
+"""Weighting, scoring and searching on Spark. The driver sends SQL, and sees only counts and a few unknown words."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from dsmstore.discovery.isa import IsA
+from dsmstore.discovery.methods import Name, Names, names_given
+from dsmstore.discovery.score import free_names
+from dsmstore.engines.dialects import spark_literal
+from dsmstore.engines.duck import Session
+from dsmstore.engines.scripts import scripts
+from dsmstore.engines.spark import running, start
+from dsmstore.errors import InputError, UsageError, unknown_choice
+from dsmstore.reporting import counted, listed, log
+from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, is_file, load_measure
+from dsmstore.spaces.queries import roles
+from dsmstore.storage.manifest import DEFAULT_SPACE, MANIFEST, Recipe, locate, read_manifest
+from dsmstore.updates.spaces import check_limits, check_links, known_weighting
+from dsmstore.warehouses import spark_inputs as inputs
+from dsmstore.warehouses.plans import (
+    WORDS_AS_IDS,
+    Scorer,
+    Steps,
+    Writer,
+    every_scorer,
+    link_patterns,
+    name_of,
+    searching,
+    weighing,
+)
+from dsmstore.warehouses.spark_sql import ISA_TABLES, SETTINGS, SPACE_TABLES, VIEWS, Size, grid, score_query
+
+OWN_SETTINGS = {
+    "spark.sql.ansi.enabled": "false",  # a user's formula that divides by zero gives NULL, as in DuckDB
+    "spark.sql.sources.partitionColumnTypeInference.enabled": "false",  # link=007 is not 7
+}
+
+
+class Cluster:
+    """A store, or tuples in Parquet or in a Spark frame, read by Spark. Results are Spark frames, not yet computed.
+
+    To score and search, tuples are taken with the weights that they have. `weigh` gives them others.
+    """
+
+    def __init__(
+        self,
+        source: Any,
+        master: str | None = None,
+        space: str = DEFAULT_SPACE,
+        threads: int | None = None,
+        memory_limit: str | None = None,
+    ) -> None:
+        self._session, self._master, self._space = Session(threads, memory_limit), master, space
+        self._source = source if inputs.is_frame(source) else inputs.place_of(source)
+        self._name = "the frame" if inputs.is_frame(source) else str(self._source)
+        is_store = (
+            not (inputs.is_frame(source) or isinstance(self._source, str)) and (self._source / MANIFEST).is_file()
+        )
+        self._manifest = read_manifest(self._source) if is_store else None
+        if self._manifest:
+            self._manifest.space(space)
+        elif space != DEFAULT_SPACE:
+            raise UsageError(f"{self._name} is not a store, so it has no space named {space!r}.")
+        elif isinstance(self._source, Path) and not self._source.exists():
+            raise InputError(self._name, "there is no such store or Parquet table", "Check the path")
+        self._kept: list[Any] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Free what the executors hold. Spark keeps running, and earlier results can still be computed."""
+        while self._kept:
+            self._kept.pop().unpersist()
+
+    @cached_property
+    def spark(self) -> Any:
+        resources = self._session.resources
+        return start(self._master, resources.threads, resources.memory, SETTINGS | OWN_SETTINGS)
+
+    def weigh(
+        self,
+        weighting: str | None = None,
+        *,
+        links: str | Sequence[str] = (),
+        min_weight: float | None = None,
+        top_features: int | None = None,
+    ) -> Any:
+        """word, link, context and weight of a space. The weighting defaults to a store's own, or else to none."""
+        check_limits(min_weight, top_features)
+        usual = self._manifest.space(self._space).recipe if self._manifest else Recipe()
+        globs = [links] if isinstance(links, str) else list(links)
+        recipe = Recipe(known_weighting(weighting or usual.weighting), globs, min_weight, top_features)
+        spark = self.spark
+        with running():
+            steps, names = self._observe(recipe)
+            if globs:
+                commonest = self._query("SELECT link FROM cleaned GROUP BY link ORDER BY count(*) DESC, link", steps)
+                check_links([link for (link,) in commonest.collect()], globs)
+            select = "SELECT word, link, context, weight::DOUBLE AS weight FROM features"
+            return spark.sql(Writer("spark", names).write(select, steps))
+
+    def score(self, pairs: Any, measures: Names = None, *, encoding: str | None = None) -> Any:
+        """As `Store.score`. Pairs may also be a Spark frame, and Parquet does not pass through the driver."""
+        scorers, spark = self._scorers(measures, LENCI_BENOTTO), self.spark
+        from pyspark.sql.functions import coalesce
+
+        with running():
+            given = self._own(inputs.pair_frame(spark, self._session.fork(), pairs, encoding))
+            others = free_names(given.columns[3:], list(map(name_of, scorers)))
+            result = given = given.toDF(*given.columns[:3], *others)
+            given.createOrReplaceTempView("my_pairs")
+            kinds = [[scorer for scorer in scorers if isinstance(scorer, kind)] for kind in (Measure, str)]
+            missing: list[str] = []
+            for some in filter(None, kinds):
+                select, steps = score_query(some)
+                self._open(some[0])
+                self._keep("resolution", "FROM (SELECT DISTINCT term FROM asked) LEFT JOIN lookup USING (term)", steps)
+                self._note_unknown("resolution", "word", "so scores are NULL")
+                self._keep("pair_ids", "FROM pair_ids", steps := steps | {"lookup": "FROM resolution"})
+                missing.append(f"dsm_missing_{len(missing)}")
+                scored = self._query(select, steps | {"pair_ids": ""}).withColumnRenamed("missing", missing[-1])
+                result = result.join(scored, ["hyponym", "hypernym"], "left")
+            names = ["hyponym", "hypernym", *map(name_of, scorers)]
+            columns = [*map(inputs.column, names), coalesce(*missing).alias("missing"), *map(inputs.column, others)]
+            return result.orderBy(inputs.ORDER).select(columns)
+
+    def discover(
+        self,
+        terms: Any = None,
+        method: Name | None = None,
+        k: int = 10,
+        *,
+        candidates: Any = None,
+        hyponyms: bool = False,
+        any_pos: bool = False,
+        encoding: str | None = None,
+    ) -> Any:
+        """As `Store.discover`, by invcl unless told otherwise. Terms and candidates may also be Spark frames."""
+        scorer, *more = self._scorers(method, ["invcl"])
+        if k < 1 or more:
+            raise UsageError("discover ranks by one method, and -k must be 1 or more.")
+        select, steps = searching(scorer, hyponyms, any_pos or candidates is not None)
+        spark = self.spark
+        with running():
+            self._open(scorer)
+            if terms is None:
+                steps["terms"] = "SELECT word_id AS position, word AS term, word_id FROM vocabulary"
+            else:
+                steps["terms"] = self._look_up("term", terms, steps, encoding, "so there is no answer")
+            if candidates is not None:
+                listing = Path(candidates) if isinstance(candidates, str) else candidates
+                steps["listed"] = self._look_up("candidate", listing, steps, encoding, "so never an answer")
+                steps["candidates"] = "FROM listed_candidates"
+            names = {"$k": str(min(k, 2**31 - 1))}
+            if scorer == "hearst":  # it scores only what is stated
+                stated = "SELECT hyponym_id, hypernym_id FROM dsm.isa JOIN sought ON word_id = {}_id"
+                steps["pair_ids"] = stated.format(roles(hyponyms)[0])
+            elif isinstance(scorer, Measure) and scorer.sums:
+                size = "SELECT count(*), coalesce(sum(features), 0) FROM {} JOIN dsm.words USING (word_id)"
+                sizes = [Size(*self._query(size.format(side), steps).first()) for side in ("sought", "candidates")]
+                names |= grid(sizes[0], sizes[1], spark.sparkContext.defaultParallelism)
+            return self._query(select, steps, names)
+
+    def _scorers(self, names: Names, default: Sequence[str]) -> list[Scorer]:
+        has_isa = self._manifest is not None and "isa" in self._manifest.derived
+        known = {name: one for name, one in every_scorer().items() if has_isa or name not in IsA.methods()}
+        scorers = []
+        for name in names_given(names, default):
+            if not is_file(name) and name not in known:
+                raise unknown_choice("measure for Spark", name, [*known, "or the path of a .sql file"])
+            scorers.append(load_measure(self._session, name) if is_file(name) else known[name])
+        if len(set(map(name_of, scorers))) < len(scorers):
+            raise UsageError("Two of these measures have the same name. Rename a file.")
+        return scorers
+
+    def _open(self, scorer: Scorer) -> None:
+        """Make the views of the evidence that it reads."""
+        tables = SPACE_TABLES if isinstance(scorer, Measure) else ISA_TABLES
+        if self.spark.catalog.tableExists(f"dsm_{tables[0]}"):
+            return
+        if self._manifest:
+            files = self._manifest.derived | self._manifest.space(self._space).files
+            frames = {role: inputs.read_parquet(self.spark, locate(self._source, files[role])) for role in tables}
+        else:
+            steps, names = self._observe(Recipe())
+            for name in ("features", "word_marginals", "words"):
+                self._keep(name, f"FROM {name}", steps, names, without="nfc_normalize")  # they are in NFC by now
+                steps[name] = ""
+            frames = {role: self._query(WORDS_AS_IDS[f"dsm.{role}"], steps) for role in tables}
+        for role, frame in frames.items():
+            frame.createOrReplaceTempView(f"dsm_{role}")
+
+    def _observe(self, recipe: Recipe) -> tuple[Steps, dict[str, str]]:
+        """Make the view `observations`. Gives the steps that follow, and their parameters."""
+        names = {f"${name}": spark_literal(pattern) for name, pattern in link_patterns(recipe.links).items()}
+        names["$min_weight"] = f"{float(recipe.min_weight or 0)!r}D"
+        names["$top_features"] = str(min(recipe.top_features, 2**31 - 1) if recipe.top_features else "NULL")
+        steps = weighing(recipe.weighting) | self._cleaning
+        self._keep("observations", "FROM observations", steps, names)
+        return steps | {"observations": ""}, names
+
+    @cached_property
+    def _cleaning(self) -> Steps:
+        """Make the view `given_tuples`, and refuse bad rows. Only if some text needs it is every row cleaned."""
+        if self._manifest:
+            files = [locate(self._source, file) for file in self._manifest.tuple_files()]
+            if not files:
+                raise UsageError(f"{self._name} has no tuples to weigh.")
+            inputs.read_parquet(self.spark, *files).createOrReplaceTempView("given_tuples")
+            return {"cleaned": "FROM given_tuples"}
+        frame = self._source if inputs.is_frame(self._source) else inputs.read_parquet(self.spark, self._source)
+        self._own(inputs.tuple_frame(frame, self._name)).createOrReplaceTempView("given_tuples")
+        faults = dict(self.spark.sql(scripts("spark")["faults"].body).collect())
+        if cause := next((cause for cause in faults if cause != "unclean"), None):
+            raise InputError(self._name, f"{cause}, such as {faults[cause]!r:.60}", "Correct those rows")
+        return {} if faults else {"cleaned": "FROM given_tuples"}
+
+    def _look_up(self, noun: str, source: Any, steps: Steps, encoding: str | None, result: str) -> str:
+        """The query for the step `terms` of these terms."""
+        frame = inputs.term_frame(self.spark, self._session.fork(), source, encoding)
+        self._own(frame).createOrReplaceTempView("my_terms")
+        looking = {name: sql for name, sql in steps.items() if name == "vocabulary"} | {"asked": "FROM my_terms"}
+        self._keep(f"my_{noun}s_found", "FROM terms", looking)
+        self._note_unknown(f"my_{noun}s_found", noun, result)
+        return f"FROM my_{noun}s_found"
+
+    def _note_unknown(self, view: str, noun: str, result: str) -> None:
+        unknown = self.spark.table(view).where("word_id IS NULL")
+        if total := unknown.count():
+            first = [repr(term) for (term,) in unknown.select("term").orderBy("term").take(5)]
+            log.warning(f"{counted(total, noun)} not found, {result}: {listed(first, total)}.")
+
+    def _query(self, select: str, steps: Steps, names: dict[str, str] | None = None, without: str = "") -> Any:
+        return self.spark.sql(Writer("spark", VIEWS | (names or {}), without).write(select, steps))
+
+    def _keep(
+        self, view: str, select: str, steps: Steps, names: dict[str, str] | None = None, without: str = ""
+    ) -> None:
+        """A view whose rows the executors keep, as several steps read it."""
+        self._kept.append(self._query(select, steps, names, without).persist())
+        self._kept[-1].createOrReplaceTempView(view)
+
+    def _own(self, frame: Any) -> Any:
+        """A frame of any session, as one of this session."""
+        frame.createGlobalTempView(name := f"dsm_{os.urandom(8).hex()}")
+        own = self.spark.table(f"global_temp.{name}")
+        self.spark.catalog.dropGlobalTempView(name)
+        return own

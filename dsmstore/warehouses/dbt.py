@@ -1,0 +1,108 @@
+"""The export to dbt: a project whose models are the steps, from a source of tuples to scores and top k."""
+
+import json
+import shutil
+from pathlib import Path
+from string import Template
+from textwrap import indent
+
+from dsmstore.discovery.evidence import Reader
+from dsmstore.discovery.score import with_scores
+from dsmstore.engines.scripts import names_in, scripts
+from dsmstore.formats.folders import filling
+from dsmstore.spaces.measures import Measure
+from dsmstore.warehouses.files import write_tables
+from dsmstore.warehouses.plans import (
+    WORDS_AS_IDS,
+    Steps,
+    Writer,
+    every_scorer,
+    link_patterns,
+    scoring,
+    searching,
+    weighing,
+)
+
+SKELETON = Path(__file__).with_name("dbt_project")
+WEIGHED = ("observations", "word_marginals", "feature_marginals", "features", "words")
+MODELS = (*WEIGHED, "terms", "given_terms", "given_pairs")
+NAMES = {name: f"{{{{ ref('{name}') }}}}" for name in MODELS} | {
+    "given_tuples": "{{ source('warehouse', 'tuples') }}",
+    "weighted": "{{ ref('weighted_' ~ var('weighting')) }}",
+    "$kept_links": "{{ text(var('kept_links')) }}",
+    "$dropped_links": "{{ text(var('dropped_links')) }}",
+    "$min_weight": "{{ var('min_weight') | float }}",
+    "$top_features": "{{ var('top_features') | int or 'NULL' }}",
+    "$k": "{{ var('k') | int }}",
+}
+
+
+def to_dbt(reader: Reader, path: Path, replace: bool) -> None:
+    recipe = reader.manifest.space(reader.space.name).recipe
+    settings = vars(recipe) | link_patterns(recipe.links)
+    project = Template((SKELETON / "dbt_project.yml").read_text(encoding="utf-8"))
+    files = {f"models/{name}.sql": f"{sql}\n" for name, sql in _models().items()} | {
+        "models/scores.yml": _describe_scores(),
+        "dbt_project.yml": project.substitute({name: _yaml(value) for name, value in settings.items()}),
+    }
+    with filling(path, replace) as draft:
+        shutil.copytree(SKELETON, draft, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        for name, text in files.items():
+            (draft / name).parent.mkdir(exist_ok=True)
+            (draft / name).write_text(text, encoding="utf-8")
+        (draft / "data").mkdir()
+        write_tables(reader.session, {"tuples": scripts("views")["tuples"].body}, draft / "data")
+
+
+def _models() -> dict[str, str]:
+    measures = {name: scorer for name, scorer in every_scorer().items() if isinstance(scorer, Measure)}
+    steps = {name: script.body for name, script in scripts("portable").items()} | weighing("none")
+    models = {name: _model(steps[name], steps) for name in WEIGHED}
+    for name, script in scripts("weightings").items():
+        sql = _model(weighing(name)["weighted"], steps)
+        models[f"weightings/weighted_{name}"] = f"-- {script.summary}\n{sql}"
+    models["terms"] = _model(steps["terms"], {"asked": "SELECT term AS position, term FROM given_terms"})
+    for name, measure in measures.items():
+        sql = _model(*searching(measure, hyponyms=False))
+        models[f"searches/search_{name}"] = f"-- {scripts('measures')[name].summary}\n{sql}"
+    pairs = {"pairs": "SELECT DISTINCT 0 AS position, hyponym, hypernym FROM given_pairs"}
+    models["scores"] = _model(with_scores(list(measures), "hyponym, hypernym"), scoring([*measures.values()]) | pairs)
+    return models
+
+
+def _model(select: str, steps: Steps) -> str:
+    """DuckDB runs PostgreSQL's text of a step too, except where the step cleans words."""
+    inner = Writer("postgres", NAMES)
+    names = NAMES | {name: f"({' '.join(inner.transpile(sql).split())})" for name, sql in WORDS_AS_IDS.items()}
+    postgres, duckdb = Writer("postgres", names, native=False), Writer("duckdb", names)
+
+    def for_both(sql: str) -> str:
+        if "nfc_normalize" not in names_in(sql):
+            return postgres.transpile(sql)
+        first, second = (indent(writer.transpile(sql), "  ") for writer in (postgres, duckdb))
+        return f"{{% if target.type == 'postgres' %}}\n{first}\n{{% else %}}\n{second}\n{{% endif %}}"
+
+    return postgres.write(select, steps | dict.fromkeys([*MODELS, "weighted"], ""), for_both)
+
+
+def _describe_scores() -> str:
+    lines = [
+        "models:",
+        "  - name: scores",
+        "    description: Each distinct pair. u is the hyponym, v the hypernym, and S their shared features.",
+        "    columns:",
+        "      - {name: missing, description: The words that were not found. The scores are then NULL.}",
+    ]
+    for name, script in scripts("measures").items():
+        description = f"{script.summary} Formula: {script.fields['formula']}. Source: {script.fields['source']}."
+        limits = "{low: 0, high: 1.000001}" if script.fields["range"] == "0 to 1" else "{}"
+        lines += [
+            f"      - name: {name}",
+            f"        description: {_yaml(description)}",
+            f"        data_tests: [between: {{arguments: {limits}}}]",
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _yaml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,1 @@
+SELECT term, rank, hypernym, score FROM {{ ref('search_' ~ var('measure')) }}

@@ -1,0 +1,48 @@
+"""The kinds of export."""
+
+from contextlib import closing
+from os import PathLike, fspath
+from pathlib import Path
+
+from dsmstore.engines.duck import Session
+from dsmstore.errors import UsageError, unknown_choice
+from dsmstore.formats.s3 import scheme
+from dsmstore.reporting import counted, log
+from dsmstore.storage.damage import verify
+from dsmstore.storage.manifest import Manifest
+from dsmstore.surface.catalog import open_reader
+from dsmstore.warehouses.dbt import to_dbt
+from dsmstore.warehouses.files import to_duckdb, to_parquet
+from dsmstore.warehouses.postgres import to_postgres
+from dsmstore.warehouses.spark_sql import to_spark
+
+USUAL_SCHEMA = "dsmstore"
+ON_DISK = {"parquet": to_parquet, "duckdb": to_duckdb, "spark": to_spark, "dbt": to_dbt}
+
+
+def export(
+    folder: Path,
+    manifest: Manifest,
+    session: Session,
+    destination: str | PathLike[str],
+    to: str,
+    replace: bool = False,
+    schema: str | None = None,
+    space: str = "default",
+    embedding: str | None = None,
+) -> None:
+    """Write one commit of a store, with one of its spaces and one of its embeddings, all or not at all."""
+    to, destination = to.lower(), fspath(destination)
+    if to not in (kinds := [*ON_DISK, "postgres"]):
+        raise unknown_choice("export", to, kinds)
+    if to != "postgres" and (schema is not None or scheme(destination)):
+        raise UsageError(f"--to {to} writes to a local path, and takes neither a URL nor --schema.")
+    with closing(session):
+        reader = open_reader(folder, manifest, session, space, embedding, plain=True)
+        verify(folder, manifest)
+        if to == "postgres":
+            schema = USUAL_SCHEMA if schema is None else schema
+            destination = f"the schema {schema} of {to_postgres(reader, destination, schema, replace)}"
+        else:
+            ON_DISK[to](reader, Path(destination), replace)
+    log.info(f"Exported {counted(manifest.tuples, 'tuple')} and the space {space} to {destination}.")

@@ -1,0 +1,124 @@
+"""Weighting, scoring and searching as named steps that any engine can run, and how to write them out for one.
+
+A step is a file of sql/steps/, unless sql/portable/ has one with its name. A file in sql/postgres/ or sql/spark/ is in
+that engine's own SQL, and only ever changes how a join is carried out.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from textwrap import indent
+from typing import NamedTuple
+
+from dsmstore.discovery.discover import answers
+from dsmstore.discovery.isa import IsA, isa_search_steps
+from dsmstore.engines.dialects import transpile
+from dsmstore.engines.scripts import formula, names_in, needed_steps, scripts
+from dsmstore.spaces.measures import Measure, built_in
+from dsmstore.spaces.queries import pair_steps, search_steps
+
+Steps = dict[str, str]
+Scorer = Measure | str  # a measure of features, or the name of one of is-a pairs
+
+# Each total that a weighting can read, with the table that holds it and what it is grouped by.
+MARGINALS = {
+    "word_total": ("word_marginals", "word"),
+    "feature_total": ("feature_marginals", "link, context"),
+    "word_link_total": ("word_link_marginals", "word, link"),
+    "link_total": ("link_marginals", "link"),
+    "context_total": ("context_marginals", "context"),
+}
+# Where there are no ids, a word is its own, which sorts as an id would. No word holds a tab.
+WORDS_AS_IDS = {
+    "dsm.words": "SELECT word AS word_id, * FROM words",
+    "dsm.weights": "SELECT word AS word_id, link || chr(9) || context AS feature_id, weight, rank FROM features",
+}
+
+
+class Writer(NamedTuple):
+    """Writes a query for one engine. `names` are as `transpile` takes them."""
+
+    dialect: str
+    names: Mapping[str, str]
+    without: str = ""
+    native: bool = True  # whether to use the engine's own steps
+
+    def write(self, select: str, steps: Steps | None = None, each: Callable[[str], str] | None = None) -> str:
+        """`select` after a WITH of the steps that it reads. A step given as "" is a table that exists."""
+        own = _bodies(self.dialect) if self.native else {}
+        needed = needed_steps(select, **_bodies("portable") | own | (steps or {}))
+        texts = {
+            name: self._fill(sql) if sql == own.get(name) else (each or self.transpile)(sql)
+            for name, sql in needed.items()
+        }
+        listing = ",\n".join(f"{name} AS (\n{indent(text, '  ')}\n)" for name, text in texts.items())
+        return f"WITH {listing}\n" * bool(texts) + self.transpile(select)
+
+    def transpile(self, sql: str) -> str:
+        return transpile(sql, self.dialect, self.names, self.without)
+
+    def _fill(self, sql: str) -> str:
+        return re.sub(r"\$\w+|\bdsm\.\w+", lambda match: self.names[match[0]], sql)
+
+
+def weighing(weighting: str) -> Steps:
+    """The steps from `given_tuples` to `features` and `words`. Only the totals that are read are worked out."""
+    expression, entropy = formula("weightings", weighting, "counts"), formula("portable", "entropy", "observations")
+    read = names_in(expression)
+    joins = [f"JOIN {table} USING ({keys})" for total, (table, keys) in MARGINALS.items() if total in read]
+    joins += ["CROSS JOIN (SELECT sum(observed) AS total FROM observations) AS whole"] * ("total" in read)
+    return {
+        "weighted": f"SELECT word, link, context, observed, {expression} AS weight FROM observations {' '.join(joins)}",
+        "asked": "SELECT word AS term FROM word_marginals",
+    } | {
+        table: f"SELECT {keys}, sum(observed) AS {total}{f', {entropy} AS entropy' * (number < 2)}"
+        f" FROM observations GROUP BY {keys}"
+        for number, (total, (table, keys)) in enumerate(MARGINALS.items())
+    }
+
+
+def link_patterns(globs: list[str]) -> dict[str, str]:
+    """The globs of `--links` as the regular expressions of the step `observations`, which all engines read alike."""
+
+    def piece(match: re.Match[str]) -> str:
+        if match[2]:
+            return f"[{'^' * bool(match[1])}{re.escape(match[2]).replace(re.escape('-'), '-')}]"
+        return {"*": ".*", "?": "."}.get(match[0], re.escape(match[0]))
+
+    def either(some: list[str]) -> str:
+        patterns = (re.sub(r"\[(!?+)(.[^]]*)\]|.", piece, glob) for glob in some)
+        return f"(?s)^({'|'.join(dict.fromkeys([*patterns, *map(re.escape, some)]))})$"
+
+    dropped = [glob[1:] for glob in globs if glob.startswith("!")]
+    kept = [glob for glob in globs if not glob.startswith("!")]
+    return {"kept_links": either(kept) if kept else ".*", "dropped_links": either(dropped)}
+
+
+def scoring(scorers: list[Scorer]) -> Steps:
+    """The steps from `pairs` to `scores`, for measures that all read one kind of evidence."""
+    if measures := [scorer for scorer in scorers if isinstance(scorer, Measure)]:
+        return pair_steps(measures)
+    columns = ", ".join(f"({formula('isa', str(name), 'isa_pair')})::DOUBLE AS {name}" for name in scorers)
+    return {"vocabulary": IsA.vocabulary, "scores": f"SELECT hyponym_id, hypernym_id, {columns} FROM isa_pair"}
+
+
+def searching(scorer: Scorer, hyponyms: bool, any_pos: bool = False) -> tuple[str, Steps]:
+    """The query from `asked`, of position and term, to each term's top `$k`."""
+    steps = search_steps(scorer, hyponyms) if isinstance(scorer, Measure) else isa_search_steps(scorer, hyponyms)
+    return answers(hyponyms), steps | {
+        "sought": f"SELECT word_id, {'NULL::VARCHAR AS ' * any_pos}pos FROM vocabulary SEMI JOIN terms USING (word_id)",
+        "candidates": "SELECT word_id, pos, word AS spelling FROM vocabulary",
+        "found": "FROM ranking WHERE rank <= $k",
+    }
+
+
+def every_scorer() -> dict[str, Scorer]:
+    measures: dict[str, Scorer] = {name: Measure(name, formula("measures", name, "overlap")) for name in built_in()}
+    return measures | {name: name for name in IsA.methods()}
+
+
+def name_of(scorer: Scorer) -> str:
+    return scorer.name if isinstance(scorer, Measure) else scorer
+
+
+def _bodies(folder: str) -> Steps:
+    return {name: script.body for name, script in scripts(folder).items()}

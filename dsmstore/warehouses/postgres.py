@@ -1,0 +1,148 @@
+"""The export to PostgreSQL: one transaction that loads tables of ids, and puts views and functions over them."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from dsmstore.discovery.evidence import Reader
+from dsmstore.engines.duck import querying
+from dsmstore.engines.postgres import Postgres, is_postgres
+from dsmstore.engines.quoting import identifier, literal
+from dsmstore.engines.scripts import scripts
+from dsmstore.errors import UsageError
+from dsmstore.formats.output import describe
+from dsmstore.reporting import Advance, listed, task
+from dsmstore.warehouses.plans import Writer
+from dsmstore.warehouses.postgres_functions import functions
+
+MARK = "Exported by dsmstore."  # ends the comment of everything that --replace may replace
+BATCH_ROWS = 1 << 16
+TYPES = {
+    "INTEGER": "integer",
+    "BIGINT": "bigint",
+    "FLOAT": "real",
+    "DOUBLE": "double precision",
+    "FLOAT[]": "real[]",
+    "VARCHAR": 'text COLLATE "C"',  # words sort bytewise, as in a store
+}
+SPELLED = "JOIN dsm.words USING ({0}) JOIN dsm.links USING ({1}) JOIN dsm.contexts USING ({2})"
+
+
+class Table(NamedTuple):
+    select: str
+    indexes: tuple[str, ...] = ()  # the columns of each
+
+
+# Rows of ids are smaller than rows of words, and load and index faster.
+TABLES = {
+    "words": Table("FROM dsm.words", ("word_id", "word", "key")),
+    "links": Table("FROM dsm.links", ("link_id",)),
+    "contexts": Table("FROM dsm.contexts", ("context_id",)),
+    "tuples": Table(
+        f"SELECT weight, word_id, link_id, context_id FROM dsm.tuples {SPELLED.format('word', 'link', 'context')}",
+        ("word_id",),
+    ),
+    "weights": Table(
+        "SELECT word_id, link_id::INTEGER AS link_id, context_id::INTEGER AS context_id, weight, rank FROM dsm.weights",
+        ("word_id",),
+    ),
+    "isa": Table("FROM dsm.isa", ("hyponym_id", "hypernym_id")),
+    "isa_words": Table("FROM dsm.isa_words", ("word_id", "word", "key")),
+    "hyponym_factors": Table("SELECT word_id, factors::FLOAT[] AS factors FROM dsm.hyponym_factors", ("word_id",)),
+    "hypernym_factors": Table("SELECT word_id, factors::FLOAT[] AS factors FROM dsm.hypernym_factors", ("word_id",)),
+    "sentences": Table("FROM dsm.sentences", ("hyponym",)),
+    "vectors": Table("SELECT * REPLACE (vector::FLOAT[] AS vector) FROM dsm.vectors", ("word",)),
+}
+TAKEN = """
+    SELECT relname::text, coalesce(obj_description(pg_class.oid, 'pg_class'), '')
+    FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace WHERE nspname = $1
+    UNION ALL
+    SELECT proname || '(' || oidvectortypes(proargtypes) || ')', coalesce(obj_description(pg_proc.oid, 'pg_proc'), '')
+    FROM pg_proc JOIN pg_namespace ON pg_namespace.oid = pronamespace WHERE nspname = $1
+"""
+
+
+def to_postgres(reader: Reader, url: str, schema: str, replace: bool) -> str:
+    """An earlier export is emptied and filled again, so grants on it and views of it stay. Gives the server's name."""
+    if not is_postgres(url):
+        raise UsageError("Give a URL such as postgresql://HOST/DATABASE, or postgresql:// to use PGHOST and the like.")
+    if not 0 < len(schema.encode()) <= 63:
+        raise UsageError("--schema takes a name of 1 to 63 bytes.")
+    with closing(Postgres(url)) as server:
+        _Export(reader, server, schema).run(replace)
+        server.commit()
+    return server.name
+
+
+class _Export:
+    def __init__(self, reader: Reader, server: Postgres, schema: str) -> None:
+        self._reader, self._server, self._schema, self._in = reader, server, schema, f"{identifier(schema)}."
+        names = {f"dsm.{name}": f"{self._in}dsm_{name}" for name in TABLES}
+        spelled = (
+            f"SELECT word, link, context, weight FROM dsm.tuples {SPELLED.format('word_id', 'link_id', 'context_id')}"
+        )
+        self._writer = Writer("postgres", names)
+        self._views = {name: (view.summary, view.body) for name, view in scripts("views").items()}
+        self._views["tuples"] = (self._views["tuples"][0], spelled)
+        weights = f"(SELECT *, (link_id::bigint << 32) + context_id AS feature_id FROM {names['dsm.weights']})"
+        self._functions = functions(Writer("postgres", names | {"dsm.weights": weights, "$k": "k"}), self._in)
+
+    def run(self, replace: bool) -> None:
+        server, earlier = self._server, self._earlier(replace)
+        # CREATE SCHEMA IF NOT EXISTS would need the right to create one even where it exists.
+        if not server.fetch("SELECT 1 FROM pg_namespace WHERE nspname = $1", self._schema):
+            server.run(f"CREATE SCHEMA {identifier(self._schema)}")
+        if emptied := [f"{self._in}dsm_{name}" for name in TABLES if f"dsm_{name}" in earlier]:
+            server.run(f"TRUNCATE {', '.join(emptied)}")
+        manifest = self._reader.manifest
+        with task("Loading", manifest.tuples + self._reader.space.files["weights"].rows) as advance:
+            for name, table in TABLES.items():
+                self._load(f"dsm_{name}", table, advance if name in ("tuples", "weights") else lambda _: None)
+        for name, (summary, sql) in self._views.items():
+            self._create("VIEW", name, f"OR REPLACE VIEW {self._in}{name} AS {self._writer.transpile(sql)}", summary)
+        for function in self._functions:
+            self._create("FUNCTION", function.signature, function.definition(self._in), function.summary)
+
+    def _earlier(self, replace: bool) -> set[str]:
+        """The names of an earlier export. Anything else with one of our names is never touched."""
+        ours = {*self._views, *(function.signature for function in self._functions)}
+        ours |= {
+            f"dsm_{name}{part}" for name, table in TABLES.items() for part in ["", *map("_by_".__add__, table.indexes)]
+        }
+        taken = {name: comment for name, comment in self._server.fetch(TAKEN, self._schema) if name in ours}
+        where = f"The schema {self._schema} of {self._server.name}"
+        if others := sorted(name for name, comment in taken.items() if not comment.endswith(MARK)):
+            raise UsageError(f"{where} has {listed(others)}, which dsmstore did not make. Choose another --schema.")
+        if taken and not replace:
+            raise UsageError(f"{where} holds an earlier export. Give --replace to replace it, or another --schema.")
+        return set(taken)
+
+    def _load(self, name: str, table: Table, advance: Advance) -> None:
+        session = self._reader.session.fork()
+        rows = session.rows(table.select)
+        with querying():
+            types = describe(*rows)
+            batches: Any = rows.connection.sql(rows.query).to_arrow_reader(BATCH_ROWS)
+
+        def counted() -> Iterator[pa.RecordBatch]:
+            with querying():
+                for batch in batches:
+                    yield batch
+                    advance(len(batch))
+
+        columns = ", ".join(f"{identifier(column)} {TYPES[kind]}" for column, kind in types.items())
+        self._create("TABLE", name, f"TABLE IF NOT EXISTS {self._in}{name} ({columns})", "Read through the views.")
+        for column in table.indexes:
+            self._server.run(f"DROP INDEX IF EXISTS {self._in}{name}_by_{column}")
+        self._server.load(self._schema, name, batches.schema, counted())
+        for column in table.indexes:
+            method = "hash" if types[column] == "VARCHAR" else "btree"  # a B-tree would refuse a long word
+            index = f"INDEX {name}_by_{column} ON {self._in}{name} USING {method} ({column})"
+            self._create("INDEX", f"{name}_by_{column}", index, "")
+        self._server.run(f"ANALYZE {self._in}{name}")
+
+    def _create(self, kind: str, name: str, definition: str, summary: str) -> None:
+        self._server.run(f"CREATE {definition}")
+        self._server.run(f"COMMENT ON {kind} {self._in}{name} IS {literal(f'{summary} {MARK}'.strip())}")

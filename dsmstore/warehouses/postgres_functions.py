@@ -1,0 +1,76 @@
+"""The macros of a store as PostgreSQL functions. They take the same arguments, and look words up in the same way."""
+
+from typing import NamedTuple
+
+from dsmstore.discovery.isa import IsA
+from dsmstore.discovery.score import with_scores
+from dsmstore.engines.quoting import literal
+from dsmstore.engines.scripts import scripts
+from dsmstore.spaces.measures import LENCI_BENOTTO
+from dsmstore.spaces.queries import roles
+from dsmstore.surface.catalog import ONE_PAIR
+from dsmstore.warehouses.plans import Scorer, Writer, every_scorer, name_of, scoring, searching
+
+PAIR = ("u text", "v text")
+NUMBER = "double precision"
+
+
+class Function(NamedTuple):
+    name: str
+    parameters: tuple[str, ...]
+    returns: str
+    summary: str
+    body: str
+    language: str = "sql"
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}({', '.join(parameter.split()[1] for parameter in self.parameters)})"
+
+    def definition(self, schema: str) -> str:
+        """Compiling a query of this size would take longer than running it, so JIT is off."""
+        head = f"OR REPLACE FUNCTION {schema}{self.name}({', '.join(self.parameters)}) RETURNS {self.returns}"
+        return f"{head} LANGUAGE {self.language} STABLE SET jit = off AS {literal(self.body)}"
+
+
+def functions(writer: Writer, schema: str) -> list[Function]:
+    scorers, summaries = every_scorer(), scripts("measures") | IsA.methods()
+
+    def of_pair(select: str, *some: Scorer) -> str:
+        return writer.write(select, {"pairs": ONE_PAIR} | (scoring(list(some)) if some else {}))
+
+    scores = ", ".join(f"{name} {NUMBER}" for name in LENCI_BENOTTO)
+    scored = f"TABLE (hyponym text, hypernym text, {scores}, missing text)"
+    five = of_pair(with_scores(list(LENCI_BENOTTO), "hyponym, hypernym"), *map(scorers.__getitem__, LENCI_BENOTTO))
+    each_row = literal(f"SELECT scored.* FROM %s AS given, {schema.replace('%', '%%')}score(%s) AS scored")
+    of_table = f"BEGIN RETURN QUERY EXECUTE format({each_row}, pairs, 'given.hyponym::text, given.hypernym::text'); END"
+    features = "link text, context text, hyponym_weight real, hypernym_weight real, hyponym_rank int, hypernym_rank int"
+    shared = scripts("macros")["shared_features"]
+    return [
+        *(
+            Function(name, PAIR, NUMBER, summaries[name].summary, of_pair(f"SELECT {name} FROM scores", scorer))
+            for name, scorer in scorers.items()
+        ),
+        Function("score", PAIR, scored, "The five measures of Lenci & Benotto for one pair.", five),
+        Function("score_pairs", ("pairs regclass",), scored, "score() for each row of a table.", of_table, "plpgsql"),
+        Function("shared_features", PAIR, f"TABLE ({features})", shared.summary, of_pair(shared.body)),
+        *(_search(writer, list(scorers.values()), hyponyms) for hyponyms in (False, True)),
+    ]
+
+
+def _search(writer: Writer, scorers: list[Scorer], hyponyms: bool) -> Function:
+    """Only the branch of the chosen measure is ever planned."""
+    branches, other = "", roles(hyponyms)[1]
+    for scorer in scorers:
+        select, steps = searching(scorer, hyponyms)
+        query = writer.write(select, steps | {"asked": "SELECT 1 AS position, u AS term"})
+        branches += f"WHEN {literal(name_of(scorer))} THEN RETURN QUERY\n{query};\n"
+    unknown = "ELSE RAISE EXCEPTION 'There is no measure named %', measure;"
+    return Function(
+        f"{other}s",
+        ("u text", "k integer DEFAULT 10", "measure text DEFAULT 'invcl'"),
+        f"TABLE (term text, rank bigint, {other} text, score {NUMBER})",
+        f"The best k {other}s of a term.",
+        f"#variable_conflict use_column\nBEGIN CASE lower(measure)\n{branches}{unknown}\nEND CASE; END",
+        "plpgsql",
+    )

@@ -1,0 +1,102 @@
+"""Tuples, pairs and terms as Spark frames. Parquet is read by the executors, and anything else by the driver."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from dsmstore.discovery.inputs import load_pairs, load_terms
+from dsmstore.engines.duck import Session
+from dsmstore.engines.spark import hadoop_path
+from dsmstore.errors import InputError
+from dsmstore.formats import pairs, terms, tuples
+from dsmstore.formats.roles import Names, named_roles
+from dsmstore.formats.s3 import SCHEMES, URL, location, scheme
+from dsmstore.formats.streams import extension
+from dsmstore.formats.tables import EXTENSIONS
+
+ORDER = "dsm_position"
+
+
+def place_of(given: str | PathLike[str]) -> Any:
+    """A local path, an S3 path, or the text of any other URL that Hadoop may know."""
+    if scheme(given) in (None, *SCHEMES):
+        return location(given)
+    kind, rest = URL.findall(str(given))[0]
+    return Path("/", rest) if kind == "file" else f"{kind}://{rest}"
+
+
+def is_frame(source: Any) -> bool:
+    return hasattr(source, "sparkSession")
+
+
+def read_parquet(spark: Any, *places: Any) -> Any:
+    if absent := [place for place in places if isinstance(place, Path) and not place.exists()]:
+        raise InputError(str(absent[0]), "there is no such file or folder", "Check the path")
+    return spark.read.parquet(*map(hadoop_path, places))
+
+
+def tuple_frame(frame: Any, name: str) -> Any:
+    """word, link, context and weight, from columns with any of the names that `ingest` knows."""
+    from pyspark.sql import functions
+
+    roles = _roles(frame, tuples.NAMES)
+    if not {"word", "context"} <= roles.keys() or len(roles) < min(4, len(frame.columns)):
+        cause = f"cannot tell the word, link, context and weight from the columns {', '.join(frame.columns)}"
+        raise InputError(name, cause, "Give them those names")
+    defaults = {"link": functions.lit(tuples.FIXED_LINK), "weight": functions.lit(1)}
+    types = dict.fromkeys(tuples.NAMES, "string") | {"weight": "double"}
+    return frame.select([(defaults | roles)[role].cast(kind).alias(role) for role, kind in types.items()])
+
+
+def pair_frame(spark: Any, session: Session, source: Any, encoding: str | None) -> Any:
+    """ORDER, hyponym, hypernym, and the other columns as they came."""
+    if (large := _ordered(spark, source)) is None:
+        load_pairs(session, source, encoding)
+        return _sent(spark, session, f"SELECT row_number() OVER () AS {ORDER}, * FROM given_pairs")
+    frame, order = large
+    named = named_roles(frame.columns, {role: pairs.NAMES[role] for role in ("hyponym", "hypernym")})
+    free = [at for at in range(len(frame.columns)) if at not in named.values()]
+    if len(frame.columns) < 2:
+        raise InputError("the pairs", "there are not two columns of words", "Give a hyponym and a hypernym in each row")
+    chosen = {role: named[role] if role in named else free.pop(0) for role in ("hyponym", "hypernym")}
+    words = [column(frame.columns[at]).cast("string").alias(role) for role, at in chosen.items()]
+    return frame.select(order.alias(ORDER), *words, *(column(frame.columns[at]) for at in free))
+
+
+def term_frame(spark: Any, session: Session, source: Any, encoding: str | None) -> Any:
+    """position and term. A string is a term, and a Path is a file."""
+    if isinstance(source, str) or (large := _ordered(spark, source)) is None:
+        load_terms(session, "listing", source, encoding)
+        return _sent(spark, session, "FROM listing")
+    frame, order = large
+    term = _roles(frame, terms.NAMES).get("term", column(frame.columns[0]))
+    return frame.select(order.alias("position"), term.cast("string").alias("term")).dropna()
+
+
+def column(name: str) -> Any:
+    """Unquoted, a dot in the name would reach into a struct."""
+    from pyspark.sql import functions
+
+    return functions.col(f"`{name.replace('`', '``')}`")
+
+
+def _ordered(spark: Any, source: Any) -> tuple[Any, Any] | None:
+    """A frame or Parquet table, and what sorts its rows into their order. None for anything else."""
+    from pyspark.sql import functions
+
+    if is_frame(source):
+        return source, functions.monotonically_increasing_id()
+    if not isinstance(source, str | PathLike):
+        return None
+    suffix, place = extension(Path(source)), place_of(source)
+    if EXTENSIONS.get(suffix) == "parquet" or (place.is_dir() if isinstance(place, Path) else not suffix):
+        return read_parquet(spark, place), functions.struct("_metadata.file_path", "_metadata.row_index")
+    return None
+
+
+def _roles(frame: Any, names: Names) -> dict[str, Any]:
+    return {role: column(frame.columns[at]) for role, at in named_roles(frame.columns, names).items()}
+
+
+def _sent(spark: Any, session: Session, query: str) -> Any:
+    return spark.createDataFrame(session.arrow(query))

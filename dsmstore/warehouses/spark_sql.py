@@ -1,0 +1,84 @@
+"""What Spark needs in order to run the steps, and the export that hands them over as files of Spark SQL."""
+
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple
+
+from dsmstore.discovery.evidence import Reader
+from dsmstore.discovery.isa import IsA
+from dsmstore.discovery.score import with_scores
+from dsmstore.engines.dialects import spark_literal
+from dsmstore.engines.spark import hadoop_path
+from dsmstore.formats.folders import filling
+from dsmstore.spaces.measures import Measure
+from dsmstore.warehouses.files import plain_tables, write_tables
+from dsmstore.warehouses.plans import Scorer, Steps, Writer, every_scorer, name_of, scoring, searching
+
+SPACE_TABLES = ("words", "weights")
+ISA_TABLES = ("isa", "isa_words", "hyponym_factors", "hypernym_factors")
+VIEWS = {f"dsm.{name}": f"dsm_{name}" for name in (*SPACE_TABLES, *ISA_TABLES)}
+SETTINGS = {
+    "spark.sql.requireAllClusterKeysForCoPartition": "false",  # a search joins within the cells of its grid
+    "spark.sql.adaptive.forceOptimizeSkewedJoin": "true",  # splits a common link or context over several tasks
+}
+# What one cell of a search's grid may hold.
+MOST_ROWS, MOST_TERMS, MOST_PAIRS = 16_000_000, 2_000, 4_000_000
+CELLS_PER_CORE = 4
+USUAL_TERMS, USUAL_CORES = 1000, 2  # what an exported search is laid out for
+
+
+class Size(NamedTuple):
+    words: int
+    rows: int
+
+
+def grid(terms: Size, candidates: Size, cores: int) -> dict[str, str]:
+    """The parameters of sql/spark/term_features.sql. Cells go to tasks by hash, so spare tasks keep them apart."""
+    rows = max(1, ceil(terms.words / MOST_TERMS), ceil(terms.rows / MOST_ROWS))
+    pairs = ceil(terms.words / rows) * candidates.words
+    columns = max(ceil(CELLS_PER_CORE * cores / rows), ceil(pairs / MOST_PAIRS), ceil(candidates.rows / MOST_ROWS))
+    return {"$rows": str(rows), "$columns": str(columns), "$tasks": str(2 * rows * columns)}
+
+
+def score_query(scorers: list[Scorer]) -> tuple[str, Steps]:
+    """Scores for each distinct pair of `my_pairs`."""
+    pairs = "SELECT DISTINCT 0 AS position, hyponym, hypernym FROM my_pairs"
+    columns = [scorer.column if isinstance(scorer, Measure) else scorer for scorer in scorers]
+    return with_scores(columns, "hyponym, hypernym"), scoring(scorers) | {"pairs": pairs}
+
+
+def to_spark(reader: Reader, path: Path, replace: bool) -> None:
+    """The plain tables, the tables of ids that the queries read, and the queries."""
+    has_isa = IsA.is_in(reader)
+    ids = {f"dsm_{name}": f"FROM dsm.{name}" for name in (*SPACE_TABLES, *ISA_TABLES * has_isa)}
+    tables = plain_tables(reader) | ids | {"dsm_weights": "SELECT word_id, feature_id, weight, rank FROM dsm.weights"}
+    store = Size(*(reader.space.files[role].rows for role in SPACE_TABLES))
+    terms = Size(USUAL_TERMS, USUAL_TERMS * store.rows // max(1, store.words))
+    writer = Writer("spark", VIEWS | grid(terms, store, USUAL_CORES) | {"$k": "top_k"}, without="nfc_normalize")
+    measures = [scorer for scorer in every_scorer().values() if isinstance(scorer, Measure)]
+    kinds: dict[str, list[Scorer]] = {"score": [*measures]}
+    if has_isa:
+        kinds["score_isa"] = [*IsA.methods()]
+    queries = {"tables": _setup(path, list(tables))}
+    for name, scorers in kinds.items():
+        summary = "-- Scores for each distinct (hyponym, hypernym) of the table or view my_pairs. Run tables.sql first."
+        queries[name] = f"{summary}\n{writer.write(*score_query(scorers))}"
+        for scorer in scorers:
+            select, steps = searching(scorer, hyponyms=False)
+            query = writer.write(select, steps | {"asked": "SELECT term AS position, term FROM my_terms"})
+            summary = "-- The top_k hypernyms of each term of the table or view my_terms. Run tables.sql first."
+            queries[f"discover/{name_of(scorer)}"] = f"{summary}\n{query}"
+    with filling(path, replace) as draft:
+        write_tables(reader.session, tables, draft)
+        (draft / "sql" / "discover").mkdir(parents=True)
+        for name, query in queries.items():
+            (draft / "sql" / f"{name}.sql").write_text(f"{query};\n", encoding="utf-8")
+
+
+def _setup(folder: Path, tables: list[str]) -> str:
+    statements = [f"SET {name} = {value}" for name, value in SETTINGS.items()]
+    statements.append("DECLARE OR REPLACE VARIABLE top_k INT DEFAULT 10")
+    for name in tables:
+        path = spark_literal(hadoop_path(folder / f"{name}.parquet"))
+        statements.append(f"CREATE OR REPLACE TEMPORARY VIEW {name} USING parquet OPTIONS (path {path})")
+    return ";\n".join(statements)
