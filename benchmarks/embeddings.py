@@ -2,7 +2,7 @@
 
     python benchmarks/embeddings.py CORPUS [--jobs adapt small search import] [--seeds 1 2 3]
 
-Each side trains one epoch for each seed. dsmstore starts from the raw corpus. gensim gets the same tokens
+Each side trains once for each seed, and the median time counts. dsmstore starts from the raw corpus. gensim gets the same tokens
 ready-made, without the words outside the vocabulary. gensim's runs are slow, so they are kept in --work and
 used again. search and import read the vectors that adapt made.
 """
@@ -27,11 +27,7 @@ from dsmstore.corpus.reader import read_corpus
 from dsmstore.engines.duck import Session
 
 SAMPLE = "0.001"  # gensim's default
-# Dimensions, negatives, and the same as dsmstore's options.
-SETTINGS = {
-    "adapt": ("300", "20", ["--preset", "adapt"]),
-    "small": ("100", "5", ["--dimensions", "100", "--negatives", "5", "--min-count", "1", "--max-words", "100000"]),
-}
+SETTINGS = {"adapt": ("300", "20", "1"), "small": ("100", "5", "3")}  # dimensions, negatives, epochs
 GENSIM_RATE = "0.025"
 
 
@@ -79,33 +75,34 @@ class Benchmark:
     def gensim(self, job, seed):
         vectors, cost = self.work / f"{job}-{seed}.kv", self.work / f"{job}-{seed}.json"
         if not cost.exists():
-            measured = run(peer("gensim_train.py", self.tokens, vectors, *SETTINGS[job][:2], SAMPLE, str(seed)))
+            measured = run(peer("gensim_train.py", self.tokens, vectors, *SETTINGS[job], SAMPLE, str(seed)))
             cost.write_text(json.dumps(astuple(measured)))
         return Cost(*json.loads(cost.read_text())), KeyedVectors.load(str(vectors))
 
     def ours(self, job, seed, *more):
         shutil.rmtree(store := self.work / job, ignore_errors=True)
-        options = [*SETTINGS[job][2], "--sample", SAMPLE, "--epochs", "1", "--seed", str(seed), *more]
-        cost = run(dsmstore("train", store, self.corpus, *options))
+        values = zip(
+            ("dimensions", "negatives", "epochs", "sample", "seed"), (*SETTINGS[job], SAMPLE, seed), strict=True
+        )
+        options = [f"--{name}={value}" for name, value in values]
+        cost = run(dsmstore("train", store, self.corpus, "--preset=adapt", *options, *more))
         library.open(store).export_vectors(path := self.work / "ours.bin")
         return cost, KeyedVectors.load_word2vec_format(path, binary=True)
 
     def train(self, job):
         sides = {
             "gensim": self.gensim,
-            f"dsmstore, at gensim's rate of {GENSIM_RATE}": lambda *given: self.ours(
-                *given, "--learning-rate", GENSIM_RATE
-            ),
-            "dsmstore": self.ours,
+            "dsmstore": lambda *given: self.ours(*given, "--learning-rate", GENSIM_RATE),
+            "dsmstore, at its own rate": self.ours,
         }
-        best, vocabularies = {}, set()
+        median, vocabularies = {}, set()
         for side, train in sides.items():
             costs, made = zip(*(train(job, seed) for seed in self.seeds), strict=True)
-            best[side] = min(costs, key=lambda cost: cost.seconds)
+            median[side] = sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
             vocabularies |= {frozenset(vectors.index_to_key) for vectors in made}
             self.qualities.append((job, side, *(f"{mean:.3f}" for mean in np.mean(list(map(quality, made)), axis=0))))
         assert len(vocabularies) == 1
-        report(f"`train`, {job}", best["dsmstore"], "gensim, `corpus_file`", best["gensim"])
+        report(f"`train`, {job}", median["dsmstore"], "gensim, `corpus_file`", median["gensim"])
 
     def text(self):
         if not (path := self.work / "vectors.txt").exists():

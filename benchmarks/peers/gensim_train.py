@@ -1,11 +1,11 @@
-"""gensim's skip-gram on all cores, by its fastest path: gensim_train.py TOKENS OUT DIMENSIONS NEGATIVES SAMPLE SEED"""
+"""gensim's skip-gram by its fastest path: gensim_train.py TOKENS OUT DIMENSIONS NEGATIVES EPOCHS SAMPLE SEED"""
 
 import os
 import sys
 
 from gensim.models import Word2Vec
 
-tokens, out, dimensions, negatives, sample, seed = sys.argv[1:]
+tokens, out, dimensions, negatives, epochs, sample, seed = sys.argv[1:]
 model = Word2Vec(
     corpus_file=tokens,
     sg=1,
@@ -15,7 +15,7 @@ model = Word2Vec(
     seed=int(seed),
     window=5,
     min_count=1,  # the file holds only words of the vocabulary
-    epochs=1,
+    epochs=int(epochs),
     workers=os.cpu_count(),
 )
 model.wv.save(out)
