@@ -14,12 +14,15 @@ LEAST_MERGED = 1 << 22
 
 
 class Hierarchy(NamedTuple):
-    """Two sets of sorted lists. Word w's hypernyms lie from `hypernym_starts[w]` to `hypernym_starts[w + 1]`."""
+    """Two sets of sorted lists. Word w's hypernyms lie from `hypernym_starts[w]` to `hypernym_starts[w + 1]`.
+
+    Likewise, `seen` has for each context the hypernyms that it is seen with.
+    """
 
     hypernym_starts: Array
     hypernyms: Array
-    context_starts: Array
-    contexts: Array
+    seen_starts: Array
+    seen: Array
 
 
 FLAT = Hierarchy(*(np.zeros(0, kind) for kind in (np.int64, np.int32, np.int64, np.int32)))
@@ -43,7 +46,7 @@ def hierarchy_of(sentences: Sentences, pairs: Array, window: int, resources: Res
 
 
 def _neighbours(sentences: Sentences, is_hypernym: Array, window: int, batch: int) -> Array:
-    """`hypernym × words + context` for each context within the window of a hypernym."""
+    """`context × words + hypernym` for each context within the window of a hypernym."""
     tokens, words = sentences.read(batch), len(is_hypernym)
     ids = np.maximum(tokens, nested(tokens)).astype(np.int64)
     # An end of sentence is a gap that no window spans.
@@ -55,7 +58,7 @@ def _neighbours(sentences: Sentences, is_hypernym: Array, window: int, batch: in
     sizes = stops - starts
     centres = np.repeat(at, sizes)
     others = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
-    return _distinct([(ids[centres] * words + ids[others])[places[centres] != places[others]]])
+    return _distinct([(ids[others] * words + ids[centres])[places[centres] != places[others]]])
 
 
 def _distinct(parts: list[Array]) -> Array:

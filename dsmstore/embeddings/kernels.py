@@ -23,7 +23,9 @@ USES = 4  # windows that one draw of a negative serves: a power of two
 END = -1
 HYPERVEC = False
 MARGIN = 0.05
-PULL = 1.0
+PULL = 3.0  # how fast HyperVec turns a vector, as a multiple of the rate
+STRETCH, LONGER = 0.3, 1.6  # how fast it makes a hypernym longer than its hyponym, and up to what ratio
+TINY = 1e-9
 
 LONGEST_STEP = 0.25  # the Frobenius norm of the rate times the errors
 ONES = np.array([1] * LANES + [0] * LANES, np.float32)
@@ -174,13 +176,6 @@ def learn_group(size, arguments):
         learn(GROUP, *arguments)
 
 
-def dot(left, first, right, second, width):
-    products = spread(0)
-    for at in range(0, width, LANES):
-        products = products + load(left, first + at) * load(right, second + at)
-    return total(products)
-
-
 def holds(ordered, low, high, value):
     stop = high
     while low < high:
@@ -189,23 +184,34 @@ def holds(ordered, low, high, value):
     return low < stop and ordered[low] == value
 
 
-def pull(word, context, inputs, outputs, width, rate, hierarchy):
-    """HyperVec's step, for each hypernym of the word that has been seen with this context too."""
-    hypernym_starts, hypernyms, context_starts, contexts = hierarchy
-    for at in range(hypernym_starts[word], hypernym_starts[word + 1]):
-        hypernym = hypernyms[at]
-        if not holds(contexts, context_starts[hypernym], context_starts[hypernym + 1], context):
-            continue
-        u, v, c = word * width, hypernym * width, context * width
-        norm_u = np.sqrt(dot(inputs, u, inputs, u, width)) + 1e-9
-        norm_v = np.sqrt(dot(inputs, v, inputs, v, width)) + 1e-9
-        norm_c = np.sqrt(dot(outputs, c, outputs, c, width)) + 1e-9
-        lead = dot(inputs, u, outputs, c, width) / norm_u - dot(inputs, v, outputs, c, width) / norm_v
-        cosine = dot(inputs, u, inputs, v, width) / (norm_u * norm_v)
-        mover, goal, length = (u, v, norm_v) if lead >= MARGIN * norm_c else (v, u, norm_u)
-        step = PULL * rate * (1 - cosine) / length
-        for lane in range(0, width, LANES):
-            store(inputs, mover + lane, load(inputs, mover + lane) + load(inputs, goal + lane) * step)
+def pull(word, context, inputs, outputs, width, rate, state, hierarchy):
+    """HyperVec's step, if the hypernym has been seen with this context too. Drawing one averages over them all.
+
+    One vector turns along the gradient of their cosine. That leaves the lengths alone, so they get a step of their own.
+    """
+    hypernym_starts, hypernyms, seen_starts, seen = hierarchy
+    first, known = hypernym_starts[word], hypernym_starts[word + 1] - hypernym_starts[word]
+    if not known:
+        return
+    hypernym = hypernyms[first + below(known, random(state))]
+    if not holds(seen, seen_starts[context], seen_starts[context + 1], hypernym):
+        return
+    uu = vv = cc = uv = uc = vc = spread(0)
+    for at in range(0, width, LANES):
+        u, v = load(inputs, word * width + at), load(inputs, hypernym * width + at)
+        c = load(outputs, context * width + at)
+        uu, vv, cc, uv, uc, vc = uu + u * u, vv + v * v, cc + c * c, uv + u * v, uc + u * c, vc + v * c
+    norm_u, norm_v = np.sqrt(total(uu)) + TINY, np.sqrt(total(vv)) + TINY
+    leads = total(uc) / norm_u - total(vc) / norm_v >= MARGIN * np.sqrt(total(cc))
+    cosine = total(uv) / (norm_u * norm_v)
+    turn = min(PULL * rate, 0.5 * min(norm_u, norm_v))
+    turn_u, turn_v = (turn, 0.0) if leads else (0.0, turn)
+    stretch = 1 + STRETCH * rate if norm_v < LONGER * norm_u else 1.0
+    for at in range(0, width, LANES):
+        u, v = load(inputs, word * width + at), load(inputs, hypernym * width + at)
+        unit_u, unit_v = u * (1 / norm_u), v * (1 / norm_v)
+        store(inputs, word * width + at, (u + (unit_v - unit_u * cosine) * turn_u) * (1 / stretch))
+        store(inputs, hypernym * width + at, (v + (unit_u - unit_v * cosine) * turn_v) * stretch)
 
 
 def subsample(tokens, keep, state, units, places, starts):
@@ -229,13 +235,13 @@ def subsample(tokens, keep, state, units, places, starts):
 
 def train(tokens, keep, aliases, inputs, outputs, window, rates, state,
           layout, pool, rows, targets, products, steps,
-          hypernym_starts, hypernyms, context_starts, contexts):  # fmt: skip
+          hypernym_starts, hypernyms, seen_starts, seen):  # fmt: skip
     """One pass over `tokens`, as `embeddings.sentences` lays them out. From `layout` to `steps` is scratch space.
 
     `rates` has the first and the last learning rate, and a factor for the moves of the input vectors.
     """
     units, places, starts = layout[0], layout[1], layout[2]
-    hierarchy = (hypernym_starts, hypernyms, context_starts, contexts)
+    hierarchy = (hypernym_starts, hypernyms, seen_starts, seen)
     width, mobility, turn = inputs.shape[1] * LANES, rates[2], 0
     sentences = subsample(tokens, keep, state, units, places, starts)
     length = starts[sentences]
@@ -265,7 +271,7 @@ def train(tokens, keep, aliases, inputs, outputs, window, rates, state,
                     unit += (own_stop - own) * (unit == own)
                     rows[row] = units[u64(unit)] * width
                     if HYPERVEC:
-                        pull(units[u64(unit)], word, inputs, outputs, width, rate * mobility, hierarchy)
+                        pull(units[u64(unit)], word, inputs, outputs, width, rate, state, hierarchy)
                     unit += 1
                 left -= size
                 learn_group(size, (inputs, rows, outputs, targets, count, width, products, steps, rate, mobility))

@@ -24,7 +24,7 @@ def cosine(a, b):
     return a @ b / (np.linalg.norm(a) * np.linalg.norm(b))
 
 
-def plain_loop(tokens, keep, aliases, inputs, outputs, settings, rates, state, shares_context):
+def plain_loop(tokens, keep, aliases, inputs, outputs, settings, rates, state, hypernyms_of, seen):
     bits = split_mix(int(state))
 
     def draw():
@@ -55,7 +55,8 @@ def plain_loop(tokens, keep, aliases, inputs, outputs, settings, rates, state, s
                 size = len(window) if len(window) <= 6 else min(6, (len(window) + 1) // 2)
                 rows, window = window[:size], window[size:]
                 for u in rows:
-                    for v in shares_context(u, targets[0]):
+                    known = hypernyms_of(u)
+                    if known and (v := known[(next(bits) >> 32) * len(known) >> 32], centre) in seen:
                         lead = cosine(inputs[u], outputs[targets[0]]) - cosine(inputs[v], outputs[targets[0]])
                         pull(inputs, u, v, lead >= 0.05, rate)
                 labels = np.arange(len(targets)) == 0
@@ -68,7 +69,12 @@ def plain_loop(tokens, keep, aliases, inputs, outputs, settings, rates, state, s
 
 def pull(inputs, u, v, moves_hyponym, rate):
     mover, goal = (u, v) if moves_hyponym else (v, u)
-    inputs[mover] += rate * (1 - cosine(inputs[u], inputs[v])) * inputs[goal] / np.linalg.norm(inputs[goal])
+    lengths = {word: np.linalg.norm(inputs[word]) for word in (u, v)}
+    gradient = inputs[goal] / lengths[goal] - cosine(inputs[u], inputs[v]) * inputs[mover] / lengths[mover]
+    inputs[mover] += 3 * rate * gradient
+    if lengths[v] < 1.6 * lengths[u]:
+        inputs[u] /= 1 + 0.3 * rate
+        inputs[v] *= 1 + 0.3 * rate
 
 
 def random_text(path, words, random):
@@ -123,10 +129,10 @@ def test_kernel_equals_plain_loop(tmp_path, monkeypatch, dimensions, window, neg
 
     seen = contexts_by_hand(sentences.read(0), window, len(sentences.words))
 
-    def shares_context(word, context):
-        return sorted(v for u, v in known if u == word and (v, context) in seen)
+    def hypernyms_of(word):
+        return sorted(v for u, v in known if u == word)
 
-    plain_loop(sentences.read(0), model._keep, model._aliases, inputs, outputs, settings, *calls[0], shares_context)
+    plain_loop(sentences.read(0), model._keep, model._aliases, inputs, outputs, settings, *calls[0], hypernyms_of, seen)
     assert len(calls) == 1 and np.abs(inputs - before).max() > 0.005
     # A target drawn twice is read again after its first move in the kernel, which is a second-order difference.
     np.testing.assert_allclose(model._inputs, inputs, atol=0.02 * np.abs(inputs - before).max())
