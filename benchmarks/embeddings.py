@@ -2,9 +2,9 @@
 
     python benchmarks/embeddings.py CORPUS [--jobs adapt small search import] [--seeds 1 2 3]
 
-Each side trains once for each seed, and the median time counts. dsmstore starts from the raw corpus. gensim gets the same tokens
-ready-made, without the words outside the vocabulary. gensim's runs are slow, so they are kept in --work and
-used again. search and import read the vectors that adapt made.
+Each side trains once for each seed, and the median time counts. dsmstore starts from the raw corpus. gensim gets
+the same tokens ready-made, without the words outside the vocabulary. gensim's runs are slow, so they are kept in
+--work and used again. search and import read the vectors that adapt made.
 """
 
 import argparse
