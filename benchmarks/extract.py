@@ -7,6 +7,7 @@ Each race checks that both sides give the same tuples. dsmstore also weights the
 
 import argparse
 import io
+import random
 import shutil
 import string
 import tempfile
@@ -20,7 +21,7 @@ from dsmstore import open as open_store
 
 JOBS = ("windows", "dependencies", "terms", "scale")
 SCHEMA = {"word": pl.String, "link": pl.String, "context": pl.String, "weight": pl.Float64}
-COPIES, MEMORY_LIMIT = 10, "1GB"
+COPIES, VARIED_LETTERS, MEMORY_LIMIT = 10, 8, "1GB"
 
 
 class Benchmark:
@@ -71,11 +72,12 @@ class Benchmark:
 
 
 def varied_copies(text, folder):
-    """The text, and copies in which the words that begin with one of the letters are new, as in more real text."""
+    """The text, and copies in which the words that begin with some of the letters are new, as in more real text."""
     folder.mkdir()
     lines = pl.Series(io.TextIOWrapper(pa.input_stream(text), "utf-8").readlines())
-    for copy, letter in enumerate(["", *string.ascii_lowercase[: COPIES - 1]]):
-        varied = lines.str.replace_all(rf"(?i)\b({letter})(\w{{4}})", f"${{1}}{copy}${{2}}") if letter else lines
+    for copy in range(COPIES):
+        letters = "".join(random.Random(copy).sample(string.ascii_lowercase, VARIED_LETTERS))
+        varied = lines.str.replace_all(rf"(?i)\b([{letters}])(\w{{4}})", f"${{1}}{copy}${{2}}") if copy else lines
         with pa.output_stream(folder / f"{copy}.txt.zst") as file:
             file.write(varied.str.join().item().encode())
     return folder

@@ -72,10 +72,13 @@ def _factors(hyponyms: Array, hypernyms: Array, counts: Array) -> tuple[pa.Table
         right = eigsh(gram, RANK, tol=1e-10, rng=0)[1]
 
     def table(ids: Array, factors: Array) -> pa.Table:
-        values = to_arrow(factors.astype(np.float32).ravel())
+        values = to_arrow(factors.astype(np.float32, copy=False).ravel())
         return to_table(word_id=ids, factors=pa.FixedSizeListArray.from_arrays(values, factors.shape[1]))
 
-    return table(rows, ppmi @ right), table(columns, right)
+    left = np.empty((len(rows), right.shape[1]), np.float32)
+    for start in range(0, len(rows), GROUP_ROWS):  # all at once, the doubles would triple its memory
+        left[start : start + GROUP_ROWS] = ppmi[start : start + GROUP_ROWS] @ right
+    return table(rows, left), table(columns, right)
 
 
 def _write(transaction: Transaction, role: str, table: pa.Table) -> File:

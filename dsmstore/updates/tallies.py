@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from dsmstore.corpus.dependencies import INVERSE
-from dsmstore.engines.duck import Session, querying, read_parquet
+from dsmstore.engines.duck import LEAST_MEMORY, Session, querying, read_parquet
 from dsmstore.engines.scripts import scripts
 from dsmstore.formats.arrays import to_numpy, to_texts
 from dsmstore.formats.tuples import TupleBatch
@@ -76,6 +76,8 @@ def write_sentences(transaction: Transaction, session: Session, statements: Ledg
 
 def _run(session: Session, script: str, paths: list[Path], rows: int, **parameters: int) -> pa.RecordBatchReader:
     query = f"WITH found AS (SELECT *, filename FROM {read_parquet(paths)})\n{scripts('tallies')[script].body}"
+    # The corpus's vocabulary and the sort's batches are in memory too, so DuckDB spills sooner than the limit asks.
+    session.run(f"SET memory_limit = '{max(LEAST_MEMORY, session.resources.memory // 4):d}B'")
     with querying():
         return session.fork().connection.sql(query, params=parameters).to_arrow_reader(rows)
 
