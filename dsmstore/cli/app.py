@@ -2,7 +2,6 @@
 
 import functools
 import gc
-import os
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -26,7 +25,8 @@ from dsmstore.cli import (
     train,
     vectors,
 )
-from dsmstore.cli.messages import reporting, say
+from dsmstore.cli.interrupts import as_interrupt, listening
+from dsmstore.cli.messages import reporting, say, silence
 from dsmstore.cli.options import command_scope
 from dsmstore.errors import DsmError
 
@@ -53,12 +53,11 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         try:
-            with reporting(), ExitStack() as scope:
+            with as_interrupt(), reporting(), ExitStack() as scope:
                 command_scope.set(scope)
                 command(**arguments)
         except BrokenPipeError:
-            # The reader has all it wants. Without this, Python would complain at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            silence(sys.stdout)  # the reader has all it wants
         except (DsmError, OSError) as error:
             say(f"Error: {error}")
             raise typer.Exit(getattr(error, "exit_code", 1)) from None
@@ -103,6 +102,9 @@ def main() -> None:
     # Importing the libraries makes many objects and no garbage. Collecting it anyway slows every command.
     gc.set_threshold(200_000)
     try:
-        app(prog_name="dsmstore")
+        with listening():
+            app(prog_name="dsmstore")
+    except KeyboardInterrupt:  # just before the command, or just after
+        sys.exit(INTERRUPTED)
     finally:
         gc.freeze()

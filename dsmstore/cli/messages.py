@@ -1,11 +1,12 @@
 """Notes, progress bars and errors, on standard error."""
 
 import logging
+import os
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any
+from typing import Any, TextIO
 
 from dsmstore.formats.terminal import printable
 from dsmstore.reporting import Advance, log, showing
@@ -14,7 +15,15 @@ PATIENCE = 0.4  # seconds; quicker work gets no bar, and never pays for importin
 
 
 def say(message: str) -> None:
-    print(printable(message, keep="\n"), file=sys.stderr)
+    try:
+        print(printable(message, keep="\n"), file=sys.stderr)
+    except OSError:
+        silence(sys.stderr)  # the work goes on, though nobody reads about it
+
+
+def silence(stream: TextIO) -> None:
+    """Give up on a closed pipe or a full disk. Python would otherwise try it again at exit, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 class _Notes(logging.Handler):

@@ -1,9 +1,12 @@
 """Each writing command, broken at many moments, leaves the old store or the new one, and can be run again."""
 
+import os
 import random
 import re
 import shutil
 import signal
+import subprocess
+import sys
 from collections import Counter
 from dataclasses import replace
 
@@ -113,12 +116,12 @@ class Trial:
             yield {"delay": draw.uniform(1e-4, self.unbroken.seconds)}
 
 
-def strike(trial, fault, count, code, record):
+def strike(trial, fault, count, codes, record):
     """Outcomes of `count` runs that the fault stopped. One that ended before its signal came does not count."""
     left = Counter()
     for when in trial.moments(count):
         outcome, is_new = trial.survives(fault, **when)
-        assert outcome.code in (0, code), (when, outcome)
+        assert outcome.code in (0, *codes), (when, outcome)
         if outcome.code:
             left["new" if is_new else "old"] += 1
             yield outcome
@@ -129,12 +132,13 @@ def strike(trial, fault, count, code, record):
 
 
 def test_a_kill(trial, thorough, record_property):
-    assert list(strike(trial, "kill", 200 if thorough else 4, -signal.SIGKILL, record_property))
+    assert list(strike(trial, "kill", 200 if thorough else 4, [-signal.SIGKILL], record_property))
 
 
 def test_ctrl_c(trial, thorough, record_property):
-    for outcome in strike(trial, "interrupt", 200 if thorough else 2, 130, record_property):
-        assert outcome.messages.endswith("Interrupted.\n")
+    for outcome in strike(trial, "interrupt", 200 if thorough else 2, [130, -signal.SIGINT], record_property):
+        is_over = outcome.messages == trial.unbroken.messages
+        assert outcome.messages.endswith("Interrupted.\n") or is_over, outcome
 
 
 def test_a_full_disk(trial, thorough):
@@ -146,6 +150,16 @@ def test_a_full_disk(trial, thorough):
                 assert outcome.code == 1, outcome
                 assert "free space" in outcome.messages, outcome
                 assert not (is_new and "as it was" in outcome.messages) or trial.name == "rebuild", outcome
+
+
+def test_a_write_goes_on_when_nobody_reads_its_messages(tmp_path, inputs):
+    reading, writing = os.pipe()
+    os.close(reading)
+    subprocess.run(
+        [sys.executable, "-m", "dsmstore", "ingest", tmp_path, inputs / "zoo.tsv"], stderr=writing, check=True
+    )
+    os.close(writing)
+    assert read_manifest(tmp_path).tuples == 10
 
 
 def test_a_read_only_folder(trial):

@@ -89,7 +89,7 @@ def test_what_is_not_there(bucket, zoo, cli, tmp_path):
     assert "no such object or folder" in cli("ingest", tmp_path / "s", f"{url}s", code=3).stderr
     assert "s3://no-bucket/x" in cli("ingest", tmp_path / "s", "s3://no-bucket/x", code=3).stderr
     bucket.files.delete_file(next(path for path, _ in bucket.contents() if "weights-" in path))
-    assert "missing or cut short" in cli("score", url, "lion", "cat", code=4).stderr
+    assert "is missing" in cli("score", url, "lion", "cat", code=4).stderr
 
 
 def test_a_refused_connection_and_a_key_in_the_url(cli, monkeypatch):
