@@ -17,6 +17,10 @@ CUTOFFS = (1, 3, 5, 15)
 def evaluate_semeval(gold: Any, predictions: Any, encoding: str | None = None) -> pl.DataFrame:
     """metric and value, in percent. Each input is a file, or a list of hypernyms for each term."""
     (gold_name, right), (name, given) = read_lists(gold, encoding), read_lists(predictions, encoding)
+    while right and not right[-1]:  # blank lines after the last term, with any that the predictions have to match
+        right.pop()
+        if len(given) > len(right) and not given[-1]:
+            given.pop()
     if not right or [] in right:
         line = right.index([]) + 1 if right else None
         raise InputError(gold_name, "there is no hypernym", "Give at least one for each term", line)

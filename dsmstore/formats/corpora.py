@@ -20,7 +20,8 @@ from dsmstore.resources import Resources
 FORMATS = ("text", "conllu", "jsonl", "parquet", "arrow", "csv", "tsv")
 BY_EXTENSION = EXTENSIONS | {".conllu": "conllu", ".conll": "conllu"}
 TEXT_COLUMNS = ("text", "content", "body", "sentence", "document", "abstract")
-LOOKS_PARSED = re.compile(rb"(?:#[^\n]*\n|\s*\n)*[01](?:-\d+)?(?:\t[^\t\n]*){9}\n")
+# Any of the first lines will do, so that a parse with a broken first line is refused, and not read as prose.
+LOOKS_PARSED = re.compile(rb"(?m)^\d+(?:-\d+)?(?:\t[^\t\n]*){5}\t(?:\d+|_)(?:\t[^\t\n]*){3}")
 LOOKS_JSON = re.compile(rb'\s*\{\s*"[^\n]*\}\s*\n')
 BLOCK_BYTES = 8 << 20
 WORKING_BYTES_PER_BYTE = 24
@@ -129,7 +130,7 @@ class CorpusInput:
             if format is None and LOOKS_JSON.match(content):
                 cure = "Name its text with --text-column, or read it as it is with --input-format text"
                 raise InputError(stream.name, "it looks like JSON Lines", cure)
-            format = format or ("conllu" if LOOKS_PARSED.match(content) else "text")
+            format = format or ("conllu" if LOOKS_PARSED.search(content, 0, TAIL) else "text")
             self.options = {"format": format, "encoding": stream.encoding}
             if format == "conllu":
                 content, rest = _whole_sentences(rest + content)

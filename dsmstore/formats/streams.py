@@ -97,7 +97,7 @@ class TextStream:
                     chunk = chunk.removeprefix(codecs.BOM_UTF8)
                 end = self._end(chunk)
                 if end:
-                    yield b"".join((rest, memoryview(chunk)[:end]))
+                    yield _with_line_feeds(b"".join((rest, memoryview(chunk)[:end])))
                     rest = b""
                 rest += chunk[end:]
                 if len(rest) > LONGEST_LINE:
@@ -105,7 +105,7 @@ class TextStream:
         except UnicodeError as error:
             raise InputError(self.name, f"is not {self.encoding} text ({error})", NAME_THE_ENCODING) from None
         if rest:
-            yield rest + b"\n"
+            yield _with_line_feeds(rest.removesuffix(b"\r")) + b"\n"
 
     def _end(self, chunk: bytes) -> int:
         """Where a block may end, or 0. A final \\r may be the first half of \\r\\n."""
@@ -161,6 +161,11 @@ def check_text(block: bytes, name: str) -> None:
             cause = f"the line is longer than {LONGEST_LINE:,} bytes"
             raise InputError(name, cause, "Check that the file has one row on each line", _line(block, start))
         start = end
+
+
+def _with_line_feeds(block: bytes) -> bytes:
+    """Excel for Mac may end each line with a return alone."""
+    return block if b"\n" in block else block.replace(b"\r", b"\n")
 
 
 def _line(block: bytes, position: int) -> int:
