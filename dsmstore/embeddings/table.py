@@ -22,7 +22,6 @@ from dsmstore.storage.transaction import Transaction
 
 GROUP_FLOATS = 1 << 19
 MOST_GROUP_ROWS = 4096
-MOST_DIMENSIONS = 100_000  # of a DuckDB array
 
 
 class Vectors(NamedTuple):

@@ -12,13 +12,14 @@ import pyarrow as pa
 
 from dsmstore.errors import InputError, UsageError, unknown_choice
 from dsmstore.formats.chunks import Chunk, as_text
+from dsmstore.formats.documents import LONGEST_DOCUMENT, read_rows
 from dsmstore.formats.layout import column_key
 from dsmstore.formats.streams import TextStream, check_utf8, expand, extension
 from dsmstore.formats.tables import EXTENSIONS, Shape, open_table
 from dsmstore.resources import Resources
 
 FORMATS = ("text", "conllu", "jsonl", "parquet", "arrow", "csv", "tsv")
-BY_EXTENSION = EXTENSIONS | {".conllu": "conllu", ".conll": "conllu"}
+BY_EXTENSION = EXTENSIONS | {".conllu": "conllu", ".conll": "conllu", ".csv": "csv"}
 TEXT_COLUMNS = ("text", "content", "body", "sentence", "document", "abstract")
 # Any of the first lines will do, so that a parse with a broken first line is refused, and not read as prose.
 LOOKS_PARSED = re.compile(rb"(?m)^\d+(?:-\d+)?(?:\t[^\t\n]*){5}\t(?:\d+|_)(?:\t[^\t\n]*){3}")
@@ -121,6 +122,8 @@ class CorpusInput:
             format = format or BY_EXTENSION.get(extension(file))
             if format in (None, "text", "conllu") and not (self._column and not format):
                 return self._text(Prose(file, self._encoding), format, size)
+            if format == "csv":
+                return self._csv(TextStream(file, self._encoding))
         return self._table(file, format)
 
     def _text(self, stream: Prose, format: str | None, size: int) -> Iterator[Block]:
@@ -140,16 +143,27 @@ class CorpusInput:
             yield Block(rest, True, stream.name, lines)
         self._digests.add(stream.digest)
 
-    def _table(self, source: Any, format: str | None) -> Iterator[Block]:
-        table = open_table(source, Shape(lambda _: True, (1,)), self._resources, format, self._encoding)
-        header = table.header or []
+    def _text_column(self, name: str, header: list[str]) -> int:
         keys = [column_key(name) for name in header]
         wanted = [column_key(self._column)] if self._column else [*TEXT_COLUMNS, *keys * (len(keys) == 1)]
         column = next((keys.index(name) for name in wanted if name in keys), None)
         if column is None:
             cause = f"it has no column named {self._column or 'text'!r}"
-            raise InputError(table.name, cause, f"Choose one with --text-column: {', '.join(header[:20])}")
+            choices = ", ".join(name[:40] for name in header[:20])
+            raise InputError(name, cause, f"Give --input-format text, or choose one with --text-column: {choices}")
         self.options["text_column"] = header[column]
+        return column
+
+    def _csv(self, stream: TextStream) -> Iterator[Block]:
+        rows = read_rows(stream)
+        column = self._text_column(stream.name, next(rows, []))
+        yield from _gathered((Block(f"{row[column]}\n".encode(), False, stream.name, 0) for row in rows), self._size)
+        self._digests.add(stream.digest)
+
+    def _table(self, source: Any, format: str | None) -> Iterator[Block]:
+        shape = Shape(lambda _: True, (1,), longest_object=LONGEST_DOCUMENT)
+        table = open_table(source, shape, self._resources, format, self._encoding)
+        column = self._text_column(table.name, table.header or [])
 
         def convert(chunk: Chunk) -> pa.ChunkedArray:
             return as_text(chunk.table.column(column)).drop_null()

@@ -20,6 +20,7 @@ from dsmstore.reporting import task
 STANDARD_INPUT = "-"
 COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".bz2": "bz2", ".lz4": "lz4", ".xz": "xz"}
 LONGEST_LINE = 1 << 20
+ONE_BLOCK = 1 << 15  # so that the layout of a small file is told from all its lines, the unfinished last one too
 # How the files begin that people most often mistake for text.
 BINARY_FILES = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): ("is a workbook or zip archive", "Save it as CSV, or unpack it"),
@@ -70,6 +71,8 @@ def reading(name: str) -> Iterator[None]:
 class TextStream:
     """One pass over a text file. After it, `digest` identifies the content, however it was compressed."""
 
+    longest_line = LONGEST_LINE  # bytes
+
     def __init__(self, path: Location, encoding: str | None = None) -> None:
         self.path = path
         self.name = "standard input" if str(path) == STANDARD_INPUT else str(path)
@@ -95,17 +98,17 @@ class TextStream:
                 if number == 0:
                     self._refuse_binary(chunk)
                     chunk = chunk.removeprefix(codecs.BOM_UTF8)
-                end = self._end(chunk)
+                end = self._end(chunk) if len(rest) + len(chunk) > ONE_BLOCK else 0
                 if end:
                     yield _with_line_feeds(b"".join((rest, memoryview(chunk)[:end])))
                     rest = b""
                 rest += chunk[end:]
-                if len(rest) > LONGEST_LINE:
-                    break  # `check_text` refuses it, and knows which line it is
+                if len(rest) > self.longest_line:
+                    break  # `check_lines` refuses it, and knows which line it is
         except UnicodeError as error:
             raise InputError(self.name, f"is not {self.encoding} text ({error})", NAME_THE_ENCODING) from None
         if rest:
-            yield _with_line_feeds(rest.removesuffix(b"\r")) + b"\n"
+            yield _with_line_feeds(rest).removesuffix(b"\n") + b"\n"
 
     def _end(self, chunk: bytes) -> int:
         """Where a block may end, or 0. A final \\r may be the first half of \\r\\n."""
@@ -151,14 +154,18 @@ def check_utf8(block: bytes, name: str, lines_before: int = 0) -> None:
             raise InputError(name, "the text is not UTF-8", NAME_THE_ENCODING, line) from None
 
 
-def check_text(block: bytes, name: str) -> None:
+def check_text(block: bytes, name: str, longest_line: int = LONGEST_LINE) -> None:
     """Refuse a block that is not UTF-8 or has too long a line. The error's line counts within the block."""
     check_utf8(block, name)
+    check_lines(block, name, longest_line)
+
+
+def check_lines(block: bytes, name: str, longest_line: int) -> None:
     start = 0
-    while (stop := start + LONGEST_LINE) < len(block):
+    while (stop := start + longest_line) < len(block):
         end = block.rfind(b"\n", start, stop) + 1 or block.rfind(b"\r", start, stop) + 1
         if not end:
-            cause = f"the line is longer than {LONGEST_LINE:,} bytes"
+            cause = f"the line is longer than {longest_line:,} bytes"
             raise InputError(name, cause, "Check that the file has one row on each line", _line(block, start))
         start = end
 

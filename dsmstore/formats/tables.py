@@ -19,7 +19,7 @@ from dsmstore.formats.json_lines import keys_of, split_objects
 from dsmstore.formats.layout import DELIMITERS, IsHeader, find_layout
 from dsmstore.formats.s3 import S3Path, for_arrow, location
 from dsmstore.formats.snapshots import Snapshot
-from dsmstore.formats.streams import TextStream, check_text, extension, reading
+from dsmstore.formats.streams import LONGEST_LINE, TextStream, check_text, extension, reading
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 
@@ -36,6 +36,7 @@ EXTENSIONS = {
     ".feather": "arrow",
 }
 SAMPLE_ROWS = 200
+MOST_FIELDS = 10_000
 BLOCK_BYTES = 24 << 20
 BYTES_PER_ROW = 32
 
@@ -47,6 +48,7 @@ class Shape:
     is_header: IsHeader
     widths: Sequence[int]
     delimiters: str = "".join(DELIMITERS.values())
+    longest_object: int = LONGEST_LINE  # the bytes that a line of JSON may have
 
 
 class Table(ABC):
@@ -106,19 +108,25 @@ class Table(ABC):
 class TextTable(Table):
     def __init__(self, stream: TextStream, shape: Shape, format: str | None, resources: Resources) -> None:
         super().__init__(stream.name, resources)
+        stream.longest_line = shape.longest_object if format == "jsonl" else LONGEST_LINE
         self._stream, self._blocks = stream, stream.blocks(self._block_bytes)
         first = b""
         for block in self._blocks:
             first += block
-            if not first.isspace():
+            if not first.isspace() or len(first) > BLOCK_BYTES:
                 break
-        check_text(first, self.name)
+        check_text(first, self.name, stream.longest_line)
         if not first or first.isspace():
-            raise InputError(self.name, "the file is empty", "Check that it was written in full")
+            raise InputError(
+                self.name,
+                f"the file is empty{' at its start' * (len(first) > BLOCK_BYTES)}",
+                "Check that it was written in full",
+            )
         start = re.match(rb"\s*(?:[^\r\n]*(?:\r\n?|\n)){1,%d}" % SAMPLE_ROWS, first)
         head = start.group().splitlines(keepends=True) if start else []
         lines = [line.decode().rstrip("\r\n") for line in head]
         self._keys = keys_of(lines) if format in (None, "jsonl") else []
+        self._refuse_too_wide(len(self._keys))
         if self._keys:
             self.header, self.width = self._keys, len(self._keys)
             self.sample = _sample(split_objects(b"".join(head), self._keys).table)
@@ -129,6 +137,7 @@ class TextTable(Table):
             self._layout = layout = find_layout(lines, delimiters, shape.is_header, shape.widths)
             self.header, self.width, self.sample = layout.header, layout.width, layout.sample
             self.skip = layout.skip
+            self._refuse_too_wide(self.width)
         self._first = first[sum(map(len, head[: self.skip])) :]
 
     @property
@@ -140,10 +149,15 @@ class TextTable(Table):
         return filter(None, itertools.chain([first], self._blocks))
 
     def _chunk(self, piece: bytes) -> Chunk:
-        check_text(piece, self.name)
+        check_text(piece, self.name, self._stream.longest_line)
         if self._keys:
             return split_objects(piece, self._keys)
         return split_block(self.stray.sub(b"", piece) if self.stray else piece, self._layout)
+
+    def _refuse_too_wide(self, width: int) -> None:
+        if width > MOST_FIELDS:
+            cause = f"its rows have {width:,} fields, and {MOST_FIELDS:,} is the most"
+            raise InputError(self.name, cause, "Check that the file has one row on each line")
 
 
 class ArrowTable(Table):

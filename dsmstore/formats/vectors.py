@@ -18,13 +18,15 @@ from dsmstore.formats import cells
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.formats.chunks import BadRow, Chunk
 from dsmstore.formats.notation import PLAIN
-from dsmstore.formats.streams import NAME_THE_ENCODING, TextStream, extension
+from dsmstore.formats.streams import NAME_THE_ENCODING, TextStream, check_lines, extension
 from dsmstore.formats.tables import EXTENSIONS, ArrowTable, Table
+from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
 
 BLOCK_BYTES = 2 << 20
+MOST_DIMENSIONS = 100_000  # of a DuckDB array
 FASTTEXT_MAGIC = b"\xba\x16\x4f\x2f"
-HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]*(\d{1,12})[ \t]+([1-9]\d{0,5})[ \t]*\r?\n")
+HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,12})[ \t]+([1-9]\d{0,5})[ \t]*\r?\n")
 NUMBER = re.compile(rb"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan|inf)", re.IGNORECASE)
 WORD_COLUMNS = ("word", "term", "token", "key")
 CUT_SHORT = "Get a whole copy of the file"
@@ -47,6 +49,8 @@ def open_vectors(source: Any, resources: Resources, encoding: str | None = None)
 
 class _Stream(TextStream):
     """Its first chunk is read ahead, since only the content tells text from binary."""
+
+    longest_line = 40 * MOST_DIMENSIONS
 
     def start(self) -> bytes:
         rest = super()._chunks(BLOCK_BYTES)
@@ -73,21 +77,31 @@ class VectorFile(Table):
         self._blocks = self._stream.chunks if self._binary else self._stream.blocks(BLOCK_BYTES)
         first = next(self._blocks, b"")
         header = HEADER.match(first)
-        self.skip, self._promised = int(bool(header)), int(header[1]) if header else None
+        self.skip, self._promised = (header[0].count(b"\n"), int(header[1])) if header else (0, None)
         self._first = first[header.end() :] if header else first
         self.width = int(header[2]) if header else 0
         if not self._binary:
+            check_lines(first, self.name, self._stream.longest_line)
             self._measure(self._first.splitlines()[:20])
+        _check_width(self.name, self.width)
 
     @property
     def digest(self) -> str:
         return self._stream.digest
 
     def batches(self, skipped: Callable[[BadRow], None] | None = None) -> Iterator[VectorBatch]:
-        rows = 0
-        for batch, bad in self.map(lambda chunk: (_batch(chunk, 0, 1, self.width), len(chunk.bad)), skipped):
-            rows += len(batch.words) + bad
+        def convert(chunk: Chunk) -> tuple[VectorBatch, int, int]:
+            batch, bad = _batch(chunk, 0, 1, self.width), len(chunk.bad)
+            # Published files have vectors for a no-break space and its like, which no query could name.
+            chunk.bad = [row for row in chunk.bad if row.cause != "the word is empty"]
+            return batch, bad, bad - len(chunk.bad)
+
+        rows = spaces = 0
+        for batch, bad, blank in self.map(convert, skipped):
+            rows, spaces = rows + len(batch.words) + bad, spaces + blank
             yield batch
+        if spaces:
+            log.warning(f"Left out {counted(spaces, 'vector')} whose word is only white space.")
         if self._promised is not None and rows != self._promised:
             cause = f"the header promises {self._promised:,} vectors, and there are {rows:,}"
             if rows < self._promised:
@@ -117,6 +131,8 @@ class VectorFile(Table):
         for block in blocks:
             records = pattern.findall(rest + block)
             rest = records.pop()[2] if records[-1][2] else b""
+            if len(rest) > self._stream.longest_line:
+                raise InputError(self.name, "a word is not followed by a vector", "Give word2vec's binary format")
             if records:
                 yield records
         if rest.strip():
@@ -124,6 +140,7 @@ class VectorFile(Table):
 
     def _chunk(self, piece: Any) -> Chunk:
         if not self._binary:
+            check_lines(piece, self.name, self._stream.longest_line)
             return _split_lines(piece, self.width)
         words, numbers, _ = zip(*piece, strict=True)
         vectors = pa.FixedSizeListArray.from_arrays(to_arrow(np.frombuffer(b"".join(numbers), "<f4")), self.width)
@@ -149,7 +166,13 @@ class VectorTable(ArrowTable):
             raise InputError(self.name, f"the columns are {', '.join(first.schema.names)}", cure)
         lengths = pc.drop_null(pc.list_value_length(first.column(arrays[0])))
         width = max(1, pc.mode(lengths)[0]["mode"].as_py() if len(lengths) else 0)
+        _check_width(self.name, width)
         yield from self.map(lambda chunk: _batch(chunk, (named + texts)[0], arrays[0], width), skipped)
+
+
+def _check_width(name: str, width: int) -> None:
+    if width > MOST_DIMENSIONS:
+        raise InputError(name, f"the vectors have {width:,} numbers", f"Give {MOST_DIMENSIONS:,} at most")
 
 
 def _is_number(kind: pa.DataType) -> bool:
@@ -218,13 +241,12 @@ def _batch(chunk: Chunk, word: int, vector: int, dimensions: int) -> VectorBatch
     cure = "Correct the row, or give --skip-bad-rows"
     if not (whole := sizes == dimensions).all():
         chunk.reject(~whole, 0, f"the vector of {{}} does not have {dimensions} numbers", cure)
-        padded = np.zeros((len(sizes), dimensions), np.float32)
-        padded[whole] = numbers[np.repeat(whole, sizes)].reshape(-1, dimensions)
-        numbers = padded
-    matrix = numbers.reshape(-1, dimensions)
-    if not (finite := np.asarray(np.isfinite(matrix).all(axis=1))).all():
+        numbers = numbers[np.repeat(whole, sizes)]
+    matrix, finite = numbers.reshape(-1, dimensions), np.ones(len(sizes), bool)
+    finite[whole] = np.isfinite(matrix).all(axis=1)
+    if not finite.all():
         chunk.reject(~finite, 0, "the vector of {} holds something that is not a finite number", cure)
     words = chunk.kept(cells.words(chunk, 0, "word")).cast(pa.string())
     if len(words) < len(matrix):
-        matrix = matrix[to_numpy(chunk.kept(to_arrow(np.arange(len(matrix)))))]
+        matrix = matrix[to_numpy(chunk.kept(to_arrow(np.cumsum(whole) - 1)))]
     return VectorBatch(words, matrix)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from dsmstore.embeddings.settings import choose_settings
 from dsmstore.embeddings.stored import OpenEmbedding
-from dsmstore.embeddings.table import MOST_DIMENSIONS, VectorReader, Vectors, write_vectors
+from dsmstore.embeddings.table import VectorReader, Vectors, write_vectors
 from dsmstore.engines.duck import Session
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.chunks import BadRow
@@ -91,10 +91,6 @@ def import_vectors(
         if not sum(map(len, words)):
             cause = f"all of its {counted(len(bad), 'row')} are bad" if bad else "it holds no vectors"
             raise InputError(table.name, cause, "Give a word and its numbers in each row")
-        if dimensions > MOST_DIMENSIONS:
-            raise InputError(
-                table.name, f"the vectors have {dimensions:,} numbers", f"Give {MOST_DIMENSIONS:,} at most"
-            )
         if bad:
             lines = listed([f"line {row.line} ({row.cause})" for row in bad[:3]], len(bad))
             log.warning(f"Skipped {counted(len(bad), 'bad row')} of {table.name}: {lines}.")
