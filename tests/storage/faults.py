@@ -6,6 +6,7 @@ changes a file of the store. A fault strikes just before a given step, or some t
 
 import ctypes
 import errno
+import functools
 import importlib
 import json
 import os
@@ -18,6 +19,7 @@ import traceback
 from pathlib import Path
 from typing import NamedTuple
 
+import typer
 from typer.testing import CliRunner
 
 from dsmstore.cli.app import app, main
@@ -55,6 +57,8 @@ def _serve():
     for module in ("pandas", "pyarrow.dataset", "scipy.sparse.linalg", "threadpoolctl"):
         importlib.import_module(module)
     CliRunner().invoke(app, ["vacuum", "--keep-hours", "0", os.devnull])  # typer imports more as it parses
+    typer.main.get_command = functools.cache(typer.main.get_command)
+    typer.main.get_command(app)
     for line in sys.stdin:
         arguments, store, fault, step, delay, room = json.loads(line)
         (messages, their_messages), (steps, their_steps) = os.pipe(), os.pipe()

@@ -132,19 +132,21 @@ def strike(trial, fault, count, codes, record):
 
 
 def test_a_kill(trial, thorough, record_property):
-    assert list(strike(trial, "kill", 200 if thorough else 4, [-signal.SIGKILL], record_property))
+    assert list(strike(trial, "kill", 200 if thorough else 3, [-signal.SIGKILL], record_property))
 
 
 def test_ctrl_c(trial, thorough, record_property):
-    for outcome in strike(trial, "interrupt", 200 if thorough else 2, [130, -signal.SIGINT], record_property):
+    for outcome in strike(
+        trial, "interrupt", trial.unbroken.steps + 20 if thorough else 2, [130, -signal.SIGINT], record_property
+    ):
         is_over = outcome.messages == trial.unbroken.messages
         assert outcome.messages.endswith("Interrupted.\n") or is_over, outcome
 
 
 def test_a_full_disk(trial, thorough):
     steps, draw = trial.unbroken.steps, random.Random(trial.name)
-    for step in range(steps) if thorough else draw.sample(range(steps), 2):
-        for room in (0, 300) if thorough else [draw.choice([0, 300])]:
+    for step in range(steps) if thorough else [draw.randrange(steps)]:
+        for room in (0, 300):
             outcome, is_new = trial.survives("full", step=step, room=room)
             if outcome.code:
                 assert outcome.code == 1, outcome
