@@ -77,7 +77,7 @@ class VectorFile(Table):
         self._blocks = self._stream.chunks if self._binary else self._stream.blocks(BLOCK_BYTES)
         first = next(self._blocks, b"")
         header = HEADER.match(first)
-        self.skip, self._promised = (header[0].count(b"\n"), int(header[1])) if header else (0, None)
+        self.skip, self._promised = header[0].count(b"\n") if header else 0, int(header[1]) if header else None
         self._first = first[header.end() :] if header else first
         self.width = int(header[2]) if header else 0
         if not self._binary:
