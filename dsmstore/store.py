@@ -123,6 +123,7 @@ class Store:
         hyponyms: bool = False,
         any_pos: bool = False,
         semeval: bool = False,
+        evidence: bool = False,
         space: str | None = None,
         embedding: str | None = None,
         encoding: str | None = None,
@@ -133,19 +134,50 @@ class Store:
         """
         from dsmstore.discovery.discover import discover
 
-        reader, plain = self._reader(space, embedding), candidates is None and not semeval
+        reader, plain = self._reader(space, embedding), candidates is None and not (semeval or evidence)
         if plain and (quick := self._quick(reader).discover(terms, method, k, hyponyms, any_pos)) is not None:
             return quick
-        return discover(reader, terms, method, k, candidates, hyponyms, any_pos, encoding, semeval).frame()
+        return discover(reader, terms, method, k, candidates, hyponyms, any_pos, encoding, semeval, evidence).frame()
 
     @_diagnosed
     def explain(
-        self, hyponym: str, hypernym: str, measures: Names = None, *, top: int = 10, space: str | None = None
+        self,
+        hyponym: str,
+        hypernym: str,
+        measures: Names = None,
+        *,
+        top: int = 10,
+        space: str | None = None,
+        embedding: str | None = None,
     ) -> pl.DataFrame:
-        """The scores both ways, is-a sentences, and the top features that the words share and that only one has."""
+        """The scores both ways, is-a sentences, the votes for the pair, and the top features of each word and both."""
         from dsmstore.discovery.explain import explain
 
-        return explain(self._reader(space), hyponym, hypernym, measures, top).frame()
+        return explain(self._reader(space, embedding), hyponym, hypernym, measures, top).frame()
+
+    @_diagnosed
+    def taxonomy(
+        self,
+        terms: Any,
+        *,
+        min_score: float | None = None,
+        parents: int = 1,
+        evidence: bool = False,
+        output: Pathish | None = None,
+        format: str | None = None,
+        base_iri: str | None = None,
+        space: str | None = None,
+        embedding: str | None = None,
+        encoding: str | None = None,
+    ) -> pl.DataFrame:
+        """The edges of a hierarchy of a list, table or file of terms. `output` gets it as skos, dot or tree."""
+        from dsmstore.discovery.taxonomy import taxonomy
+        from dsmstore.formats.hierarchy import drawing_writer
+
+        write = drawing_writer(output, format, base_iri, terms)
+        found = taxonomy(self._reader(space, embedding), terms, min_score, parents, evidence, None, encoding)
+        write(found.hierarchy())
+        return found.edges.frame()
 
     @_diagnosed
     def sql(

@@ -22,6 +22,7 @@ from dsmstore.cli import (
     score,
     space,
     sql,
+    taxonomy,
     train,
     vectors,
 )
@@ -81,7 +82,7 @@ app = _group("Find hypernyms from how words are used, and query the evidence in 
 evaluations = _group("Hold measures against gold data.")
 embeddings = _group("Import, export and derive dense vectors.")
 _add(app, demo.demo, ingest.ingest, extract.extract, train.train)
-_add(app, space.space, score.score, discover.discover, explain.explain, sql.sql, export.export)
+_add(app, space.space, score.score, discover.discover, explain.explain, taxonomy.taxonomy, sql.sql, export.export)
 _add(app, score.measures, maintain.info, ingest.remove, maintain.check, maintain.vacuum)
 _add(evaluations, evaluate.bless, evaluate.pairs, evaluate.semeval)
 _add(embeddings, vectors.import_, vectors.export, vectors.svd, vectors.retrofit, vectors.drop)

@@ -4,7 +4,17 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from dsmstore.cli.cluster import Engine, Master, is_spark, on_spark
-from dsmstore.cli.options import Embedding, Encoding, MemoryLimit, Output, Space, StorePath, Threads, read_store
+from dsmstore.cli.options import (
+    Embedding,
+    Encoding,
+    MemoryLimit,
+    Output,
+    ShowEvidence,
+    Space,
+    StorePath,
+    Threads,
+    read_store,
+)
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import UsageError
 
@@ -22,6 +32,7 @@ def discover(
     candidates: Annotated[Path | None, Option(metavar="FILE", help="Answer only with these words.")] = None,
     any_pos: Annotated[bool, Option("--any-pos", help="Answer with any part of speech, not only the term's.")] = False,
     hyponyms: Annotated[bool, Option("--hyponyms", help="Find the kinds of each term instead.")] = False,
+    evidence: ShowEvidence = False,
     space: Space = "default",
     embedding: Embedding = None,
     encoding: Encoding = None,
@@ -42,7 +53,7 @@ def discover(
 
     \b
     Examples:
-      dsmstore discover wiki lion
+      dsmstore discover wiki lion --evidence
       dsmstore discover wiki --all -m cosine -k 5 -o neighbours.parquet
       dsmstore discover wiki --terms data.txt -m adapt --format semeval -o answers.txt
     """
@@ -59,5 +70,5 @@ def discover(
     semeval = (format or "").lower() == "semeval"
     printer = Printer("tsv" if semeval else format, output, terms, candidates, method)
     reader = read_store(store, space, threads, memory_limit, embedding)
-    rows = discover(reader, words or terms, method, k, candidates, hyponyms, any_pos, encoding, semeval)
+    rows = discover(reader, words or terms, method, k, candidates, hyponyms, any_pos, encoding, semeval, evidence)
     (printer.print_lists if semeval else printer.print)(rows)

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from dsmstore.cli.options import Format, Measures, MemoryLimit, Output, Space, StorePath, Threads, read_store
+from dsmstore.cli.options import Embedding, Format, Measures, MemoryLimit, Output, Space, StorePath, Threads, read_store
 from dsmstore.cli.printing import Printer
 from dsmstore.formats.terminal import printable, table_blocks
 
@@ -18,6 +18,7 @@ def explain(
     measures: Measures = None,
     top: Annotated[int, Option(metavar="N", help="How many rows to show in each section.")] = 10,
     space: Space = "default",
+    embedding: Embedding = None,
     format: Format = None,
     output: Output = None,
     threads: Threads = None,
@@ -25,8 +26,8 @@ def explain(
 ) -> None:
     """Show why a pair scores as it does.
 
-    It gives the scores both ways, any sentences that state the pair, the shared features that count most,
-    and what each word has that the other lacks.
+    It gives the scores both ways, any sentences that state the pair, the chains and neighbours that
+    vote for it, the shared features that count most, and what each word has that the other lacks.
 
     \b
     Example:
@@ -35,7 +36,7 @@ def explain(
     from dsmstore.discovery.explain import explain
 
     printer = Printer(format, output, *measures or ())
-    rows = explain(read_store(store, space, threads, memory_limit), hyponym, hypernym, measures, top)
+    rows = explain(read_store(store, space, threads, memory_limit, embedding), hyponym, hypernym, measures, top)
     if printer.format == "table":
         printer.text(_sections(rows, hyponym, hypernym))
     else:

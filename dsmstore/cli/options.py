@@ -28,6 +28,9 @@ Measures = Annotated[
     list[str] | None,
     Option("--measure", "-m", metavar="MEASURE", help="A measure's name, or your own .sql file. Repeatable."),
 ]
+ShowEvidence = Annotated[
+    bool, Option("--evidence", help="Show what supports each answer: a sentence, neighbours, shared features.")
+]
 Weighting = Annotated[str | None, Option(metavar="W", help="none, lmi, plmi, ppmi or logdice.")]
 Encoding = Annotated[str | None, Option(metavar="E", help="The text encoding of input files, if not UTF-8.")]
 Format = Annotated[

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from dsmstore.discovery.evidence import Evidence, Reader
-from dsmstore.discovery.inputs import load_terms, note_unknown
+from dsmstore.discovery.evidence import Reader
+from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.inputs import look_up_terms, note_unknown
 from dsmstore.discovery.methods import DEFAULT, Name, choose
 from dsmstore.engines.duck import Rows
 from dsmstore.engines.scripts import compose
@@ -22,6 +23,7 @@ def discover(
     any_pos: bool = False,
     encoding: str | None = None,
     semeval: bool = False,
+    show_evidence: bool = False,
 ) -> Rows:
     """term, rank, hypernym and score, for the given terms or, with None, for every word.
 
@@ -29,6 +31,8 @@ def discover(
     """
     if k < 1:
         raise UsageError("-k must be 1 or more.")
+    if semeval and show_evidence:
+        raise UsageError("A SemEval submission has no place for --evidence. Choose another --format.")
     chosen, *more = choose(reader, method or DEFAULT)
     if more:
         raise UsageError("discover ranks by one method. Give only one.")
@@ -41,9 +45,9 @@ def discover(
     if terms is None:
         session.keep("terms", f"SELECT word_id AS position, word AS term, word_id, NULL AS choices FROM {words}")
     if candidates is not None:
-        _look_up(evidence, "listed", Path(candidates) if isinstance(candidates, str) else candidates, encoding)
+        look_up_terms(evidence, "listed", Path(candidates) if isinstance(candidates, str) else candidates, encoding)
     if terms is not None:
-        _look_up(evidence, "terms", terms, encoding)
+        look_up_terms(evidence, "terms", terms, encoding)
     evidence.settle("terms", *["listed"] * (candidates is not None))
     if candidates is not None:
         note_unknown(evidence, "FROM listed WHERE word_id IS NULL", "candidate", "so never an answer")
@@ -57,6 +61,12 @@ def discover(
     pos = "NULL::VARCHAR AS pos" if any_pos or candidates is not None else "pos"
     session.keep("wanted", f"SELECT word_id, {pos} FROM {words} SEMI JOIN terms USING (word_id)")
     evidence.search(chosen, k, hyponyms)
+    if show_evidence:
+        from dsmstore.discovery.hybrid.support import with_evidence
+
+        hybrid = evidence if isinstance(evidence, Hybrid) else Hybrid(reader, session)
+        pair = ("hyponym", "term") if hyponyms else ("term", "hypernym")
+        return session.rows(with_evidence(hybrid, answers(hyponyms), *pair))
     if not semeval:
         return session.rows(answers(hyponyms))
     plain = "replace(CASE WHEN pos IS NULL THEN spelling ELSE left(spelling, -2) END, '_', ' ')"
@@ -77,10 +87,3 @@ def answers(hyponyms: bool) -> str:
         WHERE rank IS NOT NULL OR terms.word_id IS NULL
         ORDER BY position, rank
     """
-
-
-def _look_up(evidence: Evidence, name: str, terms: Any, encoding: str | None) -> None:
-    """Make the table `name`: position, term, word_id, choices."""
-    load_terms(evidence.session, f"asked_{name}", terms, encoding)
-    evidence.look_up("lookup", f"FROM asked_{name}")
-    evidence.session.keep(name, f"FROM asked_{name} LEFT JOIN lookup USING (term)")

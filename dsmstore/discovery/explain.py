@@ -1,6 +1,8 @@
 """Why a pair scores as it does."""
 
 from dsmstore.discovery.evidence import Features, Reader
+from dsmstore.discovery.hybrid.joining import step
+from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.inputs import load_pairs
 from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.methods import Names, choose
@@ -14,6 +16,7 @@ from dsmstore.spaces.measures import built_in
 SECTIONS = {
     "score": ("Scores: forward is {0} → {1}", "measure, forward, backward"),
     "sentence": ("Sentences that say so", "sentence"),
+    "vote": ("What else makes {0} a kind of {1}", "kind, detail, weight"),
     "shared": ("Shared features, by the weight in common", "link, context, hyponym_weight, hypernym_weight, share"),
     "hyponym_only": ("What {0} has and {1} lacks", "link, context, hyponym_weight, share"),
     "hypernym_only": ("What {1} has and {0} lacks", "link, context, hypernym_weight, share"),
@@ -24,7 +27,7 @@ def explain(reader: Reader, hyponym: str, hypernym: str, measures: Names = None,
     """Rows in the sections above. Each fills the columns of its section, and leaves the others NULL."""
     if top < 1:
         raise UsageError("--top must be 1 or more.")
-    held = [name for kind in (Features, IsA) if kind.is_in(reader) for name in kind.methods()]
+    held = [name for kind in (Hybrid, Features, IsA) if kind.is_in(reader) for name in kind.methods()]
     chosen, session = choose(reader, measures, held or built_in()), reader.session.fork()
     load_pairs(session, [(hyponym, hypernym), (hypernym, hyponym)])
     forward, backward = session.fetch(score_given(reader, session, chosen, quiet=True).query)
@@ -38,15 +41,24 @@ def explain(reader: Reader, hyponym: str, hypernym: str, measures: Names = None,
         forward=list(forward[2:-1]),
         backward=list(backward[2:-1]),
     )
-    for kind, step in ((Features, "explained_features"), (IsA, "explained_sentences")):
+    for kind, name in ((Features, "explained_features"), (IsA, "explained_sentences")):
         pair = "SELECT hyponym_id, hypernym_id FROM resolved WHERE position = 1 AND missing IS NULL"
-        query = compose(f"FROM {step} WHERE rank <= $top", pair_ids=pair, vocabulary=kind.vocabulary)
-        session.keep(step, query, top=min(top, 2**31))
+        query = compose(f"FROM {name} WHERE rank <= $top", pair_ids=pair, vocabulary=kind.vocabulary)
+        session.keep(name, query, top=min(top, 2**31))
+    _keep_votes(Hybrid(reader, session), top)
     return session.rows(f"""
         SELECT * EXCLUDE (rank) FROM (
             SELECT 'score' AS section, rowid AS rank, * FROM both_ways
             UNION ALL BY NAME FROM explained_features
             UNION ALL BY NAME FROM explained_sentences
+            UNION ALL BY NAME FROM votes
         )
         ORDER BY list_position({list(SECTIONS)}, section), rank
     """)
+
+
+def _keep_votes(hybrid: Hybrid, top: int) -> None:
+    from dsmstore.discovery.hybrid.support import gather_support
+
+    gather_support(hybrid, "SELECT position AS pair, hyponym, hypernym FROM pairs WHERE position = 1", min(top, 2**31))
+    hybrid.session.keep("votes", step("support_votes"))

@@ -46,6 +46,13 @@ def load_terms(session: Session, name: str, terms: Any, encoding: str | None = N
     session.keep(name, f"SELECT min(position) AS position, term FROM ({numbered}) GROUP BY term")
 
 
+def look_up_terms(evidence: Evidence, name: str, terms: Any, encoding: str | None) -> None:
+    """Make the table `name`: position, term, word_id, choices."""
+    load_terms(evidence.session, f"asked_{name}", terms, encoding)
+    evidence.look_up("lookup", f"FROM asked_{name}")
+    evidence.session.keep(name, f"FROM asked_{name} LEFT JOIN lookup USING (term)")
+
+
 def note_unknown(evidence: Evidence, unknown: str, noun: str, result: str) -> None:
     """One summary of the query `unknown`, which gives (term, choices) for each term that was not found."""
     rows = evidence.session.fetch(f"SELECT term, choices, count(*) OVER () FROM ({unknown}) ORDER BY term LIMIT 5")

@@ -44,11 +44,17 @@ class Ranker:
                 yield some, self.block(terms[some])
                 advance(len(terms[some]))
 
-    def score(self, hyponyms: Array, hypernyms: Array) -> Array:
-        (terms, rows), scores = np.unique(hyponyms, return_inverse=True), np.zeros(len(hyponyms))
-        for some, block in self.blocks(terms, "Scoring"):
+    def pairs(self, hyponyms: Array, title: str) -> Iterator[tuple[Array, Block, Array]]:
+        """Pairs by block of hyponyms: their places, the block, and their rows in it."""
+        terms, rows = np.unique(hyponyms, return_inverse=True)
+        for some, block in self.blocks(terms, title):
             chosen = np.flatnonzero((rows >= some.start) & (rows < some.stop))
-            pairs = rows[chosen] - some.start, hypernyms[chosen]
+            yield chosen, block, rows[chosen] - some.start
+
+    def score(self, hyponyms: Array, hypernyms: Array) -> Array:
+        scores = np.zeros(len(hyponyms))
+        for chosen, block, rows in self.pairs(hyponyms, "Scoring"):
+            pairs = rows, hypernyms[chosen]
             scores[chosen] = self._finished(block, *pairs, self._rough(block, *pairs))
         plain = self.knowledge.graph.plain
         return np.where(plain[hyponyms] == plain[hypernyms], 0, scores)

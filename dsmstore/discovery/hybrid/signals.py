@@ -3,7 +3,9 @@
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
+from dsmstore.corpus.language import load_language
 from dsmstore.discovery.evidence import Reader
 from dsmstore.discovery.hybrid.graph import Graph
 from dsmstore.discovery.hybrid.likeness import Contexts, Vectors, dots, unit
@@ -19,7 +21,7 @@ from dsmstore.discovery.hybrid.matrices import (
     weighted,
     with_values,
 )
-from dsmstore.discovery.hybrid.words import Words, language_of
+from dsmstore.discovery.hybrid.words import Words, recorded_language
 from dsmstore.engines.duck import Session
 from dsmstore.formats.arrays import Array
 
@@ -43,7 +45,7 @@ class Knowledge:
     """All that is worked out once for a store."""
 
     def __init__(self, reader: Reader, session: Session, stored: int) -> None:
-        self.words = words = Words(session, language_of(reader), stored)
+        self.words = words = Words(session, load_language(recorded_language(reader) or "en"), stored)
         self.graph = Graph(words)
         self.vectors, self.contexts = Vectors(reader, words), Contexts(reader, words)
         self.resources = reader.session.resources
@@ -95,13 +97,15 @@ class Block:
         near = self.plainly(self.neighbours)
         self.voters = by_rank(weighted(near, np.diff(graph.up.indptr) > 0), lambda place: 1 / (3 * place + 9))
         self.links = stated + shares(heads, 0.5) + 0.3 * tails
+        self.forms = self._forms()
+        self.more_routes: dict[str, tuple[Matrix, Matrix, pa.Array]] = {}
         self.votes = {
             "stated": stated,
             "stated_head": stated @ graph.heads,
             "head": heads,
             "tail": tails,
             "chain": self.links @ graph.up,
-            "form": self._form_votes(),
+            "form": self.forms[0] @ self.forms[1],
             "neighbours": self.voters @ graph.up,
             "near": by_rank(near, lambda place: 1 / (3 * place + 9)),
         }
@@ -184,10 +188,10 @@ class Block:
     def plainly(self, cells: Matrix) -> Matrix:
         return matrix(rows_of(cells), self.knowledge.graph.plain[cells.indices], cells.shape, cells.data)
 
-    def _form_votes(self) -> Matrix:
+    def _forms(self) -> tuple[Matrix, Matrix, pa.Array]:
         """Each ending and inner word votes for the hypernyms of the words that have it. A rare one knows more."""
         graph = self.knowledge.graph
-        forms, members, _ = self.knowledge.words.forms(self.plain, graph.voters)
+        forms, members, names = self.knowledge.words.forms(self.plain, graph.voters)
         sizes = np.diff(members.indptr)
         rarity = np.log1p(len(graph.voters) / np.maximum(sizes, 1)) ** 2 * (sizes > 0)
-        return shares(weighted(forms, rarity), 30) @ best(shares(members, 2) @ graph.up, LEADERS)
+        return shares(weighted(forms, rarity), 30), best(shares(members, 2) @ graph.up, LEADERS), names

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.corpus.language import FUNCTION_WORDS, NAMES, Language, load_language
+from dsmstore.corpus.language import FUNCTION_WORDS, NAMES, Language
 from dsmstore.corpus.plurals import places_in, possible_singulars
 from dsmstore.discovery.evidence import Reader
 from dsmstore.discovery.hybrid.joining import SOURCES, step
@@ -19,12 +19,12 @@ from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table, to_text
 TAIL_LETTERS = range(4, 21)
 
 
-def language_of(reader: Reader) -> Language:
-    """The built-in language that the store's text was read in, or else English."""
+def recorded_language(reader: Reader) -> str | None:
+    """The code of the built-in language that the store's text was read in."""
     recipes = [embedding.recipe for embedding in reader.manifest.embeddings.values()]
     names = [source.options.get("language_name") for source in reader.manifest.sources]
     names += [recipe.get("language") for recipe in recipes]
-    return load_language(next((name for name in names if name in [*NAMES, *NAMES.values()]), "en"))
+    return next((NAMES.get(name, name) for name in map(str, names) if name in [*NAMES, *NAMES.values()]), None)
 
 
 class Words:

@@ -1,0 +1,61 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from dsmstore.cli.options import (
+    Embedding,
+    Encoding,
+    MemoryLimit,
+    Output,
+    ShowEvidence,
+    Space,
+    StorePath,
+    Threads,
+    read_store,
+)
+from dsmstore.cli.printing import Printer
+from dsmstore.formats.hierarchy import BASE_IRI, DRAWINGS, MIN_SCORE, drawn, hierarchy_format
+
+
+def taxonomy(
+    store: StorePath,
+    terms: Annotated[Path, Option(metavar="FILE", help="The terms to arrange; - is standard input.")],
+    min_score: Annotated[float, Option(metavar="X", help="The least hybrid score of an edge.")] = MIN_SCORE,
+    parents: Annotated[int, Option(metavar="N", help="The most parents that a term may have.")] = 1,
+    evidence: ShowEvidence = False,
+    base_iri: Annotated[str, Option(metavar="IRI", help="What the IRIs of SKOS concepts start with.")] = BASE_IRI,
+    space: Space = "default",
+    embedding: Embedding = None,
+    encoding: Encoding = None,
+    format: Annotated[
+        str | None,
+        Option(metavar="F", help="tree, skos (.ttl), dot, or the edges as table, tsv, csv, jsonl or parquet."),
+    ] = None,
+    output: Output = None,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Arrange a list of terms in a hierarchy.
+
+    Each term goes under the narrowest of its likely hypernyms in the list. There are no cycles, and no
+    edge that others imply. A terminal gets a tree, and a pipe the edges as TSV.
+
+    \b
+    Examples:
+      dsmstore taxonomy medical --terms terms.csv
+      dsmstore taxonomy medical --terms terms.csv --evidence -o review.csv
+      dsmstore taxonomy medical --terms terms.csv --base-iri https://example.org/terms/ -o terms.ttl
+    """
+    from dsmstore.discovery.taxonomy import taxonomy
+
+    path = None if str(output) == "-" else output
+    format = hierarchy_format(format, path, path is None and sys.stdout.isatty(), base_iri)
+    printer = Printer("tsv" if format in DRAWINGS else format, output, terms)
+    reader = read_store(store, space, threads, memory_limit, embedding)
+    found = taxonomy(reader, terms, min_score, parents, evidence, None, encoding)
+    if format in DRAWINGS:
+        printer.text(drawn(found.hierarchy(), format, base_iri))
+    else:
+        printer.print(found.edges)
