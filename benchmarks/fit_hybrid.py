@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from discovery_data import PAIRS, TASKS, Data, is_for_tuning
 
-from dsmstore.cli.options import read_store
 from dsmstore.discovery.hybrid.learning import Lesson, learn
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.ranker import pool
 from dsmstore.discovery.hybrid.signals import Block
 from dsmstore.discovery.hybrid.weights import PROFILES, TABLE
 from dsmstore.discovery.inputs import load_terms
+from dsmstore.engines.duck import Session
+from dsmstore.storage.manifest import read_manifest
+from dsmstore.surface.catalog import open_reader
 
 EVERYTHING = ("space", "vector", "isa")
 # Each store is also read with parts of its evidence hidden. The numbers say how much each reading counts.
@@ -29,9 +31,11 @@ READINGS = {
     ("space",): 0.5,
 }
 IMPORTANCE = {"medical": 1.5, "music": 1, "english": 1, "bless": 1, "evalution": 0.3, "weeds": 0.3}
-# Evidence for a pair must never count against it.
-RISING = "stated stated_head head tail chain form neighbours above far_above narrower kin total count is_head invcl"
-FALLING = "reversed is_narrower"
+# Evidence for a pair must never count against it. The gold lists leave out many true hypernyms that the
+# corpora state, so on their own they would give a statement too little weight.
+RISING = "stated_head head tail chain form neighbours above far_above narrower kin total is_head invcl is_stated"
+LIMITS = dict.fromkeys(RISING.split(), (0, np.inf)) | dict.fromkeys(("reversed", "is_narrower"), (-np.inf, 0))
+LIMITS |= {"stated": (0.2, np.inf), "count": (0.5, np.inf)}
 CAUTION = 2e-3
 
 
@@ -57,7 +61,7 @@ def ids(evidence, terms):
 
 
 def open_evidence(store, sources):
-    reader = read_store(store, "default")
+    reader = open_reader(store, read_manifest(store), Session(), "default")
     return Hybrid(reader, reader.session.fork(), sources)
 
 
@@ -101,17 +105,18 @@ def gather(data, readings=READINGS):
 
 def fit(samples, profile, names):
     """A column of the table. Its constant is that of the SemEval tasks, whose candidates are those of a search."""
-    lessons, is_task = [], []
+    lessons = []
     for sample in samples:
         kept = sample.profiles[sample.rows] == profile
         if ("isa" in sample.sources) == profile % 2 and sample.right[kept].any():
             table = np.column_stack([sample.signals[name][kept] for name in names]).astype(np.float32)
             ranked, weight = sample.name in (*TASKS, "bless"), sample.weight / len(sample.sizes)
-            lessons.append(Lesson(table, sample.rows[kept], sample.right[kept], sample.sizes, weight, ranked))
-            is_task.append(weight * kept.sum() * (sample.name in TASKS))
-    signs = np.array([(name in RISING.split()) - (name in FALLING.split()) for name in names])
-    weights, constants = learn(lessons, np.zeros(len(names)), CAUTION, signs, 80)
-    return np.append(weights, np.average(constants, weights=is_task))
+            group = 0 if sample.name in TASKS else 1 + list(PAIRS).index(sample.name)
+            lessons.append(Lesson(table, sample.rows[kept], sample.right[kept], sample.sizes, weight, ranked, group))
+    limits = np.array([LIMITS.get(name, (-np.inf, np.inf)) for name in names])
+    weights, constants = learn(lessons, np.zeros(len(names)), CAUTION, limits, 80)
+    used = np.any([lesson.signals.any(axis=0) for lesson in lessons], axis=0)
+    return np.append(weights * used, constants[0])
 
 
 def write(names, columns):

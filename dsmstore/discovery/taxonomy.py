@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dsmstore.discovery.evidence import Reader
+from dsmstore.discovery.hybrid.joining import step
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.support import with_evidence
 from dsmstore.discovery.hybrid.words import recorded_language
@@ -53,15 +54,10 @@ def taxonomy(
     hybrid.settle("terms")
     note_unknown(hybrid, "FROM terms WHERE word_id IS NULL", "term", "so left at the top")
     hybrid.note_guesses("terms")
-    # Spellings of one word, such as `Drug` and `drugs`, are one concept. The first gives it its label.
     session.attach(
         "plain", to_table(word_id=np.arange(hybrid.knowledge.words.size), plain=hybrid.knowledge.graph.plain)
     )
-    session.keep(
-        "concepts",
-        """SELECT min(position) AS position, arg_min(word_id, position) AS word_id, list(term ORDER BY position) AS labels
-        FROM terms LEFT JOIN plain USING (word_id) GROUP BY coalesce(plain, -position)""",
-    )
+    session.keep("concepts", step("concepts"))
     ids, links = hybrid.ids("concepts WHERE word_id IS NOT NULL"), list[Link]()
     for answers in hybrid.ranker.hypernyms(ids, ids, max(CANDIDATES, min(parents, len(ids)))):
         links += zip(*(column[answers.scores >= min_score].tolist() for column in answers), strict=True)

@@ -10,7 +10,7 @@ SELECT
         'through ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'chain'),
         'like the examples ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'example'),
         'like ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'neighbour'),
-        'spelled with ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'form'),
+        'spelled with ' || arg_min(detail, rank) FILTER (kind = 'form'),
         'goes with ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'answer'),
         'shares ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'feature')
     ), '') AS evidence,

@@ -35,13 +35,14 @@ class Graph:
         self.lifted = self.stated + self.stated @ self.heads
         self.step = shares(self.strengths + weighted(shares(self.heads), self.trust), DOUBT)
         self.up = self.step + 0.5 * self.step @ self.heads
+        self.members = (self.lifted + 0.2 * self.heads).T.tocsr()
         self.voters = np.flatnonzero(np.diff(self.stated.indptr))
-        self._below = shares(self.strengths.T.tocsr(), 1)
+        self.below = shares(self.strengths.T.tocsr(), 1)
         self.narrower = shares(weighted(self.heads.T.tocsr(), self.hyponyms + 0.1), 1)
 
     def kin(self, hypernyms: Array) -> Matrix:
         """What else the hyponyms of each hypernym are said to be."""
-        return best(self._below[hypernyms] @ self.stated, KIN)
+        return best(self.below[hypernyms] @ self.stated, KIN)
 
     def _counts(self, of_id: Array) -> Matrix:
         query = "SELECT hyponym_id, hypernym_id, least(count, 1e30) FROM dsm.isa" + " LIMIT 0" * (not len(of_id))

@@ -12,13 +12,24 @@ from dsmstore.formats.arrays import Array
 DEPTH = 15
 SHARPNESS = 3  # a lead of 1 in log-odds puts a candidate all but surely ahead
 CALIBRATION = 0.05
+LEAST_SPREAD = 0.15  # or a rare signal could take any weight at no cost
 
 
 class Lesson:
     """Candidates of some terms, in order of `rows`. `sizes` has the number of right answers to each term."""
 
-    def __init__(self, signals: Array, rows: Array, right: Array, sizes: Array, weight: float, ranked: bool = True):
+    def __init__(
+        self,
+        signals: Array,
+        rows: Array,
+        right: Array,
+        sizes: Array,
+        weight: float,
+        ranked: bool = True,
+        group: int = 0,
+    ):
         self.signals, self.right, self.weight, self.ranked = signals, right, weight, ranked
+        self.group = group
         hits, edges = np.flatnonzero(right & ranked), np.searchsorted(rows, np.arange(len(sizes) + 1))
         rivals, hit = ranges(edges[rows[hits]], edges[rows[hits] + 1])
         distinct = rivals != hits[hit]
@@ -42,26 +53,28 @@ class Lesson:
         return self.weight * loss, self.weight * (slope + self._each * (chance(log_odds) - self.right))
 
 
-def learn(lessons: Sequence[Lesson], prior: Array, caution: float, signs: Array, steps: int) -> tuple[Array, Array]:
-    """Weights that stay near `prior` and keep any `signs`, and a constant for each lesson."""
+def learn(lessons: Sequence[Lesson], prior: Array, caution: float, limits: Array, steps: int) -> tuple[Array, Array]:
+    """Weights that stay near `prior` and within `limits`, and a constant for each group of lessons."""
     signals = np.concatenate([lesson.signals for lesson in lessons])
     mean, spread = signals.mean(axis=0, dtype=float), signals.std(axis=0, dtype=float)
-    scale, size = np.where(spread > 1e-6, spread, 1), len(prior)
+    scale, size = np.maximum(spread, LEAST_SPREAD), len(prior)
+    groups = 1 + max(lesson.group for lesson in lessons)
     standard = [((lesson.signals - mean) / scale).astype(np.float32) for lesson in lessons]
 
     def objective(values: Array) -> tuple[float, Array]:
         moved = values[:size] - prior * scale
-        total, slopes = caution * moved @ moved / 2, np.append(caution * moved, np.zeros(len(lessons)))
-        for number, (lesson, table) in enumerate(zip(lessons, standard, strict=True)):
-            loss, slope = lesson.loss(table @ values[:size].astype(np.float32) + np.float32(values[size + number]))
+        total, slopes = caution * moved @ moved / 2, np.append(caution * moved, np.zeros(groups))
+        for lesson, table in zip(lessons, standard, strict=True):
+            loss, slope = lesson.loss(
+                table @ values[:size].astype(np.float32) + np.float32(values[size + lesson.group])
+            )
             total += loss
             slopes[:size] += slope.astype(np.float32) @ table
-            slopes[size + number] = slope.sum()
+            slopes[size + lesson.group] += slope.sum()
         return total, slopes
 
-    shares = [(lesson.right.sum() + 1) / (len(lesson.right) + 2) for lesson in lessons]
-    bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in signs] + [(None, None)] * len(lessons)
-    start = np.append(prior * scale, np.log(shares) - 1)
+    bounds = [tuple(each) for each in limits * scale[:, None]] + [(None, None)] * groups
+    start = np.append(prior * scale, np.full(groups, -4.0))
     found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": steps}).x
     weights = found[:size] / scale
     return weights, found[size:] - mean @ weights

@@ -12,7 +12,7 @@ from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
 from dsmstore.spaces.measures import load_measure
 from dsmstore.spaces.scoring import score_ids, search_ids
 
-MEASURES = ("cosine", "invcl")
+MEASURES = ("cosine", "invcl", "lin", "clarkede", "weedsprec")
 DOT_ROWS = 1 << 11
 
 
@@ -87,13 +87,18 @@ class Contexts:
     def __init__(self, reader: Reader, words: Words) -> None:
         self._space, self._words, self._session = reader.space, words, reader.session.fork()
         self._owners, self.covers = words.owners(words.space_id), words.space_id >= 0
-        columns = ", ".join(f"coalesce({name}, 0)" for name in ("frequency", "entropy", "feature_entropy"))
-        totals = self._session.arrow(f"SELECT {columns} FROM dsm.words ORDER BY word_id")
-        self.frequency, self.entropy, self.feature_entropy = (np.zeros(words.size) for _ in totals.columns)
-        for values, column in zip((self.frequency, self.entropy, self.feature_entropy), totals.columns, strict=True):
-            values[self.covers] = to_numpy(column)[words.space_id[self.covers]]
+        # How far each word is from the usual one, which is also what a word with no features counts as.
+        totals = {"frequency": "ln(frequency)", "entropy": "entropy", "feature_entropy": "feature_entropy"}
+        columns = ", ".join(f"coalesce({total}, 0) AS {name}" for name, total in totals.items())
+        table = self._session.arrow(f"SELECT word_id, {columns} FROM dsm.words WHERE features > 0 ORDER BY word_id")
+        self.totals = {name: np.zeros(words.size) for name in totals}
+        for name, values in self.totals.items():
+            if self.covers.any():
+                stored = to_numpy(table[name])
+                values[self.covers] = stored[np.searchsorted(to_numpy(table["word_id"]), words.space_id[self.covers])]
+                values[self.covers] -= np.median(stored)
 
-    def nearest(self, terms: Array, among: Array, k: int, measure: str = "cosine", hyponyms: bool = False) -> Matrix:
+    def nearest(self, terms: Array, among: Array, k: int, measure: str = "lin", hyponyms: bool = False) -> Matrix:
         """The measure for each term and its k best words."""
         ids, session = self._words.space_id, self._session
         rows, among = np.flatnonzero(self.covers[terms]), among[self.covers[among]]

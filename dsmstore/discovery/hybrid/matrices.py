@@ -33,6 +33,10 @@ def weighted(cells: Matrix, of_columns: Array) -> Matrix:
     return with_values(cells, cells.data * of_columns[cells.indices])
 
 
+def scaled(cells: Matrix, of_rows: Array) -> Matrix:
+    return with_values(cells, cells.data * of_rows[rows_of(cells)])
+
+
 def shares(cells: Matrix, doubt: float = 0) -> Matrix:
     """Each row over its sum. `doubt` is added to the sum, so a row that rests on little keeps little."""
     rows = rows_of(cells)

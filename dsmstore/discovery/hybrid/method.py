@@ -79,7 +79,10 @@ class Hybrid(Evidence):
             self.session.run(f"UPDATE {table} SET word_id = NULL WHERE word_id IN (FROM blanks)")
 
     def note_guesses(self, table: str) -> None:
-        guessed = f"SELECT term, choices FROM {table} WHERE word_id >= {self.stored}"
+        from dsmstore.formats.arrays import to_table
+
+        self.session.attach("guesses", to_table(word_id=(self.knowledge.words.singular >= self.stored).nonzero()[0]))
+        guessed = f"SELECT term, choices FROM {table} SEMI JOIN guesses USING (word_id)"
         note_unknown(self, guessed, "term", "so only the spelling is evidence")
 
     def score(self, methods: list[Method]) -> None:

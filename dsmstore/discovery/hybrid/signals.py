@@ -13,9 +13,10 @@ from dsmstore.discovery.hybrid.matrices import (
     Matrix,
     at,
     best,
-    by_rank,
     matrix,
+    ranks,
     rows_of,
+    scaled,
     shares,
     used_columns,
     weighted,
@@ -23,7 +24,7 @@ from dsmstore.discovery.hybrid.matrices import (
 )
 from dsmstore.discovery.hybrid.words import Words, recorded_language
 from dsmstore.engines.duck import Session
-from dsmstore.formats.arrays import Array
+from dsmstore.formats.arrays import Array, to_arrow
 
 NEIGHBOURS = 80
 LEADERS = 20
@@ -95,7 +96,7 @@ class Block:
         stated, heads = graph.stated[self.plain], weighted(self.heads, words.is_stored * graph.trust)
         tails = weighted(words.tails(self.plain), graph.trust)
         near = self.plainly(self.neighbours)
-        self.voters = by_rank(weighted(near, np.diff(graph.up.indptr) > 0), lambda place: 1 / (3 * place + 9))
+        self.voters = _say(weighted(near, np.diff(graph.up.indptr) > 0), near)
         self.links = stated + shares(heads, 0.5) + 0.3 * tails
         self.forms = self._forms()
         self.more_routes: dict[str, tuple[Matrix, Matrix, pa.Array]] = {}
@@ -107,7 +108,7 @@ class Block:
             "chain": self.links @ graph.up,
             "form": self.forms[0] @ self.forms[1],
             "neighbours": self.voters @ graph.up,
-            "near": by_rank(near, lambda place: 1 / (3 * place + 9)),
+            "near": _say(near, near),
         }
         self.total: Matrix = sum(weight * self.votes[name] for name, weight in VOTES.items())
         self.leaders = best(self.total, LEADERS)
@@ -139,8 +140,8 @@ class Block:
         is_head = at(self.heads, rows, v)
         top = shares(best(self.leaders, LEADERS // 2))
         distinct, places = np.unique(v, return_inverse=True)
-        generality = np.log1p(graph.hyponyms_by_head)
-        frequency = np.log1p(1e6 * contexts.frequency / max(contexts.frequency.sum(), 1e-30))
+        generality = _relative(graph.hyponyms_by_head)
+        frequency = contexts.totals["frequency"]
         result |= {
             "total": np.log1p(at(self.total, rows, v) / SMALL_VOTE),
             "count": np.log1p(at(graph.counts, u, v)),
@@ -152,21 +153,30 @@ class Block:
             "its_head": np.log1p(at(self.leaders @ words.heads[distinct].T, rows, places) / SMALL_VOTE),
             "sibling": np.sqrt(at(top @ graph.step[distinct].T, rows, places)),
             "is_phrase": words.is_phrase[v],
-            "hyponyms": np.log1p(graph.hyponyms[v]),
+            "hyponyms": _relative(graph.hyponyms)[v],
             "generality": generality[v],
             "less_general": np.maximum(0, generality[u] - generality[v]),
             "term_generality": generality[u],
-            "headed": np.log1p(graph.heads.sum(axis=0)[v]),
+            "headed": _relative(graph.heads.sum(axis=0))[v],
             "hypernyms": np.log1p(graph.strengths.sum(axis=1)[v]),
             "support": np.log(self.total.sum(axis=1) + 0.1)[rows],
-            "frequency": frequency[others],
+            **{name: values[others] for name, values in contexts.totals.items()},
             "rarer": np.clip(frequency[self.terms[rows]] - frequency[others], 0, 3),
-            "entropy": contexts.entropy[others] / max(contexts.entropy.max(), 1e-30),
-            "feature_entropy": contexts.feature_entropy[others] / max(contexts.feature_entropy.max(), 1e-30),
+            "slqs": np.tanh(
+                contexts.totals["feature_entropy"][others] - contexts.totals["feature_entropy"][self.terms[rows]]
+            ),
+            "entropy_gap": np.tanh(contexts.totals["entropy"][others] - contexts.totals["entropy"][self.terms[rows]]),
+            "commoner": np.tanh(frequency[others] - frequency[self.terms[rows]]),
+            "is_stated": at(graph.counts, u, v) > 0,
+            "trust": graph.trust[v],
+            "long_head": is_head * words.is_phrase[v],
+            "kin_back": np.sqrt(at(top @ (graph.below[distinct] @ graph.step).T, rows, places)),
+            "near_share": np.sqrt(at(self.votes["near"] @ graph.below[distinct].T, rows, places)),
+            "voters": np.log1p(at(self.voters.sign() @ graph.lifted.sign(), rows, v)),
             "has_features": contexts.covers[self.terms[rows]] & contexts.covers[others],
         }
         vectors, (each, place) = knowledge.vectors, np.unique(others, return_inverse=True)
-        own, members = vectors.of(each), (graph.lifted + 0.2 * graph.heads).T.tocsr()
+        own, members = vectors.of(each), graph.members
         leaders, columns = used_columns(top)
         kinds = vectors.means(members[distinct])
         result["embedding"] = dots(self.vectors, rows, own, place)
@@ -182,16 +192,48 @@ class Block:
 
     def inclusion(self, rows: Array, others: Array) -> dict[str, Array]:
         """The signals that need the features of both words, and so cost far more than the rest."""
-        measures = self.knowledge.contexts.measures(self.terms[rows], self.knowledge.words.singular[others])
-        return {name: np.sqrt(values) for name, values in measures.items()}
+        knowledge, others = self.knowledge, self.knowledge.words.singular[others]
+        leaders = shares(best(weighted(self.leaders, knowledge.contexts.covers), 3))
+        leaders = scaled(leaders, ~knowledge.vectors.covers[self.terms])[rows]
+        pairs = rows_of(leaders)
+        measures = knowledge.contexts.measures(
+            np.append(self.terms[rows], leaders.indices), np.append(others, others[pairs])
+        )
+        result = {name: np.sqrt(values[: len(rows)]) for name, values in measures.items()}
+        for name in ("cosine", "lin"):
+            alike = np.sqrt(measures[name][len(rows) :]) * (leaders.indices != others[pairs])
+            result[f"leaders_{name}"] = np.bincount(pairs, leaders.data * alike, len(rows)) / np.maximum(
+                np.bincount(pairs, leaders.data * (leaders.indices != others[pairs]), len(rows)), 1e-9
+            )
+        return result
 
     def plainly(self, cells: Matrix) -> Matrix:
         return matrix(rows_of(cells), self.knowledge.graph.plain[cells.indices], cells.shape, cells.data)
 
     def _forms(self) -> tuple[Matrix, Matrix, pa.Array]:
-        """Each ending and inner word votes for the hypernyms of the words that have it. A rare one knows more."""
+        """Each ending and inner word of a term votes for the hypernyms of the other words that have it.
+
+        This gives terms by their forms, where a rare form counts more; those forms by hypernyms; and their names.
+        """
         graph = self.knowledge.graph
         forms, members, names = self.knowledge.words.forms(self.plain, graph.voters)
-        sizes = np.diff(members.indptr)
-        rarity = np.log1p(len(graph.voters) / np.maximum(sizes, 1)) ** 2 * (sizes > 0)
-        return shares(weighted(forms, rarity), 30), best(shares(members, 2) @ graph.up, LEADERS), names
+        rows, ids = rows_of(forms), forms.indices
+        own, cells = at(members, ids, self.plain[rows]), np.arange(len(rows))
+        others = members.sum(axis=1)[ids] - own
+        votes = best(members @ graph.up, LEADERS)[ids] - scaled(graph.up[self.plain[rows]], own)
+        votes = scaled(with_values(votes, votes.data * (votes.data > 1e-4)), 1 / (others + 2))
+        rarity = np.log1p(len(graph.voters) / np.maximum(others, 1)) ** 2 * (others > 0)
+        return shares(matrix(rows, cells, (len(self.plain), len(cells)), rarity), 30), votes, names.take(to_arrow(ids))
+
+
+def _say(neighbours: Matrix, among: Matrix) -> Matrix:
+    """Each neighbour's say falls with its rank, and with how much further away it is than the nearest of all."""
+    rows, nearest = rows_of(neighbours), np.zeros(among.shape[0], np.float32)
+    np.maximum.at(nearest, rows_of(among), among.data)
+    places = ranks(rows, neighbours.indices, neighbours.data)
+    return with_values(neighbours, (neighbours.data / nearest[rows]) ** 2 / (2 * places + 6))
+
+
+def _relative(counts: Array) -> Array:
+    """Logarithms that are 0 for the store's highest count, so that a small store's words look like a large one's."""
+    return np.asarray(np.log1p(counts) - np.log1p(counts.max(initial=0)))

@@ -12,6 +12,7 @@ from dsmstore.discovery.hybrid.signals import Block
 from dsmstore.engines.scripts import compose
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
 
+COLUMNS = "pair BIGINT, kind TEXT, rank BIGINT, detail TEXT, weight DOUBLE"
 LISTED = 3
 LEAST_VOTE = 0.004  # anything less moves no score
 
@@ -32,23 +33,16 @@ def gather_support(hybrid: Hybrid, pairs: str, top: int) -> None:
     numbered = f"SELECT pair AS position, hyponym, hypernym FROM ({pairs})"
     select = "SELECT position, hyponym_id, hypernym_id FROM resolved WHERE missing IS NULL"
     numbers, narrow, broad = map(to_numpy, session.arrow(compose(select, pairs=numbered, lookup="")).columns)
-    session.run(
-        "CREATE OR REPLACE TEMP TABLE support (pair BIGINT, kind TEXT, rank BIGINT, detail TEXT, weight DOUBLE)"
-    )
+    session.run(f"CREATE OR REPLACE TEMP TABLE support ({COLUMNS})")
     words, graph = hybrid.knowledge.words, hybrid.knowledge.graph
     session.attach("plain_ids", to_table(word_id=words.isa_id[graph.has_pairs], plain=graph.plain[graph.has_pairs]))
     session.keep("plain_words", "SELECT DISTINCT word, plain FROM plain_ids JOIN dsm.isa_words USING (word_id)")
     for chosen, block, rows in hybrid.ranker.pairs(narrow, "Gathering evidence"):
         for kind, places, details, weights in _witnesses(block, rows, graph.plain[broad[chosen]]):
             order = ranks(places, np.arange(len(places)), weights) + 1
-            session.attach(
-                "witnesses", to_table(pair=numbers[chosen][places], rank=order, detail=details, weight=weights)
-            )
-            session.run(
-                "INSERT INTO support SELECT pair, $kind, rank, detail, weight FROM witnesses WHERE rank <= $top",
-                kind=kind,
-                top=top,
-            )
+            table = to_table(pair=numbers[chosen][places], rank=order, detail=details, weight=weights)
+            session.attach("witnesses", table.filter(to_arrow(order <= top)))
+            session.run(f"INSERT INTO support BY NAME SELECT *, '{kind}' AS kind FROM witnesses")
         _add_stored(hybrid, numbers[chosen], block.terms[rows], broad[chosen], top)
 
 

@@ -1,6 +1,5 @@
 """What spelling says about words: their singulars, heads, inner words and endings."""
 
-import re
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +11,7 @@ from dsmstore.corpus.plurals import places_in, possible_singulars
 from dsmstore.discovery.evidence import Reader
 from dsmstore.discovery.hybrid.joining import SOURCES, step
 from dsmstore.discovery.hybrid.matrices import Matrix, matrix
+from dsmstore.discovery.hybrid.pieces import pieces_of
 from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import compose
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table, to_texts
@@ -103,8 +103,11 @@ class Words:
         return to_numpy(pc.match_substring(self.keys, " "))
 
     def _find(self, texts: pa.Array) -> Array:
-        places = places_in(texts, self._preferred_keys)
-        return np.where(places >= 0, self._preferred[places], -1)
+        # The texts are the fewer, so they are the side that is hashed.
+        distinct = texts.dictionary_encode()
+        words = np.full(len(distinct.dictionary) + 1, -1)
+        words[places_in(self._preferred_keys, distinct.dictionary)[::-1]] = self._preferred[::-1]
+        return np.asarray(words[to_numpy(distinct.indices)])
 
     def _singulars(self, texts: pa.Array, otherwise: Array) -> Array:
         """The stored noun that each text is the plural of."""
@@ -120,12 +123,8 @@ class Words:
 
     def _pieces(self) -> tuple[Matrix, Matrix]:
         """Each word's heads, and the stored words inside it."""
-        session, lists = self.session, self.language.words
-        openers = "|".join(map(re.escape, f"{lists['of']} {lists['prepositions']}".split()))
-        query = compose(step("word_pieces"), word_keys="FROM joined_words")
-        session.keep("word_pieces", query, aside=f"(, | \\(| ({openers}) ).*", head_first=self.language.head == "first")
-        owners, texts, is_head = session.arrow("FROM word_pieces").columns
-        pieces, owners, is_head = texts.combine_chunks().dictionary_encode(), to_numpy(owners), to_numpy(is_head)
+        owners, texts, is_head = pieces_of(self.keys, self.language)
+        pieces = texts.dictionary_encode()
         found = self._find(pieces.dictionary)
         found = self._singulars(pieces.dictionary, found)
         found[self.language.listed(pieces.dictionary, *FUNCTION_WORDS)] = -1

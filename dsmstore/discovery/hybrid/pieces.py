@@ -1,0 +1,43 @@
+"""The heads of multiword terms, and the words inside them."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.corpus.language import Language
+from dsmstore.corpus.terms import ranges
+from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
+
+LONGEST_HEAD = 80  # bytes
+
+
+def pieces_of(keys: pa.Array, language: Language) -> tuple[Array, pa.Array, Array]:
+    """For each piece: the place of its term, its text, and whether it is a head or else a single word.
+
+    The heads of `acute heart failure in dogs` are `acute heart failure`, `heart failure` and `failure`.
+    """
+    places = np.flatnonzero(to_numpy(pc.or_(pc.match_substring(keys, " "), pc.match_substring(keys, "-"))))
+    terms = keys.take(to_arrow(places)).cast(pa.large_string())
+    bounds = np.append(0, np.cumsum(to_numpy(pc.binary_length(terms))))
+    text = np.frombuffer(terms.buffers()[2] or b"", np.uint8, bounds[-1])
+
+    prepositions = "|".join(map(re.escape, f"{language.words['of']} {language.words['prepositions']}".split()))
+    aside = to_numpy(pc.find_substring_regex(terms, rf", | \(| (?:{prepositions}) "))
+    first, last = bounds[:-1], np.where(aside < 0, bounds[1:], bounds[:-1] + aside)
+    is_gap = (text == ord(" ")) | (text == ord("-"))
+    gaps = np.flatnonzero(is_gap)
+    term = np.searchsorted(bounds, gaps, "right") - 1
+    start, stop = (first[term], gaps) if language.head == "first" else (gaps + 1, last[term])
+    heads, cut = (gaps < last[term]) & (stop - start <= LONGEST_HEAD), np.flatnonzero(aside > 0)
+
+    in_word = ~(is_gap | np.isin(text, list(b",()")))
+    joined = np.append(False, in_word) & np.append(in_word, False)
+    joined[bounds] = False
+    begins, ends = np.flatnonzero(in_word & ~joined[:-1]), np.flatnonzero(in_word & ~joined[1:]) + 1
+
+    starts, stops = np.concatenate([start[heads], first[cut], begins]), np.concatenate([stop[heads], last[cut], ends])
+    owners = np.concatenate([term[heads], cut, np.searchsorted(bounds, begins, "right") - 1])
+    texts = from_offsets(np.append(0, np.cumsum(stops - starts)), text[ranges(starts, stops)[0]])
+    return places[owners], texts, np.arange(len(owners)) < len(owners) - len(begins)

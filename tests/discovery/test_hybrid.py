@@ -1,0 +1,139 @@
+import numpy as np
+import polars as pl
+import pytest
+
+import dsmstore
+from dsmstore.discovery.hybrid import ranker
+from dsmstore.discovery.hybrid.matrices import ranks
+from dsmstore.errors import UsageError
+
+EVERYTHING = ("patterns", "features", "vectors")
+UNSTATED = {"lynx": "animal", "quince": "fruit", "gout": "disease"}
+
+
+def firsts(store, terms, **options):
+    return dict(store.discover(terms, k=1, **options)["term", "hypernym"].rows())
+
+
+@pytest.mark.parametrize("kinds", [EVERYTHING, ("patterns", "features"), ("patterns", "vectors"), ("features",)])
+def test_a_term_that_no_pattern_names_gets_its_kind(worlds, kinds):
+    assert firsts(worlds(*kinds), list(UNSTATED)) == UNSTATED
+
+
+@pytest.mark.parametrize("kinds", [EVERYTHING, ("patterns",), ("features",), ("vectors",)], ids="+".join)
+def test_score_agrees_with_discover_both_ways(worlds, kinds):
+    store = worlds(*kinds)
+    up, down = store.discover(k=3).drop_nulls(), store.discover(k=3, hyponyms=True).drop_nulls()
+    pairs = up["term", "hypernym"].rows() + down["hyponym", "term"].rows()
+    scores = store.score(pairs, "hybrid")["hybrid"].to_list()
+    assert scores == pytest.approx([*up["score"], *down["score"]], abs=1e-6)
+    assert min(len(up), len(down)) > 10
+    assert min(scores) > 0 and max(scores) < 1
+
+
+def test_the_search_finds_what_scoring_every_pair_would(world):
+    words = world.sql("SELECT word FROM embeddings UNION SELECT 'cat' UNION SELECT 'organism'")["word"]
+    scores = world.score([("lion", word) for word in words], "hybrid").sort("hybrid", descending=True)
+    assert world.discover("lion", k=3)["hypernym"].to_list() == scores["hypernym"].head(3).to_list()
+
+
+def test_a_score_depends_on_neither_the_batch_nor_the_threads(world, monkeypatch):
+    together = world.discover(["sea lion", "lion", "old sea lion", "colitis"], k=2)
+    monkeypatch.setattr(ranker, "BLOCK_TERMS", 1)
+    alone = dsmstore.open(world.path, threads=1).discover(["old sea lion", "colitis"], k=2)
+    assert together.filter(pl.col("term").is_in(alone["term"].to_list())).equals(alone)
+
+
+def test_patterns_chain_and_plurals_fold(worlds):
+    store = worlds("patterns")
+    answers = store.discover("lion")["hypernym"].to_list()
+    assert answers[0] == "animal"
+    assert {"cat", "organism"} <= set(answers)
+    assert not {"cats", "animals"} & set(answers)
+    forward, backward, same = store.score([("animal", "organism"), ("organism", "animal"), ("cats", "cat")], "hybrid")[
+        "hybrid"
+    ]
+    assert forward > backward > same == 0
+
+
+def test_spelling_speaks_for_an_unknown_term_and_says_so(world, cli):
+    result = cli("discover", world.path, "Juicy Pears", "colitis", "gout of the toe", "pineapple", "qq", "-k", 2)
+    answers = pl.read_csv(result.stdout.encode(), separator="\t").group_by("term").agg("hypernym")
+    answers = {term: set(words) for term, words in answers.rows()}
+    assert answers["Juicy Pears"] == {"pear", "fruit"}
+    assert answers["gout of the toe"] == {"gout", "disease"}
+    assert answers["pineapple"] == {"apple", "fruit"}
+    assert "disease" in answers["colitis"]
+    assert answers["qq"] == {None}
+    assert "1 term not found, so there is no answer: 'qq'" in result.stderr
+    assert "4 terms not found, so only the spelling is evidence" in result.stderr
+    assert world.score(("qq", "fruit"), "hybrid")["hybrid", "missing"].row(0) == (None, "qq")
+
+
+def test_a_term_without_an_answer_keeps_its_row(worlds, caplog):
+    assert worlds("features").discover("lion", candidates=["pear"]).rows() == [("lion", None, None, None)]
+    assert "Nothing speaks for any candidate of 1 term: 'lion'" in caplog.text
+
+
+def test_the_head_comes_first_in_italian(tmp_path, write):
+    text = write("Il cane è un animale. La caccia è uno sport.\n" * 5, "it.txt")
+    store = dsmstore.extract(tmp_path / "store", text, language="it")
+    assert set(store.discover("cane da caccia", k=2)["hypernym"]) == {"cane", "animale"}
+
+
+def test_candidates_give_the_spelling_and_need_not_be_stored(world):
+    found = world.discover("old sea lion", candidates=["Sea Lion", "Animals", "qq"])
+    assert set(found["hypernym"]) == {"Sea Lion", "Animals"}
+
+
+def test_suffixed_features_and_plain_patterns_count_for_one_word(zoo):
+    zoo.ingest({"word": ["lion", "cat"], "link": ["isa"] * 2, "context": ["animal", "pet"], "weight": [2, 1]})
+    assert sorted(zoo.discover("lion")["hypernym"]) == ["animal-n", "cat-n", "pet"]
+    assert zoo.discover("lion-n", k=1, evidence=True)["evidence"].item().startswith("stated 2 times")
+    assert "hungry-j" in zoo.discover("lion", any_pos=True)["hypernym"]
+
+
+def test_hyponyms(world):
+    found = world.discover("fruit", k=6, hyponyms=True)
+    assert set(found["hyponym"]) == {"apple", "pear", "plum", "mango", "cherry", "quince"}
+
+
+def test_evidence_names_what_voted(world):
+    found = world.discover(["lynx", "sea lion", "colitis", "qq"], k=2, evidence=True)
+    evidence = {(term, answer): text for term, answer, text in found["term", "hypernym", "evidence"].rows()}
+    like, shares = evidence["lynx", "animal"].split("; ")
+    assert set(like.removeprefix("like ").split(", ")) < {"lion", "tiger", "wolf", "bear", "fox"}
+    assert shares == "shares near:animal0, near:animal1, near:animal10"
+    assert evidence["sea lion", "lion"].startswith("head lion")
+    assert evidence["sea lion", "animal"].startswith("through lion")
+    assert evidence["colitis", "disease"] in ("spelled with -itis", "spelled with -tis")
+    assert evidence["qq", None] is None
+    with pytest.raises(UsageError, match="no place"):
+        world.discover("lion", evidence=True, semeval=True)
+
+
+def test_evidence_quotes_a_sentence_for_any_method(tmp_path, write):
+    store = dsmstore.extract(
+        tmp_path / "store", write("We saw an animal and a lion. Animals such as lions sleep.", "a.txt")
+    )
+    for options in (
+        {"terms": "lion", "method": "hearst"},
+        {"terms": "animal", "hyponyms": True, "candidates": ["lion"]},
+    ):
+        assert store.discover(k=1, evidence=True, **options)["sentence"].item() == "Animals such as lions sleep."
+
+
+def test_explain_shows_the_votes(world):
+    rows = world.explain("tiger", "organism")
+    assert (
+        rows.filter(measure="hybrid")["forward"].item() == world.score(("tiger", "organism"), "hybrid")["hybrid"].item()
+    )
+    assert rows.filter(section="vote", kind="chain")["detail"].to_list() == ["animal"]
+
+
+def test_ranks_are_those_of_a_plain_sort():
+    random = np.random.default_rng(0)
+    rows, columns, values = random.integers(0, 5, 200), random.permutation(200), random.integers(-3, 4, 200) / 2
+    cells = list(zip(rows, -values, columns, strict=True))
+    expected = [sum(other[0] == cell[0] and other < cell for other in cells) for cell in cells]
+    assert ranks(rows, columns, values).tolist() == expected
