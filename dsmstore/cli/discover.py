@@ -62,6 +62,8 @@ def discover(
     if bool(words) + bool(terms) + every_word != 1:
         raise UsageError("Give one of: some terms, --terms FILE, or --all.")
     if is_spark(engine, master):
+        if evidence:
+            raise UsageError("--evidence does not run on Spark. Leave out --engine.")
         options: dict[str, Any] = {"candidates": candidates, "hyponyms": hyponyms, "any_pos": any_pos}
         settings = store, master, space, threads, memory_limit
         with on_spark(*settings, format, output, terms, candidates) as (cluster, write):
