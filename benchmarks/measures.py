@@ -43,7 +43,7 @@ class Benchmark:
 
     def score(self, pairs=None, job="`score`, {:,} pairs"):
         ours, theirs = self.work / "scores.parquet", self.work / "scores.npy"
-        given = pairs.read_text().split() if pairs else ["--pairs", self.inputs()[0]]
+        given = pairs.read_text().strip().split("\t") if pairs else ["--pairs", self.inputs()[0]]
         costs = self.race(
             ours=dsmstore("score", self.store, *given, "-o", ours),
             peer=peer("scipy_score.py", self.matrix, pairs or self.inputs()[0], theirs),
@@ -51,19 +51,22 @@ class Benchmark:
         np.testing.assert_allclose(pl.read_parquet(ours)[FIVE].to_numpy(), np.load(theirs), atol=1e-6)
         report(job.format(len(np.load(theirs))), costs["ours"], "SciPy", costs["peer"])
 
-    def discover(self, every_word=False):
+    def discover(self, every_word=False, k=10):
         terms = "all" if every_word else self.inputs()[1]
-        given = ["--all"] if every_word else ["--terms", terms]
+        given = [*(["--all"] if every_word else ["--terms", terms]), "-k", str(k)]
         peers = {"sparse_dot_topn": "topn", "SciPy": "scipy"}
         costs = self.race(
             **{measure: self.search(given, measure) for measure in ("cosine", "invcl")},
-            **{name: peer("sparse_topk.py", way, self.matrix, terms, self.work / way) for name, way in peers.items()},
+            **{
+                name: peer("sparse_topk.py", way, self.matrix, terms, self.work / way, str(k))
+                for name, way in peers.items()
+            },
         )
         for way in peers.values():
             self.check_search(self.work / f"{way}.npz")
         fastest = min(peers, key=lambda name: costs[name].seconds)
         for measure in ("cosine", "invcl"):
-            job = f"`discover`, {'all words' if every_word else '1,000 terms'}, {measure}"
+            job = f"`discover`, {'all words' if every_word else '1,000 terms'}, {measure}" + f", k = {k:,}" * (k != 10)
             report(job, costs[measure], f"{fastest}, cosine", costs[fastest])
 
     def single(self):
@@ -112,30 +115,33 @@ class Benchmark:
         run(dsmstore("sql", self.store, sql, "-o", self.work / "query.parquet"))
         return pl.read_parquet(self.work / "query.parquet")
 
+    def common_words(self):
+        words = self.query("SELECT word FROM words WHERE features > 0 ORDER BY features DESC, word")["word"].to_list()
+        return words[: len(words) // 2]
+
     def inputs(self):
         """14,600 pairs in the shape of BLESS, and 1,000 terms, among the commoner half of the words."""
         given = self.tuples.with_suffix(".pairs.tsv"), self.tuples.with_suffix(".terms.txt")
         if all(path.exists() for path in given):
             return given
-        words = self.query("SELECT word FROM words WHERE features > 0 ORDER BY features DESC, word")["word"].to_list()
-        draw, common = random.Random(1).sample, words[: len(words) // 2]
-        relata, pairs, terms = draw(common, 4500), self.work / "pairs.tsv", self.work / "terms.txt"
+        draw, common = random.Random(1).sample, self.common_words()
+        relata, pairs, terms = draw(common, min(4500, len(common))), self.work / "pairs.tsv", self.work / "terms.txt"
         pairs.write_text("".join(f"{u}\t{v}\n" for u in draw(common, 200) for v in draw(relata, 73)))
         terms.write_text("".join(f"{term}\n" for term in draw(common, 1000)))
         return pairs, terms
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def main(kind=Benchmark, jobs=JOBS, description=__doc__):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tuples", type=Path, nargs="+")
     parser.add_argument("--work", type=Path, default=HERE / "work", help="where the stores and matrices go")
     parser.add_argument("--weighting", help="the weighting to score and search with; ingest is timed without one")
     parser.add_argument("--all", action="store_true", help="also search with every word as a term")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--jobs", nargs="*", choices=JOBS, default=JOBS, help="the others need ingest to have run")
+    parser.add_argument("--jobs", nargs="*", choices=jobs, default=jobs, help="the others need ingest to have run")
     arguments = parser.parse_args()
     for tuples in arguments.tuples:
-        benchmark = Benchmark(tuples, arguments.work / tuples.stem, arguments.weighting, arguments.rounds)
+        benchmark = kind(tuples, arguments.work / tuples.stem, arguments.weighting, arguments.rounds)
         print(f"\n{tuples.name}\n\n| job | dsmstore | peer | its cost | ratio |\n|---|---|---|---|---|")
         for job in arguments.jobs:
             getattr(benchmark, job)()

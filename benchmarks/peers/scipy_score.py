@@ -16,10 +16,11 @@ norms = np.sqrt([np.square(weights, dtype=float).sum() for _, weights in rows])
 
 u, v = inverse.reshape(-1, 2).T
 spread, sums = np.zeros(matrix.shape[1], np.float32), np.zeros((3, len(pairs)))
-for hyponym in np.unique(u):
-    columns, weights = rows[hyponym]
+order = np.argsort(u)
+for its_pairs in np.split(order, np.flatnonzero(np.diff(u[order])) + 1):
+    columns, weights = rows[u[its_pairs[0]]]
     spread[columns] = weights
-    for pair in np.flatnonzero(u == hyponym):
+    for pair in its_pairs:
         narrow = spread.take(rows[v[pair]][0])
         shared = np.flatnonzero(narrow != 0)
         narrow, broad = narrow[shared].astype(float), rows[v[pair]][1][shared].astype(float)

@@ -1,4 +1,4 @@
-"""The top 10 by cosine: sparse_topk.py topn|scipy MATRIX.npz TERMS|all OUT.npz"""
+"""The top K by cosine: sparse_topk.py topn|scipy MATRIX.npz TERMS|all OUT.npz [K]"""
 
 import os
 import sys
@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 from matrix import load, norms
 
-K = 10
-library, path, terms, out = sys.argv[1:]
+library, path, terms, out, K = *sys.argv[1:5], int([*sys.argv, 10][5])
 _, matrix, words, row_of = load(path)
 rows = np.arange(len(words)) if terms == "all" else np.array([row_of[t] for t in Path(terms).read_text().splitlines()])
 lengths, threads = norms(matrix), os.cpu_count()

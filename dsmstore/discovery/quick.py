@@ -5,8 +5,8 @@ is done, and the rows that are read stay in memory. From then on a measure over 
 runs as translated for the search kernel. Each method gives None for any other call, which takes the usual way.
 """
 
-import itertools
 import math
+from collections import Counter
 from collections.abc import Callable
 from functools import cache, lru_cache
 from types import CodeType
@@ -26,14 +26,15 @@ if TYPE_CHECKING:
     from dsmstore.formats.arrays import Array
 
 MOST_ROWS = 100
-PATIENCE = 10  # calls
-WORDS_PER_CALL = 5000
+PATIENCE = 4  # calls of one kind, and one more for each so many words:
+WORDS_PER_CALL = 20_000
 KEPT_INDEXES = 4  # of candidates, one for each measure, direction and part of speech
 
 
 class Quick:
     def __init__(self, reader: Reader) -> None:
-        self._reader, self._calls = reader, itertools.count()
+        self._reader = reader
+        self._calls: Counter[object] = Counter()
         self._ids: dict[str, int] = {}
         self._words: dict[int, tuple[str, str | None]] = {}
         self._formula, self._search = cache(self._translate), lru_cache(KEPT_INDEXES)(self._index)
@@ -44,7 +45,7 @@ class Quick:
         pairs = [pairs] if isinstance(pairs[0], str) else pairs
         if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
             return None
-        ids = self._look_up([word for pair in pairs for word in pair])
+        ids = self._look_up([word for pair in pairs for word in pair], "score")
         if not ids or not (measures := self._measures(choose(self._reader, names))):
             return None
         scores = self._scores(measures, np.array(ids[0::2], np.int32), np.array(ids[1::2], np.int32))
@@ -55,19 +56,23 @@ class Quick:
         from dsmstore.spaces.postings import BYTES_PER_ROW
 
         term = terms[0] if isinstance(terms, tuple | list) and len(terms) == 1 else terms
-        if not isinstance(term, str) or not 1 <= k <= MOST_ROWS or not (ids := self._look_up([term])):
+        space, methods = self._reader.space, choose(self._reader, name or DEFAULT)
+        if not isinstance(term, str) or not 1 <= k <= MOST_ROWS or [one.evidence for one in methods] != [Features]:
             return None
-        measures = self._measures(choose(self._reader, name or DEFAULT))
-        space = self._reader.space
-        if len(measures) != 1 or 2 * BYTES_PER_ROW * space.files["weights"].rows > space.session.resources.memory:
+        if 2 * BYTES_PER_ROW * space.files["weights"].rows > space.session.resources.memory:
+            return None
+        if not (ids := self._look_up([term], (methods[0], hyponyms))) or not (measures := self._measures(methods)):
             return None
         others = self._search(measures[0], hyponyms, None if any_pos else self._words[ids[0]][1])(ids[0], k)
         scores = self._scores(measures, *(np.full_like(others, ids[0]), others)[:: -1 if hyponyms else 1])
         rows = [(term, at + 1, self._words[other][0], *scores[at]) for at, other in enumerate(others.tolist())]
         return pl.DataFrame(rows, {"term": str, "rank": int, roles(hyponyms)[1]: str, "score": float}, orient="row")
 
-    def _look_up(self, terms: list[Any]) -> list[int]:
-        if next(self._calls) == PATIENCE + self._reader.space.files["words"].rows // WORDS_PER_CALL:
+    def _look_up(self, terms: list[Any], kind: object) -> list[int]:
+        self._calls[kind] += 1
+        if self._calls[kind] <= PATIENCE + self._reader.space.files["words"].rows // WORDS_PER_CALL:
+            return []
+        if not self._words:
             session, asked = self._reader.session.fork(), "SELECT unnest([word, key]) AS term FROM vocabulary"
             self._words = {row[0]: row[1:3] for row in session.fetch(Features.vocabulary)}
             self._ids = dict(session.fetch(compose("SELECT term, word_id FROM lookup WHERE word_id >= 0", asked=asked)))
