@@ -245,13 +245,14 @@ def train(tokens, keep, aliases, inputs, outputs, window, rates, state,
     width, mobility, turn = inputs.shape[1] * LANES, rates[2], 0
     sentences = subsample(tokens, keep, state, units, places, starts)
     length = starts[sentences]
+    slope = (rates[1] - rates[0]) / length
     for slot in range(len(pool)):
         for at in range(pool.shape[1]):
             pool[slot, at] = draw(aliases, state)
     for sentence in range(sentences):
         first, last = starts[sentence], starts[sentence + 1]
-        rate = np.float32(rates[0] + (rates[1] - rates[0]) * sentence / sentences)
         for place in range(first, last):
+            rate = np.float32(rates[0] + slope * place)
             coming = units[u64(places[u64(min(place + window + 1, length - 1))])]
             fetch(inputs, coming)
             fetch(outputs, coming)

@@ -40,9 +40,9 @@ def plain_loop(tokens, keep, aliases, inputs, outputs, settings, rates, state, h
         sentences[-1] += [[]] if token >= 0 else []
         sentences[-1][-1] += [word] if chance < keep[word] else []
     pool, turn = [[draw() for _ in range(settings.negatives)] for _ in range(2 * settings.window + 1)], 0
-    for number, places in enumerate(sentences[:-1]):
-        rate = rates[0] + (rates[1] - rates[0]) * number / (len(sentences) - 1)
+    for places in sentences:
         for at, (centre, *_) in enumerate(places):
+            rate = rates[0] + (rates[1] - rates[0]) * turn / sum(map(len, sentences))
             negatives = pool[turn % len(pool)]
             targets = [centre, *(negative for negative in negatives if negative != centre)]
             negatives[turn % 4 :: 4] = [draw() for _ in negatives[turn % 4 :: 4]]
