@@ -72,7 +72,7 @@ class Dense(Evidence):
         session, (term, other) = self.session, roles(hyponyms)
         session.run("CREATE OR REPLACE TEMP TABLE found (term_id INTEGER, rank BIGINT, other_id INTEGER, score DOUBLE)")
         session.run(f"DELETE FROM candidates WHERE word_id IN ({self.unfit})")
-        parts = session.arrow("SELECT parts FROM phrases ORDER BY word_id").column(0).combine_chunks()
+        parts = session.arrow("SELECT parts FROM phrases ORDER BY word_id").column(0)
         vectors = Averages(VectorReader(self.reader.embedding), self._stored, parts)
         ranking = compose(
             f"FROM ranking WHERE rank <= {min(k, 2**31):d}",

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
 from dsmstore.embeddings.table import MOST_GROUP_ROWS, VectorReader, norms
@@ -25,10 +26,10 @@ EPSILON = float(np.finfo(np.float32).eps)
 class Averages:
     """A reader of stored vectors and, for the ids from `first` up, of the means of the lists in `parts`."""
 
-    def __init__(self, reader: VectorReader, first: int, parts: pa.Array) -> None:
+    def __init__(self, reader: VectorReader, first: int, parts: pa.ChunkedArray) -> None:
         self.reader, self._first = reader, first
-        self._starts: Array = np.append(0, np.cumsum(to_numpy(parts.value_lengths())))
-        self._parts: Array = to_numpy(parts.flatten())
+        self._starts: Array = np.append(0, np.cumsum(to_numpy(pc.list_value_length(parts))))
+        self._parts: Array = to_numpy(pc.list_flatten(parts))
 
     def blocks(self, ids: Array) -> Iterator[Array]:
         """Rising ids, in blocks that are cheap to read."""

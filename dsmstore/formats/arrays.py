@@ -16,7 +16,8 @@ Array = NDArray[Any]
 def to_numpy(column: pa.Array | pa.ChunkedArray) -> Array:
     """A column of numbers or truth values with no nulls, read-only."""
     if isinstance(column, pa.ChunkedArray):
-        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        chunks = column.chunks or [pa.nulls(0, column.type)]  # combine_chunks would import pandas to make this one
+        column = chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
     if pa.types.is_boolean(column.type):
         return np.from_dlpack(column.cast(pa.uint8())).view(bool)
     return np.from_dlpack(column)

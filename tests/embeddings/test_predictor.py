@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import polars as pl
 import pytest
@@ -116,6 +119,12 @@ def test_named_sets_live_beside_tuples(zoo, write, cli):
     zoo.check()
     assert zoo.score(("lion", "animal"), "embedding")["embedding"].item() == 0
     assert len(list((zoo.path / "tables").glob("vectors-*"))) == 1
+
+
+def test_a_search_does_not_import_pandas(plane, write):
+    command = [sys.executable, "-X", "importtime", "-c", "from dsmstore.cli.app import main; main()", "discover"]
+    done = subprocess.run([*command, plane.path, "--terms", write("lion\n"), "-m", "embedding"], capture_output=True)
+    assert b"animal" in done.stdout and b"pandas" not in done.stderr
 
 
 def test_a_damaged_file_is_reported(plane):
