@@ -79,24 +79,19 @@ class Benchmark:
             cost.write_text(json.dumps(astuple(measured)))
         return Cost(*json.loads(cost.read_text())), KeyedVectors.load(str(vectors))
 
-    def ours(self, job, seed, *more):
+    def ours(self, job, seed):
         shutil.rmtree(store := self.work / job, ignore_errors=True)
         values = zip(
             ("dimensions", "negatives", "epochs", "sample", "seed"), (*SETTINGS[job], SAMPLE, seed), strict=True
         )
         options = [f"--{name}={value}" for name, value in values]
-        cost = run(dsmstore("train", store, self.corpus, "--preset=adapt", *options, *more))
+        cost = run(dsmstore("train", store, self.corpus, "--preset=adapt", f"--learning-rate={GENSIM_RATE}", *options))
         library.open(store).export_vectors(path := self.work / "ours.bin")
         return cost, KeyedVectors.load_word2vec_format(path, binary=True)
 
     def train(self, job):
-        sides = {
-            "gensim": self.gensim,
-            "dsmstore": lambda *given: self.ours(*given, "--learning-rate", GENSIM_RATE),
-            "dsmstore, at its own rate": self.ours,
-        }
         median, vocabularies = {}, set()
-        for side, train in sides.items():
+        for side, train in {"gensim": self.gensim, "dsmstore": self.ours}.items():
             costs, made = zip(*(train(job, seed) for seed in self.seeds), strict=True)
             median[side] = sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
             vocabularies |= {frozenset(vectors.index_to_key) for vectors in made}

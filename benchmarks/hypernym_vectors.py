@@ -2,7 +2,7 @@
 
     python benchmarks/hypernym_vectors.py CORPUS SEMEVAL/2B.music [--jobs adapt defaults held-out]
 
-adapt and defaults score the training split, and train on no gold: HyperVec's pairs are the corpus's own is-a tuples.
+adapt and defaults score the training split, and train on no gold: the known pairs are the corpus's own is-a tuples.
 held-out gives four fifths of the gold pairs to each method as its taxonomy, and tests on the rest.
 Embeddings are kept in --work and used again.
 """
@@ -53,11 +53,9 @@ class Task:
             self.report(method, self.trained(f"adapt-{method}", self.corpus, preset="adapt", method=method), "adapt")
 
     def defaults(self):
-        refined = self.trained("own", self.corpus, terms=self.listed, method="hypervec", init=self.plain())
-        self.store.retrofit(init="default")
-        for title, name in {"sgns": "default", "hypervec": refined, "retrofit": "retrofit"}.items():
-            for method in ("embedding", "hyperscore"):
-                self.report(title, name, method, k=15, candidates=self.vocabulary)
+        self.store.retrofit(init=self.plain())
+        for name in ("default", "retrofit"):
+            self.report(name, name, "embedding", k=15, candidates=self.vocabulary)
 
     def pairs(self):
         terms, golds = (path.read_text(encoding="utf-8").lower().splitlines() for path in (self.terms, self.gold))
@@ -75,7 +73,6 @@ class Task:
             "HyperVec, `--init`": self.trained("refined", self.corpus, method="hypervec", init="default", **given),
             "retrofitting": "fitted",
             "walks": self.trained("walks", method="walks", taxonomy=known),
-            "walks and the corpus": self.trained("mixed", self.corpus, method="walks", **given),
         }
         for name in ("default", "walks"):  # so that every method has a vector for both words
             words = self.store.sql("SELECT word FROM embeddings", embedding=name)["word"].implode()
