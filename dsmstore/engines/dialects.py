@@ -19,16 +19,13 @@ Rewrite = Callable[[Any], Any]  # gives the node's replacement, or None to keep 
 SPACES = r" \u00a0\u1680\u2000-\u200a\u202f\u205f\u3000"
 
 
-def transpile(sql: str, dialect: str, names: Mapping[str, str] | None = None, without: str = "") -> str:
-    """`names` gives the text to put for a table such as `dsm.words`, or for a parameter such as `$k`.
-
-    `without` names a function of one argument to leave out, for an engine that lacks it.
-    """
-    return _transpile(sql, dialect, frozenset((names or {}).items()), without)
+def transpile(sql: str, dialect: str, names: Mapping[str, str] | None = None) -> str:
+    """`names` gives the text to put for a table such as `dsm.words`, or for a parameter such as `$k`."""
+    return _transpile(sql, dialect, frozenset((names or {}).items()))
 
 
 @lru_cache(1024)  # most steps are in every query
-def _transpile(sql: str, dialect: str, renamed: frozenset[tuple[str, str]], without: str) -> str:
+def _transpile(sql: str, dialect: str, renamed: frozenset[tuple[str, str]]) -> str:
     names = dict(renamed)
 
     def rename(node: Any) -> Any:
@@ -37,7 +34,7 @@ def _transpile(sql: str, dialect: str, renamed: frozenset[tuple[str, str]], with
         if isinstance(node, exp.Table) and (new := names.get(f"{node.db}.{node.name}".lstrip("."))):
             alias = node.args.get("alias") or exp.TableAlias(this=node.this)
             return exp.Table(this=exp.Var(this=new), alias=alias)
-        return node.expressions[0] if _calls(node, without) else None
+        return None
 
     try:
         tree = sqlglot.parse_one(sql, "duckdb")
@@ -123,6 +120,8 @@ def _postgres(node: Any) -> Any:
 
 
 def _spark(node: Any) -> Any:
+    if _calls(node, "nfc_normalize"):
+        return _written(SPARK_NFC.format("_0"), "spark", *node.expressions)
     if isinstance(node, exp.Lower):
         return _written(f"lower({SIMPLE_CASE})", "spark", node.this)
     if _calls(node, "list_inner_product"):
@@ -136,6 +135,8 @@ def _spark(node: Any) -> Any:
 C = exp.to_identifier("C", quoted=True)
 # DuckDB lowers one letter at a time. These are the two letters for which ICU and Java do anything else.
 SIMPLE_CASE = "translate(_0, 'İΣ', 'iσ')"
+# Spark has no such function, but it has ICU.
+SPARK_NFC = "reflect('com.ibm.icu.text.Normalizer', 'compose', coalesce({}, ''), false)"
 REWRITES: dict[str, list[Rewrite]] = {
     "duckdb": [],
     "postgres": [_aliases_written_out, _both, _postgres],

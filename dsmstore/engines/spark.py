@@ -4,7 +4,7 @@ import logging
 import re
 import socket
 import sys
-import unicodedata
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,8 +20,8 @@ SECONDS_TO_CONNECT = 10
 def start(master: str | None, threads: int, memory: int, settings: Mapping[str, str]) -> Any:
     """A session with its own views and settings. With no `master`, it shares a running Spark or starts one."""
     try:
-        from pyspark.sql import SparkSession
-        from pyspark.sql.functions import udf
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about pandas, which is not used
+            from pyspark.sql import SparkSession
     except ImportError:
         raise missing_extra("--engine spark", "spark") from None
     logging.getLogger("SQLQueryContextLogger").disabled = True  # it prints each error again, as JSON
@@ -34,9 +34,6 @@ def start(master: str | None, threads: int, memory: int, settings: Mapping[str, 
         session = shared.newSession()
         for name, value in settings.items():
             session.conf.set(name, value)
-        # A lambda is sent by value, so the executors need not have dsmstore.
-        normalize = udf(lambda text: text and unicodedata.normalize("NFC", text), "string", useArrow=False)
-        session.udf.register("nfc_normalize", normalize)
     return session
 
 
@@ -68,7 +65,6 @@ def _launch(builder: Any, master: str, memory: int) -> Any:
             "spark.driver.bindAddress": LOOPBACK,
             "spark.ui.enabled": "false",
             "spark.driver.memory": f"{max(512, memory >> 21)}m",  # half, as the JVM needs more than its heap
-            "spark.pyspark.python": sys.executable,
         }
     elif master.startswith("spark://") and "," not in master:
         try:  # Spark itself would try for a minute, and then blame something else

@@ -9,7 +9,7 @@ from typing import Any, Self
 from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.methods import Name, Names, names_given
 from dsmstore.discovery.score import free_names
-from dsmstore.engines.dialects import spark_literal
+from dsmstore.engines.dialects import SPARK_NFC, spark_literal
 from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import scripts
 from dsmstore.engines.spark import running, start
@@ -36,6 +36,7 @@ from dsmstore.warehouses.spark_sql import ISA_TABLES, SETTINGS, SPACE_TABLES, VI
 OWN_SETTINGS = {
     "spark.sql.ansi.enabled": "false",  # a user's formula that divides by zero gives NULL, as in DuckDB
     "spark.sql.sources.partitionColumnTypeInference.enabled": "false",  # link=007 is not 7
+    "spark.sql.maxPlanStringLength": "10000",  # or the driver spends seconds on describing each stage's plan
 }
 
 
@@ -191,7 +192,7 @@ class Cluster:
         else:
             steps, names = self._observe(Recipe())
             for name in ("features", "word_marginals", "words"):
-                self._keep(name, f"FROM {name}", steps, names, without="nfc_normalize")  # they are in NFC by now
+                self._keep(name, f"FROM {name}", steps, names)
                 steps[name] = ""
             frames = {role: self._query(WORDS_AS_IDS[f"dsm.{role}"], steps) for role in tables}
         for role, frame in frames.items():
@@ -217,7 +218,8 @@ class Cluster:
             return {"cleaned": "FROM given_tuples"}
         frame = self._source if inputs.is_frame(self._source) else inputs.read_parquet(self.spark, self._source)
         self._own(inputs.tuple_frame(frame, self._name)).createOrReplaceTempView("given_tuples")
-        faults = dict(self.spark.sql(scripts("spark")["faults"].body).collect())
+        query = scripts("spark")["faults"].body.replace("$normalized", SPARK_NFC.format("cell.text"))
+        faults = dict(self.spark.sql(query).collect())
         if cause := next((cause for cause in faults if cause != "unclean"), None):
             raise InputError(self._name, f"{cause}, such as {faults[cause]!r:.60}", "Correct those rows")
         return {} if faults else {"cleaned": "FROM given_tuples"}
@@ -237,14 +239,12 @@ class Cluster:
             first = [repr(term) for (term,) in unknown.select("term").orderBy("term").take(5)]
             log.warning(f"{counted(total, noun)} not found, {result}: {listed(first, total)}.")
 
-    def _query(self, select: str, steps: Steps, names: dict[str, str] | None = None, without: str = "") -> Any:
-        return self.spark.sql(Writer("spark", VIEWS | (names or {}), without).write(select, steps))
+    def _query(self, select: str, steps: Steps, names: dict[str, str] | None = None) -> Any:
+        return self.spark.sql(Writer("spark", VIEWS | (names or {})).write(select, steps))
 
-    def _keep(
-        self, view: str, select: str, steps: Steps, names: dict[str, str] | None = None, without: str = ""
-    ) -> None:
+    def _keep(self, view: str, select: str, steps: Steps, names: dict[str, str] | None = None) -> None:
         """A view whose rows the executors keep, as several steps read it."""
-        self._kept.append(self._query(select, steps, names, without).persist())
+        self._kept.append(self._query(select, steps, names).persist())
         self._kept[-1].createOrReplaceTempView(view)
 
     def _own(self, frame: Any) -> Any:

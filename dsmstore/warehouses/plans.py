@@ -39,7 +39,6 @@ class Writer(NamedTuple):
 
     dialect: str
     names: Mapping[str, str]
-    without: str = ""
     native: bool = True  # whether to use the engine's own steps
 
     def write(self, select: str, steps: Steps | None = None, each: Callable[[str], str] | None = None) -> str:
@@ -54,7 +53,7 @@ class Writer(NamedTuple):
         return f"WITH {listing}\n" * bool(texts) + self.transpile(select)
 
     def transpile(self, sql: str) -> str:
-        return transpile(sql, self.dialect, self.names, self.without)
+        return transpile(sql, self.dialect, self.names)
 
     def _fill(self, sql: str) -> str:
         return re.sub(r"\$\w+|\bdsm\.\w+", lambda match: self.names[match[0]], sql)

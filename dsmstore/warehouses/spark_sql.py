@@ -54,7 +54,7 @@ def to_spark(reader: Reader, path: Path, replace: bool) -> None:
     tables = plain_tables(reader) | ids | {"dsm_weights": "SELECT word_id, feature_id, weight, rank FROM dsm.weights"}
     store = Size(*(reader.space.files[role].rows for role in SPACE_TABLES))
     terms = Size(USUAL_TERMS, USUAL_TERMS * store.rows // max(1, store.words))
-    writer = Writer("spark", VIEWS | grid(terms, store, USUAL_CORES) | {"$k": "top_k"}, without="nfc_normalize")
+    writer = Writer("spark", VIEWS | grid(terms, store, USUAL_CORES) | {"$k": "top_k"})
     measures = [scorer for scorer in every_scorer().values() if isinstance(scorer, Measure)]
     kinds: dict[str, list[Scorer]] = {"score": [*measures]}
     if has_isa:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import dsmstore
-from tests.oracle import MEASURES
+from tests.oracle import MEASURES, WEIGHTINGS
 
 ISA_MEASURES = ("hearst", "spmi")
 SCORES = f"SELECT hyponym, hypernym, {', '.join(MEASURES)}, missing"
@@ -22,7 +22,7 @@ def pair_table(pairs):
 class Macros:
     """An export that has the store's views and macros."""
 
-    def features(self):
+    def features(self, weighting):
         return self.rows("SELECT * FROM features")
 
     def score(self, pairs, measures=MEASURES):
@@ -63,7 +63,7 @@ class SparkFiles:
         for statement in (self.sql / "tables.sql").read_text().split(";")[:-1]:
             self.spark.sql(statement)
 
-    def features(self):
+    def features(self, weighting):
         return self.spark.table("features").collect()
 
     def score(self, pairs, measures=MEASURES):
@@ -82,8 +82,8 @@ class SparkOnStore:
         request.getfixturevalue("spark")
         self.case, self.cluster = case, dsmstore.spark(case.store.path)
 
-    def features(self):
-        return self.cluster.weigh(**self.case.recipe).collect()
+    def features(self, weighting):
+        return self.cluster.weigh(weighting, **self.case.recipe).collect()
 
     def score(self, pairs, measures=MEASURES):
         return self.cluster.score(pairs, measures).collect()
@@ -93,17 +93,12 @@ class SparkOnStore:
 
 
 class SparkOnParquet(SparkOnStore):
-    """From the raw tuples: weigh them, and then read the result as a user's next command would."""
+    """Raw tuples, in Hive partitions."""
 
     def __init__(self, request, case):
         request.getfixturevalue("spark")
         pq.write_to_dataset(case.raw, case.folder / "raw", ["link"])
-        self.weighted = str(case.folder / "weighted")
-        dsmstore.spark(case.folder / "raw").weigh(**case.recipe).write.parquet(self.weighted)
-        self.cluster = dsmstore.spark(self.weighted)
-
-    def features(self):
-        return dsmstore.ingest(f"{self.weighted}-store", self.weighted).sql("FROM tuples").rows()
+        self.case, self.cluster = case, dsmstore.spark(case.folder / "raw")
 
 
 class DbtOnDuckDB:
@@ -116,9 +111,11 @@ class DbtOnDuckDB:
         case.store.export(self.project, "dbt")
         tables = {"raw": case.raw, "my_pairs": pair_table(case.pairs), "my_terms": pa.table({"term": case.terms})}
         variables = self.load(request, tables) | {"tuples_table": "raw", "pairs": "my_pairs", "terms": "my_terms"}
-        command = ["build"] if case.is_full else ["run", "--select", "+features"]
+        features = (self.project / "models/features.sql").read_text()
+        for name in WEIGHTINGS:  # as each value of the variable would give, without a run for each
+            (self.project / f"models/by_{name}.sql").write_text(features.replace("var('weighting')", repr(name)))
         variables |= {"measure": case.measure, "k": case.k}
-        dbt(self.project, *command, "--target", self.target, environment=self.environment, **variables)
+        dbt(self.project, "build", "--target", self.target, environment=self.environment, **variables)
 
     def load(self, request, tables):
         with duckdb.connect(self.project / "hypernyms.duckdb") as connection:
@@ -130,8 +127,8 @@ class DbtOnDuckDB:
         with duckdb.connect(self.project / "hypernyms.duckdb", read_only=True) as connection:
             return connection.execute(f"{select} FROM {table}").fetchall()
 
-    def features(self):
-        return self.rows("SELECT word, link, context, weight", "features")
+    def features(self, weighting):
+        return self.rows("SELECT word, link, context, weight", f"by_{weighting}")
 
     def score(self, pairs):
         return self.rows(SCORES, "scores")

@@ -28,7 +28,6 @@ OFFLINE = {
     "DO_NOT_TRACK": "1",
     "SPARK_LOCAL_IP": HOST,
     "SPARK_LOCAL_HOSTNAME": HOST,
-    "PYSPARK_PYTHON": sys.executable,
 }
 
 
@@ -106,6 +105,12 @@ def spark_cluster():
             "spark.executor.extraJavaOptions": quick,
             "spark.sql.shuffle.partitions": "2",
             "spark.sql.codegen.wholeStage": "false",
+            "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+            "spark.sql.adaptive.enabled": "false",
+            "spark.sql.constraintPropagation.enabled": "false",
+            "spark.sql.maxPlanStringLength": "1000",
+            "spark.sql.ui.explainMode": "simple",
+            "spark.locality.wait": "0",
             "spark.sql.warehouse.dir": folder,
             "spark.local.dir": folder,
         }

@@ -11,18 +11,12 @@ from tests.warehouses import engines
 from tests.warehouses.engines import ISA_MEASURES, DbtOnDuckDB, DbtOnPostgres, SparkFiles, SparkOnParquet, SparkOnStore
 from tests.warehouses.samples import AWKWARD, awkward_tuples, table
 
-WITH_MACROS = [engines.DuckFile, engines.Postgres]
-READ_A_SPACE = [*WITH_MACROS, SparkFiles, SparkOnStore]
+READ_A_SPACE = [engines.DuckFile, engines.Postgres, SparkFiles, SparkOnStore]
 WEIGH = [SparkOnParquet, DbtOnDuckDB, DbtOnPostgres]
-RECIPES = {
-    "none": {},
-    "lmi": {},
-    "plmi": {"links": ["obj*", "[0-9]0?", "a=b/c d", "!obj-[!2]"], "top_features": 20},
-    "ppmi": {"min_weight": 0.3},
-    "logdice": {"links": ["!é"]},
-}
+RECIPE = {"links": ["[Oo]bj*", "[0-9]0?", "a=b/c d", "é", "!obj-[!2]"], "min_weight": 0.05, "top_features": 110}
 # Other spellings of known words, one that two words answer to, words without features, and an unknown one.
-SPELLINGS = ["ZEBRA", " Sea_Lion\u00a0", "zebra\u00a0fish", "izmir", "οδοσ", "w1-n", "W2-V", "run", "ghost", "emu", ""]
+SPELLINGS = ["ZEBRA", " Sea_Lion\u00a0", "zebra\u00a0fish", "cafe\u0301", "izmir", "οδοσ", "w1-n", "W2-V"]
+SPELLINGS += ["run", "ghost", "emu", ""]
 
 
 class Case:
@@ -30,31 +24,28 @@ class Case:
 
     measure, k = "balapinc", 4
 
-    def __init__(self, folder, weighting, suffix):
-        self.folder, self.recipe = folder, {"weighting": weighting} | RECIPES[weighting]
+    def __init__(self, folder, suffix):
         rows = awkward_tuples(suffix)
         loose = [(unicodedata.normalize("NFD", f" {word}"), *rest) for word, *rest in rows[::3]]
-        self.raw = table(rows[::-1] + loose)
+        self.folder, self.recipe, self.raw = folder, RECIPE, table(rows[::-1] + loose)
         self.store = dsmstore.ingest(folder / "store", self.raw)
-        self.store.space("default", **self.recipe)
+        self.store.space("given", weighting="none")
+        for name in [*WEIGHTINGS, "default"]:
+            self.store.space(name, weighting=name.replace("default", "lmi"), **RECIPE)
         words = [word + suffix for word in [*AWKWARD, "w0", "w1", "w2", "hermit"]]
-        self.terms = [*words, *SPELLINGS]
+        self.terms = [*dict.fromkeys(words + SPELLINGS)]
         self.pairs = [(u, v) for u in self.terms for v in [*words[::3], words[-1], "run", "emu"]]
 
 
 @pytest.fixture(scope="module")
 def ask(request, tmp_path_factory):
-    """Gives a case, and an engine that has been set up for it. The full case of each engine is made only once."""
+    """Gives a case, an engine that has been set up for it, and the space that its scores should be those of."""
+    cases = cache(lambda suffix: Case(tmp_path_factory.mktemp("case"), suffix))
 
     @cache
-    def ask(engine, weighting=None):
-        # Scores after Spark's own weighting take the weights as given, so its frequencies agree only under none.
-        full = "none" if engine is SparkOnParquet else "lmi"
-        if weighting is None:
-            return ask(engine, full)
-        case = Case(tmp_path_factory.mktemp("case"), weighting, "-n" * (engine is not DbtOnDuckDB))
-        case.is_full = weighting == full
-        return case, engine(request, case)
+    def ask(engine):
+        case = cases("" if engine in (DbtOnDuckDB, SparkOnParquet) else "-n")
+        return case, engine(request, case), "given" if engine is SparkOnParquet else "default"
 
     return ask
 
@@ -70,24 +61,24 @@ def assert_same(got, expected, keys):
 
 @pytest.mark.parametrize(
     ("engine", "weighting"),
-    [*((engine, None) for engine in READ_A_SPACE), *((engine, name) for engine in WEIGH for name in WEIGHTINGS)],
+    [*((engine, "lmi") for engine in READ_A_SPACE), *((engine, name) for engine in WEIGH for name in WEIGHTINGS)],
 )
 def test_features(ask, engine, weighting):
-    case, asked = ask(engine, weighting)
-    assert_same(asked.features(), case.store.sql("FROM features").rows(), keys=3)
+    case, asked, _ = ask(engine)
+    assert_same(asked.features(weighting), case.store.sql("FROM features", space=weighting).rows(), keys=3)
 
 
 @pytest.mark.parametrize("engine", READ_A_SPACE + WEIGH)
 def test_every_measure(ask, engine):
-    case, asked = ask(engine)
-    expected = case.store.score(case.pairs, MEASURES)
+    case, asked, space = ask(engine)
+    expected = case.store.score(case.pairs, MEASURES, space=space)
     assert {None, 0} < set(expected["cosine"]) and expected["missing"].null_count() > 300
     assert_same(asked.score(case.pairs), expected.rows(), keys=2)
 
 
 @pytest.mark.parametrize("engine", READ_A_SPACE)
 def test_the_measures_of_is_a_pairs(ask, engine):
-    case, asked = ask(engine)
+    case, asked, _ = ask(engine)
     expected = case.store.score(case.pairs, ISA_MEASURES).drop("missing")
     assert_same([row[:-1] for row in asked.score(case.pairs, ISA_MEASURES)], expected.rows(), keys=2)
 
@@ -98,16 +89,11 @@ def test_the_measures_of_is_a_pairs(ask, engine):
         *((engine, Case.measure) for engine in [SparkFiles, *WEIGH]),
         *((engines.Postgres, measure) for measure in MEASURES + ISA_MEASURES),
         *((engines.DuckFile, measure) for measure in ("invcl", "spmi")),
-        *((SparkOnStore, measure) for measure in ("invcl", "slqs", "hearst")),
+        *((SparkOnStore, measure) for measure in ("slqs", "hearst")),
     ],
 )
 def test_top_k(ask, engine, measure):
-    case, asked = ask(engine)
+    case, asked, space = ask(engine)
     terms = case.terms[:: 8 if engine is engines.DuckFile else 1]
-    assert_same(asked.discover(terms, measure, case.k), case.store.discover(terms, measure, case.k).rows(), keys=2)
-
-
-@pytest.mark.parametrize("engine", [*WITH_MACROS, SparkOnStore])
-def test_a_term_need_not_be_in_nfc(ask, engine):
-    case, asked = ask(engine)
-    assert asked.discover(["cafe\u0301"], "frequency", 1)[0][2] == case.store.discover("café", "frequency", 1)[0, 2]
+    expected = case.store.discover(terms, measure, case.k, space=space)
+    assert_same(asked.discover(terms, measure, case.k), expected.rows(), keys=2)

@@ -1,0 +1,63 @@
+"""The commands of docs/warehouses/, against the real services. `my-store` is a small one."""
+
+import os
+import shlex
+
+import pytest
+
+import dsmstore
+from tests import manual
+from tests.conftest import ZOO
+from tests.warehouses import services
+from tests.warehouses.samples import table
+
+GUIDES = manual.ROOT / "docs" / "warehouses"
+
+
+@pytest.fixture
+def run(tmp_path):
+    dsmstore.ingest(tmp_path / "my-store", table(ZOO))
+    return lambda name: manual.run_page(GUIDES / name, tmp_path)
+
+
+@pytest.fixture
+def server(database, monkeypatch):
+    monkeypatch.setenv("PATH", str(services.postgres_programs()) + os.pathsep + os.environ["PATH"])
+    for name, value in database.environment.items():
+        monkeypatch.setenv(name, value)
+    return database
+
+
+def test_files(run):
+    run("parquet.md")
+    run("duckdb.md")
+
+
+def test_postgres(run, server):
+    run("postgres.md")
+
+
+def test_s3(run, bucket):
+    bucket.files.create_dir("my-bucket")
+    run("s3.md")
+
+
+def test_dbt(run, dbt, server, tmp_path, contents):
+    run("dbt.md")
+    assert server.rows("SELECT count(*) > 0 FROM dsmstore_dbt.scores") == [(True,)]
+    assert not any(services.PASSWORD.encode() in data for data in contents(tmp_path).values())
+
+
+def test_spark(run, spark, cli, tmp_path, monkeypatch):
+    """Only the first command starts a Spark of its own. The rest share the tests' cluster, which is quicker."""
+    in_a_shell = manual.on_a_terminal
+
+    def shared(command, folder):
+        if "--engine spark" not in command or not (folder / "weighted.parquet").exists():
+            return in_a_shell(command, folder)
+        result = cli(*shlex.split(command)[1:])
+        return 0, result.stderr, result.stdout
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(manual, "on_a_terminal", shared)
+    run("spark.md")
