@@ -191,6 +191,7 @@ class Cluster:
             frames = {role: inputs.read_parquet(self.spark, locate(self._source, files[role])) for role in tables}
         else:
             steps, names = self._observe(Recipe())
+            steps["spellings"] = scripts("steps")["spellings"].body.replace("nfc_normalize", "")  # they are by now
             for name in ("features", "word_marginals", "words"):
                 self._keep(name, f"FROM {name}", steps, names)
                 steps[name] = ""

@@ -1,5 +1,6 @@
 """Tuples, pairs and terms as Spark frames. Parquet is read by the executors, and anything else by the driver."""
 
+import re
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from dsmstore.formats.streams import extension
 from dsmstore.formats.tables import EXTENSIONS
 
 ORDER = "dsm_position"
+ESCAPED = "=[^/]*%25[89A-Fa-f]"  # a byte past ASCII in a partition's value, as a URI shows it
 
 
 def place_of(given: str | PathLike[str]) -> Any:
@@ -30,9 +32,18 @@ def is_frame(source: Any) -> bool:
 
 
 def read_parquet(spark: Any, *places: Any) -> Any:
+    from pyspark.sql.functions import col, decode, encode, when
+
     if absent := [place for place in places if isinstance(place, Path) and not place.exists()]:
         raise InputError(str(absent[0]), "there is no such file or folder", "Check the path")
-    return spark.read.parquet(*map(hadoop_path, places))
+    frame = spark.read.parquet(*map(hadoop_path, places))
+    # Arrow and DuckDB write the partition é as %C3%A9, which Spark reads as two letters of Latin-1.
+    for name in {name for file in frame.inputFiles() for name in re.findall(f"/([^/=]+){ESCAPED}", file)}:
+        if name in frame.columns:
+            is_escaped = col("_metadata.file_path").rlike(f"/{re.escape(name)}{ESCAPED}")
+            mended = decode(encode(column(name), "ISO-8859-1"), "UTF-8")
+            frame = frame.withColumn(name, when(is_escaped, mended).otherwise(column(name)))
+    return frame
 
 
 def tuple_frame(frame: Any, name: str) -> Any:

@@ -17,9 +17,12 @@ from dsmstore.warehouses.plans import Scorer, Steps, Writer, every_scorer, name_
 SPACE_TABLES = ("words", "weights")
 ISA_TABLES = ("isa", "isa_words", "hyponym_factors", "hypernym_factors")
 VIEWS = {f"dsm.{name}": f"dsm_{name}" for name in (*SPACE_TABLES, *ISA_TABLES)}
+OPTIMIZER = "org.apache.spark.sql.catalyst.optimizer"
 SETTINGS = {
     "spark.sql.requireAllClusterKeysForCoPartition": "false",  # a search joins within the cells of its grid
     "spark.sql.adaptive.forceOptimizeSkewedJoin": "true",  # splits a common link or context over several tasks
+    # In Spark 4.3 this rule loses columns of a step that calls reflect() and is read twice, as `spellings` is.
+    "spark.sql.optimizer.excludedRules": f"{OPTIMIZER}.PushdownPredicatesAndPruneColumnsForCTEDef",
 }
 # What one cell of a search's grid may hold.
 MOST_ROWS, MOST_TERMS, MOST_PAIRS = 16_000_000, 2_000, 4_000_000

@@ -8,7 +8,8 @@ sources:
         description: How often, or how strongly, a word is joined to a context by a link. Repeated tuples add up.
         config:
           meta:
-            external_location: "{{ var('tuples_file') }}"
+            external_location: >-
+              {{ var('tuples_file') or '"%s"."%s"' | format(var('tuples_schema'), var('tuples_table')) }}
         data_tests:
           - words: {arguments: {columns: [word, link, context]}}
         columns:
