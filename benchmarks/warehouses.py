@@ -50,7 +50,9 @@ class Size:
             shutil.rmtree(self.out) if self.out.is_dir() else self.out.unlink(missing_ok=True)
             return before and before()
 
-        return race({"": command}, self.rounds, clear)[""]
+        cost = race({"": command}, self.rounds, clear)[""]
+        print(*command[1:], cost, file=sys.stderr)
+        return cost
 
     def inputs(self):
         yield "`ingest` Hive partitions", self.cost(dsmstore("ingest", self.out, self.work / "hive"))
