@@ -53,13 +53,13 @@ def on_spark(
             session.attach("result", frame.toArrow())
         printer.print(session.rows("FROM result"))
 
-    with Cluster(store, master, space, threads, memory_limit) as cluster:
-        if output and str(output) != "-" and (format or output.suffix[1:] or "parquet").lower() == "parquet":
-            with parquet_writer(output, [store, *inputs]) as write:
-                yield cluster, write
-            log.info(f"Wrote the Parquet folder {output.name}.")
-        elif scheme(output):
-            raise UsageError("Spark writes only Parquet to a URL. End its name in .parquet.")
-        else:
-            printer = Printer(format, output, store, *inputs)
-            yield cluster, print_rows
+    cluster = Cluster(store, master, space, threads, memory_limit)
+    if output and str(output) != "-" and (format or output.suffix[1:] or "parquet").lower() == "parquet":
+        with parquet_writer(output, [store, *inputs]) as write:
+            yield cluster, write
+        log.info(f"Wrote the Parquet folder {output.name}.")
+    elif scheme(output):
+        raise UsageError("Spark writes only Parquet to a URL. End its name in .parquet.")
+    else:
+        printer = Printer(format, output, store, *inputs)
+        yield cluster, print_rows

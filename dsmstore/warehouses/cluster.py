@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.methods import Name, Names, names_given
@@ -41,7 +41,7 @@ OWN_SETTINGS = {
 
 
 class Cluster:
-    """A store, or tuples in Parquet or in a Spark frame, read by Spark. Results are Spark frames, not yet computed.
+    """A store, or tuples in Parquet or in a Spark frame, read by Spark. Results are Spark frames.
 
     To score and search, tuples are taken with the weights that they have. `weigh` gives them others.
     """
@@ -67,18 +67,6 @@ class Cluster:
             raise UsageError(f"{self._name} is not a store, so it has no space named {space!r}.")
         elif isinstance(self._source, Path) and not self._source.exists():
             raise InputError(self._name, "there is no such store or Parquet table", "Check the path")
-        self._kept: list[Any] = []
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        """Free what the executors hold. Spark keeps running, and earlier results can still be computed."""
-        while self._kept:
-            self._kept.pop().unpersist()
 
     @cached_property
     def spark(self) -> Any:
@@ -244,9 +232,10 @@ class Cluster:
         return self.spark.sql(Writer("spark", VIEWS | (names or {})).write(select, steps))
 
     def _keep(self, view: str, select: str, steps: Steps, names: dict[str, str] | None = None) -> None:
-        """A view whose rows the executors keep, as several steps read it."""
-        self._kept.append(self._query(select, steps, names).persist())
-        self._kept[-1].createOrReplaceTempView(view)
+        """A view that several steps read. Spark's cache would miss it wherever its plan calls reflect()."""
+        frame = self._query(select, steps, names)
+        kept = frame.checkpoint() if self.spark.sparkContext.getCheckpointDir() else frame.localCheckpoint()
+        kept.createOrReplaceTempView(view)
 
     def _own(self, frame: Any) -> Any:
         """A frame of any session, as one of this session."""

@@ -49,11 +49,9 @@ def test_hyponyms_of_every_word_among_candidates_on_a_grid_of_several_rows(spark
     monkeypatch.setattr(spark_sql, "MOST_TERMS", 2)
     options = {"method": "invcl", "k": 2, "hyponyms": True}
     listed = ["Lion", "lion-n", "CAT", "cat", "hungry", "emu"]
-    with dsmstore.spark(zoo.path) as cluster:
-        frame = spark.createDataFrame(pa.table({"term": listed}))
-        result = cluster.discover(candidates=frame, **options)
-        assert "InMemoryRelation" in result._jdf.queryExecution().optimizedPlan().collectLeaves().toString()
-        found = pl.from_arrow(result.toArrow())
+    cluster = dsmstore.spark(zoo.path)
+    frame = spark.createDataFrame(pa.table({"term": listed}))
+    found = pl.from_arrow(cluster.discover(candidates=frame, **options).toArrow())
     assert_frame_equal(found, zoo.discover(candidates=listed, **options), check_dtypes=False)
 
 
