@@ -47,6 +47,10 @@ class InputError(DsmError):
         return without_credentials(f"{where}: {self.cause}. {self.cure}.")
 
 
+class EmptyInputError(InputError):
+    """A file or table with no rows."""
+
+
 class DamagedStoreError(StoreError):
     """A file of the store is missing, or is not what the manifest says it is."""
 
@@ -56,6 +60,11 @@ class DamagedStoreError(StoreError):
 def without_credentials(message: str) -> str:
     """Errors repeat what was typed, and that may be a connection string in the wrong place."""
     return CREDENTIALS.sub(lambda match: f"{match[1]}***@" if match[1] else f"{match[2]}***", message)
+
+
+def check_range(option: str, value: float, least: int, most: int) -> None:
+    if not least <= value <= most:
+        raise UsageError(f"{option} must be from {least:,} to {most:,}, not {value}.")
 
 
 def missing_extra(feature: str, extra: str) -> UsageError:

@@ -1,3 +1,4 @@
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,7 @@ from typer import Argument, Option
 from dsmstore.cli.options import Embedding, Format, MemoryLimit, Output, Space, StorePath, Threads, read_store
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import InputError, UsageError
+from dsmstore.formats.destination import check_destination
 
 
 def sql(
@@ -49,7 +51,11 @@ def sql(
         from dsmstore.cli.prompt import prompt
 
         prompt(reader, printer)
-    elif rows := sql_rows(reader, _read(file) if query in (None, "-") else query):
+        return
+    text = _read(file) if query in (None, "-") else query
+    if output:
+        check_destination(output, re.findall("'([^']+)'", text))  # the files that it may read
+    if rows := sql_rows(reader, text):
         printer.print(rows)
 
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from dsmstore.corpus.language import FUNCTION_WORDS
 from dsmstore.corpus.reader import Batch, Corpus, Part, Stored
-from dsmstore.errors import UsageError, unknown_choice
+from dsmstore.errors import check_range, unknown_choice
 from dsmstore.formats.arrays import Array, to_arrow, to_texts
 from dsmstore.formats.tuples import TupleBatch
 from dsmstore.reporting import task
@@ -35,8 +35,8 @@ class Windows:
     def __post_init__(self) -> None:
         if self.direction not in DIRECTIONS:
             raise unknown_choice("direction", self.direction, DIRECTIONS)
-        if self.size < 1 or self.min_count < 1:
-            raise UsageError("--window and --min-count must be 1 or more.")
+        check_range("--window", self.size, 1, 1000)
+        check_range("--min-count", self.min_count, 1, 10**12)
 
     def count(self, corpus: Corpus, part: Part, resources: Resources) -> Iterator[TupleBatch]:
         """Each pair is one number, so sorting counts them. Large groups leave few repeats for the store to sum."""

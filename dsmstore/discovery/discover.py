@@ -9,8 +9,10 @@ from dsmstore.discovery.inputs import look_up_terms, note_unknown
 from dsmstore.discovery.methods import DEFAULT, Name, choose
 from dsmstore.engines.duck import Rows
 from dsmstore.engines.scripts import compose
-from dsmstore.errors import UsageError
+from dsmstore.errors import UsageError, check_range
 from dsmstore.spaces.queries import roles
+
+MOST_ANSWERS = 1_000_000
 
 
 def discover(
@@ -29,8 +31,7 @@ def discover(
 
     With `semeval`, it is term and a list of answers, in a row for each given term, repeated or unknown.
     """
-    if k < 1:
-        raise UsageError("-k must be 1 or more.")
+    check_range("-k", k, 1, MOST_ANSWERS)
     if semeval and show_evidence:
         raise UsageError("A SemEval submission has no place for --evidence. Choose another --format.")
     chosen, *more = choose(reader, method or DEFAULT)

@@ -44,7 +44,7 @@ def choose_settings(preset: str | None, given: dict[str, Any]) -> Settings:
     for name, value in given.items():
         if name not in vars(settings):
             raise unknown_choice("setting", name, vars(settings))
-        low, high = LIMITS.get(name, (1, math.inf))
+        low, high = LIMITS.get(name, (1, 10**9))
         if not isinstance(value, int | type(getattr(settings, name))) or not low <= value <= high:
             span = f"{low} or more" if high == math.inf else f"from {low} to {high:,}"
             raise UsageError(f"--{name.replace('_', '-')} must be {span}, not {value!r}.")

@@ -17,7 +17,7 @@ import duckdb.func
 
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.engines.scripts import QUOTED
-from dsmstore.errors import QueryError, ServiceError, UsageError
+from dsmstore.errors import QueryError, ServiceError, UsageError, check_range
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from dsmstore.resources import Resources
 
+MOST_THREADS = 1024
 LEAST_MEMORY = 100_000_000
 
 
@@ -32,8 +33,8 @@ class Session:
     """An in-memory database whose views and macros are made when a query first names them."""
 
     def __init__(self, threads: int | None = None, memory_limit: str | None = None) -> None:
-        if threads is not None and threads < 1:
-            raise UsageError("--threads must be 1 or more.")
+        if threads is not None:
+            check_range("--threads", threads, 1, MOST_THREADS)
         settings: dict[str, Any] = {
             "autoinstall_known_extensions": False,
             "python_enable_replacements": False,

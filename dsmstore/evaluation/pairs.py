@@ -9,7 +9,7 @@ import polars as pl
 
 from dsmstore.discovery.evidence import Reader
 from dsmstore.discovery.methods import Names
-from dsmstore.errors import InputError, UsageError, unknown_choice
+from dsmstore.errors import InputError, check_range, unknown_choice
 from dsmstore.evaluation.bootstrap import Bootstrap, Statistic
 from dsmstore.evaluation.metrics import Ranking, comparable, spearman
 from dsmstore.evaluation.scored import Scored, score_gold, with_baseline
@@ -33,8 +33,8 @@ def evaluate_pairs(
     """`metrics` has measure, metric, value. `differences` compares every two measures by the bootstrap."""
     if table not in TABLES:
         raise unknown_choice("table", table, TABLES)
-    if samples < (table == "differences") or seed < 0:
-        raise UsageError("--seed and --samples cannot be negative, and differences need samples.")
+    check_range("--samples", samples, int(table == "differences"), 1_000_000)
+    check_range("--seed", seed, 0, 2**63)
     chosen = with_baseline(reader, measures)
     name, gold = read_gold(source, reader.session.resources, encoding)
     scored = score_gold(reader, name, pl.DataFrame(gold), chosen)

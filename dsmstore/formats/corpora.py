@@ -137,6 +137,9 @@ class CorpusInput:
             self.options = {"format": format, "encoding": stream.encoding}
             if format == "conllu":
                 content, rest = _whole_sentences(rest + content)
+                if len(rest) > LONGEST_DOCUMENT:
+                    cause = f"the sentence is longer than {LONGEST_DOCUMENT:,} bytes"
+                    raise InputError(stream.name, cause, "Leave a blank line between sentences", lines + 1)
             yield Block(content, format == "conllu", stream.name, lines)
             lines += content.count(b"\n")
         if rest:
@@ -183,7 +186,8 @@ def open_inputs(sources: Sequence[Any], resources: Resources, **options: Any) ->
 
 def _whole_sentences(conllu: bytes) -> tuple[bytes, bytes]:
     """Up to the last blank line, and the rest."""
-    end = conllu.rfind(b"\n\n") + 1 or conllu.rfind(b"\n\r\n") + 1
+    blank = re.match(rb"(?s).*\n(?=[ \t\r]*\n)", conllu)
+    end = blank.end() if blank else 0
     return conllu[:end], conllu[end:]
 
 

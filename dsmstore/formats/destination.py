@@ -15,7 +15,7 @@ def check_destination(path: Path, inputs: Iterable[Any]) -> None:
     if target.is_dir() or not target.parent.is_dir():
         raise UsageError(f"Cannot write {path}. Name a file in a folder that exists.")
     for other in inputs:
-        if isinstance(other, str | os.PathLike) and target.exists() and Path(other).exists() and target.samefile(other):
+        if target.is_file() and _is_same_file(target, other):
             raise UsageError(f"{path} is an input of this command. Write to another file.")
     for folder in list(target.parents)[:2]:
         if (folder / "manifest.json").is_file() and (folder / "tables").is_dir():
@@ -32,6 +32,8 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = target.with_name(f".{os.urandom(6).hex()}{target.suffix}")
     try:
         yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())  # or else a power cut could leave the name with no content
         if target.exists():
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
@@ -39,3 +41,10 @@ def replacing(path: Path) -> Iterator[Path]:
         raise DsmError(f"Cannot write {path}: {error.strerror}. Check its folder and the free space.") from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _is_same_file(target: Path, given: Any) -> bool:
+    try:
+        return target.samefile("/dev/stdin" if str(given) == "-" else given)
+    except (OSError, TypeError, ValueError):  # it names no file
+        return False

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from dsmstore.errors import InputError, unknown_choice
+from dsmstore.errors import EmptyInputError, InputError, unknown_choice
 from dsmstore.formats.chunks import BadRow, Chunk, as_text
 from dsmstore.formats.delimited import split_block
 from dsmstore.formats.json_lines import keys_of, split_objects
@@ -116,12 +116,10 @@ class TextTable(Table):
             if not first.isspace() or len(first) > BLOCK_BYTES:
                 break
         check_text(first, self.name, stream.longest_line)
+        if first.isspace() and len(first) > BLOCK_BYTES:
+            raise InputError(self.name, f"its first {BLOCK_BYTES:,} bytes are blank", "Check how it was written")
         if not first or first.isspace():
-            raise InputError(
-                self.name,
-                f"the file is empty{' at its start' * (len(first) > BLOCK_BYTES)}",
-                "Check that it was written in full",
-            )
+            raise EmptyInputError(self.name, "the file is empty", "Check that it was written in full")
         start = re.match(rb"\s*(?:[^\r\n]*(?:\r\n?|\n)){1,%d}" % SAMPLE_ROWS, first)
         head = start.group().splitlines(keepends=True) if start else []
         lines = [line.decode().rstrip("\r\n") for line in head]

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
 from dsmstore.formats.streams import COMPRESSIONS, extension
-from dsmstore.reporting import counted, log, task
+from dsmstore.reporting import task
 from dsmstore.resources import Resources
 
 FORMATS = ("word2vec", "binary", "glove", "fasttext", "parquet")
@@ -47,10 +47,11 @@ def vector_blocks(words: pa.Array, matrix: Array, format: str, resources: Resour
         yield sink.getvalue()
         return
     # Other tools end a word at its first space. Lookup takes _ for a space, so nothing is lost here.
-    words = pc.replace_substring(words, " ", "_")
-    rows = first_rows(words)
-    if clashes := len(words) - len(rows):
-        log.warning(f"Left out {counted(clashes, 'word')} that another equals once spaces are _. Parquet keeps them.")
+    # Where that would make two words the same, a no-break space stands in.
+    joined = pc.replace_substring(words, " ", "_")
+    same = to_numpy(joined.dictionary_encode().indices)
+    words = pc.if_else(to_arrow(np.bincount(same)[same] > 1), pc.replace_substring(words, " ", "\u00a0"), joined)
+    rows = np.arange(len(words))
     if format != "glove":
         yield f"{len(rows)} {matrix.shape[1]}\n".encode()
 

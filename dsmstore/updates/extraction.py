@@ -16,7 +16,7 @@ from dsmstore.corpus.reader import Corpus, reading_options
 from dsmstore.corpus.terms import load_terms
 from dsmstore.corpus.windows import Windows
 from dsmstore.engines.duck import Session
-from dsmstore.errors import InputError, UsageError, unknown_choice
+from dsmstore.errors import InputError, UsageError, check_range, unknown_choice
 from dsmstore.formats.corpora import Block, CorpusInput, open_inputs
 from dsmstore.formats.tuples import TupleBatch
 from dsmstore.reporting import counted, log
@@ -56,8 +56,7 @@ class Settings:
         for kind, given, choices in (("kind of context", self.contexts, CONTEXTS), ("count", self.counts, COUNTS)):
             if given is not None and given not in choices:
                 raise unknown_choice(kind, given, choices)
-        if self.sentences < 1:
-            raise UsageError("--sentences must be 1 or more.")
+        check_range("--sentences", self.sentences, 1, 10**9)
         if self.contexts == "none" and not self.patterns:
             raise UsageError("--contexts none with --no-patterns leaves nothing to extract. Drop one of them.")
 

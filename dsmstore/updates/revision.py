@@ -1,5 +1,6 @@
 """A store's next version, while it is being put together."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -44,6 +45,10 @@ class Revision:
         verb = "Added" if len(others) == len(self.sources) else "Replaced"
         repeats = f" ({counted(source.rows - rows, 'repeat')} summed)" if source.rows > rows else ""
         log.info(f"{verb} {source.name}: {counted(rows, 'tuple')} from {counted(source.rows, 'row')}{repeats}.")
+        for old in others:
+            if old.name == source.name and os.path.lexists(old.name):
+                cure = f"If this one replaces it, run: dsmstore remove {self.transaction.folder} {old.id}"
+                log.warning(f"The store also holds an earlier {old.name}, and the two add up. {cure}")
         self.sources, self._last_added = [*others, source], (source, tuples)
         self._added.append(source)
 

@@ -3,16 +3,18 @@
 import codecs
 from collections.abc import Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from dsmstore.engines.duck import Session
-from dsmstore.errors import InputError, StoreError, UsageError, unknown_choice
+from dsmstore.errors import EmptyInputError, InputError, StoreError, UsageError, unknown_choice
 from dsmstore.formats.chunks import BadRow
 from dsmstore.formats.origins import origins
+from dsmstore.formats.s3 import Location, location
 from dsmstore.formats.snapshots import Snapshot
 from dsmstore.formats.tuples import TupleReader
-from dsmstore.reporting import counted, log
+from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, Recipe, Source
 from dsmstore.updates.revision import Revision, revising
 from dsmstore.updates.spaces import known_weighting
@@ -37,13 +39,24 @@ def ingest(
     if not sources:
         raise UsageError("Give at least one file or table to ingest.")
     with revising(folder, session, create=True) as revision:
-        given = set()
+        given, empty = set(), list[EmptyInputError]()
         for origin in sources:
             with origin as source:
-                reader = TupleReader(source, session.resources, input_format, names or None, encoding)
-                place = {"place": source.place} if isinstance(source, Snapshot) else {}
-                _add(revision, reader, {"encoding": codecs.lookup(encoding or "utf-8").name} | place, skip_bad_rows)
-            given.add(reader.table.digest)
+                try:
+                    reader = TupleReader(source, session.resources, input_format, names or None, encoding)
+                    place = {"place": source.place} if isinstance(source, Snapshot) else {}
+                    options = {"encoding": codecs.lookup(encoding or "utf-8").name} | place
+                    _add(revision, reader, options, skip_bad_rows)
+                    given.add(reader.table.digest)
+                except EmptyInputError as error:
+                    # Spark and Hadoop leave empty parts in a folder. A file that was asked for by name must have rows.
+                    if not isinstance(source, Location) or any(_is_named(source, one) for one in inputs):
+                        raise
+                    empty.append(error)
+        if not given:
+            raise empty[0]
+        if empty:
+            log.info(f"Passed over {counted(len(empty), 'empty file')}: {listed([one.file for one in empty])}.")
         recipe = revision.recipes.get(DEFAULT_SPACE, Recipe())
         refuse_mixing(revision.sources, given, recipe.weighting, weighting)
         revision.recipes[DEFAULT_SPACE] = replace(recipe, weighting=weighting or recipe.weighting)
@@ -70,6 +83,10 @@ def _named(sources: list[Source], name: str) -> Source:
     return matches[0]
 
 
+def _is_named(file: Location, given: Any) -> bool:
+    return isinstance(given, str | PathLike) and file == location(given)
+
+
 def _same_file(given: Path, recorded: Path) -> bool:
     return given.name == recorded.name and (len(given.parts) == 1 or given.resolve() == recorded.resolve())
 
@@ -86,7 +103,7 @@ def _add(revision: Revision, reader: TupleReader, options: dict[str, Any], skip_
         tuples = revision.sort(reader.batches(skip if skip_bad_rows else None))
     if not len(tuples):
         cause = f"all of its {counted(bad, 'row')} are bad" if bad else "it holds no tuples"
-        raise InputError(name, cause, "Give rows of word, link, context and weight")
+        raise (InputError if bad else EmptyInputError)(name, cause, "Give rows of word, link, context and weight")
     weights = "counted" if not reader.has_weights else "whole" if tuples.whole else "fractional"
     files = {"skipped": revision.transaction.seal(path, "skipped", bad, "tsv")} if bad else {}
     source = Source(name, reader.table.digest, options | reader.options, tuples.given, weights, files)

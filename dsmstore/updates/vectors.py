@@ -1,5 +1,6 @@
 """Adding, replacing and dropping named embeddings."""
 
+import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,6 +55,7 @@ class NewEmbedding:
     def commit(self, vectors: Vectors, recipe: dict[str, Any]) -> None:
         revision, dimensions = self._revision, vectors.matrix.shape[1]
         file = write_vectors(self.transaction, self.session, vectors)
+        self._spare_trained_default(recipe)
         verb = "Replaced" if self._name in revision.embeddings else "Added"
         revision.embeddings[self._name] = Embedding(dimensions, recipe, {"vectors": file})
         revision.recipes.setdefault(DEFAULT_SPACE, Recipe())
@@ -61,6 +63,15 @@ class NewEmbedding:
         log.info(
             f"{verb} the embedding {self._name}: {counted(file.rows, 'vector')}, {counted(dimensions, 'dimension')}."
         )
+
+    def _spare_trained_default(self, recipe: dict[str, Any]) -> None:
+        """Leaving out --name must not cost a model that may have taken days. Training it again does replace it."""
+        embeddings = self._revision.embeddings
+        old = embeddings.get(self._name) if self._name == DEFAULT_EMBEDDING else None
+        if old and old.recipe.get("corpus") not in (None, recipe.get("corpus")):
+            name = next(free for n in itertools.count(1) if (free := f"{self._name}.{n}") not in embeddings)
+            embeddings[name] = old
+            log.info(f"The embedding {self._name} was trained on other text, and is kept as {name}.")
 
 
 @contextmanager

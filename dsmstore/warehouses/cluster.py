@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from dsmstore.discovery.discover import MOST_ANSWERS
 from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.methods import Name, Names, names_given
 from dsmstore.discovery.score import free_names
@@ -13,7 +14,7 @@ from dsmstore.engines.dialects import SPARK_NFC, spark_literal
 from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import scripts
 from dsmstore.engines.spark import running, start
-from dsmstore.errors import InputError, UsageError, unknown_choice
+from dsmstore.errors import InputError, UsageError, check_range, unknown_choice
 from dsmstore.reporting import counted, listed, log
 from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, is_file, load_measure
 from dsmstore.spaces.queries import roles
@@ -133,8 +134,9 @@ class Cluster:
     ) -> Any:
         """As `Store.discover`, by invcl unless told otherwise. Terms and candidates may also be Spark frames."""
         scorer, *more = self._scorers(method, ["invcl"])
-        if k < 1 or more:
-            raise UsageError("discover ranks by one method, and -k must be 1 or more.")
+        check_range("-k", k, 1, MOST_ANSWERS)
+        if more:
+            raise UsageError("discover ranks by one method. Give only one.")
         select, steps = searching(scorer, hyponyms, any_pos or candidates is not None)
         spark = self.spark
         with running():

@@ -45,7 +45,7 @@ def test_quick_commands_import_nothing_heavy(zoo, arguments, unwanted):
         (["sql", "STORE", "FROM nothing"], 1, "nothing"),
         (["score", "STORE", "lion"], 2, "two words or --pairs"),
         (["discover", "STORE"], 2, "--terms FILE, or --all"),
-        (["discover", "STORE", "lion", "-k", "0"], 2, "1 or more"),
+        (["discover", "STORE", "lion", "-k", "0"], 2, "must be from 1 to"),
         (["score", "STORE", "a", "b", "--memory-limit", "lots"], 2, "such as 4GB"),
         (["score", "STORE", "a", "b", "--format", "xml"], 2, "no format named"),
         (["space", "STORE", "--weighting", "lmi"], 2, "NAME"),

@@ -121,8 +121,8 @@ def test_words_that_are_left_out_make_room_in_the_window(extract):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"window": 0}, "1 or more"),
-        ({"sentences": 0}, "1 or more"),
+        ({"window": 0}, "must be from 1 to"),
+        ({"sentences": 0}, "must be from 1 to"),
         ({"direction": "up"}, "split"),
         ({"contexts": "dependency"}, "--spacy"),
         ({"contexts": "none", "window": 3}, "need --contexts window"),

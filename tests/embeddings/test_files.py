@@ -157,7 +157,7 @@ def test_an_export_is_exact_and_gensim_reads_it(tmp_path, store_with, vectors_of
 def test_export_to_a_pipe_and_its_refusals(store_with, tmp_path, cli):
     store = store_with({"b c": [1, 0.5], "a": [0, -2], "b_c": [3, 3]})
     result = cli("vectors", "export", store.path, "-")
-    assert result.stdout == "2 2\nb_c 1 0.5\na 0 -2\n" and "Left out 1 word" in result.stderr
+    assert result.stdout == "3 2\nb\u00a0c 1 0.5\na 0 -2\nb_c 3 3\n"
     refused = {store.path / "v.txt": "inside the store", tmp_path / "v.docx": "Cannot tell a format"}
     for path, message in refused.items():
         with pytest.raises(UsageError, match=message):

@@ -97,7 +97,7 @@ def test_an_interrupted_run_leaves_the_store_as_it_was(zoo, topics, tmp_path, mo
     ("options", "message"),
     [
         ({"dimensions": 0}, "--dimensions must be from 1 to 10,000"),
-        ({"epochs": 1.5}, "--epochs must be 1 or more"),
+        ({"epochs": 1.5}, "--epochs must be from 1 to"),
         ({"sample": float("nan")}, "--sample must be"),
         ({"epoch": 1}, "no setting named 'epoch'"),
         ({"preset": "x"}, "no preset named 'x'"),

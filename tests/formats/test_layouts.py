@@ -1,5 +1,7 @@
 """Numbers, titles and columns as spreadsheets and other tools leave them."""
 
+import re
+
 import pytest
 
 import dsmstore
@@ -91,3 +93,27 @@ def test_a_word_that_also_names_a_relation_stays_a_word(zoo, write):
 
 def test_a_no_break_space_finds_a_space(store_of):
     assert store_of([("sea lion", "l", "c", 1)]).score(("sea\u00a0lion", "sea_lion"))["cosine"].item() == 1
+
+
+def test_bless_gives_the_same_rows_with_a_header_and_without_suffixes(shared, wiki, write, cli):
+    text = (shared / "gold/BLESS.txt").read_text()
+    plain = re.sub(r"(?m)^(\S+)-n\t|-[nvj]$", lambda found: f"{found[1]}\t" if found[1] else "", text)
+    for content in (text, "concept\tclass\trelation\trelatum\n" + text, plain):
+        assert "of 14,547" in cli("evaluate", "bless", wiki.path, write(content), "-m", "frequency").stderr
+
+
+def test_a_taxonomy_is_read_as_any_pairs_are(store_of, write):
+    store = store_of([("a", "l", "c", 1)])
+    store.import_vectors(write("lion 1 0\nanimal 0 1\ncat 1 1\ndog 2 0\n"))
+    layouts = [
+        "lion\tanimal\n",
+        "\ufeffParent;Child\r\nanimal;lion\r\n",
+        "lion,animal,1\ncat,dog,0\n",
+        "lion isa animal",
+    ]
+    results = []
+    for text in layouts:
+        store.retrofit(write(text))
+        results.append(store.sql("FROM embeddings ORDER BY word", embedding="retrofit")["vector"].to_list())
+    assert results == [results[0]] * len(layouts)
+    assert results[0][1:3] == [[1, 1], [2, 0]] and results[0][3] == pytest.approx([2 / 3, 1 / 3], abs=1e-3)

@@ -41,7 +41,18 @@ def test_a_table_aligns_and_shows_control_characters(store, cli):
 def test_output_never_destroys_anything(store, cli, write):
     pairs = write("007\t猫\n")
     assert "is an input" in cli("score", store, "--pairs", pairs, "-o", pairs, code=2).stderr
+    assert "is an input" in cli("sql", store, f"FROM '{pairs}'", "-o", pairs, code=2).stderr
     assert "inside the store" in cli("info", store, "-o", store / "manifest.json", "--format", "tsv", code=2).stderr
     cli("sql", store, "SELECT if(range < 99999, 1, error('late')) FROM range(100000)", "-o", pairs, code=1)
     assert pairs.read_text() == "007\t猫\n"
     assert not list(pairs.parent.glob(".*"))
+
+
+def test_no_command_lets_a_word_reach_the_terminal_or_the_engine_as_code(store_of, cli, tmp_path):
+    words = ["\x1b]0;title\x07", f"'); COPY words TO '{tmp_path}/ran'; --", "[/red]{0}%s$u", "\u202eevil"]
+    rows = [(word, link, other, 2) for word in words for other in words for link in (word, "isa")]
+    store = store_of(rows, "\x1b[2J.tsv").path
+    for command in (["discover", "--all"], ["explain", *words[:2]], ["score", words[1], words[0] + "x"], ["info"]):
+        shown = cli(command[0], store, *command[1:], "--format", "table").output
+        assert "\\x1b" in shown and not {"\x1b", "\x07", "\u202e"} & set(shown)
+    assert not (tmp_path / "ran").exists()

@@ -82,6 +82,14 @@ def test_files_as_people_save_them(store_of, write, name):
     assert tuples(store_of(SAME[name], name)) == ROWS
 
 
+def test_the_command_reads_them_too(tmp_path, write, cli):
+    cli("ingest", tmp_path / "s", *(write(content, name) for name, content in SAME.items()))
+    store = dsmstore.open(tmp_path / "s")
+    sources = len(store.info().filter(kind="source"))
+    assert sources == len({content for content in SAME.values() if isinstance(content, str)})
+    assert tuples(store) == [(*row[:3], row[3] * sources) for row in ROWS]
+
+
 def test_tables(store_of, tmp_path):
     FRAME.write_parquet(tmp_path / "t.parquet")
     FRAME.write_ipc(tmp_path / "t.arrow")
@@ -98,6 +106,16 @@ def test_folders_globs_and_standard_input(tmp_path, write, cli):
     for number, source in enumerate([tmp_path / "parts", tmp_path / "parts/*.tsv", "-"]):
         cli("ingest", tmp_path / f"s{number}", source, input=TSV)
         assert tuples(dsmstore.open(tmp_path / f"s{number}")) == ROWS
+
+
+def test_empty_parts_of_a_folder_are_passed_over(tmp_path, write, cli):
+    empty = write("", "parts/0.csv")
+    write("word,link,context,weight\n", "parts/1.csv")
+    assert "the file is empty" in cli("ingest", tmp_path / "s", empty.parent, code=3).stderr
+    full = write(TSV, "parts/2.csv")
+    cli("ingest", tmp_path / "s", empty, full, code=3)
+    assert "Passed over 2 empty files" in cli("ingest", tmp_path / "s", empty.parent).stderr
+    assert tuples(dsmstore.open(tmp_path / "s")) == ROWS
 
 
 def test_a_store_in_an_awkward_folder(tmp_path, write):
@@ -175,9 +193,10 @@ def test_a_bad_row_gives_file_line_and_cause(zoo, write, monkeypatch, row, cause
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_bad_files_leave_nothing_behind(store_of, tmp_path, name, content, message):
-    with pytest.raises(dsmstore.InputError, match=message):
+def test_bad_files_leave_nothing_behind(store_of, cli, tmp_path, name, content, message):
+    with pytest.raises(dsmstore.InputError, match=message) as error:
         store_of(content, name)
+    assert cli("ingest", tmp_path / "s", tmp_path / name, code=3).stderr == f"Error: {error.value}\n"
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
