@@ -25,6 +25,7 @@ class Chunk:
     lines: int
     unsplit: list[int] = field(default_factory=list)  # the lines that gave no row of `table`
     bad: list[BadRow] = field(default_factory=list)
+    most_reported: int | None = None  # of the rows that are rejected for one cause
     _dropped: Array | None = None
 
     def reject(self, rows: Array, column: int, cause: str, cure: str) -> None:
@@ -38,9 +39,9 @@ class Chunk:
         filled = pc.greater(pc.utf8_length(pc.utf8_trim_whitespace(texts)), 0)
         lines = np.delete(np.arange(1, self.lines + 1), np.array(self.unsplit, int) - 1)
         for line, cell, text in zip(
-            lines[positions[to_numpy(filled)]].tolist(),
-            cells[column].filter(filled).to_pylist(),
-            texts.filter(filled).to_pylist(),
+            lines[positions[to_numpy(filled)]][: self.most_reported].tolist(),
+            cells[column].filter(filled)[: self.most_reported].to_pylist(),
+            texts.filter(filled)[: self.most_reported].to_pylist(),
             strict=True,
         ):
             shown = repr(cell.strip()[:40]) + "..." * (len(cell.strip()) > 40)

@@ -89,6 +89,7 @@ class Table(ABC):
                 chunk = self._chunk(piece)
             except InputError as error:
                 return error
+            chunk.most_reported = None if skipped else 1000  # the first one ends the reading
             return convert(chunk), chunk.bad, chunk.lines
 
         before = self.skip
