@@ -75,7 +75,8 @@ def write_sentences(transaction: Transaction, session: Session, statements: Ledg
 
 
 def _run(session: Session, script: str, paths: list[Path], rows: int, **parameters: int) -> pa.RecordBatchReader:
-    query = f"WITH found AS (SELECT *, file_index AS source FROM {read_parquet(paths)})\n{scripts('tallies')[script].body}"
+    found = f"SELECT *, file_index AS source FROM {read_parquet(paths)}"  # equal sources share a file, and its name
+    query = f"WITH found AS ({found})\n{scripts('tallies')[script].body}"
     # The corpus's vocabulary and the sort's batches are in memory too, so DuckDB spills sooner than the limit asks.
     session.run(f"SET memory_limit = '{max(LEAST_MEMORY, session.resources.memory // 4):d}B'")
     with querying():
