@@ -13,7 +13,7 @@ from dsmstore.formats.destination import check_destination, replacing
 from dsmstore.formats.folders import filling
 from dsmstore.reporting import task
 
-STORAGE_VERSION = "v1.3.0"  # the first DuckDB that has all the syntax of the macros
+STORAGE_VERSION = "v1.3.0"  # so that DuckDB 1.x can open the file too
 
 
 def to_parquet(reader: Reader, path: Path, replace: bool) -> None:

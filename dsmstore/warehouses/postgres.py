@@ -1,6 +1,7 @@
 """The export to PostgreSQL: one transaction that loads tables of ids, and puts views and functions over them."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from dsmstore.warehouses.plans import Writer
 from dsmstore.warehouses.postgres_functions import functions
 
 MARK = "Exported by dsmstore."  # ends the comment of everything that --replace may replace
-BATCH_ROWS = 1 << 16
+BATCH_ROWS = 1 << 13  # a batch fits in the socket's buffer, so the server works while the next is made
 TYPES = {
     "INTEGER": "integer",
     "BIGINT": "bigint",
@@ -28,6 +29,7 @@ TYPES = {
     "VARCHAR": 'text COLLATE "C"',  # words sort bytewise, as in a store
 }
 SPELLED = "JOIN dsm.words USING ({0}) JOIN dsm.links USING ({1}) JOIN dsm.contexts USING ({2})"
+TUPLES_VIEW = "SELECT word, link, context, weight FROM dsm.tuples " + SPELLED.format("word_id", "link_id", "context_id")
 
 
 class Table(NamedTuple):
@@ -79,45 +81,38 @@ def to_postgres(reader: Reader, url: str, schema: str, replace: bool) -> str:
 class _Export:
     def __init__(self, reader: Reader, server: Postgres, schema: str) -> None:
         self._reader, self._server, self._schema, self._in = reader, server, schema, f"{identifier(schema)}."
-        names = {f"dsm.{name}": f"{self._in}dsm_{name}" for name in TABLES}
-        spelled = (
-            f"SELECT word, link, context, weight FROM dsm.tuples {SPELLED.format('word_id', 'link_id', 'context_id')}"
-        )
-        self._writer = Writer("postgres", names)
-        self._views = {name: (view.summary, view.body) for name, view in scripts("views").items()}
-        self._views["tuples"] = (self._views["tuples"][0], spelled)
-        weights = f"(SELECT *, (link_id::bigint << 32) + context_id AS feature_id FROM {names['dsm.weights']})"
-        self._functions = functions(Writer("postgres", names | {"dsm.weights": weights, "$k": "k"}), self._in)
+        self._taken: dict[str, str] = dict(server.fetch(TAKEN, schema))
 
     def run(self, replace: bool) -> None:
-        server, earlier = self._server, self._earlier(replace)
+        server, names = self._server, {f"dsm.{name}": f"{self._in}dsm_{name}" for name in TABLES}
+        indexes = [f"dsm_{name}_by_{column}" for name, table in TABLES.items() for column in table.indexes]
+        self._claim([*scripts("views"), *(f"dsm_{name}" for name in TABLES), *indexes], replace)
         # CREATE SCHEMA IF NOT EXISTS would need the right to create one even where it exists.
         if not server.fetch("SELECT 1 FROM pg_namespace WHERE nspname = $1", self._schema):
             server.run(f"CREATE SCHEMA {identifier(self._schema)}")
-        if emptied := [f"{self._in}dsm_{name}" for name in TABLES if f"dsm_{name}" in earlier]:
+        if emptied := [names[f"dsm.{name}"] for name in TABLES if f"dsm_{name}" in self._taken]:
             server.run(f"TRUNCATE {', '.join(emptied)}")
-        manifest = self._reader.manifest
-        with task("Loading", manifest.tuples + self._reader.space.files["weights"].rows) as advance:
+        weights = f"(SELECT *, (link_id::bigint << 32) + context_id AS feature_id FROM {names['dsm.weights']})"
+        writer = Writer("postgres", names | {"dsm.weights": weights, "$k": "k"})
+        rows = self._reader.manifest.tuples + self._reader.space.files["weights"].rows
+        with ThreadPoolExecutor(1) as meanwhile, task("Loading", rows) as advance:
+            transpiled = meanwhile.submit(functions, writer, self._in)
             for name, table in TABLES.items():
                 self._load(f"dsm_{name}", table, advance if name in ("tuples", "weights") else lambda _: None)
-        for name, (summary, sql) in self._views.items():
-            self._create("VIEW", name, f"OR REPLACE VIEW {self._in}{name} AS {self._writer.transpile(sql)}", summary)
-        for function in self._functions:
+        for name, view in scripts("views").items():
+            sql = Writer("postgres", names).transpile(TUPLES_VIEW if name == "tuples" else view.body)
+            self._create("VIEW", name, f"OR REPLACE VIEW {self._in}{name} AS {sql}", view.summary)
+        self._claim([function.signature for function in transpiled.result()], replace)
+        for function in transpiled.result():
             self._create("FUNCTION", function.signature, function.definition(self._in), function.summary)
 
-    def _earlier(self, replace: bool) -> set[str]:
-        """The names of an earlier export. Anything else with one of our names is never touched."""
-        ours = {*self._views, *(function.signature for function in self._functions)}
-        ours |= {
-            f"dsm_{name}{part}" for name, table in TABLES.items() for part in ["", *map("_by_".__add__, table.indexes)]
-        }
-        taken = {name: comment for name, comment in self._server.fetch(TAKEN, self._schema) if name in ours}
-        where = f"The schema {self._schema} of {self._server.name}"
-        if others := sorted(name for name, comment in taken.items() if not comment.endswith(MARK)):
+    def _claim(self, names: list[str], replace: bool) -> None:
+        """Each name must be free, or that of an earlier export which is to be replaced."""
+        taken, where = self._taken.keys() & names, f"The schema {self._schema} of {self._server.name}"
+        if others := sorted(name for name in taken if not self._taken[name].endswith(MARK)):
             raise UsageError(f"{where} has {listed(others)}, which dsmstore did not make. Choose another --schema.")
         if taken and not replace:
             raise UsageError(f"{where} holds an earlier export. Give --replace to replace it, or another --schema.")
-        return set(taken)
 
     def _load(self, name: str, table: Table, advance: Advance) -> None:
         session = self._reader.session.fork()
@@ -139,6 +134,8 @@ class _Export:
         self._server.load(self._schema, name, batches.schema, counted())
         for column in table.indexes:
             method = "hash" if types[column] == "VARCHAR" else "btree"  # a B-tree would refuse a long word
+            if name == "dsm_tuples" and len(self._reader.manifest.tuple_files()) == 1:
+                method = "brin"  # they arrive nearly sorted, and no function reads them
             index = f"INDEX {name}_by_{column} ON {self._in}{name} USING {method} ({column})"
             self._create("INDEX", f"{name}_by_{column}", index, "")
         self._server.run(f"ANALYZE {self._in}{name}")

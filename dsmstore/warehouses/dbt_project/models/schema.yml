@@ -9,7 +9,7 @@ sources:
         config:
           meta:
             external_location: >-
-              {{ var('tuples_file') or '"%s"."%s"' | format(var('tuples_schema'), var('tuples_table')) }}
+              {{ var('tuples_file') or '(FROM "%s"."%s")' | format(var('tuples_schema'), var('tuples_table')) }}
         data_tests:
           - words: {arguments: {columns: [word, link, context]}}
         columns:
