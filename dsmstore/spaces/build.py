@@ -1,6 +1,7 @@
 """Building a space: weigh the tuples, rank each word's features, and write them with their totals."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,7 @@ from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import compose, formula, names_in, scripts
 from dsmstore.errors import unknown_choice
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
+from dsmstore.spaces.feature_totals import BYTES_PER_CHOSEN, AllFeatures, entropies_of
 from dsmstore.spaces.marginals import Counts, Marginals, totals_and_entropies
 from dsmstore.storage.manifest import File, Recipe, Space
 from dsmstore.storage.parquet import write_table
@@ -20,6 +22,7 @@ from dsmstore.tuples.sorting import Part, SortedTuples
 ROW_GROUP_ROWS = 1 << 18
 ENCODINGS = {"feature_id": "BYTE_STREAM_SPLIT", "weight": "BYTE_STREAM_SPLIT", "rank": "DELTA_BINARY_PACKED"}
 WORD_TOTALS = ("frequency", "total", "norm", "entropy", "feature_entropy")
+TOP = 50  # the ranks whose entropies the step word_totals reads
 # Where a count equals its expected value, rounding can leave ln(1) a hair above 0.
 ROUNDING = 1e-13
 
@@ -33,7 +36,12 @@ def build_space(transaction: Transaction, session: Session, tuples: SortedTuples
 class _Builder:
     def __init__(self, transaction: Transaction, session: Session, tuples: SortedTuples, recipe: Recipe) -> None:
         self.transaction, self.session, self.tuples, self.recipe = transaction, session, tuples, recipe
-        self.marginals = Marginals(tuples, recipe.links, transaction.scratch, session.resources)
+        self.marginals = Marginals(tuples, recipe.links, session.resources)
+        self.formula = formula("weightings", recipe.weighting, "counts")
+        tops = sum(int(np.minimum(part.sizes, TOP).sum()) for part in tuples.parts)
+        needs_all = "feature_total" in names_in(self.formula) or tops * BYTES_PER_CHOSEN > session.resources.memory // 4
+        self.features = AllFeatures(self.marginals, transaction.scratch, session.resources) if needs_all else None
+        self.tops: list[pa.Table] = []  # without `features`, the rows whose entropies are still to be found
         self.feature_type = self.marginals.feature_type
         # Each part fills in its own words, so threads never share an entry.
         self.words: dict[str, Array] = {name: np.zeros(len(tuples.words), np.int32) for name in ("tuples", "features")}
@@ -46,6 +54,10 @@ class _Builder:
         weights = write_table(
             self.transaction, "weights", schema, self._row_groups(schema), ENCODINGS, len(self.tuples)
         )
+        if any(self.tops):
+            top = pa.concat_tables(self.tops)
+            entropies = entropies_of(to_numpy(top["feature_id"]), self.marginals, self.session.resources)
+            self._keep_totals(self.session.fork(), top, to_arrow(entropies), "feature_entropy")
         links = {
             "tuples": self.marginals.link_tuples,
             "features": self.link_features,
@@ -70,8 +82,8 @@ class _Builder:
     def _weigh_part(self, part: Part) -> tuple[pa.Table, Array, Array]:
         session, recipe = self.session.fork(), self.recipe
         span = slice(part.first_word, part.first_word + len(part.sizes))
-        counts = self.marginals.counts(part, part.rows.read())
-        feature_total, feature_entropy = self.marginals.take_features(part)
+        counts = self.marginals.counts(part)
+        feature_total, feature_entropy = self.features.take(part) if self.features else (None, None)
         starts = group_starts(counts.word)
         present = counts.word.take(starts)
         self.words["tuples"][span] = part.sizes
@@ -94,13 +106,20 @@ class _Builder:
         feature = counts.feature.take(order).astype(self.feature_type)
         table = to_table(word_id=word, feature_id=feature, weight=weight.take(order), rank=rank)
 
-        session.attach("ranked", table.append_column("feature_entropy", to_arrow(feature_entropy.take(order))))
-        totals = session.arrow(compose("FROM word_totals"))
-        for name in totals.column_names[1:]:
-            self.words[name][to_numpy(totals["word_id"])] = to_numpy(totals[name])
+        if feature_entropy is None:
+            self._keep_totals(session, table, pa.nulls(len(table), pa.float64()), "features, total, norm")
+            self.tops.append(table.filter(to_arrow(rank <= TOP)))
+        else:
+            self._keep_totals(session, table, to_arrow(feature_entropy.take(order)), "* EXCLUDE (word_id)")
         return table, self.words["features"][span], np.bincount(counts.link.take(order))
 
-    def _weigh(self, session: Session, counts: Counts, feature_total: Array) -> Array:
+    def _keep_totals(self, session: Session, rows: pa.Table, entropies: pa.Array, columns: str) -> None:
+        session.attach("ranked", rows.append_column("feature_entropy", entropies))
+        totals = session.arrow(compose(f"SELECT word_id, {columns} FROM word_totals"))
+        for name in totals.column_names[1:]:
+            self.words[name][to_numpy(totals["word_id"])] = to_numpy(totals[name])
+
+    def _weigh(self, session: Session, counts: Counts, feature_total: Array | None) -> Array:
         """The weighting's SQL over `counts`, with only the columns that it reads. Dropped rows get 0."""
         marginals, rows = self.marginals, len(counts.word)
 
@@ -108,7 +127,7 @@ class _Builder:
             starts = group_starts(counts.word, counts.link)
             return spread(np.add.reduceat(counts.observed, starts), starts, rows)
 
-        columns = {
+        columns: dict[str, Callable[[], Any]] = {
             "observed": lambda: counts.observed,
             "total": lambda: np.full(rows, marginals.total),
             "word_total": lambda: self.words["frequency"].take(counts.word),
@@ -117,13 +136,12 @@ class _Builder:
             "feature_total": lambda: feature_total,
             "word_link_total": word_link_total,
         }
-        expression = formula("weightings", self.recipe.weighting, "counts")
-        if expression in columns:
-            weight = columns[expression]()
+        if self.formula in columns:
+            weight = columns[self.formula]()
         else:
-            read = {name: columns[name]() for name in names_in(expression) if name in columns}
+            read = {name: columns[name]() for name in names_in(self.formula) if name in columns}
             session.attach("counts", to_table(**read))
-            weight = to_numpy(session.arrow(f"SELECT {expression} FROM counts").column(0))
+            weight = to_numpy(session.arrow(f"SELECT {self.formula} FROM counts").column(0))
             weight = np.where(weight > ROUNDING * np.minimum(counts.observed, 100), weight, 0)
         single: Array = np.minimum(weight, np.finfo(np.float32).max).astype(np.float32)
         return single

@@ -24,6 +24,8 @@ ROW = np.dtype([("link", np.int32), ("context", np.int32), ("weight", np.float64
 PART_ROWS = 1 << 19
 MOST_PARTS = 256  # every part visits every run, so beyond this the parts grow instead
 WORKING_BYTES_PER_ROW = 150
+# Runs stay in memory, up to a size, where the limit leaves room beside the work on the batches.
+MOST_HELD_BYTES, WORKING_BYTES = 2_500_000_000, 1_500_000_000
 
 
 class Part(NamedTuple):
@@ -70,14 +72,20 @@ def sort_tuples(batches: Iterable[TupleBatch], scratch: Callable[[], Path], reso
     vocabularies = [Vocabulary() for _ in range(3)]
     presorted = resources.map(_sort_by_word, (batch for batch in batches if len(batch.weight)))
 
-    def spill(numbered: tuple[_Batch, Array, Array, Array]) -> _Run:
-        batch, words, links, contexts = numbered
+    def spill(job: tuple[tuple[_Batch, Array, Array, Array], bool]) -> _Run:
+        (batch, words, links, contexts), held = job
         batch.rows["link"] = links.take(batch.rows["link"])
         batch.rows["context"] = contexts.take(batch.rows["context"])
         starts = np.append(0, np.cumsum(batch.sizes)).astype(np.int32)
-        return _Run(words.copy(), starts, Spilled.create(scratch(), batch.rows))
+        return _Run(words.copy(), starts, Spilled.held(batch.rows) if held else Spilled.create(scratch(), batch.rows))
 
-    runs = list(resources.map(spill, _numbered(presorted, vocabularies, resources)))
+    def jobs() -> Iterator[tuple[tuple[_Batch, Array, Array, Array], bool]]:
+        room = min(MOST_HELD_BYTES, resources.memory - WORKING_BYTES)
+        for numbered in _numbered(presorted, vocabularies, resources):
+            room -= numbered[0].rows.nbytes
+            yield numbered, room >= 0
+
+    runs = list(resources.map(spill, jobs()))
     (words, word_ids), (links, link_ids), (contexts, context_ids) = (v.in_order() for v in vocabularies)
     runs = [run._replace(words=word_ids.take(run.words)) for run in runs]
     sizes = np.zeros(len(words), np.int64)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,12 +18,17 @@ class Spilled:
     """
 
     dtype: np.dtype[Any]
-    stretches: list[tuple[Path, int, int]]  # a file, and the start and stop of its rows
+    stretches: list[tuple[Path | Array, int, int]]  # a file or bytes in memory, and the start and stop of its rows
 
     @classmethod
     def create(cls, path: Path, values: Array) -> Self:
         path.write_bytes(values.view(np.uint8).data)
         return cls(values.dtype, [(path, 0, len(values))])
+
+    @classmethod
+    def held(cls, values: Array) -> Self:
+        """Where there is room, the array itself stands in for a file."""
+        return cls(values.dtype, [(values.view(np.uint8), 0, len(values))])
 
     @classmethod
     def join(cls, dtype: np.dtype[Any], pieces: Iterable[Self]) -> Self:
@@ -34,33 +39,43 @@ class Spilled:
 
     def slice(self, low: int, high: int) -> Self:
         kept = []
-        for path, start, stop in self.stretches:
+        for place, start, stop in self.stretches:
             if max(low, 0) < min(high, stop - start):
-                kept.append((path, start + max(low, 0), min(stop, start + high)))
+                kept.append((place, start + max(low, 0), min(stop, start + high)))
             low, high = low - (stop - start), high - (stop - start)
         return type(self)(self.dtype, kept)
 
     def read(self) -> Array:
         values = np.empty(len(self), self.dtype)
-        for file, memory in self._beside(values):
-            file.readinto(memory)  # type: ignore[attr-defined]
+        for place, start, memory in self._beside(values):
+            if isinstance(place, Path):
+                with place.open("rb") as file:
+                    file.seek(start)
+                    file.readinto(memory.data)
+            else:
+                memory[:] = place[start : start + len(memory)]
         return values
 
     def overwrite(self, values: Array) -> Self:
         """Put as many rows or fewer in place of these."""
         shorter = self.slice(0, len(values))
-        for file, memory in shorter._beside(values):
-            file.write(memory)
+        for place, start, memory in shorter._beside(values):
+            if isinstance(place, Path):
+                with place.open("r+b") as file:
+                    file.seek(start)
+                    file.write(memory.data)
+            else:
+                place[start : start + len(memory)] = memory
         return shorter
 
     def delete(self) -> None:
-        for path, _, _ in self.stretches:
-            path.unlink()
+        for place, _, _ in self.stretches:
+            if isinstance(place, Path):
+                place.unlink()
 
-    def _beside(self, values: Array) -> Iterator[tuple[IO[bytes], memoryview]]:
-        memory, size = values.view(np.uint8).data, self.dtype.itemsize
-        for path, start, stop in self.stretches:
-            with path.open("r+b") as file:
-                file.seek(start * size)
-                yield file, memory[: (stop - start) * size]
+    def _beside(self, values: Array) -> Iterator[tuple[Path | Array, int, Array]]:
+        """Each stretch's place and first byte there, with its share of the bytes of `values`."""
+        memory, size = values.view(np.uint8), self.dtype.itemsize
+        for place, start, stop in self.stretches:
+            yield place, start * size, memory[: (stop - start) * size]
             memory = memory[(stop - start) * size :]

@@ -125,6 +125,17 @@ def crowded(tmp_path_factory):
         return build_store(tmp_path_factory, rows, "plmi"), Oracle(rows, "plmi")
 
 
+def test_both_ways_to_entropies_agree(crowded, tmp_path_factory, monkeypatch):
+    rows = crowded[0].sql("FROM tuples").rows()
+    monkeypatch.setattr(sorting, "PART_ROWS", 300)
+    in_memory = build_store(tmp_path_factory, rows, "lmi")
+    monkeypatch.setattr(build, "BYTES_PER_CHOSEN", 10**15)
+    monkeypatch.setattr(sorting, "MOST_HELD_BYTES", 0)
+    assert_frame_equal(in_memory.sql("FROM words"), build_store(tmp_path_factory, rows, "lmi").sql("FROM words"))
+    pairs = [(f"w{n}", "w35") for n in range(140)]
+    check_scores(in_memory.score(pairs, ["slqs"]), Oracle(rows, "lmi"), ["slqs"])
+
+
 def test_scores_over_many_row_groups(crowded, monkeypatch):
     monkeypatch.setattr("dsmstore.spaces.pair_sums.BLOCK_ROWS", 200)
     store, oracle = crowded

@@ -3,7 +3,10 @@ import math
 import pytest
 
 import dsmstore
+from dsmstore.engines.scripts import compose
 from dsmstore.spaces import scoring
+from dsmstore.spaces.measures import load_measure
+from dsmstore.spaces.queries import pair_steps
 from tests.oracle import MEASURES
 
 JACCARD = (
@@ -53,8 +56,12 @@ def test_measures_are_listed_from_their_headers():
 
 
 def test_cheap_measures_stay_cheap(zoo):
+    session = zoo._reader(None).session
+
     def plan(measure):
-        return zoo.sql(f"EXPLAIN (FORMAT json) SELECT {measure}('lion', 'animal')").row(0)[1]
+        steps = pair_steps([load_measure(session, measure)])
+        query = compose("FROM scores", pair_ids="SELECT 0 AS hyponym_id, 1 AS hypernym_id", **steps)
+        return session.fetch(f"EXPLAIN (FORMAT json) {query}")[0][1]
 
     assert "ROW_NUMBER" in plan("apinc").upper()
     assert "ROW_NUMBER" not in plan("invcl").upper()

@@ -1,0 +1,139 @@
+"""The total and the entropy of features, over all the words that have them.
+
+A space can have nearly as many features as tuples, so summing them all takes a sort on disk. Most weightings need no
+totals, and only each word's top features need an entropy: those are few enough to sum in memory.
+"""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from dsmstore.formats.arrays import Array
+from dsmstore.reporting import task
+from dsmstore.resources import Resources
+from dsmstore.spaces.marginals import Marginals, totals_and_entropies
+from dsmstore.tuples.order import group_starts, order_by, spread
+from dsmstore.tuples.sorting import Part
+from dsmstore.tuples.spill import Spilled
+
+ENTROPY_UNIT = 2.0**-25  # of a bit, so that an entropy fits where its feature's id was
+SAMPLE_EVERY = 256
+BYTES_PER_CHOSEN = 150
+
+
+def entropies_of(features: Array, marginals: Marginals, resources: Resources) -> Array:
+    """The entropy of each of these features, as log(T) − Σ o·log(o) / T for the values o with the total T."""
+    chosen, place = np.unique(features, return_inverse=True)
+    find, (totals, logs) = _finder(chosen), np.zeros((2, len(chosen)))
+
+    def matches(part: Part) -> tuple[Array, Array, Array]:
+        counts = marginals.counts(part)
+        rows, places = find(counts.feature)
+        observed = counts.observed.take(rows)
+        return places, observed, observed * np.log2(observed)
+
+    with task("Finding entropies", len(marginals.parts)) as advance:
+        for places, observed, weighted_logs in resources.map(matches, marginals.parts):
+            np.add.at(totals, places, observed)
+            np.add.at(logs, places, weighted_logs)
+            advance(1)
+    entropies: Array = np.abs(np.rint((np.log2(totals) - logs / totals) / ENTROPY_UNIT)) * ENTROPY_UNIT
+    return entropies.take(place)
+
+
+def _finder(chosen: Array) -> Callable[[Array], tuple[Array, Array]]:
+    """Which of some features are among the rising `chosen`, and where. A hash table spares most binary searches."""
+    bits, empty, clash = (4 * len(chosen)).bit_length(), -1, -2
+
+    def slots(features: Array) -> Array:
+        return (features.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - bits)).view(np.int64)
+
+    table, own, numbers = np.full(1 << bits, empty, np.int32), slots(chosen), np.arange(len(chosen))
+    table[own] = numbers
+    table[own[table.take(own) != numbers]] = clash
+
+    def find(features: Array) -> tuple[Array, Array]:
+        places = table.take(slots(features))
+        rows = np.flatnonzero(places != empty)
+        places, features = places.take(rows).astype(np.int64), features.take(rows).astype(chosen.dtype)
+        unsure = np.flatnonzero(places == clash)
+        places[unsure] = np.searchsorted(chosen[:-1], features.take(unsure))
+        found = np.flatnonzero(chosen.take(places) == features)
+        return rows.take(found), places.take(found)
+
+    return find
+
+
+class _ByFeature(NamedTuple):
+    cells: Spilled  # sorted by feature; (feature, observed) is later overwritten by (entropy, total)
+    order: Spilled
+    sample: Array
+
+
+class AllFeatures:
+    def __init__(self, marginals: Marginals, scratch: Callable[[], Path], resources: Resources) -> None:
+        self._cell = np.dtype([("feature", marginals.feature_type), ("observed", np.float64)])
+
+        def sort(part: Part) -> _ByFeature:
+            counts = marginals.counts(part)
+            order = order_by(counts.feature)
+            cells = np.empty(len(order), self._cell)
+            cells["feature"], cells["observed"] = counts.feature.take(order), counts.observed.take(order)
+            sample = cells["feature"][::SAMPLE_EVERY].copy()
+            return _ByFeature(
+                Spilled.create(scratch(), cells), Spilled.create(scratch(), order.astype(np.int32)), sample
+            )
+
+        self._by_feature: dict[int, _ByFeature] = {}
+        with task("Summing features", 2 * sum(len(part.rows) for part in marginals.parts)) as advance:
+            for part, by_feature in zip(marginals.parts, resources.map(sort, marginals.parts), strict=True):
+                self._by_feature[part.first_word] = by_feature
+                advance(len(part.rows))
+            for done in resources.map(_sum_features, self._feature_ranges(resources)):
+                advance(done)
+
+    def take(self, part: Part) -> tuple[Array, Array]:
+        """The total and the entropy of the feature of each row of `counts(part)`. They can be taken once."""
+        cells, order, _ = self._by_feature.pop(part.first_word)
+        results = np.empty(len(cells), self._cell)
+        _put(results, order.read(), cells.read())
+        cells.delete()
+        order.delete()
+        return results["observed"], results["feature"] * ENTROPY_UNIT
+
+    def _feature_ranges(self, resources: Resources) -> Iterator[Spilled]:
+        """The cells of all parts, in ranges of features that have about as many rows as a part."""
+        runs = list(self._by_feature.values())
+        if not runs:
+            return
+        sample = np.sort(np.concatenate([run.sample for run in runs]))
+        step = max(1, len(sample) // len(runs))
+        bounds = np.unique(sample[step::step])
+
+        def split(run: _ByFeature) -> list[int]:
+            return [0, *np.searchsorted(run.cells.read()["feature"], bounds).tolist(), len(run.cells)]
+
+        edges = list(resources.map(split, runs))
+        for n in range(len(bounds) + 1):
+            pieces = (run.cells.slice(at[n], at[n + 1]) for run, at in zip(runs, edges, strict=True))
+            yield Spilled.join(self._cell, pieces)
+
+
+def _sum_features(spilled: Spilled) -> int:
+    cells = spilled.read()
+    order = order_by(cells["feature"])
+    starts = group_starts(cells["feature"].take(order))
+    totals, entropies = totals_and_entropies(cells["observed"].take(order), starts)
+    results = np.empty(len(starts), cells.dtype)
+    results["observed"], results["feature"] = totals, np.rint(entropies / ENTROPY_UNIT)
+    _put(cells, order, spread(results, starts, len(cells)))
+    spilled.overwrite(cells)
+    return len(cells)
+
+
+def _put(records: Array, order: Array, values: Array) -> None:
+    """`records[order] = values`, which NumPy does many times as fast for plain bytes as for fields."""
+    plain = np.dtype((np.void, records.itemsize))
+    records.view(plain).put(order, values.view(plain))
