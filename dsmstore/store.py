@@ -202,7 +202,7 @@ class Store:
         gold: Any,
         measures: Names = None,
         *,
-        table: Literal["ap", "nearest", "tukey"] = "ap",
+        table: Literal["ap", "differences", "nearest", "tukey"] = "ap",
         plot: Pathish | None = None,
         report: Pathish | None = None,
         space: str | None = None,
@@ -239,14 +239,19 @@ class Store:
         *,
         replace: bool = False,
         schema: str | None = None,
+        query: str | None = None,
+        table: str | None = None,
         space: str | None = None,
         embedding: str | None = None,
     ) -> None:
-        """Write the store for another engine. `to` is parquet, duckdb, postgres, spark or dbt."""
+        """Write the store for another engine. `to` is parquet, duckdb, postgres, spark or dbt.
+
+        With `query`, only its rows go to PostgreSQL, as `table`.
+        """
         from dsmstore.warehouses.exports import export
 
         chosen = space or self._space, embedding or self._embedding
-        export(self._folder, self._manifest, self._session(), destination, to, replace, schema, *chosen)
+        export(self._folder, self._manifest, self._session(), destination, to, replace, schema, *chosen, query, table)
 
     def info(self) -> pl.DataFrame:
         """A row for the store, for each source, for each space and for each embedding."""

@@ -24,7 +24,7 @@ def bless(
     file: Annotated[Path, Argument(metavar="FILE", help="BLESS: concept, class, relation, relatum.")],
     measures: Measures = None,
     table: Annotated[
-        str, Option(metavar="T", help="ap for mean AP, nearest for the z-scores, or tukey for the tests on them.")
+        str, Option(metavar="T", help="ap, differences in it, nearest for the z-scores, or tukey for their tests.")
     ] = "ap",
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the boxplots, as .png, .svg or .pdf.")] = None,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Write one page with all of it.")] = None,

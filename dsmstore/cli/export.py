@@ -11,6 +11,8 @@ def export(
     to: Annotated[str, Option(metavar="KIND", help="parquet, duckdb, postgres, spark or dbt.")],
     replace: Annotated[bool, Option("--replace", help="Replace an earlier export, and nothing else.")] = False,
     schema: Annotated[str | None, Option(metavar="NAME", help="The PostgreSQL schema. By default, dsmstore.")] = None,
+    query: Annotated[str | None, Option(metavar="SQL", help="For PostgreSQL: export only this query's rows.")] = None,
+    table: Annotated[str | None, Option(metavar="NAME", help="The table that takes the rows of --query.")] = None,
     space: Space = "default",
     embedding: Embedding = None,
     threads: Threads = None,
@@ -22,9 +24,10 @@ def export(
     Examples:
       dsmstore export wiki wiki.duckdb --to duckdb
       dsmstore export wiki postgresql://db.example.com/nlp --to postgres --replace
+      dsmstore export wiki postgresql:// --to postgres --query "FROM score_pairs('pairs.csv')" --table scores
     """
     from dsmstore.storage.manifest import read_manifest
     from dsmstore.warehouses.exports import export
 
     session = new_session(threads, memory_limit)
-    export(store, read_manifest(store), session, destination, to, replace, schema, space, embedding)
+    export(store, read_manifest(store), session, destination, to, replace, schema, space, embedding, query, table)

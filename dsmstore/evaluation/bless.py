@@ -15,7 +15,7 @@ from dsmstore.formats.destination import check_destination
 from dsmstore.formats.pairs import read_gold
 from dsmstore.reporting import log
 
-TABLES = ("ap", "nearest", "tukey")
+TABLES = ("ap", "differences", "nearest", "tukey")
 
 
 def run_bless(reader: Reader, source: Any, measures: Names = None, encoding: str | None = None) -> Bless:
@@ -42,7 +42,7 @@ def evaluate_bless(
     report: str | PathLike[str] | None = None,
     encoding: str | None = None,
 ) -> pl.DataFrame:
-    """One of the tables `ap`, `nearest` and `tukey`. The figure and the report are written if asked for."""
+    """One of the tables. The figure and the report are written if asked for."""
     if table not in TABLES:
         raise unknown_choice("table", table, TABLES)
     for path in filter(None, (plot, report)):
@@ -57,5 +57,7 @@ def evaluate_bless(
         from dsmstore.evaluation.report import write_report
 
         write_report(result, reader, Path(report))
+    if table == "differences":
+        return result.differences(reader.session.resources)
     frame: pl.DataFrame = getattr(result, table)
     return frame

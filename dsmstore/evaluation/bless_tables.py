@@ -2,18 +2,21 @@
 
 import itertools
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from dsmstore.errors import UsageError
+from dsmstore.evaluation.bootstrap import ALPHA, Bootstrap
 from dsmstore.evaluation.metrics import Ranking, comparable
 from dsmstore.evaluation.scored import Scored
 from dsmstore.reporting import counted
+from dsmstore.resources import Resources
 
 RELATIONS = ("coord", "hyper", "mero", "random_n")
-ALPHA = 0.05
+SAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -34,15 +37,27 @@ class Bless:
         return [(concept, relations[rows], scores[rows]) for concept, rows in groups.iter_rows()]
 
     @cached_property
-    def ap(self) -> pl.DataFrame:
-        """Table 1. A concept with no row of a relation is left out of that relation's mean."""
+    def _ap_by_concept(self) -> pl.DataFrame:
         rows = [
             (measure, *(float(ranking.average_precision(positive)) for positive in relations.T))
             for _, relations, scores in self._concepts
             for measure, ranking in zip(self.scored.scores.columns, map(Ranking, scores.T), strict=True)
         ]
-        each = pl.DataFrame(rows, ["measure", *RELATIONS], orient="row").fill_nan(None)
-        return each.group_by("measure", maintain_order=True).mean()
+        return pl.DataFrame(rows, ["measure", *RELATIONS], orient="row").fill_nan(None)
+
+    @cached_property
+    def ap(self) -> pl.DataFrame:
+        """Table 1. A concept with no row of a relation is left out of that relation's mean."""
+        return self._ap_by_concept.group_by("measure", maintain_order=True).mean()
+
+    def differences(self, resources: Resources) -> pl.DataFrame:
+        """Which differences in mean AP for hypernyms are real, by a paired bootstrap over the concepts."""
+        each = self._ap_by_concept.drop_nulls("hyper").partition_by("measure", as_dict=True)
+        if not each:
+            raise UsageError("No pair that the store covers has the relation hyper, so there is nothing to compare.")
+        columns = {str(name): rows["hyper"].to_numpy() for (name,), rows in each.items()}
+        means = {name: partial(np.inner, column / len(column)) for name, column in columns.items()}
+        return Bootstrap(means, len(next(iter(columns.values()))), SAMPLES, 0, resources).differences()
 
     @cached_property
     def nearest(self) -> pl.DataFrame:

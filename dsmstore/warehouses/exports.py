@@ -11,9 +11,11 @@ from dsmstore.reporting import counted, log
 from dsmstore.storage.damage import verify
 from dsmstore.storage.manifest import Manifest
 from dsmstore.surface.catalog import open_reader
+from dsmstore.surface.query import sql_rows
 from dsmstore.warehouses.dbt import to_dbt
 from dsmstore.warehouses.files import to_duckdb, to_parquet
 from dsmstore.warehouses.postgres import to_postgres
+from dsmstore.warehouses.publishing import publish
 from dsmstore.warehouses.spark_sql import to_spark
 
 USUAL_SCHEMA = "dsmstore"
@@ -30,18 +32,27 @@ def export(
     schema: str | None = None,
     space: str = "default",
     embedding: str | None = None,
+    query: str | None = None,
+    table: str | None = None,
 ) -> None:
-    """Write one commit of a store, with one of its spaces and one of its embeddings, all or not at all."""
+    """Write one commit of a store, with one space and one embedding, or else one query's rows: all or not at all."""
     to, destination = to.lower(), fspath(destination)
     if to not in (kinds := [*ON_DISK, "postgres"]):
         raise unknown_choice("export", to, kinds)
     if to != "postgres" and (schema is not None or scheme(destination)):
         raise UsageError(f"--to {to} writes to a local path, and takes neither a URL nor --schema.")
+    if (query is None) != (table is None) or (query is not None and to != "postgres"):
+        raise UsageError("--query and --table go together, with --to postgres. For a file, use: dsmstore sql -o FILE")
+    schema = USUAL_SCHEMA if schema is None else schema
     with closing(session):
-        reader = open_reader(folder, manifest, session, space, embedding, plain=True)
+        reader = open_reader(folder, manifest, session, space, embedding, plain=query is None)
+        if query is not None and table is not None:
+            if (rows := sql_rows(reader, query)) is None:
+                raise UsageError("--query has to end in a statement that gives rows.")
+            log.info(publish(rows, destination, schema, table, replace))
+            return
         verify(folder, manifest)
         if to == "postgres":
-            schema = USUAL_SCHEMA if schema is None else schema
             destination = f"the schema {schema} of {to_postgres(reader, destination, schema, replace)}"
         else:
             ON_DISK[to](reader, Path(destination), replace)

@@ -68,14 +68,29 @@ TAKEN = """
 
 def to_postgres(reader: Reader, url: str, schema: str, replace: bool) -> str:
     """An earlier export is emptied and filled again, so grants on it and views of it stay. Gives the server's name."""
-    if not is_postgres(url):
-        raise UsageError("Give a URL such as postgresql://HOST/DATABASE, or postgresql:// to use PGHOST and the like.")
-    if not 0 < len(schema.encode()) <= 63:
-        raise UsageError("--schema takes a name of 1 to 63 bytes.")
-    with closing(Postgres(url)) as server:
+    with closing(connect(url, schema)) as server:
         _Export(reader, server, schema).run(replace)
         server.commit()
     return server.name
+
+
+def connect(url: str, schema: str) -> Postgres:
+    if not is_postgres(url):
+        raise UsageError("Give a URL such as postgresql://HOST/DATABASE, or postgresql:// to use PGHOST and the like.")
+    check_name("--schema", schema)
+    return Postgres(url)
+
+
+def check_name(option: str, name: str) -> None:
+    """The server would cut a longer one short."""
+    if not 0 < len(name.encode()) <= 63:
+        raise UsageError(f"{option} takes a name of 1 to 63 bytes.")
+
+
+def ensure_schema(server: Postgres, schema: str) -> None:
+    """CREATE SCHEMA IF NOT EXISTS would need the right to create one even where it exists."""
+    if not server.fetch("SELECT 1 FROM pg_namespace WHERE nspname = $1", schema):
+        server.run(f"CREATE SCHEMA {identifier(schema)}")
 
 
 class _Export:
@@ -87,9 +102,7 @@ class _Export:
         server, names = self._server, {f"dsm.{name}": f"{self._in}dsm_{name}" for name in TABLES}
         indexes = [f"dsm_{name}_by_{column}" for name, table in TABLES.items() for column in table.indexes]
         self._claim([*scripts("views"), *(f"dsm_{name}" for name in TABLES), *indexes], replace)
-        # CREATE SCHEMA IF NOT EXISTS would need the right to create one even where it exists.
-        if not server.fetch("SELECT 1 FROM pg_namespace WHERE nspname = $1", self._schema):
-            server.run(f"CREATE SCHEMA {identifier(self._schema)}")
+        ensure_schema(server, self._schema)
         if emptied := [names[f"dsm.{name}"] for name in TABLES if f"dsm_{name}" in self._taken]:
             server.run(f"TRUNCATE {', '.join(emptied)}")
         weights = f"(SELECT *, (link_id::bigint << 32) + context_id AS feature_id FROM {names['dsm.weights']})"

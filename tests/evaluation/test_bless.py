@@ -95,3 +95,11 @@ def test_tukey_on_the_real_tuples(wiki, shared):
         assert difference == pytest.approx(groups[relation].mean() - groups[other].mean())
         assert difference - low == pytest.approx(margin, rel=0.002)
         assert significant == (abs(difference) > margin)
+
+
+def test_differences_on_the_real_tuples(wiki, shared):
+    found = wiki.evaluate_bless(shared / "gold/BLESS.txt", ["invcl", "cosine"], table="differences")
+    row = found.filter(measure="invcl", other="cosine").row(0, named=True)
+    assert row["difference"] == pytest.approx(0.3418 - 0.2341, abs=1e-3)
+    assert 0 < row["low"] < row["difference"] < row["high"]
+    assert row["real"]

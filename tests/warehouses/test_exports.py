@@ -145,3 +145,24 @@ def test_a_broken_or_refused_load_changes_nothing(zoo, store_of, database, relay
     assert database.rows("SELECT count(*), to_regnamespace('fresh') IS NULL FROM dsmstore.tuples") == [(10, True)]
     with services.reserved_port() as port, pytest.raises(dsmstore.ServiceError, match="Connection refused"):
         zoo.export(f"postgresql://{HOST}:{port}/db", "postgres")
+
+
+def test_a_query_is_published_whole_or_not_at_all(zoo, database):
+    def publish(query, table='my "scores"', **options):
+        zoo.export(database.url, "postgres", query=query, table=table, **options)
+
+    scores = "SELECT word, weedsprec(word, 'animal') AS score, current_date AS day FROM words WHERE word = '{}'"
+    publish(scores.format("lion-n"))
+    database.run('CREATE VIEW mine AS SELECT word, score FROM dsmstore."my ""scores"""', "CREATE TABLE dsmstore.own ()")
+    with pytest.raises(dsmstore.UsageError, match="--replace"):
+        publish(scores.format("cat-n"))
+    with pytest.raises(dsmstore.UsageError, match="not an earlier result"):
+        publish(scores.format("cat-n"), "own", replace=True)
+    with pytest.raises(dsmstore.DsmError, match="midway"):
+        failing = (
+            "SELECT CASE WHEN i < 3e5 THEN 'x' ELSE error('midway') END AS word, 0e0 AS score, current_date AS day"
+        )
+        publish(f"{failing} FROM range(400000) AS t(i)", replace=True)
+    assert database.rows("SELECT * FROM mine") == [("lion-n", pytest.approx(7 / 19))]
+    publish(scores.format("cat-n"), replace=True)
+    assert database.rows("SELECT * FROM mine") == [("cat-n", 1)]

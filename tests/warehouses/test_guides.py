@@ -3,6 +3,7 @@
 import os
 import shlex
 
+import polars as pl
 import pytest
 
 import dsmstore
@@ -61,3 +62,13 @@ def test_spark(run, spark, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(manual, "on_a_terminal", shared)
     run("spark.md")
+
+
+def test_the_daily_job(run, server, tmp_path, write):
+    write(ZOO[:6], "counts-2027-01-01.tsv")
+    write(ZOO[6:], "counts-2027-01-02.tsv")
+    pairs = pl.DataFrame({"hyponym": ["cat", "griffin"], "hypernym": "animal", "batch": 7})
+    pairs.write_parquet(tmp_path / "pairs.parquet")
+    run("../tutorials/daily.md")
+    expected = dsmstore.ingest(tmp_path / "whole", table(ZOO), weighting="plmi").score(pairs).rows()
+    assert server.rows("SELECT * FROM dsmstore.scores ORDER BY hyponym") == [pytest.approx(row) for row in expected]
