@@ -1,11 +1,12 @@
 """A query's rows as one table in PostgreSQL, such as the scores of a day's pairs."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
 from dsmstore.engines.duck import Rows, querying
 from dsmstore.engines.quoting import identifier, literal
-from dsmstore.errors import UsageError
+from dsmstore.errors import QueryError, UsageError
 from dsmstore.formats.output import describe
 from dsmstore.reporting import counted
 from dsmstore.warehouses.postgres import BATCH_ROWS, TAKEN, TYPES, check_name, connect, ensure_schema
@@ -48,8 +49,15 @@ def publish(rows: Rows, url: str, schema: str, table: str, replace: bool) -> str
         server.run(f"COMMENT ON TABLE {name} IS {literal(MARK)}")
         with querying():
             batches: Any = rows.connection.sql(rows.query).to_arrow_reader(BATCH_ROWS)
-            server.load(schema, table, batches.schema, batches)
+        server.load(schema, table, batches.schema, _checked(batches))
         ((count,),) = server.fetch(f"SELECT count(*) FROM {name}")
         server.run(f"ANALYZE {name}")
         server.commit()
     return f"Exported {counted(count, 'row')} to {where}."
+
+
+def _checked(batches: Any) -> Iterator[Any]:
+    try:
+        yield from batches
+    except OSError as error:  # Arrow's name for a query that fails midway
+        raise QueryError(str(error)) from None
