@@ -13,7 +13,8 @@ from discovery_data import PAIRS, TASKS, Data, is_for_tuning
 from dsmstore.discovery.hybrid.learning import Lesson, learn
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.ranker import pool
-from dsmstore.discovery.hybrid.signals import Block
+from dsmstore.discovery.hybrid.signals import inclusion, signals
+from dsmstore.discovery.hybrid.votes import Block
 from dsmstore.discovery.hybrid.weights import PROFILES, TABLE
 from dsmstore.discovery.inputs import load_terms
 from dsmstore.engines.duck import Session
@@ -30,10 +31,11 @@ READINGS = {
     ("vector",): 0.5,
     ("space",): 0.5,
 }
+CHEAP = (EVERYTHING, ("isa",), ("space", "vector"))  # the readings of the largest store
 IMPORTANCE = {"medical": 1.5, "music": 1, "english": 1, "bless": 1, "evalution": 0.3, "weeds": 0.3}
 # Evidence for a pair must never count against it. The gold lists leave out many true hypernyms that the
 # corpora state, so on their own they would give a statement too little weight.
-RISING = "stated_head head tail chain form neighbours above far_above narrower kin total is_head invcl is_stated"
+RISING = "head tail form neighbours voters above far_above narrower kin kin_back is_head invcl support"
 LIMITS = dict.fromkeys(RISING.split(), (0, np.inf)) | dict.fromkeys(("reversed", "is_narrower"), (-np.inf, 0))
 LIMITS |= {"stated": (0.2, np.inf), "count": (0.5, np.inf)}
 CAUTION = 2e-3
@@ -73,8 +75,8 @@ def of_task(data, task, sources, weight):
     block = Block(evidence.knowledge, terms)
     rows, others = pool(block, np.unique(candidates[candidates >= 0]), 15)
     right = np.isin(rows.astype(np.int64) << 32 | others, np.repeat(np.arange(len(gold)), sizes) << 32 | answers)
-    signals = block.signals(rows, others) | block.inclusion(rows, others)
-    return Sample(task, sources, weight * IMPORTANCE[task], signals, rows, right, sizes, block.profiles)
+    values = signals(block, rows, others) | inclusion(block, rows, others)
+    return Sample(task, sources, weight * IMPORTANCE[task], values, rows, right, sizes, block.profiles)
 
 
 def of_pairs(data, store, sources, weight):
@@ -89,14 +91,14 @@ def of_pairs(data, store, sources, weight):
         kept = kept[np.argsort(narrow[kept], stable=True)]
         terms, rows = np.unique(narrow[kept], return_inverse=True)
         block, right = Block(evidence.knowledge, terms), np.array([line[2] == "True" for line in lines])[kept]
-        signals = block.signals(rows, broad[kept]) | block.inclusion(rows, broad[kept])
+        values = signals(block, rows, broad[kept]) | inclusion(block, rows, broad[kept])
         sizes = np.bincount(rows, right).astype(int)
-        yield Sample(name, sources, weight * IMPORTANCE[name], signals, rows, right, sizes, block.profiles)
+        yield Sample(name, sources, weight * IMPORTANCE[name], values, rows, right, sizes, block.profiles)
 
 
 def gather(data, readings=READINGS):
     for sources, weight in readings.items():
-        yield from (of_task(data, task, sources, weight) for task in TASKS)
+        yield from (of_task(data, task, sources, weight) for task in TASKS if task != "english" or sources in CHEAP)
         if "vector" in sources:
             yield from of_pairs(data, "english", sources, 0.3 * weight)
         else:
@@ -130,7 +132,7 @@ def main():
     parser.add_argument("stores", type=Path, help="where the stores are built and kept")
     arguments = parser.parse_args()
     samples = list(gather(Data(arguments.data, arguments.stores)))
-    names = list(samples[0].signals)
+    names = [name for name in samples[0].signals if name != "constant"]
     write([*names, "constant"], [fit(samples, profile, names) for profile in range(len(PROFILES))])
 
 

@@ -124,6 +124,7 @@ class Store:
         any_pos: bool = False,
         semeval: bool = False,
         evidence: bool = False,
+        examples: Any = None,
         space: str | None = None,
         embedding: str | None = None,
         encoding: str | None = None,
@@ -131,13 +132,34 @@ class Store:
         """The top k hypernyms of a term, a list, a table or a file (as a `Path`); with None, of every word.
 
         With `semeval`, each given term has one row, with a list of `answers` that `evaluate_semeval` takes.
+        `examples` is a tuple of (terms, gold), or a file, table or list of known pairs.
         """
         from dsmstore.discovery.discover import discover
 
-        reader, plain = self._reader(space, embedding), candidates is None and not (semeval or evidence)
+        reader, plain = (
+            self._reader(space, embedding),
+            candidates is None and examples is None and not (semeval or evidence),
+        )
         if plain and (quick := self._quick(reader).discover(terms, method, k, hyponyms, any_pos)) is not None:
             return quick
-        return discover(reader, terms, method, k, candidates, hyponyms, any_pos, encoding, semeval, evidence).frame()
+        return discover(
+            reader, terms, method, k, candidates, hyponyms, any_pos, encoding, semeval, evidence, examples
+        ).frame()
+
+    @_diagnosed
+    def cross_validate(
+        self,
+        examples: Any,
+        *,
+        candidates: Any = None,
+        space: str | None = None,
+        embedding: str | None = None,
+        encoding: str | None = None,
+    ) -> pl.DataFrame:
+        """How well `discover` answers the examples' own terms, with and without the other examples."""
+        from dsmstore.evaluation.cross_validation import cross_validate
+
+        return cross_validate(self._reader(space, embedding), examples, candidates, encoding)
 
     @_diagnosed
     def explain(
@@ -163,6 +185,7 @@ class Store:
         min_score: float | None = None,
         parents: int = 1,
         evidence: bool = False,
+        examples: Any = None,
         output: Pathish | None = None,
         format: str | None = None,
         base_iri: str | None = None,
@@ -175,7 +198,7 @@ class Store:
         from dsmstore.formats.hierarchy import drawing_writer
 
         write = drawing_writer(output, format, base_iri, terms)
-        found = taxonomy(self._reader(space, embedding), terms, min_score, parents, evidence, None, encoding)
+        found = taxonomy(self._reader(space, embedding), terms, min_score, parents, evidence, examples, encoding)
         write(found.hierarchy())
         return found.edges.frame()
 

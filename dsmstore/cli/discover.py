@@ -7,12 +7,15 @@ from dsmstore.cli.cluster import Engine, Master, is_spark, on_spark
 from dsmstore.cli.options import (
     Embedding,
     Encoding,
+    ExamplePairs,
+    Examples,
     MemoryLimit,
     Output,
     ShowEvidence,
     Space,
     StorePath,
     Threads,
+    given_examples,
     read_store,
 )
 from dsmstore.cli.printing import Printer
@@ -33,6 +36,11 @@ def discover(
     any_pos: Annotated[bool, Option("--any-pos", help="Answer with any part of speech, not only the term's.")] = False,
     hyponyms: Annotated[bool, Option("--hyponyms", help="Find the kinds of each term instead.")] = False,
     evidence: ShowEvidence = False,
+    examples: Examples = None,
+    example_pairs: ExamplePairs = None,
+    cross_validate: Annotated[
+        bool, Option("--cross-validate", help="In place of answers, report the quality on the examples themselves.")
+    ] = False,
     space: Space = "default",
     embedding: Embedding = None,
     encoding: Encoding = None,
@@ -54,23 +62,40 @@ def discover(
     \b
     Examples:
       dsmstore discover wiki lion --evidence
+      dsmstore discover wiki --terms new.txt --examples terms.txt gold.txt
+      dsmstore discover wiki --example-pairs known.csv --cross-validate
       dsmstore discover wiki --all -m cosine -k 5 -o neighbours.parquet
       dsmstore discover wiki --terms data.txt -m adapt --format semeval -o answers.txt
     """
     from dsmstore.discovery.discover import discover
 
-    if bool(words) + bool(terms) + every_word != 1:
-        raise UsageError("Give one of: some terms, --terms FILE, or --all.")
+    known, files = (
+        given_examples(examples, example_pairs),
+        (terms, candidates, method, example_pairs, *(examples or ())),
+    )
+    if bool(words) + bool(terms) + every_word + cross_validate != 1:
+        raise UsageError("Give one of: some terms, --terms FILE, or --all; or else --cross-validate alone.")
+    if cross_validate and (not known or hyponyms or evidence or (method or "hybrid").lower() != "hybrid"):
+        raise UsageError(
+            "--cross-validate needs --examples or --example-pairs, and takes no -m, --hyponyms or --evidence."
+        )
     if is_spark(engine, master):
-        if evidence:
-            raise UsageError("--evidence does not run on Spark. Leave out --engine.")
+        if evidence or known:
+            raise UsageError("--evidence and examples do not run on Spark. Leave out --engine.")
         options: dict[str, Any] = {"candidates": candidates, "hyponyms": hyponyms, "any_pos": any_pos}
         settings = store, master, space, threads, memory_limit
         with on_spark(*settings, format, output, terms, candidates) as (cluster, write):
             write(cluster.discover(words or terms, method, k, encoding=encoding, **options))
         return
     semeval = (format or "").lower() == "semeval"
-    printer = Printer("tsv" if semeval else format, output, terms, candidates, method)
+    printer = Printer("tsv" if semeval else format, output, *files)
     reader = read_store(store, space, threads, memory_limit, embedding)
-    rows = discover(reader, words or terms, method, k, candidates, hyponyms, any_pos, encoding, semeval, evidence)
+    if cross_validate:
+        from dsmstore.evaluation import cross_validation
+
+        printer.print_frame(reader.session, cross_validation.cross_validate(reader, known, candidates, encoding))
+        return
+    rows = discover(
+        reader, words or terms, method, k, candidates, hyponyms, any_pos, encoding, semeval, evidence, known
+    )
     (printer.print_lists if semeval else printer.print)(rows)

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from dsmstore.errors import UsageError
+
 if TYPE_CHECKING:
     from dsmstore.discovery.evidence import Reader
     from dsmstore.engines.duck import Session
@@ -28,6 +30,13 @@ Measures = Annotated[
     list[str] | None,
     Option("--measure", "-m", metavar="MEASURE", help="A measure's name, or your own .sql file. Repeatable."),
 ]
+Examples = Annotated[
+    tuple[Path, Path] | None,
+    Option(metavar="TERMS GOLD", help="Learn from a list of terms, and a file with a line of hypernyms for each."),
+]
+ExamplePairs = Annotated[
+    Path | None, Option(metavar="FILE", help="Learn from a table of known pairs of hyponym and hypernym.")
+]
 ShowEvidence = Annotated[
     bool, Option("--evidence", help="Show what supports each answer: a sentence, neighbours, shared features.")
 ]
@@ -44,6 +53,12 @@ Threads = Annotated[int | None, Option(metavar="N", help="Threads to use. By def
 MemoryLimit = Annotated[
     str | None, Option(metavar="SIZE", help="Memory to use, such as 4GB. By default, up to 80% of the machine's.")
 ]
+
+
+def given_examples(examples: tuple[Path, Path] | None, pairs: Path | None) -> tuple[Path, Path] | Path | None:
+    if examples and pairs:
+        raise UsageError("Give --examples or --example-pairs, not both.")
+    return examples or pairs
 
 
 def new_session(threads: int | None = None, memory_limit: str | None = None) -> "Session":

@@ -7,12 +7,15 @@ from typer import Option
 from dsmstore.cli.options import (
     Embedding,
     Encoding,
+    ExamplePairs,
+    Examples,
     MemoryLimit,
     Output,
     ShowEvidence,
     Space,
     StorePath,
     Threads,
+    given_examples,
     read_store,
 )
 from dsmstore.cli.printing import Printer
@@ -25,6 +28,8 @@ def taxonomy(
     min_score: Annotated[float, Option(metavar="X", help="The least hybrid score of an edge.")] = MIN_SCORE,
     parents: Annotated[int, Option(metavar="N", help="The most parents that a term may have.")] = 1,
     evidence: ShowEvidence = False,
+    examples: Examples = None,
+    example_pairs: ExamplePairs = None,
     base_iri: Annotated[str, Option(metavar="IRI", help="What the IRIs of SKOS concepts start with.")] = BASE_IRI,
     space: Space = "default",
     embedding: Embedding = None,
@@ -52,9 +57,9 @@ def taxonomy(
 
     path = None if str(output) == "-" else output
     format = hierarchy_format(format, path, path is None and sys.stdout.isatty(), base_iri)
-    printer = Printer("tsv" if format in DRAWINGS else format, output, terms)
+    printer = Printer("tsv" if format in DRAWINGS else format, output, terms, example_pairs, *examples or ())
     reader = read_store(store, space, threads, memory_limit, embedding)
-    found = taxonomy(reader, terms, min_score, parents, evidence, None, encoding)
+    found = taxonomy(reader, terms, min_score, parents, evidence, given_examples(examples, example_pairs), encoding)
     if format in DRAWINGS:
         printer.text(drawn(found.hierarchy(), format, base_iri))
     else:

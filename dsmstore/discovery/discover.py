@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from dsmstore.discovery.evidence import Reader
+from dsmstore.discovery.evidence import Evidence, Reader
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.inputs import look_up_terms, note_unknown
 from dsmstore.discovery.methods import DEFAULT, Name, choose
@@ -26,6 +26,7 @@ def discover(
     encoding: str | None = None,
     semeval: bool = False,
     show_evidence: bool = False,
+    examples: Any = None,
 ) -> Rows:
     """term, rank, hypernym and score, for the given terms or, with None, for every word.
 
@@ -40,6 +41,33 @@ def discover(
     session = reader.session.fork()
     evidence = chosen.evidence(reader, session)
     words = f"({evidence.vocabulary})"
+    if examples is not None:
+        if not isinstance(evidence, Hybrid):
+            raise UsageError(f"Only hybrid learns from examples, and {chosen.name} does not. Leave out -m.")
+        evidence.read_examples(examples, encoding)
+    prepare(evidence, terms, candidates, encoding)
+    pos = "NULL::VARCHAR AS pos" if any_pos or candidates is not None else "pos"
+    session.keep("wanted", f"SELECT word_id, {pos} FROM {words} SEMI JOIN terms USING (word_id)")
+    evidence.search(chosen, k, hyponyms)
+    if show_evidence:
+        from dsmstore.discovery.hybrid.support import with_evidence
+
+        hybrid = evidence if isinstance(evidence, Hybrid) else Hybrid(reader, session)
+        pair = ("hyponym", "term") if hyponyms else ("term", "hypernym")
+        return session.rows(with_evidence(hybrid, answers(hyponyms), *pair))
+    if not semeval:
+        return session.rows(answers(hyponyms))
+    plain = "replace(CASE WHEN pos IS NULL THEN spelling ELSE left(spelling, -2) END, '_', ' ')"
+    numbered = "FROM terms" if terms is None else "SELECT row_number() OVER () AS position, term FROM given_asked_terms"
+    spelled = f"SELECT word_id, {plain if candidates is None else 'spelling'} AS answer FROM candidates"
+    return session.rows(
+        compose("SELECT term, answers FROM submission ORDER BY position", lines=numbered, spelled=spelled)
+    )
+
+
+def prepare(evidence: Evidence, terms: Any, candidates: Any, encoding: str | None) -> None:
+    """Make the tables `terms` and `candidates`, and warn of what is unknown. None means every word."""
+    session, words = evidence.session, f"({evidence.vocabulary})"
     # Looking up a term may add it to the vocabulary, so the vocabulary is taken first.
     if candidates is None:
         session.keep("candidates", f"SELECT word_id, pos, word AS spelling FROM {words}")
@@ -59,23 +87,6 @@ def discover(
         )
     note_unknown(evidence, "FROM terms WHERE word_id IS NULL", "term", "so there is no answer")
     evidence.note_guesses("terms")
-    pos = "NULL::VARCHAR AS pos" if any_pos or candidates is not None else "pos"
-    session.keep("wanted", f"SELECT word_id, {pos} FROM {words} SEMI JOIN terms USING (word_id)")
-    evidence.search(chosen, k, hyponyms)
-    if show_evidence:
-        from dsmstore.discovery.hybrid.support import with_evidence
-
-        hybrid = evidence if isinstance(evidence, Hybrid) else Hybrid(reader, session)
-        pair = ("hyponym", "term") if hyponyms else ("term", "hypernym")
-        return session.rows(with_evidence(hybrid, answers(hyponyms), *pair))
-    if not semeval:
-        return session.rows(answers(hyponyms))
-    plain = "replace(CASE WHEN pos IS NULL THEN spelling ELSE left(spelling, -2) END, '_', ' ')"
-    numbered = "FROM terms" if terms is None else "SELECT row_number() OVER () AS position, term FROM given_asked_terms"
-    spelled = f"SELECT word_id, {plain if candidates is None else 'spelling'} AS answer FROM candidates"
-    return session.rows(
-        compose("SELECT term, answers FROM submission ORDER BY position", lines=numbered, spelled=spelled)
-    )
 
 
 def answers(hyponyms: bool) -> str:

@@ -50,6 +50,9 @@ def taxonomy(
         raise UsageError("--min-score must be from 0 to 1, and --parents 1 or more.")
     session = reader.session.fork()
     hybrid = Hybrid(reader, session)
+    if examples is not None:
+        hybrid.read_examples(examples, encoding)
+        session.keep("candidates", hybrid.vocabulary)
     look_up_terms(hybrid, "terms", Path(terms) if isinstance(terms, str) else terms, encoding)
     hybrid.settle("terms")
     note_unknown(hybrid, "FROM terms WHERE word_id IS NULL", "term", "so left at the top")

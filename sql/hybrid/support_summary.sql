@@ -3,7 +3,7 @@ SELECT
     pair,
     nullif(concat_ws(
         '; ',
-        'given ' || min(detail) FILTER (kind = 'given'),
+        min(kind) FILTER (kind = 'given'),
         'stated ' || min(detail) FILTER (kind = 'stated'),
         'ends in ' || min(detail) FILTER (kind = 'ending'),
         'head ' || min(detail) FILTER (kind = 'head'),

@@ -39,7 +39,7 @@ def test_the_search_finds_what_scoring_every_pair_would(world):
 
 def test_a_score_depends_on_neither_the_batch_nor_the_threads(world, monkeypatch):
     together = world.discover(["sea lion", "lion", "old sea lion", "colitis"], k=2)
-    monkeypatch.setattr(ranker, "BLOCK_TERMS", 1)
+    monkeypatch.setattr(ranker.Ranker, "block_terms", 1)
     alone = dsmstore.open(world.path, threads=1).discover(["old sea lion", "colitis"], k=2)
     assert together.filter(pl.col("term").is_in(alone["term"].to_list())).equals(alone)
 

@@ -74,7 +74,7 @@ def learn(lessons: Sequence[Lesson], prior: Array, caution: float, limits: Array
         return total, slopes
 
     bounds = [tuple(each) for each in limits * scale[:, None]] + [(None, None)] * groups
-    start = np.append(prior * scale, np.full(groups, -4.0))
+    start = np.append(prior * scale, np.full(groups, mean @ prior if prior.any() else -4))
     found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": steps}).x
     weights = found[:size] / scale
     return weights, found[size:] - mean @ weights

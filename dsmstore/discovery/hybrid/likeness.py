@@ -12,7 +12,7 @@ from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
 from dsmstore.spaces.measures import load_measure
 from dsmstore.spaces.scoring import score_ids, search_ids
 
-MEASURES = ("cosine", "invcl", "lin", "clarkede", "weedsprec")
+MEASURES = ("cosine", "invcl", "lin")
 DOT_ROWS = 1 << 11
 
 

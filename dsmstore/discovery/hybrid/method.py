@@ -1,19 +1,20 @@
 """`hybrid` in the table of methods."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dsmstore.discovery.evidence import Evidence, Method, Reader
 from dsmstore.discovery.hybrid.joining import SOURCES, join_vocabularies
-from dsmstore.discovery.inputs import note_unknown
+from dsmstore.discovery.inputs import load_pairs, note_unknown
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import Script, compose
+from dsmstore.errors import UsageError
 from dsmstore.reporting import counted, listed, log
 
 if TYPE_CHECKING:
+    from dsmstore.discovery.hybrid.knowledge import Knowledge
     from dsmstore.discovery.hybrid.ranker import Ranker
-    from dsmstore.discovery.hybrid.signals import Knowledge
 
 HEADER = """
 -- Hybrid: patterns and their chains, heads, neighbours' hypernyms, inclusion and generality, weighed together.
@@ -30,6 +31,7 @@ class Hybrid(Evidence):
 
     def __init__(self, reader: Reader, session: Session, sources: tuple[str, ...] = tuple(SOURCES)) -> None:
         super().__init__(reader, session)
+        self.has_examples = False
         self.stored = join_vocabularies(reader, session, sources)
 
     @staticmethod
@@ -47,7 +49,7 @@ class Hybrid(Evidence):
     @cached_property
     def knowledge(self) -> "Knowledge":
         """It is of the words that have been looked up so far."""
-        from dsmstore.discovery.hybrid.signals import Knowledge
+        from dsmstore.discovery.hybrid.knowledge import Knowledge
 
         return Knowledge(self.reader, self.session, self.stored)
 
@@ -55,7 +57,39 @@ class Hybrid(Evidence):
     def ranker(self) -> "Ranker":
         from dsmstore.discovery.hybrid.ranker import Ranker
 
+        if self.has_examples:
+            return self.taught(*self.example_pairs(), self.ids("candidates"))
         return Ranker(self.knowledge)
+
+    def read_examples(self, source: Any, encoding: str | None) -> None:
+        """Make the table `examples`. The ranker then learns from it, for the tables `terms` and `candidates`."""
+        from dsmstore.formats.examples import read_examples
+
+        examples = read_examples(source, self.session.resources, encoding)
+        load_pairs(self.session, [(term, word) for term, words in examples.items() for word in words])
+        self.look_up("lookup", "SELECT unnest([hyponym, hypernym]) AS term FROM given_pairs")
+        numbered = "SELECT row_number() OVER () AS position, * FROM given_pairs"
+        self.session.keep("examples", compose("FROM resolved WHERE missing IS NULL", pairs=numbered, lookup=""))
+        note_unknown(self, "FROM lookup WHERE word_id IS NULL", "example word", "so left out")
+        if not self.session.fetch("FROM examples LIMIT 1"):
+            raise UsageError("Every example has an ambiguous word. Add a suffix such as -n.")
+        self.has_examples = True
+
+    def example_pairs(self) -> tuple["Array", "Array"]:
+        from dsmstore.formats.arrays import to_numpy
+
+        narrow, broad = self.session.arrow("SELECT DISTINCT hyponym_id, hypernym_id FROM examples ORDER BY ALL").columns
+        return to_numpy(narrow), to_numpy(broad)
+
+    def taught(self, hyponyms: "Array", hypernyms: "Array", candidates: "Array") -> "Ranker":
+        import numpy as np
+
+        from dsmstore.discovery.hybrid.taught import TaughtRanker
+
+        typed = "SELECT word_id, term FROM terms UNION SELECT hyponym_id, hyponym FROM examples"
+        named = self.ids(rf"({typed}) WHERE word_id IS NOT NULL AND regexp_matches(term, '^\p{{Lu}}')")
+        capitals = np.bincount(named, minlength=self.knowledge.words.size) > 0
+        return TaughtRanker(self.knowledge, hyponyms, hypernyms, capitals, candidates)
 
     def look_up(self, table: str, asked: str) -> None:
         session = self.session
@@ -74,15 +108,18 @@ class Hybrid(Evidence):
         """A word that the store lacks is unknown after all, unless its spelling says something."""
         from dsmstore.formats.arrays import to_table
 
-        self.session.attach("blanks", to_table(word_id=self.ranker.blanks()))
+        self.session.attach("blanks", to_table(word_id=self.knowledge.blanks()))
+        taught = "SELECT unnest([hyponym_id, hypernym_id]) FROM examples"
+        blanks = f"FROM blanks EXCEPT {taught}" if self.has_examples else "FROM blanks"
         for table in tables:
-            self.session.run(f"UPDATE {table} SET word_id = NULL WHERE word_id IN (FROM blanks)")
+            self.session.run(f"UPDATE {table} SET word_id = NULL WHERE word_id IN ({blanks})")
 
     def note_guesses(self, table: str) -> None:
         from dsmstore.formats.arrays import to_table
 
         self.session.attach("guesses", to_table(word_id=(self.knowledge.words.singular >= self.stored).nonzero()[0]))
         guessed = f"SELECT term, choices FROM {table} SEMI JOIN guesses USING (word_id)"
+        guessed += " ANTI JOIN examples ON hyponym_id = word_id" * self.has_examples
         note_unknown(self, guessed, "term", "so only the spelling is evidence")
 
     def score(self, methods: list[Method]) -> None:

@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from dsmstore.discovery.hybrid.joining import step
-from dsmstore.discovery.hybrid.matrices import Matrix, at, ranks, rows_of
+from dsmstore.discovery.hybrid.matrices import at, ranks, rows_of
 from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.hybrid.signals import Block
+from dsmstore.discovery.hybrid.ranker import Ranker
+from dsmstore.discovery.hybrid.votes import Block
 from dsmstore.engines.scripts import compose
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
 
@@ -38,7 +39,7 @@ def gather_support(hybrid: Hybrid, pairs: str, top: int) -> None:
     session.attach("plain_ids", to_table(word_id=words.isa_id[graph.has_pairs], plain=graph.plain[graph.has_pairs]))
     session.keep("plain_words", "SELECT DISTINCT word, plain FROM plain_ids JOIN dsm.isa_words USING (word_id)")
     for chosen, block, rows in hybrid.ranker.pairs(narrow, "Gathering evidence"):
-        for kind, places, details, weights in _witnesses(block, rows, graph.plain[broad[chosen]]):
+        for kind, places, details, weights in _witnesses(hybrid.ranker, block, rows, graph.plain[broad[chosen]]):
             order = ranks(places, np.arange(len(places)), weights) + 1
             table = to_table(pair=numbers[chosen][places], rank=order, detail=details, weight=weights)
             session.attach("witnesses", table.filter(to_arrow(order <= top)))
@@ -63,19 +64,13 @@ def _add_stored(hybrid: Hybrid, numbers: Array, narrow: Array, broad: Array, top
         session.run(f"INSERT INTO support SELECT *, NULL FROM ({step(name)}) WHERE rank <= $top", top=top)
 
 
-def _witnesses(block: Block, rows: Array, broad: Array) -> Iterator[tuple[str, Array, pa.Array, Array]]:
+def _witnesses(ranker: Ranker, block: Block, rows: Array, broad: Array) -> Iterator[tuple[str, Array, pa.Array, Array]]:
     """For each kind of vote: which pair it is for, who cast it, and its weight."""
-    words, graph = block.knowledge.words, block.knowledge.graph
+    words = block.knowledge.words
     for kind, votes in (("head", block.heads), ("ending", block.votes["tail"])):
         places = np.flatnonzero(at(votes, rows, broad))
         yield kind, places, words.texts.take(to_arrow(broad[places])), np.ones(len(places))
-    routes: dict[str, tuple[Matrix, Matrix, pa.Array]] = {
-        "chain": (block.links, graph.up, words.texts),
-        "neighbour": (block.voters, graph.up, words.texts),
-        "form": block.forms,
-        "answer": (block.leaders, graph.narrower, words.texts),
-    }
-    for kind, (voters, votes, names) in (routes | block.more_routes).items():
+    for kind, (voters, votes, names) in ranker.routes(block).items():
         cells = voters[rows]
         places = rows_of(cells)
         weights = cells.data * at(votes, cells.indices, broad[places])
