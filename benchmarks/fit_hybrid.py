@@ -32,10 +32,10 @@ READINGS = {
     ("space",): 0.5,
 }
 CHEAP = (EVERYTHING, ("isa",), ("space", "vector"))  # the readings of the largest store
-IMPORTANCE = {"medical": 1.5, "music": 1, "english": 1, "bless": 1, "evalution": 0.3, "weeds": 0.3}
+IMPORTANCE = {"medical": 2, "music": 1, "english": 1, "bless": 1.3, "evalution": 0.3, "weeds": 0.8}
 # Evidence for a pair must never count against it. The gold lists leave out many true hypernyms that the
 # corpora state, so on their own they would give a statement too little weight.
-RISING = "head tail form neighbours voters above far_above narrower kin kin_back is_head invcl support"
+RISING = "head tail form neighbours voters above far_above narrower kin kin_reversed is_head invcl support"
 LIMITS = dict.fromkeys(RISING.split(), (0, np.inf)) | dict.fromkeys(("reversed", "is_narrower"), (-np.inf, 0))
 LIMITS |= {"stated": (0.2, np.inf), "count": (0.5, np.inf)}
 CAUTION = 2e-3
@@ -100,7 +100,7 @@ def gather(data, readings=READINGS):
     for sources, weight in readings.items():
         yield from (of_task(data, task, sources, weight) for task in TASKS if task != "english" or sources in CHEAP)
         if "vector" in sources:
-            yield from of_pairs(data, "english", sources, 0.3 * weight)
+            yield from of_pairs(data, "english", sources, 0.15 * weight)
         else:
             yield from of_pairs(data, "tuples", sources, 1.5 if "space" in sources else weight)
 
@@ -132,7 +132,7 @@ def main():
     parser.add_argument("stores", type=Path, help="where the stores are built and kept")
     arguments = parser.parse_args()
     samples = list(gather(Data(arguments.data, arguments.stores)))
-    names = [name for name in samples[0].signals if name != "constant"]
+    names = [name for name in samples[0].signals if name not in ("constant", "chain")]  # `above` covers chains
     write([*names, "constant"], [fit(samples, profile, names) for profile in range(len(PROFILES))])
 
 

@@ -70,9 +70,12 @@ def prepare(evidence: Evidence, terms: Any, candidates: Any, encoding: str | Non
     session, words = evidence.session, f"({evidence.vocabulary})"
     # Looking up a term may add it to the vocabulary, so the vocabulary is taken first.
     if candidates is None:
-        session.keep("candidates", f"SELECT word_id, pos, word AS spelling FROM {words}")
+        session.keep("candidates", evidence.every_word)
     if terms is None:
-        session.keep("terms", f"SELECT word_id AS position, word AS term, word_id, NULL AS choices FROM {words}")
+        session.keep(
+            "terms",
+            f"SELECT word_id AS position, word AS term, word_id, NULL AS choices FROM ({evidence.stored_words})",
+        )
     if candidates is not None:
         look_up_terms(evidence, "listed", Path(candidates) if isinstance(candidates, str) else candidates, encoding)
     if terms is not None:

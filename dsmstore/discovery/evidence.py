@@ -62,6 +62,11 @@ class Evidence(ABC):
         """The vocabulary without anything that lookups have added."""
         return self.vocabulary
 
+    @property
+    def every_word(self) -> str:
+        """The candidates where none are given: word_id, pos, spelling."""
+        return f"SELECT word_id, pos, word AS spelling FROM ({self.vocabulary})"
+
     def look_up(self, table: str, asked: str) -> None:
         """Make a table like the step `lookup`, for the column `term` of the query `asked`."""
         self.session.keep(table, compose("FROM lookup", asked=asked, vocabulary=self.vocabulary))

@@ -52,7 +52,7 @@ def taxonomy(
     hybrid = Hybrid(reader, session)
     if examples is not None:
         hybrid.read_examples(examples, encoding)
-        session.keep("candidates", hybrid.vocabulary)
+        session.keep("candidates", hybrid.every_word)
     look_up_terms(hybrid, "terms", Path(terms) if isinstance(terms, str) else terms, encoding)
     hybrid.settle("terms")
     note_unknown(hybrid, "FROM terms WHERE word_id IS NULL", "term", "so left at the top")

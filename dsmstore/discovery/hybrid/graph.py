@@ -40,18 +40,6 @@ class Graph:
         self.below = shares(self.strengths.T.tocsr(), 1)
         self.narrower = shares(weighted(self.heads.T.tocsr(), self.hyponyms + 0.1), 1)
 
-        self._definitions(self.plain[owners])
-
-    def _definitions(self, of_id: Array) -> None:
-        query = (
-            "SELECT a.word_id, b.word_id, avg((pattern LIKE 'SUBJECT%')::INT) FROM dsm.sentences JOIN dsm.isa_words a ON a.word = hyponym JOIN dsm.isa_words b ON b.word = hypernym GROUP BY ALL"
-            + " LIMIT 0" * (not len(of_id))
-        )
-        narrow, broad, share = map(to_numpy, self.words.session.arrow(query).columns)
-        defined, every = (matrix(of_id[narrow], of_id[broad], self.words.shape, x) for x in (share, None))
-        self.defined, every = defined + defined @ self.heads, every + every @ self.heads
-        self.defining = np.log((self.defined.sum(axis=0) + 0.5) / (every.sum(axis=0) + 1.5) * 3)
-
     def plainly(self, cells: Matrix) -> Matrix:
         """The same cells, with each column moved to its word's plain form."""
         return matrix(rows_of(cells), self.plain[cells.indices], cells.shape, cells.data)

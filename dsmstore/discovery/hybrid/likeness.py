@@ -13,6 +13,7 @@ from dsmstore.spaces.measures import load_measure
 from dsmstore.spaces.scoring import score_ids, search_ids
 
 MEASURES = ("cosine", "invcl", "lin")
+TOP_FEATURES = 200
 DOT_ROWS = 1 << 11
 
 
@@ -60,8 +61,8 @@ class Vectors:
         if self._reader is None or not len(among) or not len(rows):
             return matrix(rows[:0], rows[:0], shape)
         parts, first, owners = self.parts[terms[rows]], len(self._owners), self._owners.copy()
-        owners[ids[among[owners[ids[among]] != among]]] = among[owners[ids[among]] != among]
-        owners[ids[np.intersect1d(among, self._owners)]] = np.intersect1d(among, self._owners)
+        stand_ins = among[~np.isin(owners[ids[among]], among)]  # they share a vector with a word that is not offered
+        owners[ids[stand_ins]] = stand_ins
         times = parts.data.astype(np.int64)
         starts = np.append(0, np.cumsum(times))[parts.indptr].astype(np.int32)
         lists = pa.ListArray.from_arrays(to_arrow(starts), to_arrow(np.repeat(parts.indices, times)))
@@ -116,6 +117,13 @@ class Contexts:
         """)
         places, words, scores = map(to_numpy, found.columns)
         return matrix(places, words, (len(terms), self._words.size), scores)
+
+    def top_features(self, terms: Array) -> tuple[Array, Array, Array]:
+        """The place of a term, a feature's id, and its weight."""
+        self._session.attach("term_ids", to_table(place=np.arange(len(terms)), word_id=self._words.space_id[terms]))
+        cells = f"FROM dsm.weights JOIN term_ids USING (word_id) WHERE rank <= {TOP_FEATURES} ORDER BY place, rank"
+        table = self._session.arrow(f"SELECT place, feature_id, weight::DOUBLE {cells}")
+        return to_numpy(table.column(0)), to_numpy(table.column(1)), to_numpy(table.column(2))
 
     def measures(self, hyponyms: Array, hypernyms: Array) -> dict[str, Array]:
         """0 where a word has no features."""

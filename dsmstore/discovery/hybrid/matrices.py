@@ -1,6 +1,5 @@
 """Sparse matrices with a row for each term and a column for each word."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -52,13 +51,9 @@ def ranks(rows: Array, columns: Array, values: Array) -> Array:
     return places
 
 
-def by_rank(cells: Matrix, value: Callable[[Array], Array]) -> Matrix:
-    return with_values(cells, value(ranks(rows_of(cells), cells.indices, cells.data)))
-
-
 def best(cells: Matrix, k: int) -> Matrix:
     """The k largest cells of each row."""
-    return by_rank(cells, lambda places: cells.data * (places < k))
+    return with_values(cells, cells.data * (ranks(rows_of(cells), cells.indices, cells.data) < k))
 
 
 def at(cells: Matrix, rows: Array, columns: Array) -> Array:
@@ -67,6 +62,13 @@ def at(cells: Matrix, rows: Array, columns: Array) -> Array:
     cells.sort_indices()
     values: Array = cells[rows, columns]
     return values
+
+
+def row_products(left: Matrix, rows: Array, right: Matrix, others: Array) -> Array:
+    """`left[rows[i]] · right[others[i]]`. The rows of `left` should be the short ones."""
+    cells = left[rows]
+    pairs = rows_of(cells)
+    return np.bincount(pairs, cells.data * at(right, others[pairs], cells.indices), len(rows))
 
 
 def used_columns(cells: Matrix) -> tuple[Matrix, Array]:

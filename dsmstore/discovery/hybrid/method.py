@@ -15,6 +15,7 @@ from dsmstore.reporting import counted, listed, log
 if TYPE_CHECKING:
     from dsmstore.discovery.hybrid.knowledge import Knowledge
     from dsmstore.discovery.hybrid.ranker import Ranker
+    from dsmstore.formats.arrays import Array
 
 HEADER = """
 -- Hybrid: patterns and their chains, heads, neighbours' hypernyms, inclusion and generality, weighed together.
@@ -45,6 +46,13 @@ class Hybrid(Evidence):
     @property
     def stored_words(self) -> str:
         return f"{self.vocabulary} WHERE word_id < {self.stored}"
+
+    @property
+    def every_word(self) -> str:
+        """A hypernym that only the examples have is spelled as they spell it."""
+        stored = f"SELECT word_id, pos, word AS spelling FROM ({self.stored_words})"
+        new = f"SELECT hypernym_id, NULL, arg_min(hypernym, position) FROM examples WHERE hypernym_id >= {self.stored}"
+        return f"{stored} UNION ALL {new} GROUP BY hypernym_id" if self.has_examples else stored
 
     @cached_property
     def knowledge(self) -> "Knowledge":

@@ -1,6 +1,7 @@
 """What labelled terms say of other terms: ridge regression over how alike they are, and which labels go together."""
 
 import numpy as np
+from scipy.sparse import csr_array, hstack
 
 from dsmstore.discovery.hybrid.matrices import Matrix, at, best, matrix, rows_of, scaled, shares, weighted, with_values
 from dsmstore.discovery.hybrid.votes import Block
@@ -12,8 +13,11 @@ NEAREST = 30
 PROPOSED = 60
 
 
-def _unit(cells: Matrix) -> Matrix:
-    return scaled(cells, 1 / np.sqrt(cells.power(2).sum(axis=1) + 1e-12))
+def _top_features(block: Block) -> tuple[Array, Array, Array]:
+    """Of the terms that have no vector."""
+    rows = np.flatnonzero(~block.knowledge.vectors.covers[block.terms])
+    places, features, weights = block.knowledge.contexts.top_features(block.terms[rows])
+    return rows[places], features, weights
 
 
 class Precedents:
@@ -25,26 +29,32 @@ class Precedents:
     def __init__(self, block: Block, labels: Matrix, guesses: Matrix, capitals: Array) -> None:
         self.terms, self.labels, self.guesses, self._capitals = block.plain, labels, guesses, capitals
         self.counts, self.expected = labels.sum(axis=0), guesses.sum(axis=0)
-        self._dense, self._leaders = self._portraits(block)
+        self._features = np.unique(_top_features(block)[1])
+        self._dense, self._sparse, self._lengths = self._portraits(block)
         self._form_lengths = self._forms(block)[2]
         self.own_likeness = self.likeness(block)
         self.inverse = np.linalg.inv(self.own_likeness + RIDGE * np.eye(len(self.terms))).astype(np.float32)
 
     def likeness(self, block: Block) -> Array:
         """From 0 to 1, for each term and each example: by vectors, leading answers, spelling and capitals."""
-        (dense, leaders), (forms, members, lengths) = self._portraits(block), self._forms(block)
-        spelling = scaled(forms, 1 / lengths) @ weighted(members, 1 / self._form_lengths)
-        products = dense.astype(float) @ self._dense.T + (leaders @ self._leaders.T + spelling).toarray()
-        sizes = [
-            np.sqrt((part**2).sum(axis=1) + (np.diff(cells.indptr) > 0) + 1)
-            for part, cells in ((dense, leaders), (self._dense, self._leaders))
-        ]
-        return np.asarray(np.exp(NARROWNESS * (products / np.outer(*sizes) - 1)), np.float32)
+        (dense, sparse, lengths), (forms, members, form_lengths) = self._portraits(block), self._forms(block)
+        spelling = scaled(forms, 1 / form_lengths) @ weighted(members, 1 / self._form_lengths)
+        products = dense.astype(float) @ self._dense.T + (sparse @ self._sparse.T + spelling).toarray()
+        return np.asarray(np.exp(NARROWNESS * (products / np.outer(lengths, self._lengths) - 1)), np.float32)
 
-    def _portraits(self, block: Block) -> tuple[Array, Matrix]:
+    def _portraits(self, block: Block) -> tuple[Array, Matrix, Array]:
+        """The dense and the sparse parts of each term, which count the same, and its length with its spelling."""
         case = np.eye(2, dtype=np.float32)[self._capitals[block.asked].astype(int)]
-        leaders = _unit(with_values(block.leaders, np.sqrt(block.leaders.data)))
-        return np.hstack([block.vectors, block.knowledge.vectors.means(block.top), case]), leaders
+        dense = np.hstack([block.vectors, block.knowledge.vectors.means(block.top), case])
+        rows, features, weights = _top_features(block)
+        # Features that no example has still count towards a term's length.
+        known, others = np.isin(features, self._features), len(self._features)
+        values = np.sqrt(weights / np.bincount(rows, weights)[rows])[known]
+        columns = np.searchsorted(self._features, features[known])
+        contexts = matrix(rows[known], columns, (len(dense), others), values)
+        leaders = shares(block.leaders).sqrt()
+        parts = (dense**2).sum(axis=1) + (np.diff(leaders.indptr) > 0) + np.isin(np.arange(len(dense)), rows) + 1
+        return dense, hstack([leaders, contexts], "csr"), np.sqrt(parts)
 
     def _forms(self, block: Block) -> tuple[Matrix, Matrix, Array]:
         """Terms by forms and forms by examples, where rare forms weigh more, and the length of each term's row."""
@@ -56,7 +66,7 @@ class Precedents:
 
 
 class Analogies:
-    """What the examples say of a block's terms. With `held_out`, those are the examples, and none sees its own labels."""
+    """What the examples say of a block's terms. If `held_out`, those are the examples: none sees its labels."""
 
     def __init__(self, precedents: Precedents, block: Block, guesses: Matrix, held_out: bool = False) -> None:
         self._precedents, self._held_out, labels = precedents, held_out, precedents.labels
@@ -68,7 +78,7 @@ class Analogies:
         else:
             self._mix = (likeness.astype(float) @ precedents.inverse).astype(np.float32)
         self.closeness: Array = likeness.max(axis=1)
-        self.nearest = shares(best(matrix(*likeness.nonzero(), likeness.shape, likeness[likeness > 0] ** 2), NEAREST))
+        self.nearest = shares(best(csr_array(likeness**2), NEAREST))
         self._local, self._local_guesses = self.nearest @ labels, self.nearest @ precedents.guesses
         self._with_leaders = self._companions(block.top, 1, True)
         self._with_answers = self._companions(shares(guesses.power(2)), 0.5, False)

@@ -60,7 +60,7 @@ class Ranker:
         return np.where(plain[hyponyms] == plain[hypernyms], 0, scores)
 
     def log_odds(self, block: Block, rows: Array, others: Array) -> Array:
-        return weigh(block.profiles[rows], signals(block, rows, others) | inclusion(block, rows, others))
+        return weigh(block, rows, signals(block, rows, others) | inclusion(block, rows, others))
 
     def hypernyms(self, terms: Array, candidates: Array, k: int) -> Iterator[Answers]:
         for some, block in self.blocks(terms, "Searching"):
@@ -70,13 +70,11 @@ class Ranker:
     def rank(self, block: Block, candidates: Array, k: int) -> Answers:
         """The top k of each row of a block. Only the finalists are compared by their features."""
         rows, others = pool(block, candidates, k)
-        rough, profiles = weigh(block.profiles[rows], signals(block, rows, others)), block.profiles
+        rough = weigh(block, rows, signals(block, rows, others))
         # Where features are all that a term has, nothing else can say which candidates are the finalists.
-        kept = (ranks(rows, others, rough) < k + FINALISTS) | (profiles[rows] == 0)
+        kept = (ranks(rows, others, rough) < k + FINALISTS) | (block.profiles[rows] == 0)
         rows, others = rows[kept], others[kept]
-        return Answers(rows, others, chance(rough[kept] + weigh(profiles[rows], inclusion(block, rows, others)))).best(
-            k
-        )
+        return Answers(rows, others, chance(rough[kept] + weigh(block, rows, inclusion(block, rows, others)))).best(k)
 
     def hyponyms(self, terms: Array, candidates: Array, k: int) -> Iterator[Answers]:
         """The likely hyponyms are gathered first, so that each one's votes are counted once for all the terms."""

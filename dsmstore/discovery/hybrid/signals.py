@@ -3,7 +3,7 @@
 import numpy as np
 
 from dsmstore.discovery.hybrid.likeness import dots, unit
-from dsmstore.discovery.hybrid.matrices import at, best, rows_of, scaled, shares, used_columns, weighted
+from dsmstore.discovery.hybrid.matrices import at, best, row_products, rows_of, scaled, shares, used_columns, weighted
 from dsmstore.discovery.hybrid.votes import Block
 from dsmstore.formats.arrays import Array
 
@@ -39,18 +39,14 @@ def _votes(block: Block, rows: Array, others: Array) -> Signals:
     u, v = block.plain[rows], graph.plain[others]
     distinct, places = np.unique(v, return_inverse=True)
     own_kinds = shares(weighted(graph.stated[block.plain], 1 / (graph.hyponyms + 3)))
-    votes = {name: cells for name, cells in block.votes.items() if name not in ("stated_head", "chain")}
-    votes["nb_flat"] = shares(block.voters.sign(), 5) @ graph.up
-    votes["nb_defined"] = block.voters @ shares(graph.defined, 0.7)
+    votes = {name: cells for name, cells in block.votes.items() if name != "stated_head"}
+    votes["wide_neighbours"] = shares(block.voters.sign(), 5) @ graph.up
     return {name: np.log1p(at(cells, rows, v) / SMALL_VOTE) for name, cells in votes.items()} | {
         "count": np.log1p(at(graph.counts, u, v)),
         "reversed": np.log1p(at(graph.counts, v, u)),
         "voters": np.log1p(at(block.voters.sign() @ graph.lifted.sign(), rows, v)),
-        "kin_back": np.sqrt(at(block.top @ (graph.below[distinct] @ graph.step).T, rows, places)),
-        "near_share": np.sqrt(at(block.votes["near"] @ graph.below[distinct].T, rows, places)),
-        "cohypo": np.sqrt(at(own_kinds @ graph.stated[distinct].T, rows, places)),
-        "lead_rel": at(block.top, rows, v),
-        "defining": graph.defining[v],
+        "kin_reversed": np.sqrt(row_products(block.top, rows, graph.below[distinct] @ graph.step, places)),
+        "sibling": np.sqrt(row_products(own_kinds, rows, graph.stated, v)),
         "support": np.log(block.total.sum(axis=1) + 0.1)[rows],
         "constant": np.ones(len(rows)),
     }
@@ -66,7 +62,6 @@ def _spelling(block: Block, rows: Array, others: Array) -> Signals:
         "is_modifier": at(words.inner, u, v).clip(0, 1) * (1 - is_head),
         "is_narrower": at(words.heads, v, u),
         "is_phrase": words.is_phrase[v],
-        "its_head": np.log1p(at(block.leaders @ heads.T, rows, places) / SMALL_VOTE),
         "modifier_frequency": (shares(inner - inner.multiply(heads)) @ contexts.totals["frequency"])[places] / 3,
     }
 
@@ -79,7 +74,6 @@ def _generality(block: Block, rows: Array, others: Array) -> Signals:
         "generality": generality[v],
         "headed": _relative(graph.heads.sum(axis=0))[v],
         "hypernyms": np.log1p(graph.strengths.sum(axis=1)[v]),
-        "trust": graph.trust[v],
         "term_generality": generality[block.plain[rows]],
         "term_frequency": totals["frequency"][terms],
         "term_entropy": totals["entropy"][terms],
@@ -98,8 +92,7 @@ def _vectors(block: Block, rows: Array, others: Array) -> Signals:
         "embedding": embedding,
         "head_embedding": embedding * at(block.heads, rows, graph.plain[others]),
         "like_leaders": dots(vectors.means(block.top), rows, own, place),
-        "like_hyponyms": dots(block.vectors, rows, kinds, place),
-        "like_headed": dots(block.vectors, rows, vectors.means(graph.heads.T.tocsr()[graph.plain[each]]), place),
+        "like_compounds": dots(block.vectors, rows, vectors.means(graph.heads.T.tocsr()[graph.plain[each]]), place),
         "like_leaders_hyponyms": dots(unit(leaders @ kinds[len(each) :]), rows, kinds, place),
         "has_vector": words.vector_id[each][place] >= 0,
     }

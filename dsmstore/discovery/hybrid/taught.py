@@ -71,7 +71,7 @@ class TaughtRanker(Ranker):
         """A row for each pair: hybrid's own log-odds, what the examples say, and hybrid's signals."""
         own = signals(block, rows, others) | inclusion(block, rows, others)
         analogies = self._analogies(block).signals(rows, self.knowledge.graph.plain[others])
-        return np.column_stack([weigh(block.profiles[rows], own), *analogies.values(), *own.values()])
+        return np.column_stack([weigh(block, rows, own), *analogies.values(), *own.values()])
 
     def _analogies(self, block: Block) -> Analogies:
         if self._latest[0] is not block:

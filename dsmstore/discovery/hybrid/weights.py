@@ -5,23 +5,43 @@ from pathlib import Path
 
 import numpy as np
 
+from dsmstore.discovery.hybrid.votes import Block
 from dsmstore.formats.arrays import Array
 
 TABLE = Path(__file__).with_name("weights.tsv")
 # A signal means more where stronger ones are missing, so there is a column for what else a term has.
 PROFILES = ("neither", "patterns", "vectors", "both")
+# The table is fitted on large stores. In a small one, generality and neighbours are mostly noise, so the
+# score moves towards these weights, which were set by reasoning and not fitted.
+DIRECT = {
+    "constant": -4.0,
+    "stated": 0.8,
+    "count": 1.2,
+    "reversed": -1.5,
+    "is_head": 5.0,
+    "is_narrower": -2.0,
+    "tail": 1.0,
+    "chain": 0.6,
+    "form": 0.5,
+    "neighbours": 0.4,
+    "invcl": 2.0,
+    "embedding": 1.0,
+}
+HALFWAY = 200  # words with evidence
 
 
 @cache
-def default_weights() -> dict[str, Array]:
+def fitted_weights() -> dict[str, Array]:
     rows = (line.split("\t") for line in TABLE.read_text(encoding="utf-8").splitlines()[1:])
     return {name: np.array(values, float) for name, *values in rows}
 
 
-def weigh(profiles: Array, signals: dict[str, Array]) -> Array:
+def weigh(block: Block, rows: Array, signals: dict[str, Array]) -> Array:
     """The signals' part of each pair's log-odds."""
-    weights = default_weights()
-    total: Array = sum((weights[name][profiles] * x for name, x in signals.items()), np.zeros(len(profiles)))
+    sizes = np.tile([block.knowledge.words.stored, len(block.knowledge.graph.voters)], 2)
+    share, profiles, total = sizes**2 / (sizes**2 + HALFWAY**2), block.profiles[rows], np.zeros(len(rows))
+    for name, values in signals.items():
+        total += (share * fitted_weights().get(name, 0) + (1 - share) * DIRECT.get(name, 0))[profiles] * values
     return total
 
 

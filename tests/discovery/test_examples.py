@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+
+from dsmstore.discovery.hybrid.learning import Lesson
+from dsmstore.discovery.hybrid.matrices import matrix
+from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.hybrid.precedents import RIDGE, Analogies, Precedents
+from dsmstore.discovery.hybrid.votes import Block
+from dsmstore.errors import InputError, UsageError
+
+# The store has none of these labels.
+LABELS = {
+    "Zoo Exhibit": ["lion", "tiger", "wolf", "bear", "fox"],
+    "produce": ["apple", "pear", "plum", "mango", "cherry"],
+    "clinical finding": ["gastritis", "arthritis", "bronchitis", "asthma", "malaria"],
+}
+PAIRS = [(term, label) for label, terms in LABELS.items() for term in terms]
+
+
+@pytest.mark.parametrize("kinds", [("patterns", "features", "vectors"), ("vectors",), ("features",)], ids="+".join)
+def test_new_terms_get_the_labels_of_examples_like_them(worlds, kinds):
+    found = worlds(*kinds).discover(["lynx", "quince", "gout"], k=1, examples=PAIRS)
+    assert found["hypernym"].to_list() == ["Zoo Exhibit", "produce", "clinical finding"]
+
+
+def test_every_form_of_examples_teaches_the_same(world, cli, write):
+    terms, gold = write([(term, "Concept") for term, _ in PAIRS], "terms.txt"), write([pair[1:] for pair in PAIRS])
+    table = write([("child", "parent", "label"), *((*pair, True) for pair in PAIRS), ("lynx", "produce", False)])
+    ways = ["--examples", terms, gold], ["--example-pairs", table]
+    first, second = (cli("discover", world.path, "lynx", "--evidence", *way).stdout for way in ways)
+    assert first == second
+    assert "like the examples" in first.splitlines()[1]
+
+
+def test_a_given_pair_holds_everywhere(world):
+    known = [("quince", "disease"), ("qq", "zz")]
+    found = world.discover(["quince", "qq"], k=1, examples=known, evidence=True)
+    assert found["term", "hypernym"].rows() == known
+    assert found["score"].min() == pytest.approx(1)
+    assert found["evidence"].str.starts_with("given").all()
+    assert world.discover("disease", k=1, hyponyms=True, examples=known)["hyponym"].item() == "quince"
+    assert world.taxonomy(["qq", "zz"], examples=known)["hyponym", "hypernym"].rows() == known[1:]
+
+
+def test_examples_of_one_kind_leave_the_others_alone(world):
+    assert world.discover(["quince", "gout"], k=1, examples=PAIRS[:5])["hypernym"].to_list() == ["fruit", "disease"]
+
+
+def test_cross_validation_never_sees_the_held_out_labels(world):
+    table = world.cross_validate(PAIRS)
+    assert table.row(0) == ("MAP", 100, 0, pytest.approx(0, abs=20))
+    unique = [(term, f"label {number}") for number, (term, _) in enumerate(PAIRS[:10])]
+    assert world.cross_validate(unique)["with_examples"].max() == 0
+
+
+def test_leaving_one_out_equals_fitting_without_it(world):
+    reader = world._reader(None)
+    knowledge = Hybrid(reader, reader.session.fork()).knowledge
+    terms, size = np.flatnonzero(knowledge.vectors.covers)[:8], knowledge.words.size
+    targets = np.random.default_rng(0).integers(0, 2, (8, 3))
+    labels, block = matrix(*targets.nonzero(), (8, size)), Block(knowledge, terms)
+    precedents = Precedents(block, labels, 0.5 * labels, np.zeros(size, bool))
+    found = Analogies(precedents, block, labels, held_out=True).signals(*np.divmod(np.arange(24), 3))["regression"]
+    likeness, expected = precedents.own_likeness, []
+    for row in range(8):
+        rest = np.arange(8) != row
+        expected += list(
+            likeness[row, rest] @ np.linalg.solve(likeness[rest][:, rest] + RIDGE * np.eye(7), targets[rest])
+        )
+    assert found == pytest.approx(expected, abs=1e-4)
+    assert likeness.diagonal() == pytest.approx(1, abs=1e-4)
+
+
+def test_the_slope_is_that_of_the_loss():
+    random = np.random.default_rng(0)
+    lesson = Lesson(np.zeros((12, 1)), np.arange(12) // 4, random.random(12) < 0.4, np.array([2, 3, 20]), 0.5)
+    point = random.normal(size=12)
+    assert lesson.loss(point)[1] == pytest.approx(approx_fprime(point, lambda x: lesson.loss(x)[0]), abs=1e-5)
+
+
+def test_bad_examples(world, write, cli):
+    with pytest.raises(InputError, match="1 line for 2 terms"):
+        world.discover("lion", examples=(["a", "b"], write("x\n")))
+    with pytest.raises(InputError, match="no term has a hypernym"):
+        world.discover("lion", examples=[])
+    with pytest.raises(UsageError, match="Only hybrid"):
+        world.discover("lion", "invcl", examples=PAIRS)
+    with pytest.raises(UsageError, match="10 example terms"):
+        world.cross_validate(PAIRS[:3])
+    assert "needs --examples" in cli("discover", world.path, "--cross-validate", code=2).stderr
