@@ -74,7 +74,7 @@ def examples(data):
 def few(data):
     """The held-out half, answered with some examples from the other half."""
     header("MAP with examples", "0", "10", "50", "200")
-    for task in TASKS:
+    for task in ("medical", "music"):
         rows = data.examples(task)
         random.Random(0).shuffle(rows)
         known = [one for one in rows if is_for_tuning(one[0])]

@@ -67,7 +67,8 @@ def note_unknown(evidence: Evidence, unknown: str, noun: str, result: str) -> No
 
 def _similar(evidence: Evidence, term: str) -> str | None:
     likeness = "jaro_winkler_similarity(key, regexp_replace(lower($term), '-[nvjr]$', ''))"
-    query = f"SELECT word FROM ({evidence.stored_words}) WHERE {likeness} > 0.9 ORDER BY {likeness} DESC, word LIMIT 1"
+    near = f"{likeness} > 0.9 AND length($term) - length(key) <= 4"
+    query = f"SELECT word FROM ({evidence.stored_words}) WHERE {near} ORDER BY {likeness} DESC, word LIMIT 1"
     return next((word for (word,) in evidence.session.fetch(query, term=term)), None)
 
 

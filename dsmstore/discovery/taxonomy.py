@@ -10,18 +10,22 @@ import numpy as np
 
 from dsmstore.discovery.evidence import Reader
 from dsmstore.discovery.hybrid.joining import step
+from dsmstore.discovery.hybrid.knowledge import Knowledge
+from dsmstore.discovery.hybrid.matrices import at
 from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.hybrid.ranker import Answers
 from dsmstore.discovery.hybrid.support import with_evidence
 from dsmstore.discovery.hybrid.words import recorded_language
 from dsmstore.discovery.inputs import look_up_terms, note_unknown
 from dsmstore.engines.duck import Rows
 from dsmstore.errors import UsageError
-from dsmstore.formats.arrays import to_table
+from dsmstore.formats.arrays import Array, to_table
 from dsmstore.formats.hierarchy import MIN_SCORE, Edge, Hierarchy
 from dsmstore.reporting import counted, listed, log
 
 CANDIDATES = 10  # of each term's parents
-LEAST_SHARE = 0.5  # of its term's best score, that an edge needs
+# The share of its term's best score that an edge needs: less if a pattern states it or the parent is the head.
+LEAST_SHARE, LEAST_DIRECT_SHARE = 0.8, 0.5
 
 Link = tuple[int, int, float]  # child, parent, score
 
@@ -63,7 +67,8 @@ def taxonomy(
     session.keep("concepts", step("concepts"))
     ids, links = hybrid.ids("concepts WHERE word_id IS NOT NULL"), list[Link]()
     for answers in hybrid.ranker.hypernyms(ids, ids, max(CANDIDATES, min(parents, len(ids)))):
-        links += zip(*(column[answers.scores >= min_score].tolist() for column in answers), strict=True)
+        kept = (answers.scores >= min_score) & _are_rivals(hybrid.knowledge, answers)
+        links += zip(*(column[kept].tolist() for column in answers), strict=True)
     table = np.array(arrange(links, parents)).reshape(-1, 3).T
     session.attach("links", to_table(child=table[0].astype(int), parent=table[1].astype(int), score=table[2]))
     edges = """
@@ -80,6 +85,14 @@ def taxonomy(
         log.warning(f"No edge scores {min_score:g} or more for {counted(len(alone), 'term')}: {listed(alone)}.")
     rows = session.rows(with_evidence(hybrid, edges, "hyponym", "hypernym") if evidence else edges)
     return Taxonomy(rows, {labels[0]: labels[1:] for labels, _ in concepts}, recorded_language(reader))
+
+
+def _are_rivals(knowledge: Knowledge, answers: Answers) -> Array:
+    """Which answers come near their term's best. A doubtful parent must not take the place of a sure one above it."""
+    graph, best = knowledge.graph, np.zeros(knowledge.words.size)
+    np.maximum.at(best, answers.terms, answers.scores)
+    direct = at(graph.counts + knowledge.words.heads, graph.plain[answers.terms], graph.plain[answers.others]) > 0
+    return np.asarray(answers.scores >= best[answers.terms] * np.where(direct, LEAST_DIRECT_SHARE, LEAST_SHARE))
 
 
 def arrange(links: Iterable[Link], most_parents: int) -> list[Link]:
@@ -99,9 +112,6 @@ def _without_cycles(links: Iterable[Link]) -> dict[int, dict[int, float]]:
     """Each term's possible parents, best first. A link goes if stronger ones already lead the other way."""
     parents: dict[int, dict[int, float]] = defaultdict(dict)
     for child, parent, score in sorted(links, key=lambda link: (-np.float32(link[2]), link)):
-        # A doubtful parent must not take the place of a sure one above it.
-        if score < LEAST_SHARE * next(iter(parents[child].values()), 0):
-            continue
         reached = frontier = {parent}
         while frontier and child not in reached:
             frontier = {above for term in frontier for above in parents[term]} - reached

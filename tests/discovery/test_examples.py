@@ -8,6 +8,7 @@ from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.precedents import RIDGE, Analogies, Precedents
 from dsmstore.discovery.hybrid.votes import Block
 from dsmstore.errors import InputError, UsageError
+from dsmstore.evaluation import cross_validation
 
 # The store has none of these labels.
 LABELS = {
@@ -47,9 +48,11 @@ def test_examples_of_one_kind_leave_the_others_alone(world):
     assert world.discover(["quince", "gout"], k=1, examples=PAIRS[:5])["hypernym"].to_list() == ["fruit", "disease"]
 
 
-def test_cross_validation_never_sees_the_held_out_labels(world):
-    table = world.cross_validate(PAIRS)
-    assert table.row(0) == ("MAP", 100, 0, pytest.approx(0, abs=20))
+def test_cross_validation_never_sees_the_held_out_labels(world, monkeypatch):
+    monkeypatch.setattr(cross_validation, "FOLDS", 3)
+    metric, taught, alone, baseline = world.cross_validate(PAIRS).row(0)
+    assert (metric, alone) == ("MAP", 0)
+    assert taught > 75 > 34 > baseline
     unique = [(term, f"label {number}") for number, (term, _) in enumerate(PAIRS[:10])]
     assert world.cross_validate(unique)["with_examples"].max() == 0
 

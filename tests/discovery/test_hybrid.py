@@ -1,11 +1,16 @@
+import re
+
 import numpy as np
 import polars as pl
 import pytest
 
 import dsmstore
+from dsmstore.corpus.language import load_language
 from dsmstore.discovery.hybrid import ranker
 from dsmstore.discovery.hybrid.matrices import ranks
+from dsmstore.discovery.hybrid.pieces import pieces_of
 from dsmstore.errors import UsageError
+from dsmstore.formats.arrays import to_texts
 
 EVERYTHING = ("patterns", "features", "vectors")
 UNSTATED = {"lynx": "animal", "quince": "fruit", "gout": "disease"}
@@ -137,3 +142,30 @@ def test_ranks_are_those_of_a_plain_sort():
     cells = list(zip(rows, -values, columns, strict=True))
     expected = [sum(other[0] == cell[0] and other < cell for other in cells) for cell in cells]
     assert ranks(rows, columns, values).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("term", "language", "heads", "words"),
+    [
+        ("acute heart failure in dogs", "en", {"acute heart failure", "heart failure", "failure"}, 5),
+        ("dance-rock (café)", "en", {"dance-rock", "rock"}, 3),
+        ("musica classica indiana", "it", {"musica", "musica classica"}, 3),
+        ("lion", "en", set(), 0),
+    ],
+)
+def test_heads_and_inner_words(term, language, heads, words):
+    owners, texts, is_head = pieces_of(to_texts(["x y", term]), load_language(language))
+    pieces = np.array(texts.to_pylist())
+    assert set(pieces[(owners == 1) & is_head]) == heads
+    assert pieces[(owners == 1) & ~is_head].tolist() == re.findall(r"\w+", term)[:words]
+
+
+def test_what_a_small_text_states_comes_first(tmp_path, write):
+    text = "A dog is an animal. Animals such as dogs and cats eat. Oaks and other trees grow. A tree is a plant."
+    store = dsmstore.extract(tmp_path / "store", write(text, "a.txt"))
+    assert store.discover("oaks", k=2)["hypernym"].to_list() == ["tree", "plant"]
+
+
+def test_it_beats_invcl_on_real_tuples(wiki, shared):
+    hyper = dict(wiki.evaluate_bless(shared / "gold/BLESS.txt", ["invcl", "hybrid"])["measure", "hyper"].rows())
+    assert hyper["hybrid"] > 1.1 * hyper["invcl"]

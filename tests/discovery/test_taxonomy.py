@@ -26,9 +26,13 @@ def test_a_cycle_loses_its_weakest_edge():
     assert arrange([(0, 1, 0.9), (1, 2, 0.8), (2, 0, 0.7)], 1) == [(1, 2, 0.8), (0, 1, 0.9)]
 
 
-def test_the_narrowest_parent_wins_unless_it_is_doubtful():
-    assert set(arrange([(0, 2, 0.9), (0, 1, 0.6), (1, 2, 0.8)], 2)) == {(0, 1, 0.6), (1, 2, 0.8)}
-    assert set(arrange([(0, 2, 0.9), (0, 1, 0.3), (1, 2, 0.8)], 2)) == {(0, 2, 0.9), (1, 2, 0.8)}
+def test_the_narrowest_parent_wins():
+    assert set(arrange([(0, 2, 0.9), (0, 1, 0.7), (1, 2, 0.8)], 2)) == {(0, 1, 0.7), (1, 2, 0.8)}
+
+
+def test_a_doubtful_parent_does_not_displace_a_sure_one(world):
+    edges = world.taxonomy(["wolf", "cat", "animal"], min_score=0)
+    assert edges["hyponym", "hypernym"].rows() == [("wolf", "animal"), ("cat", "animal")]
 
 
 @given(

@@ -80,7 +80,7 @@ class Hybrid(Evidence):
         self.session.keep("examples", compose("FROM resolved WHERE missing IS NULL", pairs=numbered, lookup=""))
         note_unknown(self, "FROM lookup WHERE word_id IS NULL", "example word", "so left out")
         if not self.session.fetch("FROM examples LIMIT 1"):
-            raise UsageError("Every example has an ambiguous word. Add a suffix such as -n.")
+            raise UsageError("Every example has a word that is ambiguous, or is an unknown verb or adjective.")
         self.has_examples = True
 
     def example_pairs(self) -> tuple["Array", "Array"]:
@@ -103,7 +103,8 @@ class Hybrid(Evidence):
         session = self.session
         session.keep("asked_spellings", compose("FROM spellings", asked=asked))
         session.keep(table, compose("FROM lookup", spellings="FROM asked_spellings", vocabulary=self.stored_words))
-        session.keep("strangers", f"FROM asked_spellings ANTI JOIN {table} USING (term) WHERE folded <> ''")
+        nouns = "folded <> '' AND coalesce(suffix, 'n') = 'n'"
+        session.keep("strangers", f"FROM asked_spellings ANTI JOIN {table} USING (term) WHERE {nouns}")
         session.run(f"""
             INSERT INTO joined_words (word_id, word, key)
             SELECT (SELECT count(*) - 1 FROM joined_words) + row_number() OVER (ORDER BY stem), stem, stem
@@ -152,10 +153,12 @@ class Hybrid(Evidence):
                 columns = {"rank": ranks(*answers) + 1, "other_id": answers.others, "score": answers.scores}
                 session.attach("answers", to_table(term_id=answers.terms, **columns))
                 session.run("INSERT INTO found FROM answers")
-        silent = "word_id NOT IN (SELECT term_id FROM found) AND word_id IS NOT NULL"
-        if terms_left := session.fetch(
-            f"SELECT term, count(*) OVER () FROM terms WHERE {silent} ORDER BY term LIMIT 5"
-        ):
-            total, names = terms_left[0][1], [repr(term) for term, _ in terms_left]
+        self._note_silence()
+
+    def _note_silence(self) -> None:
+        """A term that got no answer keeps a row, as an unknown one does."""
+        session, silent = self.session, "word_id NOT IN (SELECT term_id FROM found) AND word_id IS NOT NULL"
+        if rows := session.fetch(f"SELECT term, count(*) OVER () FROM terms WHERE {silent} ORDER BY term LIMIT 5"):
+            total, names = rows[0][1], [repr(term) for term, _ in rows]
             log.warning(f"Nothing speaks for any candidate of {counted(total, 'term')}: {listed(names, total)}.")
             session.run(f"UPDATE terms SET word_id = NULL WHERE {silent}")
