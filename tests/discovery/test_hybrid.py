@@ -150,6 +150,7 @@ def test_ranks_are_those_of_a_plain_sort():
         ("acute heart failure in dogs", "en", {"acute heart failure", "heart failure", "failure"}, 5),
         ("dance-rock (café)", "en", {"dance-rock", "rock"}, 3),
         ("musica classica indiana", "it", {"musica", "musica classica"}, 3),
+        ("oral non-antibiotic", "en", {"non-antibiotic"}, 3),
         ("lion", "en", set(), 0),
     ],
 )

@@ -11,6 +11,7 @@ from dsmstore.corpus.terms import ranges
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
 
 LONGEST_HEAD = 80  # bytes
+UNMAKING = "anti|ex|non|post|pre|pseudo"  # Latin and Greek prefixes, which many languages share
 
 
 def pieces_of(keys: pa.Array, language: Language) -> tuple[Array, pa.Array, Array]:
@@ -30,7 +31,10 @@ def pieces_of(keys: pa.Array, language: Language) -> tuple[Array, pa.Array, Arra
     gaps = np.flatnonzero(is_gap)
     term = np.searchsorted(bounds, gaps, "right") - 1
     start, stop = (first[term], gaps) if language.head == "first" else (gaps + 1, last[term])
-    heads, cut = (gaps < last[term]) & (stop - start <= LONGEST_HEAD), np.flatnonzero(aside > 0)
+    # A `non-antibiotic` is no antibiotic.
+    prefixed = to_numpy(pc.find_substring_regex(terms, f"(^| )({UNMAKING})-"))[term]
+    is_unmade = (prefixed >= 0) & (text[gaps] == ord("-")) & (gaps >= first[term] + prefixed)
+    heads, cut = (gaps < last[term]) & (stop - start <= LONGEST_HEAD) & ~is_unmade, np.flatnonzero(aside > 0)
 
     in_word = ~(is_gap | np.isin(text, list(b",()")))
     joined = np.append(False, in_word) & np.append(in_word, False)
