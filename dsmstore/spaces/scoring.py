@@ -20,8 +20,9 @@ def score_ids(space: OpenSpace, session: Session, measures: list[Measure]) -> No
     steps, sums = pair_steps(measures) | {"pair_ids": ""}, sums_read_by(measures)
     size = "SELECT sum(features) FROM pair_ids JOIN dsm.words ON word_id = hypernym_id"
     size += " UNION ALL " + size.replace("hypernym_id", "hyponym_id")
-    # The join reads every row group from the first word's to the last's, which is too dear over a network.
-    scattered = isinstance(space.folder, S3Path) and session.fetch("SELECT count(*) FROM pair_ids")[0][0] > 1
+    # The join reads every row group from the first word's to the last's, which is dear in a large or remote space.
+    is_dear = isinstance(space.folder, S3Path) or space.files["weights"].rows > MOST_JOINED_FOR_SEARCH
+    scattered = is_dear and session.fetch("SELECT count(*) FROM pair_ids")[0][0] > 1
     if not sums or (not scattered and sum(rows or 0 for (rows,) in session.fetch(size)) <= MOST_JOINED_FOR_PAIRS):
         session.keep("scores", compose("FROM scores", **steps))
         return
