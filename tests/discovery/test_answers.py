@@ -66,7 +66,7 @@ class TestDiscover:
         assert zoo.discover(["lion", "cat"], "invcl", candidates=["emu"]).is_empty()
 
     def test_hyponyms(self, zoo):
-        found = zoo.discover(["animal", "stone"], "clarkede", hyponyms=True, k=10**12)
+        found = zoo.discover(["animal", "stone"], "clarkede", hyponyms=True, k=10**6)
         assert found["hyponym", "score"].rows() == [("cat-n", 1), ("lion-n", pytest.approx(4 / 19))]
 
 

@@ -55,6 +55,8 @@ class Trial:
         self.arguments += ["--threads", "1"] * (name != "vacuum")
         self.finished = set()
         self.reset()
+        self.run()  # it may compile kernels, and so says nothing of how long a run takes
+        self.reset()
         self.old = self.state()
         self.unbroken = self.run()
         assert self.unbroken.code == 0, self.unbroken.messages
