@@ -65,7 +65,7 @@ def guessed_classes(
 ) -> tuple[Array, Array]:
     """Classes with no tagger: as written, and as if a capital made no name. `uses` is from `grammar.count_uses`."""
     word = to_numpy(lowered.dictionary_encode().indices)
-    noun, modifier, verb = (np.bincount(word, counts)[word] for counts in uses.T)
+    noun, modifier, verb = (np.bincount(word, counts)[word] for counts in uses.T[: g.MID_SENTENCE])
     known, is_open = noun + modifier + verb >= LEAST_USES, listed & g.CONTENT > 0
     often_noun = known & (4 * noun > modifier + verb)
     past, looks_adjective = language.ends_as(lowered, "participle"), language.ends_as(lowered, "adjective")
@@ -80,11 +80,15 @@ def guessed_classes(
     return np.where(listed & g.NAME > 0, classes, common), common
 
 
-def opening_names(classes: Array, lowered: pa.Array, counts: Array) -> Array:
-    """Which forms are names even at the start of a sentence: those that seldom go without their capital."""
+def opening_names(classes: Array, lowered: pa.Array, counts: Array, uses: Array) -> Array:
+    """Which forms are names even at the start of a sentence: those that seldom go without their capital.
+
+    What looks plural must also keep its capital inside a sentence, however many sentences it opens.
+    """
     word = to_numpy(lowered.dictionary_encode().indices)
     plain = np.bincount(word, counts * (classes & g.NAME == 0))[word]
-    return np.asarray((counts > plain) & ((classes & g.PLURAL == 0) | (counts >= LEAST_USES)))
+    keeps_capital = (counts >= LEAST_USES) & (uses[:, g.MID_SENTENCE] > 0)
+    return np.asarray((counts > plain) & ((classes & g.PLURAL == 0) | keeps_capital))
 
 
 def tagged_classes(listed: Array, tags: pa.Array, plural: Array) -> Array:

@@ -12,7 +12,7 @@ PRONOUN, VERB, ADVERB, NEGATION, CONDITION, DOUBT, COMMA, OPEN, CLOSE, QUOTE = (
 STOP, QUESTION, NEW_LINE, IN_TERM, CAPITAL, PARTICLE, PAST, GERUND, OR, LABEL = (1 << bit for bit in range(27, 37))
 # What a pattern asks for.
 HYPERNYM_FIRST, WANTS_PLURAL, SUBJECT, MAY_BE_VERB, PREFIXED, OPENS = (1 << bit for bit in range(6))
-AS_NOUN, AS_MODIFIER, AS_VERB = range(3)
+AS_NOUN, AS_MODIFIER, AS_VERB, MID_SENTENCE = range(4)
 LONGEST_PHRASE, LONGEST_NAME, LONGEST_ASIDE = 5, 8, 40
 
 
@@ -24,6 +24,7 @@ def count_uses(forms, classes, uses):
     """Tell nouns, adjectives and verbs apart by their neighbours: `the X of`, `the X dog` and `they X the`."""
     for i in range(1, len(forms) - 1):
         before, after = classes[forms[i - 1]], classes[forms[i + 1]]
+        uses[forms[i], MID_SENTENCE] += before & (ARTICLE | PREPOSITION | CONJUNCTION | SUBORDINATOR | VERB | COMMA) > 0
         if before & (ARTICLE | OF):
             uses[forms[i], AS_MODIFIER if after & CONTENT else AS_NOUN] += not after & (CONJUNCTION | COMMA | QUOTE)
         elif after & ARTICLE or before & (PRONOUN | DOUBT):

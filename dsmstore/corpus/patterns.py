@@ -107,14 +107,13 @@ class PlainPatterns:
         listed = listed_classes(lexicon.forms, lexicon.lowered, lexicon.singulars(), language)
 
         def count(stored: Stored) -> Array:
-            uses = np.zeros((len(listed), 3), np.int64)
+            uses = np.zeros((len(listed), 4), np.int64)
             kernel(g.__name__, "count_uses")(stored.forms.read(), listed, uses)
             return uses
 
-        self._classes, common = guessed_classes(
-            listed, lexicon.lowered, lexicon.is_plural, corpus.total(count), language
-        )
-        is_name = opening_names(self._classes, lexicon.lowered, lexicon.form_counts) & (common & g.ADVERB == 0)
+        uses = corpus.total(count)
+        self._classes, common = guessed_classes(listed, lexicon.lowered, lexicon.is_plural, uses, language)
+        is_name = opening_names(self._classes, lexicon.lowered, lexicon.form_counts, uses) & (common & g.ADVERB == 0)
         self._first_classes = np.where(is_name, self._classes, common)
         words, terms = (lexicon.entries.take(to_arrow(ids)) for ids in (lexicon.of_form, lexicon.of_term))
         self._spellings = Spellings(lexicon.forms, lexicon.spelled, words, patterns.cues.ids(lexicon.lowered), terms)

@@ -155,3 +155,22 @@ def test_a_language_file_extends_a_built_in_one(extract, write):
 def test_a_broken_language_file_is_refused(extract, write, rules, message):
     with pytest.raises(dsmstore.DsmError, match=message):
         extract("Dogs are animals.", language=write(rules, "own.toml"))
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Animals such as lions and tigers hunt.",
+        "Violins, cellos and other instruments are made of wood.",
+        "Many birds, especially sparrows, eat seeds.",
+        "A sparrow is a kind of bird.",
+        "Dogs are animals.",
+        "Copper is a metal.",
+        "Diseases including malaria and cholera kill people.",
+    ],
+)
+def test_a_repeated_sentence_says_the_same(tmp_path, write, sentence):
+    once, often = (dsmstore.extract(tmp_path / str(n), write(f"{sentence}\n" * n, f"{n}.txt")) for n in (1, 30))
+    pairs = once.sql("SELECT hyponym, hypernym, 30 * count FROM isa ORDER BY ALL").rows()
+    assert pairs
+    assert often.sql("FROM isa ORDER BY ALL").rows() == pairs
