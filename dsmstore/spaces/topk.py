@@ -24,6 +24,7 @@ BLOCK_WORDS = 1 << 15  # their sums stay in the second-level cache
 BLOCK_ROWS = 12 << 20
 BATCH_BYTES = 1 << 19  # the sums of the streamed words that go through the dense rows together
 BLOCK_RESULTS = 4 << 20
+DEEP = 200
 
 
 class TopK:
@@ -47,7 +48,10 @@ class TopK:
             some = terms[start : start + most_terms]
             heaps = _Heaps(some, len(self._reader.sizes), k, len(sums))
             # A streamed word's features come in order of rank, which is the order that shared_rank counts in.
-            if reads(sums, "shared_rank") and self._roles[0] == "hyponym":
+            counts_along = reads(sums, "shared_rank")
+            # With a large k the heaps outgrow the cache, unless terms come one by one. That pays in a small space.
+            deep = k >= DEEP and self._reader.sizes.take(candidates).sum() <= BLOCK_ROWS
+            if self._roles[0] == "hyponym" if counts_along else deep:
                 for block in self._blocks(candidates):
                     self._search(self._kernel(False, True), self._post(block), some, heaps)
                 advance(len(some))
@@ -126,5 +130,5 @@ class _Heaps:
         """The rows that reach the k-th best score over all threads, and which term each is for."""
         heaps = np.concatenate([heaps for heaps, _ in self._of_thread.values()], axis=1)
         scores = heaps[:, :, 0]
-        reach = (scores >= np.sort(scores)[:, [-self._shape[1]]]) & (scores > -np.inf)
+        reach = (scores >= np.partition(scores, -self._shape[1])[:, [-self._shape[1]]]) & (scores > -np.inf)
         return np.nonzero(reach)[0], heaps[reach]

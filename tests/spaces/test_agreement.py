@@ -159,6 +159,8 @@ def test_searches_over_many_blocks(crowded, monkeypatch, measure, block_words):
         assert found.drop("score").equals(expected.drop("score"))
         monkeypatch.setattr(topk, "BLOCK_RESULTS", 200)
         check_top(store.discover(some, measure, 50, candidates=some[3:]), oracle, measure, some, 50, some[3:])
+        monkeypatch.setattr(topk, "DEEP", 1)
+        check_top(store.discover(some, measure, 50), oracle, measure, some, 50)
 
 
 def test_ties_go_to_the_first_words_on_any_number_of_threads(store_of, monkeypatch):
