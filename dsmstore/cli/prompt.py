@@ -14,7 +14,7 @@ from dsmstore.errors import DsmError
 from dsmstore.surface.query import sql_rows
 
 HELP = """End a statement with a semicolon. Leave with .quit or Ctrl-D.
-Views:  tuples, features, words, links
+Views:  tuples, features, words, links, isa, sentences, embeddings
 Macros: invcl(u, v) and every other measure, hypernyms(u, k := 10), hyponyms(u, k := 10),
         shared_features(u, v), score_pairs('a_table')"""
 MOST_ROWS = 100
