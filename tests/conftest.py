@@ -97,3 +97,8 @@ def cli():
         return result
 
     return cli
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes stay out of a test's name. gzip's hold the time, and workers that see different names refuse to run."""
+    return argname if isinstance(val, bytes) else None
