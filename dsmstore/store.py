@@ -136,10 +136,8 @@ class Store:
         """
         from dsmstore.discovery.discover import discover
 
-        reader, plain = (
-            self._reader(space, embedding),
-            candidates is None and examples is None and not (semeval or evidence),
-        )
+        reader = self._reader(space, embedding)
+        plain = candidates is None and examples is None and not (semeval or evidence)
         if plain and (quick := self._quick(reader).discover(terms, method, k, hyponyms, any_pos)) is not None:
             return quick
         return discover(

@@ -44,7 +44,7 @@ class IsA(Evidence):
         super().look_up(table, asked)
 
     def score(self, methods: list[Method]) -> None:
-        self.session.keep("scores", compose(_scores([method.name for method in methods]), pair_ids=""))
+        self.session.keep("scores", compose(isa_scores([method.name for method in methods]), pair_ids=""))
 
     def search(self, method: Method, k: int, hyponyms: bool) -> None:
         term, other = roles(hyponyms)
@@ -90,7 +90,7 @@ def define_isa(reader: Reader, one_pair: str) -> None:
     for name in TABLES:
         reader.session.define(f"dsm.{name}", partial(_view, reader, name))
     for name in IsA.methods():
-        steps = {"pairs": one_pair, "vocabulary": IsA.vocabulary, "scores": _scores([name])}
+        steps = {"pairs": one_pair, "vocabulary": IsA.vocabulary, "scores": isa_scores([name])}
         reader.session.define(name, partial(_macro, name, steps))
 
 
@@ -104,14 +104,14 @@ def isa_search_steps(name: str, hyponyms: bool) -> dict[str, str]:
 def _scored(name: str, hyponyms: bool) -> dict[str, str]:
     term, other = roles(hyponyms)
     scored = f"SELECT {term}_id AS term_id, {other}_id AS other_id, {name} AS score FROM scores WHERE score > 0"
-    return {"scores": _scores([name]), "scored": scored}
+    return {"scores": isa_scores([name]), "scored": scored}
 
 
 def _macro(name: str, steps: dict[str, str]) -> str:
     return f"CREATE MACRO {name}(u, v) AS ({compose(f'SELECT {name} FROM scores', **steps)})"
 
 
-def _scores(names: list[str]) -> str:
+def isa_scores(names: list[str]) -> str:
     columns = ", ".join(f"({formula('isa', name, 'isa_pair')})::DOUBLE AS {name}" for name in names)
     return f"SELECT hyponym_id, hypernym_id, {columns} FROM isa_pair"
 

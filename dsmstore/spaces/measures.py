@@ -56,7 +56,7 @@ def columns() -> dict[str, str]:
 
 def load_measure(session: Session, name: str) -> Measure:
     """A built-in measure by its name, or a user's own by the path of its .sql file."""
-    return _read_measure(session.fork(), Path(name)) if is_file(name) else _built_in(name)
+    return _read_measure(session.fork(), Path(name)) if is_file(name) else built_in_measure(name)
 
 
 def is_file(name: str) -> bool:
@@ -74,7 +74,7 @@ def term_of(sum_name: str) -> str:
 
 
 @cache
-def _built_in(name: str) -> Measure:
+def built_in_measure(name: str) -> Measure:
     return Measure(name, formula("measures", name, "overlap"))
 
 
@@ -105,5 +105,5 @@ def _read_measure(session: Session, path: Path) -> Measure:
         return Measure(script.name, with_siblings(expression, "measures", "overlap"))
     # Anything else runs as a subquery for each pair, over an `overlap` of that one pair.
     read = [name for name in columns() if name in names_in(script.body)]
-    read += [f"{_built_in(name).expression} AS {name}" for name in built_in() if name in names_in(script.body)]
+    read += [f"{built_in_measure(name).expression} AS {name}" for name in built_in() if name in names_in(script.body)]
     return Measure(script.name, f"(WITH overlap AS (SELECT {', '.join(read) or 1}) SELECT score {body})")

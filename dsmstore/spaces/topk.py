@@ -47,11 +47,7 @@ class TopK:
         for start in range(0, len(terms), most_terms):
             some = terms[start : start + most_terms]
             heaps = _Heaps(some, len(self._reader.sizes), k, len(sums))
-            # A streamed word's features come in order of rank, which is the order that shared_rank counts in.
-            counts_along = reads(sums, "shared_rank")
-            # With a large k the heaps outgrow the cache, unless terms come one by one. That pays in a small space.
-            deep = k >= DEEP and self._reader.sizes.take(candidates).sum() <= BLOCK_ROWS
-            if self._roles[0] == "hyponym" if counts_along else deep:
+            if self._streams_terms(candidates, k):
                 for block in self._blocks(candidates):
                     self._search(self._kernel(False, True), self._post(block), some, heaps)
                 advance(len(some))
@@ -79,6 +75,13 @@ class TopK:
             return np.asarray(ids.take(np.lexsort([ids, -scores])[:k]), np.int32)
 
         return best
+
+    def _streams_terms(self, candidates: Array, k: int) -> bool:
+        if reads(self._measure.sums, "shared_rank"):
+            # It counts in the hyponym's order of rank, which is the order of a streamed word's features.
+            return self._roles[0] == "hyponym"
+        # With a large k the heaps outgrow the cache, unless terms come one by one. That pays in a small space.
+        return bool(k >= DEEP and self._reader.sizes.take(candidates).sum() <= BLOCK_ROWS)
 
     def _post(self, ids: Array) -> Postings:
         reader, sums = self._reader, self._measure.sums

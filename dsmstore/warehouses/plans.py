@@ -10,10 +10,10 @@ from textwrap import indent
 from typing import NamedTuple
 
 from dsmstore.discovery.discover import answers
-from dsmstore.discovery.isa import IsA, isa_search_steps
+from dsmstore.discovery.isa import IsA, isa_scores, isa_search_steps
 from dsmstore.engines.dialects import transpile
 from dsmstore.engines.scripts import formula, names_in, needed_steps, scripts
-from dsmstore.spaces.measures import Measure, built_in
+from dsmstore.spaces.measures import Measure, built_in, built_in_measure
 from dsmstore.spaces.queries import pair_steps, search_steps
 
 Steps = dict[str, str]
@@ -96,8 +96,7 @@ def scoring(scorers: list[Scorer]) -> Steps:
     """The steps from `pairs` to `scores`, for measures that all read one kind of evidence."""
     if measures := [scorer for scorer in scorers if isinstance(scorer, Measure)]:
         return pair_steps(measures)
-    columns = ", ".join(f"({formula('isa', str(name), 'isa_pair')})::DOUBLE AS {name}" for name in scorers)
-    return {"vocabulary": IsA.vocabulary, "scores": f"SELECT hyponym_id, hypernym_id, {columns} FROM isa_pair"}
+    return {"vocabulary": IsA.vocabulary, "scores": isa_scores(list(map(name_of, scorers)))}
 
 
 def searching(scorer: Scorer, hyponyms: bool, any_pos: bool = False) -> tuple[str, Steps]:
@@ -111,7 +110,7 @@ def searching(scorer: Scorer, hyponyms: bool, any_pos: bool = False) -> tuple[st
 
 
 def every_scorer() -> dict[str, Scorer]:
-    measures: dict[str, Scorer] = {name: Measure(name, formula("measures", name, "overlap")) for name in built_in()}
+    measures: dict[str, Scorer] = {name: built_in_measure(name) for name in built_in()}
     return measures | {name: name for name in IsA.methods()}
 
 
