@@ -53,7 +53,7 @@ class Store:
         memory_limit: str | None = None,
         embedding: str | None = None,
     ) -> None:
-        from dsmstore.formats.s3 import location
+        from dsmstore.formats.files.s3 import location
 
         self.path = location(path)
         self._folder = self.path.absolute() if isinstance(self.path, Path) else Path(path)
@@ -193,7 +193,7 @@ class Store:
     ) -> pl.DataFrame:
         """The edges of a hierarchy of a list, table or file of terms. `output` gets it as skos, dot or tree."""
         from dsmstore.discovery.taxonomy import taxonomy
-        from dsmstore.formats.hierarchy import drawing_writer
+        from dsmstore.formats.outputs.hierarchy import drawing_writer
 
         write = drawing_writer(output, format, base_iri, terms)
         found = taxonomy(self._reader(space, embedding), terms, min_score, parents, evidence, examples, encoding)

@@ -10,7 +10,7 @@ from typer import Option
 from dsmstore.cli.options import new_session
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import UsageError, unknown_choice
-from dsmstore.formats.s3 import scheme
+from dsmstore.formats.files.s3 import scheme
 from dsmstore.reporting import log
 
 if TYPE_CHECKING:

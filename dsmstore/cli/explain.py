@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 from dsmstore.cli.options import Embedding, Format, Measures, MemoryLimit, Output, Space, StorePath, Threads, read_store
 from dsmstore.cli.printing import Printer
-from dsmstore.formats.terminal import printable, table_blocks
+from dsmstore.formats.outputs.terminal import printable, table_blocks
 
 if TYPE_CHECKING:
     from dsmstore.engines.duck import Rows

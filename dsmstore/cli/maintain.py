@@ -13,7 +13,7 @@ def info(store: StorePath, format: Format = None, output: Output = None) -> None
     Example:
       dsmstore info wiki
     """
-    from dsmstore.formats.s3 import location
+    from dsmstore.formats.files.s3 import location
     from dsmstore.storage.manifest import read_manifest
     from dsmstore.surface.description import info
 

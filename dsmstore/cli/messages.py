@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, TextIO
 
-from dsmstore.formats.terminal import printable
+from dsmstore.formats.outputs.terminal import printable
 from dsmstore.reporting import Advance, log, showing
 
 PATIENCE = 0.4  # seconds; quicker work gets no bar, and never pays for importing one

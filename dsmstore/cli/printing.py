@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dsmstore.errors import UsageError
-from dsmstore.formats.destination import check_destination, replacing
-from dsmstore.formats.output import BATCH_ROWS, choose_format, text_blocks, write_parquet
-from dsmstore.formats.terminal import printable, table_blocks
+from dsmstore.formats.files.destination import check_destination, replacing
+from dsmstore.formats.outputs.rows import BATCH_ROWS, choose_format, text_blocks, write_parquet
+from dsmstore.formats.outputs.terminal import printable, table_blocks
 
 if TYPE_CHECKING:
     import polars as pl

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from dsmstore.cli.options import Embedding, Format, MemoryLimit, Output, Space, StorePath, Threads, read_store
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import InputError, UsageError
-from dsmstore.formats.destination import check_destination
+from dsmstore.formats.files.destination import check_destination
 
 
 def sql(

@@ -19,7 +19,7 @@ from dsmstore.cli.options import (
     read_store,
 )
 from dsmstore.cli.printing import Printer
-from dsmstore.formats.hierarchy import BASE_IRI, DRAWINGS, MIN_SCORE, drawn, hierarchy_format
+from dsmstore.formats.outputs.hierarchy import BASE_IRI, DRAWINGS, MIN_SCORE, drawn, hierarchy_format
 
 
 def taxonomy(

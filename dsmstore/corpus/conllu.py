@@ -11,7 +11,7 @@ from dsmstore.corpus.tokens import SCANNING, joined
 from dsmstore.engines.native import kernel
 from dsmstore.errors import InputError
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
-from dsmstore.formats.corpora import Block
+from dsmstore.formats.documents.corpora import Block
 from dsmstore.tuples.order import spread
 
 

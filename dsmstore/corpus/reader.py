@@ -27,7 +27,7 @@ from dsmstore.corpus.terms import Units, digest_of, load_terms
 from dsmstore.corpus.tokens import SentenceSplitter, split_tokens
 from dsmstore.errors import InputError
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
-from dsmstore.formats.corpora import Block, CorpusInput, open_inputs
+from dsmstore.formats.documents.corpora import Block, CorpusInput, open_inputs
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 from dsmstore.tuples.order import order_by

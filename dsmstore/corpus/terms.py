@@ -15,7 +15,7 @@ from dsmstore.corpus.plurals import fold_plurals
 from dsmstore.corpus.tokens import NEW_LINE, SCANNING, are_words, normalised, split_tokens
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
-from dsmstore.formats.terms import read_terms
+from dsmstore.formats.inputs.terms import read_terms
 from dsmstore.resources import Resources
 from dsmstore.tuples.order import order_by
 

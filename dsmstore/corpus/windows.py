@@ -11,7 +11,7 @@ from dsmstore.corpus.language import FUNCTION_WORDS
 from dsmstore.corpus.reader import Batch, Corpus, Part, Stored
 from dsmstore.errors import check_range, unknown_choice
 from dsmstore.formats.arrays import Array, to_arrow, to_texts
-from dsmstore.formats.tuples import TupleBatch
+from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 from dsmstore.tuples.order import cut, group_starts

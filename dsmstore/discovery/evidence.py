@@ -8,7 +8,7 @@ from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import identifier
 from dsmstore.engines.scripts import Script, compose, scripts
-from dsmstore.formats.s3 import Location
+from dsmstore.formats.files.s3 import Location
 from dsmstore.spaces.measures import built_in, load_measure
 from dsmstore.spaces.scoring import score_ids, search_ids
 from dsmstore.spaces.space import OpenSpace

@@ -15,7 +15,7 @@ MOST_SUGGESTED_FOR = 3
 def load_pairs(session: Session, pairs: Any, encoding: str | None = None) -> None:
     """Make the table `given_pairs`: hyponym, hypernym and any other columns, in input order."""
     if _is_table(pairs):
-        from dsmstore.formats.pairs import read_pairs
+        from dsmstore.formats.inputs.pairs import read_pairs
 
         session.attach("given_pairs", read_pairs(pairs, session.resources, encoding))
         return
@@ -36,7 +36,7 @@ def load_terms(session: Session, name: str, terms: Any, encoding: str | None = N
     """Make a table of (position, term), with each term once. A string is a term, and a Path is a file."""
     if not isinstance(terms, str) and _is_table(terms):
         from dsmstore.formats.arrays import to_table
-        from dsmstore.formats.terms import read_terms
+        from dsmstore.formats.inputs.terms import read_terms
 
         session.attach(f"given_{name}", to_table(term=read_terms(terms, session.resources, encoding)))
     else:

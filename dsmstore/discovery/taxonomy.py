@@ -20,7 +20,7 @@ from dsmstore.discovery.inputs import look_up_terms, note_unknown
 from dsmstore.engines.duck import Rows
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import Array, to_table
-from dsmstore.formats.hierarchy import MIN_SCORE, Edge, Hierarchy
+from dsmstore.formats.outputs.hierarchy import MIN_SCORE, Edge, Hierarchy
 from dsmstore.reporting import counted, listed, log
 
 CANDIDATES = 10  # of each term's parents

@@ -2,7 +2,7 @@
 
 from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.errors import UsageError
-from dsmstore.formats.s3 import Location
+from dsmstore.formats.files.s3 import Location
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, Embedding, Manifest, locate
 
 VOCABULARY = "SELECT word_id, word, pos, key FROM dsm.vectors"

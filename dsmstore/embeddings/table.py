@@ -13,8 +13,8 @@ from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import compose
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
-from dsmstore.formats.s3 import for_arrow
-from dsmstore.formats.vector_output import first_rows, to_lists
+from dsmstore.formats.files.s3 import for_arrow
+from dsmstore.formats.outputs.vectors import first_rows, to_lists
 from dsmstore.reporting import counted, log
 from dsmstore.storage.manifest import File
 from dsmstore.storage.parquet import write_table

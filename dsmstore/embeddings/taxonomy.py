@@ -15,7 +15,7 @@ from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import scripts
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.arrays import Array, to_numpy
-from dsmstore.formats.pairs import read_gold
+from dsmstore.formats.inputs.pairs import read_gold
 from dsmstore.reporting import counted, log
 from dsmstore.spaces.space import OpenSpace
 

@@ -11,8 +11,8 @@ from dsmstore.discovery.methods import Names
 from dsmstore.errors import InputError, unknown_choice
 from dsmstore.evaluation.bless_tables import RELATIONS, Bless
 from dsmstore.evaluation.scored import score_gold, with_baseline
-from dsmstore.formats.destination import check_destination
-from dsmstore.formats.pairs import read_gold
+from dsmstore.formats.files.destination import check_destination
+from dsmstore.formats.inputs.pairs import read_gold
 from dsmstore.reporting import log
 
 TABLES = ("ap", "differences", "nearest", "tukey")

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from dsmstore.errors import UsageError
 from dsmstore.evaluation.bless_tables import RELATIONS, Bless
-from dsmstore.formats.destination import replacing
+from dsmstore.formats.files.destination import replacing
 
 FORMATS = ("png", "svg", "pdf")
 PANELS_ACROSS = 3

@@ -14,7 +14,7 @@ from dsmstore.evaluation.bootstrap import Bootstrap, Statistic
 from dsmstore.evaluation.metrics import Ranking, comparable, spearman
 from dsmstore.evaluation.scored import Scored, score_gold, with_baseline
 from dsmstore.formats.arrays import Array
-from dsmstore.formats.pairs import read_gold
+from dsmstore.formats.inputs.pairs import read_gold
 from dsmstore.reporting import log
 
 TABLES = ("metrics", "differences")

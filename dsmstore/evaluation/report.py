@@ -11,7 +11,7 @@ import polars as pl
 from dsmstore.discovery.evidence import Reader
 from dsmstore.evaluation.bless_tables import RELATIONS, Bless
 from dsmstore.evaluation.boxplots import boxplots
-from dsmstore.formats.destination import replacing
+from dsmstore.formats.files.destination import replacing
 
 # Table 1 of Lenci & Benotto (2012), on TypeDM. It is shown for comparison, and used for nothing else.
 PAPER = {

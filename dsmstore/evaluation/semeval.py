@@ -7,7 +7,7 @@ import polars as pl
 
 from dsmstore.errors import InputError
 from dsmstore.formats.arrays import Array
-from dsmstore.formats.semeval import read_lists
+from dsmstore.formats.inputs.semeval import read_lists
 from dsmstore.reporting import counted, log
 
 DEPTH = 15

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import Array, to_numpy
-from dsmstore.formats.s3 import for_arrow
+from dsmstore.formats.files.s3 import for_arrow
 from dsmstore.spaces.measures import TOTALS
 from dsmstore.spaces.space import OpenSpace
 

@@ -3,7 +3,7 @@
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import compose
-from dsmstore.formats.s3 import S3Path
+from dsmstore.formats.files.s3 import S3Path
 from dsmstore.reporting import Advance, task
 from dsmstore.spaces.measures import Measure, sums_read_by
 from dsmstore.spaces.queries import pair_steps, search_steps

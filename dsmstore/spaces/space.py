@@ -4,7 +4,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from dsmstore.engines.duck import Session, read_parquet
-from dsmstore.formats.s3 import Location
+from dsmstore.formats.files.s3 import Location
 from dsmstore.storage.manifest import Manifest, locate
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dsmstore.errors import DamagedStoreError, DsmError, QueryError, StoreError
-from dsmstore.formats.s3 import Location, S3Path, location
+from dsmstore.formats.files.s3 import Location, S3Path, location
 from dsmstore.reporting import counted, log, task
 from dsmstore.storage.manifest import File, Manifest, fault, read_manifest
 

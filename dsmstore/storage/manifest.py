@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from dsmstore.errors import DamagedStoreError, StoreError, unknown_choice
-from dsmstore.formats.s3 import Location, location
+from dsmstore.formats.files.s3 import Location, location
 from dsmstore.storage.records import load
 
 FORMAT = 1

@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from dsmstore.errors import DamagedStoreError, StoreError
-from dsmstore.formats.s3 import S3Path, location
+from dsmstore.formats.files.s3 import S3Path, location
 from dsmstore.reporting import log
 from dsmstore.storage.manifest import (
     FIRST_COMMIT,

@@ -11,7 +11,7 @@ from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import compose, scripts
-from dsmstore.formats.s3 import S3Path, location
+from dsmstore.formats.files.s3 import S3Path, location
 from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, built_in, load_measure
 from dsmstore.spaces.queries import pair_steps, search_steps
 from dsmstore.spaces.space import OpenSpace
@@ -28,7 +28,7 @@ def open_reader(
 ) -> Reader:
     """With `plain`, no macro calls back into Python, so they work in any DuckDB."""
     if isinstance(folder := location(path), S3Path):
-        from dsmstore.formats.s3_mount import mount
+        from dsmstore.formats.files.s3_mount import mount
 
         mount(session, folder)
     vectors = OpenEmbedding(session, folder, manifest, embedding)

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.embeddings.table import VectorReader
-from dsmstore.formats.destination import check_destination, replacing
-from dsmstore.formats.streams import COMPRESSIONS
-from dsmstore.formats.vector_output import choose_vector_format, vector_blocks
+from dsmstore.formats.files.destination import check_destination, replacing
+from dsmstore.formats.files.streams import COMPRESSIONS
+from dsmstore.formats.outputs.vectors import choose_vector_format, vector_blocks
 
 
 def export_vectors(embedding: OpenEmbedding, path: Path, format: str | None = None) -> None:

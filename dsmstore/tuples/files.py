@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dsmstore.formats.arrays import to_arrow, to_dictionary, to_numpy
-from dsmstore.formats.tuples import TupleBatch
+from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 from dsmstore.storage.manifest import File

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from dsmstore.formats.arrays import Array, to_arrow, to_dictionary, to_numpy
-from dsmstore.formats.tuples import TupleBatch
+from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 from dsmstore.tuples.order import cut, group_starts, order_by

@@ -17,8 +17,8 @@ from dsmstore.corpus.terms import load_terms
 from dsmstore.corpus.windows import Windows
 from dsmstore.engines.duck import Session
 from dsmstore.errors import InputError, UsageError, check_range, unknown_choice
-from dsmstore.formats.corpora import Block, CorpusInput, open_inputs
-from dsmstore.formats.tuples import TupleBatch
+from dsmstore.formats.documents.corpora import Block, CorpusInput, open_inputs
+from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import counted, log
 from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, File, Recipe, Source
 from dsmstore.updates.revision import Revision, revising

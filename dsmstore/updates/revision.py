@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dsmstore.engines.duck import Session
-from dsmstore.formats.tuples import TupleBatch
+from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import counted, log
 from dsmstore.spaces.build import build_space
 from dsmstore.storage.manifest import File, Recipe, Source, fault

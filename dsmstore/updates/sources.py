@@ -9,11 +9,11 @@ from typing import Any
 
 from dsmstore.engines.duck import Session
 from dsmstore.errors import EmptyInputError, InputError, StoreError, UsageError, unknown_choice
-from dsmstore.formats.chunks import BadRow
-from dsmstore.formats.origins import origins
-from dsmstore.formats.s3 import Location, location
-from dsmstore.formats.snapshots import Snapshot
-from dsmstore.formats.tuples import TupleReader
+from dsmstore.formats.files.s3 import Location, location
+from dsmstore.formats.inputs.origins import origins
+from dsmstore.formats.inputs.tuples import TupleReader
+from dsmstore.formats.tables.chunks import BadRow
+from dsmstore.formats.tables.snapshots import Snapshot
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, Recipe, Source
 from dsmstore.updates.revision import Revision, revising

@@ -13,7 +13,7 @@ from dsmstore.corpus.dependencies import INVERSE
 from dsmstore.engines.duck import LEAST_MEMORY, Session, querying, read_parquet
 from dsmstore.engines.scripts import scripts
 from dsmstore.formats.arrays import to_numpy, to_texts
-from dsmstore.formats.tuples import TupleBatch
+from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.storage.manifest import File
 from dsmstore.storage.parquet import write_table
 from dsmstore.storage.transaction import Transaction

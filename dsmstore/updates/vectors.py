@@ -14,8 +14,8 @@ from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.embeddings.table import VectorReader, Vectors, write_vectors
 from dsmstore.engines.duck import Session
 from dsmstore.errors import InputError, UsageError
-from dsmstore.formats.chunks import BadRow
-from dsmstore.formats.vectors import open_vectors
+from dsmstore.formats.inputs.vectors import open_vectors
+from dsmstore.formats.tables.chunks import BadRow
 from dsmstore.reporting import counted, listed, log
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, DEFAULT_SPACE, Embedding, Recipe

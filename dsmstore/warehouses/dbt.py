@@ -9,7 +9,7 @@ from textwrap import indent
 from dsmstore.discovery.evidence import Reader
 from dsmstore.discovery.score import with_scores
 from dsmstore.engines.scripts import names_in, scripts
-from dsmstore.formats.folders import filling
+from dsmstore.formats.files.folders import filling
 from dsmstore.spaces.measures import Measure
 from dsmstore.warehouses.files import write_tables
 from dsmstore.warehouses.plans import (

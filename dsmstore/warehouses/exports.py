@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dsmstore.engines.duck import Session
 from dsmstore.errors import UsageError, unknown_choice
-from dsmstore.formats.s3 import scheme
+from dsmstore.formats.files.s3 import scheme
 from dsmstore.reporting import counted, log
 from dsmstore.storage.damage import verify
 from dsmstore.storage.manifest import Manifest

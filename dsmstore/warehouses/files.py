@@ -9,8 +9,8 @@ from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import scripts
 from dsmstore.errors import QueryError, UsageError
-from dsmstore.formats.destination import check_destination, replacing
-from dsmstore.formats.folders import filling
+from dsmstore.formats.files.destination import check_destination, replacing
+from dsmstore.formats.files.folders import filling
 from dsmstore.reporting import task
 
 STORAGE_VERSION = "v1.3.0"  # so that DuckDB 1.x can open the file too

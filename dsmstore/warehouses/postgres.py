@@ -13,7 +13,7 @@ from dsmstore.engines.postgres import Postgres, is_postgres
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.engines.scripts import scripts
 from dsmstore.errors import UsageError
-from dsmstore.formats.output import describe
+from dsmstore.formats.outputs.rows import describe
 from dsmstore.reporting import Advance, listed, task
 from dsmstore.warehouses.plans import Writer
 from dsmstore.warehouses.postgres_functions import functions

@@ -7,7 +7,7 @@ from typing import Any
 from dsmstore.engines.duck import Rows, querying
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.errors import QueryError, UsageError
-from dsmstore.formats.output import describe
+from dsmstore.formats.outputs.rows import describe
 from dsmstore.reporting import counted
 from dsmstore.warehouses.postgres import BATCH_ROWS, TAKEN, TYPES, check_name, connect, ensure_schema
 

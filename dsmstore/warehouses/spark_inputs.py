@@ -9,11 +9,11 @@ from dsmstore.discovery.inputs import load_pairs, load_terms
 from dsmstore.engines.duck import Session
 from dsmstore.engines.spark import hadoop_path
 from dsmstore.errors import InputError
-from dsmstore.formats import pairs, terms, tuples
-from dsmstore.formats.roles import Names, named_roles
-from dsmstore.formats.s3 import SCHEMES, URL, location, scheme
-from dsmstore.formats.streams import extension
-from dsmstore.formats.tables import EXTENSIONS
+from dsmstore.formats.files.s3 import SCHEMES, URL, location, scheme
+from dsmstore.formats.files.streams import extension
+from dsmstore.formats.inputs import pairs, terms, tuples
+from dsmstore.formats.tables.reader import EXTENSIONS
+from dsmstore.formats.tables.roles import Names, named_roles
 
 ORDER = "dsm_position"
 ESCAPED = "=[^/]*%25[89A-Fa-f]"  # a byte past ASCII in a partition's value, as a URI shows it

@@ -8,7 +8,7 @@ from typing import Any
 
 from dsmstore.engines.spark import hadoop_path, running
 from dsmstore.errors import UsageError
-from dsmstore.formats.folders import filling
+from dsmstore.formats.files.folders import filling
 from dsmstore.warehouses.spark_inputs import place_of
 
 

@@ -9,7 +9,7 @@ from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.score import with_scores
 from dsmstore.engines.dialects import spark_literal
 from dsmstore.engines.spark import hadoop_path
-from dsmstore.formats.folders import filling
+from dsmstore.formats.files.folders import filling
 from dsmstore.spaces.measures import Measure
 from dsmstore.warehouses.files import plain_tables, write_tables
 from dsmstore.warehouses.plans import Scorer, Steps, Writer, every_scorer, name_of, scoring, searching

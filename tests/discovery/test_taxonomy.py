@@ -8,7 +8,7 @@ from rdflib import RDF, SKOS, Graph
 
 from dsmstore.discovery.taxonomy import arrange
 from dsmstore.errors import UsageError
-from dsmstore.formats.hierarchy import Edge, Hierarchy, drawn
+from dsmstore.formats.outputs.hierarchy import Edge, Hierarchy, drawn
 
 TERMS = ["Lion", "cat", "Animals", "organism", "pear", "fruit", "animal", "qq"]
 EDGES = [("Lion", "cat"), ("cat", "Animals"), ("Animals", "organism"), ("pear", "fruit")]

@@ -8,7 +8,7 @@ from gensim.models import KeyedVectors
 
 import dsmstore
 from dsmstore import InputError, UsageError
-from dsmstore.formats import vectors as reading
+from dsmstore.formats.inputs import vectors as reading
 
 THREE = {"null": [1, -2.5, 0.125], "café": [0, 0, 0], "007": [1e-7, 3e8, 10]}
 ROWS = "null 1 -2.5 0.125\ncafé 0 0 0\n007 1e-7 3E8 +10\n"

@@ -12,9 +12,9 @@ import pytest
 import dsmstore
 from dsmstore import InputError
 from dsmstore.corpus.conllu import read_parse
-from dsmstore.formats.corpora import CorpusInput
-from dsmstore.formats.semeval import read_lists
-from dsmstore.formats.vectors import open_vectors
+from dsmstore.formats.documents.corpora import CorpusInput
+from dsmstore.formats.inputs.semeval import read_lists
+from dsmstore.formats.inputs.vectors import open_vectors
 from dsmstore.resources import Resources
 from tests.formats.fuzzing import WORDS, as_typed, damaged, words
 

@@ -10,9 +10,9 @@ import polars as pl
 import pytest
 
 from dsmstore import InputError
-from dsmstore.formats.pairs import read_gold, read_pairs
-from dsmstore.formats.terms import read_terms
-from dsmstore.formats.tuples import TupleReader
+from dsmstore.formats.inputs.pairs import read_gold, read_pairs
+from dsmstore.formats.inputs.terms import read_terms
+from dsmstore.formats.inputs.tuples import TupleReader
 from dsmstore.resources import Resources
 from tests.formats.fuzzing import WORDS, as_typed, damaged, saved, words
 

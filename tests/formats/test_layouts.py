@@ -5,7 +5,7 @@ import re
 import pytest
 
 import dsmstore
-from dsmstore.formats.pairs import read_gold
+from dsmstore.formats.inputs.pairs import read_gold
 from dsmstore.resources import Resources
 
 GOLD = [("lion", "animal", True), ("cat", "dog", False), ("child", "parent", False)]

@@ -45,7 +45,7 @@ class Endless(io.RawIOBase):
 )
 def test_endless_input_is_refused(tmp_path, monkeypatch, read, start, piece, message):
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BufferedReader(Endless(start, piece))))
-    monkeypatch.setattr("dsmstore.formats.corpora.LONGEST_DOCUMENT", 1 << 20)
+    monkeypatch.setattr("dsmstore.formats.documents.corpora.LONGEST_DOCUMENT", 1 << 20)
     with pytest.raises(dsmstore.InputError, match=message):
         read(tmp_path / "store", "-", memory_limit="100MB", threads=1)
     assert not list(tmp_path.iterdir())

@@ -11,9 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dsmstore
-from dsmstore.formats import delimited, tables
-from dsmstore.formats.layout import Layout
-from dsmstore.formats.regular import split_regular
+from dsmstore.formats.tables import delimited
+from dsmstore.formats.tables import reader as tables
+from dsmstore.formats.tables.layout import Layout
+from dsmstore.formats.tables.regular import split_regular
 
 ROWS = [("cat", "obj", "feed", 1.5), ("dog", "sbj", "bark", 2.0), ("émeu", "sbj", "run", 30.0)]
 TSV = "cat\tobj\tfeed\t1.5\ndog\tsbj\tbark\t2\némeu\tsbj\trun\t30\n"
@@ -236,7 +237,7 @@ def test_the_short_cut_gives_arrows_cells_or_declines(lines):
 
 def test_the_short_cut_with_more_words_than_its_table_holds(store_of, monkeypatch):
     monkeypatch.setattr(delimited, "WORTH_A_KERNEL", 0)
-    monkeypatch.setattr("dsmstore.formats.regular.SLOTS", 16)
+    monkeypatch.setattr("dsmstore.formats.tables.regular.SLOTS", 16)
     rows = [(f"a long word {n % 50}", "link", f"c{n % 7}", 1) for n in range(700)]
     assert tuples(store_of(rows)) == sorted({(*row[:3], 2) for row in rows})
     with pytest.raises(dsmstore.InputError, match="line 701: the link is empty"):

@@ -71,7 +71,7 @@ class Hybrid(Evidence):
 
     def read_examples(self, source: Any, encoding: str | None) -> None:
         """Make the table `examples`. The ranker then learns from it, for the tables `terms` and `candidates`."""
-        from dsmstore.formats.examples import read_examples
+        from dsmstore.formats.inputs.examples import read_examples
 
         examples = read_examples(source, self.session.resources, encoding)
         load_pairs(self.session, [(term, word) for term, words in examples.items() for word in words])

@@ -5,10 +5,10 @@ import re
 import pyarrow as pa
 import pyarrow.csv
 
-from dsmstore.formats.chunks import BadRow, Chunk
-from dsmstore.formats.layout import Layout
-from dsmstore.formats.regular import split_regular
-from dsmstore.formats.streams import LONGEST_LINE
+from dsmstore.formats.files.streams import LONGEST_LINE
+from dsmstore.formats.tables.chunks import BadRow, Chunk
+from dsmstore.formats.tables.layout import Layout
+from dsmstore.formats.tables.regular import split_regular
 from dsmstore.reporting import counted
 
 WORTH_A_KERNEL = 8 << 20  # bytes; small files never wait for one to compile

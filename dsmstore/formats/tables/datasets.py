@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dsmstore.errors import InputError
-from dsmstore.formats.s3 import Location, for_arrow
-from dsmstore.formats.snapshots import Snapshot
-from dsmstore.formats.streams import reading
+from dsmstore.formats.files.s3 import Location, for_arrow
+from dsmstore.formats.files.streams import reading
+from dsmstore.formats.tables.snapshots import Snapshot
 
 NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 BATCH_ROWS = 1 << 17

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.errors import InputError, UsageError
-from dsmstore.formats import cells
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
-from dsmstore.formats.chunks import BadRow, Chunk, as_text
-from dsmstore.formats.layout import column_key
-from dsmstore.formats.roles import filled_columns, holds_numbers, named_roles, names_roles
-from dsmstore.formats.tables import Shape, open_table
+from dsmstore.formats.tables import cells
+from dsmstore.formats.tables.chunks import BadRow, Chunk, as_text
+from dsmstore.formats.tables.layout import column_key
+from dsmstore.formats.tables.reader import Shape, open_table
+from dsmstore.formats.tables.roles import filled_columns, holds_numbers, named_roles, names_roles
 from dsmstore.resources import Resources
 
 NAMES = {

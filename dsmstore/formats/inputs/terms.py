@@ -8,11 +8,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from dsmstore.formats import cells
-from dsmstore.formats.chunks import Chunk
-from dsmstore.formats.roles import filled_columns, named_roles, names_roles
-from dsmstore.formats.streams import extension
-from dsmstore.formats.tables import Shape, open_table
+from dsmstore.formats.files.streams import extension
+from dsmstore.formats.tables import cells
+from dsmstore.formats.tables.chunks import Chunk
+from dsmstore.formats.tables.reader import Shape, open_table
+from dsmstore.formats.tables.roles import filled_columns, named_roles, names_roles
 from dsmstore.resources import Resources
 
 NAMES = {"term": ("term", "terms", "word", "words", "candidate", "candidates", "hyponym", "hypernym", "name")}

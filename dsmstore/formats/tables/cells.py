@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.formats.arrays import Array, to_numpy
-from dsmstore.formats.chunks import Chunk, as_text
-from dsmstore.formats.notation import is_plain, read_numbers
+from dsmstore.formats.tables.chunks import Chunk, as_text
+from dsmstore.formats.tables.notation import is_plain, read_numbers
 
 LONGEST_WORD = 1000
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from dsmstore.formats.output import BATCH_ROWS, describe, is_numeric
+from dsmstore.formats.outputs.rows import BATCH_ROWS, describe, is_numeric
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
-from dsmstore.formats.streams import COMPRESSIONS, extension
+from dsmstore.formats.files.streams import COMPRESSIONS, extension
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 

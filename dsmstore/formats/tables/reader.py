@@ -13,13 +13,13 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from dsmstore.errors import EmptyInputError, InputError, unknown_choice
-from dsmstore.formats.chunks import BadRow, Chunk, as_text
-from dsmstore.formats.delimited import split_block
-from dsmstore.formats.json_lines import keys_of, split_objects
-from dsmstore.formats.layout import DELIMITERS, IsHeader, find_layout
-from dsmstore.formats.s3 import S3Path, for_arrow, location
-from dsmstore.formats.snapshots import Snapshot
-from dsmstore.formats.streams import LONGEST_LINE, TextStream, check_text, extension, reading
+from dsmstore.formats.files.s3 import S3Path, for_arrow, location
+from dsmstore.formats.files.streams import LONGEST_LINE, TextStream, check_text, extension, reading
+from dsmstore.formats.tables.chunks import BadRow, Chunk, as_text
+from dsmstore.formats.tables.delimited import split_block
+from dsmstore.formats.tables.json_lines import keys_of, split_objects
+from dsmstore.formats.tables.layout import DELIMITERS, IsHeader, find_layout
+from dsmstore.formats.tables.snapshots import Snapshot
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 

@@ -1,4 +1,4 @@
-"""The loops behind `formats.regular`. `engines.native` compiles them, and nothing imports them."""
+"""The loops behind `formats.tables.regular`. `engines.native` compiles them, and nothing imports them."""
 # mypy: ignore-errors
 
 import numpy as np

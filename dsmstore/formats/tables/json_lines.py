@@ -5,7 +5,7 @@ import json
 
 import pyarrow as pa
 
-from dsmstore.formats.chunks import BadRow, Chunk
+from dsmstore.formats.tables.chunks import BadRow, Chunk
 
 
 def keys_of(lines: list[str]) -> list[str]:

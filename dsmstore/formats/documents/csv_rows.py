@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator
 
 from dsmstore.errors import InputError
-from dsmstore.formats.streams import TextStream, check_text
+from dsmstore.formats.files.streams import TextStream, check_text
 
 LONGEST_DOCUMENT = 64 << 20  # bytes, in CSV or JSON Lines
 BLOCK_BYTES = 1 << 20

@@ -8,7 +8,7 @@ from typing import Any
 from fsspec import AbstractFileSystem
 
 from dsmstore.engines.duck import Session
-from dsmstore.formats.s3 import S3Path
+from dsmstore.formats.files.s3 import S3Path
 
 # A store's files never change, so whatever DuckDB has fetched stays good.
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from dsmstore.formats.layout import column_key, is_number
+from dsmstore.formats.tables.layout import column_key, is_number
 
 Names = Mapping[str, Sequence[str]]  # for each role, the names that its column may have, best first
 

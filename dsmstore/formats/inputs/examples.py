@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from dsmstore.errors import InputError, UsageError
-from dsmstore.formats.pairs import read_gold
-from dsmstore.formats.semeval import read_lists
-from dsmstore.formats.terms import read_terms
+from dsmstore.formats.inputs.pairs import read_gold
+from dsmstore.formats.inputs.semeval import read_lists
+from dsmstore.formats.inputs.terms import read_terms
 from dsmstore.reporting import counted
 from dsmstore.resources import Resources
 

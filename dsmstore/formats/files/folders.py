@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from dsmstore.errors import DsmError, UsageError
-from dsmstore.formats.destination import check_destination
+from dsmstore.formats.files.destination import check_destination
 
 LISTING = "_dsmstore.json"  # engines pass over a name that starts with _
 

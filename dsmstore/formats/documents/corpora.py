@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from dsmstore.errors import InputError, UsageError, unknown_choice
-from dsmstore.formats.chunks import Chunk, as_text
-from dsmstore.formats.documents import LONGEST_DOCUMENT, read_rows
-from dsmstore.formats.layout import column_key
-from dsmstore.formats.streams import TextStream, check_utf8, expand, extension
-from dsmstore.formats.tables import EXTENSIONS, Shape, open_table
+from dsmstore.formats.documents.csv_rows import LONGEST_DOCUMENT, read_rows
+from dsmstore.formats.files.streams import TextStream, check_utf8, expand, extension
+from dsmstore.formats.tables.chunks import Chunk, as_text
+from dsmstore.formats.tables.layout import column_key
+from dsmstore.formats.tables.reader import EXTENSIONS, Shape, open_table
 from dsmstore.resources import Resources
 
 FORMATS = ("text", "conllu", "jsonl", "parquet", "arrow", "csv", "tsv")

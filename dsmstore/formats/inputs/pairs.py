@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.errors import InputError
-from dsmstore.formats import cells
 from dsmstore.formats.arrays import to_arrow, to_numpy
-from dsmstore.formats.chunks import Chunk, as_text
-from dsmstore.formats.roles import filled_columns, holds_numbers, named_roles, names_roles
-from dsmstore.formats.tables import Shape, Table, open_table
+from dsmstore.formats.tables import cells
+from dsmstore.formats.tables.chunks import Chunk, as_text
+from dsmstore.formats.tables.reader import Shape, Table, open_table
+from dsmstore.formats.tables.roles import filled_columns, holds_numbers, named_roles, names_roles
 from dsmstore.resources import Resources
 
 NAMES = {

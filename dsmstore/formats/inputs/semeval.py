@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dsmstore.errors import UsageError
-from dsmstore.formats.streams import TextStream, check_text, extension
+from dsmstore.formats.files.streams import TextStream, check_text, extension
 
 BLOCK_BYTES = 1 << 20
 QUOTED = re.compile(r'"((?:[^"]|"")*)"')

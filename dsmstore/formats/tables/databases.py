@@ -13,7 +13,7 @@ from dsmstore.engines.duck import Session
 from dsmstore.engines.postgres import Postgres
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.errors import InputError, QueryError
-from dsmstore.formats.snapshots import Snapshot
+from dsmstore.formats.tables.snapshots import Snapshot
 from dsmstore.reporting import listed
 from dsmstore.resources import Resources
 

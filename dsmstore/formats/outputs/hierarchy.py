@@ -9,9 +9,9 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from dsmstore.errors import UsageError, unknown_choice
-from dsmstore.formats.destination import check_destination, replacing
-from dsmstore.formats.output import FORMATS, choose_format
-from dsmstore.formats.terminal import printable
+from dsmstore.formats.files.destination import check_destination, replacing
+from dsmstore.formats.outputs.rows import FORMATS, choose_format
+from dsmstore.formats.outputs.terminal import printable
 
 DRAWINGS = ("tree", "skos", "dot")
 EXTENSIONS = {".ttl": "skos", ".dot": "dot", ".gv": "dot"}

@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, to_arrow
-from dsmstore.formats.layout import Layout
-from dsmstore.formats.roles import holds_numbers
+from dsmstore.formats.tables.layout import Layout
+from dsmstore.formats.tables.roles import holds_numbers
 
-KERNELS = "dsmstore.formats.kernels"
+KERNELS = "dsmstore.formats.tables.kernels"
 SLOTS = 1 << 17
 _scratch = threading.local()
 

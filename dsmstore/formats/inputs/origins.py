@@ -8,11 +8,11 @@ from typing import Any
 
 from dsmstore.engines.postgres import is_postgres
 from dsmstore.errors import InputError, UsageError
-from dsmstore.formats.databases import DUCKDB_EXTENSIONS, from_duckdb, from_postgres
-from dsmstore.formats.datasets import from_folder, partitions
-from dsmstore.formats.s3 import Location, S3Path, location
-from dsmstore.formats.streams import expand, extension
-from dsmstore.formats.tables import EXTENSIONS
+from dsmstore.formats.files.s3 import Location, S3Path, location
+from dsmstore.formats.files.streams import expand, extension
+from dsmstore.formats.tables.databases import DUCKDB_EXTENSIONS, from_duckdb, from_postgres
+from dsmstore.formats.tables.datasets import from_folder, partitions
+from dsmstore.formats.tables.reader import EXTENSIONS
 from dsmstore.resources import Resources
 
 Origin = AbstractContextManager[Any]  # connects when it is entered, and gives what `open_table` takes

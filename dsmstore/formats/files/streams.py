@@ -14,7 +14,7 @@ from typing import Any
 import pyarrow as pa
 
 from dsmstore.errors import InputError, UsageError
-from dsmstore.formats.s3 import Location
+from dsmstore.formats.files.s3 import Location
 from dsmstore.reporting import task
 
 STANDARD_INPUT = "-"

@@ -14,12 +14,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.errors import InputError
-from dsmstore.formats import cells
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
-from dsmstore.formats.chunks import BadRow, Chunk
-from dsmstore.formats.notation import PLAIN
-from dsmstore.formats.streams import NAME_THE_ENCODING, TextStream, check_lines, extension
-from dsmstore.formats.tables import EXTENSIONS, ArrowTable, Table
+from dsmstore.formats.files.streams import NAME_THE_ENCODING, TextStream, check_lines, extension
+from dsmstore.formats.tables import cells
+from dsmstore.formats.tables.chunks import BadRow, Chunk
+from dsmstore.formats.tables.notation import PLAIN
+from dsmstore.formats.tables.reader import EXTENSIONS, ArrowTable, Table
 from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
 

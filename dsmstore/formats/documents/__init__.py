@@ -1,0 +1,1 @@
+"""Corpora: files of text, parses, and tables with a column of text."""

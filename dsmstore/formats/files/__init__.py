@@ -1,0 +1,1 @@
+"""Where bytes come from and go to: paths, standard input and S3."""
