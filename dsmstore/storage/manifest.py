@@ -13,7 +13,7 @@ from dsmstore.errors import DamagedStoreError, StoreError, unknown_choice
 from dsmstore.formats.files.s3 import Location, location
 from dsmstore.storage.records import load
 
-FORMAT = 1
+FORMAT = 2  # format 1 is the same with fewer entries, so it is read as it is, and any write upgrades it
 MANIFEST = "manifest.json"
 TABLES = "tables"
 TABLE_PATH = re.compile(TABLES + r"/[a-z]+-[0-9a-f]{16}\.(parquet|tsv)")
@@ -88,6 +88,9 @@ class Manifest:
     spaces: dict[str, Space] = field(default_factory=dict)
     derived: dict[str, File] = field(default_factory=dict)  # from all sources: the is-a tables, and shared forms
     embeddings: dict[str, Embedding] = field(default_factory=dict)
+    hybrid: dict[str, File] = field(default_factory=dict)  # from the default space and embedding, and the is-a tables
+    terms: dict[str, File] = field(default_factory=dict)  # for all sources: `listed`, found `terms`, `variants`
+    decisions: File | None = None  # a reviewer's, which cannot be remade
     retired: dict[str, float] = field(default_factory=dict)  # path -> when a commit stopped using it
 
     def space(self, name: str) -> Space:
@@ -107,7 +110,10 @@ class Manifest:
             yield from space.files.values()
         for embedding in self.embeddings.values():
             yield from embedding.files.values()
-        yield from self.derived.values()
+        for files in (self.derived, self.hybrid, self.terms):
+            yield from files.values()
+        if self.decisions:
+            yield self.decisions
 
     def tuple_files(self) -> list[File]:
         """The files whose sum is the store's tuples."""
@@ -132,7 +138,7 @@ def read_manifest(folder: Location) -> Manifest:
         fields = json.loads(path.read_bytes())
         if (version := fields.pop("dsmstore_format")) > FORMAT:
             raise StoreError(f"{folder} has format {version}, and this release reads up to {FORMAT}. Upgrade dsmstore.")
-        if version != FORMAT or fields.pop("checksum") != _digest(fields):
+        if version < 1 or fields.pop("checksum") != _digest(fields):
             raise ValueError("it does not match its checksum")
         return _complete(load(Manifest, fields))
     except OSError as error:

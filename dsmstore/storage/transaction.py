@@ -1,5 +1,6 @@
 """One write to a store: take the lock, make new files, and publish them with one rename."""
 
+import errno
 import os
 import shutil
 import time
@@ -169,5 +170,8 @@ def _sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        if not (path.is_dir() and error.errno in (errno.EINVAL, errno.ENOTSUP)):  # some file systems sync no folders
+            raise
     finally:
         os.close(descriptor)

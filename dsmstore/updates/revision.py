@@ -10,7 +10,7 @@ from dsmstore.engines.duck import Session
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import counted, log
 from dsmstore.spaces.build import build_space
-from dsmstore.storage.manifest import File, Recipe, Source, fault
+from dsmstore.storage.manifest import DEFAULT_EMBEDDING, DEFAULT_SPACE, File, Manifest, Recipe, Source, fault
 from dsmstore.storage.transaction import Transaction, writing
 from dsmstore.tuples.files import read_tuples, write_tuples
 from dsmstore.tuples.sorting import SortedTuples, sort_tuples
@@ -25,6 +25,7 @@ class Revision:
         self.sources = list(transaction.manifest.sources)
         self.recipes = {name: space.recipe for name, space in transaction.manifest.spaces.items()}
         self.embeddings = dict(transaction.manifest.embeddings)
+        self.terms = dict(transaction.manifest.terms)
         self._added: list[Source] = []
         self._last_added: tuple[Source, SortedTuples] | None = None
 
@@ -63,7 +64,7 @@ class Revision:
             for name, space in old.spaces.items()
             if self.sources == old.sources and space.recipe == self.recipes.get(name) and name not in rebuild
         }
-        new = replace(old, sources=self.sources, spaces=kept, embeddings=self.embeddings)
+        new = replace(old, sources=self.sources, spaces=kept, embeddings=self.embeddings, terms=self.terms)
         if stale := [name for name in self.recipes if name not in kept]:
             if changed := derive or self.sources != old.sources:
                 new = replace(new, derived=self._shared_forms())
@@ -75,12 +76,18 @@ class Revision:
                 built = {one: build_space(self.transaction, self.session, tuples, self.recipes[one]) for one in stale}
             spaces = kept | built
             new = replace(new, tuples=len(tuples), spaces={name: spaces[name] for name in self.recipes})
+        if derive or not old.hybrid or _read_by_hybrid(new) != _read_by_hybrid(old):
+            new = replace(new, hybrid=self._hybrid_tables(new))
         if new != old or stale or self._added:
             self.transaction.commit(new)
         if stale and (repeats := sum(source.files["tuples"].rows for source in self.sources) - new.tuples):
             log.info(f"Summed {counted(repeats, 'repeat')} across sources.")
         for name in stale if self.sources or old.sources else ():
             _report(name, self.recipes[name], new.spaces[name].files["weights"].rows, new.tuples)
+
+    def _hybrid_tables(self, new: Manifest) -> dict[str, File]:
+        """What hybrid would otherwise work out at each question. `transaction.checked` finds the files of `new`."""
+        return {}
 
     def _shared_forms(self) -> dict[str, File]:
         """Type counts do not add, so the forms that several sources have are taken back in a table of their own."""
@@ -102,6 +109,11 @@ class Revision:
 def revising(folder: Path, session: Session, create: bool = False) -> Iterator[Revision]:
     with writing(folder, create) as transaction:
         yield Revision(transaction, session)
+
+
+def _read_by_hybrid(manifest: Manifest) -> list[object]:
+    embedding = manifest.embeddings.get(DEFAULT_EMBEDDING)
+    return [manifest.spaces.get(DEFAULT_SPACE), manifest.derived, manifest.terms, embedding and embedding.files]
 
 
 def _report(name: str, recipe: Recipe, kept: int, tuples: int) -> None:
