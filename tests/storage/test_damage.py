@@ -98,7 +98,7 @@ def test_a_lost_manifest_is_damage_and_its_tables_are_never_written_over(folder,
 def test_a_newer_format_is_refused(folder, inputs, cli):
     (folder / "manifest.json").write_text(json.dumps({"dsmstore_format": 3, "laid out": "otherwise"}))
     for command in (["info"], ["vacuum"], ["check", "--rebuild"], ["ingest", inputs / "zoo.tsv"]):
-        assert "has format 3, and this release reads up to 1" in cli(command[0], folder, *command[1:], code=1).stderr
+        assert "has format 3, and this release reads up to 2" in cli(command[0], folder, *command[1:], code=1).stderr
 
 
 def test_what_is_derived_is_rebuilt(folder):
