@@ -88,6 +88,7 @@ class Manifest:
     spaces: dict[str, Space] = field(default_factory=dict)
     derived: dict[str, File] = field(default_factory=dict)  # from all sources: the is-a tables, and shared forms
     embeddings: dict[str, Embedding] = field(default_factory=dict)
+    text: dict[str, File] = field(default_factory=dict)  # from all the kept text: its tuples, sentences and forms
     hybrid: dict[str, File] = field(default_factory=dict)  # from the default space and embedding, and the is-a tables
     terms: dict[str, File] = field(default_factory=dict)  # for all sources: `listed`, found `terms`, `variants`
     decisions: File | None = None  # a reviewer's, which cannot be remade
@@ -110,7 +111,7 @@ class Manifest:
             yield from space.files.values()
         for embedding in self.embeddings.values():
             yield from embedding.files.values()
-        for files in (self.derived, self.hybrid, self.terms):
+        for files in (self.text, self.derived, self.hybrid, self.terms):
             yield from files.values()
         if self.decisions:
             yield self.decisions
@@ -119,6 +120,11 @@ class Manifest:
         """The files whose sum is the store's tuples."""
         overlap = [self.derived["shared_forms"]] if "shared_forms" in self.derived else []
         return [source.files["tuples"] for source in self.sources] + overlap
+
+    def sentence_files(self) -> list[File]:
+        """The sentences that state is-a pairs. Those of format 1 have no `document`."""
+        owners = [self.text, *(source.files for source in self.sources)]
+        return [files["sentences"] for files in owners if "sentences" in files]
 
     def to_json(self) -> bytes:
         # A file's name need not be Unicode, and JSON must be.
