@@ -4,7 +4,6 @@ import functools
 import gc
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
 from typing import Annotated, Any
 
 import typer
@@ -28,7 +27,6 @@ from dsmstore.cli import (
 )
 from dsmstore.cli.interrupts import as_interrupt, listening
 from dsmstore.cli.messages import reporting, say, silence
-from dsmstore.cli.options import command_scope
 from dsmstore.errors import DsmError
 
 INTERRUPTED = 130
@@ -54,8 +52,7 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         try:
-            with as_interrupt(), reporting(), ExitStack() as scope:
-                command_scope.set(scope)
+            with as_interrupt(), reporting():
                 command(**arguments)
         except BrokenPipeError:
             silence(sys.stdout)  # the reader has all it wants

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from dsmstore.cli.options import new_session
+import dsmstore
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.formats.files.s3 import scheme
@@ -44,16 +44,14 @@ def on_spark(
 ) -> Iterator[tuple["Cluster", Callable[[Any], None]]]:
     """Yield the cluster, and what to give its result to. The executors write Parquet themselves, as a folder."""
     from dsmstore.engines.spark import running
-    from dsmstore.warehouses.cluster import Cluster
     from dsmstore.warehouses.spark_output import parquet_writer
 
     def print_rows(frame: Any) -> None:
-        session = new_session()
         with running("For a large result, give -o FOLDER.parquet"):
-            session.attach("result", frame.toArrow())
-        printer.print(session.rows("FROM result"))
+            table = frame.toArrow()
+        printer.print(table)
 
-    cluster = Cluster(store, master, space, threads, memory_limit)
+    cluster = dsmstore.spark(store, master=master, space=space, threads=threads, memory_limit=memory_limit)
     if output and str(output) != "-" and (format or output.suffix[1:] or "parquet").lower() == "parquet":
         with parquet_writer(output, [store, *inputs]) as write:
             yield cluster, write

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from dsmstore.cli.cluster import Engine, Master, is_spark, on_spark
+from dsmstore.cli.opening import opened
 from dsmstore.cli.options import (
     Embedding,
     Encoding,
@@ -16,7 +17,6 @@ from dsmstore.cli.options import (
     StorePath,
     Threads,
     given_examples,
-    read_store,
 )
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import UsageError
@@ -67,8 +67,6 @@ def discover(
       dsmstore discover wiki --all -m cosine -k 5 -o neighbours.parquet
       dsmstore discover wiki --terms data.txt -m adapt --format semeval -o answers.txt
     """
-    from dsmstore.discovery.discover import discover
-
     known, files = (
         given_examples(examples, example_pairs),
         (terms, candidates, method, example_pairs, *(examples or ())),
@@ -89,13 +87,20 @@ def discover(
         return
     semeval = (format or "").lower() == "semeval"
     printer = Printer("tsv" if semeval else format, output, *files)
-    reader = read_store(store, space, threads, memory_limit, embedding)
-    if cross_validate:
-        from dsmstore.evaluation import cross_validation
-
-        printer.print_frame(reader.session, cross_validation.cross_validate(reader, known, candidates, encoding))
-        return
-    rows = discover(
-        reader, words or terms, method, k, candidates, hyponyms, any_pos, encoding, semeval, evidence, known
-    )
-    (printer.print_lists if semeval else printer.print)(rows)
+    with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
+        if known and cross_validate:
+            printer.print(source.cross_validate(known, candidates=candidates, encoding=encoding))
+            return
+        rows = source.discover(
+            words or terms,
+            method,
+            k,
+            candidates=candidates,
+            hyponyms=hyponyms,
+            any_pos=any_pos,
+            semeval=semeval,
+            evidence=evidence,
+            examples=known,
+            encoding=encoding,
+        )
+        (printer.print_lists if semeval else printer.print)(rows)

@@ -3,6 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import dsmstore
+from dsmstore.cli.opening import opened
 from dsmstore.cli.options import (
     Embedding,
     Encoding,
@@ -13,10 +15,9 @@ from dsmstore.cli.options import (
     Space,
     StorePath,
     Threads,
-    new_session,
-    read_store,
 )
 from dsmstore.cli.printing import Printer
+from dsmstore.store.evaluations import BlessTable, PairsTable
 
 
 def bless(
@@ -24,7 +25,8 @@ def bless(
     file: Annotated[Path, Argument(metavar="FILE", help="BLESS: concept, class, relation, relatum.")],
     measures: Measures = None,
     table: Annotated[
-        str, Option(metavar="T", help="ap, differences in it, nearest for the z-scores, or tukey for their tests.")
+        BlessTable,
+        Option(metavar="T", help="ap, differences in it, nearest for the z-scores, or tukey for their tests."),
     ] = "ap",
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the boxplots, as .png, .svg or .pdf.")] = None,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Write one page with all of it.")] = None,
@@ -42,11 +44,9 @@ def bless(
     Example:
       dsmstore evaluate bless wiki BLESS.txt --plot bless.png --report bless.html
     """
-    from dsmstore.evaluation.bless import evaluate_bless
-
     printer = Printer(format, output, file, *measures or ())
-    reader = read_store(store, space, threads, memory_limit, embedding)
-    printer.print_frame(reader.session, evaluate_bless(reader, file, measures, table, plot, report, encoding))
+    with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
+        printer.print(source.evaluate_bless(file, measures, table=table, plot=plot, report=report, encoding=encoding))
 
 
 def pairs(
@@ -54,7 +54,7 @@ def pairs(
     file: Annotated[Path, Argument(metavar="FILE", help="Pairs with a label, a relation or a graded score.")],
     measures: Measures = None,
     table: Annotated[
-        str, Option(metavar="T", help="metrics, or differences to compare every two measures.")
+        PairsTable, Option(metavar="T", help="metrics, or differences to compare every two measures.")
     ] = "metrics",
     samples: Annotated[int, Option(metavar="N", help="Resamples for the bootstrap; 0 turns it off.")] = 2000,
     seed: Annotated[int, Option(metavar="N", help="The bootstrap's seed.")] = 0,
@@ -72,11 +72,9 @@ def pairs(
     Example:
       dsmstore evaluate pairs wiki gold.tsv -m invcl -m slqs
     """
-    from dsmstore.evaluation.pairs import evaluate_pairs
-
     printer = Printer(format, output, file, *measures or ())
-    reader = read_store(store, space, threads, memory_limit, embedding)
-    printer.print_frame(reader.session, evaluate_pairs(reader, file, measures, table, samples, seed, encoding))
+    with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
+        printer.print(source.evaluate_pairs(file, measures, table=table, samples=samples, seed=seed, encoding=encoding))
 
 
 def semeval(
@@ -92,6 +90,4 @@ def semeval(
     Example:
       dsmstore evaluate semeval 2A.medical.training.gold.txt answers.txt
     """
-    from dsmstore.evaluation.semeval import evaluate_semeval
-
-    Printer(format, output, gold, predictions).print_frame(new_session(), evaluate_semeval(gold, predictions, encoding))
+    Printer(format, output, gold, predictions).print(dsmstore.evaluate_semeval(gold, predictions, encoding=encoding))

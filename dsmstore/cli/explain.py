@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from dsmstore.cli.options import Embedding, Format, Measures, MemoryLimit, Output, Space, StorePath, Threads, read_store
-from dsmstore.cli.printing import Printer
+from dsmstore.cli.opening import opened
+from dsmstore.cli.options import Embedding, Format, Measures, MemoryLimit, Output, Space, StorePath, Threads
+from dsmstore.cli.printing import Printer, as_rows
 from dsmstore.formats.outputs.terminal import printable, table_blocks
 
 if TYPE_CHECKING:
@@ -33,14 +34,13 @@ def explain(
     Example:
       dsmstore explain wiki lion animal
     """
-    from dsmstore.discovery.explain import explain
-
     printer = Printer(format, output, *measures or ())
-    rows = explain(read_store(store, space, threads, memory_limit, embedding), hyponym, hypernym, measures, top)
-    if printer.format == "table":
-        printer.text(_sections(rows, hyponym, hypernym))
-    else:
-        printer.print(rows)
+    with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
+        rows = as_rows(source.explain(hyponym, hypernym, measures, top=top))
+        if printer.format == "table":
+            printer.text(_sections(rows, hyponym, hypernym))
+        else:
+            printer.print(rows)
 
 
 def _sections(rows: "Rows", hyponym: str, hypernym: str) -> Iterator[str]:

@@ -2,7 +2,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dsmstore.cli.options import Embedding, MemoryLimit, Space, StorePath, Threads, new_session
+from dsmstore.cli.opening import opened
+from dsmstore.cli.options import Embedding, MemoryLimit, Space, StorePath, Threads
 
 
 def export(
@@ -26,8 +27,5 @@ def export(
       dsmstore export wiki postgresql://db.example.com/nlp --to postgres --replace
       dsmstore export wiki postgresql:// --to postgres --query "FROM score_pairs('pairs.csv')" --table scores
     """
-    from dsmstore.storage.manifest import read_manifest
-    from dsmstore.warehouses.exports import export
-
-    session = new_session(threads, memory_limit)
-    export(store, read_manifest(store), session, destination, to, replace, schema, space, embedding, query, table)
+    with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
+        source.export(destination, to, replace=replace, schema=schema, query=query, table=table)

@@ -3,7 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Threads, Weighting, new_session
+import dsmstore
+from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Threads, Weighting
 
 
 def extract(
@@ -62,9 +63,9 @@ def extract(
       dsmstore extract wiki articles.txt.zst --terms glossary.txt
       dsmstore extract typedm parsed.conllu --weighting lmi
     """
-    from dsmstore.updates.extraction import Settings, extract
-
-    settings = Settings(
+    dsmstore.extract(
+        store,
+        *corpora,
         terms=terms,
         contexts=contexts,
         window=window,
@@ -82,5 +83,6 @@ def extract(
         input_format=input_format,
         text_column=text_column,
         encoding=encoding,
+        threads=threads,
+        memory_limit=memory_limit,
     )
-    extract(store, new_session(threads, memory_limit), corpora, settings)

@@ -2,7 +2,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Threads, Weighting, new_session
+import dsmstore
+from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Threads, Weighting
 
 
 def ingest(
@@ -41,10 +42,19 @@ def ingest(
       dsmstore ingest wiki counts.tsv.zst --weighting lmi
       dsmstore ingest wiki postgresql://db.example.com/nlp --table counts
     """
-    from dsmstore.updates.sources import ingest
-
-    session = new_session(threads, memory_limit)
-    ingest(store, session, files, weighting, input_format, columns, encoding, skip_bad_rows, table, query)
+    dsmstore.ingest(
+        store,
+        *files,
+        weighting=weighting,
+        input_format=input_format,
+        columns=columns,
+        encoding=encoding,
+        skip_bad_rows=skip_bad_rows,
+        table=table,
+        query=query,
+        threads=threads,
+        memory_limit=memory_limit,
+    )
 
 
 def remove(
@@ -61,6 +71,4 @@ def remove(
     Example:
       dsmstore remove wiki monday.tsv
     """
-    from dsmstore.updates.sources import remove
-
-    remove(store, new_session(threads, memory_limit), *sources)
+    dsmstore.open(store, threads=threads, memory_limit=memory_limit).remove(*sources)

@@ -2,7 +2,9 @@ from typing import Annotated
 
 from typer import Option
 
-from dsmstore.cli.options import Format, MemoryLimit, Output, StorePath, Threads, new_session
+import dsmstore
+from dsmstore.cli.opening import opened
+from dsmstore.cli.options import Format, MemoryLimit, Output, StorePath, Threads
 from dsmstore.cli.printing import Printer
 
 
@@ -13,11 +15,9 @@ def info(store: StorePath, format: Format = None, output: Output = None) -> None
     Example:
       dsmstore info wiki
     """
-    from dsmstore.formats.files.s3 import location
-    from dsmstore.storage.manifest import read_manifest
-    from dsmstore.surface.description import info
-
-    Printer(format, output).print(info(new_session(), str(location(store)), read_manifest(store)))
+    printer = Printer(format, output)
+    with opened(store) as source:
+        printer.print(source.info())
 
 
 def check(
@@ -35,14 +35,7 @@ def check(
       dsmstore check wiki
       dsmstore check wiki --rebuild
     """
-    if rebuild:
-        from dsmstore.updates import repair
-
-        repair.rebuild(store, new_session(threads, memory_limit))
-    else:
-        from dsmstore.storage.damage import check
-
-        check(store)
+    dsmstore.open(store, threads=threads, memory_limit=memory_limit).check(rebuild=rebuild)
 
 
 def vacuum(
@@ -57,6 +50,4 @@ def vacuum(
     Example:
       dsmstore vacuum wiki --keep-hours 0
     """
-    from dsmstore.storage.maintenance import vacuum
-
-    vacuum(store, keep_hours)
+    dsmstore.open(store).vacuum(keep_hours)

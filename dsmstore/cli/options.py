@@ -1,19 +1,11 @@
 """The arguments and options that several commands share."""
 
-from contextlib import ExitStack
-from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from dsmstore.errors import UsageError
-
-if TYPE_CHECKING:
-    from dsmstore.discovery.evidence import Reader
-    from dsmstore.engines.duck import Session
-
-command_scope: ContextVar[ExitStack] = ContextVar("command_scope")  # closed when the command ends
 
 StorePath = Annotated[Path, Argument(metavar="STORE", help="The store's folder or, to read it, its s3:// URL.")]
 Space = Annotated[str, Option(metavar="NAME", help="The space to read.")]
@@ -59,21 +51,3 @@ def given_examples(examples: tuple[Path, Path] | None, pairs: Path | None) -> tu
     if examples and pairs:
         raise UsageError("Give --examples or --example-pairs, not both.")
     return examples or pairs
-
-
-def new_session(threads: int | None = None, memory_limit: str | None = None) -> "Session":
-    from dsmstore.engines.duck import Session
-
-    return Session(threads, memory_limit)
-
-
-def read_store(
-    store: Path, space: str, threads: int | None = None, memory_limit: str | None = None, embedding: str | None = None
-) -> "Reader":
-    from dsmstore.storage.damage import diagnosing
-    from dsmstore.storage.manifest import read_manifest
-    from dsmstore.surface.catalog import open_reader
-
-    manifest = read_manifest(store)
-    command_scope.get().enter_context(diagnosing(store, manifest))
-    return open_reader(store, manifest, new_session(threads, memory_limit), space, embedding)

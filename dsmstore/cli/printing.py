@@ -7,15 +7,25 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dsmstore.arguments import Frame
 from dsmstore.errors import UsageError
 from dsmstore.formats.files.destination import check_destination, replacing
 from dsmstore.formats.outputs.rows import BATCH_ROWS, choose_format, text_blocks, write_parquet
 from dsmstore.formats.outputs.terminal import printable, table_blocks
 
 if TYPE_CHECKING:
-    import polars as pl
+    from dsmstore.engines.duck import Rows
 
+
+def as_rows(result: "Frame | Rows") -> "Rows":
+    """DuckDB writes every format, so a table goes through it too."""
     from dsmstore.engines.duck import Rows, Session
+
+    if isinstance(result, Rows):
+        return result
+    session = Session()
+    session.attach("result", result.to_arrow() if hasattr(result, "to_arrow") else result)
+    return session.rows("FROM result")
 
 
 class Printer:
@@ -30,26 +40,24 @@ class Printer:
         if self._terminal and self.format == "parquet":
             raise UsageError("Parquet is not for a terminal. Give -o FILE.parquet.")
 
-    def print(self, rows: "Rows") -> None:
+    def print(self, result: "Frame | Rows") -> None:
         from dsmstore.engines.duck import querying
 
+        rows = as_rows(result)
         with querying():
             if self.format == "parquet":
                 self._parquet(rows)
             else:
                 self.text(table_blocks(*rows) if self.format == "table" else text_blocks(*rows, self.format))
 
-    def print_lists(self, rows: "Rows") -> None:
+    def print_lists(self, result: "Frame | Rows") -> None:
         """A line for each row's list of answers, with tabs between them and no header."""
         from dsmstore.engines.duck import querying
 
+        rows = as_rows(result)
         with querying():
             lines = rows.connection.execute(f"SELECT array_to_string(answers, chr(9)) || chr(10) FROM ({rows.query})")
             self.text(line for some in iter(lambda: lines.fetchmany(BATCH_ROWS), []) for (line,) in some)
-
-    def print_frame(self, session: "Session", frame: "pl.DataFrame") -> None:
-        session.attach("frame", frame.to_arrow())
-        self.print(session.rows("FROM frame"))
 
     def text(self, blocks: Iterable[str]) -> None:
         if self._path:

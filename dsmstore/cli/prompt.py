@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from dsmstore import Store
 from dsmstore.cli.messages import say
 from dsmstore.cli.printing import Printer
-from dsmstore.discovery.evidence import Reader
 from dsmstore.engines.scripts import COMMENT, QUOTED
 from dsmstore.errors import DsmError
-from dsmstore.surface.query import sql_rows
 
 HELP = """End a statement with a semicolon. Leave with .quit or Ctrl-D.
 Views:  tuples, features, words, links, isa, sentences, embeddings
@@ -21,7 +20,7 @@ MOST_ROWS = 100
 HISTORY_LINES = 1000
 
 
-def prompt(reader: Reader, printer: Printer) -> None:
+def prompt(store: Store, printer: Printer) -> None:
     say(HELP)
     lines: list[str] = []
     with _history():
@@ -36,7 +35,7 @@ def prompt(reader: Reader, printer: Printer) -> None:
                     lines.append(line)
                 if _is_complete(statement := "\n".join(lines)):
                     lines = []
-                    _run(reader, printer, statement)
+                    _run(store, printer, statement)
             except EOFError:
                 return say("")
             except KeyboardInterrupt:
@@ -46,12 +45,12 @@ def prompt(reader: Reader, printer: Printer) -> None:
                 say(str(error))
 
 
-def _run(reader: Reader, printer: Printer, statement: str) -> None:
-    rows = sql_rows(reader, statement)
+def _run(store: Store, printer: Printer, statement: str) -> None:
+    rows = store.stream(statement)
     if rows and printer.format == "table":
-        reader.session.keep("first_rows", f"{rows.query} LIMIT {MOST_ROWS + 1}")
-        printer.print(reader.session.rows(f"FROM first_rows LIMIT {MOST_ROWS}"))
-        if reader.session.fetch(f"SELECT 1 FROM first_rows OFFSET {MOST_ROWS}"):
+        store.stream(f"CREATE OR REPLACE TEMP TABLE first_rows AS {rows.query} LIMIT {MOST_ROWS + 1}")
+        printer.print(rows._replace(query=f"FROM first_rows LIMIT {MOST_ROWS}"))
+        if rows.connection.execute(f"SELECT 1 FROM first_rows OFFSET {MOST_ROWS}").fetchall():
             say(f"These are the first {MOST_ROWS} rows. For all, use COPY, or give the query to dsmstore sql.")
     elif rows:
         printer.print(rows)

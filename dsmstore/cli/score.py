@@ -3,7 +3,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import dsmstore
 from dsmstore.cli.cluster import Engine, Master, is_spark, on_spark
+from dsmstore.cli.opening import opened
 from dsmstore.cli.options import (
     Embedding,
     Encoding,
@@ -14,8 +16,6 @@ from dsmstore.cli.options import (
     Space,
     StorePath,
     Threads,
-    new_session,
-    read_store,
 )
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import UsageError
@@ -47,8 +47,6 @@ def score(
       dsmstore score wiki lion animal
       dsmstore score wiki --pairs pairs.tsv -m invcl -m balapinc -o scores.parquet
     """
-    from dsmstore.discovery.score import score
-
     if len(words or ()) != (0 if pairs else 2):
         raise UsageError("Give either two words or --pairs FILE. Put quotes around a word that has spaces.")
     if is_spark(engine, master):
@@ -56,7 +54,8 @@ def score(
             write(cluster.score(pairs or words, measures, encoding=encoding))
         return
     printer = Printer(format, output, pairs, *measures or ())
-    printer.print(score(read_store(store, space, threads, memory_limit, embedding), pairs or words, measures, encoding))
+    with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
+        printer.print(source.score(pairs or [words or ()], measures, encoding=encoding))
 
 
 def measures(
@@ -72,9 +71,6 @@ def measures(
     Example:
       dsmstore measures
     """
-    from dsmstore.discovery.methods import list_columns, list_measures
-
-    printer, rows = Printer(format, output), (list_columns if columns else list_measures)(new_session())
-    if printer.format == "table" and not columns:
-        rows = rows._replace(query=f"SELECT measure, formula, range {rows.query}")  # the rest is too wide
-    printer.print(rows)
+    printer, rows = Printer(format, output), dsmstore.measures(columns=columns)
+    is_too_wide = printer.format == "table" and not columns
+    printer.print(rows.select("measure", "formula", "range") if is_too_wide else rows)

@@ -3,7 +3,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dsmstore.cli.cluster import Engine, Master, is_spark, on_spark
-from dsmstore.cli.options import Format, MemoryLimit, Output, StorePath, Threads, Weighting, new_session
+from dsmstore.cli.opening import opened
+from dsmstore.cli.options import Format, MemoryLimit, Output, StorePath, Threads, Weighting
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import UsageError
 
@@ -46,16 +47,10 @@ def space(
     builds = any(option is not None for option in (weighting, links or None, min_weight, top_features))
     if (name is None and (builds or drop)) or (builds and drop):
         raise UsageError("Give a space's NAME with either its options or --drop.")
-    session = new_session(threads, memory_limit)
-    if name is None:
-        from dsmstore.storage.manifest import read_manifest
-        from dsmstore.surface.description import list_spaces
-
-        Printer(format, output).print(list_spaces(session, read_manifest(store)))
-        return
-    from dsmstore.updates.spaces import drop_space, put_space
-
-    if drop:
-        drop_space(store, session, name)
-    else:
-        put_space(store, session, name, weighting, links or (), min_weight, top_features)
+    with opened(store, threads=threads, memory_limit=memory_limit) as source:
+        if name is None:
+            Printer(format, output).print(source.spaces())
+        elif drop:
+            source.drop_space(name)
+        else:
+            source.space(name, weighting=weighting, links=links or (), min_weight=min_weight, top_features=top_features)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dsmstore.cli.options import Embedding, Format, MemoryLimit, Output, Space, StorePath, Threads, read_store
+from dsmstore.cli.opening import opened
+from dsmstore.cli.options import Embedding, Format, MemoryLimit, Output, Space, StorePath, Threads
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.files.destination import check_destination
@@ -40,23 +41,21 @@ def sql(
       dsmstore sql wiki "FROM features WHERE word = 'lion-n' ORDER BY weight DESC LIMIT 10"
       dsmstore sql wiki "SELECT invcl('lion', 'animal')"
     """
-    from dsmstore.surface.query import add_measures, sql_rows
-
     if query is not None and file:
         raise UsageError("Give either a query or -f FILE.")
     printer = Printer(format, output, file, *measures or ())
-    reader = read_store(store, space, threads, memory_limit, embedding)
-    add_measures(reader, measures)
-    if query is None and not file and sys.stdin.isatty():
-        from dsmstore.cli.prompt import prompt
+    with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
+        if query is None and not file and sys.stdin.isatty():
+            from dsmstore.cli.prompt import prompt
 
-        prompt(reader, printer)
-        return
-    text = _read(file) if query in (None, "-") else query
-    if output:
-        check_destination(output, re.findall("'([^']+)'", text))  # the files that it may read
-    if rows := sql_rows(reader, text):
-        printer.print(rows)
+            source.stream("", measures=measures)
+            prompt(source, printer)
+            return
+        text = _read(file) if query in (None, "-") else query
+        if output:
+            check_destination(output, re.findall("'([^']+)'", text))  # the files that it may read
+        if rows := source.stream(text, measures=measures):
+            printer.print(rows)
 
 
 def _read(file: Path | None) -> str:

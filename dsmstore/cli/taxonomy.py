@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from dsmstore.cli.opening import opened
 from dsmstore.cli.options import (
     Embedding,
     Encoding,
@@ -16,7 +17,6 @@ from dsmstore.cli.options import (
     StorePath,
     Threads,
     given_examples,
-    read_store,
 )
 from dsmstore.cli.printing import Printer
 from dsmstore.formats.outputs.hierarchy import BASE_IRI, DRAWINGS, MIN_SCORE, drawn, hierarchy_format
@@ -58,9 +58,10 @@ def taxonomy(
     path = None if str(output) == "-" else output
     format = hierarchy_format(format, path, path is None and sys.stdout.isatty(), base_iri)
     printer = Printer("tsv" if format in DRAWINGS else format, output, terms, example_pairs, *examples or ())
-    reader = read_store(store, space, threads, memory_limit, embedding)
-    found = taxonomy(reader, terms, min_score, parents, evidence, given_examples(examples, example_pairs), encoding)
-    if format in DRAWINGS:
-        printer.text(drawn(found.hierarchy(), format, base_iri))
-    else:
-        printer.print(found.edges)
+    known = given_examples(examples, example_pairs)
+    with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
+        found = taxonomy(source._reader(), terms, min_score, parents, evidence, known, encoding)
+        if format in DRAWINGS:
+            printer.text(drawn(found.hierarchy(), format, base_iri))
+        else:
+            printer.print(found.edges)

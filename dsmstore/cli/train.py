@@ -3,7 +3,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Taxonomy, Threads, new_session
+import dsmstore
+from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Taxonomy, Threads
 from dsmstore.embeddings.settings import Settings
 
 
@@ -64,7 +65,4 @@ def train(
       dsmstore train wiki wiki.txt.zst --method hypervec --taxonomy pairs.tsv --init default
     """
     options = dict(locals())
-    from dsmstore.updates.training import train
-
-    session = new_session(options.pop("threads"), options.pop("memory_limit"))
-    train(options.pop("store"), session, options.pop("corpora") or (), **options)
+    dsmstore.train(options.pop("store"), *options.pop("corpora") or (), **options)

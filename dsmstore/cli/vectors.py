@@ -3,7 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dsmstore.cli.options import Encoding, MemoryLimit, Space, StorePath, Taxonomy, Threads, new_session, read_store
+import dsmstore
+from dsmstore.cli.options import Encoding, MemoryLimit, Space, StorePath, Taxonomy, Threads
 
 NewName = Annotated[str, Option("--name", metavar="NAME", help="The new embedding. It replaces any of that name.")]
 
@@ -25,9 +26,15 @@ def import_(
     Example:
       dsmstore vectors import wiki glove.6B.300d.txt --name glove
     """
-    from dsmstore.updates.vectors import import_vectors
-
-    import_vectors(store, new_session(threads, memory_limit), file, name, encoding, skip_bad_rows)
+    dsmstore.import_vectors(
+        store,
+        file,
+        name=name,
+        encoding=encoding,
+        skip_bad_rows=skip_bad_rows,
+        threads=threads,
+        memory_limit=memory_limit,
+    )
 
 
 def export(
@@ -50,9 +57,7 @@ def export(
     Example:
       dsmstore vectors export wiki vectors.bin
     """
-    from dsmstore.surface.vector_export import export_vectors
-
-    export_vectors(read_store(store, "default", threads, memory_limit, name).embedding, file, format)
+    dsmstore.open(store, threads=threads, memory_limit=memory_limit).export_vectors(file, name=name, format=format)
 
 
 def svd(
@@ -69,9 +74,7 @@ def svd(
     Example:
       dsmstore vectors svd wiki --dimensions 200
     """
-    from dsmstore.updates.vectors import svd_vectors
-
-    svd_vectors(store, new_session(threads, memory_limit), name, space, dimensions)
+    dsmstore.open(store, threads=threads, memory_limit=memory_limit).svd(name=name, space=space, dimensions=dimensions)
 
 
 def retrofit(
@@ -91,9 +94,8 @@ def retrofit(
     Example:
       dsmstore vectors retrofit wiki --taxonomy pairs.tsv --name fitted
     """
-    from dsmstore.updates.vectors import retrofit_vectors
-
-    retrofit_vectors(store, new_session(threads, memory_limit), taxonomy, init, name, encoding)
+    source = dsmstore.open(store, threads=threads, memory_limit=memory_limit)
+    source.retrofit(taxonomy, init=init, name=name, encoding=encoding)
 
 
 def drop(store: StorePath, name: Annotated[str, Argument(metavar="NAME", help="As info shows it.")]) -> None:
@@ -103,6 +105,4 @@ def drop(store: StorePath, name: Annotated[str, Argument(metavar="NAME", help="A
     Example:
       dsmstore vectors drop wiki glove
     """
-    from dsmstore.updates.vectors import drop_vectors
-
-    drop_vectors(store, new_session(), name)
+    dsmstore.open(store).drop_vectors(name)

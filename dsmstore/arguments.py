@@ -1,0 +1,24 @@
+"""The types of what the Python API takes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from typing import Protocol
+
+
+class Frame(Protocol):
+    """A polars, pandas or Arrow table, or anything else that Arrow can read."""
+
+    def __arrow_c_stream__(self, requested_schema: None = None) -> object: ...
+
+
+Pathish = str | PathLike[str]
+Table = Frame | Mapping[str, Iterable[object]]
+Source = Pathish | Table
+Pair = tuple[str, str]
+Pairs = Source | Pair | Iterable[Sequence[str]]
+Terms = Source | Iterable[str]
+TermLists = Source | Iterable[Terms]
+Lists = Pathish | Iterable[Iterable[str]]
+Examples = Source | tuple[Terms, Lists] | list[Pair]
+Methods = Pathish | Sequence[Pathish]
+Parameters = Sequence[object] | Mapping[str, object]

@@ -1,0 +1,34 @@
+"""The `Store` that a command asks."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from dsmstore import Store
+
+
+class _CommandStore(Store):
+    """It is asked once, and its results go to a `Printer` as they are: importing polars outlasts most commands."""
+
+    _asks_again = False
+
+    def _result(self, rows: Any) -> Any:
+        return rows
+
+
+@contextmanager
+def opened(
+    path: Path,
+    *,
+    space: str = "default",
+    embedding: str | None = None,
+    threads: int | None = None,
+    memory_limit: str | None = None,
+) -> Iterator[Store]:
+    """Print inside the block: a result may be read from the store only then."""
+    from dsmstore.storage.damage import diagnosing
+
+    store = _CommandStore(path, space, threads, memory_limit, embedding)
+    with diagnosing(path, store._manifest):
+        yield store

@@ -1,0 +1,4 @@
+"""The Python API. It mirrors the commands, which call it, and holds no logic.
+
+What a method needs is imported when it is called, so that `import dsmstore` and `--help` stay instant.
+"""

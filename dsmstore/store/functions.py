@@ -1,0 +1,42 @@
+"""The functions that need no open store."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dsmstore.arguments import Lists, Pathish
+
+if TYPE_CHECKING:
+    import polars as pl
+    from pyspark.sql import DataFrame as SparkFrame
+
+    from dsmstore.warehouses.cluster import Cluster
+
+
+def measures(*, columns: bool = False) -> pl.DataFrame:
+    """The built-in measures or, with `columns`, what a measure of your own can read."""
+    from dsmstore.discovery.methods import list_columns, list_measures
+    from dsmstore.engines.duck import Session
+
+    return (list_columns if columns else list_measures)(Session()).frame()
+
+
+def evaluate_semeval(gold: Lists, predictions: Lists, *, encoding: str | None = None) -> pl.DataFrame:
+    """The metrics of SemEval-2018 Task 9, in percent. Each input is a file, or a list of hypernyms for each term."""
+    from dsmstore.evaluation.semeval import evaluate_semeval
+
+    return evaluate_semeval(gold, predictions, encoding)
+
+
+def spark(
+    source: Pathish | SparkFrame,
+    *,
+    master: str | None = None,
+    space: str = "default",
+    threads: int | None = None,
+    memory_limit: str | None = None,
+) -> Cluster:
+    """Read a store, a Parquet table of tuples or a Spark frame with Spark, to `weigh`, `score` and `discover` there."""
+    from dsmstore.warehouses.cluster import Cluster
+
+    return Cluster(source, master, space, threads, memory_limit)

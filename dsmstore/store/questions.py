@@ -1,0 +1,153 @@
+"""The methods that read a store."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dsmstore.arguments import Examples, Methods, Pairs, Parameters, Pathish, Table, Terms
+from dsmstore.store.handle import Handle
+
+if TYPE_CHECKING:
+    import duckdb
+    import polars as pl
+
+    from dsmstore.engines.duck import Rows
+
+
+class Questions(Handle):
+    def score(
+        self,
+        pairs: Pairs,
+        measures: Methods | None = None,
+        *,
+        space: str | None = None,
+        embedding: str | None = None,
+        encoding: str | None = None,
+    ) -> pl.DataFrame:
+        """Score one (hyponym, hypernym) tuple, a list of them, a table or a file.
+
+        `measures` are names or paths of .sql files, and default to the five of Lenci & Benotto.
+        """
+        from dsmstore.discovery.score import score
+
+        with self._reading(space, embedding) as reader:
+            return self._result(score(reader, pairs, measures, encoding))
+
+    def discover(
+        self,
+        terms: Terms | None = None,
+        method: Pathish | None = None,
+        k: int = 10,
+        *,
+        candidates: Terms | None = None,
+        hyponyms: bool = False,
+        any_pos: bool = False,
+        semeval: bool = False,
+        evidence: bool = False,
+        examples: Examples | None = None,
+        space: str | None = None,
+        embedding: str | None = None,
+        encoding: str | None = None,
+    ) -> pl.DataFrame:
+        """The top k hypernyms of a term, a list, a table or a file (as a `Path`); with None, of every word.
+
+        With `semeval`, each given term has one row, with a list of `answers` that `evaluate_semeval` takes.
+        `examples` is a tuple of (terms, gold), or a file, table or list of known pairs.
+        """
+        from dsmstore.discovery.discover import discover
+
+        with self._reading(space, embedding) as reader:
+            return self._result(
+                discover(reader, terms, method, k, candidates, hyponyms, any_pos, encoding, semeval, evidence, examples)
+            )
+
+    def explain(
+        self,
+        hyponym: str,
+        hypernym: str,
+        measures: Methods | None = None,
+        *,
+        top: int = 10,
+        space: str | None = None,
+        embedding: str | None = None,
+    ) -> pl.DataFrame:
+        """The scores both ways, is-a sentences, the votes for the pair, and the top features of each word and both."""
+        from dsmstore.discovery.explain import explain
+
+        with self._reading(space, embedding) as reader:
+            return self._result(explain(reader, hyponym, hypernym, measures, top))
+
+    def sql(
+        self,
+        /,
+        query: str,
+        parameters: Parameters | None = None,
+        *,
+        measures: Methods | None = None,
+        space: str | None = None,
+        embedding: str | None = None,
+        **tables: Table,
+    ) -> pl.DataFrame:
+        """Run SQL. `measures` are .sql files to use as macros, and other keywords name tables to read."""
+        from dsmstore.surface.query import sql_frame
+
+        with self._reading(space, embedding) as reader:
+            return sql_frame(reader, query, parameters, measures, tables)
+
+    def stream(
+        self, query: str, *, measures: Methods | None = None, space: str | None = None, embedding: str | None = None
+    ) -> Rows | None:
+        """Run SQL, and leave the last statement's rows unfetched: a `connection`, and the `query` that gives them."""
+        from dsmstore.surface.query import add_measures, sql_rows
+
+        with self._reading(space, embedding) as reader:
+            add_measures(reader, measures)
+            return sql_rows(reader, query)
+
+    @property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        """A DuckDB connection with the views and macros loaded. `sql` uses the same one."""
+        session = self._reader().session
+        session.create()
+        return session.connection
+
+    def info(self) -> pl.DataFrame:
+        """A row for the store, for each source, for each space and for each embedding."""
+        from dsmstore.surface.description import info
+
+        return self._result(info(self._session(), str(self.path), self._manifest))
+
+    def spaces(self) -> pl.DataFrame:
+        """A row for each space, with how it was made."""
+        from dsmstore.surface.description import list_spaces
+
+        return self._result(list_spaces(self._session(), self._manifest))
+
+    def export_vectors(self, path: Pathish, *, name: str | None = None, format: str | None = None) -> None:
+        """Write an embedding as word2vec, binary, glove, fasttext or parquet; by default, as the extension says."""
+        from dsmstore.surface.vector_export import export_vectors
+
+        with self._reading(embedding=name) as reader:
+            export_vectors(reader.embedding, Path(path), format)
+
+    def export(
+        self,
+        destination: Pathish,
+        to: str,
+        *,
+        replace: bool = False,
+        schema: str | None = None,
+        query: str | None = None,
+        table: str | None = None,
+        space: str | None = None,
+        embedding: str | None = None,
+    ) -> None:
+        """Write the store for another engine. `to` is parquet, duckdb, postgres, spark or dbt.
+
+        With `query`, only its rows go to PostgreSQL, as `table`.
+        """
+        from dsmstore.warehouses.exports import export
+
+        chosen = space or self._space, embedding or self._embedding
+        export(self._folder, self._manifest, self._session(), destination, to, replace, schema, *chosen, query, table)
