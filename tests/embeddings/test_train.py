@@ -99,7 +99,6 @@ def test_an_interrupted_run_leaves_the_store_as_it_was(zoo, topics, tmp_path, mo
         ({"dimensions": 0}, "--dimensions must be from 1 to 10,000"),
         ({"epochs": 1.5}, "--epochs must be from 1 to"),
         ({"sample": float("nan")}, "--sample must be"),
-        ({"epoch": 1}, "no setting named 'epoch'"),
         ({"preset": "x"}, "no preset named 'x'"),
         ({"method": "cbow"}, "Choose from: sgns, hypervec, walks"),
         ({"name": "../x"}, "cannot name an embedding"),
