@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import re
 import tomllib
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,11 @@ from dsmstore.errors import InputError, unknown_choice
 from dsmstore.formats.arrays import Array, to_numpy, to_texts
 
 FOLDER = Path(__file__).with_name("languages")
-NAMES = {"english": "en", "italian": "it"}
+NAMES = {"english": "en", "french": "fr", "german": "de", "italian": "it", "spanish": "es"}
+TAG = re.compile(r"([A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*)?")  # the shape of BCP 47
+# What a built-in file may leave out.
+USUAL: dict[str, Any] = {"capitalises_nouns": False, "closes_compounds": False}
+USUAL_WORDS = {"linking": "", "suffixes": ""}
 FUNCTION_WORDS = (
     *("articles", "determiners", "of", "prepositions", "conjunctions", "alternatives", "subordinators"),
     *("pronouns", "auxiliaries", "negations", "conditions", "modals", "adverbs"),
@@ -25,16 +30,32 @@ FUNCTION_WORDS = (
 @dataclass(frozen=True)
 class Language:
     name: str
+    tag: str  # as in BCP 47, for labels and for the dictionary of lemmas. It is empty where a file gives none.
     head: str  # whether a noun comes "first" or "last" in its phrase
+    capitalises_nouns: bool  # so a capital marks a noun, and not a name
+    closes_compounds: bool  # so `Windturbine` is one word, whose head is `Turbine`
     patterns: list[str]
     plurals: dict[str, Any]
     endings: dict[str, str]
     words: dict[str, str]
 
+    @classmethod
+    def from_rules(cls, name: str, rules: dict[str, Any]) -> "Language":
+        """A language as a store has kept it. What its rules do not mention is unknown."""
+        return cls(name, **_extended(_blank(), rules))
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """All but its name, as JSON can hold it."""
+        return {key: value for key, value in asdict(self).items() if key != "name"}
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.name in NAMES.values()
+
     @property
     def digest(self) -> str:
-        rules = [self.head, self.patterns, self.plurals, self.endings, self.words]
-        return hashlib.sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()[:16]
+        return hashlib.sha256(json.dumps(self.rules, sort_keys=True).encode()).hexdigest()[:16]
 
     def lenient(self) -> "Language":
         """The same, but a singular takes its plural however rare it is."""
@@ -61,7 +82,7 @@ def load_language(given: str | PathLike[str]) -> Language:
     name = str(given)
     if not name.lower().endswith(".toml"):
         return Language(NAMES.get(name.lower(), name.lower()), **_built_in(name))
-    cure = "Follow the example in docs/extract.md"
+    cure = "Follow the example in docs/languages.md"
     try:
         own = tomllib.loads(Path(name).read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
@@ -75,6 +96,8 @@ def load_language(given: str | PathLike[str]) -> Language:
             language.ends_as(to_texts(["a"]), kind)
         if language.head not in ("first", "last") or not all(isinstance(one, str) for one in language.patterns):
             raise ValueError('head is "first" or "last", and each pattern is a string')
+        if not TAG.fullmatch(language.tag):
+            raise ValueError(f'the tag {language.tag!r} is not one such as "pt" or "pt-BR"')
     except (ValueError, TypeError) as error:
         raise InputError(name, str(error), cure) from None
     return language
@@ -85,7 +108,8 @@ def _built_in(name: str) -> dict[str, Any]:
     code = NAMES.get(name.lower(), name.lower())
     if code not in files:
         raise unknown_choice("language", name, [*files, "or the path of a .toml file"])
-    return tomllib.loads(files[code].read_text(encoding="utf-8"))
+    rules = USUAL | tomllib.loads(files[code].read_text(encoding="utf-8"))
+    return rules | {"words": USUAL_WORDS | rules["words"]}
 
 
 def _blank() -> dict[str, Any]:
@@ -93,7 +117,7 @@ def _blank() -> dict[str, Any]:
     model = _built_in("en")
     plurals = model["plurals"] | {"endings": [], "exceptions": "", "unmarked": ""}
     endings, words = dict.fromkeys(model["endings"], "^ "), dict.fromkeys(model["words"], "")
-    return model | {"patterns": [], "plurals": plurals, "endings": endings, "words": words}
+    return model | {"tag": "", "patterns": [], "plurals": plurals, "endings": endings, "words": words}
 
 
 def _extended(base: dict[str, Any], own: dict[str, Any], table: str = "") -> dict[str, Any]:
@@ -109,5 +133,6 @@ def _extended(base: dict[str, Any], own: dict[str, Any], table: str = "") -> dic
         elif isinstance(value, list):
             merged[key] = base[key] + value
         else:
-            merged[key] = f"{base[key]} {value}" if isinstance(value, str) and table in ("words", "plurals") else value
+            is_listing = isinstance(value, str) and table in ("words", "plurals") and base[key]
+            merged[key] = f"{base[key]} {value}" if is_listing else value
     return merged

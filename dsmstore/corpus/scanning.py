@@ -5,6 +5,7 @@ import numpy as np
 
 SPACE, LINE_END, MARK, LETTER, DIGIT, JOINER, COMMA, APOSTROPHE = range(8)  # as in `tokens.KINDS`
 TAB, NEWLINE, HASH, DASH, DOT, ZERO, NINE = b"\t\n#-.09"
+CLITICS = tuple(map(int.from_bytes, (b"", b"s", b"t", b"d", b"m", b"ll", b"re", b"ve")))
 
 u64 = np.uint64
 
@@ -26,12 +27,14 @@ def in_word(kind):
 
 
 def is_clitic(text, at, kinds):
-    """Whether the letters at `at` are no more than two, as in 's and 'll."""
-    for _ in range(3):
-        kind, size = character(text, at, kinds)
-        if not in_word(kind):
-            return True
-        at += size
+    """Whether the letters at `at` are those of 's, 't, 'd, 'm, 'll, 're or 've, in either case."""
+    letters = 0
+    for i in range(3):
+        if not in_word(character(text, at + i, kinds)[0]):
+            return letters in CLITICS
+        if text[at + i] >= 0x80:
+            break
+        letters = letters << 8 | text[at + i] | 0x20
     return False
 
 

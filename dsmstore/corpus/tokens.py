@@ -2,9 +2,9 @@ r"""Text to tokens, and tokens to sentences.
 
 With W for a letter, digit, combining mark or `_`, a token is a word or any one other visible character:
 
-    (?:(?<=W)'(?=W))? W+ (?:[-.]W+ | (?<=\d),(?=\d)W+)* (?:'(?=WWW))?  |  \S
+    (?:(?<=W)'(?=W))? W+ (?:[-.]W+ | (?<=\d),(?=\d)W+)* (?:'(?=W)(?!(?i:[stdm]|ll|re|ve)(?!W)))?  |  \S
 
-So `x-ray`, `U.S`, `3.5` and `1,000` are one token each, `dog's` is `dog` and `'s`, and `l'acqua` is `l'` and `acqua`.
+So `x-ray`, `U.S`, `3.5` and `1,000` are one token each, `dog's` is `dog` and `'s`, and `l'or` is `l'` and `or`.
 """
 
 from functools import cache

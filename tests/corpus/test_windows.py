@@ -138,6 +138,7 @@ def test_options_that_make_no_sense_are_refused(extract, options, message):
 
 @given(st.lists(st.text("aZé猫19_-.,'’!( \t\n\u00a0\u0301🙂", max_size=30), min_size=20))
 def test_tokens_equal_their_regular_expression(texts):
-    token = r"(?:(?<=W)['’](?=W))?W+(?:[-.]W+|(?<=\d),(?=\d)W+)*(?:['’](?=WWW))?|\S".replace("W", "[\\w\u0301]")
+    elision = r"(?:['’](?=W)(?!(?i:[stdm]|ll|re|ve)(?!W)))?"
+    token = rf"(?:(?<=W)['’](?=W))?W+(?:[-.]W+|(?<=\d),(?=\d)W+)*{elision}|\S".replace("W", "[\\w\u0301]")
     text = "".join(texts)
     assert split_tokens(text.encode()).forms.to_pylist() == re.findall(token, text)
