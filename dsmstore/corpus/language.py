@@ -38,24 +38,12 @@ class Language:
     plurals: dict[str, Any]
     endings: dict[str, str]
     words: dict[str, str]
-
-    @classmethod
-    def from_rules(cls, name: str, rules: dict[str, Any]) -> "Language":
-        """A language as a store has kept it. What its rules do not mention is unknown."""
-        return cls(name, **_extended(_blank(), rules))
-
-    @property
-    def rules(self) -> dict[str, Any]:
-        """All but its name, as JSON can hold it."""
-        return {key: value for key, value in asdict(self).items() if key != "name"}
-
-    @property
-    def is_built_in(self) -> bool:
-        return self.name in NAMES.values()
+    source: str | None = None  # the text of a user's file, which a store keeps
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps(self.rules, sort_keys=True).encode()).hexdigest()[:16]
+        rules = asdict(self) | {"name": None, "source": None}
+        return hashlib.sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()[:16]
 
     def lenient(self) -> "Language":
         """The same, but a singular takes its plural however rare it is."""
@@ -77,19 +65,23 @@ def matching(texts: pa.Array, pattern: str) -> Array:
     return to_numpy(pc.match_substring_regex(texts, pattern))
 
 
-def load_language(given: str | PathLike[str]) -> Language:
-    """A built-in language by its code, or a user's file, which adds to the language that it `extends`."""
+def load_language(given: str | PathLike[str], source: str | None = None) -> Language:
+    """A built-in language by its code, or a user's file, which adds to the language that it `extends`.
+
+    With its `source`, a file is not read.
+    """
     name = str(given)
     if not name.lower().endswith(".toml"):
         return Language(NAMES.get(name.lower(), name.lower()), **_built_in(name))
     cure = "Follow the example in docs/languages.md"
     try:
-        own = tomllib.loads(Path(name).read_text(encoding="utf-8-sig"))
+        source = Path(name).read_text(encoding="utf-8-sig") if source is None else source
+        own = tomllib.loads(source)
     except (OSError, ValueError) as error:
         raise InputError(name, f"cannot be read as TOML ({error})", cure) from None
     base = own.pop("extends", None)
     try:
-        language = Language(name, **_extended(_built_in(str(base)) if base else _blank(), own))
+        language = Language(name, **_extended(_built_in(str(base)) if base else _blank(), own), source=source)
         for pattern, singular in language.plurals["endings"]:
             pc.replace_substring_regex(to_texts(["a"]), pattern, singular)
         for kind in language.endings:

@@ -19,7 +19,10 @@ from dsmstore.formats.arrays import Array, to_arrow, to_table
 from dsmstore.resources import Resources
 from dsmstore.tuples.order import group_starts, order_by
 
-STATEMENTS = pa.schema(dict.fromkeys(("hyponym", "hypernym", "pattern", "sentence"), pa.large_string()))
+STATEMENTS = pa.schema(
+    dict.fromkeys(("hyponym", "hypernym", "pattern", "sentence"), pa.large_string())
+    | {"confidence": pa.float32(), "is_definition": pa.bool_(), "at": pa.int32()}  # `at` is a token of the passage
+)
 QUOTED_TOKENS = 30  # how much of a long sentence is kept on each side of a pair
 NO_PARSE = np.zeros(0, np.int32)
 
@@ -64,7 +67,9 @@ class Patterns:
         forms = spellings.written.take(to_arrow(passage.forms[places]))
         quoted = joined(forms, passage.gaps[places], np.append(0, np.cumsum(last - first)))
         pattern = self.cues.patterns.take(to_arrow(cues[cue, 5]))
-        table = to_table(hyponym=hyponyms, hypernym=hypernyms, pattern=pattern, sentence=quoted).cast(STATEMENTS)
+        said = {"confidence": np.ones(len(cue), np.float32), "is_definition": cues[cue, 3] & g.SUBJECT > 0}
+        table = to_table(hyponym=hyponyms, hypernym=hypernyms, pattern=pattern, sentence=quoted, **said, at=start)
+        table = table.cast(STATEMENTS)
         return table.filter(pc.not_equal(hyponyms, hypernyms))
 
     def _named(

@@ -128,7 +128,7 @@ class Corpus:
 
     def _tokenise(self, source: CorpusInput, vocabulary: Vocabulary) -> Part:
         def split(block: Block) -> tuple[Stored, pa.Array]:
-            forms, gaps = split_tokens(plain_text(block))
+            forms, gaps, _ = split_tokens(plain_text(block))
             return Stored(
                 Spilled.create(self._scratch(), to_numpy(forms.indices)), Spilled.create(self._scratch(), gaps)
             ), forms.dictionary

@@ -38,7 +38,7 @@ def is_clitic(text, at, kinds):
     return False
 
 
-def split_tokens(text, kinds, content, offsets, gaps):
+def split_tokens(text, kinds, content, offsets, gaps, places):
     """Copy each token to `content`, with what comes before it in `gaps`: 0 nothing, 1 space, 2 a line end.
 
     It equals a search for the regular expression in `tokens.py`. The text ends with a line end, so looking
@@ -72,7 +72,7 @@ def split_tokens(text, kinds, content, offsets, gaps):
         for i in range(start, at):
             content[u64(used + i - start)] = text[u64(i)]
         used += at - start
-        gaps[count] = gap
+        gaps[count], places[count] = gap, start
         count, gap = count + 1, 0
         offsets[count] = used
     return count

@@ -29,14 +29,15 @@ LAST_CHARACTER = 0x20000  # those beyond are rare ideographs, as this one is
 class Tokens(NamedTuple):
     forms: pa.DictionaryArray  # as written
     gaps: Array  # what comes before each: GLUED, SPACED or NEW_LINE
+    at: Array  # the place of its first byte
 
 
 def split_tokens(text: bytes) -> Tokens:
     """`text` is valid UTF-8."""
     source = np.frombuffer(text if text.endswith(b"\n") else text + b"\n", np.uint8)
-    content, gaps, offsets = np.empty_like(source), np.empty_like(source), np.empty(len(source) + 1, np.int32)
-    count = kernel(SCANNING, "split_tokens")(source, _kinds(), content, offsets, gaps)
-    return Tokens(from_offsets(offsets[: count + 1], content).dictionary_encode(), gaps[:count].copy())
+    (content, gaps), (offsets, at) = np.empty((2, len(source)), np.uint8), np.empty((2, len(source) + 1), np.int32)
+    count = kernel(SCANNING, "split_tokens")(source, _kinds(), content, offsets, gaps, at)
+    return Tokens(from_offsets(offsets[: count + 1], content).dictionary_encode(), gaps[:count].copy(), at[:count])
 
 
 def normalised(forms: pa.Array, lower: bool = True) -> pa.Array:

@@ -1,18 +1,23 @@
-import json
-
 import pytest
 
 from dsmstore.corpus.compounds import compound_heads
-from dsmstore.corpus.language import NAMES, Language, load_language
+from dsmstore.corpus.language import NAMES, load_language
 from dsmstore.formats.arrays import to_texts
 
 
 @pytest.mark.parametrize(("name", "code"), NAMES.items())
-def test_a_language_is_the_same_when_a_store_has_kept_it(name, code):
+def test_each_language_has_a_tag_and_every_list(name, code):
     language = load_language(name)
     assert language.tag == code
     assert language.words.keys() == load_language("en").words.keys()
-    assert Language.from_rules(code, json.loads(json.dumps(language.rules))) == language
+
+
+def test_a_users_language_loads_without_its_file(write):
+    path = write('extends = "es"\ntag = "gl"\n', "own.toml")
+    language = load_language(path)
+    path.unlink()
+    assert load_language(language.name, language.source) == language
+    assert (language.tag, language.head) == ("gl", "first")
 
 
 def test_german_compounds_have_heads():
