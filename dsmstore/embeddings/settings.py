@@ -7,6 +7,7 @@ from typing import Any
 from dsmstore.errors import UsageError, unknown_choice
 
 METHODS = ("sgns", "hypervec", "walks")
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True)
