@@ -1,0 +1,105 @@
+import gzip
+import sys
+from pathlib import Path
+
+import pytest
+
+from dsmstore.errors import InputError, UsageError
+from dsmstore.formats.documents.readers import format_of, read_document, readable
+from tests.formats.documents import pdf, word
+
+
+@pytest.fixture
+def read(write):
+    def read(content, name, **options):
+        path = write(content, name)
+        documents = read_document(path, format_of(path, path.read_bytes()), **options)
+        return [(title, text.decode().splitlines()) for title, text in documents]
+
+    return read
+
+
+PAGE = """<!DOCTYPE html><html><head><title>Site</title><style>p {color: red}</style></head><body>
+<nav><ul><li>Home<li><script>x()</script>About</ul></nav><h1>Reeds</h1><p>The <b>ob</b>oe is an
+  instrument<sup><a href="#1">[1]</a></sup>, as is the&nbsp;cor anglais &amp; the ﬁfe.<br>So it goes.
+<ul><li>cane<li>brass</ul><table><tr><td>left<td>right</table><pre>one\ntwo</pre><footer>Cookies</footer></body></html>"""
+PAGE_TEXT = ["Reeds", "The oboe is an instrument, as is the cor anglais & the fife.", "So it goes."]
+PAGE_TEXT += ["cane", "brass", "left", "right", "one", "two"]
+
+
+def test_a_web_page_gives_its_prose(read):
+    assert read(PAGE, "a.html") == read(PAGE, "saved") == [(None, PAGE_TEXT)]
+    assert read(gzip.compress(PAGE.encode()), "a.HTM.gz") == [(None, PAGE_TEXT)]
+
+
+def test_a_page_is_decoded_as_it_says_or_as_the_option_does(read):
+    declared, bare = '<meta charset="windows-1252"><p>café'.encode("cp1252"), "<p>café".encode("cp1252")
+    assert read(declared, "a.html") == read(declared, "a.html", encoding="cp1252") == [(None, ["café"])]
+    with pytest.raises(InputError, match="--encoding"):
+        read(bare, "b.html")
+
+
+def test_markdown_loses_its_marks_and_code(read):
+    source = (
+        "---\ntitle: Reeds\n---\n# Reeds\n\nInstruments such as *oboes*\nand [bassoons](b.html) squeak.\n\n"
+        "- cane\n- brass\n\n```\nimport reeds\n```\n\n| a | b |\n|---|---|\n| left | right |\n"
+    )
+    text = ["Reeds", "Instruments such as oboes and bassoons squeak.", "cane", "brass", "a", "b", "left", "right"]
+    assert read(source, "a.md") == [(None, text)]
+
+
+def test_wikiextractor_gives_an_article_for_each_doc(read):
+    source = (
+        '<doc id="7" url="?curid=7" title="Salt &amp; pepper">\nSalt (; ) is a spice.<br>So is&nbsp;mace.\n'
+        '&lt;templatestyles src="a.css" /&gt;\n</doc>\n<doc id="8" revid="2" url="?curid=8" title="Lead">\n'
+        'It is &lt;a href="Soft"&gt;soft&lt;/a&gt;,&amp;nbsp;and 1 &lt; 2 but 3 &gt; 2.\n</doc>\n'
+    )
+    assert read(source, "wiki_07") == [
+        ("Salt & pepper", ["Salt is a spice.", "So is mace."]),
+        ("Lead", ["It is soft, and 1 < 2 but 3 > 2."]),
+    ]
+
+
+def test_a_pdf_is_unwrapped_across_pages_without_its_furniture(read):
+    bodies = [
+        [
+            "Reeds",
+            "In the band we played many instru-",
+            "ments such as oboes and the well-",
+            "known bassoon, and we kept them in",
+        ],
+        ["a shed behind the old chapel until", "the roof fell in."],
+        ["Nobody was hurt."],
+    ]
+    pages = [[f"Band report, page {number}", *body, str(number)] for number, body in enumerate(bodies, 1)]
+    sentence = (
+        "In the band we played many instruments such as oboes and the well-known bassoon, and we kept them in a shed "
+        "behind the old chapel until the roof fell in."
+    )
+    assert read(pdf(*pages), "a.pdf") == [(None, ["Reeds", sentence, "Nobody was hurt."])]
+
+
+def test_a_word_file_gives_its_paragraphs_and_tables(read):
+    content = word("Reeds", "", "An oboe is an\tinstrument.", cells=["left", "right"])
+    assert read(content, "a.docx") == [(None, ["Reeds", "An oboe is an instrument.", "left", "right"])]
+
+
+def test_a_file_with_no_text_gives_no_document(read):
+    assert read(pdf([], []), "scan.pdf") == read(word(), "a.docx") == read("<img src=a.png>", "a.html") == []
+
+
+@pytest.mark.parametrize(("name", "make"), [("a.pdf", lambda: pdf(["Reeds"])), ("a.docx", lambda: word("Reeds"))])
+def test_a_damaged_file_or_a_missing_extra_is_named(read, monkeypatch, name, make):
+    content = make()
+    with pytest.raises(InputError, match=f"{name}: .*damaged"):
+        read(content[:200], name)
+    monkeypatch.setitem(sys.modules, "pypdfium2", None)
+    monkeypatch.setitem(sys.modules, "docx", None)
+    with pytest.raises(UsageError, match=r"dsmstore\[documents\]"):
+        read(content, name)
+
+
+def test_each_kind_that_is_passed_over_is_named(caplog):
+    files = list(map(Path, ["a.txt", "b.PNG", "c.png", "d.pptx", "~$e.docx", "e.docx", "wiki_00"]))
+    assert [file.name for file in readable(files, "docs")] == ["a.txt", "e.docx", "wiki_00"]
+    assert "2 .png files, 1 .pptx file, 1 Word lock file in docs" in caplog.text
