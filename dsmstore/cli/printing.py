@@ -12,9 +12,12 @@ from dsmstore.errors import UsageError
 from dsmstore.formats.files.destination import check_destination, replacing
 from dsmstore.formats.outputs.rows import BATCH_ROWS, choose_format, text_blocks, write_parquet
 from dsmstore.formats.outputs.terminal import printable, table_blocks
+from dsmstore.formats.outputs.workbook import write_workbook
 
 if TYPE_CHECKING:
     from dsmstore.engines.duck import Rows
+
+BINARY_WRITERS = {"parquet": write_parquet, "xlsx": write_workbook}
 
 
 def as_rows(result: "Frame | Rows") -> "Rows":
@@ -37,16 +40,16 @@ class Printer:
         self.format = choose_format(format, self._path, self._terminal)
         if self._path:
             check_destination(self._path, inputs)
-        if self._terminal and self.format == "parquet":
-            raise UsageError("Parquet is not for a terminal. Give -o FILE.parquet.")
+        if self._terminal and self.format in BINARY_WRITERS:
+            raise UsageError(f"The format {self.format} is not for a terminal. Give -o FILE.{self.format}.")
 
     def print(self, result: "Frame | Rows") -> None:
         from dsmstore.engines.duck import querying
 
         rows = as_rows(result)
         with querying():
-            if self.format == "parquet":
-                self._parquet(rows)
+            if self.format in BINARY_WRITERS:
+                self._binary(rows)
             else:
                 self.text(table_blocks(*rows) if self.format == "table" else text_blocks(*rows, self.format))
 
@@ -68,13 +71,14 @@ class Printer:
             sys.stdout.buffer.write((printable(block, keep="\t\n") if self._terminal else block).encode())
         sys.stdout.buffer.flush()
 
-    def _parquet(self, rows: "Rows") -> None:
+    def _binary(self, rows: "Rows") -> None:
+        write = BINARY_WRITERS[self.format]
         if self._path:
             with replacing(self._path) as draft:
-                write_parquet(*rows, draft)
+                write(*rows, draft)
             return
         with tempfile.TemporaryDirectory() as folder:
-            write_parquet(*rows, path := Path(folder, "rows.parquet"))
+            write(*rows, path := Path(folder, "rows"))
             with path.open("rb") as file:
                 shutil.copyfileobj(file, sys.stdout.buffer)
         sys.stdout.buffer.flush()

@@ -23,7 +23,10 @@ LONGEST_LINE = 1 << 20
 ONE_BLOCK = 1 << 15  # so that the layout of a small file is told from all its lines, the unfinished last one too
 # How the files begin that people most often mistake for text.
 BINARY_FILES = {
-    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): ("is a workbook or zip archive", "Save it as CSV, or unpack it"),
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): (
+        "is a workbook or zip archive",
+        "Save it as .xlsx or CSV, or unpack it",
+    ),
     (b"PAR1\x15",): ("is Parquet", "Give it as a file whose name ends in .parquet"),
     (b"ARROW1\0",): ("is an Arrow file", "Give it as a file whose name ends in .arrow"),
     (b"%PDF-1", b"%PDF-2"): ("is a PDF", "Save its text as a plain file"),

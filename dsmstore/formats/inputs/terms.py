@@ -26,7 +26,7 @@ def read_terms(source: Any, resources: Resources, encoding: str | None = None) -
     suffix = extension(Path(source)) if isinstance(source, str | PathLike) else ""
 
     def is_header(row: Sequence[str]) -> bool:
-        tabular = suffix in (".csv", ".tsv") or len(row) > 1
+        tabular = suffix in (".csv", ".tsv", ".xlsx") or len(row) > 1
         return tabular and list(row[1:]) not in SEMEVAL_KINDS and names_roles(row, NAMES, "term")
 
     shape = Shape(is_header, (1, 2), ",;\t" if suffix == ".csv" else "\t")

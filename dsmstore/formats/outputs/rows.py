@@ -11,8 +11,9 @@ from dsmstore.errors import UsageError, unknown_choice
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-FORMATS = ("table", "tsv", "csv", "jsonl", "parquet")
+FORMATS = ("table", "tsv", "csv", "jsonl", "parquet", "xlsx")
 EXTENSIONS = {".tsv": "tsv", ".txt": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
+EXTENSIONS |= {".xlsx": "xlsx"}
 BATCH_ROWS = 20_000
 
 

@@ -11,7 +11,7 @@ IsHeader = Callable[[Sequence[str]], bool]
 DELIMITERS = {"tsv": "\t", "csv": ";,|", "space": " "}
 MOST_TITLE_LINES = 10
 NUMBER = re.compile(r"[+\u2212-]?(\d([\d.,]|[\s'’](?=\d{3}))*+|[.,]\d+)([eE][+-]?\d+)?")
-NAMES_THE_SEPARATOR = re.compile("sep=.")  # a first line for Excel
+NAMES_THE_SEPARATOR = re.compile("sep=.?")  # a first line for Excel
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,16 @@ def find_layout(lines: list[str], delimiters: str, is_header: IsHeader, widths: 
 def _layout(lines: list[str], delimiter: str, is_header: IsHeader, widths: Sequence[int]) -> Layout:
     quoted = delimiter in DELIMITERS["csv"] or _quotes_all_text(lines, delimiter)
     rows = [_cells(line, delimiter, quoted) for line in lines]
+    return lay_out(rows, is_header, widths, delimiter, quoted)
+
+
+def lay_out(
+    rows: list[list[str]], is_header: IsHeader, widths: Sequence[int], delimiter: str = "", quoted: bool = False
+) -> Layout:
+    """The layout of rows that are already split into cells."""
     at = _header_line(rows, delimiter, is_header, widths)
     header = None if at is None else rows[at]
-    skip = int(bool(lines and NAMES_THE_SEPARATOR.fullmatch(lines[0]))) if at is None else at + 1
+    skip = int(bool(rows and NAMES_THE_SEPARATOR.fullmatch(delimiter.join(rows[0])))) if at is None else at + 1
     rows = [row for row in rows[skip:] if any(row)]
     if header and _is_open_ended(header, delimiter):
         rows = [row[: len(header)] for row in rows]

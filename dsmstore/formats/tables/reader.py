@@ -1,4 +1,4 @@
-"""The one reader of tables: delimited text, JSON Lines, Parquet, Arrow files and data frames."""
+"""The one reader of tables: delimited text, JSON Lines, Parquet, Arrow files, workbooks and data frames."""
 
 import hashlib
 import itertools
@@ -13,19 +13,20 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from dsmstore.errors import EmptyInputError, InputError, unknown_choice
-from dsmstore.formats.files.s3 import S3Path, for_arrow, location
+from dsmstore.formats.files.s3 import Location, S3Path, for_arrow, location
 from dsmstore.formats.files.streams import LONGEST_LINE, TextStream, check_text, extension, reading
 from dsmstore.formats.tables.chunks import BadRow, Chunk, as_text
 from dsmstore.formats.tables.delimited import split_block
 from dsmstore.formats.tables.json_lines import keys_of, split_objects
-from dsmstore.formats.tables.layout import DELIMITERS, IsHeader, find_layout
+from dsmstore.formats.tables.layout import DELIMITERS, IsHeader, find_layout, lay_out
 from dsmstore.formats.tables.snapshots import Snapshot
+from dsmstore.formats.tables.workbooks import read_sheet
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 
 Result = TypeVar("Result")
 
-FORMATS = (*DELIMITERS, "jsonl", "parquet", "arrow")
+FORMATS = (*DELIMITERS, "jsonl", "parquet", "arrow", "xlsx")
 EXTENSIONS = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
@@ -34,6 +35,7 @@ EXTENSIONS = {
     ".pq": "parquet",
     ".arrow": "arrow",
     ".feather": "arrow",
+    ".xlsx": "xlsx",
 }
 SAMPLE_ROWS = 200
 MOST_FIELDS = 10_000
@@ -159,6 +161,30 @@ class TextTable(Table):
             raise InputError(self.name, cause, "Check that the file has one row on each line")
 
 
+class SheetTable(Table):
+    """A workbook's sheet. Its header is found as a text table's is, and its lines are the rows that Excel shows."""
+
+    def __init__(self, path: Location, shape: Shape, resources: Resources) -> None:
+        super().__init__(str(path), resources)
+        with reading(self.name):
+            self._content = path.read_bytes()
+        self._cells = read_sheet(self._content, self.name)
+        first = [[cell.strip() for cell in row.values()] for row in self._cells.slice(0, SAMPLE_ROWS).to_pylist()]
+        layout = lay_out(first, shape.is_header, shape.widths)
+        self.header, self.width, self.sample = layout.header, self._cells.num_columns, layout.sample
+        self.skip = layout.skip
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self._content).hexdigest()
+
+    def _pieces(self) -> Iterator[pa.Table]:
+        return filter(len, [self._cells.slice(self.skip)])
+
+    def _chunk(self, piece: pa.Table) -> Chunk:
+        return Chunk(piece, len(piece))
+
+
 class ArrowTable(Table):
     """A Parquet or Arrow file, a snapshot, or anything in memory that Arrow can read."""
 
@@ -229,6 +255,8 @@ def open_table(
     format = format.lower() if format else EXTENSIONS.get(extension(path))
     if format and format not in FORMATS:
         raise unknown_choice("input format", format, FORMATS)
+    if format == "xlsx":
+        return SheetTable(path, shape, resources)
     if format in ("parquet", "arrow"):
         return ArrowTable(path, format, resources)
     return TextTable(TextStream(path, encoding), shape, format, resources)
