@@ -55,8 +55,8 @@ class Sentence:
             while role[first[at]] == "conj":
                 first[at] = head[first[at]]
 
-        fixed, heads, roles = self.children("fixed"), head.copy(), role.copy()
-        self.preposition = preposition = {at: fixed.get(case, case) for at, case in self.children("case").items()}
+        heads, roles = head.copy(), role.copy()
+        self.preposition = preposition = self.children("case")
         for at, label in enumerate(roles):
             if label == "pobj":
                 above = heads[first[heads[at]]]
@@ -86,6 +86,16 @@ class Sentence:
                 role[at], head[at] = role[one], head[one]
                 if one in preposition:
                     preposition.setdefault(at, preposition[one])
+
+        expressions = defaultdict(list)
+        for at in range(len(tokens)):
+            top = at
+            while roles[top] in ("flat", "fixed"):
+                top = heads[top]
+            expressions[top].append(self.forms[at])
+        for at, forms in expressions.items():
+            if len(forms) > 1:
+                self.lemmas[at] = " ".join(forms)
 
     def children(self, label):
         """Each token's first dependent with this role."""

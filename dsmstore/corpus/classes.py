@@ -47,6 +47,7 @@ def listed_classes(forms: pa.Array, lowered: pa.Array, singulars: pa.Array, lang
     classes[matching(forms, r"^\p{Lu}{2,}$") & ~among(lowered, "and or of the not no")] = 0  # US, WHO and ALL
     classes[(classes == 0) & matching(lowered, r"^\d[\d.,-]*s?$")] = g.NUMBER
     content = (classes == 0) & are_words(forms)
+    classes[~are_words(forms)] |= g.SYMBOL
     classes[content] = g.CONTENT | g.NOUN
     capitalised = are_capitalised(forms)
     classes[capitalised] |= g.CAPITAL

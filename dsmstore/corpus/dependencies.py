@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from dsmstore.corpus.language import among, matching
 from dsmstore.corpus.terms import Units, ranges
-from dsmstore.corpus.tokens import SCANNING
+from dsmstore.corpus.tokens import SCANNING, joined
 from dsmstore.corpus.trees import ADJECTIVE, NONE, NOUN, SUFFIXES, VERB, Role, Tree
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, to_arrow, to_dictionary, to_numpy, to_table, to_texts
@@ -38,18 +38,22 @@ Edges = tuple[Array, Array, Array]  # the dependent's token, the link, and the h
 
 def occurrences(tree: Tree, spans: Array, terms: pa.Array) -> pa.Table:
     """A row for each use of a tuple, without its inverse. `form` is a hash of the tuple as it is worded there."""
-    entry, text = tree.parse.entry, pa.large_string()
-    links = pa.concat_arrays([to_texts(LINKS), tree.lowered_lemmas.cast(text)])
-    word, link, context = map(np.concatenate, zip(*_edges(tree), strict=True))
+    text, (firsts, expressions) = pa.large_string(), _expressions(tree)
+    entry = tree.parse.entry.copy()
+    entry[firsts] = len(tree.words) + np.arange(len(firsts))
+    links = pa.concat_arrays([to_texts(LINKS), tree.lowered_lemmas.cast(text), pc.utf8_lower(expressions)])
+    word, link, context = map(np.concatenate, zip(*_edges(tree, entry), strict=True))
     usable = (matching(links, r"\pL") & ~among(links, "isa"))[link]
     word, link, context = word[usable], link[usable], context[usable]
     suffixes = to_texts(SUFFIXES)
-    pos = to_arrow(np.append(tree.entry_pos, np.full(len(spans), NOUN, np.int8)))
-    bare = pa.concat_arrays([tree.words.cast(text), terms.take(to_arrow(spans["phrase"].copy()))])
+    pos = to_arrow(np.concatenate([tree.entry_pos, tree.pos[firsts], np.full(len(spans), NOUN, np.int8)]))
+    bare = pa.concat_arrays([tree.words.cast(text), expressions, terms.take(to_arrow(spans["phrase"].copy()))])
     names = pc.binary_join_element_wise(bare, suffixes.take(pos), suffixes[0])
     wording, name_of_word, name_of_context = _wordings(tree), entry[word], entry[context]
     if len(spans):
-        word, link, context, name_of_word, name_of_context = _with_terms(tree, spans, word, link, context)
+        word, link, context, name_of_word, name_of_context = _with_terms(
+            tree, spans, len(bare) - len(spans), entry, (word, link, context)
+        )
     form, of_name = np.zeros(len(word), np.uint64), _hashes(names)
     for part in (
         of_name[name_of_word],
@@ -67,7 +71,24 @@ def occurrences(tree: Tree, spans: Array, terms: pa.Array) -> pa.Table:
     )
 
 
-def _edges(tree: Tree) -> Iterator[Edges]:
+def _expressions(tree: Tree) -> tuple[Array, pa.Array]:
+    """The heads of names and fixed phrases, such as `Barack Obama` and `instead of`, and their whole texts."""
+    parts = np.flatnonzero((tree.role == Role.FLAT) | (tree.role == Role.FIXED))
+    heads = tree.head[parts]
+    for _ in range(len(parts).bit_length()):  # some parsers chain the parts
+        chained = (tree.role[heads] == Role.FLAT) | (tree.role[heads] == Role.FIXED)
+        if not chained.any():
+            break
+        heads[chained] = heads[np.searchsorted(parts, heads[chained])]
+    firsts = np.unique(heads)
+    tokens, owners = np.append(firsts, parts), np.append(firsts, heads)
+    order = order_by(owners, tokens)
+    spelled = tree.spelled.take(to_arrow(tree.parse.entry[tokens[order]]))
+    starts = np.append(np.searchsorted(owners[order], firsts), len(tokens))
+    return firsts, joined(spelled, np.ones(len(tokens), np.uint8), starts)
+
+
+def _edges(tree: Tree, entry: Array) -> Iterator[Edges]:
     pos, head = tree.pos, tree.head
 
     def named(link: str, words: Array, contexts: Array) -> Edges:
@@ -80,7 +101,7 @@ def _edges(tree: Tree) -> Iterator[Edges]:
 
     tokens = tree.having(Role.OBLIQUE)
     tokens = tokens[(pos[tokens] == NOUN) & (pos[head[tokens]] > 0) & (tree.preposition[tokens] != NONE)]
-    yield tokens, len(LINKS) + tree.parse.entry[tree.preposition[tokens]], head[tokens]
+    yield tokens, len(LINKS) + entry[tree.preposition[tokens]], head[tokens]
 
     subjects = tree.having(Role.SUBJECT)
     subjects = subjects[pos[subjects] == NOUN]
@@ -93,7 +114,7 @@ def _edges(tree: Tree) -> Iterator[Edges]:
     objects = tree.having(Role.OBJECT)
     objects = objects[pos[objects] == NOUN]
     its, at = _joined(verbs, head[objects])
-    yield subjects[its], len(LINKS) + tree.parse.entry[verbs[its]], objects[at]
+    yield subjects[its], len(LINKS) + entry[verbs[its]], objects[at]
 
     first = tree.first_conjunct
     members = np.flatnonzero((np.bincount(first)[first] > 1) & (pos > 0))
@@ -111,12 +132,12 @@ def _joined(left: Array, right: Array) -> tuple[Array, Array]:
     return owners, order[places]
 
 
-def _with_terms(tree: Tree, spans: Array, word: Array, link: Array, context: Array) -> tuple[Array, ...]:
+def _with_terms(tree: Tree, spans: Array, first_name: int, entry: Array, links: Edges) -> tuple[Array, ...]:
     """A term takes the place of its words. Those, and the terms inside it, also get the links that leave it."""
-    entry, tokens, units = tree.parse.entry, len(tree.head), Units.of(spans, len(tree.head))
+    (word, link, context), tokens, units = links, len(tree.head), Units.of(spans, len(tree.head))
     unit, name = np.arange(tokens), entry.copy()
     unit[units.inner_tokens] = units.terms["stop"][units.inner_token_owners] - 1
-    span_names = len(tree.words) + np.arange(len(spans))
+    span_names = first_name + np.arange(len(spans))
     name[units.terms["stop"] - 1] = span_names[spans["longest"] > 0]
     outer = unit[word] != unit[context]
     word, link, context = unit[word[outer]], link[outer], unit[context[outer]]

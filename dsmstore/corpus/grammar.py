@@ -10,6 +10,7 @@ CONTENT, NOUN, PLURAL, NAME, PARTICIPLE, MODIFIER, KIND, VAGUE, NUMBER, POSSESSI
 ARTICLE, DEFINITE, DETERMINER, OF, PREPOSITION, CONJUNCTION, SUBORDINATOR = (1 << bit for bit in range(10, 17))
 PRONOUN, VERB, ADVERB, NEGATION, CONDITION, DOUBT, COMMA, OPEN, CLOSE, QUOTE = (1 << bit for bit in range(17, 27))
 STOP, QUESTION, NEW_LINE, IN_TERM, CAPITAL, PARTICLE, PAST, GERUND, OR, LABEL = (1 << bit for bit in range(27, 37))
+SYMBOL = 1 << 37
 # What a pattern asks for.
 HYPERNYM_FIRST, WANTS_PLURAL, SUBJECT, MAY_BE_VERB, PREFIXED, OPENS = (1 << bit for bit in range(6))
 AS_NOUN, AS_MODIFIER, AS_VERB, MID_SENTENCE = range(4)
@@ -278,6 +279,18 @@ def opening_hypernym(f, cue, head_first, plural):
     return as_hypernym(f, start, stop, head_first, plural)
 
 
+def partner_of(f, partners, base, cue, start, stop):
+    """The noun before the cue that a parse ties a phrase to, perhaps by way of `kind` or `one`, or -1."""
+    for i in range(stop - 1, start - 1 if len(partners) else stop, -1):
+        partner = partners[base + i] - base
+        for _ in range(3):
+            if cue <= partner < len(f):
+                partner = partners[base + partner] - base
+        if 0 <= partner < cue and f[partner] & NOUN:
+            return skip(f, partner + 1, 1, NAME) - 1 if f[partner] & NAME else partner
+    return -1
+
+
 def find_pairs(classes, starts, partners, cues, prefixes, head_first, left, right, found):
     """Fill rows of `found`: the hyponym's start and stop, the hypernym's head, and the cue. Give how many there are.
 
@@ -310,8 +323,7 @@ def find_pairs(classes, starts, partners, cues, prefixes, head_first, left, righ
         rights = list_after(f, after, head_first, has_verb, right)
         if not rights:
             continue
-        partner = partners[base + right[0, 1] - 1] - base if len(partners) else -1
-        partner = partner if 0 <= partner < cue else -1
+        partner = partner_of(f, partners, base, cue, right[0, 0], right[0, 1])
         lefts = 1
         if traits & OPENS:
             left[0, 0] = opening_hypernym(f, cue, head_first, traits & WANTS_PLURAL)
@@ -327,8 +339,6 @@ def find_pairs(classes, starts, partners, cues, prefixes, head_first, left, righ
             if clause & VERB and at(f, start - 1) & COMMA and at(f, start - 2) & NOUN:
                 rights = 1  # they sell tea, fruits such as figs, and bread
         elif traits & SUBJECT:
-            if len(partners) and partner < 0:
-                continue
             lefts = subjects(f, cue, partner, head_first, traits & WANTS_PLURAL, left)
             if f[cue] & COMMA and (rights > 1 or at(f, right[0, 1]) & CONJUNCTION or not f[0] & CAPITAL):
                 continue  # a lion, a tiger and a bear

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import tomllib
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ FOLDER = Path(__file__).with_name("languages")
 NAMES = {"english": "en", "french": "fr", "german": "de", "italian": "it", "spanish": "es"}
 TAG = re.compile(r"([A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*)?")  # the shape of BCP 47
 # What a built-in file may leave out.
-USUAL: dict[str, Any] = {"capitalises_nouns": False, "closes_compounds": False}
+USUAL: dict[str, Any] = {"capitalises_nouns": False, "closes_compounds": False, "dots_ordinals": False}
 USUAL_WORDS = {"linking": "", "suffixes": ""}
 FUNCTION_WORDS = (
     *("articles", "determiners", "of", "prepositions", "conjunctions", "alternatives", "subordinators"),
@@ -34,6 +34,7 @@ class Language:
     head: str  # whether a noun comes "first" or "last" in its phrase
     capitalises_nouns: bool  # so a capital marks a noun, and not a name
     closes_compounds: bool  # so `Windturbine` is one word, whose head is `Turbine`
+    dots_ordinals: bool  # so the dot of `am 6. Juni` ends no sentence
     patterns: list[str]
     plurals: dict[str, Any]
     endings: dict[str, str]
@@ -44,10 +45,6 @@ class Language:
     def digest(self) -> str:
         rules = asdict(self) | {"name": None, "source": None}
         return hashlib.sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()[:16]
-
-    def lenient(self) -> "Language":
-        """The same, but a singular takes its plural however rare it is."""
-        return replace(self, plurals=self.plurals | {"least_share": 0})
 
     def listed(self, words: pa.Array, *lists: str) -> Array:
         """Which of these lower-case words are in any of the named lists."""

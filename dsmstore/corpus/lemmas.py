@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dsmstore.corpus.language import Language
 from dsmstore.formats.arrays import to_texts
@@ -18,6 +19,19 @@ def lemmas_of(forms: pa.Array, language: Language) -> pa.Array:
     """The lemma of each form, exactly as it is written, or an empty text. No lemma is guessed."""
     known = dictionary(language) if len(forms) else {}
     return to_texts([known.get(form, "") for form in forms.to_pylist()])
+
+
+def usual_lemmas(words: pa.Array, language: Language) -> pa.Array:
+    """The lower-case lemmas of lower-case words, each looked up as a noun is written, and then otherwise."""
+    lemma = (dictionary(language) if len(words) else {}).get
+
+    def usual(word: str) -> str:
+        if language.capitalises_nouns:
+            return lemma(word.capitalize()) or lemma(word) or ""
+        found = lemma(word, word)  # the dictionary has `americans` as a headword, and `Americans` as a plural
+        return found if found != word else lemma(word.capitalize()) or lemma(word) or ""
+
+    return pc.utf8_lower(to_texts(list(map(usual, words.to_pylist()))))
 
 
 @cache

@@ -8,14 +8,14 @@ import pyarrow.compute as pc
 
 from dsmstore.corpus import grammar as g
 from dsmstore.corpus.classes import listed_classes, tagged_classes
-from dsmstore.corpus.conllu import Parse
+from dsmstore.corpus.conllu import HIDDEN, Parse
 from dsmstore.corpus.dependencies import occurrences
 from dsmstore.corpus.language import Language, among, matching
 from dsmstore.corpus.patterns import Patterns, Spellings
 from dsmstore.corpus.plurals import places_in
 from dsmstore.corpus.reader import Passage
 from dsmstore.corpus.terms import SPAN, Matcher, Phrases, in_order
-from dsmstore.corpus.tokens import NEW_LINE, normalised
+from dsmstore.corpus.tokens import normalised
 from dsmstore.corpus.trees import NOUN, Role, Tree
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.tuples.order import group_starts
@@ -42,13 +42,13 @@ class ParseReader:
         hyphenated = np.flatnonzero(matching(terms, r"\pL-\pL"))
         spaced = pc.replace_substring(terms.take(to_arrow(hyphenated)), "-", " - ")
         self._terms = pa.concat_arrays([terms, terms.take(to_arrow(hyphenated))])
-        tokens, starts = Phrases.split(normalised(pa.concat_arrays([terms, spaced])))
+        tokens, starts, _ = Phrases.split(normalised(pa.concat_arrays([terms, spaced])))
         self._tokens, self._matcher = tokens.dictionary, Matcher(to_numpy(tokens.indices), starts)
 
     def read(self, parse: Parse) -> Findings:
         if not len(parse.entry):
             return Findings(None, None)
-        tree = Tree(parse, self._lower, self._fold)
+        tree = Tree(parse, self._language, self._lower, self._fold)
         spans = self._find_terms(tree) if len(self._terms) else np.zeros(0, SPAN)
         return Findings(
             occurrences(tree, spans, self._terms) if self._dependencies else None,
@@ -71,9 +71,19 @@ class ParseReader:
         # The parse knows which participles, and which hyphens, are inside a noun phrase.
         inner = (tree.role == Role.MODIFIER) & (classes & (g.CONTENT | g.DETERMINER | g.NUMBER) == 0)
         classes[inner | among(tree.lowered, "-").take(parse.entry) & np.roll(tree.role == Role.MODIFIER, 1)] = g.CONTENT
-        attached = np.isin(tree.role, [Role.OBLIQUE, Role.PREDICATE]) & (tree.pos[tree.head] == NOUN)
-        partners = np.where(attached, tree.head, -1).astype(np.int32)
-        gaps = np.where(parse.begins, NEW_LINE, parse.gaps()).astype(np.uint8)
-        cue_ids = patterns.cues.ids(tree.lowered)
-        spellings = Spellings(parse.forms, tree.spelled, tree.words, cue_ids, self._terms)
-        return patterns.statements(Passage(parse.entry, gaps, parse.begins, spans), classes, spellings, partners)
+        attached = np.isin(tree.role, [Role.OBLIQUE, Role.PREDICATE, Role.APPOSITION])
+        # Patterns are written as people write, so they see `dei` where the tree has `di` and `i`.
+        written = parse.written()
+        contracted = written.entry != parse.entry[written.tokens]
+        classes = np.where(contracted, listed[written.entry] & ~(g.CONTENT | g.NOUN), classes[written.tokens])
+        place = (np.cumsum(parse.shown != HIDDEN) - 1).astype(np.int32)
+        partners = np.where(attached, place[tree.head], -1)[written.tokens]
+        spans = spans.copy()
+        spans["start"], spans["stop"] = place[spans["start"]], place[spans["stop"] - 1] + 1
+        spellings = Spellings(
+            parse.forms, tree.spelled, tree.words, tree.words, patterns.cues.ids(tree.lowered), self._terms
+        )
+        passage = Passage(written.entry, written.gaps, written.begins, spans)
+        found = patterns.statements(passage, classes, spellings, partners)
+        at = to_arrow(written.tokens[to_numpy(found["at"])].astype(np.int32))
+        return found.set_column(found.schema.get_field_index("at"), "at", at)

@@ -33,6 +33,7 @@ class Spellings(NamedTuple):
     written: pa.Array
     inner: pa.Array
     words: pa.Array
+    names: pa.Array  # the same, where it has a capital that no sentence's start explains
     cue_ids: Array
     terms: pa.Array  # by a span's `phrase`
 
@@ -78,11 +79,13 @@ class Patterns:
         """Each phrase as a word: the longest term at its head, unless that is only part of a name."""
         places, _ = ranges(start, stop)
         bounds, head = np.append(0, np.cumsum(stop - start)), start if self._head_first else stop - 1
-        is_name = (classes[head] & g.NAME > 0) & ((stop - start > 1) | (classes[head] & g.PLURAL == 0))
+        is_name = classes[head] & g.NAME > 0
         forms, as_word = to_arrow(passage.forms[places]), np.zeros(len(places), bool)
         as_word[bounds[1:] - 1] = ~is_name
         tokens = pc.if_else(to_arrow(as_word), spellings.words.take(forms), spellings.inner.take(forms))
         phrases = joined(tokens, passage.gaps[places], bounds)
+        alone = spellings.names.take(to_arrow(passage.forms[head])).cast(phrases.type)
+        phrases = pc.if_else(to_arrow(is_name & (stop - start == 1) & (classes[head] & g.PLURAL > 0)), alone, phrases)
         if not len(terms):
             return phrases
         heads, sizes = terms["start"] if self._head_first else terms["stop"] - 1, terms["stop"] - terms["start"]
@@ -96,7 +99,8 @@ def _noun_terms(spans: Array, classes: Array) -> Array:
     """The terms that could be noun phrases. Their tokens become nouns, so that `rock and roll` is no list."""
     first, last = classes[spans["start"]], classes[spans["stop"] - 1]
     is_kind = (first & g.KIND > 0) & (classes[spans["start"] + 1] & g.OF > 0)  # a type of drug is a drug
-    terms = spans[(first & g.CONTENT > 0) & (last & (g.CONTENT | g.NUMBER) > 0) & (last & g.PAST == 0) & ~is_kind]
+    opens, closes = first & (g.CONTENT | g.SYMBOL) > 0, last & (g.CONTENT | g.NUMBER | g.SYMBOL) > 0
+    terms = spans[opens & closes & (last & g.PAST == 0) & ~is_kind]
     inside, _ = ranges(terms["start"], terms["stop"])
     kept = g.PLURAL | g.NAME | g.CAPITAL | g.KIND | g.NEW_LINE
     classes[inside] = classes[inside] & kept | g.CONTENT | g.NOUN | g.IN_TERM
@@ -119,9 +123,13 @@ class PlainPatterns:
         uses = corpus.total(count)
         self._classes, common = guessed_classes(listed, lexicon.lowered, lexicon.is_plural, uses, language)
         is_name = opening_names(self._classes, lexicon.lowered, lexicon.form_counts, uses) & (common & g.ADVERB == 0)
+        is_name |= lexicon.is_name & (uses[:, g.MID_SENTENCE] == 0)
         self._first_classes = np.where(is_name, self._classes, common)
-        words, terms = (lexicon.entries.take(to_arrow(ids)) for ids in (lexicon.of_form, lexicon.of_term))
-        self._spellings = Spellings(lexicon.forms, lexicon.spelled, words, patterns.cues.ids(lexicon.lowered), terms)
+        ids = (lexicon.of_noun, lexicon.of_form, lexicon.of_term)
+        words, names, terms = (lexicon.entries.take(to_arrow(some)) for some in ids)
+        self._spellings = Spellings(
+            lexicon.forms, lexicon.spelled, words, names, patterns.cues.ids(lexicon.lowered), terms
+        )
 
     def statements(self, part: Part) -> Iterator[pa.Table]:
         return self._resources.map(self._in_passage, part.passages)

@@ -1,13 +1,27 @@
-"""Folding plurals onto their singulars, by a language's endings and the corpus's own counts."""
+"""Finding the singulars of plurals. A language's endings propose them, and these choose, in this order:
+
+1. a listed term, 2. an ending that spells a whole word, 3. the dictionary of lemmas, 4. the corpus's own counts.
+
+Whether a word with a capital is a plural at all, or a name, is for `names.py`.
+"""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.corpus.language import FUNCTION_WORDS, Language, among, matching
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+from dsmstore.corpus.lemmas import usual_lemmas
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
+from dsmstore.tuples.order import group_starts
+
+
+class Plurals(NamedTuple):
+    looks_plural: Array  # of each word, whether or not it has a singular
+    places: Array  # of the words that have one
+    singulars: pa.Array  # for each of those
 
 
 def possible_singulars(words: pa.Array, language: Language) -> Iterator[tuple[Array, pa.Array]]:
@@ -15,44 +29,74 @@ def possible_singulars(words: pa.Array, language: Language) -> Iterator[tuple[Ar
     endings = language.plurals["endings"]
     if not endings:
         return
-    lowered = pc.utf8_lower(words)
-    plural = matching(words, "(?:" + "|".join(ending for ending, _ in endings) + ")$")
-    places = np.flatnonzero(
-        plural & ~language.listed(lowered, *FUNCTION_WORDS) & ~among(lowered, language.plurals["exceptions"])
-    )
+    places = np.flatnonzero(matching(words, "(?:" + "|".join(ending for ending, _ in endings) + ")$"))
+    lowered = pc.utf8_lower(words.take(to_arrow(places)))
+    places = places[~language.listed(lowered, *FUNCTION_WORDS) & ~among(lowered, language.plurals["exceptions"])]
     some = words.take(to_arrow(places))
     for ending, singular in endings:
         has = matching(some, f"(?:{ending})$")
         yield places[has], pc.replace_substring_regex(some.filter(to_arrow(has)), f"(?:{ending})$", singular)
 
 
-def fold_plurals(words: pa.Array, counts: Array, language: Language) -> tuple[Array, Array]:
-    """The place of each word's singular, or its own; and whether it looks like a plural.
+def find_plurals(words: pa.Array, counts: Array, language: Language, is_listed: Array | None = None) -> Plurals:
+    """The singulars of some distinct words.
 
-    A singular has to occur, and not so rarely that it is likely a slip: `diabete` does not take `diabetes`.
-    The commonest wins.
+    The dictionary's singular need not occur: `gerbils` is `gerbil`. Its own headwords, such as `physics`, are no
+    plurals. For a word that it lacks, a singular has to be listed, or occur too often to be a slip.
     """
-    folded, best, looks_plural = (
-        np.arange(len(words), dtype=np.int32),
-        np.zeros_like(counts),
-        np.zeros(len(words), bool),
-    )
-    found = list(possible_singulars(words, language))
+    looks_plural, found = np.zeros(len(words), bool), list(possible_singulars(words, language))
     if not found:
-        return folded, looks_plural
-    plurals = np.concatenate([places for places, _ in found])
-    looks_plural[plurals] = True
-    singulars = places_in(pa.concat_arrays([texts for _, texts in found]), words)
-    takes = (
-        ~language.listed(pc.utf8_lower(words), *FUNCTION_WORDS) & (to_numpy(pc.utf8_length(words)) > 1) & (counts > 0)
-    )
-    fit = (singulars >= 0) & takes[singulars]
-    fit &= counts[singulars] >= language.plurals["least_share"] * counts[plurals]
-    plurals, singulars = plurals[fit], singulars[fit]
-    np.maximum.at(best, plurals, counts[singulars])
-    commonest = counts[singulars] == best[plurals]
-    folded[plurals[commonest][::-1]] = singulars[commonest][::-1]  # of equals, the first ending's
-    return folded[folded], looks_plural
+        return Plurals(looks_plural, np.zeros(0, np.int64), to_texts([]))
+    places = np.concatenate([places for places, _ in found])
+    guesses = pa.concat_arrays([texts for _, texts in found]).cast(pa.large_string())
+    whole = [ending.startswith("^") for ending, _ in language.plurals["endings"]]
+    is_irregular = np.repeat(whole, [len(places) for places, _ in found])
+
+    distinct, of_guess = np.unique(places, return_inverse=True)
+    lowered, lowered_guesses = pc.utf8_lower(words.take(to_arrow(distinct))), pc.utf8_lower(guesses)
+    lemmas = usual_lemmas(lowered, language)
+    is_headword, is_known = _equal(lemmas, lowered)[of_guess] & ~is_irregular, matching(lemmas, ".")[of_guess]
+    lemmas = lemmas.take(to_arrow(of_guess))
+    is_lemma = _equal(lemmas, lowered_guesses)
+    looks_plural[places[~is_headword]] = True
+
+    at = places_in(guesses, words)
+    seen = np.where(at >= 0, counts[at], 0)
+    wanted = (at >= 0) & (False if is_listed is None else is_listed[at])
+    occurs = wanted | (seen > 0) & (seen >= language.plurals["least_share"] * counts[places])
+    # The dictionary may know a word by another lemma: `françaises` by `français`, as it knows `française`.
+    other = np.flatnonzero(is_known & ~is_lemma & ~is_headword)
+    some, own = lowered_guesses.take(to_arrow(other)), lowered.take(to_arrow(of_guess[other]))
+    is_akin = _equal(usual_lemmas(some, language), lemmas.take(to_arrow(other)))
+    is_stem = _equal(some, pc.utf8_slice_codeunits(own, 0, -1))
+    occurs[other] = is_akin & (occurs[other] | is_stem) | (seen[other] > counts[places[other]])
+    fit = (occurs | is_lemma | is_irregular) & ~is_headword
+    fit &= ~language.listed(lowered_guesses, *FUNCTION_WORDS) & (to_numpy(pc.utf8_length(guesses)) > 1)
+
+    order = np.lexsort((-seen, ~is_lemma, ~is_irregular, ~wanted, places))  # of equals, the first ending's
+    order = order[fit[order]]
+    best = order[group_starts(places[order])]
+    return Plurals(looks_plural, places[best], guesses.take(to_arrow(best)))
+
+
+def fold_plurals(words: pa.Array, counts: Array, language: Language) -> tuple[Array, Array]:
+    """The place of each word's singular among the words, or its own; and whether it looks like a plural."""
+    plurals, folded = find_plurals(words, counts, language), np.arange(len(words), dtype=np.int32)
+    singulars = places_in(plurals.singulars, words)
+    folded[plurals.places] = np.where(singulars < 0, plurals.places, singulars)
+    return folded[folded], plurals.looks_plural
+
+
+def singulars_of(words: pa.Array, language: Language) -> pa.Array:
+    """Each word in the singular where the dictionary knows that, whatever the other words are."""
+    plurals = find_plurals(words, np.zeros(len(words), np.int64), language)
+    is_plural = np.zeros(len(words), bool)
+    is_plural[plurals.places] = True
+    return pc.replace_with_mask(words, to_arrow(is_plural), plurals.singulars.cast(words.type))
+
+
+def _equal(texts: pa.Array, others: pa.Array) -> Array:
+    return to_numpy(pc.equal(texts, others.cast(texts.type)))
 
 
 def places_in(texts: pa.Array, known: pa.Array) -> Array:

@@ -23,6 +23,7 @@ import pyarrow as pa
 from dsmstore.corpus.conllu import plain_text
 from dsmstore.corpus.language import Language, load_language
 from dsmstore.corpus.lexicon import Lexicon
+from dsmstore.corpus.names import Capitals
 from dsmstore.corpus.terms import Units, digest_of, load_terms
 from dsmstore.corpus.tokens import SentenceSplitter, split_tokens
 from dsmstore.errors import InputError
@@ -95,7 +96,9 @@ class Corpus:
         self.parts = list({part.digest: part for part in reversed(parts)}.values())[::-1]  # each content once
         forms = vocabulary.texts
         counts = self.total(lambda stored: np.bincount(stored.forms.read(), minlength=len(forms)))
-        self.lexicon = Lexicon(forms, counts, terms, language, lower, fold)
+        capitals = Capitals(forms, language)
+        uses = self.total(lambda stored: capitals.count(stored.forms.read(), stored.gaps.read()))
+        self.lexicon = Lexicon(forms, counts, terms, language, lower, fold, uses)
         self._splitter = SentenceSplitter(forms, self.lexicon.lowered, language)
         counts = np.bincount(self.lexicon.of_form, counts, len(self.lexicon.entries)).astype(np.int64)
         counts = (counts + self.total(self._segment)) * self.lexicon.is_word
@@ -159,7 +162,7 @@ class Corpus:
         """Find and keep a passage's sentences and terms, and count the terms."""
         forms, gaps = stored.forms.read(), stored.gaps.read()
         begins = self._splitter.starts(forms, gaps)
-        spans = self.lexicon.matcher.find(self.lexicon.key_of_form.take(forms), begins)
+        spans = self.lexicon.find_terms(forms, gaps, begins)
         stored.gaps.overwrite(gaps | begins * np.uint8(BEGINS))
         stored.spans = Spilled.create(self._scratch(), spans)
         units = Units.of(spans, len(forms))

@@ -4,7 +4,8 @@
 import numpy as np
 
 SPACE, LINE_END, MARK, LETTER, DIGIT, JOINER, COMMA, APOSTROPHE = range(8)  # as in `tokens.KINDS`
-TAB, NEWLINE, HASH, DASH, DOT, ZERO, NINE = b"\t\n#-.09"
+TAB, NEWLINE, HASH, DASH, DOT, ZERO, NINE, UNDERSCORE = b"\t\n#-.09_"
+NO_SPACE = tuple(b"SpaceAfter=No")
 CLITICS = tuple(map(int.from_bytes, (b"", b"s", b"t", b"d", b"m", b"ll", b"re", b"ve")))
 
 u64 = np.uint64
@@ -105,11 +106,23 @@ def copy_field(text, start, stop, content, offsets, row):
     offsets[row + 1] = used + stop - start
 
 
-def split_conllu(text, words, word_offsets, labels, label_offsets, rows, tabs):
-    """Copy each token's FORM to XPOS to `words` and its DEPREL to `labels`, and fill a column of `rows`.
+def says_no_space(text, start, stop):
+    """Whether a MISC field has `SpaceAfter=No`."""
+    for at in range(start, stop - len(NO_SPACE) + 1):
+        same = 0
+        while same < len(NO_SPACE) and text[at + same] == NO_SPACE[same]:
+            same += 1
+        if same == len(NO_SPACE):
+            return True
+    return False
 
-    Its rows are: the line, the number of fields, ID, HEAD, and whether a sentence begins. An ID or HEAD that is
-    not a number is -1. Comments, ranges and empty nodes are passed over. The text ends with a line end.
+
+def split_conllu(text, words, word_offsets, labels, label_offsets, rows, tabs):
+    """Copy each token's FORM to FEATS to `words` and its DEPREL to `labels`, and fill a column of `rows`.
+
+    Its rows are: the line, the number of fields, ID, HEAD, whether a sentence begins, whether no space follows, and
+    for a range such as `3-4` its last ID, or else -1. A HEAD of `_` is -2, and an ID or HEAD that is no number is -1.
+    Comments and empty nodes are passed over. The text ends with a line end.
     """
     at, line, count, begins = 0, 0, 0, 1
     word_offsets[0] = label_offsets[0] = 0
@@ -128,18 +141,23 @@ def split_conllu(text, words, word_offsets, labels, label_offsets, rows, tabs):
             begins = 1
         if filled == at or text[start] == HASH:
             continue
-        position, split = number(text, start, tabs[0]), start
+        position, split, last = number(text, start, tabs[0]), start, -1
         while position < 0 and ZERO <= text[split] <= NINE:
             split += 1
         if split > start and (text[split] == DASH or text[split] == DOT) and number(text, split + 1, tabs[0]) >= 0:
-            continue
+            if text[split] == DOT or fields != 10:
+                continue
+            position, last = number(text, start, split), number(text, split + 1, tabs[0])
         rows[0, count], rows[1, count], rows[2, count], rows[4, count] = line, fields, position, begins
+        rows[6, count] = last
         if fields != 10:
             return count + 1
-        rows[3, count] = number(text, tabs[5] + 1, tabs[6])
-        copy_field(text, tabs[0] + 1, tabs[4], words, word_offsets, count)
+        is_blank = tabs[6] == tabs[5] + 2 and text[tabs[5] + 1] == UNDERSCORE
+        rows[3, count] = -2 if is_blank else number(text, tabs[5] + 1, tabs[6])
+        rows[5, count] = says_no_space(text, tabs[8] + 1, tabs[9])
+        copy_field(text, tabs[0] + 1, tabs[5], words, word_offsets, count)
         copy_field(text, tabs[6] + 1, tabs[7], labels, label_offsets, count)
-        count, begins = count + 1, 0
+        count, begins = count + 1, begins * (last >= 0)
     return count
 
 

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from dsmstore.corpus.language import Language, matching
-from dsmstore.corpus.plurals import fold_plurals
-from dsmstore.corpus.tokens import NEW_LINE, SCANNING, are_words, normalised, split_tokens
+from dsmstore.corpus.names import listed_singulars
+from dsmstore.corpus.tokens import GLUED, NEW_LINE, SCANNING, are_words, normalised, split_tokens
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
 from dsmstore.formats.inputs.terms import read_terms
@@ -27,37 +27,46 @@ class Phrases(NamedTuple):
 
     tokens: pa.DictionaryArray
     starts: Array
+    gaps: Array
 
     @classmethod
     def split(cls, texts: pa.Array) -> "Phrases":
         """Each text has a token, and no line end."""
         forms, gaps, _ = split_tokens("\n".join(texts.to_pylist()).encode())
-        return cls(forms, np.append(np.flatnonzero(gaps == NEW_LINE), len(gaps)))
+        return cls(forms, np.append(np.flatnonzero(gaps == NEW_LINE), len(gaps)), gaps)
+
+    def edge_symbols(self) -> Array:
+        """Two rows: whether each phrase opens with a symbol that touches the rest (`.NET`), and closes so (`Na+`)."""
+        is_symbol = ~are_words(self.tokens.dictionary)[to_numpy(self.tokens.indices)]
+        first, last, touches = self.starts[:-1], self.starts[1:] - 1, np.append(self.gaps == GLUED, False)
+        return np.stack([is_symbol[first] & touches[first + 1], is_symbol[last] & touches[last]])
 
 
 def load_terms(lists: Any, resources: Resources, language: Language, lower: bool = True) -> pa.Array:
     """The distinct terms of some files, tables or lists of strings, spelled as they are stored: shortest first."""
     given = lists if isinstance(lists, list | tuple) else [] if lists is None else [lists]
-    loaded = [_without_plurals(_spelled(source, resources, lower), language) for source in given]
+    loaded = [_without_plurals(_spelled(source, resources), language) for source in given]
+    loaded = [pc.utf8_lower(terms) if lower else terms for terms in loaded]
     terms = pc.unique(pa.concat_arrays([to_texts([]), *loaded]))
     terms = terms.take(pc.sort_indices(terms))
     return terms.take(to_arrow(order_by(to_numpy(pc.utf8_length(terms)))))
 
 
-def _spelled(source: Any, resources: Resources, lower: bool) -> pa.Array:
+def _spelled(source: Any, resources: Resources) -> pa.Array:
     if isinstance(source, list | tuple | set):
         terms = to_texts(list(map(str, source)))
     else:
         terms = read_terms(source, resources).combine_chunks().cast(pa.large_string())
-    terms = pc.utf8_trim_whitespace(pc.replace_substring_regex(normalised(terms, lower), r"[\pZ\p{Cc}_]+", " "))
+    terms = pc.utf8_trim_whitespace(pc.replace_substring_regex(normalised(terms, lower=False), r"[\pZ\p{Cc}_]+", " "))
     return terms.filter(to_arrow(are_words(terms)))
 
 
 def _without_plurals(terms: pa.Array, language: Language) -> pa.Array:
-    """A plural whose singular is in the same list is no term of its own, so it can be folded."""
-    folded, _ = fold_plurals(terms, np.ones(len(terms), np.int64), language)
+    """A plural whose singular is in the same list is no term of its own, so it can be folded. A name stays."""
     is_word = ~matching(terms, " ")
-    return terms.filter(to_arrow(~is_word | (folded == np.arange(len(terms)))))
+    words = pc.unique(terms.filter(to_arrow(is_word)))
+    is_plural = listed_singulars(words, language) != np.arange(len(words))
+    return pa.concat_arrays([words.filter(to_arrow(~is_plural)), terms.filter(to_arrow(~is_word))])
 
 
 def digest_of(terms: pa.Array) -> str | None:

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.corpus.language import FUNCTION_WORDS, Language, among, matching
+from dsmstore.corpus.lemmas import lemmas_of
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
 
@@ -75,7 +76,10 @@ class SentenceSplitter:
         self._stop, self._wide_stop = among(forms, ". ! ? …"), among(forms, "。 ！ ？ ।")
         self._dot, self._closer = among(forms, "."), among(forms, "\" ' ” ’ » ) ]")
         self._short = language.listed(lowered, "abbreviations") | matching(forms, r"^(\pL|(\pL\pL?\.)+\pL)$")
-        self._capital = are_capitalised(forms)
+        self._short |= matching(forms, r"^\d\d?$") & language.dots_ordinals
+        self._capital, self._letter = are_capitalised(forms), matching(forms, r"^\p{Lu}$")
+        self._lettered = language.listed(lowered, "lettered")
+        self._forms, self._language = forms, language
         self._opener = self._capital & language.listed(lowered, *FUNCTION_WORDS)
 
     def starts(self, forms: Array, gaps: Array) -> Array:
@@ -88,11 +92,21 @@ class SentenceSplitter:
             after += (after < last) & self._closer.take(forms[after]) & (gaps[after] == GLUED)
         following = forms[after]
         abbreviated = self._dot.take(forms[stops]) & (gaps[stops] == GLUED) & self._short.take(forms[stops - 1])
+        letters = np.flatnonzero(abbreviated & self._letter.take(forms[stops - 1]) & self._capital.take(following))
+        abbreviated[letters] = self._are_initials(forms[np.maximum(stops[letters] - 2, 0)], following[letters])
         ends = (gaps[after] != GLUED) | self._wide_stop.take(forms[stops])
         ends &= ~abbreviated | self._opener.take(following)
         ends &= (after == stops + 1) | self._capital.take(following) | self._closer.take(following)  # "Help!" is a song
         begins[after[ends]] = True
         return np.asarray(begins)
+
+    def _are_initials(self, before: Array, after: Array) -> Array:
+        """`John F. Kennedy` has one. The letter of `vitamin D.` is none, nor is one before a word that is no name."""
+        words = self._forms.take(to_arrow(after))
+        is_name = matching(lemmas_of(words, self._language), r"^\p{Lu}") | self._letter[after]
+        is_common = matching(lemmas_of(pc.utf8_lower(words), self._language), r"^\p{Ll}") & ~is_name
+        in_name = self._capital[before] & ~self._opener[before] | self._dot[before]  # Michael J. Fox
+        return np.asarray(self._letter[after] | ~self._lettered[before] & (~is_common | in_name))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""A parse in one scheme, whether it came with UD, ClearNLP or Stanford labels."""
+"""A parse in one scheme, whether it came with UD, ClearNLP, Stanford or TIGER labels."""
 
 from enum import IntEnum
 
@@ -7,69 +7,78 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.corpus.conllu import Parse
-from dsmstore.corpus.language import among, matching
+from dsmstore.corpus.language import Language, among, matching
+from dsmstore.corpus.lemmas import lemmas_of
+from dsmstore.corpus.plurals import singulars_of
 from dsmstore.corpus.tokens import normalised
+from dsmstore.errors import InputError
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
 
 Role = IntEnum(
     "Role",
     "OTHER SUBJECT PASSIVE OBJECT INDIRECT MODIFIER OBLIQUE CONJUNCT APPOSITION POSSESSOR PREDICATE CLAUSE "
-    "CASE FIXED PREPOSITION PREPOSITION_OBJECT COPULA DETERMINER AUXILIARY",
+    "CASE FIXED PREPOSITION PREPOSITION_OBJECT COPULA DETERMINER AUXILIARY FLAT KERNEL CONJUNCTION COMPLEMENT",
     start=0,
 )
 # A label that is not here is looked up again without its subtype.
 LABELS = {
-    Role.SUBJECT: "nsubj",
+    Role.SUBJECT: "nsubj sb",
     Role.PASSIVE: "nsubj:pass nsubjpass",
-    Role.OBJECT: "obj dobj",
-    Role.INDIRECT: "iobj dative",
+    Role.OBJECT: "obj dobj oa",
+    Role.INDIRECT: "iobj dative da",
     Role.MODIFIER: "amod compound nn",
     Role.OBLIQUE: "obl nmod",
-    Role.CONJUNCT: "conj",
-    Role.APPOSITION: "appos",
-    Role.POSSESSOR: "poss nmod:poss",
-    Role.PREDICATE: "attr acomp",
-    Role.CLAUSE: "acl relcl rcmod partmod infmod vmod",
+    Role.CONJUNCT: "conj cj",
+    Role.APPOSITION: "appos app",
+    Role.POSSESSOR: "poss nmod:poss ag",
+    Role.PREDICATE: "attr acomp pd",
+    Role.CLAUSE: "acl relcl rcmod partmod infmod vmod rc",
     Role.CASE: "case",
-    Role.FIXED: "fixed",
-    Role.PREPOSITION: "prep agent",
+    Role.FIXED: "fixed mwe",
+    Role.PREPOSITION: "prep agent mo mnr op pg sbp",
     Role.PREPOSITION_OBJECT: "pobj",
     Role.COPULA: "cop",
     Role.DETERMINER: "det",
     Role.AUXILIARY: "aux auxpass",
+    Role.FLAT: "flat name pnc",
+    Role.KERNEL: "nk",
+    Role.CONJUNCTION: "cd",
+    Role.COMPLEMENT: "oc",
 }
 ROLES = {label: role for role, labels in LABELS.items() for label in labels.split()}
+# The other labels of those schemes, which give no link.
+UNLINKED = """
+_ ac adc advcl advmod ams avc cc ccomp clf cm cp csubj csubjpass cvc dep discourse dislocated dm ep expl goeswith intj
+ju list mark meta neg ng nmc npadvmod num nummod oprd orphan par parataxis pcomp ph pm possessive preconj predet prt
+punct quantmod re reparandum root rs svp tmod uc vo vocative xcomp
+"""
 UNIVERSAL = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 PENN = {"NN": "NOUN", "NNP": "PROPN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV", "MD": "AUX", "POS": "PART"}
 NOUN, VERB, ADJECTIVE = 1, 2, 3
 SUFFIXES = ["", "-n", "-v", "-j"]
 NONE = -1
+SINGULAR, PLURAL = r"(^|\|)Number=Sing", r"(^|\|)Number=Plur"
 
 
 class Tree:
     """Content words head their phrases, as in UD. Each array has an item for each token, and NONE for no token."""
 
-    def __init__(self, parse: Parse, lower: bool, fold: bool) -> None:
+    def __init__(self, parse: Parse, language: Language, lower: bool, fold: bool) -> None:
         self.parse, self.tags = parse, _universal_tags(parse)
         self.spelled, self.lowered = normalised(parse.forms, lower), normalised(parse.forms)
-        lemmas = pc.if_else(
-            to_arrow(among(parse.lemmas, "_") | matching(parse.lemmas, r"^\s*$")), parse.forms, parse.lemmas
-        )
-        self.lemmas = pc.utf8_trim_whitespace(normalised(lemmas, lower))
+        self.lemmas = pc.utf8_trim_whitespace(normalised(_lemmas(parse, self.tags, language), lower))
         self.lowered_lemmas = pc.utf8_lower(self.lemmas)
         is_noun, is_be = among(self.tags, "NOUN PROPN"), among(self.lowered_lemmas, "be")
-        self.is_plural = is_noun & (
-            to_numpy(pc.not_equal(self.lowered, self.lowered_lemmas)) | among(parse.own_tags, "NNS")
-        )
+        inflected = to_numpy(pc.not_equal(self.lowered, self.lowered_lemmas)) & ~matching(parse.features, SINGULAR)
+        self.is_plural = is_noun & (inflected | among(parse.own_tags, "NNS") | matching(parse.features, PLURAL))
         self.words = self.lemmas if fold else pc.if_else(to_arrow(is_noun), self.spelled, self.lemmas)
         kinds = NOUN * is_noun + VERB * (among(self.tags, "VERB") & ~is_be) + ADJECTIVE * among(self.tags, "ADJ")
         self.entry_pos: Array = (kinds * matching(self.words, r"\pL")).astype(np.int8)
         self.pos: Array = self.entry_pos.take(parse.entry)
-        labels = [label.lower() for label in parse.labels.dictionary.to_pylist()]
-        roles = [ROLES.get(label, ROLES.get(label.split(":")[0], Role.OTHER)) for label in labels]
-        self.role: Array = np.array(roles, np.int8).take(to_numpy(parse.labels.indices))
+        self.role = _roles(parse)
         self.head = parse.heads.copy()
         self.role[self.head == np.arange(len(self.head))] = Role.OTHER
+        self._read_tiger()
         self.pos[self.role == Role.AUXILIARY] = 0
         self.first_conjunct = self._first_conjuncts()
         self.preposition = self._attach_prepositions()
@@ -86,6 +95,25 @@ class Tree:
         children[self.head[tokens]] = tokens
         return children
 
+    def _read_tiger(self) -> None:
+        """TIGER has one label for all of a noun phrase, and lets conjunctions and auxiliaries be heads."""
+        kernels = self.having(Role.KERNEL)
+        after_preposition = among(self.tags, "ADP")[self.parse.entry[self.head[kernels]]]
+        self.role[kernels] = np.select(
+            [after_preposition, among(self.tags, "DET")[self.parse.entry[kernels]], self.pos[kernels] == NOUN],
+            [Role.PREPOSITION_OBJECT, Role.DETERMINER, Role.APPOSITION],
+            Role.MODIFIER,
+        )
+        conjuncts = self.having(Role.CONJUNCT)
+        conjuncts = conjuncts[self.role[self.head[conjuncts]] == Role.CONJUNCTION]
+        self.head[conjuncts] = self.head[self.head[conjuncts]]
+        if len(self.having(Role.COMPLEMENT)):
+            # An auxiliary's subject is its verb's, in an active or a passive that the labels do not tell apart.
+            subjects, verbs = self.having(Role.SUBJECT), self.child(Role.COMPLEMENT)
+            subjects = subjects[(verbs[self.head[subjects]] != NONE) & (self.pos[self.head[subjects]] != VERB)]
+            self.head[subjects] = verbs[self.head[subjects]]
+            self.role[subjects[self.child(Role.OBJECT)[self.head[subjects]] == NONE]] = Role.OTHER
+
     def _first_conjuncts(self) -> Array:
         """UD hangs a list from its first item; ClearNLP chains it. Doubling follows any chain, and ends on a loop."""
         first, conjuncts = np.arange(len(self.head), dtype=np.int32), self.having(Role.CONJUNCT)
@@ -95,8 +123,7 @@ class Tree:
         return first
 
     def _attach_prepositions(self) -> Array:
-        preposition, fixed = self.child(Role.CASE), self.child(Role.FIXED)
-        preposition = np.where((preposition != NONE) & (fixed[preposition] != NONE), fixed[preposition], preposition)
+        preposition = self.child(Role.CASE)
         objects = self.having(Role.PREPOSITION_OBJECT)
         preposition[objects] = self.head[objects]
         above = self.head[self.first_conjunct[self.head[objects]]]
@@ -140,3 +167,28 @@ def _universal_tags(parse: Parse) -> pa.Array:
         has = matching(parse.own_tags, f"^{penn}") | matching(parse.universal_tags, f"^{penn}")
         tags = pc.if_else(to_arrow(other & has), to_texts([universal]).cast(tags.type)[0], tags)
     return tags
+
+
+def _lemmas(parse: Parse, tags: pa.Array, language: Language) -> pa.Array:
+    """Where a parse gives none, a noun has its singular, a verb or adjective its lemma, and the rest their form."""
+    lacking = among(parse.lemmas, "_") | matching(parse.lemmas, r"^\s*$")
+    lemmas = pc.if_else(to_arrow(lacking), parse.forms, parse.lemmas).cast(pa.large_string())
+    nouns = lacking & among(tags, "NOUN") & ~matching(parse.features, SINGULAR) & ~among(parse.own_tags, "NN")
+    singulars = singulars_of(normalised(lemmas.filter(to_arrow(nouns))), language)
+    lemmas = pc.replace_with_mask(lemmas, to_arrow(nouns), singulars)
+    others = to_arrow(lacking & among(tags, "VERB AUX ADJ"))
+    forms = normalised(lemmas.filter(others))
+    known = lemmas_of(forms, language)
+    return pc.replace_with_mask(lemmas, others, pc.if_else(to_arrow(matching(known, ".")), known, forms))
+
+
+def _roles(parse: Parse) -> Array:
+    given, of_token = parse.labels.dictionary.to_pylist(), to_numpy(parse.labels.indices)
+    labels = [label.lower() if label.lower() in ROLES else label.lower().split(":")[0] for label in given]
+    unknown = np.array([label not in ROLES and label not in UNLINKED.split() for label in labels], bool)
+    counts = np.bincount(of_token, minlength=len(labels)) * unknown
+    if 2 * counts.sum() > len(of_token):
+        commonest = ", ".join(given[at] for at in np.argsort(-counts, kind="stable")[:5] if counts[at])
+        cause = f"its dependency labels ({commonest}) are not those of UD, ClearNLP, Stanford or TIGER"
+        raise InputError(parse.file, cause, "Convert them to Universal Dependencies, or give the text as plain text")
+    return np.array([ROLES.get(label, Role.OTHER) for label in labels], np.int8).take(of_token)

@@ -19,3 +19,7 @@ def tuples(store, condition="link <> 'isa'"):
 def forward(store):
     """The dependency tuples without their inverses, as text."""
     return {" ".join(key): weight for key, weight in tuples(store, "link <> 'isa' AND link NOT LIKE '%-1'").items()}
+
+
+def stated(store):
+    return set(store.sql("SELECT hyponym, hypernym FROM isa").rows())

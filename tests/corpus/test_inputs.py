@@ -23,7 +23,7 @@ def everything(store):
 
 def test_every_container_gives_the_same_tuples(extract, write, tmp_path):
     expected, content = everything(extract(TEXT)), TEXT.encode()
-    assert expected["café", "isa", "shop"] == expected["dog", "near", "barks"] == 1
+    assert expected["café", "isa", "shop"] == expected["dog", "near", "bark"] == 1
     frame = pl.DataFrame({"title": "x", "story": [*LINES, None]})
     frame.write_parquet(tmp_path / "a.parquet")
     write(LINES[0], "folder/a.txt")

@@ -2,7 +2,8 @@ import pytest
 
 from dsmstore.corpus.compounds import compound_heads
 from dsmstore.corpus.language import NAMES, load_language
-from dsmstore.formats.arrays import to_texts
+from dsmstore.corpus.tokens import SentenceSplitter, normalised, split_tokens
+from dsmstore.formats.arrays import to_numpy, to_texts
 
 
 @pytest.mark.parametrize(("name", "code"), NAMES.items())
@@ -31,3 +32,20 @@ def test_german_compounds_have_heads():
         ("volksschule", "schule"),
     ]
     assert not len(compound_heads(to_texts(["windmill", "mill", "wind"]), load_language("en"))[0])
+
+
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("en", ["Take vitamin D.", "Paris has sun."]),
+        ("en", ["The answer is B.", "Dogs carry E. coli and S. aureus."]),
+        ("en", ["It ended World War I.", "Germany lost."]),
+        ("en", ["We met John F. Kennedy, J. S. Bach, Michael J. Fox and the poet T. Hughes."]),
+        ("de", ["Er kam am 6. Juni, z. B. mit Dr. Meier.", "Das war 1990.", "Hunde bellen."]),
+    ],
+)
+def test_sentences_end_after_letters_and_not_after_initials(language, sentences):
+    text = " ".join(sentences)
+    forms, gaps, at = split_tokens(text.encode())
+    splitter = SentenceSplitter(forms.dictionary, normalised(forms.dictionary), load_language(language))
+    assert at[splitter.starts(to_numpy(forms.indices), gaps)].tolist() == [text.index(one) for one in sentences]

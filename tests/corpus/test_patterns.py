@@ -1,7 +1,7 @@
 import pytest
 
 import dsmstore
-from tests.corpus.samples import conllu
+from tests.corpus.samples import conllu, stated
 
 # Each sentence, with its pairs as "hyponym, hyponym < hypernym; ...".
 ENGLISH = {
@@ -80,10 +80,6 @@ def pairs_in(text):
     return {(hyponym, hypernym) for hyponyms, hypernym in statements for hyponym in hyponyms.split(", ")}
 
 
-def stated(store):
-    return set(store.sql("SELECT hyponym, hypernym FROM isa").rows())
-
-
 @pytest.mark.parametrize(("language", "cases"), [("en", ENGLISH), ("it", ITALIAN)])
 def test_each_sentence_gives_its_pairs_and_no_others(extract, language, cases):
     singulars = {word for text in cases.values() for pair in pairs_in(text) for word in pair}
@@ -98,8 +94,8 @@ def test_a_list_may_be_of_any_length(extract):
     items = [f"item{number}" for number in range(700)]
     text = f"We sell tools such as {', '.join(items)} and glue.\nWe sell {', '.join(items)} and other wares.\n"
     assert stated(extract(text, contexts="none")) == {
-        *((item, hypernym) for item in items for hypernym in ("tools", "wares")),
-        ("glue", "tools"),
+        *((item, hypernym) for item in items for hypernym in ("tool", "ware")),
+        ("glue", "tool"),
     }
 
 

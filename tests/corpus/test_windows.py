@@ -41,7 +41,7 @@ def test_a_window_worked_out_by_hand(extract):
     store = extract("Big dogs chase, big cats. A dog sleeps!", window=1, direction="right")
     assert tuples(store) == {
         (word, "right", context): 1
-        for word, context in map(str.split, ["big dog", "dog chase", "chase big", "big cats", "a dog", "dog sleeps"])
+        for word, context in map(str.split, ["big dog", "dog chase", "chase big", "big cat", "a dog", "dog sleep"])
     }
     assert store.spaces()["weighting"].to_list() == ["plmi"]
 
@@ -66,7 +66,7 @@ def test_little_memory_and_many_blocks_change_nothing(extract):
 @pytest.mark.parametrize("separator", [".\n", ". "])
 def test_every_token_of_a_book_on_one_line_is_used(extract, separator):
     store = extract(f"lions chase antelopes{separator}" * 70_000, window=1, direction="right", memory_limit="100MB")
-    assert tuples(store) == {("lions", "right", "chase"): 70_000, ("chase", "right", "antelopes"): 70_000}
+    assert tuples(store) == {("lion", "right", "chase"): 70_000, ("chase", "right", "antelope"): 70_000}
 
 
 def test_a_sentence_is_not_cut_at_a_fixed_length(extract):
