@@ -1,7 +1,7 @@
 """Find hypernyms from how words are used, and query the evidence in SQL."""
 
 from dsmstore.errors import DamagedStoreError, DsmError, InputError, QueryError, ServiceError, StoreError, UsageError
-from dsmstore.store.functions import evaluate_semeval, measures, spark
+from dsmstore.store.functions import evaluate_semeval, evaluate_terms, measures, spark
 from dsmstore.store.opening import Store, extract, import_vectors, ingest, open, train
 
 __version__ = "0.1.0"
@@ -15,6 +15,7 @@ __all__ = [
     "StoreError",
     "UsageError",
     "evaluate_semeval",
+    "evaluate_terms",
     "extract",
     "import_vectors",
     "ingest",

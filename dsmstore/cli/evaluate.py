@@ -91,3 +91,19 @@ def semeval(
       dsmstore evaluate semeval 2A.medical.training.gold.txt answers.txt
     """
     Printer(format, output, gold, predictions).print(dsmstore.evaluate_semeval(gold, predictions, encoding=encoding))
+
+
+def terms(
+    gold: Annotated[Path, Argument(metavar="GOLD", help="The right terms: a list, or a table's first column.")],
+    predicted: Annotated[Path, Argument(metavar="PREDICTED", help="The terms that were found; - is standard input.")],
+    encoding: Encoding = None,
+    format: Format = None,
+    output: Output = None,
+) -> None:
+    """Score a list of terms, in percent. Case is ignored, and plurals count apart.
+
+    \b
+    Example:
+      dsmstore evaluate terms glossary.txt terms.csv
+    """
+    Printer(format, output, gold, predicted).print(dsmstore.evaluate_terms(gold, predicted, encoding=encoding))

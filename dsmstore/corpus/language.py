@@ -39,6 +39,7 @@ class Language:
     plurals: dict[str, Any]
     endings: dict[str, str]
     words: dict[str, str]
+    terms: dict[str, Any]  # the `links` inside a term, and `spellings`: before, one way, the other way, after
     source: str | None = None  # the text of a user's file, which a store keeps
 
     @property
@@ -81,6 +82,8 @@ def load_language(given: str | PathLike[str], source: str | None = None) -> Lang
         language = Language(name, **_extended(_built_in(str(base)) if base else _blank(), own), source=source)
         for pattern, singular in language.plurals["endings"]:
             pc.replace_substring_regex(to_texts(["a"]), pattern, singular)
+        for before, one, other, after in language.terms["spellings"]:
+            matching(to_texts(["a"]), f"({before}){one}{other}({after})")
         for kind in language.endings:
             language.ends_as(to_texts(["a"]), kind)
         if language.head not in ("first", "last") or not all(isinstance(one, str) for one in language.patterns):
@@ -106,7 +109,8 @@ def _blank() -> dict[str, Any]:
     model = _built_in("en")
     plurals = model["plurals"] | {"endings": [], "exceptions": "", "unmarked": ""}
     endings, words = dict.fromkeys(model["endings"], "^ "), dict.fromkeys(model["words"], "")
-    return model | {"tag": "", "patterns": [], "plurals": plurals, "endings": endings, "words": words}
+    terms = {"links": "", "spellings": []}
+    return model | {"tag": "", "patterns": [], "plurals": plurals, "endings": endings, "words": words, "terms": terms}
 
 
 def _extended(base: dict[str, Any], own: dict[str, Any], table: str = "") -> dict[str, Any]:
@@ -122,6 +126,6 @@ def _extended(base: dict[str, Any], own: dict[str, Any], table: str = "") -> dic
         elif isinstance(value, list):
             merged[key] = base[key] + value
         else:
-            is_listing = isinstance(value, str) and table in ("words", "plurals") and base[key]
+            is_listing = isinstance(value, str) and table in ("words", "plurals", "terms") and base[key]
             merged[key] = f"{base[key]} {value}" if is_listing else value
     return merged

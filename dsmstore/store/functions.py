@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from dsmstore.arguments import Lists, Pathish
+from dsmstore.arguments import Lists, Pathish, Terms
 
 if TYPE_CHECKING:
     import polars as pl
@@ -26,6 +26,14 @@ def evaluate_semeval(gold: Lists, predictions: Lists, *, encoding: str | None = 
     from dsmstore.evaluation.semeval import evaluate_semeval
 
     return evaluate_semeval(gold, predictions, encoding)
+
+
+def evaluate_terms(gold: Terms, predicted: Terms, *, encoding: str | None = None) -> pl.DataFrame:
+    """The precision, recall and F1 of a list of terms, in percent. Case is ignored, and plurals count apart."""
+    from dsmstore.engines.duck import Session
+    from dsmstore.evaluation.terms import evaluate_terms
+
+    return evaluate_terms(gold, predicted, Session().resources, encoding)
 
 
 def spark(

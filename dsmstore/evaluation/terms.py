@@ -1,0 +1,29 @@
+"""A list of terms against a gold list, as the TermEval task scores them: lower case, and spellings count apart."""
+
+import polars as pl
+import pyarrow as pa
+
+from dsmstore.arguments import Terms
+from dsmstore.corpus.tokens import normalised
+from dsmstore.formats.arrays import to_texts
+from dsmstore.formats.inputs.terms import read_terms
+from dsmstore.reporting import counted, log
+from dsmstore.resources import Resources
+
+
+def evaluate_terms(gold: Terms, predicted: Terms, resources: Resources, encoding: str | None = None) -> pl.DataFrame:
+    """metric and value, in percent. A term that is listed twice counts once."""
+    right, given = (_distinct(terms, resources, encoding) for terms in (gold, predicted))
+    found = len(right & given)
+    log.info(f"{found:,} of {counted(len(given), 'term')} are among the gold's {len(right):,}.")
+    shares = {"precision": len(given), "recall": len(right), "f1": (len(given) + len(right)) / 2}
+    values = [100 * found / whole if found else 0.0 for whole in shares.values()]
+    return pl.DataFrame({"metric": list(shares), "value": values})
+
+
+def _distinct(terms: Terms, resources: Resources, encoding: str | None) -> set[str]:
+    if isinstance(terms, list | tuple | set | pl.Series):
+        texts = to_texts(list(map(str, terms)))
+    else:
+        texts = read_terms(terms, resources, encoding).combine_chunks().cast(pa.large_string())
+    return {" ".join(term.split()) for term in normalised(texts).to_pylist()} - {""}
