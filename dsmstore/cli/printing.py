@@ -10,14 +10,12 @@ from typing import TYPE_CHECKING
 from dsmstore.arguments import Frame
 from dsmstore.errors import UsageError
 from dsmstore.formats.files.destination import check_destination, replacing
-from dsmstore.formats.outputs.rows import BATCH_ROWS, choose_format, text_blocks, write_parquet
+from dsmstore.formats.outputs.rows import BATCH_ROWS, choose_format, text_blocks
+from dsmstore.formats.outputs.saving import BINARY_WRITERS, save_rows
 from dsmstore.formats.outputs.terminal import printable, table_blocks
-from dsmstore.formats.outputs.workbook import write_workbook
 
 if TYPE_CHECKING:
     from dsmstore.engines.duck import Rows
-
-BINARY_WRITERS = {"parquet": write_parquet, "xlsx": write_workbook}
 
 
 def as_rows(result: "Frame | Rows") -> "Rows":
@@ -48,7 +46,9 @@ class Printer:
 
         rows = as_rows(result)
         with querying():
-            if self.format in BINARY_WRITERS:
+            if self._path:
+                save_rows(*rows, self._path, self.format)
+            elif self.format in BINARY_WRITERS:
                 self._binary(rows)
             else:
                 self.text(table_blocks(*rows) if self.format == "table" else text_blocks(*rows, self.format))
@@ -72,13 +72,8 @@ class Printer:
         sys.stdout.buffer.flush()
 
     def _binary(self, rows: "Rows") -> None:
-        write = BINARY_WRITERS[self.format]
-        if self._path:
-            with replacing(self._path) as draft:
-                write(*rows, draft)
-            return
         with tempfile.TemporaryDirectory() as folder:
-            write(*rows, path := Path(folder, "rows"))
+            save_rows(*rows, path := Path(folder, "rows"), self.format)
             with path.open("rb") as file:
                 shutil.copyfileobj(file, sys.stdout.buffer)
         sys.stdout.buffer.flush()

@@ -10,7 +10,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from dsmstore.embeddings.sentences import END
-from dsmstore.embeddings.table import look_up
+from dsmstore.embeddings.table import look_up, norms
 from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import scripts
 from dsmstore.errors import InputError, UsageError
@@ -95,7 +95,11 @@ def random_walks(pairs: Array, walks: int, seed: int) -> Iterator[Array]:
 
 
 def retrofit(matrix: Array, pairs: Array, sweeps: int = SWEEPS) -> None:
-    """Faruqui et al. (2015), in place. A sweep moves all words at once, so their order does not matter."""
+    """Faruqui et al. (2015), in place. A sweep moves all words at once, so their order does not matter.
+
+    As in their program, every vector is first made unit length, so that a long one does not outweigh its neighbours.
+    """
+    matrix /= np.maximum(norms(matrix), np.finfo(np.float32).tiny)[:, None]
     rows, places = np.unique(pairs, return_inverse=True)
     graph = neighbours(places.reshape(-1, 2), len(rows))
     original, degrees = matrix[rows].astype(np.float64), graph.sum(axis=1)[:, None]

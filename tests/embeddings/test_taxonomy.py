@@ -47,13 +47,13 @@ def test_the_stores_own_isa_tuples_serve_as_the_taxonomy(store_of, topics, write
 
 
 def test_retrofitting_by_hand(store_with, write, vectors_of):
-    store = store_with({"lion": [4, 0], "animal": [0, 4], "stone": [1, 2]})
+    store = store_with({"lion": [4, 0], "animal": [0, 40], "stone": [3, 4]})
     gold = [("Lion-n", "animal", True), ("animal", "lion", True), ("lion", "stone", False), ("yeti", "animal", True)]
     store.retrofit(write(gold))
-    # Each sweep takes a word to the middle of its first vector and its neighbour: 2, 3, 2.5, 2.75 ... towards 8/3.
-    near = 8 / 3 + 4 / 3 / 2**10
+    # Each sweep takes a word to the middle of its first vector and its neighbour: 1/2, 3/4, 5/8 ... towards 2/3.
+    near = 2 / 3 + 1 / 3 / 2**10
     fitted = vectors_of(store, "retrofit")
-    np.testing.assert_allclose([*fitted.values()], [[4 - near, near], [near, 4 - near], [1, 2]], rtol=1e-6)
+    np.testing.assert_allclose([*fitted.values()], [[1 - near, near], [near, 1 - near], [0.6, 0.8]], rtol=1e-6)
     assert vectors_of(store)["lion"].tolist() == [4, 0]
 
 
@@ -63,6 +63,7 @@ def test_retrofitting_equals_a_plain_loop_and_brings_unseen_pairs_together(store
     pairs = [(f"w{child}", f"w{child // 4 - 1}") for child in range(4, 84)]
     store = store_with(first)
     store.retrofit(write(pairs), name="fitted")
+    first = {word: vector / np.linalg.norm(vector) for word, vector in first.items()}
     moved, near = first, {w: [b if a == w else a for a, b in pairs if w in (a, b)] for w in first}
     for _ in range(10):
         moved = {w: (len(near[w]) * first[w] + sum(moved[n] for n in near[w])) / (2 * len(near[w])) for w in first}

@@ -116,4 +116,5 @@ def test_a_taxonomy_is_read_as_any_pairs_are(store_of, write):
         store.retrofit(write(text))
         results.append(store.sql("FROM embeddings ORDER BY word", embedding="retrofit")["vector"].to_list())
     assert results == [results[0]] * len(layouts)
-    assert results[0][1:3] == [[1, 1], [2, 0]] and results[0][3] == pytest.approx([2 / 3, 1 / 3], abs=1e-3)
+    assert results[0][1:3] == [pytest.approx([0.5**0.5] * 2), [1, 0]]
+    assert results[0][3] == pytest.approx([2 / 3, 1 / 3], abs=1e-3)

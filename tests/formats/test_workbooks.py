@@ -45,8 +45,8 @@ def test_labels_may_be_truth_values_and_a_fault_has_the_row_that_excel_shows(boo
 
 
 def test_weights_may_be_numbers(book, store_of):
-    store = store_of(book([["word", "context", "count"], ["lion", "roar", 1.125], ["cat", "purr", 3]]))
-    assert store.sql("SELECT weight FROM tuples ORDER BY word")["weight"].to_list() == [3, 1.125]
+    store = store_of(book([["word", "context", "count"], ["lion", "roar", 1.125], ["cat", "purr", 2**-40]]))
+    assert store.sql("SELECT weight FROM tuples ORDER BY word")["weight"].to_list() == [2**-40, 1.125]
 
 
 def test_what_is_no_workbook_is_refused(book, write):

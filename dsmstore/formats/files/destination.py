@@ -1,6 +1,8 @@
 """Output files, which appear whole or not at all, and never in place of an input."""
 
 import os
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,22 +27,45 @@ def check_destination(path: Path, inputs: Iterable[Any]) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write, which takes the place of `path` if all goes well."""
+    if path.is_file() and (descriptor := _descriptor(path)) is not None:
+        # The shell has opened this file, perhaps to append. To open it again would start it afresh.
+        with tempfile.TemporaryDirectory() as folder, _writing(path):
+            yield (draft := Path(folder, "draft"))
+            with draft.open("rb") as written, os.fdopen(descriptor, "wb", closefd=False) as opened:
+                shutil.copyfileobj(written, opened)
+        return
     if path.exists() and not path.is_file():
         yield path  # a device or a pipe
         return
     target = path.resolve()
     draft = target.with_name(f".{os.urandom(6).hex()}{target.suffix}")
     try:
-        yield draft
-        with draft.open("r+b") as written:
-            os.fsync(written.fileno())  # or else a power cut could leave the name with no content
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
-    except OSError as error:
-        raise DsmError(f"Cannot write {path}: {error.strerror}. Check its folder and the free space.") from None
+        with _writing(path):
+            yield draft
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())  # or else a power cut could leave the name with no content
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DsmError(f"Cannot write {path}: {error.strerror}. Check its folder and the free space.") from None
+
+
+def _descriptor(path: Path) -> int | None:
+    """The number of the open file that a path such as /dev/stdout or /dev/fd/3 stands for."""
+    while path.parent.resolve() != Path("/dev/fd").resolve():
+        if not path.is_symlink():
+            return None
+        path = path.parent / path.readlink()
+    return int(path.name)
 
 
 def _is_same_file(target: Path, given: Any) -> bool:

@@ -1,11 +1,13 @@
 """Objects on S3, behind as much of `Path` as the readers need. Nothing here can write."""
 
+import configparser
 import io
 import os
 import re
+import shlex
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -133,11 +135,25 @@ class _Bucket:
         """The AWS SDK finds the credentials, so they never pass through dsmstore."""
         from pyarrow.fs import S3FileSystem, resolve_s3_region
 
+        _refuse_ignored_profile()
         endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
         region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION")
         if endpoint:
             return S3FileSystem(endpoint_override=endpoint, region=region)
         return S3FileSystem(region=region or resolve_s3_region(self.name))
+
+
+def _refuse_ignored_profile() -> None:
+    """Arrow's SDK does not assume a profile's role (apache/arrow#41794), and would go on as someone else."""
+    profile = os.environ.get("AWS_PROFILE") or os.environ.get("AWS_DEFAULT_PROFILE") or "default"
+    files = configparser.RawConfigParser(strict=False)
+    for variable, name in {"AWS_CONFIG_FILE": "config", "AWS_SHARED_CREDENTIALS_FILE": "credentials"}.items():
+        with suppress(configparser.Error, UnicodeError):
+            files.read(os.path.expanduser(os.environ.get(variable) or f"~/.aws/{name}"), "utf-8")  # noqa: PTH111
+    keys = {key for section in (profile, f"profile {profile}") if section in files for key in files[section]}
+    if "role_arn" in keys and "web_identity_token_file" not in keys and not os.environ.get("AWS_ACCESS_KEY_ID"):
+        cure = f'eval "$(aws configure export-credentials --profile {shlex.quote(profile)} --format env)"'
+        raise UsageError(f"The AWS profile {profile} has a role_arn, which dsmstore cannot assume. First run: {cure}")
 
 
 class _Download(io.RawIOBase):

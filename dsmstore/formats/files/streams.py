@@ -67,6 +67,9 @@ def reading(name: str) -> Iterator[None]:
     except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
         raise InputError(name, f"cannot be opened ({error.strerror})", "Check the path") from None
     except (OSError, EOFError, lzma.LZMAError, pa.ArrowInvalid) as error:
+        if "too much memory for decoding" in str(error):
+            cause = "is compressed with a window of over 128 MB, as `zstd --long` does"
+            raise InputError(name, cause, "Unpack it with `zstd -d --long=31`, to a file or into a pipe") from None
         cause = f"is cut short or damaged ({str(error).strip().rstrip('.')})"
         raise InputError(name, cause, "Get a whole copy of the file") from None
 

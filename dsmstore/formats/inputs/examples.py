@@ -3,7 +3,7 @@
 from collections import defaultdict
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.inputs.pairs import read_gold
@@ -15,25 +15,50 @@ from dsmstore.resources import Resources
 Examples = dict[str, list[str]]
 
 
+class LabelledExamples(NamedTuple):
+    """For each term, the words that are its hypernyms and those that are not. A pair given as both is rejected."""
+
+    accepted: Examples
+    rejected: Examples
+
+
 def read_examples(source: Any, resources: Resources, encoding: str | None = None) -> Examples:
-    """Each term's hypernyms, from a tuple of (terms, gold), or from a file, table or list of pairs."""
+    if accepted := read_labelled_examples(source, resources, encoding).accepted:
+        return accepted
+    raise InputError("the examples", "no term has a hypernym", "Give at least one true pair")
+
+
+def read_labelled_examples(source: Any, resources: Resources, encoding: str | None = None) -> LabelledExamples:
+    """From a tuple of (terms, gold), or from a file, table or list of pairs, each with or without a label."""
     if isinstance(source, tuple):
-        name, pairs = _aligned(source, resources, encoding)
+        name, rows = _aligned(source, resources, encoding)
     elif isinstance(source, list):
-        name, pairs = "the examples", source
+        name, rows = "the examples", source
     else:
         name, table = read_gold(source, resources, encoding, labelled=False)
-        table = table.filter(table["label"]) if "label" in table.column_names else table
-        pairs = list(zip(table["hyponym"].to_pylist(), table["hypernym"].to_pylist(), strict=True))
-    examples: Examples = defaultdict(list)
-    for pair in pairs:
-        if not (isinstance(pair, tuple | list) and len(pair) == 2 and all(isinstance(word, str) for word in pair)):
-            raise UsageError("Give examples as (terms, gold), or as a file, table or list of (hyponym, hypernym).")
-        if pair[0].strip() and pair[1].strip():
-            examples[pair[0].strip()].append(pair[1].strip())
-    if not examples:
+        columns = [
+            table[column].to_pylist() for column in ("hyponym", "hypernym", "label") if column in table.column_names
+        ]
+        rows = list(zip(*columns, strict=True))
+    pairs = [pair for pair in map(_labelled, rows) if pair[0] and pair[1]]
+    if not pairs:
         raise InputError(name, "no term has a hypernym", "Give at least one true pair")
-    return dict(examples)
+    false = {(hyponym, hypernym) for hyponym, hypernym, label in pairs if not label}
+    accepted: Examples = defaultdict(list)
+    rejected: Examples = defaultdict(list)
+    for hyponym, hypernym, label in pairs:
+        if not label or (hyponym, hypernym) not in false:
+            (accepted if label else rejected)[hyponym].append(hypernym)
+    return LabelledExamples(dict(accepted), dict(rejected))
+
+
+def _labelled(row: object) -> tuple[str, str, bool]:
+    match row:
+        case [str(hyponym), str(hypernym)]:
+            return hyponym.strip(), hypernym.strip(), True
+        case [str(hyponym), str(hypernym), bool(label)]:
+            return hyponym.strip(), hypernym.strip(), label
+    raise UsageError("Give examples as (terms, gold), or as a file, table or list of (hyponym, hypernym).")
 
 
 def _aligned(source: tuple[Any, ...], resources: Resources, encoding: str | None) -> tuple[str, list[Any]]:

@@ -13,6 +13,7 @@ from dsmstore.formats.files.streams import expand, extension
 from dsmstore.formats.tables.databases import DUCKDB_EXTENSIONS, from_duckdb, from_postgres
 from dsmstore.formats.tables.datasets import from_folder, partitions
 from dsmstore.formats.tables.reader import EXTENSIONS
+from dsmstore.formats.tables.versioned import refuse_versioned
 from dsmstore.resources import Resources
 
 Origin = AbstractContextManager[Any]  # connects when it is entered, and gives what `open_table` takes
@@ -39,6 +40,9 @@ def origins(
 
 def _files(given: Location, format: str | None) -> list[Any]:
     files: list[Location] = [*(_objects(given) if isinstance(given, S3Path) else expand([given]))]
+    folders = {file.parent for file in files if isinstance(file, Path) and EXTENSIONS.get(extension(file)) == "parquet"}
+    for place in sorted(folders) if isinstance(given, Path) else [given]:
+        refuse_versioned(place)
     is_parquet = all((format or EXTENSIONS.get(extension(file), "")).lower() == "parquet" for file in files)
     is_folder = files != [given] if isinstance(given, S3Path) else given.is_dir()
     partitioned = [file for file in files if partitions(given, file)]

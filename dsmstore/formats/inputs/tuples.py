@@ -11,9 +11,9 @@ from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.formats.tables import cells
 from dsmstore.formats.tables.chunks import BadRow, Chunk, as_text
-from dsmstore.formats.tables.layout import column_key
+from dsmstore.formats.tables.layout import column_key, is_number
 from dsmstore.formats.tables.reader import Shape, open_table
-from dsmstore.formats.tables.roles import filled_columns, holds_numbers, named_roles, names_roles
+from dsmstore.formats.tables.roles import counts_rows, filled_columns, holds_numbers, named_roles, names_roles
 from dsmstore.resources import Resources
 
 NAMES = {
@@ -22,6 +22,7 @@ NAMES = {
     "context": ("context", "word2", "w2", "feature", "collocate"),
     "weight": ("weight", "count", "frequency", "freq", "score", "value", "lmi", "pmi", "ppmi", "f", "n"),
 }
+COUNTS = ("count", "frequency", "freq", "f", "n")
 FIXED_LINK = "with"
 # A space holds its weights as FLOAT. Within these limits nothing overflows or rounds to zero.
 SMALLEST_WEIGHT, LARGEST_WEIGHT = 1e-30, 1e30
@@ -42,7 +43,9 @@ class TupleReader:
         format: str | None = None,
         columns: Sequence[str] | None = None,
         encoding: str | None = None,
+        told: set[str] | None = None,
     ) -> None:
+        """A layout that had to be guessed is reported, once for all the readers that share a `told`."""
         if columns is not None and not 2 <= len(columns) == len(set(columns)) <= 4:
             raise UsageError("--columns takes different columns for word,[link,]context[,weight].")
         wanted = {column_key(name) for name in columns or () if not name.isdecimal()}
@@ -55,6 +58,7 @@ class TupleReader:
         self._roles = self._chosen(columns) if columns else self._guessed()
         unused = set(range(self.table.width)) - set(self._roles.values())
         self._must_be_empty = set() if columns or self.table.header else unused
+        self._is_guess, self._told = not columns and not self._is_named(), set() if told is None else told
 
     @property
     def has_weights(self) -> bool:
@@ -67,7 +71,16 @@ class TupleReader:
         return {"columns": columns, "skipped_lines": self.table.skip, "fields": self.table.width}
 
     def batches(self, skipped: Callable[[BadRow], None] | None = None) -> Iterator[TupleBatch]:
-        return self.table.map(self._convert, skipped)
+        yield from self.table.map(self._convert, skipped)
+        if self._is_guess and (layout := f"{self.table.layout()} {self._roles}") not in self._told:
+            self._told.add(layout)
+            self.table.tell(self._roles)
+
+    def _is_named(self) -> bool:
+        """Whether a header names every role. With no weight to tell by, `target rel feature` might be a first row."""
+        keys = set(map(column_key, self.table.header or ()))
+        is_sure = self.has_weights or not self.table.is_text or {"word", "context"} <= keys
+        return is_sure and self._roles.items() <= named_roles(self.table.header, NAMES).items()
 
     def _guessed(self) -> dict[str, int]:
         table = self.table
@@ -78,9 +91,21 @@ class TupleReader:
             others = [column for column in filled if column not in named.values() and (table.header or ())[column]]
             if len(named) == len(NAMES) or not others:
                 return named
-        elif len(filled) in (3, 4) and (roles := self._in_order(filled)).items() >= named.items():
+        elif len(filled) in (3, 4) and (roles := self._unnamed(filled)).items() >= named.items():
             return roles
         raise self._unclear("cannot tell which columns hold the word, link, context and weight")
+
+    def _unnamed(self, filled: list[int]) -> dict[str, int]:
+        table, (first, *rest) = self.table, filled
+        if table.counts_first and not holds_numbers(table.sample, rest[-1]):
+            return self._in_order([*rest, first])
+        has_numbers = bool(table.sample) and all(is_number(row[first]) for row in table.sample)
+        if has_numbers and (counts_rows(table.sample, first) or not holds_numbers(table.sample, rest[-1])):
+            others = ",".join(str(column + 1) for column in rest)
+            readings = f"{others},{first + 1} if it is a count, {others} if it is an id, or {first + 1},{others}"
+            cure = f"Give --columns {readings} if it is the word"
+            raise InputError(table.name, "a number comes first in each row, where the word should be", cure)
+        return self._in_order(filled)
 
     def _chosen(self, columns: Sequence[str]) -> dict[str, int]:
         keys = [column_key(name) for name in self.table.header or ()]
@@ -121,7 +146,10 @@ class TupleReader:
         return TupleBatch(*kept, weight=to_numpy(chunk.kept(to_arrow(weight))))  # type: ignore[misc]
 
     def _weights(self, chunk: Chunk, column: int) -> Array:
-        weights = cells.numbers(chunk, column, "weight", [row[column] for row in self.table.sample])
+        table = self.table
+        # Semicolons come with a decimal comma, and counts are whole: either way, 1.200 may well be twelve hundred.
+        may_group = table.delimiter == ";" or (table.header is not None and column_key(table.header[column]) in COUNTS)
+        weights = cells.numbers(chunk, column, "weight", [row[column] for row in table.sample], may_group)
         sizes = np.abs(weights)
         if (extreme := (sizes > LARGEST_WEIGHT) | ((sizes < SMALLEST_WEIGHT) & (sizes > 0))).any():
             cause = f"the size of the weight {{}} is outside {SMALLEST_WEIGHT:g} to {LARGEST_WEIGHT:g}"

@@ -73,7 +73,7 @@ class VectorFile(Table):
             cause = "is fastText's own binary model, which holds no plain word vectors"
             raise InputError(self.name, cause, "Import the .vec file that fastText writes beside it")
         header = HEADER.match(start)
-        self._binary = bool(header and _is_binary(start[header.end() :], int(header[2])))
+        self._binary = bool(header and _is_binary(start[header.end() :], int(header[1]), int(header[2])))
         self._blocks = self._stream.chunks if self._binary else self._stream.blocks(BLOCK_BYTES)
         first = next(self._blocks, b"")
         header = HEADER.match(first)
@@ -183,12 +183,17 @@ def _trailing_numbers(line: bytes) -> int:
     return len(list(itertools.takewhile(NUMBER.fullmatch, line.split()[:0:-1])))
 
 
-def _is_binary(rows: bytes, dimensions: int) -> bool:
-    """Floats are all but sure to hold a control character, or to break UTF-8."""
+def _is_binary(rows: bytes, count: int, dimensions: int) -> bool:
+    """Floats mostly hold a control character, or break UTF-8. Those that do not still take four bytes each."""
     if _trailing_numbers(rows.split(b"\n", 1)[0]) >= dimensions:
         return False
     numbers = rows.partition(b" ")[2][: 4 * dimensions]
-    return bool(re.search("[\0-\10\16-\37\ufffd]", codecs.utf_8_decode(numbers, "replace")[0]))
+    if re.search("[\0-\10\16-\37\ufffd]", codecs.utf_8_decode(numbers, "replace")[0]):
+        return True
+    if any(_trailing_numbers(line) >= min(2, dimensions) for line in rows.split(b"\n", 20)[:20]):
+        return False
+    records = re.match(rb"(?s)(?:\n?[^ \n]++ .{%d}){%d}" % (4 * dimensions, min(count, 20)), rows)
+    return records is not None and (count > 20 or not rows[records.end() :].strip())
 
 
 def _split_lines(block: bytes, dimensions: int) -> Chunk:

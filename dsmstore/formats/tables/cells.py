@@ -40,7 +40,7 @@ def words(chunk: Chunk, column: int, role: str) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(indices, texts, safe=False)
 
 
-def numbers(chunk: Chunk, column: int, role: str, first_cells: list[str]) -> Array:
+def numbers(chunk: Chunk, column: int, role: str, first_cells: list[str], may_group: bool = False) -> Array:
     """A column as finite doubles. `first_cells` helps to tell a decimal mark from a thousands separator."""
     cells = chunk.table.column(column)
     is_text = pa.types.is_string(cells.type) or pa.types.is_dictionary(cells.type)
@@ -51,7 +51,7 @@ def numbers(chunk: Chunk, column: int, role: str, first_cells: list[str]) -> Arr
             raise pa.ArrowInvalid
         parsed = cells.cast(pa.float64(), safe=False)
     except pa.ArrowInvalid:
-        parsed, unclear = read_numbers(cells, first_cells)
+        parsed, unclear = read_numbers(cells, first_cells, may_group and is_text)
         cause = f"the {role} {{}} reads two ways, with a decimal mark or with a thousands separator"
         chunk.reject(unclear, column, cause, "Write it as 1234 or as 1.2340, with one decimal mark throughout")
     values = to_numpy(parsed.fill_null(np.nan) if parsed.null_count else parsed)

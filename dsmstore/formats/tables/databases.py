@@ -18,6 +18,7 @@ from dsmstore.reporting import listed
 from dsmstore.resources import Resources
 
 DUCKDB_EXTENSIONS = (".duckdb", ".ddb", ".db")
+RESERVED_NAMES = ("memory", "system", "temp", "main")
 USUAL_TABLE = "tuples"
 BATCH_ROWS = 1 << 17
 # Each gives a table's schema, its name, and whether the name alone finds it.
@@ -55,8 +56,9 @@ def from_duckdb(path: Path, table: str | None, query: str | None, resources: Res
         raise InputError(str(path), "there is no such file", "Check the path")
     with closing(Session(resources.threads, f"{max(100, resources.memory // 4_000_000)}MB")) as session:
         with _refusing(path, "Give a DuckDB file that nothing else has open for writing"):
-            # It keeps its usual name, which its own views may use.
-            session.run(f"DROP SCHEMA dsm; ATTACH {literal(str(path.resolve()))} (TYPE duckdb, READ_ONLY)")
+            # It keeps its usual name, which its own views may use, unless DuckDB has that name for itself.
+            alias = " AS given" if path.resolve().name.lower().split(".")[0] in RESERVED_NAMES else ""
+            session.run(f"DROP SCHEMA dsm; ATTACH {literal(str(path.resolve()))}{alias} (TYPE duckdb, READ_ONLY)")
             ((name,),) = session.fetch("SELECT database_name FROM duckdb_databases() WHERE readonly")
             session.run(f"USE {identifier(name)}.main")
         part, sql = _chosen(str(path), session.fetch(DUCKDB_TABLES), table, query)

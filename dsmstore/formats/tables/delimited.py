@@ -1,21 +1,30 @@
 """Blocks of delimited lines to chunks. Every line is one row, so a row's line is always known."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from dsmstore.formats.files.streams import LONGEST_LINE
 from dsmstore.formats.tables.chunks import BadRow, Chunk
-from dsmstore.formats.tables.layout import Layout
+from dsmstore.formats.tables.layout import SEPARATORS, Layout, split_count
 from dsmstore.formats.tables.regular import split_regular
 from dsmstore.reporting import counted
 
 WORTH_A_KERNEL = 8 << 20  # bytes; small files never wait for one to compile
-SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
+FOLD = "\v"
+LONGEST_QUOTE = 64 << 20  # bytes
+# A line with a quote, and the further lines that its quoted cells run over. A quote opens only at a cell's start.
+QUOTED_ROW = re.compile(
+    rb'(?m)^(?=[^\n"]*+")(?:(?<![^,;|\t\n]) *"[^"]*+(?:""[^"]*+)*+"(?= *[,;|\t\r\n])|[^,;|\t\r\n]++|[,;|\t])*+'
+)
 
 
 def split_block(block: bytes, layout: Layout) -> Chunk:
+    if layout.counts_first:
+        block = split_count(block.decode(), layout.delimiter).encode()
     if layout.delimiter == " " and any(gap in block for gap in (b"  ", b" \n", b" \r", b"\n ")):
         block = re.sub(rb"(?<![^\r\n ]) +| +(?=[\r\n])", b"", block)
     if layout.delimiter == " ":
@@ -39,6 +48,27 @@ def split_block(block: bytes, layout: Layout) -> Chunk:
     except pa.ArrowInvalid:
         pass  # an open quote ran on past the longest line
     return _split_around_open_quotes(block, layout)
+
+
+def fold_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """CSV with each row on one line: a line break in quotes becomes FOLD, and a blank line after the row stands in."""
+
+    def fold(row: re.Match[bytes]) -> bytes:
+        return re.sub(rb"\r?\n", FOLD.encode(), row[0]) + b"\n" * row[0].count(b"\n")
+
+    held = b""
+    for block in blocks:
+        held += block
+        if held.count(b'"') % 2 == 0 or len(held) - len(block) > LONGEST_QUOTE:
+            yield QUOTED_ROW.sub(fold, held) if b'"' in held else held
+            held = b""
+    if held:
+        yield QUOTED_ROW.sub(fold, held)
+
+
+def unfolded(table: pa.Table) -> pa.Table:
+    columns = [pc.replace_substring(column.cast(pa.string()), FOLD, "\n") for column in table.columns]
+    return pa.Table.from_arrays(columns, table.column_names)
 
 
 def _split(block: bytes, layout: Layout) -> Chunk:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 IsHeader = Callable[[Sequence[str]], bool]
 
@@ -12,6 +12,10 @@ DELIMITERS = {"tsv": "\t", "csv": ";,|", "space": " "}
 MOST_TITLE_LINES = 10
 NUMBER = re.compile(r"[+\u2212-]?(\d([\d.,]|[\s'’](?=\d{3}))*+|[.,]\d+)([eE][+-]?\d+)?")
 NAMES_THE_SEPARATOR = re.compile("sep=.?")  # a first line for Excel
+UNIQ_COUNT = re.compile(
+    r"(?: {6}\d| {5}\d\d| {4}\d{3}| {3}\d{1,4}| {2}\d{2,5}| \d{6}|\d{7,}) (?=\S)"
+)  # GNU's and BSD's
+SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Layout:
     header: list[str] | None
     skip: int  # lines before the first row
     sample: list[list[str]]  # the first rows that have the right width
+    counts_first: bool = False  # each line starts with a padded count and a space, as `uniq -c` writes
 
     @property
     def is_open_ended(self) -> bool:
@@ -43,7 +48,11 @@ def find_layout(lines: list[str], delimiters: str, is_header: IsHeader, widths: 
     # Words hold commas and spaces but never tabs, so tabs on most lines settle it.
     if "\t" in delimiters and 2 * sum("\t" in line.strip() for line in filled) >= len(filled):
         delimiters = "\t"
-    layouts = [_layout(lines, delimiter, is_header, widths) for delimiter in delimiters]
+    if counts_first := all(map(UNIQ_COUNT.match, filled)) and any(line[0] == " " for line in filled):
+        widths = [width + 1 for width in widths]
+        layouts = [_layout([split_count(line, one) for line in lines], one, is_header, widths) for one in delimiters]
+    else:
+        layouts = [_layout(lines, delimiter, is_header, widths) for delimiter in delimiters]
 
     def merit(layout: Layout) -> tuple[int, ...]:
         wide = layout.width >= min(widths)
@@ -51,7 +60,12 @@ def find_layout(lines: list[str], delimiters: str, is_header: IsHeader, widths: 
         marked = wide and layout.delimiter != " "
         return bool(layout.header), wide and most, marked, wide * len(layout.sample), layout.width
 
-    return max(layouts, key=merit)
+    return replace(max(layouts, key=merit), counts_first=counts_first)
+
+
+def split_count(text: str, delimiter: str) -> str:
+    """Lines of `uniq -c`, with each count as a field of its own."""
+    return re.sub(r"(?m)^ *(\d+) ", rf"\1{delimiter}", text)
 
 
 def _layout(lines: list[str], delimiter: str, is_header: IsHeader, widths: Sequence[int]) -> Layout:
@@ -81,6 +95,10 @@ def _header_line(rows: list[list[str]], delimiter: str, is_header: IsHeader, wid
     above: set[int] = set()  # how many cells each of those lines fills
     for number, row in enumerate(rows[:MOST_TITLE_LINES]):
         filled = sum(map(bool, row))
+        if delimiter == " " and re.search("[,;|]", "".join(row)) and is_header(row):
+            break  # `Broader term,Narrower term` has two names, not three
+        if filled == 1 and above == {1} and is_header(row) and _is_title(rows[:number], row):
+            return number
         if filled and filled not in above and is_header(row):
             below = [sum(map(bool, other)) for other in rows[number + 1 :]]
             if not above or sum(count in above for count in below) <= len(below) // 2:
@@ -91,6 +109,15 @@ def _header_line(rows: list[list[str]], delimiter: str, is_header: IsHeader, wid
             break
         above |= {filled} - {0}
     return None
+
+
+def _is_title(above: list[list[str]], header: list[str]) -> bool:
+    """In one column a title has the shape of a row, so only its wording or a blank line after it tells."""
+    text = " ".join(cell for row in above for cell in row).strip()
+    is_set_apart = not any(above[-1]) or bool(re.search(r"[:#]|^sep=|\b\d{4}\b", text))
+    # A list may well hold `word` or `name`, and hardly ever `term` right after its start.
+    is_worded = column_key("".join(header)) in ("term", "terms") and (" " in text or not text.islower())
+    return sum(map(any, above)) <= 3 and (is_set_apart or is_worded)
 
 
 def _is_open_ended(header: list[str] | None, delimiter: str) -> bool:

@@ -26,10 +26,11 @@ def is_plain(cells: pa.ChunkedArray, first_cells: list[str]) -> bool:
     return not any(b"." in bytes(part.buffers()[2] or b"") for part in cells.chunks)
 
 
-def read_numbers(cells: pa.ChunkedArray, first_cells: list[str]) -> tuple[pa.Array, Array]:
+def read_numbers(cells: pa.ChunkedArray, first_cells: list[str], may_group: bool) -> tuple[pa.Array, Array]:
     """Doubles, with NaN for what is no number, and which of the cells read two ways.
 
-    `1,234` and `1.234` are read as the column's other numbers are written.
+    `1,234` and `1.234` are read as the column's other numbers are written. Where those do not settle it, `1.234`
+    is a fraction, unless there is a reason to think that a point `may_group` thousands.
     """
     encoded = pa.concat_arrays([*cells.fill_null("").chunks, pa.array(first_cells, pa.string())]).dictionary_encode()
     texts, indices = _tidied(encoded.dictionary), to_numpy(encoded.indices)[: len(cells)]
@@ -55,9 +56,9 @@ def read_numbers(cells: pa.ChunkedArray, first_cells: list[str]) -> tuple[pa.Arr
     else:
         unclear, with_comma = either & comma, with_comma & ~either
         # Whatever writes `3` for three does not write `45.000` for forty-five, nor three decimals for all the rest.
-        if small.any() and not (plain & ~small & ~either).any():
+        if (small.any() or may_group) and not (plain & ~small & ~either).any():
             doubtful = either & pointed
-            unclear |= doubtful & ((doubtful & round_).any() or 3 <= doubtful.sum() <= small.sum())
+            unclear |= doubtful & (may_group or (doubtful & round_).any() or 3 <= doubtful.sum() <= small.sum())
     swapped = pc.replace_substring(pc.replace_substring(texts, ".", ""), ",", ".")
     texts = pc.if_else(to_arrow(with_comma), swapped, pc.replace_substring(texts, ",", ""))
     readable = pc.if_else(to_arrow(plain | with_comma | by_commas), texts, "nan")

@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -13,15 +13,17 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from dsmstore.errors import EmptyInputError, InputError, unknown_choice
+from dsmstore.formats.arrays import to_numpy
 from dsmstore.formats.files.s3 import Location, S3Path, for_arrow, location
 from dsmstore.formats.files.streams import LONGEST_LINE, TextStream, check_text, extension, reading
 from dsmstore.formats.tables.chunks import BadRow, Chunk, as_text
-from dsmstore.formats.tables.delimited import split_block
+from dsmstore.formats.tables.delimited import FOLD, fold_lines, split_block, unfolded
 from dsmstore.formats.tables.json_lines import keys_of, split_objects
-from dsmstore.formats.tables.layout import DELIMITERS, IsHeader, find_layout, lay_out
+from dsmstore.formats.tables.layout import DELIMITERS, SEPARATORS, IsHeader, find_layout, lay_out
 from dsmstore.formats.tables.snapshots import Snapshot
-from dsmstore.formats.tables.workbooks import read_sheet
-from dsmstore.reporting import task
+from dsmstore.formats.tables.versioned import refuse_versioned
+from dsmstore.formats.tables.workbooks import read_sheet, with_fractions
+from dsmstore.reporting import log, task
 from dsmstore.resources import Resources
 
 Result = TypeVar("Result")
@@ -34,9 +36,11 @@ EXTENSIONS = {
     ".parquet": "parquet",
     ".pq": "parquet",
     ".arrow": "arrow",
+    ".arrows": "arrow",
     ".feather": "arrow",
     ".xlsx": "xlsx",
 }
+ARROW_MAGIC = b"ARROW1"
 SAMPLE_ROWS = 200
 MOST_FIELDS = 10_000
 BLOCK_BYTES = 24 << 20
@@ -51,6 +55,7 @@ class Shape:
     widths: Sequence[int]
     delimiters: str = "".join(DELIMITERS.values())
     longest_object: int = LONGEST_LINE  # the bytes that a line of JSON may have
+    multiline: bool = False  # whether a quoted cell of a .csv file may hold line breaks
 
 
 class Table(ABC):
@@ -61,6 +66,9 @@ class Table(ABC):
     width: int
     sample: list[list[str]]
     skip = 0
+    is_text = False  # whether the header, if any, had to be told from the rows
+    delimiter = ""
+    counts_first = False
     stray: re.Pattern[bytes] | None = None  # what to delete from delimited text before it is split
 
     def __init__(self, name: str, resources: Resources) -> None:
@@ -80,6 +88,20 @@ class Table(ABC):
     def _where(self, line: int) -> tuple[str, int]:
         """The file that holds one of the table's lines, and which of its lines that is."""
         return self.name, line
+
+    def layout(self) -> str:
+        """How the table was read, but for its name and its cells."""
+        header = (
+            "no header" if self.header is None else f"line {self.skip} as its header" if self.is_text else "a header"
+        )
+        separator = f" and {SEPARATORS[self.delimiter]} between fields" if self.delimiter and self.width > 1 else ""
+        return f"with {header}{separator}"
+
+    def tell(self, roles: Mapping[str, int]) -> None:
+        """Say how the table was read, where that was a guess."""
+        first = next(iter(self.sample), [""] * self.width)
+        cells = ", ".join(f"{role} {first[at][:40]!r}" for role, at in sorted(roles.items(), key=lambda role: role[1]))
+        log.info(f"Read {self.name} {self.layout()}. Its first row is {cells}.")
 
     def map(
         self, convert: Callable[[Chunk], Result], skipped: Callable[[BadRow], None] | None = None
@@ -113,6 +135,9 @@ class TextTable(Table):
         super().__init__(stream.name, resources)
         stream.longest_line = shape.longest_object if format == "jsonl" else LONGEST_LINE
         self._stream, self._blocks = stream, stream.blocks(self._block_bytes)
+        self._is_folded = shape.multiline and extension(stream.path) == ".csv"
+        if self._is_folded:
+            self._blocks = fold_lines(self._blocks)
         first = b""
         for block in self._blocks:
             first += block
@@ -137,7 +162,8 @@ class TextTable(Table):
             delimiters = DELIMITERS[format] if format else shape.delimiters
             self._layout = layout = find_layout(lines, delimiters, shape.is_header, shape.widths)
             self.header, self.width, self.sample = layout.header, layout.width, layout.sample
-            self.skip = layout.skip
+            self.skip, self.is_text = layout.skip, True
+            self.delimiter, self.counts_first = layout.delimiter, layout.counts_first
             self._refuse_too_wide(self.width)
         self._first = first[sum(map(len, head[: self.skip])) :]
 
@@ -153,7 +179,10 @@ class TextTable(Table):
         check_text(piece, self.name, self._stream.longest_line)
         if self._keys:
             return split_objects(piece, self._keys)
-        return split_block(self.stray.sub(b"", piece) if self.stray else piece, self._layout)
+        chunk = split_block(self.stray.sub(b"", piece) if self.stray else piece, self._layout)
+        if self._is_folded and FOLD.encode() in piece:
+            chunk.table = unfolded(chunk.table)
+        return chunk
 
     def _refuse_too_wide(self, width: int) -> None:
         if width > MOST_FIELDS:
@@ -168,18 +197,19 @@ class SheetTable(Table):
         super().__init__(str(path), resources)
         with reading(self.name):
             self._content = path.read_bytes()
-        self._cells = read_sheet(self._content, self.name)
-        first = [[cell.strip() for cell in row.values()] for row in self._cells.slice(0, SAMPLE_ROWS).to_pylist()]
+        sheet, cells = read_sheet(self._content, self.name)
+        first = [[cell.strip() for cell in row.values()] for row in cells.slice(0, SAMPLE_ROWS).to_pylist()]
         layout = lay_out(first, shape.is_header, shape.widths)
-        self.header, self.width, self.sample = layout.header, self._cells.num_columns, layout.sample
-        self.skip = layout.skip
+        self.header, self.width, self.sample = layout.header, cells.num_columns, layout.sample
+        self.skip, self.is_text = layout.skip, True
+        self._cells = with_fractions(cells, self._content, sheet, self.skip)
 
     @property
     def digest(self) -> str:
         return hashlib.sha256(self._content).hexdigest()
 
     def _pieces(self) -> Iterator[pa.Table]:
-        return filter(len, [self._cells.slice(self.skip)])
+        return filter(len, [self._cells])
 
     def _chunk(self, piece: pa.Table) -> Chunk:
         return Chunk(piece, len(piece))
@@ -204,13 +234,17 @@ class ArrowTable(Table):
             elif format == "parquet":
                 import pyarrow.parquet as pq
 
+                refuse_versioned(source)
                 parquet = pq.ParquetFile(for_arrow(source), pre_buffer=False)
                 batches = ([batch] for batch in parquet.iter_batches(rows, use_threads=False))
                 tables = (pa.Table.from_batches(some, parquet.schema_arrow) for some in itertools.chain([[]], batches))
                 self._rows = parquet.metadata.num_rows
             else:
-                ipc = pa.memory_map(self.name) if self._path else for_arrow(source) if format else None
-                table = _frame(source) if ipc is None else pa.ipc.open_file(ipc).read_all()
+                table = (
+                    _read_arrow(pa.memory_map(self.name) if self._path else for_arrow(source))
+                    if format
+                    else _frame(source)
+                )
                 self._rows, tables = len(table), iter([table])
             blocks = _in_blocks(tables, rows)
             first = next(blocks)
@@ -234,9 +268,13 @@ class ArrowTable(Table):
         """Hash the values, since equal tables can differ in their chunks, types and padding."""
         import pyarrow.csv
 
-        text, sink = pa.table(list(map(as_text, table.columns)), table.column_names), pa.BufferOutputStream()
+        flat = [column for column in table.columns if not _holds_arrays(column)]
+        text, sink = pa.table(list(map(as_text, flat)), list(map(str, range(len(flat))))), pa.BufferOutputStream()
         pyarrow.csv.write_csv(text, sink, pyarrow.csv.WriteOptions(include_header=False))
         self._hash.update(sink.getvalue())
+        for part in (part for column in filter(_holds_arrays, table.columns) for part in column.chunks):
+            numbers = part.flatten()
+            self._hash.update(to_numpy(numbers.drop_null() if numbers.null_count else numbers).data)
 
     def _chunk(self, piece: pa.Table) -> Chunk:
         return Chunk(piece, len(piece))
@@ -277,6 +315,18 @@ def _in_blocks(tables: Iterator[pa.Table], rows: int) -> Iterator[pa.Table]:
     yield pa.concat_tables(held)
 
 
+def _read_arrow(file: Any) -> pa.Table:
+    """Arrow has a file format and a stream format, and both go by the name .arrow."""
+    is_file = file.read(len(ARROW_MAGIC)) == ARROW_MAGIC
+    file.seek(0)
+    return (pa.ipc.open_file if is_file else pa.ipc.open_stream)(file).read_all()
+
+
+def _holds_arrays(column: pa.ChunkedArray) -> bool:
+    item = getattr(column.type, "value_type", None) if pa.types.is_nested(column.type) else None
+    return item is not None and (pa.types.is_floating(item) or pa.types.is_integer(item))
+
+
 def _frame(source: Any) -> pa.Table:
     try:
         if type(source).__module__.startswith("pandas"):
@@ -302,6 +352,8 @@ def _plain(table: pa.Table) -> pa.Table:
 
 
 def _sample(table: pa.Table) -> list[list[str]]:
-    columns = [as_text(column).to_pylist() for column in table.columns]
+    columns = [
+        ["[...]"] * len(column) if _holds_arrays(column) else as_text(column).to_pylist() for column in table.columns
+    ]
     rows = ([(cell or "").strip() for cell in row] for row in zip(*columns, strict=True))
     return [row for row in rows if any(row)]

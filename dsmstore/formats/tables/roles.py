@@ -29,6 +29,11 @@ def filled_columns(sample: list[list[str]], width: int) -> list[int]:
     return list(range(filled[0], filled[-1] + 1)) if filled else list(range(width))
 
 
+def counts_rows(sample: list[list[str]], column: int) -> bool:
+    cells = [row[column] for row in sample]
+    return len(cells) > 2 and any(cells == [str(first + at) for at in range(len(cells))] for first in (0, 1))
+
+
 def holds_numbers(sample: list[list[str]], column: int) -> bool:
     cells = [row[column] for row in sample if row[column]]
     return bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells)

@@ -1,13 +1,14 @@
 """The sheet of an Excel workbook, as columns of text."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dsmstore.errors import EmptyInputError, InputError
 from dsmstore.reporting import log
 
 
-def read_sheet(content: bytes, name: str) -> pa.Table:
-    """The first visible sheet that is not empty, from its row 1 on. A formula gives its saved value."""
+def read_sheet(content: bytes, name: str) -> tuple[str, pa.Table]:
+    """The name and cells of the first visible sheet that is not empty, from its row 1 on."""
     import fastexcel
 
     try:
@@ -24,4 +25,18 @@ def read_sheet(content: bytes, name: str) -> pa.Table:
         raise InputError(name, cause, "Save it again as .xlsx, or as CSV") from None
     if len(filled) > 1:
         log.warning(f"Read only the first sheet of {name}, {filled[0].name!r}, of {len(filled)}.")
-    return pa.Table.from_arrays([column.fill_null("") for column in table.columns], table.column_names)
+    return filled[0].name, pa.Table.from_arrays([column.fill_null("") for column in table.columns], table.column_names)
+
+
+def with_fractions(cells: pa.Table, content: bytes, sheet: str, skip: int) -> pa.Table:
+    """The cells below row `skip`. A column of numbers with fractions stays numbers, since text would round them."""
+    import fastexcel
+
+    cells = cells.slice(skip)
+    if not len(cells):
+        return cells
+    typed = fastexcel.read_excel(content).load_sheet(sheet, header_row=None, skip_rows=skip, schema_sample_rows=None)
+    for at, column in enumerate(pa.record_batch(typed).columns):
+        if pa.types.is_float64(column.type) and pc.any(pc.not_equal(column, pc.floor(column))).as_py():
+            cells = cells.set_column(at, cells.column_names[at], column)
+    return cells
