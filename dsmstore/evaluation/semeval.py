@@ -28,6 +28,8 @@ def evaluate_semeval(gold: Any, predictions: Any, encoding: str | None = None) -
         cause = f"has {counted(len(given), 'line')}, and {gold_name} has {len(right):,}"
         raise InputError(name, cause, "Give a line for each term, and a blank one where there is no answer")
     log.info(f"{sum(map(bool, given)):,} of {counted(len(right), 'term')} have an answer.")
+    if capitals := sum(word != word.lower() for line in right for word in line):
+        log.warning(f"As in the official scorer, {counted(capitals, 'gold hypernym')} with capitals can match nothing.")
     values = term_metrics(right, given)
     return pl.DataFrame({"metric": list(values), "value": [100 * float(each.mean()) for each in values.values()]})
 
@@ -36,8 +38,8 @@ def term_metrics(gold: list[list[str]], predictions: list[list[str]]) -> dict[st
     """Each metric for each term, from 0 to 1."""
     hits, sizes = np.zeros((len(gold), DEPTH), bool), np.zeros((len(gold), 1))
     for row, (right, given) in enumerate(zip(gold, predictions, strict=True)):
-        wanted, ranked = set(map(str.lower, right)), dict.fromkeys(map(str.lower, given[:DEPTH]))
-        sizes[row] = len(wanted)
+        wanted, ranked = set(right), dict.fromkeys(map(str.lower, given[:DEPTH]))
+        sizes[row] = len(right)
         hits[row, : len(ranked)] = [answer in wanted for answer in ranked]
     ranks = np.arange(1, DEPTH + 1)
     hits &= ranks <= sizes

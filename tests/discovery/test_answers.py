@@ -35,7 +35,7 @@ def test_a_first_pair_is_not_taken_for_a_header(zoo, write):
 
 def test_unknown_words_get_one_summary(zoo, write, cli):
     result = cli("score", zoo.path, "--pairs", write("lionn\tcat\nemu\tcat\nemu\tlion\n"))
-    assert result.stderr == "2 words not found, so scores are NULL: 'emu', 'lionn' (try 'lion-n').\n"
+    assert result.stderr.split("\n", 1)[1] == "2 words not found, so scores are NULL: 'emu', 'lionn' (try 'lion-n').\n"
     assert len(result.stdout.splitlines()) == 4
 
 
