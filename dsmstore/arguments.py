@@ -22,3 +22,5 @@ Lists = Pathish | Iterable[Iterable[str]]
 Examples = Source | tuple[Terms, Lists] | list[Pair]
 Methods = Pathish | Sequence[Pathish]
 Parameters = Sequence[object] | Mapping[str, object]
+Edges = Source | Iterable[Sequence[str]]  # a thesaurus, or (hyponym, hypernym) pairs
+Sheet = Source | Iterable[Sequence[str]]  # (hyponym, hypernym, decision) rows
