@@ -23,8 +23,8 @@ from gensim.test.utils import datapath
 from timing import HERE, Cost, dsmstore, peer, race, report, run
 
 import dsmstore as library
-from dsmstore.corpus.reader import read_corpus
 from dsmstore.engines.duck import Session
+from dsmstore.updates.outside_text import read_corpus
 
 SAMPLE = "0.001"  # gensim's default
 SETTINGS = {"adapt": ("300", "20", "1"), "small": ("100", "5", "3")}  # dimensions, negatives, epochs
@@ -34,7 +34,7 @@ GENSIM_RATE = "0.025"
 def write_tokens(corpus, path):
     """A sentence a line, of only the 100,000 words that `train` keeps."""
     with tempfile.TemporaryDirectory() as folder, path.open("wb") as file:
-        read = read_corpus([corpus], lambda: Path(folder, uuid.uuid4().hex), Session().resources)
+        read, _ = read_corpus([corpus], lambda: Path(folder, uuid.uuid4().hex), Session().resources)
         words = pl.DataFrame({"word": read.words, "count": read.counts}).with_row_index("id")
         words = words.sort("count", "word", descending=[True, False]).head(100_000)
         for batch in read.batches():

@@ -4,18 +4,19 @@ from typing import Annotated
 from typer import Argument, Option
 
 import dsmstore
-from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Threads, Weighting
+from dsmstore.cli.options import Append, Encoding, MemoryLimit, Replace, StorePath, Threads, Weighting
 
 
 def extract(
     store: StorePath,
     corpora: Annotated[
-        list[Path],
+        list[Path] | None,
         Argument(
-            metavar="CORPUS",
-            help="Text, CoNLL-U, JSON Lines or Parquet: files, folders, globs, or - for standard input.",
+            metavar="[CORPUS]...",
+            help="Documents, CoNLL-U or tables: files, folders, globs, or - for standard input. By default, the "
+            "store's own text.",
         ),
-    ],
+    ] = None,
     terms: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Terms to treat as single words, one on each line. Repeatable.")
     ] = None,
@@ -39,17 +40,24 @@ def extract(
     patterns: Annotated[bool, Option("--patterns/--no-patterns", help="Find is-a pairs.")] = True,
     sentences: Annotated[int, Option(metavar="N", help="How many sentences to keep for each is-a pair.")] = 3,
     spacy: Annotated[str | None, Option(metavar="MODEL", help="Parse plain text with this spaCy model.")] = None,
-    language: Annotated[str, Option(metavar="L", help="en, it, or your own .toml file.")] = "en",
+    language: Annotated[
+        str | None, Option(metavar="L", help="en (the default), de, es, fr, it, or your own .toml file.")
+    ] = None,
     weighting: Weighting = None,
     keep_case: Annotated[bool, Option("--keep-case", help="Do not lower-case words.")] = False,
     keep_plurals: Annotated[bool, Option("--keep-plurals", help="Do not fold plurals onto singulars.")] = False,
     input_format: Annotated[
-        str | None, Option(metavar="F", help="text, conllu, jsonl, parquet, arrow, csv or tsv. By default, worked out.")
+        str | None, Option(metavar="F", help="Such as text, html, pdf, conllu, jsonl or csv. By default, worked out.")
     ] = None,
     text_column: Annotated[
         str | None, Option(metavar="NAME", help="The column of a table that holds the text.")
     ] = None,
     encoding: Encoding = None,
+    keep_text: Annotated[
+        bool, Option("--keep-text/--no-keep-text", help="Keep the text in the store, for new terms and concordances.")
+    ] = True,
+    replace: Replace = False,
+    append: Append = False,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
@@ -61,11 +69,12 @@ def extract(
     \b
     Examples:
       dsmstore extract wiki articles.txt.zst --terms glossary.txt
+      dsmstore extract wiki --terms more.txt
       dsmstore extract typedm parsed.conllu --weighting lmi
     """
     dsmstore.extract(
         store,
-        *corpora,
+        *corpora or (),
         terms=terms,
         contexts=contexts,
         window=window,
@@ -83,6 +92,9 @@ def extract(
         input_format=input_format,
         text_column=text_column,
         encoding=encoding,
+        keep_text=keep_text,
+        replace=replace,
+        append=append,
         threads=threads,
         memory_limit=memory_limit,
     )

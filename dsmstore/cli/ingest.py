@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import dsmstore
-from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Threads, Weighting
+from dsmstore.cli.options import Append, Encoding, MemoryLimit, Replace, StorePath, Threads, Weighting
 
 
 def ingest(
@@ -28,6 +28,8 @@ def ingest(
     ] = None,
     encoding: Encoding = None,
     skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Count and save bad rows, and go on.")] = False,
+    replace: Replace = False,
+    append: Append = False,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
@@ -52,6 +54,8 @@ def ingest(
         skip_bad_rows=skip_bad_rows,
         table=table,
         query=query,
+        replace=replace,
+        append=append,
         threads=threads,
         memory_limit=memory_limit,
     )
@@ -60,12 +64,12 @@ def ingest(
 def remove(
     store: StorePath,
     sources: Annotated[
-        list[str], Argument(metavar="SOURCE", help="A source's path, file name or id, as info shows them.")
+        list[str], Argument(metavar="SOURCE", help="A source's id, or the path or name of a file, folder or document.")
     ],
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
-    """Take sources out of a store, and rebuild its spaces.
+    """Take sources, files or documents out of a store, and rebuild its spaces.
 
     \b
     Example:

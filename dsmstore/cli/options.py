@@ -51,3 +51,10 @@ def given_examples(examples: tuple[Path, Path] | None, pairs: Path | None) -> tu
     if examples and pairs:
         raise UsageError("Give --examples or --example-pairs, not both.")
     return examples or pairs
+
+
+Replace = Annotated[bool, Option("--replace", help="Let a changed file take the place of what it gave before.")]
+Append = Annotated[bool, Option("--append", help="Count a changed file, or a copy, beside what the store has.")]
+ReplaceVectors = Annotated[
+    bool, Option("--replace", help="Drop an embedding of this name even if the store could not make it again.")
+]

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import dsmstore
-from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Taxonomy, Threads
+from dsmstore.cli.options import Encoding, MemoryLimit, ReplaceVectors, StorePath, Taxonomy, Threads
 from dsmstore.embeddings.settings import Settings
 
 
@@ -17,7 +17,8 @@ def _setting(name: str, meaning: str) -> Any:
 def train(
     store: StorePath,
     corpora: Annotated[
-        list[Path] | None, Argument(metavar="CORPUS", help="Text files, folders or globs; - is standard input.")
+        list[Path] | None,
+        Argument(metavar="CORPUS", help="Files, folders or globs; - is standard input. By default, the store's text."),
     ] = None,
     name: Annotated[
         str | None,
@@ -50,6 +51,7 @@ def train(
     ] = None,
     text_column: Annotated[str | None, Option(metavar="NAME", help="The column with the text, in a table.")] = None,
     encoding: Encoding = None,
+    replace: ReplaceVectors = False,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
@@ -60,6 +62,7 @@ def train(
 
     \b
     Examples:
+      dsmstore train wiki
       dsmstore train wiki wiki.txt.zst --terms terms.txt
       dsmstore train wiki wiki.txt.zst --preset adapt --name adapt
       dsmstore train wiki wiki.txt.zst --method hypervec --taxonomy pairs.tsv --init default

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import dsmstore
-from dsmstore.cli.options import Encoding, MemoryLimit, Space, StorePath, Taxonomy, Threads
+from dsmstore.cli.options import Encoding, MemoryLimit, ReplaceVectors, Space, StorePath, Taxonomy, Threads
 
 NewName = Annotated[str, Option("--name", metavar="NAME", help="The new embedding. It replaces any of that name.")]
 
@@ -15,6 +15,7 @@ def import_(
     name: NewName = "default",
     encoding: Encoding = None,
     skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Count bad rows, and go on.")] = False,
+    replace: ReplaceVectors = False,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
@@ -32,6 +33,7 @@ def import_(
         name=name,
         encoding=encoding,
         skip_bad_rows=skip_bad_rows,
+        replace=replace,
         threads=threads,
         memory_limit=memory_limit,
     )

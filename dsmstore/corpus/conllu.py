@@ -13,7 +13,7 @@ from dsmstore.corpus.tokens import NEW_LINE, SCANNING, joined
 from dsmstore.engines.native import kernel
 from dsmstore.errors import InputError
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
-from dsmstore.formats.documents.corpora import Block
+from dsmstore.formats.documents.blocks import Block
 from dsmstore.tuples.order import spread
 
 NO_HEAD = -2  # as `scanning.split_conllu` gives `_`

@@ -5,9 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from dsmstore.corpus.conllu import Parse, read_parse
 from dsmstore.errors import UsageError
-from dsmstore.formats.documents.corpora import Block
 from dsmstore.reporting import task
 
 # A parser's memory grows with its text, so a long line goes to it in pieces that end with sentences.
@@ -46,9 +44,6 @@ class Parser:
                     advance(len(doc.text) + 1)
                     sentences += map(_sentence, doc.sents if len(doc) else ())
                 yield "".join(sentences).encode()
-
-    def parses(self, blocks: Iterable[bytes], size: int, threads: int, memory: int) -> Iterator[Parse]:
-        return (read_parse(Block(text, True, self.name, 0)) for text in self.conllu(blocks, size, threads, memory))
 
 
 def _pieces(document: bytes) -> list[str]:

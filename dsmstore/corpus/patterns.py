@@ -11,8 +11,9 @@ from dsmstore.corpus import grammar as g
 from dsmstore.corpus.classes import guessed_classes, listed_classes, opening_names
 from dsmstore.corpus.cues import Cues
 from dsmstore.corpus.language import Language
-from dsmstore.corpus.reader import Corpus, Part, Passage, Stored
+from dsmstore.corpus.reader import Corpus
 from dsmstore.corpus.terms import ranges
+from dsmstore.corpus.tokenised import Part, Passage, Stored
 from dsmstore.corpus.tokens import NEW_LINE, joined
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, to_arrow, to_table

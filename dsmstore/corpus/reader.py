@@ -1,41 +1,27 @@
 """A corpus as batches of word ids, for anything that counts or trains on plain text.
 
-    corpus = read_corpus(["a.txt.zst", "folder"], scratch, resources, terms=["terms.txt"])
+    corpus = Corpus(tokenised, terms)
     corpus.words, corpus.counts       # an Arrow array and int64s, by falling count; an id is a place in them
     for batch in corpus.batches():    # as many passes as are needed, each the same
         batch.ids[batch.starts[i] : batch.starts[i + 1]]   # sentence i
 
-The inputs are read once, so standard input works too. Their tokens are set aside in files that `scratch()` names,
-about 5 bytes a token, and memory holds only the vocabulary and a few batches. A batch has no punctuation, and a
-term is one id. The words and shorter terms inside a term are in `nested_ids`: each should get the contexts of
-`ids[nested_at]`, and is no context itself. `counts` includes them.
+A batch has no punctuation, and a term is one id. The words and shorter terms inside a term are in `nested_ids`: each
+should get the contexts of `ids[nested_at]`, and is no context itself. `counts` includes them.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from os import PathLike
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from dsmstore.corpus.conllu import plain_text
-from dsmstore.corpus.language import Language, load_language
 from dsmstore.corpus.lexicon import Lexicon
 from dsmstore.corpus.names import Capitals
-from dsmstore.corpus.terms import Units, digest_of, load_terms
-from dsmstore.corpus.tokens import SentenceSplitter, split_tokens
-from dsmstore.errors import InputError
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy
-from dsmstore.formats.documents.corpora import Block, CorpusInput, open_inputs
-from dsmstore.reporting import task
-from dsmstore.resources import Resources
+from dsmstore.corpus.terms import Units
+from dsmstore.corpus.tokenised import Stored, Tokenised
+from dsmstore.formats.arrays import Array, to_arrow
 from dsmstore.tuples.order import order_by
 from dsmstore.tuples.spill import Spilled
-from dsmstore.tuples.vocabulary import Vocabulary
-
-BEGINS = 4  # the bit of a stored gap that marks a sentence's first token
 
 
 class Batch(NamedTuple):
@@ -45,63 +31,14 @@ class Batch(NamedTuple):
     nested_at: Array  # int64 places in `ids`, in order
 
 
-class Passage(NamedTuple):
-    """A stretch of the corpus in full, with its punctuation."""
-
-    forms: Array  # places in `Lexicon.forms`
-    gaps: Array
-    begins: Array
-    spans: Array  # the terms in it
-
-
-@dataclass
-class Stored:
-    """A passage on disk."""
-
-    forms: Spilled
-    gaps: Spilled
-    spans: Spilled | None = None
-
-    def read(self) -> Passage:
-        assert self.spans is not None
-        gaps = self.gaps.read()
-        return Passage(self.forms.read(), gaps & ~np.uint8(BEGINS), gaps >= BEGINS, self.spans.read())
-
-
-@dataclass
-class Part:
-    """One of the inputs."""
-
-    name: str
-    digest: str
-    options: dict[str, Any]
-    passages: list[Stored] = field(default_factory=list)
-
-
 class Corpus:
-    def __init__(
-        self,
-        inputs: Sequence[CorpusInput],
-        scratch: Callable[[], Path],
-        resources: Resources,
-        terms: pa.Array,
-        language: Language,
-        lower: bool = True,
-        fold: bool = True,
-    ) -> None:
-        self.language, self._scratch, self._resources = language, scratch, resources
-        self.options = reading_options(terms, language, lower, fold)
-        vocabulary = Vocabulary()
-        parts = [self._tokenise(source, vocabulary) for source in inputs]
-        self.parts = list({part.digest: part for part in reversed(parts)}.values())[::-1]  # each content once
-        forms = vocabulary.texts
-        counts = self.total(lambda stored: np.bincount(stored.forms.read(), minlength=len(forms)))
-        capitals = Capitals(forms, language)
-        uses = self.total(lambda stored: capitals.count(stored.forms.read(), stored.gaps.read()))
-        self.lexicon = Lexicon(forms, counts, terms, language, lower, fold, uses)
-        self._splitter = SentenceSplitter(forms, self.lexicon.lowered, language)
-        counts = np.bincount(self.lexicon.of_form, counts, len(self.lexicon.entries)).astype(np.int64)
-        counts = (counts + self.total(self._segment)) * self.lexicon.is_word
+    def __init__(self, text: Tokenised, terms: pa.Array, lower: bool = True, fold: bool = True) -> None:
+        self.text, self.language, self.stored, self.total = text, text.language, text.stored, text.total
+        capitals = Capitals(text.forms, text.language)
+        uses = self.total(lambda stored: capitals.count(*stored.read()[:2]))
+        self.lexicon = Lexicon(text.forms, text.counts, terms, text.language, lower, fold, uses)
+        counts = np.bincount(self.lexicon.of_form, text.counts, len(self.lexicon.entries)).astype(np.int64)
+        counts = (counts + self.total(self._find_terms)) * self.lexicon.is_word
         kept = order_by(-counts)[: np.count_nonzero(counts)]
         self.words: pa.Array = self.lexicon.entries.take(to_arrow(kept))
         self.counts: Array = counts[kept]
@@ -111,10 +48,6 @@ class Corpus:
 
     def batches(self) -> Iterator[Batch]:
         return map(self.batch, self.stored())
-
-    def stored(self) -> list[Stored]:
-        """The pieces that `batch` reads: in any order, and on any thread."""
-        return [stored for part in self.parts for stored in part.passages]
 
     def batch(self, stored: Stored) -> Batch:
         passage = stored.read()
@@ -129,76 +62,11 @@ class Corpus:
         starts = starts[np.append(np.diff(starts) > 0, True)]
         return Batch(ids.take(kept), starts, nested[order], np.searchsorted(kept, units.terms["start"])[owners[order]])
 
-    def _tokenise(self, source: CorpusInput, vocabulary: Vocabulary) -> Part:
-        def split(block: Block) -> tuple[Stored, pa.Array]:
-            forms, gaps, _ = split_tokens(plain_text(block))
-            return Stored(
-                Spilled.create(self._scratch(), to_numpy(forms.indices)), Spilled.create(self._scratch(), gaps)
-            ), forms.dictionary
-
-        def renumber(job: tuple[Stored, Array]) -> Stored:
-            job[0].forms.overwrite(job[1].take(job[0].forms.read()))
-            return job[0]
-
-        passages: list[Stored] = []
-        waiting: list[tuple[Stored, pa.Array]] = []
-
-        def number() -> None:
-            numbers = vocabulary.add([forms for _, forms in waiting])
-            passages.extend(map(renumber, zip((stored for stored, _ in waiting), numbers, strict=True)))
-            waiting.clear()
-
-        for stored, forms in self._resources.map(split, source.blocks()):
-            waiting += [(stored, forms)] * bool(len(forms))
-            # Numbering takes time for every form so far, so it waits until as many more have come.
-            if sum(len(forms) for _, forms in waiting) >= 2 * len(vocabulary.texts):
-                number()
-        number()
-        if not passages:
-            raise InputError(source.name, "it holds no text", "Check that it was written in full")
-        return Part(source.name, source.digest, source.options, passages)
-
-    def _segment(self, stored: Stored) -> Array:
-        """Find and keep a passage's sentences and terms, and count the terms."""
-        forms, gaps = stored.forms.read(), stored.gaps.read()
-        begins = self._splitter.starts(forms, gaps)
+    def _find_terms(self, stored: Stored) -> Array:
+        """Find and keep a passage's terms, and count them."""
+        forms, gaps, begins, _ = stored.read()
         spans = self.lexicon.find_terms(forms, gaps, begins)
-        stored.gaps.overwrite(gaps | begins * np.uint8(BEGINS))
-        stored.spans = Spilled.create(self._scratch(), spans)
+        stored.spans = Spilled.create(self.text.scratch(), spans)
         units = Units.of(spans, len(forms))
         found = np.concatenate([units.terms["phrase"], units.inner_terms["phrase"]])
         return np.bincount(self.lexicon.of_term[found], minlength=len(self.lexicon.entries))
-
-    def total(self, count: Callable[[Stored], Array]) -> Array:
-        """The sum of some counts over all passages."""
-        total: Any = 0
-        with task("Counting words", len(self.stored())) as advance:
-            for counts in self._resources.map(count, self.stored()):
-                total += counts
-                advance(1)
-        return np.asarray(total)
-
-
-def reading_options(terms: pa.Array, language: Language, lower: bool, fold: bool) -> dict[str, Any]:
-    """All that decides which words a text has, as a manifest records it."""
-    return {"terms": digest_of(terms), "language": language.digest, "lower_case": lower, "fold_plurals": fold}
-
-
-def read_corpus(
-    sources: Sequence[Any],
-    scratch: Callable[[], Path],
-    resources: Resources,
-    *,
-    terms: Any = None,
-    language: str | PathLike[str] = "en",
-    keep_case: bool = False,
-    keep_plurals: bool = False,
-    input_format: str | None = None,
-    text_column: str | None = None,
-    encoding: str | None = None,
-) -> Corpus:
-    """`sources` are files, folders, globs, `-` or tables. `terms` is a list of files, tables or lists of strings."""
-    inputs = open_inputs(sources, resources, format=input_format, column=text_column, encoding=encoding)
-    rules = load_language(language)
-    listed = load_terms(terms, resources, rules, not keep_case)
-    return Corpus(inputs, scratch, resources, listed, rules, not keep_case, not keep_plurals)

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.corpus.language import FUNCTION_WORDS
-from dsmstore.corpus.reader import Batch, Corpus, Part, Stored
+from dsmstore.corpus.reader import Batch, Corpus
+from dsmstore.corpus.tokenised import Part, Stored
 from dsmstore.errors import check_range, unknown_choice
 from dsmstore.formats.arrays import Array, to_arrow, to_texts
 from dsmstore.formats.inputs.tuples import TupleBatch

@@ -117,8 +117,10 @@ def isa_scores(names: list[str]) -> str:
 
 
 def _view(reader: Reader, name: str) -> str:
-    owners = [reader.manifest.derived, *(source.files for source in reader.manifest.sources)]
+    owners = [reader.manifest.derived, reader.manifest.text, *(source.files for source in reader.manifest.sources)]
     if paths := [locate(reader.folder, files[name]) for files in owners if name in files]:
-        return f"CREATE VIEW dsm.{name} AS FROM {read_parquet(paths)}"
+        return (
+            f"CREATE VIEW dsm.{name} AS {' UNION ALL BY NAME '.join(f'FROM {read_parquet([path])}' for path in paths)}"
+        )
     blanks = ", ".join("NULL::{1} AS {0}".format(*column.split()) for column in TABLES[name].split(", "))
     return f"CREATE VIEW dsm.{name} AS SELECT {blanks} LIMIT 0"

@@ -68,6 +68,7 @@ def _damage(folder: Location, manifest: Manifest, faults: dict[File, str]) -> Da
         *((f"embedding {name}", one.files, "Make it again, or drop it") for name, one in manifest.embeddings.items()),
         *((f"space {name}", one.files, rebuild) for name, one in manifest.spaces.items()),
         ("evidence that is derived from all sources", manifest.derived, rebuild),
+        ("evidence that is derived from the text", manifest.text, rebuild),
         ("evidence that is prepared for hybrid", manifest.hybrid, rebuild),
         ("list of terms", manifest.terms, f"Give it again with: dsmstore extract {folder} --terms FILE --replace"),
         ("record of decisions", {"decisions": manifest.decisions} if manifest.decisions else {}, "It cannot be remade"),

@@ -43,18 +43,24 @@ class Source:
     name: str
     digest: str  # of the content
     options: dict[str, Any]  # how it was read or made
-    rows: int  # before repeats were summed
+    rows: int  # before repeats were summed; of kept text, its sentences
     weights: str  # "counted" by dsmstore, or given as "whole" or "fractional" numbers
     files: dict[str, File]
+    path: str | None = None  # resolved, if it is one file; else empty, and `files` may list them. None in format 1
+    documents: int = 0
 
     @property
     def id(self) -> str:
         return self.digest[:12]
 
-    def supersedes(self, other: "Source") -> bool:
-        """A table that is read again holds its earlier rows too, so adding the two would count those twice."""
-        place = self.options.get("place")
-        return self.digest == other.digest or (place is not None and place == other.options.get("place"))
+    @property
+    def is_corpus(self) -> bool:
+        return "contexts" in self.options
+
+    @property
+    def keeps_text(self) -> bool:
+        """Then it has no tuples of its own: `Manifest.text` has those of all the text."""
+        return "text" in self.files
 
 
 @dataclass(frozen=True)
@@ -119,12 +125,18 @@ class Manifest:
     def tuple_files(self) -> list[File]:
         """The files whose sum is the store's tuples."""
         overlap = [self.derived["shared_forms"]] if "shared_forms" in self.derived else []
-        return [source.files["tuples"] for source in self.sources] + overlap
+        return self._of_role("tuples") + overlap
+
+    def form_files(self) -> list[File]:
+        return self._of_role("forms")
 
     def sentence_files(self) -> list[File]:
         """The sentences that state is-a pairs. Those of format 1 have no `document`."""
+        return self._of_role("sentences")
+
+    def _of_role(self, role: str) -> list[File]:
         owners = [self.text, *(source.files for source in self.sources)]
-        return [files["sentences"] for files in owners if "sentences" in files]
+        return [files[role] for files in owners if role in files]
 
     def to_json(self) -> bytes:
         # A file's name need not be Unicode, and JSON must be.
@@ -210,7 +222,7 @@ def _complete(manifest: Manifest) -> Manifest:
     """Raise KeyError unless each part has the files that readers count on."""
     needs = [
         (manifest.spaces.keys(), {DEFAULT_SPACE}),
-        *((source.files.keys(), {"tuples"}) for source in manifest.sources),
+        *((source.files.keys(), {"index" if source.keeps_text else "tuples"}) for source in manifest.sources),
         *((space.files.keys(), {"weights", "words", "links", "contexts"}) for space in manifest.spaces.values()),
         *((embedding.files.keys(), {"vectors"}) for embedding in manifest.embeddings.values()),
         (manifest.derived.keys(), {"isa_words"} if "isa" in manifest.derived else set()),

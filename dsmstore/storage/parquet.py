@@ -1,6 +1,8 @@
-"""Writing a table of the store."""
+"""Writing a table of the store, and reading one a row group at a time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -8,6 +10,44 @@ import pyarrow.parquet as pq
 from dsmstore.reporting import task
 from dsmstore.storage.manifest import File
 from dsmstore.storage.transaction import Transaction
+
+
+class TableWriter:
+    """Columns not in `encodings` get a dictionary. With a `zstd` level, it is slower to write and far smaller.
+
+    Where rows are sorted by the first column, its statistics and page index let a filter skip to the right pages.
+    """
+
+    def __init__(
+        self, transaction: Transaction, role: str, schema: pa.Schema, encodings: Mapping[str, str], zstd: int = 0
+    ) -> None:
+        self._transaction, self._role, self._path, self.rows = transaction, role, transaction.scratch(), 0
+        self._writer = pq.ParquetWriter(
+            str(self._path.absolute()),
+            schema,
+            compression="zstd" if zstd else "lz4",
+            compression_level=zstd or None,
+            use_dictionary=[name for name in schema.names if name not in encodings],
+            column_encoding=encodings or None,
+            write_statistics=schema.names[:1],
+            write_page_index=not zstd,
+            store_schema=False,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._writer.close()
+
+    def add(self, row_group: pa.Table) -> None:
+        if len(row_group):
+            self._writer.write_table(row_group, row_group_size=len(row_group))
+            self.rows += len(row_group)
+
+    def seal(self) -> File:
+        self._writer.close()
+        return self._transaction.seal(self._path, self._role, self.rows)
 
 
 def write_table(
@@ -18,27 +58,14 @@ def write_table(
     encodings: Mapping[str, str],
     expected_rows: int | None = None,
 ) -> File:
-    """Write rows that are sorted by their first column. Columns not in `encodings` get a dictionary.
-
-    The first column's statistics and page index let a filter on it skip to the right pages.
-    """
-    path, rows = transaction.scratch(), 0
-    with (
-        pq.ParquetWriter(
-            str(path.absolute()),
-            schema,
-            compression="lz4",
-            use_dictionary=[name for name in schema.names if name not in encodings],
-            column_encoding=encodings or None,
-            write_statistics=schema.names[:1],
-            write_page_index=True,
-            store_schema=False,
-        ) as writer,
-        task(f"Writing {role}", expected_rows) as advance,
-    ):
+    with TableWriter(transaction, role, schema, encodings) as writer, task(f"Writing {role}", expected_rows) as advance:
         for group in row_groups:
-            if len(group):
-                writer.write_table(group, row_group_size=len(group))
-                rows += len(group)
-                advance(len(group))
-    return transaction.seal(path, role, rows)
+            writer.add(group)
+            advance(len(group))
+        return writer.seal()
+
+
+def row_groups(path: Path) -> Iterator[pa.Table]:
+    with pq.ParquetFile(pa.OSFile(str(path)), pre_buffer=False) as parquet:
+        for group in range(parquet.num_row_groups):
+            yield parquet.read_row_group(group, use_threads=False)

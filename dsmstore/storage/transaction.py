@@ -38,6 +38,7 @@ class Transaction:
         self.folder, self.manifest = folder, manifest
         self.has_committed = False
         self._sealed: dict[str, Path] = {}
+        self._sound: set[File] = set()
 
     def scratch(self) -> Path:
         """A new path on the store's own disk. Whatever is there at the end is removed."""
@@ -56,17 +57,23 @@ class Transaction:
         """Where files are now, committed or not. Each is read first, so that damage never spreads to what is built."""
         files = list(files)
         for file in files:
-            if file.path not in self._sealed and (found := fault(self.folder, file)):
+            if file.path not in self._sealed and file not in self._sound and (found := fault(self.folder, file)):
                 raise DamagedStoreError(f"{self.folder / file.path} {found}. Run: dsmstore check {self.folder}")
+            self._sound.add(file)
         return [self._sealed.get(file.path, self.folder / file.path) for file in files]
 
-    def commit(self, manifest: Manifest) -> None:
+    def mends(self, manifest: Manifest) -> bool:
+        """Whether a file was made again that is damaged on the disk. Then even an equal manifest is worth a commit."""
+        return any(file.path in self._sealed and fault(self.folder, file) for file in manifest.files())
+
+    def commit(self, manifest: Manifest, erases: bool = False) -> None:
+        """If the commit `erases` something, the next vacuum spares no earlier file, since any may hold some of it."""
         live = {file.path for file in manifest.files()}
         retired = dict.fromkeys((file.path for file in self.manifest.files()), time.time()) | manifest.retired
         manifest = replace(
             manifest,
             generation=self.manifest.generation + 1,
-            retired={path: when for path, when in retired.items() if path not in live},
+            retired={path: 0 if erases else when for path, when in retired.items() if path not in live},
         )
         draft = self.scratch()
         draft.write_bytes(manifest.to_json())

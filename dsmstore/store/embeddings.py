@@ -30,10 +30,14 @@ class Embeddings(Handle):
         input_format: str | None = None,
         text_column: str | None = None,
         encoding: str | None = None,
+        replace: bool = False,
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> None:
-        """Train an embedding by skip-gram. A setting that is None takes the preset's value, or else the default."""
+        """Train an embedding by skip-gram, on corpora or else on the store's own text.
+
+        A setting that is None takes the preset's value, or else the default.
+        """
         from dsmstore.updates.training import train
 
         train(
@@ -61,6 +65,7 @@ class Embeddings(Handle):
             keep_plurals=keep_plurals,
             input_format=input_format,
             text_column=text_column,
+            replace=replace,
             encoding=encoding,
         )
         self.refresh()
@@ -72,13 +77,15 @@ class Embeddings(Handle):
         name: str = "default",
         encoding: str | None = None,
         skip_bad_rows: bool = False,
+        replace: bool = False,
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> None:
         """Add an embedding from a file or table."""
         from dsmstore.updates.vectors import import_vectors
 
-        import_vectors(self._folder, self._session(threads, memory_limit), source, name, encoding, skip_bad_rows)
+        session = self._session(threads, memory_limit)
+        import_vectors(self._folder, session, source, name, encoding, skip_bad_rows, replace)
         self.refresh()
 
     def svd(self, *, name: str = "svd", space: str | None = None, dimensions: int = 300) -> None:

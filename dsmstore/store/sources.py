@@ -17,17 +17,20 @@ class Sources(Handle):
         skip_bad_rows: bool = False,
         table: str | None = None,
         query: str | None = None,
+        replace: bool = False,
+        append: bool = False,
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> None:
         """Add tuple files or tables.
 
         A source may also be an s3:// URL or, with a `table` or `query`, a DuckDB file or a postgresql:// URL.
+        A file that has changed since it was added needs `replace` or `append`.
         """
-        from dsmstore.updates.sources import ingest
+        from dsmstore.updates.sources import Settings, ingest
 
-        session = self._session(threads, memory_limit)
-        ingest(self._folder, session, sources, weighting, input_format, columns, encoding, skip_bad_rows, table, query)
+        settings = Settings(weighting, input_format, columns, encoding, skip_bad_rows, table, query, replace, append)
+        ingest(self._folder, self._session(threads, memory_limit), sources, settings)
         self.refresh()
 
     def extract(
@@ -43,21 +46,26 @@ class Sources(Handle):
         patterns: bool = True,
         sentences: int = 3,
         spacy: Pathish | None = None,
-        language: Pathish = "en",
+        language: Pathish | None = None,
         weighting: str | None = None,
         keep_case: bool = False,
         keep_plurals: bool = False,
+        keep_text: bool = True,
         input_format: str | None = None,
         text_column: str | None = None,
         encoding: str | None = None,
+        replace: bool = False,
+        append: bool = False,
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> None:
         """Add the contexts and is-a pairs of corpora, each a file, folder, glob or table.
 
-        `terms` is a file or table, or a list of files, tables and lists of strings.
+        `terms` is a file or table, or a list of files, tables and lists of strings. The store keeps the text and the
+        terms, so with no corpus the options apply to the text that it has. `language` is English unless it is given.
         """
-        from dsmstore.updates.extraction import Settings, extract
+        from dsmstore.updates.extraction import extract
+        from dsmstore.updates.text_options import Settings
 
         settings = Settings(
             terms=terms,
@@ -77,13 +85,16 @@ class Sources(Handle):
             input_format=input_format,
             text_column=text_column,
             encoding=encoding,
+            keep_text=keep_text,
+            replace=replace,
+            append=append,
         )
         extract(self._folder, self._session(threads, memory_limit), corpora, settings)
         self.refresh()
 
     def remove(self, source: Pathish, *others: Pathish) -> None:
-        """Take out sources, each by its path, file name or id."""
-        from dsmstore.updates.sources import remove
+        """Take out sources, files, folders, documents or lists of terms, each by its path, name or id."""
+        from dsmstore.updates.removal import remove
 
         remove(self._folder, self._session(), *map(str, (source, *others)))
         self.refresh()

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from dsmstore.engines.duck import Rows, Session
-from dsmstore.storage.manifest import DEFAULT_SPACE, FORMAT, File, Manifest, Recipe
+from dsmstore.reporting import counted
+from dsmstore.storage.manifest import DEFAULT_SPACE, FORMAT, File, Manifest, Recipe, Source
+from dsmstore.storage.staleness import out_of_date
 
 
 def info(session: Session, name: str, manifest: Manifest) -> Rows:
@@ -15,11 +17,13 @@ def info(session: Session, name: str, manifest: Manifest) -> Rows:
         ("store", name, manifest.tuples, _bytes(manifest.files()), f"{sizes}; format {FORMAT}")
     ]
     for source in manifest.sources:
-        skipped = source.files.get("skipped")
-        details = f"id {source.id}; {source.rows:,} rows" + (
-            f"; {skipped.rows:,} skipped, in {skipped.path}" if skipped else ""
-        )
-        rows.append(("source", source.name, source.files["tuples"].rows, _bytes(source.files.values()), details))
+        tuples = source.files["tuples"].rows if "tuples" in source.files else None
+        rows.append(("source", source.name, tuples, _bytes(source.files.values()), _details(source)))
+    if kept := [source for source in manifest.sources if source.keeps_text]:
+        held = f"the store holds the text of {counted(sum(source.documents for source in kept), 'document')}"
+        held += f"; {counted(manifest.terms['listed'].rows, 'listed term')}" if "listed" in manifest.terms else ""
+        tuples = manifest.text["tuples"].rows if "tuples" in manifest.text else 0
+        rows.append(("text", "text", tuples, _bytes(manifest.text.values()), held))
     for space_name, space in manifest.spaces.items():
         rows.append(
             ("space", space_name, space.files["weights"].rows, _bytes(space.files.values()), _options(space.recipe))
@@ -29,6 +33,8 @@ def info(session: Session, name: str, manifest: Manifest) -> Rows:
         rows.append(("patterns", "isa", pairs.rows, _bytes(manifest.derived.values()), words))
     for embedding_name, embedding in manifest.embeddings.items():
         made = f"{embedding.files['vectors'].rows:,} × {embedding.dimensions}; {_record(embedding.recipe)}"
+        if cause := out_of_date(manifest, embedding_name):
+            made = f"out of date: {cause}; {made}"
         rows.append(("embedding", embedding_name, None, _bytes(embedding.files.values()), made))
     return session.values(["kind", "name", "tuples", "bytes", "details"], rows)
 
@@ -49,6 +55,19 @@ def list_spaces(session: Session, manifest: Manifest) -> Rows:
     listing = session.values(["space", "weighting", "links", "min_weight", "top_features", "tuples"], rows)
     types = "links::VARCHAR AS links, min_weight::DOUBLE AS min_weight, top_features::BIGINT AS top_features"
     return listing._replace(query=f"SELECT * REPLACE ({types}) {listing.query}")
+
+
+def _details(source: Source) -> str:
+    details = [f"id {source.id}"]
+    if "files" in source.files:
+        details.append(counted(source.files["files"].rows, "file"))
+    if source.keeps_text:
+        details += [counted(source.rows, "sentence"), f"language {source.options.get('language_name')}", "text kept"]
+    else:
+        details += [f"{source.rows:,} rows"] + ["text not kept"] * source.is_corpus
+    if skipped := source.files.get("skipped"):
+        details.append(f"{skipped.rows:,} skipped, in {skipped.path}")
+    return "; ".join(details)
 
 
 def _bytes(files: Iterable[File]) -> int:

@@ -1,211 +1,211 @@
-"""From corpora to a store, in one commit. Each file, folder or table that is given is a source."""
+"""From corpora to a store, in one commit."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
-from os import PathLike
+import codecs
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from dsmstore.corpus.conllu import Parse, read_parse
-from dsmstore.corpus.dependencies import OCCURRENCES
+from dsmstore.corpus.conllu import has_heads
 from dsmstore.corpus.language import load_language
-from dsmstore.corpus.parsed import Findings, ParseReader
 from dsmstore.corpus.parser import Parser
-from dsmstore.corpus.patterns import STATEMENTS, Patterns, PlainPatterns
-from dsmstore.corpus.reader import Corpus, reading_options
-from dsmstore.corpus.terms import load_terms
-from dsmstore.corpus.windows import Windows
+from dsmstore.corpus.patterns import Patterns
 from dsmstore.engines.duck import Session
-from dsmstore.errors import InputError, UsageError, check_range, unknown_choice
-from dsmstore.formats.documents.corpora import Block, CorpusInput, open_inputs
-from dsmstore.formats.inputs.tuples import TupleBatch
-from dsmstore.reporting import counted, log
-from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, File, Recipe, Source
+from dsmstore.errors import InputError, StoreError, UsageError
+from dsmstore.formats.documents.blocks import LEAST_BYTES
+from dsmstore.formats.documents.corpora import CorpusArgument, CorpusInput, Reading, open_corpora
+from dsmstore.reporting import counted, listed, log
+from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, Recipe, Source
+from dsmstore.updates.admission import Admission, Fit
+from dsmstore.updates.derivation import Derivation, SourceText
+from dsmstore.updates.intake import Intake
+from dsmstore.updates.inventory import MOST_APART, common_name, entries_of, with_entries
+from dsmstore.updates.mixing import refuse_mixing
 from dsmstore.updates.revision import Revision, revising
-from dsmstore.updates.sources import refuse_mixing
 from dsmstore.updates.spaces import known_weighting
-from dsmstore.updates.tallies import Ledger, dependency_tuples, isa_tuples, write_forms, write_sentences
+from dsmstore.updates.term_lists import add_lists, given_lists
+from dsmstore.updates.text_options import Settings, TextOptions, with_options
 
-CONTEXTS = ("window", "dependency", "none")
-COUNTS = ("types", "tokens")
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The options of `extract`, which `dsmstore.extract` describes."""
-
-    terms: Any = None
-    contexts: str | None = None
-    window: int | None = None
-    direction: str | None = None
-    min_count: int | None = None
-    skip_function_words: bool = False
-    counts: str | None = None
-    patterns: bool = True
-    sentences: int = 3
-    spacy: str | PathLike[str] | None = None
-    language: str | PathLike[str] = "en"
-    weighting: str | None = None
-    keep_case: bool = False
-    keep_plurals: bool = False
-    input_format: str | None = None
-    text_column: str | None = None
-    encoding: str | None = None
-
-    def __post_init__(self) -> None:
-        for kind, given, choices in (("kind of context", self.contexts, CONTEXTS), ("count", self.counts, COUNTS)):
-            if given is not None and given not in choices:
-                raise unknown_choice(kind, given, choices)
-        check_range("--sentences", self.sentences, 1, 10**9)
-        if self.contexts == "none" and not self.patterns:
-            raise UsageError("--contexts none with --no-patterns leaves nothing to extract. Drop one of them.")
-
-    def of_windows(self) -> dict[str, Any]:
-        names = {"size": self.window, "direction": self.direction, "min_count": self.min_count}
-        given = names | {"skip_function_words": self.skip_function_words or None}
-        return {name: value for name, value in given.items() if value is not None}
+VOCABULARY = {"lower_case": "--keep-case", "fold_plurals": "--keep-plurals"}
 
 
 def extract(folder: Path, session: Session, corpora: Sequence[Any], settings: Settings) -> None:
-    weighting = settings.weighting and known_weighting(settings.weighting)
-    reading = {"format": settings.input_format, "column": settings.text_column, "encoding": settings.encoding}
-    inputs, extraction = open_inputs(corpora, session.resources, **reading), _Extraction(session, settings)
-    with revising(folder, session, create=True) as revision:
-        before = [source for source in revision.sources if source.weights != PATTERNS_ONLY]
-        given = extraction.run(revision, inputs)
-        if not given:
-            cure = "Check --language and --input-format, or give more text"
-            raise InputError(", ".join(source.name for source in inputs), "it gives no tuples", cure)
-        recipe = revision.recipes.get(DEFAULT_SPACE, Recipe())
-        if any(source.weights != PATTERNS_ONLY for source in revision.sources if source.digest in given):
-            is_counts = before and (recipe.weighting != "none" or all(old.weights == "counted" for old in before))
-            weighting = weighting or (recipe.weighting if is_counts else "plmi")
-        refuse_mixing(revision.sources, given, recipe.weighting, weighting)
-        revision.recipes[DEFAULT_SPACE] = replace(recipe, weighting=weighting or recipe.weighting)
+    extraction = Extraction(session, corpora, settings)
+    with revising(folder, session, create=bool(corpora)) as revision:
+        extraction.apply(revision)
         revision.commit()
 
 
-class _Extraction:
-    """What is loaded once for all the inputs, before the store is touched."""
+class Extraction:
+    """All that can be loaded and checked before the store is touched."""
 
-    def __init__(self, session: Session, settings: Settings) -> None:
-        self.settings, self.resources = settings, session.resources
-        self.windows, self.language = Windows(**settings.of_windows()), load_language(settings.language)
-        self.lower, self.fold = not settings.keep_case, not settings.keep_plurals
-        self.patterns = Patterns(self.language) if settings.patterns else None
-        self.terms = load_terms(settings.terms, self.resources, self.language, self.lower)
-        self.parser = Parser(str(settings.spacy)) if settings.spacy else None
+    def __init__(self, session: Session, corpora: Sequence[Any], settings: Settings) -> None:
+        if not corpora and (settings == Settings() or settings.spacy or not settings.keep_text):
+            raise UsageError("Give at least one corpus: a file, a folder or a table.")
+        self._settings, self._resources = settings, session.resources
+        self._weighting = settings.weighting and known_weighting(settings.weighting)
+        Patterns(language := load_language(settings.language or "en"))  # refuses a pattern that cannot be read
+        format = settings.input_format and settings.input_format.lower()
+        self._reading = Reading(format, settings.text_column, settings.encoding, language.tag)
+        self._arguments = open_corpora(corpora, self._resources, self._reading)
+        self._lists = given_lists(settings.terms, self._resources)
+        self._parser = Parser(str(settings.spacy)) if settings.spacy else None
+        self._options: dict[CorpusInput, TextOptions] = {}
+        self._parsed: set[CorpusInput] = set()
 
-    def run(self, revision: Revision, inputs: list[CorpusInput]) -> set[str]:
-        """Add the inputs, and give the digests of those that the store now has."""
-        parsed = {source: source.is_parsed() or self.parser is not None for source in inputs}
-        contexts = {source: self._contexts(source, parsed[source]) for source in inputs}
-        as_text = [source for source in inputs if contexts[source] == "window" or not parsed[source]]
-        for source in inputs:
-            if parsed[source] and (self.parser or source in as_text):
-                source.keep(revision.transaction.scratch)
-        arguments = (revision.transaction.scratch, self.resources, self.terms, self.language, self.lower, self.fold)
-        corpus = Corpus(as_text, *arguments) if as_text else None
-        parts = {part.digest: part for part in corpus.parts} if corpus else {}
-        plain = (
-            PlainPatterns(corpus, self.patterns, self.resources)
-            if corpus and self.patterns and not all(parsed.values())
-            else None
-        )
-        dependencies = "dependency" in contexts.values()
-        reader = (
-            ParseReader(self.terms, self.language, self.lower, self.fold, dependencies, self.patterns)
-            if any(parsed.values())
-            else None
-        )
-        given = set()
-        for source in inputs:
-            findings: Iterable[Findings] = ()
-            if reader and parsed[source]:
-                findings = self._parsed_findings(source, reader)
-            elif plain:
-                findings = (Findings(None, found) for found in plain.statements(parts[source.digest]))
-            windows: Iterable[TupleBatch] = ()
-            if corpus and contexts[source] == "window":
-                windows = self.windows.count(corpus, parts[source.digest], self.resources)
-            if self._add(revision, source, contexts[source], findings, windows):
-                given.add(source.digest)
-        return given
+    def apply(self, revision: Revision) -> Derivation | None:
+        """Change the revision. Gives the store's text, if it had to be read."""
+        settings, before = self._settings, list(revision.sources)
+        if not self._arguments and not any(source.keeps_text for source in before):
+            cure = "Give its corpus again with --replace, or a new one"
+            raise StoreError(f"{revision.transaction.folder} holds no text to extract from. {cure}.")
+        admission = Admission[CorpusInput](revision, self._fit, settings.replace, settings.append)
+        new = admission.admit(self._inspected(revision))
+        if not self._arguments:
+            revision.sources = [self._with_settings(source) if source.keeps_text else source for source in before]
+        self._share_vocabulary(revision, admission.unnamed, new)
+        add_lists(revision, self._lists, settings.replace)
+        derivation, old = None, revision.transaction.manifest
+        if new or revision.sources != before or revision.terms != old.terms:
+            self._warn_of_fixed_sources(revision)
+            derivation = Derivation(revision)
+            self._add(revision, derivation, new, is_needed=not admission.known and revision.sources == before)
+        given = admission.known + [source for source in revision.sources if source not in before]
+        self._choose_weighting(revision, before, given)
+        return derivation
 
-    def _contexts(self, source: CorpusInput, parsed: bool) -> str:
-        settings = self.settings
-        contexts = settings.contexts or ("dependency" if parsed and not settings.of_windows() else "window")
-        if contexts == "dependency" and not parsed:
-            raise _unparsed(source.name)
-        if settings.of_windows() and contexts != "window":
-            raise UsageError("--window, --direction, --min-count and --skip-function-words need --contexts window.")
-        if settings.counts == "types" and contexts != "dependency":
-            raise UsageError("--counts types needs dependencies: give CoNLL-U, or --spacy MODEL.")
-        return contexts
+    def _inspected(self, revision: Revision) -> list[CorpusInput]:
+        """The first file of each argument shows whether it is parsed."""
+        by_kind: dict[bool, TextOptions] = {}
+        for name, inputs in self._arguments:
+            for one in inputs:
+                one.set_aside(revision.transaction.scratch)
+            if is_parsed := self._parser is not None or inputs[0].is_parsed():
+                self._parsed.update(inputs)
+            # CoNLL-U that is only tagged serves the patterns, and has no dependencies.
+            start = itertools.islice(inputs[0].blocks(LEAST_BYTES), 1) if is_parsed else ()
+            has_trees = self._parser is not None or any(has_heads(block.content) for block in start)
+            if has_trees not in by_kind:
+                by_kind[has_trees] = replace(
+                    self._settings.applied(None, name, has_trees),
+                    spacy=self._parser.name if self._parser else None,
+                    input_format=self._reading.format,
+                    column=self._reading.column,
+                    encoding=codecs.lookup(self._reading.encoding or "utf-8").name,
+                )
+            self._options |= dict.fromkeys(inputs, by_kind[has_trees])
+        return list(self._options)
 
-    def _parsed_findings(self, source: CorpusInput, reader: ParseReader) -> Iterator[Findings]:
-        def read(block: Block) -> Findings:
-            if not block.parsed and not self.parser:
-                raise _unparsed(block.file)
-            return reader.read(read_parse(block)) if block.parsed else Findings(None, None)
+    def _with_settings(self, source: Source) -> Source:
+        options = self._settings.applied(TextOptions.of(source), source.name, "parse" in source.files)
+        return with_options(source, options)
 
-        yield from self.resources.map(read, source.blocks())
-        if self.parser and (size := sum(len(block.content) for block in source.blocks() if not block.parsed)):
-            texts = (block.content for block in source.blocks() if not block.parsed)
-            parses: Iterator[Parse] = self.parser.parses(texts, size, self.resources.threads, self.resources.memory)
-            yield from map(reader.read, parses)
+    def _fit(self, one: CorpusInput, source: Source) -> Fit:
+        if not source.is_corpus:
+            return Fit.LOSES
+        old, new = TextOptions.of(source), self._options[one]
+        new = replace(new, lower_case=old.lower_case, fold_plurals=old.fold_plurals)
+        if source.path is None:  # format 1 did not record these
+            old = replace(old, language_source=new.language_source, input_format=new.input_format, column=new.column)
+        if not source.keeps_text:
+            return Fit.SAME_UNLESS_REPLACED if old == new else Fit.LOSES
+        if not self._settings.keep_text or old.column != new.column or old.spacy not in (None, new.spacy):
+            return Fit.LOSES
+        return Fit.SAME if old == new else Fit.OTHER
 
-    def _options(self, source: CorpusInput, contexts: str) -> dict[str, Any]:
-        patterns = {"patterns": self.settings.patterns, "sentences": self.settings.sentences}
-        options = {"contexts": contexts, **patterns, "spacy": self.parser and self.parser.name}
-        options["language_name"] = self.language.name
-        of_contexts = {"window": asdict(self.windows), "dependency": {"counts": self.settings.counts or "types"}}
-        reading = reading_options(self.terms, self.language, self.lower, self.fold)
-        return options | of_contexts.get(contexts, {}) | reading | source.options
+    def _share_vocabulary(self, revision: Revision, unnamed: Sequence[Source], new: Sequence[CorpusInput]) -> None:
+        """What one source keeps apart, all do."""
+        others = [source for source in unnamed if source.keeps_text]
+        fixed = [source for source in revision.sources if source.is_corpus and not source.keeps_text]
+        shared: dict[str, Any] = {}
+        asked = (self._settings.keep_case, self._settings.keep_plurals)
+        for (field, option), is_asked in zip(VOCABULARY.items(), asked, strict=True):
+            if is_asked and (unlike := [source.name for source in fixed if source.options.get(field)]):
+                cause = f"{listed(unlike)} was read without {option}, and the store does not have its text"
+                raise StoreError(f"{cause}. Give it again with {option} --replace, or use another store.")
+            theirs = [source.options.get(field, True) for source in others or fixed]
+            shared[field] = not is_asked and (not theirs or any(theirs))
+            if theirs and is_asked == any(theirs):
+                log.info(f"A store has one vocabulary, so {option} holds for all its text.")
+        revision.sources = [
+            replace(source, options=source.options | shared) if source.keeps_text else source
+            for source in revision.sources
+        ]
+        changed = {options: replace(options, **shared) for options in set(self._options.values())}
+        self._options = {one: changed[self._options[one]] for one in new}
 
-    def _add(
-        self,
-        revision: Revision,
-        source: CorpusInput,
-        contexts: str,
-        findings: Iterable[Findings],
-        windows: Iterable[TupleBatch],
-    ) -> bool:
-        def is_known() -> bool:
-            known = source.is_read and revision.has(
-                Source("", source.digest, self._options(source, contexts), 0, "", {})
-            )
-            if known:
-                log.info(f"The store already has {source.name}: nothing to add.")
-            return known
+    def _warn_of_fixed_sources(self, revision: Revision) -> None:
+        if fixed := [source.name for source in revision.sources if source.is_corpus and not source.keeps_text]:
+            cause = f"The store does not have the text of {listed(fixed)}, so its terms and plurals stay as they are"
+            log.warning(f"{cause}. To read all the text as one, give that again with --replace.")
 
-        if is_known():
-            return True
-        transaction, session = revision.transaction, revision.session
-        with Ledger(transaction, OCCURRENCES) as occurrences, Ledger(transaction, STATEMENTS) as statements:
-            for found in findings:
-                occurrences.add(found.occurrences)
-                statements.add(found.statements)
-        if is_known():  # CoNLL-U has only now been read
-            return True
-        files: dict[str, File] = {}
-        by_type = self.settings.counts != "tokens"
-        batches = [windows, dependency_tuples(session, occurrences, by_type), isa_tuples(session, statements)]
-        tuples = revision.sort(batch for some in batches for batch in some)
-        if not len(tuples):
+    def _groups(self, new: Sequence[CorpusInput]) -> list[CorpusArgument]:
+        """The new sources: one for each argument, unless there are many."""
+        left, groups = set(new), []
+        for name, inputs in self._arguments:
+            if some := [one for one in inputs if one in left]:
+                groups.append(CorpusArgument(name, some))
+        if len(groups) <= MOST_APART:
+            return groups
+        kinds: dict[tuple[TextOptions, bool], list[CorpusInput]] = {}
+        for one in new:
+            kinds.setdefault((self._options[one], one in self._parsed), []).append(one)
+        return [CorpusArgument(common_name([one.name for one in some]), some) for some in kinds.values()]
+
+    def _add(self, revision: Revision, derivation: Derivation, new: Sequence[CorpusInput], is_needed: bool) -> None:
+        groups = self._groups(new)
+        added = [found for group in groups if (found := self._read(revision, derivation, group))]
+        names = ", ".join(group.name for group in groups)
+        if groups and is_needed and not added:
+            raise InputError(names, "it holds no text", "Check that it was written in full, and is not a scan")
+        for _, (options, part, parse) in added:
+            if not parse:
+                derivation.text_in(options).check_language(part)
+        if self._settings.keep_text:
+            revision.sources += [source for source, _ in added]
+            derivation.kept += [text for _, text in added]
+        has_tuples = derivation.update()
+        if not self._settings.keep_text:
+            has_tuples = any([self._add_tuples(revision, derivation, *one) for one in added])  # noqa: C419
+        if added and not has_tuples:
+            raise InputError(names, "it gives no tuples", "Check --language and --input-format, or give more text")
+        if added and self._settings.keep_text:
+            log.info("The store holds the text, and so does any copy of it. --no-keep-text leaves it out.")
+
+    def _read(
+        self, revision: Revision, derivation: Derivation, group: CorpusArgument
+    ) -> tuple[Source, SourceText] | None:
+        transaction, options = revision.transaction, self._options[group.inputs[0]]
+        intake, text = Intake(*group, self._resources), derivation.text_in(options)
+        part, files = intake.keep(text, transaction) if self._settings.keep_text else (intake.tokenise(text), {})
+        entries = [entry for entry in entries_of(group.inputs) if entry.file in intake.with_text]
+        if empty := [one.name for place, one in enumerate(group.inputs) if place not in intake.with_text]:
+            log.warning(f"Passed over {counted(len(empty), 'file')} with no text, such as a scan: {listed(empty)}.")
+        if not part.sentences:
+            return None
+        parse = intake.keep_parse(transaction, self._parser) if group.inputs[0] in self._parsed else None
+        files |= {"parse": parse} if parse and files else {}
+        source = with_options(Source(group.name, "", {}, part.sentences, "", files, documents=part.documents), options)
+        if files:
+            sizes = f"{counted(part.sentences, 'sentence')} of {counted(part.documents, 'document')}"
+            log.info(f"Added {group.name}: {sizes}.")
+        return with_entries(transaction, source, entries), SourceText(options, part, parse)
+
+    def _add_tuples(self, revision: Revision, derivation: Derivation, source: Source, text: SourceText) -> bool:
+        """A source whose text is not kept has tuples of its own."""
+        files, tuples = derivation.count([text])
+        if len(tuples):
+            revision.add(replace(source, rows=len(tuples), files=source.files | files), tuples)
+        else:
             log.warning(f"{source.name} gives no tuples.")
-            return False
-        if occurrences.rows and by_type:
-            files["forms"] = write_forms(transaction, occurrences)
-        if statements.rows:
-            files["sentences"] = write_sentences(transaction, session, statements, self.settings.sentences)
-            log.info(f"Found {counted(statements.rows, 'is-a statement')} in {source.name}.")
-        weights = PATTERNS_ONLY if contexts == "none" else "counted"
-        options = self._options(source, contexts)
-        revision.add(Source(source.name, source.digest, options, len(tuples), weights, files), tuples)
-        return True
+        return bool(len(tuples))
 
-
-def _unparsed(name: str) -> InputError:
-    cure = "Parse it with --spacy MODEL, or use --contexts window"
-    return InputError(name, "it is plain text, and dependencies need a parse", cure)
+    def _choose_weighting(self, revision: Revision, before: Sequence[Source], given: Sequence[Source]) -> None:
+        recipe, weighting = revision.recipes.get(DEFAULT_SPACE, Recipe()), self._weighting
+        before = [source for source in before if source.weights != PATTERNS_ONLY]
+        if any(source.weights != PATTERNS_ONLY for source in given):
+            is_counts = before and (recipe.weighting != "none" or all(old.weights == "counted" for old in before))
+            weighting = weighting or (recipe.weighting if is_counts else "plmi")
+        refuse_mixing(revision.sources, {source.digest for source in given}, recipe.weighting, weighting)
+        revision.recipes[DEFAULT_SPACE] = replace(recipe, weighting=weighting or recipe.weighting)

@@ -1,17 +1,20 @@
-"""Making again all that a store derives from its tuples."""
+"""Making again all that a store derives from its text and tuples."""
 
 from pathlib import Path
 
 from dsmstore.engines.duck import Session
 from dsmstore.errors import DamagedStoreError
 from dsmstore.storage.damage import check
+from dsmstore.updates.derivation import Derivation
 from dsmstore.updates.revision import revising
 
 
 def rebuild(folder: Path, session: Session) -> None:
-    """Rebuild the spaces and the is-a tables, and check the result."""
+    """Rebuild what comes from the text, the spaces and the is-a tables, and check the result."""
     try:
         with revising(folder, session) as revision:
+            if any(source.keeps_text for source in revision.sources):
+                Derivation(revision).update()
             revision.commit(rebuild=revision.recipes, derive=True)
     except DamagedStoreError:
         check(folder)  # names every damaged file, and not only the first

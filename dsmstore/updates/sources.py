@@ -1,136 +1,211 @@
-"""Adding tuple files to a store, and taking sources out."""
+"""Adding tuple files to a store."""
 
 import codecs
-from collections.abc import Sequence
-from dataclasses import replace
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from dsmstore.engines.duck import Session
-from dsmstore.errors import EmptyInputError, InputError, StoreError, UsageError, unknown_choice
+from dsmstore.engines.postgres import is_postgres
+from dsmstore.errors import EmptyInputError, InputError, UsageError
+from dsmstore.formats.files.identity import as_unicode, content_digest, resolved_path
 from dsmstore.formats.files.s3 import Location, location
 from dsmstore.formats.inputs.origins import origins
-from dsmstore.formats.inputs.tuples import TupleReader
-from dsmstore.formats.tables.chunks import BadRow
+from dsmstore.formats.inputs.tuples import TupleBatch, TupleReader
 from dsmstore.formats.tables.snapshots import Snapshot
-from dsmstore.reporting import counted, listed, log
-from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, Recipe, Source
+from dsmstore.reporting import counted, listed, log, task
+from dsmstore.storage.manifest import DEFAULT_SPACE, Recipe, Source
+from dsmstore.tuples.sorting import SortedTuples
+from dsmstore.updates.admission import Admission, Fit, Given
+from dsmstore.updates.bundles import bundle
+from dsmstore.updates.inventory import MOST_APART, Entry, common_name, entries_of, with_entries
+from dsmstore.updates.mixing import refuse_mixing
 from dsmstore.updates.revision import Revision, revising
+from dsmstore.updates.skipped import SkippedRows
+from dsmstore.updates.snapshots import give_way
 from dsmstore.updates.spaces import known_weighting
 
 
-def ingest(
-    folder: Path,
-    session: Session,
-    inputs: Sequence[Any],
-    weighting: str | None = None,
-    input_format: str | None = None,
-    columns: str | Sequence[str | int] | None = None,
-    encoding: str | None = None,
-    skip_bad_rows: bool = False,
-    table: str | None = None,
-    query: str | None = None,
-) -> None:
-    """Add all the inputs in one commit. Each file, Parquet folder, table or query is a source."""
-    weighting = weighting and known_weighting(weighting)
-    names = [str(name).strip() for name in (columns.split(",") if isinstance(columns, str) else columns or ())]
-    sources = list(origins(inputs, input_format, table, query, session.resources))
+@dataclass(frozen=True)
+class Settings:
+    """The options of `ingest`, which `Store.ingest` describes."""
+
+    weighting: str | None = None
+    input_format: str | None = None
+    columns: str | Sequence[str | int] | None = None
+    encoding: str | None = None
+    skip_bad_rows: bool = False
+    table: str | None = None
+    query: str | None = None
+    replace: bool = False
+    append: bool = False
+
+
+class TupleFile:
+    def __init__(self, file: Location) -> None:
+        self.file, self.name, self.path = file, as_unicode(str(file)), resolved_path(file)
+
+    @cached_property
+    def digest(self) -> str:
+        return content_digest(self.file)
+
+
+@dataclass
+class _Read:
+    """A pipe or a table, which is known only once it has been read."""
+
+    name: str
+    digest: str
+    options: dict[str, Any]
+    path: str = ""
+
+
+def ingest(folder: Path, session: Session, inputs: Sequence[Any], settings: Settings) -> None:
+    """Add all the inputs in one commit."""
+    weighting = settings.weighting and known_weighting(settings.weighting)
+    sources = list(origins(inputs, settings.input_format, settings.table, settings.query, session.resources))
     if not sources:
         raise UsageError("Give at least one file or table to ingest.")
     with revising(folder, session, create=True) as revision:
-        given, empty = set(), list[EmptyInputError]()
+        named = {location(one) for one in inputs if isinstance(one, str | PathLike) and not is_postgres(one)}
+        ingestion, files = _Ingestion(revision, settings, named), []
         for origin in sources:
             with origin as source:
-                try:
-                    reader = TupleReader(source, session.resources, input_format, names or None, encoding)
-                    place = {"place": source.place} if isinstance(source, Snapshot) else {}
-                    options = {"encoding": codecs.lookup(encoding or "utf-8").name} | place
-                    _add(revision, reader, options, skip_bad_rows)
-                    given.add(reader.table.digest)
-                except EmptyInputError as error:
-                    # Spark and Hadoop leave empty parts in a folder. A file that was asked for by name must have rows.
-                    if not isinstance(source, Location) or any(_is_named(source, one) for one in inputs):
-                        raise
-                    empty.append(error)
-        if not given:
-            raise empty[0]
-        if empty:
-            log.info(f"Passed over {counted(len(empty), 'empty file')}: {listed([one.file for one in empty])}.")
+                if resolved_path(source):
+                    files.append(TupleFile(source))
+                else:
+                    ingestion.add_stream(source)
+        ingestion.add_files(files)
+        if ingestion.empty and not ingestion.given:
+            raise ingestion.empty[0]
+        if empty := [one.file for one in ingestion.empty]:
+            log.info(f"Passed over {counted(len(empty), 'empty file')}: {listed(empty)}.")
         recipe = revision.recipes.get(DEFAULT_SPACE, Recipe())
-        refuse_mixing(revision.sources, given, recipe.weighting, weighting)
+        refuse_mixing(revision.sources, ingestion.given, recipe.weighting, weighting)
         revision.recipes[DEFAULT_SPACE] = replace(recipe, weighting=weighting or recipe.weighting)
         revision.commit()
 
 
-def remove(folder: Path, session: Session, *names: str) -> None:
-    """Take out the sources that have these paths, file names or ids."""
-    with revising(folder, session) as revision:
-        chosen = [_named(revision.sources, name) for name in names]
-        revision.sources = [source for source in revision.sources if source not in chosen]
-        revision.commit()
-    log.info(f"Removed {', '.join(source.name for source in chosen)}. `dsmstore vacuum` frees the space.")
+class _Ingestion:
+    def __init__(self, revision: Revision, settings: Settings, named: set[Location]) -> None:
+        self._revision, self._settings, self._named = revision, settings, named
+        columns = settings.columns.split(",") if isinstance(settings.columns, str) else settings.columns
+        self._columns = [str(name).strip() for name in columns or ()] or None
+        self.given: set[str] = set()  # the digests of the sources that the command names
+        self._told: set[str] = set()
+        self.empty: list[EmptyInputError] = []
+
+    def add_files(self, files: list[TupleFile]) -> None:
+        new = self._admit(files, self._fit) if files else []
+        if len(new) > MOST_APART:
+            self._add_bundle(new)
+            return
+        for one in new:
+            with self._passing_over_empty(one):
+                source, tuples = self._read(one.file)
+                self._add(replace(source, name=one.name, path=one.path), tuples)
+
+    def add_stream(self, given: Any) -> None:
+        source, tuples = self._read(given)
+        if isinstance(given, Snapshot):
+            source = replace(source, options=source.options | {"place": given.place})
+            members = [TupleFile(location(name)) for _, name in given.files]
+            if not give_way(self._revision, source, members, self._settings.replace, self._settings.append):
+                self.given.add(source.digest)
+                return
+            if members:
+                self._add(with_entries(self._revision.transaction, source, entries_of(members)), tuples)
+                return
+        read = _Read(source.name, source.digest, source.options)
+        if self._admit([read], lambda _, old: _compared(read.options, old)):
+            self._add(source, tuples)
+
+    def _admit(self, given: Sequence[Given], fit: Callable[[Given, Source], Fit]) -> list[Given]:
+        admission = Admission(self._revision, fit, self._settings.replace, self._settings.append)
+        new = admission.admit(given)
+        self.given |= {source.digest for source in admission.known}
+        return new
+
+    def _fit(self, one: TupleFile, source: Source) -> Fit:
+        if "rows" in source.files:
+            return _compared(self._asked(), source)
+        return _compared(self._options(self._reader(one.file)), source)
+
+    def _asked(self) -> dict[str, Any]:
+        """The options of many files, whose layouts may differ."""
+        return self._encoding() | {"columns": self._columns, "format": self._settings.input_format}
+
+    def _options(self, reader: TupleReader) -> dict[str, Any]:
+        return self._encoding() | reader.options
+
+    def _encoding(self) -> dict[str, Any]:
+        return {"encoding": codecs.lookup(self._settings.encoding or "utf-8").name}
+
+    def _reader(self, given: Any) -> TupleReader:
+        settings, resources = self._settings, self._revision.session.resources
+        return TupleReader(given, resources, settings.input_format, self._columns, settings.encoding, self._told)
+
+    def _read(self, given: Any) -> tuple[Source, SortedTuples]:
+        reader = self._reader(given)
+        with SkippedRows(self._revision.transaction, self._settings.skip_bad_rows) as skipped:
+            tuples = self._revision.sort(reader.batches(skipped.taker()))
+        name, digest = reader.table.name, reader.table.digest
+        skipped.require_some(name, len(tuples))
+        weights = _kind_of_weights(reader.has_weights, tuples)
+        return Source(name, digest, self._options(reader), tuples.given, weights, skipped.seal(), ""), tuples
+
+    def _add_bundle(self, files: list[TupleFile]) -> None:
+        entries, weighted = list[Entry](), set[bool]()
+
+        def batches() -> Iterator[tuple[int, TupleBatch]]:
+            with task("Reading files", len(files)) as advance:
+                for number, one in enumerate(files):
+                    with self._passing_over_empty(one):
+                        reader = self._reader(one.file)
+                        yield from zip(itertools.repeat(number), reader.batches(skipped.taker(one.name)))
+                        entries.append(Entry(number, one.name, one.path, reader.table.digest))
+                        weighted.add(reader.has_weights)
+                    advance(1)
+
+        with SkippedRows(self._revision.transaction, self._settings.skip_bad_rows) as skipped:
+            rows, tuples = bundle(self._revision, batches())
+        if entries:
+            skipped.require_some(name := common_name([one.name for one in files]), len(tuples))
+            if len(weighted) > 1 and not tuples.whole:
+                cause = "some of its files have ready-made weights, and others have none, so their rows are raw counts"
+                raise InputError(name, cause, "If both are of one kind, give every row a weight")
+            weights = _kind_of_weights(all(weighted), tuples)
+            source = Source(name, "", self._asked(), tuples.given, weights, {"rows": rows} | skipped.seal())
+            self._add(with_entries(self._revision.transaction, source, entries), tuples)
+
+    @contextmanager
+    def _passing_over_empty(self, one: TupleFile) -> Iterator[None]:
+        """Spark and Hadoop leave empty parts in a folder. A file that was asked for by name must have rows."""
+        try:
+            yield
+        except EmptyInputError as error:
+            if one.file in self._named:
+                raise
+            self.empty.append(error)
+
+    def _add(self, source: Source, tuples: SortedTuples) -> None:
+        self._revision.add(source, tuples)
+        self.given.add(source.digest)
+        if bad := source.files.get("skipped"):
+            where = self._revision.transaction.folder / bad.path
+            log.warning(f"Skipped {counted(bad.rows, 'bad row')} of {source.name}, saved in {where}")
 
 
-def _named(sources: list[Source], name: str) -> Source:
-    exact = [source for source in sources if name in (source.name, source.id)]
-    matches = exact or [source for source in sources if _same_file(Path(name), Path(source.name))]
-    choices = [f"{source.name} (id {source.id})" for source in matches or sources]
-    if not matches:
-        raise unknown_choice("source", name, choices or ["none yet"])
-    if len(matches) > 1:
-        raise UsageError(f"Several sources are named {name!r}. Give the id of one: {', '.join(choices)}.")
-    return matches[0]
+def _compared(options: dict[str, Any], source: Source) -> Fit:
+    if source.is_corpus:
+        return Fit.LOSES
+    return Fit.SAME if options | {"place": None} == source.options | {"place": None} else Fit.OTHER
 
 
-def _is_named(file: Location, given: Any) -> bool:
-    return isinstance(given, str | PathLike) and file == location(given)
-
-
-def _same_file(given: Path, recorded: Path) -> bool:
-    return given.name == recorded.name and (len(given.parts) == 1 or given.resolve() == recorded.resolve())
-
-
-def _add(revision: Revision, reader: TupleReader, options: dict[str, Any], skip_bad_rows: bool) -> None:
-    name, path, bad = reader.table.name, revision.transaction.scratch(), 0
-    with path.open("w", encoding="utf-8", newline="\n") as saved:
-
-        def skip(row: BadRow) -> None:
-            nonlocal bad
-            bad += 1
-            saved.write("line\tcause\trow\n" * (bad == 1) + f"{row.line}\t{row.cause}\t{row.text}\n")
-
-        tuples = revision.sort(reader.batches(skip if skip_bad_rows else None))
-    if not len(tuples):
-        cause = f"all of its {counted(bad, 'row')} are bad" if bad else "it holds no tuples"
-        raise (InputError if bad else EmptyInputError)(name, cause, "Give rows of word, link, context and weight")
-    weights = "counted" if not reader.has_weights else "whole" if tuples.whole else "fractional"
-    files = {"skipped": revision.transaction.seal(path, "skipped", bad, "tsv")} if bad else {}
-    source = Source(name, reader.table.digest, options | reader.options, tuples.given, weights, files)
-    if revision.has(source):
-        log.info(f"The store already has {name}: nothing to add.")
-        return
-    revision.add(source, tuples)
-    if bad:
-        where = revision.transaction.folder / files["skipped"].path
-        log.warning(f"Skipped {counted(bad, 'bad row')} of {name}, saved in {where}")
-
-
-def refuse_mixing(sources: list[Source], given: set[str], before: str, asked: str | None) -> None:
-    """Raw counts and ready-made weights are in different units, so their sum means nothing."""
-    sources = [source for source in sources if source.weights != PATTERNS_ONLY]
-    old = {source.weights for source in sources if source.digest not in given}
-    new = {source.weights for source in sources if source.digest in given}
-    if old and asked and (asked == "none") != (before == "none"):
-        held, offered = ("ready-made weights", "raw counts")[:: 1 if before == "none" else -1]
-        cause = f"The store holds {held} (weighting {before}), and --weighting {asked} adds {offered}"
-        cure = f"If both are of one kind, first run: dsmstore space STORE default --weighting {asked}"
-    elif before != "none" and not asked and "fractional" in new and old and "fractional" not in old:
-        cause = f"The store holds raw counts (weighting {before}), and the new weights are not whole numbers"
-        cure = f"If they are counts too, say so with --weighting {before}"
-    elif (asked or before) == "none" and {"counted", "fractional"} <= old | new and new != old:
-        cause = "Rows without a weight are raw counts, and other rows have ready-made weights"
-        cure = "If both are of one kind, give every row a weight"
-    else:
-        return
-    raise StoreError(f"{cause}. The two cannot be added, so nothing was changed: use another store. {cure}")
+def _kind_of_weights(has_weights: bool, tuples: SortedTuples) -> str:
+    return "counted" if not has_weights else "whole" if tuples.whole else "fractional"

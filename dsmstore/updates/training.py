@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.corpus.reader import Corpus, read_corpus
+from dsmstore.corpus.reader import Corpus
+from dsmstore.corpus.tokenised import Stored
 from dsmstore.embeddings.hypervec import FLAT, hierarchy_of
 from dsmstore.embeddings.sentences import Sentences, tokens_of
 from dsmstore.embeddings.settings import METHODS, Settings, choose_settings
@@ -17,10 +19,15 @@ from dsmstore.embeddings.skipgram import SkipGram
 from dsmstore.embeddings.table import Vectors, look_up
 from dsmstore.engines.duck import Session
 from dsmstore.errors import UsageError, unknown_choice
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
-from dsmstore.reporting import counted, log
-from dsmstore.storage.manifest import DEFAULT_EMBEDDING
-from dsmstore.updates.vectors import new_embedding
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+from dsmstore.reporting import counted, listed, log
+from dsmstore.storage.manifest import DEFAULT_EMBEDDING, read_manifest
+from dsmstore.storage.staleness import text_digest
+from dsmstore.tuples.vocabulary import Vocabulary
+from dsmstore.updates.derivation import Derivation
+from dsmstore.updates.outside_text import read_corpus
+from dsmstore.updates.revision import Revision
+from dsmstore.updates.vectors import NewEmbedding, new_embedding
 
 if TYPE_CHECKING:
     from dsmstore.embeddings.taxonomy import Taxonomy
@@ -38,17 +45,21 @@ def train(
     method: str = "sgns",
     taxonomy: Any = None,
     init: str | None = None,
+    replace: bool = False,
     **options: Any,
 ) -> None:
-    """`options` are those of `read_corpus`, and the fields of `Settings`."""
+    """`options` are those of `read_corpus`, and the fields of `Settings`. No corpora means the store's text."""
     reading = {option: options.pop(option) for option in READING if option in options}
     settings, method = choose_settings(preset, options), method.lower()
-    _check(method, corpora, taxonomy)
+    _check(method, taxonomy)
     # Refining never replaces the vectors that it starts from, unless it is told to.
     name = name or (DEFAULT_EMBEDDING if init is None else "refined" if init == method else method)
-    with new_embedding(folder, session, name, create=init is None) as new:
+    is_own = not corpora and method != "walks"
+    if is_own:
+        _check_own_text(folder, reading)
+    with new_embedding(folder, session, name, init is None, replace) as new:
         recipe: dict[str, Any] = {"method": method, "preset": preset and preset.lower()}
-        start = known = corpus = None
+        start = known = None
         if init is not None:
             start, recipe["init"] = new.existing(init)
             if options.get("dimensions") not in (None, width := start.matrix.shape[1]):
@@ -56,37 +67,73 @@ def train(
             settings = choose_settings(preset, options | {"dimensions": width})
         if method != "sgns":
             known = new.taxonomy(taxonomy, reading.get("encoding"))
-            recipe["taxonomy"] = known.record
-        if corpora:
-            corpus = read_corpus(corpora, new.transaction.scratch, session.resources, **reading)
-            recipe |= {"corpus": [{"name": part.name, "digest": part.digest} for part in corpus.parts]}
-            recipe |= corpus.options | {"language": str(reading.get("language", "en"))}
-        sentences = Sentences(new.transaction.scratch())
-        _fill(sentences, session, corpus, known if method == "walks" else None, settings)
-        vectors = _learn(sentences, session, known if method == "hypervec" else None, start, settings)
-        used = {key: value for key, value in asdict(settings).items() if key != "walks" or method == "walks"}
-        new.commit(vectors, recipe | used | {"threads": session.resources.threads})
+            recipe["taxonomy"] = new.record(known)
+        texts: list[Corpus] = []
+        if is_own:
+            texts, recipe = Derivation(new.revision).corpora(), recipe | _own_text(new.revision)
+        elif corpora:
+            corpus, record = read_corpus(corpora, new.transaction.scratch, session.resources, **reading)
+            texts, recipe = [corpus], recipe | record
+        _train(new, texts, settings, recipe, known, start)
+        new.revision.commit()
 
 
-def _check(method: str, corpora: Sequence[Any], taxonomy: Any) -> None:
+def train_on_text(revision: Revision, derivation: Derivation | None, settings: Settings) -> None:
+    """Add the default embedding of a revision's kept text, unless it has it. The caller commits."""
+    old, recipe = revision.embeddings.get(DEFAULT_EMBEDDING), {"method": "sgns", "preset": None} | _own_text(revision)
+    if derivation or not old or old.recipe.get("text") != recipe["text"]:
+        corpora = (derivation or Derivation(revision)).corpora()
+        _train(NewEmbedding(revision, DEFAULT_EMBEDDING), corpora, settings, recipe)
+
+
+def _own_text(revision: Revision) -> dict[str, Any]:
+    return {"text": {"name": "of the store", "digest": text_digest(revision.sources, revision.terms)}}
+
+
+def _check(method: str, taxonomy: Any) -> None:
     if method not in METHODS:
         raise unknown_choice("training method", method, METHODS)
-    if not corpora and method != "walks":
-        raise UsageError("Give at least one corpus. Only --method walks trains without one.")
     if taxonomy is not None and method == "sgns":
         raise UsageError("Plain skip-gram takes no --taxonomy. Give --method hypervec or --method walks.")
 
 
-def _fill(
-    sentences: Sentences, session: Session, corpus: Corpus | None, walked: "Taxonomy | None", settings: Settings
+def _check_own_text(folder: Path, reading: dict[str, Any]) -> None:
+    sources = [source for source in read_manifest(folder).sources if source.is_corpus] if folder.exists() else []
+    if not any(source.keeps_text for source in sources):
+        raise UsageError("Give at least one corpus: the store holds no text. Only --method walks trains without any.")
+    chosen = [reading.get("terms") is not None, reading.get("language", "en") != "en"]
+    if any(chosen) or any(map(reading.get, ("keep_case", "keep_plurals", "input_format", "text_column"))):
+        raise UsageError("The store's text is read with its own terms, languages and case. `extract` changes those.")
+    if fixed := [source.name for source in sources if not source.keeps_text]:
+        log.warning(f"The store does not have the text of {listed(fixed)}, so that is left out.")
+
+
+def _train(
+    new: NewEmbedding,
+    corpora: Sequence[Corpus],
+    settings: Settings,
+    recipe: dict[str, Any],
+    known: "Taxonomy | None" = None,
+    start: Vectors | None = None,
 ) -> None:
-    """The corpus's sentences, and walks over a taxonomy, whose nodes are the corpus's words where it has them."""
-    names, least = to_texts([]), np.zeros(0, np.int64)
-    if corpus:
-        for tokens in session.resources.map(lambda stored: tokens_of(*corpus.batch(stored)), corpus.stored()):
+    sentences, session, method = Sentences(new.transaction.scratch()), new.session, recipe["method"]
+    _fill(sentences, session, corpora, known if method == "walks" else None, settings)
+    vectors = _learn(sentences, session, known if method == "hypervec" else None, start, settings)
+    used = {key: value for key, value in asdict(settings).items() if key != "walks" or method == "walks"}
+    new.add(vectors, recipe | used | {"threads": session.resources.threads})
+
+
+def _fill(
+    sentences: Sentences, session: Session, corpora: Sequence[Corpus], walked: "Taxonomy | None", settings: Settings
+) -> None:
+    """The corpora's sentences, and walks over a taxonomy, whose nodes are the corpora's words where they have them."""
+    vocabulary = Vocabulary()
+    numbers = vocabulary.add([corpus.words for corpus in corpora])
+    names, least = vocabulary.texts, np.full(len(vocabulary.texts), settings.min_count)
+    for corpus, ids in zip(corpora, numbers, strict=True):
+        for tokens in session.resources.map(partial(_tokens, corpus, ids), corpus.stored()):
             sentences.add(tokens)
-        listed = to_numpy(pc.is_in(corpus.words, corpus.lexicon.entries.take(to_arrow(corpus.lexicon.of_term))))
-        names, least = corpus.words, np.where(listed, 1, settings.min_count)
+        least[to_numpy(pc.is_in(names, corpus.lexicon.entries.take(to_arrow(corpus.lexicon.of_term))))] = 1
     if walked:
         from dsmstore.embeddings.taxonomy import random_walks
 
@@ -100,6 +147,12 @@ def _fill(
     if len(sentences.words) < 2:
         raise UsageError(f"Fewer than two words occur {counted(settings.min_count, 'time')}. Lower --min-count.")
     log.info(f"Training on {counted(int(sentences.counts.sum()), 'token')} of {counted(len(sentences.words), 'word')}.")
+
+
+def _tokens(corpus: Corpus, ids: Array, stored: Stored) -> Array:
+    """`ids` are those of the corpus's words among all languages'."""
+    batch = corpus.batch(stored)
+    return tokens_of(ids.take(batch.ids), batch.starts, ids.take(batch.nested_ids), batch.nested_at)
 
 
 def _learn(

@@ -19,6 +19,7 @@ from dsmstore.formats.tables.chunks import BadRow
 from dsmstore.reporting import counted, listed, log
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, DEFAULT_SPACE, Embedding, Recipe
+from dsmstore.storage.staleness import OWN_TAXONOMY, isa_digest, tuples_digest
 from dsmstore.updates.revision import Revision, revising
 from dsmstore.updates.spaces import NAME
 
@@ -29,8 +30,10 @@ if TYPE_CHECKING:
 class NewEmbedding:
     """A write that ends in one embedding. Until `commit`, the store is as it was."""
 
-    def __init__(self, revision: Revision, name: str) -> None:
-        self._revision, self._name = revision, name
+    def __init__(self, revision: Revision, name: str, replace: bool = False) -> None:
+        if not NAME.fullmatch(name):
+            raise UsageError(f"{name!r} cannot name an embedding. Use up to 64 letters, digits, dots, - and _.")
+        self.revision, self._name, self._replace = revision, name, replace
         self.session, self.transaction = revision.session, revision.transaction
 
     def space(self, name: str = DEFAULT_SPACE) -> OpenSpace:
@@ -52,34 +55,49 @@ class NewEmbedding:
             return own_taxonomy(self.space() if self.transaction.manifest.sources else None)
         return read_taxonomy(self.session, source, encoding)
 
+    def record(self, taxonomy: "Taxonomy") -> dict[str, Any]:
+        """The store's own pairs can change, and then the embedding is out of date."""
+        own = {"isa": isa_digest(self.transaction.manifest)} if taxonomy.name == OWN_TAXONOMY else {}
+        return taxonomy.record | own
+
     def commit(self, vectors: Vectors, recipe: dict[str, Any]) -> None:
-        revision, dimensions = self._revision, vectors.matrix.shape[1]
+        self.add(vectors, recipe)
+        self.revision.commit()
+
+    def add(self, vectors: Vectors, recipe: dict[str, Any]) -> None:
+        revision, dimensions = self.revision, vectors.matrix.shape[1]
         file = write_vectors(self.transaction, self.session, vectors)
-        self._spare_trained_default(recipe)
+        self._spare_the_old(recipe)
         verb = "Replaced" if self._name in revision.embeddings else "Added"
         revision.embeddings[self._name] = Embedding(dimensions, recipe, {"vectors": file})
         revision.recipes.setdefault(DEFAULT_SPACE, Recipe())
-        revision.commit()
         log.info(
             f"{verb} the embedding {self._name}: {counted(file.rows, 'vector')}, {counted(dimensions, 'dimension')}."
         )
 
-    def _spare_trained_default(self, recipe: dict[str, Any]) -> None:
-        """Leaving out --name must not cost a model that may have taken days. Training it again does replace it."""
-        embeddings = self._revision.embeddings
-        old = embeddings.get(self._name) if self._name == DEFAULT_EMBEDDING else None
-        if old and old.recipe.get("corpus") not in (None, recipe.get("corpus")):
-            name = next(free for n in itertools.count(1) if (free := f"{self._name}.{n}") not in embeddings)
+    def _spare_the_old(self, recipe: dict[str, Any]) -> None:
+        """What came from outside the store gives way only to what is made from the same inputs."""
+        embeddings = self.revision.embeddings
+        old = None if self._replace else embeddings.get(self._name)
+        if old and _outside_inputs(old.recipe) - _outside_inputs(recipe):
+            name = next(free for n in itertools.count(1) if (free := f"{self._name[:56]}.{n}") not in embeddings)
             embeddings[name] = old
-            log.info(f"The embedding {self._name} was trained on other text, and is kept as {name}.")
+            cure = f"If it is not needed, run: dsmstore vectors drop {self.transaction.folder} {name}"
+            log.info(f"The store could not make the embedding {self._name} again, and keeps it as {name}. {cure}")
+
+
+def _outside_inputs(recipe: dict[str, Any]) -> set[str]:
+    """The digests of the vector files and corpora that went into an embedding."""
+    inputs = [recipe["file"]] if "file" in recipe else recipe.get("corpus") or []
+    return {one["digest"] for one in inputs}
 
 
 @contextmanager
-def new_embedding(folder: Path, session: Session, name: str, create: bool = False) -> Iterator[NewEmbedding]:
-    if not NAME.fullmatch(name):
-        raise UsageError(f"{name!r} cannot name an embedding. Use up to 64 letters, digits, dots, - and _.")
+def new_embedding(
+    folder: Path, session: Session, name: str, create: bool = False, replace: bool = False
+) -> Iterator[NewEmbedding]:
     with revising(folder, session, create) as revision:
-        yield NewEmbedding(revision, name)
+        yield NewEmbedding(revision, name, replace)
 
 
 def import_vectors(
@@ -89,9 +107,10 @@ def import_vectors(
     name: str = DEFAULT_EMBEDDING,
     encoding: str | None = None,
     skip_bad_rows: bool = False,
+    replace: bool = False,
 ) -> None:
     """The numbers wait on disk to be sorted, so a file may be larger than the memory."""
-    with new_embedding(folder, session, name, create=True) as new:
+    with new_embedding(folder, session, name, create=True, replace=replace) as new:
         table, path = open_vectors(source, session.resources, encoding), new.transaction.scratch()
         words, bad, dimensions = [], list[BadRow](), 0
         with path.open("wb") as file:
@@ -118,6 +137,7 @@ def svd_vectors(
     with new_embedding(folder, session, name) as new:
         opened = new.space(space)
         made_from = {"name": space, "digest": opened.files["weights"].sha256}
+        made_from["tuples"] = tuples_digest(new.transaction.manifest)
         new.commit(reduce_space(opened, dimensions), {"method": "svd", "space": made_from})
 
 
@@ -135,7 +155,7 @@ def retrofit_vectors(
         vectors, record = new.existing(init)
         known = new.taxonomy(taxonomy, encoding)
         retrofit(vectors.matrix, known.among(session, vectors.words))
-        new.commit(vectors, {"method": "retrofit", "taxonomy": known.record, "init": record})
+        new.commit(vectors, {"method": "retrofit", "taxonomy": new.record(known), "init": record})
 
 
 def drop_vectors(folder: Path, session: Session, name: str) -> None:

@@ -1,5 +1,4 @@
 import gzip
-import re
 
 import polars as pl
 import pytest
@@ -84,17 +83,11 @@ def test_a_folder_of_other_things_is_refused(tmp_path, write):
         dsmstore.open(tmp_path)
 
 
-def test_a_changed_file_is_added_and_the_way_to_replace_it_is_shown(zoo, write, cli):
-    messages = cli("ingest", zoo.path, write(ZOO[:2], "zoo.tsv")).stderr
-    cli(*re.search("run: dsmstore (.*)", messages)[1].split())
-    assert len(features(dsmstore.open(zoo.path))) == 2
-
-
 def test_a_trained_default_is_never_lost_for_want_of_a_name(tmp_path, inputs):
     store = dsmstore.train(tmp_path / "s", inputs / "text.txt", dimensions=16, epochs=1)
     store.train(inputs / "text.txt", dimensions=16, epochs=2)
     trained = store.sql("FROM embeddings")
-    for name in ("first.vec", "second.vec"):
-        store.import_vectors(inputs / name)
+    store.import_vectors(inputs / "first.vec")
+    store.import_vectors(inputs / "second.vec", replace=True)
     assert store.info().filter(kind="embedding")["name"].to_list() == ["default", "default.1"]
     assert store.sql("FROM embeddings", embedding="default.1").equals(trained)

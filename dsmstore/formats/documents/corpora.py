@@ -1,41 +1,37 @@
-"""Corpora as blocks of UTF-8: plain text, CoNLL-U, or a text column of Parquet, JSON Lines or a data frame."""
+"""Corpora as named documents of UTF-8: text, CoNLL-U, documents in their own formats, or a text column of a table."""
 
-import hashlib
 import itertools
+import marshal
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pyarrow as pa
-
-from dsmstore.errors import InputError, UsageError, unknown_choice
+from dsmstore.errors import InputError, unknown_choice
+from dsmstore.formats.documents import readers
+from dsmstore.formats.documents.blocks import LEAST_BYTES, MOST_BYTES, Block, Document
+from dsmstore.formats.documents.conllu_plus import declared_columns, standard_columns
 from dsmstore.formats.documents.csv_rows import LONGEST_DOCUMENT, read_rows
-from dsmstore.formats.files.streams import TextStream, check_utf8, expand, extension
+from dsmstore.formats.documents.unwrapping import plain_letters, unwrapped
+from dsmstore.formats.files.identity import as_unicode, content_digest, resolved_path
+from dsmstore.formats.files.streams import STANDARD_INPUT, TextStream, check_utf8, expand, extension
 from dsmstore.formats.tables.chunks import Chunk, as_text
 from dsmstore.formats.tables.layout import column_key
 from dsmstore.formats.tables.reader import EXTENSIONS, Shape, open_table
 from dsmstore.resources import Resources
 
-FORMATS = ("text", "conllu", "jsonl", "parquet", "arrow", "csv", "tsv")
-BY_EXTENSION = EXTENSIONS | {".conllu": "conllu", ".conll": "conllu", ".csv": "csv"}
+FORMATS = ("text", "conllu", *readers.DOCUMENT_FORMATS, "jsonl", "parquet", "arrow", "csv", "tsv")
+BY_EXTENSION = EXTENSIONS | dict.fromkeys((".conllu", ".conll", ".conllup"), "conllu") | {".csv": "csv"}
 TEXT_COLUMNS = ("text", "content", "body", "sentence", "document", "abstract")
+NAME_COLUMNS = ("document", "title", "name", "id", "url")
 # Any of the first lines will do, so that a parse with a broken first line is refused, and not read as prose.
 LOOKS_PARSED = re.compile(rb"(?m)^\d+(?:-\d+)?(?:\t[^\t\n]*){5}\t(?:\d+|_)(?:\t[^\t\n]*){3}")
 LOOKS_JSON = re.compile(rb'\s*\{\s*"[^\n]*\}\s*\n')
-BLOCK_BYTES = 8 << 20
-WORKING_BYTES_PER_BYTE = 24
+LONGEST_TITLE = 200  # characters
+ROWS_AT_ONCE = 1000
 TAIL = 1 << 16  # how far from its end a block may be cut
-
-
-class Block(NamedTuple):
-    """Whole sentences of one file, or plain text of several."""
-
-    content: bytes
-    parsed: bool  # CoNLL-U, or else plain text
-    file: str
-    lines_before: int
 
 
 class Prose(TextStream):
@@ -50,138 +46,188 @@ class Prose(TextStream):
         return 0
 
 
-class CorpusInput:
-    """One file, folder, glob or table, read once. After `blocks`, `digest` identifies its content."""
+@dataclass(frozen=True)
+class Reading:
+    """How to read a corpus. What is None is worked out."""
 
-    def __init__(
-        self,
-        source: Any,
-        resources: Resources,
-        format: str | None = None,
-        column: str | None = None,
-        encoding: str | None = None,
-    ) -> None:
-        if format and format.lower() not in FORMATS:
-            raise unknown_choice("input format", format, FORMATS)
-        is_path = isinstance(source, str | PathLike)
-        self.name = "the table" if not is_path else "standard input" if str(source) == "-" else str(source)
-        self._files = list(expand([source])) if is_path else [source]
-        self._resources, self._format, self._column, self._encoding = resources, format, column, encoding
-        self._size = max(2 * TAIL, resources.batch(WORKING_BYTES_PER_BYTE, BLOCK_BYTES))
-        self._digests: set[str] = set()
-        self._started: Iterator[Block] | None = None
-        self._kept: list[tuple[Path, Block]] | None = None
-        self.is_read = False
-        self.options: dict[str, Any] = {}  # how it was understood
+    format: str | None = None
+    column: str | None = None
+    encoding: str | None = None
+    language: str = "en"  # the code of the word list that mends broken words
+
+    def __post_init__(self) -> None:
+        if self.format and self.format not in FORMATS:
+            raise unknown_choice("input format", self.format, FORMATS)
+
+
+class CorpusInput:
+    """One file, pipe or table."""
+
+    def __init__(self, source: Any, resources: Resources, reading: Reading | None = None) -> None:
+        self._source, self._resources, self._reading = source, resources, reading or Reading()
+        is_path = isinstance(source, Path)
+        self.name = as_unicode(str(source)) if is_path else "the table"
+        self.name = "standard input" if self.name == STANDARD_INPUT else self.name
+        self.path = resolved_path(source)
+        self._digest: str | None = None
+        self._aside: Path | None = None
 
     @property
     def digest(self) -> str:
-        distinct = sorted(self._digests)
-        return distinct[0] if len(distinct) == 1 else hashlib.sha256("".join(distinct).encode()).hexdigest()
+        """Of the content. A pipe or a table has one once it has been read."""
+        self._digest = self._digest or content_digest(self._source)
+        return self._digest
+
+    def set_aside(self, scratch: Callable[[], Path]) -> None:
+        """Let a pipe or a table be read more than once, as a file can be."""
+        if not self.path:
+            with (path := scratch()).open("wb") as file:
+                for block in self.blocks(LEAST_BYTES):
+                    marshal.dump((block.content, block.parsed, block.lines_before, block.documents[0].name), file)
+            self._aside = path
 
     def is_parsed(self) -> bool:
-        """Whether it begins with CoNLL-U."""
-        file = self._files[0]
-        if isinstance(file, Path) and not file.is_file():  # a pipe cannot be read again
-            first = list(itertools.islice(blocks := self.blocks(), 1))
-            self._started = itertools.chain(first, blocks)
+        if self._aside:
+            return any(block.parsed for block in itertools.islice(self.blocks(), 1))
+        if (format := self._named_format()) or self._reading.column:
+            return format == "conllu"
+        stream = Prose(self._source, self._reading.encoding)
+        return self._format_of(next(stream.blocks(LEAST_BYTES), b"")) == "conllu"
+
+    def blocks(self, size: int = MOST_BYTES) -> Iterator[Block]:
+        """A block for each document, or several for a long one."""
+        if self._aside:
+            return self._read_aside(self._aside)
+        format = self._named_format()
+        if not isinstance(self._source, Path) or (self._reading.column and not format):
+            return self._table(format)
+        if format in ("pdf", "docx"):
+            return self._named(readers.read_document(self._source, format, None, self._reading.language))
+        if format in (None, "text", "conllu", *readers.DOCUMENT_FORMATS):
+            return self._stream(format, size)
+        return self._csv() if format == "csv" else self._table(format)
+
+    def _read_aside(self, path: Path) -> Iterator[Block]:
+        with path.open("rb") as file:
+            while file.peek(1):
+                content, parsed, lines_before, name = marshal.load(file)
+                yield Block(content, parsed, self.name, lines_before, [Document(name)])
+
+    def _named_format(self) -> str | None:
+        if self._reading.format or not isinstance(self._source, Path):
+            return self._reading.format
+        return BY_EXTENSION.get(extension(self._source)) or readers.format_of(self._source)
+
+    def _format_of(self, start: bytes) -> str:
+        if LOOKS_JSON.match(start):
+            cure = "Name its text with --text-column, or read it as it is with --input-format text"
+            raise InputError(self.name, "it looks like JSON Lines", cure)
+        if declared_columns(start) or (b"\t" in start[:TAIL] and LOOKS_PARSED.search(start, 0, TAIL)):
+            return "conllu"
+        return readers.format_of(self._source, start) or "text"
+
+    def _stream(self, format: str | None, size: int) -> Iterator[Block]:
+        stream = Prose(self._source, self._reading.encoding)
+        contents = stream.blocks(size)
+        first = next(contents, b"")
+        format, contents = format or self._format_of(first), itertools.chain([first], contents)
+        if format == "conllu":
+            yield from self._parses(_utf8(contents, self.name), declared_columns(first))
+        elif format == "text":
+            yield from self._named((None, part) for part in self._unwrapped(_utf8(contents, self.name)))
         else:
-            first = list(itertools.islice(self._read(file, 2 * TAIL), 1))
-            self._digests.clear()
-        return any(block.parsed for block in first)
+            yield from self._named(readers.read_markup(contents, self.name, format, self._reading.encoding))
+        self._digest = stream.digest
 
-    def keep(self, scratch: Callable[[], Path]) -> None:
-        """Set the blocks aside, so that they can be read more than once."""
-        kept = []
-        for block in self.blocks():
-            kept.append((path := scratch(), block._replace(content=b"")))
-            path.write_bytes(block.content)
-        self._kept = kept
-
-    def blocks(self) -> Iterator[Block]:
-        if self._kept is not None:
-            return (block._replace(content=path.read_bytes()) for path, block in self._kept)
-        return self._started or self._all()
-
-    def _all(self) -> Iterator[Block]:
-        yield from _gathered(itertools.chain.from_iterable(map(self._new, self._files)), self._size)
-        self.is_read = True
-
-    def _new(self, file: Any) -> Iterator[Block]:
-        """A file's blocks, unless another of the folder had the same content."""
-        if len(self._files) == 1:
-            return self._read(file, self._size)
-        known = len(self._digests)
-        start = list(itertools.islice(blocks := self._read(file, self._size), 2))
-        is_long = sum(1 for _ in blocks) > 0  # too long to hold until its digest is known, so it is read again
-        return iter(()) if len(self._digests) == known else self._read(file, self._size) if is_long else iter(start)
-
-    def _read(self, file: Any, size: int) -> Iterator[Block]:
-        format = self._format and self._format.lower()
-        if isinstance(file, Path):
-            format = format or BY_EXTENSION.get(extension(file))
-            if format in (None, "text", "conllu") and not (self._column and not format):
-                return self._text(Prose(file, self._encoding), format, size)
-            if format == "csv":
-                return self._csv(TextStream(file, self._encoding))
-        return self._table(file, format)
-
-    def _text(self, stream: Prose, format: str | None, size: int) -> Iterator[Block]:
+    def _parses(self, contents: Iterator[bytes], columns: list[str] | None) -> Iterator[Block]:
         lines, rest = 0, b""
-        for content in stream.blocks(size):
-            check_utf8(content, stream.name, lines + rest.count(b"\n"))
-            if format is None and LOOKS_JSON.match(content):
-                cure = "Name its text with --text-column, or read it as it is with --input-format text"
-                raise InputError(stream.name, "it looks like JSON Lines", cure)
-            format = format or ("conllu" if LOOKS_PARSED.search(content, 0, TAIL) else "text")
-            self.options = {"format": format, "encoding": stream.encoding}
-            if format == "conllu":
-                content, rest = _whole_sentences(rest + content)
-                if len(rest) > LONGEST_DOCUMENT:
-                    cause = f"the sentence is longer than {LONGEST_DOCUMENT:,} bytes"
-                    raise InputError(stream.name, cause, "Leave a blank line between sentences", lines + 1)
-            yield Block(content, format == "conllu", stream.name, lines)
+        for more in itertools.chain(contents, [None]):
+            content, rest = (rest, b"") if more is None else _whole_sentences(rest + more)
+            if len(rest) > LONGEST_DOCUMENT:
+                cause = f"the sentence is longer than {LONGEST_DOCUMENT:,} bytes"
+                raise InputError(self.name, cause, "Leave a blank line between sentences", lines + 1)
+            if content:
+                standard = standard_columns(content, columns, self.name, lines) if columns else content
+                yield Block(standard, True, self.name, lines, [Document(self.name)])
             lines += content.count(b"\n")
-        if rest:
-            yield Block(rest, True, stream.name, lines)
-        self._digests.add(stream.digest)
 
-    def _text_column(self, name: str, header: list[str]) -> int:
-        keys = [column_key(name) for name in header]
-        wanted = [column_key(self._column)] if self._column else [*TEXT_COLUMNS, *keys * (len(keys) == 1)]
-        column = next((keys.index(name) for name in wanted if name in keys), None)
-        if column is None:
-            cause = f"it has no column named {self._column or 'text'!r}"
+    def _named(self, documents: Iterable[tuple[str | None, bytes]]) -> Iterator[Block]:
+        for title, text in documents:
+            if text:
+                yield Block(text, False, self.name, 0, [Document(f"{self.name}#{title}" if title else self.name)])
+
+    def _unwrapped(self, contents: Iterable[bytes]) -> Iterator[bytes]:
+        return unwrapped(contents, self._reading.language)
+
+    def _rows(self, rows: Iterable[tuple[str | None, str | None]]) -> Iterator[Block]:
+        """Each row is a document, which is named by its title or else by its number."""
+        for number, (title, text) in enumerate(rows, 1):
+            if text:
+                content = f"{text}\n".encode()
+                parts = self._unwrapped([content]) if "\n" in text else [plain_letters(content)]
+                yield from self._named((title or str(number), part) for part in parts)
+
+    def _columns(self, header: list[str]) -> tuple[int | None, int]:
+        """Which column names the documents, if any does, and which holds their text."""
+        keys, asked = [column_key(name) for name in header], self._reading.column
+        wanted = [column_key(asked)] if asked else [*TEXT_COLUMNS, *keys * (len(keys) == 1)]
+        text = next((keys.index(name) for name in wanted if name in keys), None)
+        if text is None:
+            cause = f"it has no column named {asked or 'text'!r}"
             choices = ", ".join(name[:40] for name in header[:20])
-            raise InputError(name, cause, f"Give --input-format text, or choose one with --text-column: {choices}")
-        self.options["text_column"] = header[column]
-        return column
+            raise InputError(self.name, cause, f"Give --input-format text, or choose one with --text-column: {choices}")
+        return next((keys.index(name) for name in NAME_COLUMNS if name in keys and name != keys[text]), None), text
 
-    def _csv(self, stream: TextStream) -> Iterator[Block]:
-        rows = read_rows(stream)
-        column = self._text_column(stream.name, next(rows, []))
-        yield from _gathered((Block(f"{row[column]}\n".encode(), False, stream.name, 0) for row in rows), self._size)
-        self._digests.add(stream.digest)
+    def _csv(self) -> Iterator[Block]:
+        rows = read_rows(stream := TextStream(self._source, self._reading.encoding))
+        title, text = self._columns(next(rows, []))
+        yield from self._rows((None if title is None else row[title][:LONGEST_TITLE], row[text]) for row in rows)
+        self._digest = stream.digest
 
-    def _table(self, source: Any, format: str | None) -> Iterator[Block]:
+    def _table(self, format: str | None) -> Iterator[Block]:
         shape = Shape(lambda _: True, (1,), longest_object=LONGEST_DOCUMENT)
-        table = open_table(source, shape, self._resources, format, self._encoding)
-        column = self._text_column(table.name, table.header or [])
+        table = open_table(self._source, shape, self._resources, format, self._reading.encoding)
+        title, text = self._columns(table.header or [])
 
-        def convert(chunk: Chunk) -> pa.ChunkedArray:
-            return as_text(chunk.table.column(column)).drop_null()
+        def rows(chunk: Chunk) -> Iterator[tuple[str | None, str | None]]:
+            for start in range(0, len(chunk.table), ROWS_AT_ONCE):
+                some = chunk.table.slice(start, ROWS_AT_ONCE)
+                titles = [None] * len(some) if title is None else as_text(some.column(title)).to_pylist()
+                names = (name and name[:LONGEST_TITLE] for name in titles)
+                yield from zip(names, as_text(some.column(text)).to_pylist(), strict=True)
 
-        for texts in table.map(convert):
-            step = max(1, len(texts) * self._size // max(1, texts.nbytes))
-            for start in range(0, len(texts), step):
-                yield Block("\n".join([*texts.slice(start, step).to_pylist(), ""]).encode(), False, table.name, 0)
-        self._digests.add(table.digest)
+        yield from self._rows(itertools.chain.from_iterable(table.map(rows)))
+        self._digest = table.digest
 
 
-def open_inputs(sources: Sequence[Any], resources: Resources, **options: Any) -> list[CorpusInput]:
-    if not sources:
-        raise UsageError("Give at least one corpus: a file, a folder or a table.")
-    return [CorpusInput(source, resources, **options) for source in sources]
+class CorpusArgument(NamedTuple):
+    """What one file, folder, glob or table stands for."""
+
+    name: str
+    inputs: list[CorpusInput]
+
+
+def open_corpora(corpora: Sequence[Any], resources: Resources, reading: Reading) -> list[CorpusArgument]:
+    def opened(corpus: Any) -> CorpusArgument:
+        files = list(expand([corpus])) if isinstance(corpus, str | PathLike) else None
+        if files is None or files == [Path(corpus)]:
+            only = CorpusInput(corpus if files is None else files[0], resources, reading)
+            return CorpusArgument(only.name, [only])
+        name = as_unicode(str(corpus))
+        files = files if reading.format else readers.readable(files, name)
+        if not files:
+            raise InputError(name, "it holds no text", "Check the path")
+        return CorpusArgument(name, [CorpusInput(file, resources, reading) for file in files])
+
+    return list(map(opened, corpora))
+
+
+def _utf8(contents: Iterator[bytes], name: str) -> Iterator[bytes]:
+    lines = 0
+    for content in contents:
+        check_utf8(content, name, lines)
+        lines += content.count(b"\n")
+        yield content
 
 
 def _whole_sentences(conllu: bytes) -> tuple[bytes, bytes]:
@@ -189,20 +235,3 @@ def _whole_sentences(conllu: bytes) -> tuple[bytes, bytes]:
     blank = re.match(rb"(?s).*\n(?=[ \t\r]*\n)", conllu)
     end = blank.end() if blank else 0
     return conllu[:end], conllu[end:]
-
-
-def _gathered(blocks: Iterable[Block], size: int) -> Iterator[Block]:
-    """Small files of plain text go together, since each block has a fixed cost."""
-    waiting: list[Block] = []
-    held = 0
-    for block in blocks:
-        if block.parsed:
-            yield block
-            continue
-        waiting.append(block)
-        held += len(block.content)
-        if 2 * held >= size:
-            yield block._replace(content=b"".join(one.content for one in waiting))
-            waiting, held = [], 0
-    if waiting:
-        yield waiting[0]._replace(content=b"".join(one.content for one in waiting))

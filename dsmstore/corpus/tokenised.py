@@ -1,0 +1,188 @@
+"""Text as sentences of tokens, before anything decides what word a token is.
+
+Tokens are set aside in files that `scratch()` names, about 5 bytes each. Memory holds the distinct forms, the
+documents' names and a few blocks.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from dsmstore.corpus.conllu import plain_text
+from dsmstore.corpus.identification import check_language
+from dsmstore.corpus.language import Language
+from dsmstore.corpus.terms import SPAN
+from dsmstore.corpus.tokens import SentenceSplitter, Tokens, normalised, split_tokens
+from dsmstore.formats.arrays import Array, to_numpy, to_texts
+from dsmstore.formats.documents.blocks import Block, Document
+from dsmstore.reporting import task
+from dsmstore.resources import Resources
+from dsmstore.tuples.spill import Spilled
+from dsmstore.tuples.vocabulary import Vocabulary
+
+BEGINS = 4  # the bit of a stored gap that marks a sentence's first token
+
+
+class Split(NamedTuple):
+    """A block of plain text, with its tokens and sentences."""
+
+    block: Block
+    tokens: Tokens
+    lowered: pa.Array  # each distinct form, normalised
+    firsts: Array  # each sentence's first token
+    documents: Array  # each sentence's place in `block.documents`
+
+
+def split_block(block: Block, language: Language) -> Split:
+    """A block of CoNLL-U has one document."""
+    block = block._replace(content=plain_text(block), parsed=False)
+    tokens = split_tokens(block.content)
+    forms, lowered = tokens.forms.dictionary, normalised(tokens.forms.dictionary)
+    firsts = np.zeros(0, np.int64)
+    if len(forms):
+        splitter = SentenceSplitter(forms, lowered, language)
+        firsts = np.flatnonzero(splitter.starts(to_numpy(tokens.forms.indices), tokens.gaps))
+    starts = [document.start for document in block.documents]
+    return Split(block, tokens, lowered, firsts, np.searchsorted(starts, tokens.at[firsts], "right") - 1)
+
+
+class DocumentNumbers:
+    """Numbers documents as their blocks come. One that runs over several blocks keeps its number."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._last: tuple[str, int] | None = None
+
+    def of(self, documents: Iterable[Document]) -> Array:
+        numbers = []
+        for name, file, _ in documents:
+            self.count += (name, file) != self._last
+            self._last = name, file
+            numbers.append(self.count - 1)
+        return np.array(numbers, np.int32)
+
+
+class Passage(NamedTuple):
+    """A stretch of the corpus in full, with its punctuation."""
+
+    forms: Array  # places in `Tokenised.forms`
+    gaps: Array
+    begins: Array
+    spans: Array  # the terms in it
+
+
+@dataclass
+class Stored:
+    """A passage on disk."""
+
+    forms: Spilled
+    gaps: Spilled
+    documents: Spilled  # each sentence's place in `Tokenised.documents`
+    spans: Spilled | None = None  # none until a `Corpus` has looked for terms
+
+    def read(self) -> Passage:
+        gaps, spans = self.gaps.read(), np.zeros(0, SPAN) if self.spans is None else self.spans.read()
+        return Passage(self.forms.read(), gaps & ~np.uint8(BEGINS), gaps >= BEGINS, spans)
+
+    def documents_at(self, tokens: Array) -> Array:
+        firsts = np.flatnonzero(self.gaps.read() >= BEGINS)
+        return self.documents.read()[np.searchsorted(firsts, tokens, "right") - 1]
+
+
+@dataclass(eq=False)
+class Part:
+    """The text of one source."""
+
+    name: str
+    passages: list[Stored] = field(default_factory=list)
+    documents: int = 0
+    sentences: int = 0
+
+
+class Tokenised:
+    """All the text in one language. `add` every part first."""
+
+    def __init__(self, language: Language, scratch: Callable[[], Path], resources: Resources) -> None:
+        self.language, self.scratch, self.resources = language, scratch, resources
+        self.parts: list[Part] = []
+        self._vocabulary = Vocabulary()
+        self._waiting: list[tuple[Stored, pa.Array]] = []
+        self._names: list[pa.Array] = []
+        self._documents = 0
+
+    def split(self, blocks: Iterable[Block]) -> Iterable[Split]:
+        splits = self.resources.map(lambda block: split_block(block, self.language), blocks)
+        return (split for split in splits if len(split.firsts))
+
+    def add(self, name: str, splits: Iterable[Split]) -> Part:
+        part, numbering, last = Part(name), DocumentNumbers(), -1
+        for block, tokens, _, firsts, places in splits:
+            known, numbers = numbering.count, numbering.of(block.documents)
+            opening = np.flatnonzero(np.diff(numbers, prepend=known - 1))
+            self._names.append(to_texts([block.documents[place].name for place in opening.tolist()]))
+            gaps, documents = tokens.gaps.copy(), numbers[places]
+            gaps[firsts] |= BEGINS
+            columns = (to_numpy(tokens.forms.indices), gaps, documents + np.int32(self._documents))
+            forms, marked, owners = (Spilled.create(self.scratch(), column) for column in columns)
+            part.passages.append(Stored(forms, marked, owners))
+            part.sentences += len(firsts)
+            part.documents += int(np.count_nonzero(np.diff(documents, prepend=last)))
+            last = documents[-1]
+            self._waiting.append((part.passages[-1], tokens.forms.dictionary))
+            # Numbering takes time for every form so far, so it waits until as many more have come.
+            if sum(len(forms) for _, forms in self._waiting) >= 2 * len(self._vocabulary.texts):
+                self._number()
+        self._documents += numbering.count
+        self.parts.append(part)
+        return part
+
+    @cached_property
+    def forms(self) -> pa.Array:
+        """The distinct tokens, as written."""
+        self._number()
+        return self._vocabulary.texts
+
+    @cached_property
+    def counts(self) -> Array:
+        """Of each form."""
+        size = len(self.forms)
+        return self.total(lambda stored: np.bincount(stored.forms.read(), minlength=size))
+
+    @cached_property
+    def documents(self) -> pa.Array:
+        """Their names."""
+        return pa.concat_arrays(self._names)
+
+    def stored(self) -> list[Stored]:
+        """The passages, which can be read in any order, and on any thread."""
+        self._number()
+        return [stored for part in self.parts for stored in part.passages]
+
+    def total(self, count: Callable[[Stored], Array]) -> Array:
+        """The sum of some counts over all passages."""
+        total: Any = 0
+        with task("Counting words", len(self.stored())) as advance:
+            for counts in self.resources.map(count, self.stored()):
+                total += counts
+                advance(1)
+        return np.asarray(total)
+
+    def check_language(self, part: Part) -> None:
+        size = len(self.forms)
+        own = (np.bincount(stored.forms.read(), minlength=size) for stored in part.passages)
+        check_language(
+            self.forms, self.counts if self.parts == [part] else np.asarray(sum(own)), self.language, part.name
+        )
+
+    def _number(self) -> None:
+        """Each passage was set aside with the numbers of its own block."""
+        if self._waiting:
+            numbers = self._vocabulary.add([forms for _, forms in self._waiting])
+            for (stored, _), lasting in zip(self._waiting, numbers, strict=True):
+                stored.forms.overwrite(lasting.take(stored.forms.read()))
+            self._waiting.clear()

@@ -1,0 +1,71 @@
+"""Stretches of a corpus that are large enough to work on, and that know their documents."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from dsmstore.formats.arrays import Array, to_arrow, to_texts
+from dsmstore.resources import Resources
+
+LEAST_BYTES, MOST_BYTES = 1 << 17, 8 << 20
+WORKING_BYTES_PER_BYTE = 32
+
+
+class Document(NamedTuple):
+    """A document, or a part of one. Parts in a row that have the same name and file are one document."""
+
+    name: str
+    file: int = 0  # which of its source's files it is from
+    start: int = 0  # its first byte in the block
+
+
+class Block(NamedTuple):
+    """Whole sentences, of one document or of several."""
+
+    content: bytes
+    parsed: bool  # CoNLL-U, or else plain text
+    file: str  # for messages, with `lines_before`
+    lines_before: int
+    documents: Sequence[Document] = ()
+
+    def names_at(self, lines: Array) -> pa.Array:
+        """The name of the document that each of some lines is in. They count from 1."""
+        names, _, starts = zip(*self.documents, strict=True)
+        before = np.cumsum([0, *(self.content.count(b"\n", *span) for span in itertools.pairwise(starts))])
+        return to_texts(list(names)).take(to_arrow(np.searchsorted(before, lines) - 1))
+
+
+def block_bytes(resources: Resources) -> int:
+    return max(LEAST_BYTES, resources.batch(WORKING_BYTES_PER_BYTE, MOST_BYTES))
+
+
+def gathered(blocks: Iterable[Block], size: int) -> Iterator[Block]:
+    """Small blocks of one kind go together, since each block has a fixed cost."""
+    waiting: list[Block] = []
+    held = 0
+    for block in blocks:
+        waiting.append(block)
+        held += len(block.content)
+        if 4 * held >= 3 * size:
+            yield _joined(waiting)
+            waiting, held = [], 0
+    if waiting:
+        yield _joined(waiting)
+
+
+def _joined(blocks: list[Block]) -> Block:
+    contents: list[bytes] = []
+    documents: list[Document] = []
+    start = 0
+    for block in blocks:
+        goes_on = bool(documents) and documents[-1][:2] == block.documents[0][:2]
+        if contents and (block.parsed or not (goes_on or contents[-1].endswith(b"\n"))):
+            contents.append(b"\n\n" if block.parsed else b"\n")
+            start += len(contents[-1])
+        documents += [Document(name, file, start + at) for name, file, at in block.documents]
+        contents.append(block.content)
+        start += len(block.content)
+    return blocks[0]._replace(content=b"".join(contents), documents=documents)

@@ -1,0 +1,46 @@
+"""A source's `parse` table: its documents as CoNLL-U, so that new terms need no parser."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_table, to_texts
+from dsmstore.formats.documents.blocks import Block, Document
+from dsmstore.storage.manifest import File
+from dsmstore.storage.parquet import TableWriter, row_groups
+from dsmstore.storage.transaction import Transaction
+
+SCHEMA = pa.schema({"file": pa.int32(), "document": pa.string(), "conllu": pa.string()})
+ZSTD_LEVEL = 7
+
+
+def write_parses(transaction: Transaction, blocks: Iterable[Block]) -> File:
+    """A row group for each block."""
+    return _write(transaction, map(_rows, blocks))
+
+
+def read_parses(path: Path) -> Iterator[Block]:
+    for rows in row_groups(path):
+        contents = rows["conllu"].cast(pa.binary()).to_pylist()
+        names, starts = rows["document"].to_pylist(), np.cumsum([0, *map(len, contents)]).tolist()
+        documents = list(map(Document, names, rows["file"].to_pylist(), starts))
+        yield Block(b"".join(contents), True, names[0], 0, documents)
+
+
+def parses_without(transaction: Transaction, path: Path, goes: Callable[[pa.Table], Array]) -> File:
+    return _write(transaction, (group.filter(to_arrow(~goes(group))) for group in row_groups(path)))
+
+
+def _rows(block: Block) -> pa.Table:
+    names, files, starts = zip(*block.documents, strict=True)
+    conllu = from_offsets(np.array([*starts, len(block.content)], np.int32), block.content)
+    return to_table(file=np.array(files), document=to_texts(list(names)), conllu=conllu).cast(SCHEMA)
+
+
+def _write(transaction: Transaction, groups: Iterable[pa.Table]) -> File:
+    with TableWriter(transaction, "parse", SCHEMA, {"conllu": "PLAIN"}, ZSTD_LEVEL) as writer:
+        for group in groups:
+            writer.add(group)
+        return writer.seal()

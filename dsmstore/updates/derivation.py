@@ -1,0 +1,182 @@
+"""From text to tuples. All of a store's text is read together, so that a corpus in parts equals the whole."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.corpus.conllu import read_parse
+from dsmstore.corpus.dependencies import OCCURRENCES
+from dsmstore.corpus.parsed import Findings, ParseReader
+from dsmstore.corpus.patterns import STATEMENTS, Patterns, PlainPatterns
+from dsmstore.corpus.reader import Corpus
+from dsmstore.corpus.terms import load_terms
+from dsmstore.corpus.tokenised import Part, Tokenised
+from dsmstore.formats.arrays import to_arrow, to_numpy, to_table
+from dsmstore.formats.documents.blocks import Block, block_bytes
+from dsmstore.formats.inputs.tuples import TupleBatch
+from dsmstore.reporting import counted, log
+from dsmstore.storage.manifest import File, Source
+from dsmstore.storage.parquet import write_table
+from dsmstore.text.parses import read_parses
+from dsmstore.text.sentences import read_text
+from dsmstore.tuples.sorting import SortedTuples
+from dsmstore.updates.revision import Revision
+from dsmstore.updates.tallies import Ledger, dependency_tuples, isa_tuples, write_forms, write_sentences
+from dsmstore.updates.term_lists import kept_lists
+from dsmstore.updates.text_options import TextOptions
+
+INFLECTION_GROUP_ROWS = 1 << 15
+
+
+class SourceText(NamedTuple):
+    options: TextOptions
+    part: Part
+    parse: File | None
+
+
+class Reader:
+    """The words and patterns of one language."""
+
+    def __init__(self, text: Tokenised, terms: pa.Array, lower: bool, fold: bool) -> None:
+        self._text, self._terms, self._lower, self._fold = text, terms, lower, fold
+        self._parse_readers: dict[tuple[bool, bool], ParseReader] = {}
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus(self._text, self._terms, self._lower, self._fold)
+
+    def findings(self, part: Part) -> Iterator[Findings]:
+        for stored, found in zip(part.passages, self._plain_patterns.statements(part), strict=True):
+            documents = self._text.documents.take(to_arrow(stored.documents_at(to_numpy(found["at"]))))
+            yield Findings(None, found.append_column("document", documents))
+
+    def parsed_findings(self, blocks: Iterator[Block], options: TextOptions) -> Iterator[Findings]:
+        key = dependencies, patterns = options.contexts == "dependency", options.patterns
+        if key not in self._parse_readers:
+            words = (self._terms, self._text.language, self._lower, self._fold)
+            self._parse_readers[key] = ParseReader(*words, dependencies, self._patterns if patterns else None)
+
+        def read(block: Block) -> Findings:
+            occurrences, found = self._parse_readers[key].read(parse := read_parse(block))
+            if found is None:
+                return Findings(occurrences, None)
+            sentences = np.searchsorted(np.flatnonzero(parse.begins), to_numpy(found["at"]), "right") - 1
+            return Findings(occurrences, found.append_column("document", block.names_at(parse.lines[sentences])))
+
+        return self._text.resources.map(read, blocks)
+
+    def inflections(self) -> pa.Table:
+        """The forms that count as another word, in lower case."""
+        lexicon = self.corpus.lexicon
+        words = pc.utf8_lower(lexicon.entries.take(to_arrow(lexicon.of_form)))
+        return to_table(word=words, form=lexicon.lowered).filter(pc.not_equal(words, lexicon.lowered))
+
+    @cached_property
+    def _patterns(self) -> Patterns:
+        return Patterns(self._text.language)
+
+    @cached_property
+    def _plain_patterns(self) -> PlainPatterns:
+        return PlainPatterns(self.corpus, self._patterns, self._text.resources)
+
+
+class Derivation:
+    """Tokenises the text that a revision keeps. Add any new text to `text_in` and to `kept`, and then `update`."""
+
+    def __init__(self, revision: Revision) -> None:
+        self._revision = revision
+        self.texts: dict[tuple[str, str | None], Tokenised] = {}  # by language
+        self.kept = [self._tokenised(source) for source in revision.sources if source.keeps_text]
+        self._readers: dict[Tokenised, Reader] = {}
+
+    def text_in(self, options: TextOptions) -> Tokenised:
+        """All the text in the language of these options."""
+        key, revision = (options.language_name, options.language_source), self._revision
+        if key not in self.texts:
+            self.texts[key] = Tokenised(options.language(), revision.transaction.scratch, revision.session.resources)
+        return self.texts[key]
+
+    def reader(self, options: TextOptions) -> Reader:
+        """No text may be added from here on."""
+        if (text := self.text_in(options)) not in self._readers:
+            lists = list(kept_lists(self._revision).values())
+            terms = load_terms(lists, text.resources, text.language, options.lower_case)
+            self._readers[text] = Reader(text, terms, options.lower_case, options.fold_plurals)
+        return self._readers[text]
+
+    def corpora(self) -> list[Corpus]:
+        """The kept text, as a corpus for each language."""
+        return [reader.corpus for reader in self._kept_readers()]
+
+    def update(self) -> bool:
+        """Make again all that the store derives from its kept text, and say whether that has any tuples."""
+        if not self.kept:
+            self._revision.text = {}
+            return False
+        files, tuples = self.count(self.kept)
+        self._revision.set_text(files | {"inflections": self._write_inflections()}, tuples)
+        return bool(len(tuples))
+
+    def count(self, sources: Sequence[SourceText]) -> tuple[dict[str, File], SortedTuples]:
+        """The tuples of some sources together, and the files of their evidence."""
+        transaction, session = self._revision.transaction, self._revision.session
+        with (
+            Ledger(transaction, OCCURRENCES) as by_type,
+            Ledger(transaction, OCCURRENCES) as by_token,
+            Ledger(transaction, STATEMENTS.append(pa.field("document", pa.large_string()))) as statements,
+        ):
+            for source in sources:
+                for found in self._findings(source):
+                    (by_type if source.options.counts == "types" else by_token).add(found.occurrences)
+                    statements.add(found.statements)
+        dependencies = (dependency_tuples(session, by_type, True), dependency_tuples(session, by_token, False))
+        tuples = self._revision.sort(
+            itertools.chain(self._windows(sources), *dependencies, isa_tuples(session, statements))
+        )
+        files: dict[str, File] = {}
+        if by_type.rows:
+            files["forms"] = write_forms(transaction, by_type)
+        if statements.rows:
+            most = max(source.options.sentences for source in sources)
+            files["sentences"] = write_sentences(transaction, session, statements, most)
+            log.info(f"Found {counted(statements.rows, 'is-a statement')}.")
+        return files, tuples
+
+    def _tokenised(self, source: Source) -> SourceText:
+        text = self.text_in(options := TextOptions.of(source))
+        (path,) = self._revision.transaction.checked([source.files["text"]])
+        part = text.add(source.name, text.split(read_text(path, block_bytes(text.resources))))
+        return SourceText(options, part, source.files.get("parse"))
+
+    def _kept_readers(self) -> list[Reader]:
+        return list(dict.fromkeys(self.reader(source.options) for source in self.kept))
+
+    def _findings(self, source: SourceText) -> Iterator[Findings]:
+        options = source.options
+        if source.parse:
+            (path,) = self._revision.transaction.checked([source.parse])
+            return self.reader(options).parsed_findings(read_parses(path), options)
+        return self.reader(options).findings(source.part) if options.patterns else iter(())
+
+    def _windows(self, sources: Sequence[SourceText]) -> Iterator[TupleBatch]:
+        """Sources with the same options are counted as one."""
+        wholes: dict[TextOptions, Part] = {}
+        for options, part, _ in sources:
+            if options.contexts == "window":
+                wholes.setdefault(options, Part(part.name)).passages.extend(part.passages)
+        for options, whole in wholes.items():
+            yield from options.windows.count(self.reader(options).corpus, whole, self._revision.session.resources)
+
+    def _write_inflections(self) -> File:
+        rows = pa.concat_tables(reader.inflections() for reader in self._kept_readers())
+        session = self._revision.session.fork()
+        session.attach("inflections", rows)
+        rows = session.arrow("SELECT DISTINCT word, form FROM inflections ORDER BY word, form")
+        groups = (rows.slice(start, INFLECTION_GROUP_ROWS) for start in range(0, len(rows), INFLECTION_GROUP_ROWS))
+        encodings = dict.fromkeys(rows.column_names, "PLAIN")
+        return write_table(self._revision.transaction, "inflections", rows.schema, groups, encodings)
