@@ -2,7 +2,7 @@
 
 from dsmstore.errors import DamagedStoreError, DsmError, InputError, QueryError, ServiceError, StoreError, UsageError
 from dsmstore.store.functions import evaluate_semeval, evaluate_terms, measures, spark
-from dsmstore.store.opening import Store, extract, import_vectors, ingest, open, train
+from dsmstore.store.opening import Store, build, extract, import_vectors, ingest, open, train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Store",
     "StoreError",
     "UsageError",
+    "build",
     "evaluate_semeval",
     "evaluate_terms",
     "extract",

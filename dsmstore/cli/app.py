@@ -22,6 +22,7 @@ from dsmstore.cli import (
     space,
     sql,
     taxonomy,
+    terms,
     train,
     vectors,
 )
@@ -78,8 +79,18 @@ def _show_version(asked: bool) -> None:
 app = _group("Find hypernyms from how words are used, and query the evidence in SQL. Start with: dsmstore demo")
 evaluations = _group("Hold measures against gold data.")
 embeddings = _group("Import, export and derive dense vectors.")
-_add(app, demo.demo, ingest.ingest, extract.extract, train.train)
-_add(app, space.space, score.score, discover.discover, explain.explain, taxonomy.taxonomy, sql.sql, export.export)
+_add(app, demo.demo, terms.build, ingest.ingest, extract.extract, train.train)
+_add(
+    app,
+    terms.terms,
+    space.space,
+    score.score,
+    discover.discover,
+    explain.explain,
+    taxonomy.taxonomy,
+    sql.sql,
+    export.export,
+)
 _add(app, score.measures, maintain.info, ingest.remove, maintain.check, maintain.vacuum)
 _add(evaluations, evaluate.bless, evaluate.pairs, evaluate.semeval, evaluate.terms)
 _add(embeddings, vectors.import_, vectors.export, vectors.svd, vectors.retrofit, vectors.drop)

@@ -20,6 +20,9 @@ def extract(
     terms: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Terms to treat as single words, one on each line. Repeatable.")
     ] = None,
+    find_terms: Annotated[
+        bool, Option("--find-terms", help="Also treat the text's own terms as single words, and pool their variants.")
+    ] = False,
     contexts: Annotated[
         str | None,
         Option(metavar="KIND", help="window, dependency or none. By default, dependency where there is a parse."),
@@ -76,6 +79,7 @@ def extract(
         store,
         *corpora or (),
         terms=terms,
+        find_terms=find_terms,
         contexts=contexts,
         window=window,
         direction=direction,

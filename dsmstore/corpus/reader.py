@@ -15,8 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from dsmstore.corpus.lexicon import Lexicon
-from dsmstore.corpus.names import Capitals
+from dsmstore.corpus.lexicon import Lexicon, Variants
 from dsmstore.corpus.terms import Units
 from dsmstore.corpus.tokenised import Stored, Tokenised
 from dsmstore.formats.arrays import Array, to_arrow
@@ -32,11 +31,11 @@ class Batch(NamedTuple):
 
 
 class Corpus:
-    def __init__(self, text: Tokenised, terms: pa.Array, lower: bool = True, fold: bool = True) -> None:
+    def __init__(
+        self, text: Tokenised, terms: pa.Array, lower: bool = True, fold: bool = True, variants: Variants | None = None
+    ) -> None:
         self.text, self.language, self.stored, self.total = text, text.language, text.stored, text.total
-        capitals = Capitals(text.forms, text.language)
-        uses = self.total(lambda stored: capitals.count(*stored.read()[:2]))
-        self.lexicon = Lexicon(text.forms, text.counts, terms, text.language, lower, fold, uses)
+        self.lexicon = Lexicon(text.forms, text.counts, terms, text.language, lower, fold, text.capitals, variants)
         counts = np.bincount(self.lexicon.of_form, text.counts, len(self.lexicon.entries)).astype(np.int64)
         counts = (counts + self.total(self._find_terms)) * self.lexicon.is_word
         kept = order_by(-counts)[: np.count_nonzero(counts)]

@@ -16,6 +16,7 @@ import pyarrow as pa
 from dsmstore.corpus.conllu import plain_text
 from dsmstore.corpus.identification import check_language
 from dsmstore.corpus.language import Language
+from dsmstore.corpus.names import Capitals
 from dsmstore.corpus.terms import SPAN
 from dsmstore.corpus.tokens import SentenceSplitter, Tokens, normalised, split_tokens
 from dsmstore.formats.arrays import Array, to_numpy, to_texts
@@ -152,6 +153,12 @@ class Tokenised:
         """Of each form."""
         size = len(self.forms)
         return self.total(lambda stored: np.bincount(stored.forms.read(), minlength=size))
+
+    @cached_property
+    def capitals(self) -> Array:
+        """How each form with a capital is used, as `Capitals` counts it."""
+        capitals = Capitals(self.forms, self.language)
+        return self.total(lambda stored: capitals.count(*stored.read()[:2]))
 
     @cached_property
     def documents(self) -> pa.Array:

@@ -1,12 +1,12 @@
 """Writing a table of the store, and reading one a row group at a time."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dsmstore.formats.files.s3 import Location, for_arrow
 from dsmstore.reporting import task
 from dsmstore.storage.manifest import File
 from dsmstore.storage.transaction import Transaction
@@ -65,7 +65,7 @@ def write_table(
         return writer.seal()
 
 
-def row_groups(path: Path) -> Iterator[pa.Table]:
-    with pq.ParquetFile(pa.OSFile(str(path)), pre_buffer=False) as parquet:
+def row_groups(path: Location) -> Iterator[pa.Table]:
+    with pq.ParquetFile(for_arrow(path), pre_buffer=False) as parquet:
         for group in range(parquet.num_row_groups):
             yield parquet.read_row_group(group, use_threads=False)

@@ -10,11 +10,12 @@ from dsmstore.store.evaluations import Evaluations
 from dsmstore.store.questions import Questions
 from dsmstore.store.sources import Sources
 from dsmstore.store.taxonomies import Taxonomies
+from dsmstore.store.terminologies import Terminologies
 
 Options = ParamSpec("Options")
 
 
-class Store(Questions, Taxonomies, Evaluations, Sources, Embeddings):
+class Store(Questions, Taxonomies, Evaluations, Sources, Terminologies, Embeddings):
     """A store as it was when it was opened or last written to through this object. Threads may share it.
 
     Inputs may be paths, or polars, pandas or Arrow tables. Results are polars frames.
@@ -51,6 +52,7 @@ def _making(write: Callable[Concatenate[Store, Options], None]) -> Callable[Conc
     return function  # type: ignore[return-value]
 
 
+build = _making(Store.build)
 ingest = _making(Store.ingest)
 extract = _making(Store.extract)
 train = _making(Store.train)

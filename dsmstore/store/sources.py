@@ -37,6 +37,7 @@ class Sources(Handle):
         self,
         *corpora: Source,
         terms: TermLists | None = None,
+        find_terms: bool = False,
         contexts: str | None = None,
         window: int | None = None,
         direction: str | None = None,
@@ -63,12 +64,14 @@ class Sources(Handle):
 
         `terms` is a file or table, or a list of files, tables and lists of strings. The store keeps the text and the
         terms, so with no corpus the options apply to the text that it has. `language` is English unless it is given.
+        `find_terms` makes words of the text's own terms and set phrases, and pools their variants, from then on.
         """
         from dsmstore.updates.extraction import extract
         from dsmstore.updates.text_options import Settings
 
         settings = Settings(
             terms=terms,
+            find_terms=find_terms,
             contexts=contexts,
             window=window,
             direction=direction,

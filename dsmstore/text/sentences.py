@@ -13,6 +13,7 @@ from dsmstore.corpus.tokenised import DocumentNumbers, Split
 from dsmstore.corpus.tokens import NEW_LINE, normalised, split_tokens
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.documents.blocks import Block, Document
+from dsmstore.formats.files.s3 import Location
 from dsmstore.storage.manifest import File
 from dsmstore.storage.parquet import TableWriter, row_groups
 from dsmstore.storage.transaction import Transaction
@@ -98,7 +99,7 @@ class TextWriter:
         return np.asarray(positions)
 
 
-def read_text(path: Path, size: int) -> Iterator[Block]:
+def read_text(path: Location, size: int) -> Iterator[Block]:
     """The text again, as blocks of about `size` bytes that give the tokens which the corpus gave."""
     waiting: list[pa.Table] = []
     for group in row_groups(path):

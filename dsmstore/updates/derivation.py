@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from dsmstore.corpus.conllu import read_parse
 from dsmstore.corpus.dependencies import OCCURRENCES
+from dsmstore.corpus.lexicon import Variants
 from dsmstore.corpus.parsed import Findings, ParseReader
 from dsmstore.corpus.patterns import STATEMENTS, Patterns, PlainPatterns
 from dsmstore.corpus.reader import Corpus
@@ -30,6 +31,9 @@ from dsmstore.updates.tallies import Ledger, dependency_tuples, isa_tuples, writ
 from dsmstore.updates.term_lists import kept_lists
 from dsmstore.updates.text_options import TextOptions
 
+if TYPE_CHECKING:
+    from dsmstore.terminology.finding import Terminology
+
 INFLECTION_GROUP_ROWS = 1 << 15
 
 
@@ -42,13 +46,13 @@ class SourceText(NamedTuple):
 class Reader:
     """The words and patterns of one language."""
 
-    def __init__(self, text: Tokenised, terms: pa.Array, lower: bool, fold: bool) -> None:
-        self._text, self._terms, self._lower, self._fold = text, terms, lower, fold
+    def __init__(self, text: Tokenised, terms: pa.Array, lower: bool, fold: bool, variants: Variants | None) -> None:
+        self._text, self._terms, self._lower, self._fold, self._variants = text, terms, lower, fold, variants
         self._parse_readers: dict[tuple[bool, bool], ParseReader] = {}
 
     @cached_property
     def corpus(self) -> Corpus:
-        return Corpus(self._text, self._terms, self._lower, self._fold)
+        return Corpus(self._text, self._terms, self._lower, self._fold, self._variants)
 
     def findings(self, part: Part) -> Iterator[Findings]:
         for stored, found in zip(part.passages, self._plain_patterns.statements(part), strict=True):
@@ -88,8 +92,10 @@ class Reader:
 class Derivation:
     """Tokenises the text that a revision keeps. Add any new text to `text_in` and to `kept`, and then `update`."""
 
-    def __init__(self, revision: Revision) -> None:
+    def __init__(self, revision: Revision, find_terms: bool = False) -> None:
         self._revision = revision
+        self._finds_terms = find_terms or "terms" in revision.terms  # once asked, a store goes on finding them
+        self._found: list[Terminology] = []
         self.texts: dict[tuple[str, str | None], Tokenised] = {}  # by language
         self.kept = [self._tokenised(source) for source in revision.sources if source.keeps_text]
         self._readers: dict[Tokenised, Reader] = {}
@@ -106,7 +112,14 @@ class Derivation:
         if (text := self.text_in(options)) not in self._readers:
             lists = list(kept_lists(self._revision).values())
             terms = load_terms(lists, text.resources, text.language, options.lower_case)
-            self._readers[text] = Reader(text, terms, options.lower_case, options.fold_plurals)
+            variants = None
+            if self._finds_terms:
+                from dsmstore.terminology.finding import find_terms
+
+                self._found.append(found := find_terms(text, terms, options.lower_case))
+                terms = load_terms([*lists, found.units.to_list()], text.resources, text.language, options.lower_case)
+                variants = Variants(*(column.to_arrow() for column in found.pooled))
+            self._readers[text] = Reader(text, terms, options.lower_case, options.fold_plurals, variants)
         return self._readers[text]
 
     def corpora(self) -> list[Corpus]:
@@ -117,9 +130,14 @@ class Derivation:
         """Make again all that the store derives from its kept text, and say whether that has any tuples."""
         if not self.kept:
             self._revision.text = {}
+            self._revision.terms = {role: file for role, file in self._revision.terms.items() if role == "listed"}
             return False
         files, tuples = self.count(self.kept)
         self._revision.set_text(files | {"inflections": self._write_inflections()}, tuples)
+        if self._finds_terms:
+            from dsmstore.updates.found_terms import write_terminology
+
+            self._revision.terms |= write_terminology(self._revision.transaction, self._found)
         return bool(len(tuples))
 
     def count(self, sources: Sequence[SourceText]) -> tuple[dict[str, File], SortedTuples]:

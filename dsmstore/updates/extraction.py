@@ -60,6 +60,9 @@ class Extraction:
         if not self._arguments and not any(source.keeps_text for source in before):
             cure = "Give its corpus again with --replace, or a new one"
             raise StoreError(f"{revision.transaction.folder} holds no text to extract from. {cure}.")
+        has_terms = "terms" in revision.terms
+        if (settings.find_terms or has_terms) and not settings.keep_text:
+            raise UsageError("A store that finds its terms needs its text. Drop --no-keep-text, or use another store.")
         admission = Admission[CorpusInput](revision, self._fit, settings.replace, settings.append)
         new = admission.admit(self._inspected(revision))
         if not self._arguments:
@@ -67,9 +70,9 @@ class Extraction:
         self._share_vocabulary(revision, admission.unnamed, new)
         add_lists(revision, self._lists, settings.replace)
         derivation, old = None, revision.transaction.manifest
-        if new or revision.sources != before or revision.terms != old.terms:
+        if new or revision.sources != before or revision.terms != old.terms or (settings.find_terms and not has_terms):
             self._warn_of_fixed_sources(revision)
-            derivation = Derivation(revision)
+            derivation = Derivation(revision, settings.find_terms)
             self._add(revision, derivation, new, is_needed=not admission.known and revision.sources == before)
         given = admission.known + [source for source in revision.sources if source not in before]
         self._choose_weighting(revision, before, given)

@@ -62,6 +62,7 @@ class Settings:
     """The options of `extract`, which `Store.extract` describes."""
 
     terms: Any = None
+    find_terms: bool = False
     contexts: str | None = None
     window: int | None = None
     direction: str | None = None

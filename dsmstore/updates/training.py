@@ -81,7 +81,7 @@ def train(
 def train_on_text(revision: Revision, derivation: Derivation | None, settings: Settings) -> None:
     """Add the default embedding of a revision's kept text, unless it has it. The caller commits."""
     old, recipe = revision.embeddings.get(DEFAULT_EMBEDDING), {"method": "sgns", "preset": None} | _own_text(revision)
-    if derivation or not old or old.recipe.get("text") != recipe["text"]:
+    if not old or old.recipe.get("text") != recipe["text"]:
         corpora = (derivation or Derivation(revision)).corpora()
         _train(NewEmbedding(revision, DEFAULT_EMBEDDING), corpora, settings, recipe)
 

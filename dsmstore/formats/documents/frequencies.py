@@ -15,7 +15,7 @@ def zipf_frequencies(words: pa.Array, language: str) -> Array:
 
     Every word is unknown in a language that wordfreq lacks.
     """
-    known, frequencies = _reference(language)
+    known, frequencies = _reference(language.partition("-")[0].lower())
     wanted = pc.replace_substring(words.cast(known.type), "ß", "ss").dictionary_encode()  # the lists are case-folded
     # The reference is looked up in the words, which are usually fewer, so that the hash table stays small.
     places = pc.index_in(known, wanted.dictionary)

@@ -116,9 +116,9 @@ def _line_ends(lines: pa.Array) -> tuple[Array, Array]:
     following = lines.filter(to_arrow(_previous(may_wrap)))
     space = to_numpy(pc.find_substring(following, " "))
     reach[may_wrap] += 1 + np.where(space < 0, to_numpy(pc.binary_length(following)), space)
-    # Without stops and capitals, a small letter at the start of a line says nothing.
+    # Unless sentences have stops and capitals, a small letter at the start of a line says nothing.
     has_sentences = _nearby(np.maximum, matching(rf"{STOP}(\s|$)", near))
-    has_sentences &= _nearby(np.maximum, matching(rf"\p{{Lu}}|{STOP} ", near))
+    has_sentences &= _nearby(np.maximum, matching(rf"(^|{STOP} +)[\"“‘'(]?\p{{Lu}}", near))
     width = _nearby(np.maximum, np.where((goes_on | _previous(goes_on)) & (sizes <= WIDEST), sizes, 0))
     certain = has_sentences & may_wrap & goes_on & (reach >= FULL_IN_MID_SENTENCE * width)
     width = _nearby(np.maximum, np.where(certain, sizes, 0))

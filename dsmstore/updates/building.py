@@ -1,0 +1,24 @@
+"""From documents to a store that is ready for every question, in one commit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from dsmstore.embeddings.settings import Settings as Training
+from dsmstore.engines.duck import Session
+from dsmstore.updates.extraction import Extraction
+from dsmstore.updates.revision import revising
+from dsmstore.updates.text_options import Settings
+from dsmstore.updates.training import train_on_text
+
+TINY_CORPUS = 1000  # sentences. Below this, hardly any would have the uses that `train` asks for.
+
+
+def build(folder: Path, session: Session, corpora: Sequence[Any], settings: Settings) -> None:
+    extraction = Extraction(session, corpora, replace(settings, find_terms=True))
+    with revising(folder, session, create=bool(corpora)) as revision:
+        derivation = extraction.apply(revision)
+        is_tiny = sum(source.rows for source in revision.sources if source.keeps_text) < TINY_CORPUS
+        train_on_text(revision, derivation, Training(min_count=1) if is_tiny else Training())
+        revision.commit()
