@@ -14,6 +14,11 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Kernels compile once for all workers, subprocesses and runs, apart from the user's. Models stay where they are.
+CACHE = Path(os.environ.get("DSMSTORE_TEST_CACHE") or Path(__file__).parent.parent / ".pytest_cache" / "user")
+os.environ.setdefault("HF_HOME", str(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "huggingface")))
+os.environ["XDG_CACHE_HOME"] = str(CACHE.resolve())
+
 SHARED = Path(os.environ.get("DSMSTORE_TEST_DATA", Path(__file__).parent.parent.parent / "shared" / "data"))
 
 # Small enough to work out by hand. lion and animal share eat and run; stone shares nothing.

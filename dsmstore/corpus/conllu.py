@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dsmstore.corpus import scanning
 from dsmstore.corpus.language import matching
 from dsmstore.corpus.terms import ranges
 from dsmstore.corpus.tokens import NEW_LINE, SCANNING, joined
@@ -71,9 +72,12 @@ def read_parse(block: Block) -> Parse:
     text = np.frombuffer(block.content + b"\n", np.uint8)
     most = block.content.count(b"\n") + 1
     (words, labels), offsets = np.empty((2, len(text)), np.uint8), np.empty((2, most + 1), np.int32)
-    rows, tabs = np.empty((7, most), np.int32), np.empty(11, np.int64)
+    rows, tabs = np.empty((len(scanning.CONLLU_ROWS), most), np.int32), np.empty(scanning.CONLLU_FIELDS + 1, np.int64)
     count = kernel(SCANNING, "split_conllu")(text, words, offsets[0], labels, offsets[1], rows, tabs)
-    tokens, contractions = np.flatnonzero(rows[6, :count] < 0), np.flatnonzero(rows[6, :count] >= 0)
+    tokens, contractions = (
+        np.flatnonzero(rows[scanning.RANGE_END, :count] < 0),
+        np.flatnonzero(rows[scanning.RANGE_END, :count] >= 0),
+    )
     lines, sizes, ids, given_heads, firsts, no_space, _ = rows[:, tokens] if len(contractions) else rows[:, :count]
     heads, begins = _checked_heads(block, lines, sizes, ids, given_heads, firsts)
     entries = from_offsets(offsets[0, : count + 1], words).dictionary_encode()
@@ -84,11 +88,11 @@ def read_parse(block: Block) -> Parse:
     entry, no_space = of_row[tokens], no_space > 0
 
     first = np.searchsorted(tokens, contractions)
-    stop = first + rows[6, contractions] - rows[2, contractions] + 1
+    stop = first + rows[scanning.RANGE_END, contractions] - rows[scanning.ID, contractions] + 1
     sentence_stops = np.append(np.flatnonzero(begins), len(tokens))
     whole = (first < stop) & (stop <= sentence_stops[np.searchsorted(sentence_stops[:-1], first, "right")])
     first, stop, contractions = first[whole], stop[whole], contractions[whole]
-    no_space[stop - 1] = rows[5, contractions]
+    no_space[stop - 1] = rows[scanning.GLUES, contractions]
     shown, in_range = _as_written(forms, entry, first, stop, of_row[contractions])
     columns = (forms, lemmas, universal, own, features)
     return Parse(entry, *columns, relations, heads, begins, lines[begins], shown, no_space, in_range, block.file)

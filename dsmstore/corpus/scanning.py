@@ -1,9 +1,12 @@
-"""Loops over bytes and spans. `engines.native` compiles them, and nothing imports them."""
+"""Loops over bytes and spans. `engines.native` compiles them, and callers import only the constants."""
 # mypy: ignore-errors
 
 import numpy as np
 
-SPACE, LINE_END, MARK, LETTER, DIGIT, JOINER, COMMA, APOSTROPHE = range(8)  # as in `tokens.KINDS`
+SPACE, LINE_END, MARK, LETTER, DIGIT, JOINER, COMMA, APOSTROPHE = range(8)  # the kinds of character
+GLUED, SPACED, NEW_LINE = range(3)  # what comes before a token
+CONLLU_FIELDS = 10
+CONLLU_ROWS = (LINE, FIELDS, ID, HEAD, BEGINS, GLUES, RANGE_END) = range(7)
 TAB, NEWLINE, HASH, DASH, DOT, ZERO, NINE, UNDERSCORE = b"\t\n#-.09_"
 NO_SPACE = tuple(b"SpaceAfter=No")
 CLITICS = tuple(map(int.from_bytes, (b"", b"s", b"t", b"d", b"m", b"ll", b"re", b"ve")))
@@ -40,19 +43,19 @@ def is_clitic(text, at, kinds):
 
 
 def split_tokens(text, kinds, content, offsets, gaps, places):
-    """Copy each token to `content`, with what comes before it in `gaps`: 0 nothing, 1 space, 2 a line end.
+    """Copy each token to `content`, with what comes before it in `gaps`.
 
     It equals a search for the regular expression in `tokens.py`. The text ends with a line end, so looking
     ahead needs no test of the length.
     """
-    at, used, count, gap, before = 0, 0, 0, 2, SPACE
+    at, used, count, gap, before = 0, 0, 0, NEW_LINE, SPACE
     offsets[0] = 0
     while at < len(text):
         kind, size = character(text, at, kinds)
         start = at
         at += size
         if kind <= LINE_END:
-            gap, before = max(gap, 1 + kind), SPACE
+            gap, before = max(gap, SPACED + kind), SPACE
             continue
         clitic = kind == APOSTROPHE and in_word(before) and in_word(character(text, at, kinds)[0])
         before = kind
@@ -74,7 +77,7 @@ def split_tokens(text, kinds, content, offsets, gaps, places):
             content[u64(used + i - start)] = text[u64(i)]
         used += at - start
         gaps[count], places[count] = gap, start
-        count, gap = count + 1, 0
+        count, gap = count + 1, GLUED
         offsets[count] = used
     return count
 
@@ -129,10 +132,10 @@ def split_conllu(text, words, word_offsets, labels, label_offsets, rows, tabs):
     while at < len(text):
         start, fields = at, 0
         while text[u64(at)] != NEWLINE:
-            tabs[u64(min(fields, 10))] = at
+            tabs[u64(min(fields, CONLLU_FIELDS))] = at
             fields += text[u64(at)] == TAB
             at += 1
-        tabs[min(fields, 10)] = at
+        tabs[min(fields, CONLLU_FIELDS)] = at
         at, line, fields = at + 1, line + 1, fields + 1
         filled = start
         while filled < at and text[filled] <= 32:
@@ -145,16 +148,16 @@ def split_conllu(text, words, word_offsets, labels, label_offsets, rows, tabs):
         while position < 0 and ZERO <= text[split] <= NINE:
             split += 1
         if split > start and (text[split] == DASH or text[split] == DOT) and number(text, split + 1, tabs[0]) >= 0:
-            if text[split] == DOT or fields != 10:
+            if text[split] == DOT or fields != CONLLU_FIELDS:
                 continue
             position, last = number(text, start, split), number(text, split + 1, tabs[0])
-        rows[0, count], rows[1, count], rows[2, count], rows[4, count] = line, fields, position, begins
-        rows[6, count] = last
-        if fields != 10:
+        rows[LINE, count], rows[FIELDS, count], rows[ID, count], rows[BEGINS, count] = line, fields, position, begins
+        rows[RANGE_END, count] = last
+        if fields != CONLLU_FIELDS:
             return count + 1
         is_blank = tabs[6] == tabs[5] + 2 and text[tabs[5] + 1] == UNDERSCORE
-        rows[3, count] = -2 if is_blank else number(text, tabs[5] + 1, tabs[6])
-        rows[5, count] = says_no_space(text, tabs[8] + 1, tabs[9])
+        rows[HEAD, count] = -2 if is_blank else number(text, tabs[5] + 1, tabs[6])
+        rows[GLUES, count] = says_no_space(text, tabs[8] + 1, tabs[9])
         copy_field(text, tabs[0] + 1, tabs[5], words, word_offsets, count)
         copy_field(text, tabs[6] + 1, tabs[7], labels, label_offsets, count)
         count, begins = count + 1, begins * (last >= 0)

@@ -14,16 +14,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dsmstore.corpus import scanning
 from dsmstore.corpus.language import FUNCTION_WORDS, Language, among, matching
 from dsmstore.corpus.lemmas import lemmas_of
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
 
-SCANNING = "dsmstore.corpus.scanning"
-GLUED, SPACED, NEW_LINE = range(3)
-# A character's kind is the place of the last of these that it matches, or else 2: a mark that stands alone.
-KINDS = (r"[\pZ\p{Cc}\p{Cf}]", r"[\n\r\x{85}\x{2028}\x{2029}]", None, r"[\pL\pN\pM_\x{ad}\x{200c}\x{200d}]")
-LISTED_KINDS = ("0123456789", "-.‐‑", ",", "'’")
+SCANNING = scanning.__name__
+GLUED, SPACED, NEW_LINE = scanning.GLUED, scanning.SPACED, scanning.NEW_LINE
+# A character's kind is the last of these that it matches, or else a MARK, which stands alone.
+KINDS = {
+    scanning.SPACE: r"[\pZ\p{Cc}\p{Cf}]",
+    scanning.LINE_END: r"[\n\r\x{85}\x{2028}\x{2029}]",
+    scanning.LETTER: r"[\pL\pN\pM_\x{ad}\x{200c}\x{200d}]",
+}
+LISTED_KINDS = {scanning.DIGIT: "0123456789", scanning.JOINER: "-.‐‑", scanning.COMMA: ",", scanning.APOSTROPHE: "'’"}
 LAST_CHARACTER = 0x20000  # those beyond are rare ideographs, as this one is
 
 
@@ -115,10 +120,9 @@ def _kinds() -> Array:
     codes[0xD800:0xE000] = 0  # surrogates are not characters
     sizes = 1 + np.searchsorted([0x80, 0x800, 0x10000], codes, "right")
     characters = from_offsets(np.append(0, np.cumsum(sizes)), codes.tobytes().decode("utf-32-le").encode())
-    kinds = np.full(len(codes), KINDS.index(None), np.uint8)
-    for kind, pattern in enumerate(KINDS):
-        if pattern:
-            kinds[matching(characters, pattern)] = kind
-    for kind, members in enumerate(LISTED_KINDS, len(KINDS)):
+    kinds = np.full(len(codes), scanning.MARK, np.uint8)
+    for kind, pattern in KINDS.items():
+        kinds[matching(characters, pattern)] = kind
+    for kind, members in LISTED_KINDS.items():
         kinds[list(map(ord, members))] = kind
     return kinds

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dsmstore.embeddings.sentences import END, Sentences, nested
+from dsmstore.embeddings.layout import END
+from dsmstore.embeddings.sentences import Sentences, nested
 from dsmstore.formats.arrays import Array
 from dsmstore.reporting import task
 from dsmstore.resources import Resources

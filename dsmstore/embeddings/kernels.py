@@ -11,16 +11,14 @@ A matrix is words × parts × LANES. In the products, a row is named by the offs
 
 import numpy as np
 
+from dsmstore.embeddings.layout import END, GROUP, TILE
 from dsmstore.engines.intrinsics import prefetch
-from dsmstore.engines.lanes import FLOAT_LANES as LANES
 from dsmstore.engines.lanes import load_floats as load
 from dsmstore.engines.lanes import registers, spread, sums, total
 from dsmstore.engines.lanes import store_floats as store
+from dsmstore.engines.widths import FLOAT_LANES as LANES
 
-GROUP = 6  # input rows in a product
-TILE = 3  # output rows in a product
 USES = 4  # windows that one draw of a negative serves: a power of two
-END = -1
 HYPERVEC = False
 MARGIN = 0.05
 PULL = 3.0  # how fast HyperVec turns a vector, as a multiple of the rate

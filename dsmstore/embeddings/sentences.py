@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dsmstore.embeddings.layout import END
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
 
-END = -1
 BATCH_TOKENS = 20_000
 
 

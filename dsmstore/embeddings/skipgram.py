@@ -5,16 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from dsmstore.embeddings.hypervec import FLAT, Hierarchy
+from dsmstore.embeddings.layout import GROUP, TILE
 from dsmstore.embeddings.sentences import Sentences
 from dsmstore.embeddings.settings import Settings
 from dsmstore.engines.native import kernel
+from dsmstore.engines.widths import FLOAT_LANES as LANES
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import Array, aligned_zeros
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 
 KERNELS = "dsmstore.embeddings.kernels"
-LANES, GROUP, TILE = 16, 6, 3  # as the kernel has them
 NEGATIVE_POWER = 0.75
 LAST_RATE = 1e-4  # as a share of the first
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from dsmstore.embeddings.sentences import END
+from dsmstore.embeddings.layout import END
 from dsmstore.embeddings.table import look_up, norms
 from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import scripts

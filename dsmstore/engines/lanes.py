@@ -12,7 +12,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-LANES, FLOAT_LANES = 64, 16
+from dsmstore.engines.widths import FLOAT_LANES, LANES
+
 REGISTERS = 32
 INDEX = ir.IntType(32)
 

@@ -3,16 +3,18 @@
 Importing numba and loading a function from its own cache takes nearly half a second. So a kernel is
 compiled once to a C function, its machine code is kept in the user's cache folder, and later runs load
 that with llvmlite alone. A kernel's module is never imported: it may take arrays and numbers, must not
-allocate or raise, and runs without the GIL.
+allocate or raise, and runs without the GIL. Where that code cannot be loaded, plain numba runs the same
+function in each process.
 """
 
 import ctypes
 import hashlib
 import importlib.util
 import os
+import re
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -22,12 +24,13 @@ import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 
-from dsmstore.reporting import task
+from dsmstore.reporting import log, task
 
 Signature = tuple[tuple[str, int], ...]  # each argument's type and number of dimensions
+Entry = Callable[[object], int]
 
 ENTRY = "dsmstore_kernel"
-COMPILER = [Path(__file__).with_name(name) for name in ("native.py", "intrinsics.py", "lanes.py")]
+PACKAGE_IMPORT = re.compile(r"^from (dsmstore\.[\w.]+) import", re.MULTILINE)
 _lock = threading.Lock()
 
 
@@ -38,7 +41,8 @@ def kernel(module: str, function: str, overrides: str = "") -> Callable[..., int
         signature, words = [], []
         for argument in arguments:
             if isinstance(argument, np.ndarray):
-                assert argument.flags.c_contiguous
+                if not (argument.flags.c_contiguous and argument.dtype.isnative):
+                    raise ValueError(f"The kernel {function} takes only contiguous arrays in native byte order.")
                 signature.append((argument.dtype.name, argument.ndim))
                 words += [argument.ctypes.data, *argument.shape]
             else:
@@ -52,30 +56,54 @@ def kernel(module: str, function: str, overrides: str = "") -> Callable[..., int
 
 
 @cache
-def _load(module: str, function: str, overrides: str, signature: Signature) -> tuple[Any, object]:
-    spec = importlib.util.find_spec(module)
-    assert spec and spec.origin
-    source = "\n".join([Path(spec.origin).read_text(encoding="utf-8"), overrides, _entry(function, signature)])
+def _load(module: str, function: str, overrides: str, signature: Signature) -> tuple[Entry, object]:
+    """The kernel, and what owns its code."""
+    source = "\n".join([_source(module), overrides, _entry(function, signature)])
+    try:
+        if os.environ.get("DSMSTORE_PLAIN_NUMBA"):  # for a machine on which the loader crashes
+            raise RuntimeError("DSMSTORE_PLAIN_NUMBA is set")
+        address, owner = _link(source)
+    except (RuntimeError, OSError) as error:
+        log.debug(f"Plain numba runs {function}, since its machine code cannot be loaded: {error}")
+        owner = _compile(source)
+        address = owner.address
+    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(address), owner
+
+
+def _link(source: str) -> tuple[int, Any]:
+    """The address of the cached machine code, which is made first if need be, and the engine that holds it."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     machine = llvm.Target.from_default_triple().create_target_machine(*processor, opt=3, jit=True)
-    recipe = (source, processor, machine.triple, llvmlite.__version__, *map(Path.read_bytes, COMPILER))
+    recipe = (source, processor, machine.triple, llvmlite.__version__, _source(__name__), _imported(source))
     path = cache_folder() / "kernels" / hashlib.sha256(repr(recipe).encode()).hexdigest()[:32]
     code = _read(path)
     if code is None:
-        with task("Compiling a kernel, once", None):
-            code = machine.emit_object(_compile(source))
+        code = machine.emit_object(_standing_alone(_compile(source)))
         _write(path, code)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    # The engine owns the code, so it is kept with it.
-    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(engine.get_function_address(ENTRY)), engine
+    if not (address := engine.get_function_address(ENTRY)):
+        raise RuntimeError("it has no entry")
+    return address, engine
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dsmstore"
+
+
+def _source(module: str) -> str:
+    spec = importlib.util.find_spec(module)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(module)
+    return Path(spec.origin).read_text(encoding="utf-8")
+
+
+def _imported(source: str) -> list[str]:
+    """The source of all that it imports from this package, since their constants are compiled in too."""
+    return [text for one in map(_source, PACKAGE_IMPORT.findall(source)) for text in (one, *_imported(one))]
 
 
 def _entry(function: str, signature: Signature) -> str:
@@ -83,29 +111,49 @@ def _entry(function: str, signature: Signature) -> str:
     arguments, at = [], 0
     for dtype, dimensions in signature:
         shape = "".join(f"words[{at + 1 + axis}], " for axis in range(dimensions))
-        arguments.append(f"_array_at(words[{at}], ({shape}), _np.{dtype})" if shape else f"words[{at}]")
+        arguments.append(f"array_at(words[{at}], ({shape}), _np.{dtype})" if shape else f"words[{at}]")
         at += 1 + dimensions
-    return f"def _entry(words):\n    return {function}({', '.join(arguments)})\n"
+    imports = "import numpy as _np\nfrom dsmstore.engines.intrinsics import array_at\n"
+    return f"{imports}def _entry(words):\n    return {function}({', '.join(arguments)})\n"
 
 
 def _compile(source: str) -> Any:
+    """numba's C function for the entry."""
     import numba
 
-    from dsmstore.engines.intrinsics import array_at
-
-    names: dict[str, Any] = {"__name__": ENTRY, "_np": np, "_array_at": array_at}
-    exec(compile(source, "<kernel>", "exec"), names)
-    entry = names.pop("_entry")
+    names: dict[str, Any] = {"__name__": ENTRY}
     options: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-    for name, value in names.items():
-        if isinstance(value, FunctionType) and value.__module__ == ENTRY:
-            names[name] = numba.njit(value, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
-    compiled = numba.cfunc(numba.int64(numba.types.CPointer(numba.int64)), **options)(entry)
+    with task("Compiling a kernel, once", None), _compiling():
+        exec(compile(source, "<kernel>", "exec"), names)
+        entry = names.pop("_entry")
+        for name, value in names.items():
+            if isinstance(value, FunctionType) and value.__module__ == ENTRY:
+                inlined = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+                names[name] = numba.njit(value, **inlined, **options)
+        return numba.cfunc(numba.int64(numba.types.CPointer(numba.int64)), **options)(entry)
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """Set aside NUMBA_DISABLE_JIT and NUMBA_BOUNDSCHECK. A kernel cannot run as Python, and cannot raise."""
+    from numba.core import config
+
+    config.reload_config()  # or the first compilation would read the environment over these
+    before = config.DISABLE_JIT, config.BOUNDSCHECK
+    config.DISABLE_JIT, config.BOUNDSCHECK = 0, 0
+    try:
+        yield
+    finally:
+        config.DISABLE_JIT, config.BOUNDSCHECK = before
+
+
+def _standing_alone(compiled: Any) -> Any:
+    """Its LLVM module, which must run in a process that has not imported numba."""
     module = llvm.parse_assembly(compiled.inspect_llvm())
     module.get_function(compiled.native_name).name = ENTRY
-    # Anything else would be left unresolved in a process that has not imported numba.
     imports = [function.name for function in module.functions if function.is_declaration]
-    assert not [name for name in imports if name.startswith(("numba_", "NRT_"))], imports
+    if needed := [name for name in imports if name.startswith(("numba_", "NRT_"))]:
+        raise RuntimeError(f"it calls {', '.join(needed)}")
     return module
 
 
