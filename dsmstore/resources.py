@@ -1,9 +1,11 @@
-"""The threads and memory that a job may use."""
+"""The threads and memory that a job may use, and the folder in which it may keep things."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -11,6 +13,10 @@ Result = TypeVar("Result")
 
 # Below this much memory for each thread, batches would be too small to be worth a thread.
 LEAST_MEMORY_PER_THREAD = 32 << 20
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dsmstore"
 
 
 class Resources:

@@ -90,10 +90,6 @@ def _link(source: str) -> tuple[int, Any]:
     return address, engine
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dsmstore"
-
-
 def _source(module: str) -> str:
     spec = importlib.util.find_spec(module)
     if spec is None or spec.origin is None:

@@ -1,5 +1,6 @@
 """Finding a store's damaged files, and saying how each is mended."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -32,11 +33,13 @@ def verify(folder: Location, manifest: Manifest) -> None:
 
 @contextmanager
 def diagnosing(folder: Location, manifest: Manifest) -> Iterator[None]:
-    """Large files are read unchecked. So where reading a commit fails, see whether its files are the cause."""
+    """Where reading a commit fails, see whether its files are the cause, and name all that are damaged."""
     try:
         yield
     except Exception as error:
         folder = location(folder)
+        if isinstance(folder, S3Path) and (inner := re.search(r"(?m)^DamagedStoreError: (.*)", str(error))):
+            raise DamagedStoreError(inner[1]) from None  # it was raised inside DuckDB
         if isinstance(folder, S3Path) or not _may_be_damage(error) or not (faults := _faults(folder, manifest)):
             raise
         if faults.keys().isdisjoint(read_manifest(folder).files()):

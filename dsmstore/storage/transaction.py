@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from dsmstore.errors import DamagedStoreError, StoreError
 from dsmstore.formats.files.s3 import S3Path, location
 from dsmstore.reporting import log
+from dsmstore.storage.checksums import checksums
 from dsmstore.storage.manifest import (
     FIRST_COMMIT,
     MANIFEST,
@@ -22,13 +23,14 @@ from dsmstore.storage.manifest import (
     TABLES,
     File,
     Manifest,
-    checksum,
+    damaged,
     fault,
     has_lost_manifest,
     leads_outside,
     read_manifest,
     table_files,
 )
+from dsmstore.storage.verified import remember_written
 
 LOCK = ".dsmstore-lock"
 
@@ -47,9 +49,9 @@ class Transaction:
 
     def seal(self, path: Path, role: str, rows: int, extension: str = "parquet") -> File:
         """Name a finished scratch file after its content, ready for the manifest."""
-        digest = checksum(path)
+        digest, parts = checksums(path)
         _sync(path)
-        file = File(f"{TABLES}/{role}-{digest[:16]}.{extension}", rows, path.stat().st_size, digest)
+        file = File(f"{TABLES}/{role}-{digest[:16]}.{extension}", rows, path.stat().st_size, digest, parts)
         self._sealed[file.path] = path
         return file
 
@@ -58,7 +60,7 @@ class Transaction:
         files = list(files)
         for file in files:
             if file.path not in self._sealed and file not in self._sound and (found := fault(self.folder, file)):
-                raise DamagedStoreError(f"{self.folder / file.path} {found}. Run: dsmstore check {self.folder}")
+                raise damaged(self.folder, file, found)
             self._sound.add(file)
         return [self._sealed.get(file.path, self.folder / file.path) for file in files]
 
@@ -83,13 +85,16 @@ class Transaction:
             with suppress(PermissionError):
                 _sync(self.folder.resolve().parent)
         (self.folder / TABLES).mkdir(exist_ok=True)
-        for name in sorted(live & self._sealed.keys()):
+        new = {file.path: file for file in manifest.files() if file.path in self._sealed}
+        for name in sorted(new):
             self._sealed.pop(name).replace(self.folder / name)
         for path in (draft, self.folder / TABLES, self.folder):
             _sync(path)
         draft.replace(self.folder / MANIFEST)
         self.manifest, self.has_committed = manifest, True
         _sync(self.folder)
+        for name, file in new.items():
+            remember_written(self.folder / name, file.sha256)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import pytest
 
 import dsmstore
 from dsmstore.spaces import scoring
-from dsmstore.storage import manifest
+from dsmstore.storage import verified
 from dsmstore.storage.manifest import read_manifest
 
 
@@ -60,7 +60,7 @@ def test_no_flipped_bit_in_a_small_table_gives_an_answer(folder):
 
 def test_a_large_table_that_cannot_be_read_is_named(folder, monkeypatch, thorough, cli):
     """Large files are read unchecked, so a flip may give a wrong answer, but never a crash or another error."""
-    monkeypatch.setattr(manifest, "ALWAYS_CHECKED", 0)
+    monkeypatch.setattr(verified, "ALWAYS_CHECKED", 0)
     monkeypatch.setattr(scoring, "MOST_JOINED_FOR_SEARCH", 0)
     draw, tables = random.Random(0), list(read_manifest(folder).files())
     for _ in range(600 if thorough else 8):
@@ -135,7 +135,7 @@ def test_the_only_source_is_mended_too(zoo, tmp_path):
 
 @pytest.mark.parametrize(("role", "command"), [("weights", "svd"), ("vectors", "retrofit"), ("tuples", "retrofit")])
 def test_damage_never_spreads_to_what_is_built(folder, cli, monkeypatch, role, command):
-    monkeypatch.setattr(manifest, "ALWAYS_CHECKED", 0)
+    monkeypatch.setattr(verified, "ALWAYS_CHECKED", 0)
     for path in folder.glob(f"tables/{role}-*"):
         flip(path)
     assert "does not match its checksum" in cli("vectors", command, folder, code=4).stderr

@@ -1,4 +1,5 @@
 import gzip
+import shutil
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ from polars.testing import assert_frame_equal
 
 import dsmstore
 from dsmstore.spaces import build, scoring
+from tests.storage.test_format1 import FROZEN
 from tests.warehouses import services
 from tests.warehouses.samples import awkward_tuples, many_tuples, table, tuples_of
 from tests.warehouses.services import HOST, S3_KEY, S3_SECRET
@@ -69,6 +71,24 @@ def test_only_the_needed_row_groups_are_fetched(bucket, large, relay, cli, monke
     assert_frame_equal(*(pl.read_csv(text.encode(), separator="\t") for text in (remote, local)))
     (weights,) = large.path.glob("tables/weights-*")
     assert 0 < counter.bytes < weights.stat().st_size / 4
+
+
+@pytest.mark.parametrize("command", [["discover", "w0100", "-m", "invcl"], ["sql", "SELECT sum(weight) FROM features"]])
+def test_each_part_is_verified_as_it_is_fetched(bucket, large, cli, tmp_path, command):
+    (weights,) = shutil.copytree(large.path, tmp_path / "s").glob("tables/weights-*")
+    content = bytearray(weights.read_bytes())
+    content[len(content) // 2] ^= 1
+    weights.write_bytes(content)
+    said = cli(command[0], bucket.upload(tmp_path / "s", "s"), *command[1:], code=4).stderr
+    assert f"{weights.name} does not match its checksum" in said
+
+
+def test_a_store_of_format_1_is_verified_whole(bucket, cli, tmp_path):
+    folder = shutil.copytree(FROZEN / "store", tmp_path / "s")
+    assert "lion" in cli("sql", bucket.upload(folder, "sound"), "FROM embeddings").stdout
+    (vectors,) = folder.glob("tables/vectors-*")
+    vectors.write_bytes(vectors.read_bytes().replace(b"lion", b"lIon"))
+    cli("sql", bucket.upload(folder, "damaged"), "FROM embeddings", code=4)
 
 
 def test_nothing_writes_to_it(bucket, zoo, write, cli, tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -62,6 +62,14 @@ class S3Path:
         with _asking(self):
             download = _Download(self, self._bucket.client.open_input_file(str(self.key)))
         return io.BufferedReader(download, buffering) if buffering else download
+
+    @property
+    def is_verified(self) -> bool:
+        return str(self.key) in self._bucket.checks
+
+    def verify_parts(self, size: int, check: Callable[[int, bytes], None]) -> None:
+        """From now on, fetch this object in whole parts of `size` bytes, and hand each to `check` with its number."""
+        self._bucket.checks[str(self.key)] = size, check
 
     def read_bytes(self) -> bytes:
         """Always the latest content, unlike the size that `stat` remembers."""
@@ -129,6 +137,7 @@ class _Bucket:
     def __init__(self, name: str) -> None:
         self.name = name
         self.sizes: dict[str, int] = {}
+        self.checks: dict[str, tuple[int, Callable[[int, bytes], None]]] = {}
 
     @cached_property
     def client(self) -> Any:
@@ -179,10 +188,27 @@ class _Download(io.RawIOBase):
     def read(self, size: int | None = -1) -> bytes:
         left = max(0, self._file.size() - self.tell())
         size = left if size is None or size < 0 else min(size, left)
-        with _asking(self._path):
-            data: bytes = self._file.read_at(size, self.tell()) if size else b""
+        data = (self._verified if self._path.is_verified else self._fetch)(self.tell(), size) if size else b""
         self.seek(len(data), os.SEEK_CUR)
         return data
+
+    def _fetch(self, start: int, size: int) -> bytes:
+        with _asking(self._path):
+            return bytes(self._file.read_at(min(size, self._file.size() - start), start))
+
+    def _verified(self, start: int, size: int) -> bytes:
+        """The next read is often in the last part of this one, so that is kept."""
+        part, check = self._path._bucket.checks[str(self._path.key)]
+        first, stop = start // part, -(-(start + size) // part)
+        number, held = getattr(self._own, "last", (-1, b""))
+        held = held if number == first else b""
+        if (missing := first + bool(held)) < stop:
+            fetched = self._fetch(missing * part, (stop - missing) * part)
+            for at in range(stop - missing):
+                check(missing + at, fetched[at * part : (at + 1) * part])
+            held += fetched
+        self._own.last = stop - 1, held[(stop - 1 - first) * part :]
+        return held[start - first * part :][:size]
 
     def readinto(self, buffer: Any) -> int:
         data = self.read(len(buffer))
