@@ -5,7 +5,7 @@ import zlib
 
 from dsmstore.formats.files.s3 import Location
 
-LEAST_PART_BYTES, MOST_PARTS = 1 << 16, 256
+LEAST_PART_BYTES, MOST_PARTS = 1 << 13, 256
 DIGITS = 8  # of a CRC-32, in hex
 
 

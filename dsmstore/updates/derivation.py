@@ -17,6 +17,7 @@ from dsmstore.corpus.patterns import STATEMENTS, Patterns, PlainPatterns
 from dsmstore.corpus.reader import Corpus
 from dsmstore.corpus.terms import load_terms
 from dsmstore.corpus.tokenised import Part, Tokenised
+from dsmstore.corpus.tokens import normalised
 from dsmstore.formats.arrays import to_arrow, to_numpy, to_table
 from dsmstore.formats.documents.blocks import Block, block_bytes
 from dsmstore.formats.inputs.tuples import TupleBatch
@@ -75,10 +76,11 @@ class Reader:
         return self._text.resources.map(read, blocks)
 
     def inflections(self) -> pa.Table:
-        """The forms that count as another word, in lower case."""
+        """The forms that count as another word, and the names that only look as if they did."""
         lexicon = self.corpus.lexicon
         words = pc.utf8_lower(lexicon.entries.take(to_arrow(lexicon.of_form)))
-        return to_table(word=words, form=lexicon.lowered).filter(pc.not_equal(words, lexicon.lowered))
+        kept = to_arrow(to_numpy(pc.not_equal(words, lexicon.lowered)) | lexicon.is_name)
+        return to_table(word=words.filter(kept), form=normalised(lexicon.forms.filter(kept), lower=False))
 
     @cached_property
     def _patterns(self) -> Patterns:
