@@ -25,6 +25,7 @@ import llvmlite.binding as llvm
 import numpy as np
 
 from dsmstore.reporting import log, task
+from dsmstore.resources import cache_folder
 
 Signature = tuple[tuple[str, int], ...]  # each argument's type and number of dimensions
 Entry = Callable[[object], int]
