@@ -41,7 +41,7 @@ class Task:
         return name
 
     def plain(self):
-        return self.trained("default", self.corpus, terms=self.listed)
+        return self.trained("default", self.corpus, terms=self.listed, preset="topical")
 
     def report(self, title, embedding, method, **options):
         answers = self.store.discover(self.terms, method, embedding=embedding, semeval=True, **options)["answers"]

@@ -25,7 +25,8 @@ def train(
         Option("--name", metavar="NAME", help="The new embedding: default, or with --init the method's name."),
     ] = None,
     preset: Annotated[
-        str | None, Option(metavar="P", help="adapt: 100,000 words, 300 dimensions, a window of 5, 20 negatives.")
+        str | None,
+        Option(metavar="P", help="topical: related words, not like ones. adapt: the ADAPT system's settings."),
     ] = None,
     terms: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Terms that get vectors of their own. Repeatable.")
@@ -36,7 +37,7 @@ def train(
     dimensions: Annotated[int | None, _setting("dimensions", "The length of a vector.")] = None,
     window: Annotated[int | None, _setting("window", "Words on each side, within a sentence.")] = None,
     negatives: Annotated[int | None, _setting("negatives", "Negative samples for each pair.")] = None,
-    epochs: Annotated[int | None, _setting("epochs", "Passes over the corpus.")] = None,
+    epochs: Annotated[int | None, _setting("epochs", "Passes over the corpus; a small one gets up to 15.")] = None,
     learning_rate: Annotated[float | None, _setting("learning_rate", "The first rate; it falls to 0.")] = None,
     sample: Annotated[float | None, _setting("sample", "Thin out words above this share; 0 keeps all.")] = None,
     min_count: Annotated[int | None, _setting("min_count", "Leave out rarer words, but for --terms.")] = None,

@@ -7,25 +7,38 @@ from typing import Any
 from dsmstore.errors import UsageError, unknown_choice
 
 METHODS = ("sgns", "hypervec", "walks")
+MOST_ADDED_EPOCHS = 15
+ENCODED = "encoded"  # the usual name of an embedding by a pretrained encoder
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True)
 class Settings:
+    """A narrow window finds words that are alike, such as siblings, and a wide one words of the same topic."""
+
     dimensions: int = 128
-    window: int = 10
+    window: int = 2
     negatives: int = 5
     epochs: int = 5
-    learning_rate: float = 0.15
-    sample: float = 1e-4
+    learning_rate: float = 0.08
+    sample: float = 1e-3
     min_count: int = 5
     max_words: int = 1_000_000
     walks: int = 100
     seed: int = 1
+    centred: bool = True  # whether the direction that all vectors share is taken out
+    least_tokens: int = 20_000_000  # a corpus that gives fewer in `epochs` gets more epochs
+
+    def for_corpus(self, tokens: int) -> "Settings":
+        wanted = math.ceil(self.least_tokens / max(1, tokens))
+        return replace(self, epochs=max(self.epochs, min(wanted, MOST_ADDED_EPOCHS)))
 
 
-# The paper names no subsampling, rate or epochs, so those stay as they are by default.
-PRESETS = {"adapt": Settings(dimensions=300, window=5, negatives=20, min_count=1, max_words=100_000)}
+TOPICAL = Settings(window=10, learning_rate=0.15, sample=1e-4, centred=False, least_tokens=0)
+# The paper names no subsampling, rate or epochs.
+ADAPT = replace(TOPICAL, dimensions=300, window=5, negatives=20, min_count=1, max_words=100_000)
+PRESETS = {"adapt": ADAPT, "topical": TOPICAL}
 LIMITS = {
     "dimensions": (1, 10_000),
     "window": (1, 1000),
@@ -49,4 +62,4 @@ def choose_settings(preset: str | None, given: dict[str, Any]) -> Settings:
         if not isinstance(value, int | type(getattr(settings, name))) or not low <= value <= high:
             span = f"{low} or more" if high == math.inf else f"from {low} to {high:,}"
             raise UsageError(f"--{name.replace('_', '-')} must be {span}, not {value!r}.")
-    return replace(settings, **given)
+    return replace(settings, **given, least_tokens=0 if "epochs" in given else settings.least_tokens)

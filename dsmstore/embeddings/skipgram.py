@@ -61,6 +61,13 @@ class SkipGram:
         if not np.isfinite(self.vectors).all():
             raise UsageError("Training diverged, so nothing was stored. Lower --learning-rate.")
 
+    def centre(self) -> None:
+        """Take out the direction that all vectors share, which makes every two words look alike (Mu et al. 2018)."""
+        lengths = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))[:, None]
+        self.vectors /= lengths
+        self.vectors -= self.vectors.mean(axis=0, dtype=np.float64)
+        self.vectors *= lengths
+
     def _run(self, title: str, epochs: int, hierarchy: Hierarchy, mobility: int) -> None:
         settings, sizes = self._settings, self._sentences.sizes
         train, total = kernel(KERNELS, "train", f"HYPERVEC = {hierarchy is not FLAT}"), epochs * int(sizes.sum())

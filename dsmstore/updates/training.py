@@ -1,7 +1,7 @@
 """Training an embedding: skip-gram on a corpus, with or without what a taxonomy adds."""
 
+import dataclasses
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,7 +50,9 @@ def train(
 ) -> None:
     """`options` are those of `read_corpus`, and the fields of `Settings`. No corpora means the store's text."""
     reading = {option: options.pop(option) for option in READING if option in options}
-    settings, method = choose_settings(preset, options), method.lower()
+    method = method.lower()
+    preset = preset or (None if method == "sgns" else "topical")
+    settings = choose_settings(preset, options)
     _check(method, taxonomy)
     # Refining never replaces the vectors that it starts from, unless it is told to.
     name = name or (DEFAULT_EMBEDDING if init is None else "refined" if init == method else method)
@@ -118,8 +120,13 @@ def _train(
 ) -> None:
     sentences, session, method = Sentences(new.transaction.scratch()), new.session, recipe["method"]
     _fill(sentences, session, corpora, known if method == "walks" else None, settings)
+    if start is None:
+        settings = settings.for_corpus(int(sentences.counts.sum()))
+    else:  # as the words that keep their vectors are
+        settings = dataclasses.replace(settings, centred=settings.centred and bool(recipe["init"].get("centred")))
     vectors = _learn(sentences, session, known if method == "hypervec" else None, start, settings)
-    used = {key: value for key, value in asdict(settings).items() if key != "walks" or method == "walks"}
+    unused = ("least_tokens",) if method == "walks" else ("least_tokens", "walks")
+    used = {key: value for key, value in dataclasses.asdict(settings).items() if key not in unused}
     new.add(vectors, recipe | used | {"threads": session.resources.threads})
 
 
@@ -164,6 +171,8 @@ def _learn(
     model = SkipGram(sentences, settings, resources)
     if start is None:
         model.train(hierarchy)
+        if settings.centred:
+            model.centre()
         return Vectors(words, model.vectors, to_arrow(sentences.counts))
     rows = look_up(session, words, start.words)
     if not (rows >= 0).any():
@@ -172,6 +181,8 @@ def _learn(
     model.vectors[rows >= 0] = start.matrix[rows[rows >= 0]]
     model.fit_contexts()
     model.train(hierarchy)
+    if settings.centred:
+        model.centre()
     return _with_the_rest(Vectors(words, model.vectors, to_arrow(sentences.counts)), start, rows)
 
 

@@ -65,7 +65,8 @@ def test_the_vocabulary_is_the_commonest_words(tmp_path, write, vectors_of):
 
 def test_a_window_stays_within_its_sentence(tmp_path, write, vectors_of):
     corpus = write("Some words here. Alone. Other words there.\n" * 200, "c.txt")
-    short, long = (vectors_of(dsmstore.train(tmp_path / "s", corpus, threads=1, epochs=n, sample=0)) for n in (1, 2))
+    plain = {"preset": "topical", "threads": 1, "sample": 0}
+    short, long = (vectors_of(dsmstore.train(tmp_path / "s", corpus, epochs=n, **plain)) for n in (1, 2))
     assert np.array_equal(short["alone"], long["alone"])
     assert not np.array_equal(short["here"], long["here"])
 
@@ -121,6 +122,10 @@ def test_a_model_that_cannot_fit_is_refused(tmp_path, write):
 
 def test_refining_starts_from_an_embedding_and_keeps_it(tmp_path, topics, vectors_of):
     store = dsmstore.train(tmp_path / "s", topics, **QUICK)
+    store.train(topics, init="default", name="again", epochs=1, sample=0, seed=9)
+    again = vectors_of(store, "again")
+    assert min(cosine(again[word], vector) for word, vector in vectors_of(store).items()) > 0.7
+    store.train(topics, preset="topical", **QUICK)
     given = {word.upper(): vector for word, vector in vectors_of(store).items()} | {"other": np.ones(24, np.float32)}
     store.import_vectors({"word": list(given), "vector": list(given.values())}, name="given")
     store.train(topics, init="given", epochs=1, sample=0, seed=9)
@@ -130,3 +135,15 @@ def test_refining_starts_from_an_embedding_and_keeps_it(tmp_path, topics, vector
     assert recipe(store, "sgns")["init"]["name"] == "given" and len(vectors_of(store, "given")) == 97
     with pytest.raises(UsageError, match="has 24 dimensions"):
         store.train(topics, init="given", dimensions=25)
+
+
+def test_the_defaults_give_a_small_corpus_more_epochs_and_take_the_mean_direction_out(topics, tmp_path, vectors_of):
+    def trained(name, **options):
+        store = dsmstore.train(tmp_path / name, topics, threads=1, **options)
+        vectors = np.array(list(vectors_of(store).values()))
+        shared = np.linalg.norm((vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).mean(axis=0))
+        return store.info()["details"][-1], shared
+
+    (default, centred), (topical, plain) = trained("a"), trained("b", preset="topical")
+    assert "epochs 15" in default and "epochs 5" in topical and "epochs 2" in trained("c", epochs=2)[0]
+    assert centred < 0.02 and plain > 0.2
