@@ -14,7 +14,8 @@ LEAST_AS_NOUN = 0.2  # the share of its uses that follow a determiner or a prepo
 MOST_AS_VERB = 0.2  # the share of its head's uses that look like a verb's
 LEAST_PMI = 5.0  # bits, between its words
 LEAST_SHARE = 0.04  # of the uses of its rarest word
-MOST_PROPER_MODIFIERS = 3  # a head with more, as `actor` has in `American actor`, makes no set phrase with them
+# `American actor` is no set phrase: `actor` goes with many names, and `American` with many nouns.
+MOST_PROPER_MODIFIERS, MOST_HEADS = 3, 60
 
 
 def are_units(features: Features, scores: Array) -> Array:
@@ -28,6 +29,12 @@ def are_units(features: Features, scores: Array) -> Array:
     def modifier(*names: str) -> Array:
         return np.asarray(np.sum([features.word[name] for name in names], axis=0)[modifiers])
 
+    def partners(column: int) -> Array:
+        """In how many phrases of a name and a common noun each candidate's word has this place."""
+        rows = features.rows[features.forms[:, column]]
+        return np.bincount(rows, is_proper)[rows]
+
+    is_proper = use["mixed_case"] > 0.5
     freedom = neighbours[:, :, : Kind.NAME].sum(axis=2).min(axis=1) / counts
     is_whole = (features.sizes > 1) & (np.maximum(use["left_nested"], use["right_nested"]) <= MOST_NESTED)
     is_term = (scores >= LEAST_SCORE) & (counts >= LEAST_COUNT_OF_A_TERM) & (freedom > 0)
@@ -47,8 +54,6 @@ def are_units(features: Features, scores: Array) -> Array:
     )
     if features.head == -1:
         is_noun &= (head("participle") == 0) & (length == features.sizes) & (use["plural_modifier"] < 0.9)
-    is_proper = use["mixed_case"] > 0.5
-    head_rows = features.rows[features.forms[:, features.head]]
-    is_plain = ~is_proper | (np.bincount(head_rows, is_proper)[head_rows] <= MOST_PROPER_MODIFIERS)
+    is_plain = ~is_proper | (partners(features.head) <= MOST_PROPER_MODIFIERS) & (partners(features.modifier) <= MOST_HEADS)
     is_set_phrase = is_noun & is_plain & (freedom >= LEAST_FREEDOM)
     return np.asarray(is_whole & (is_term & is_plain | holds & (is_name | is_set_phrase)))
