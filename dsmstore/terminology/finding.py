@@ -36,6 +36,7 @@ def find_terms(text: Tokenised, listed: pa.Array, lower: bool = True, network: N
     """A `listed` term keeps its spelling, and is never made a variant of another."""
     with task("Finding terms", None):
         words, given = Words(text), pl.Series(listed, dtype=pl.String)
+        pa.default_memory_pool().release_unused()  # NumPy and polars, which work from here on, cannot reuse it
         candidates = count_candidates(text, words)
         features = Features(candidates, words)
         scores = (network or fitted_network()).scores(features)
