@@ -54,6 +54,8 @@ def are_units(features: Features, scores: Array) -> Array:
     )
     if features.head == -1:
         is_noun &= (head("participle") == 0) & (length == features.sizes) & (use["plural_modifier"] < 0.9)
-    is_plain = ~is_proper | (partners(features.head) <= MOST_PROPER_MODIFIERS) & (partners(features.modifier) <= MOST_HEADS)
+    is_plain = ~is_proper | (partners(features.head) <= MOST_PROPER_MODIFIERS) & (
+        partners(features.modifier) <= MOST_HEADS
+    )
     is_set_phrase = is_noun & is_plain & (freedom >= LEAST_FREEDOM)
     return np.asarray(is_whole & (is_term & is_plain | holds & (is_name | is_set_phrase)))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import dsmstore
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.documents.readers import format_of, read_document, readable
 from tests.formats.documents import pdf, word
@@ -103,3 +104,28 @@ def test_each_kind_that_is_passed_over_is_named(caplog):
     files = list(map(Path, ["a.txt", "b.PNG", "c.png", "d.pptx", "~$e.docx", "e.docx", "wiki_00"]))
     assert [file.name for file in readable(files, "docs")] == ["a.txt", "e.docx", "wiki_00"]
     assert "2 .png files, 1 .pptx file, 1 Word lock file in docs" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "pairs"),
+    [
+        (
+            "SHED NOTES\n\nBehind the shed we kept some tools such\nas rakes and hoes. A hoe is a kind of\ntool too.\n",
+            {("rake", "tool"), ("hoe", "tool")},
+        ),
+        ("It is not true that a\nbat is a bird. Birds such as\nwrens nest here.\n", {("wren", "bird")}),
+        (
+            '<doc id="1" url="?curid=1" title="Tuba">\nTuba\n\nThe tuba () is an instrument.<br>Gases such as '
+            '<a href="Neon">neon</a> and&nbsp;argon are rare.\n</doc>\n',
+            {("tuba", "instrument"), ("neon", "gas"), ("argon", "gas")},
+        ),
+        (
+            "We saw ﬁne ﬂow\xaders such as tu-\nlips and forget-\nme-nots.\n",
+            {("tulip", "flower"), ("forget-me-not", "flower")},
+        ),
+    ],
+)
+def test_the_pairs_of_laid_out_text(tmp_path, write, text, pairs):
+    store = dsmstore.extract(tmp_path / "store", write(text, "notes"))
+    assert set(store.sql("SELECT hyponym, hypernym FROM isa").rows()) == pairs
+    assert not {"href", "nbsp", "curid"} & set(store.sql("FROM words")["word"])

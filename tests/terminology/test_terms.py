@@ -135,10 +135,15 @@ def test_from_a_folder_of_mixed_documents_to_a_term_list(cli, write, tmp_path):
     write(pdf(["Devices such as anemo-", "meters stand on the nacelle."]), "docs/mast.pdf")
     write(pdf([]), "docs/scan.pdf")
     write(b"\x89PNG\r\n\0", "docs/logo.png")
+    write(b"\x01\0\0\0\x02", "docs/readings.dat")
+    write("speed,power\n3,14\n", "docs/curve.csv")
+    write('{\n "theme": "dark"\n}\n', "docs/settings.json")
+    write("id,text\n1,A vane is a sensor.\n", "docs/notes.csv")
     said = cli("build", tmp_path / "s", tmp_path / "docs").stderr
-    assert "scan.pdf" in said and "1 .png file" in said
+    assert all(name in said for name in ("scan.pdf", "1 .png file", "1 .dat file", "curve.csv", "settings.json"))
     cli("terms", tmp_path / "s", "-k", 12, "-o", tmp_path / "terms.csv")
-    assert "anemometer\tdevice" in cli("sql", tmp_path / "s", "FROM isa").stdout
+    pairs = cli("sql", tmp_path / "s", "FROM isa").stdout
+    assert "anemometer\tdevice" in pairs and "vane\tsensor" in pairs
     cli("extract", tmp_path / "listed", tmp_path / "docs", "--terms", tmp_path / "terms.csv")
     assert "wind turbine" in words(dsmstore.open(tmp_path / "listed"))
     assert "Training" in said and "Training" not in cli("build", tmp_path / "s", tmp_path / "docs").stderr

@@ -20,6 +20,7 @@ from dsmstore.formats.files.streams import STANDARD_INPUT, TextStream, check_utf
 from dsmstore.formats.tables.chunks import Chunk, as_text
 from dsmstore.formats.tables.layout import column_key
 from dsmstore.formats.tables.reader import EXTENSIONS, Shape, open_table
+from dsmstore.reporting import counted, listed, log
 from dsmstore.resources import Resources
 
 FORMATS = ("text", "conllu", *readers.DOCUMENT_FORMATS, "jsonl", "parquet", "arrow", "csv", "tsv")
@@ -32,6 +33,10 @@ LOOKS_JSON = re.compile(rb'\s*\{\s*"[^\n]*\}\s*\n')
 LONGEST_TITLE = 200  # characters
 ROWS_AT_ONCE = 1000
 TAIL = 1 << 16  # how far from its end a block may be cut
+
+
+class NoTextColumn(InputError):
+    """A table that is sound, but is no corpus."""
 
 
 class Prose(TextStream):
@@ -93,6 +98,19 @@ class CorpusInput:
             return format == "conllu"
         stream = Prose(self._source, self._reading.encoding)
         return self._format_of(next(stream.blocks(LEAST_BYTES), b"")) == "conllu"
+
+    def is_table(self) -> bool:
+        return self._named_format() not in (None, "text", "conllu", *readers.DOCUMENT_FORMATS)
+
+    def has_text(self) -> bool:
+        """Whether a table has a column of text. A `.json` file that is not JSON Lines has none."""
+        try:
+            next(self.blocks(), None)
+        except InputError as error:
+            if isinstance(error, NoTextColumn) or extension(self._source) == ".json":
+                return False
+            raise
+        return True
 
     def blocks(self, size: int = MOST_BYTES) -> Iterator[Block]:
         """A block for each document, or several for a long one."""
@@ -175,7 +193,9 @@ class CorpusInput:
         if text is None:
             cause = f"it has no column named {asked or 'text'!r}"
             choices = ", ".join(name[:40] for name in header[:20])
-            raise InputError(self.name, cause, f"Give --input-format text, or choose one with --text-column: {choices}")
+            raise NoTextColumn(
+                self.name, cause, f"Give --input-format text, or choose one with --text-column: {choices}"
+            )
         return next((keys.index(name) for name in NAME_COLUMNS if name in keys and name != keys[text]), None), text
 
     def _csv(self) -> Iterator[Block]:
@@ -217,9 +237,20 @@ def open_corpora(corpora: Sequence[Any], resources: Resources, reading: Reading)
         files = files if reading.format else readers.readable(files, name)
         if not files:
             raise InputError(name, "it holds no text", "Check the path")
-        return CorpusArgument(name, [CorpusInput(file, resources, reading) for file in files])
+        return CorpusArgument(name, _without_data([CorpusInput(file, resources, reading) for file in files], reading))
 
     return list(map(opened, corpora))
+
+
+def _without_data(inputs: list[CorpusInput], reading: Reading) -> list[CorpusInput]:
+    """Beside documents, a table with no column of text is their data or their settings."""
+    tables = [one for one in inputs if one.is_table()]
+    if reading.column or len(tables) == len(inputs):
+        return inputs
+    if data := [one for one in tables if not one.has_text()]:
+        named = listed([one.name for one in data])
+        log.warning(f"Passed over {counted(len(data), 'table')} with no column of text: {named}.")
+    return [one for one in inputs if one not in data]
 
 
 def _utf8(contents: Iterator[bytes], name: str) -> Iterator[bytes]:

@@ -1,5 +1,6 @@
 """Documents in their own formats as clean UTF-8, with a paragraph on each line."""
 
+import codecs
 import re
 import sys
 from collections import Counter
@@ -9,7 +10,8 @@ from pathlib import Path
 from dsmstore.formats.documents.markup import html_text, markdown_text, wiki_articles
 from dsmstore.formats.documents.office import pdf_text, word_text
 from dsmstore.formats.documents.unwrapping import plain_letters, unwrapped
-from dsmstore.formats.files.streams import TextStream, check_utf8, extension, reading
+from dsmstore.formats.files.streams import COMPRESSIONS, TextStream, check_utf8, extension, reading
+from dsmstore.formats.tables.reader import EXTENSIONS
 from dsmstore.reporting import counted, log
 
 DOCUMENT_FORMATS = ("html", "markdown", "wikiextractor", "pdf", "docx")
@@ -36,12 +38,28 @@ def format_of(path: Path, start: bytes = b"") -> str | None:
 
 def readable(files: Sequence[Path], source: str) -> list[Path]:
     """The files of a folder that may hold prose. It says which kinds it passes over."""
-    skipped = {file for file in files if extension(file) in NOT_PROSE.split() or file.name.startswith("~$")}
+    skipped = {file for file in files if _is_not_prose(file)}
     if skipped:
-        kinds = Counter("Word lock" if file.name.startswith("~$") else extension(file) for file in skipped)
+        kinds = Counter("Word lock" if file.name.startswith("~$") else extension(file) or "binary" for file in skipped)
         named = ", ".join(counted(count, f"{kind} file") for kind, count in sorted(kinds.items()))
         log.warning(f"Passed over {named} in {source}. To use their text, save it as PDF, .docx, HTML or plain text.")
     return [file for file in files if file not in skipped]
+
+
+def _is_not_prose(file: Path) -> bool:
+    """A file of no known kind is judged by its first bytes. In UTF-16, text has zero bytes too."""
+    kind = extension(file)
+    if kind in NOT_PROSE.split() or file.name.startswith("~$"):
+        return True
+    if (
+        kind in (".txt", ".csv", *BY_EXTENSION, *EXTENSIONS)
+        or file.suffix.lower() in COMPRESSIONS
+        or not file.is_file()
+    ):
+        return False
+    with reading(str(file)), file.open("rb") as opened:
+        start = opened.read(1024)
+    return b"\0\0" in start and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def read_document(

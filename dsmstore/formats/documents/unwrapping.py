@@ -34,7 +34,7 @@ UNFINISHED = (
 SUSPENDING = {"and", "or", "to", "et", "ou", "und", "oder", "bzw", "y", "o", "e"}  # as in "pre- and post-war"
 LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 BROKEN = "\ufffe"  # no text has this character: it stands for a hyphen at the end of a line
-KNOWN_WORD = 3.0  # a Zipf frequency: once in a million words
+KNOWN_WORD, COMMON_WORD = 3.0, 4.0  # Zipf frequencies: once and ten times in a million words
 RARER_THAN_ITS_HALVES = 2.0
 
 
@@ -147,7 +147,7 @@ def _whole_words(text: str, language: str) -> str:
     """Put a hyphen or nothing for each BROKEN: as the text spells the word elsewhere, or else as the language does."""
     pieces = text.split(BROKEN)
     firsts = [re.split(r"[^\w-]", piece[-60:])[-1] for piece in pieces[:-1]]
-    seconds = [re.split(r"\W", piece[:60])[0] for piece in pieces[1:]]
+    seconds = [re.split(r"[^\w-]", piece[:60])[0] for piece in pieces[1:]]
     elsewhere = set(re.findall(rf"[\w{BROKEN}]+(?:-\w+)*", text.lower()))
     asked = [word.lower() for first, second in zip(firsts, seconds, strict=True) for word in _readings(first, second)]
     frequencies = zipf_frequencies(to_texts(asked), language).reshape(-1, 3).tolist()
@@ -156,7 +156,7 @@ def _whole_words(text: str, language: str) -> str:
 
 
 def _readings(first: str, second: str) -> tuple[str, str, str]:
-    first = first.rpartition("-")[2]
+    first, second = first.rpartition("-")[2], second.partition("-")[0]
     return first, second, first + second
 
 
@@ -168,6 +168,8 @@ def _joint(first: str, second: str, frequencies: list[float], elsewhere: set[str
         return ""
     if len(first) < 2 or not (first[-1] + second[:1]).isalpha() or first[-1].isupper() != second[:1].isupper():
         return "- " if second in SUSPENDING else "-"
+    if "-" in first + second and min(halves) >= COMMON_WORD > closed:  # as in `up-to-date`
+        return "-"
     if closed >= KNOWN_WORD or (closed and closed > min(halves) - RARER_THAN_ITS_HALVES):
         return ""
     if second in SUSPENDING:
