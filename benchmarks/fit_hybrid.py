@@ -10,16 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from discovery_data import PAIRS, TASKS, Data, is_for_tuning
 
-from dsmstore.discovery.hybrid.learning import Lesson, learn
+import dsmstore
+from dsmstore.discovery.hybrid.candidates import hypernym_pool
+from dsmstore.discovery.hybrid.features import cheap_features, inclusion_features
+from dsmstore.discovery.hybrid.indexing import build_index
 from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.hybrid.ranker import pool
-from dsmstore.discovery.hybrid.signals import inclusion, signals
-from dsmstore.discovery.hybrid.votes import Block
+from dsmstore.discovery.hybrid.similarity import Similarity
+from dsmstore.discovery.hybrid.training import RankingLoss, fit
+from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.discovery.hybrid.weights import PROFILES, TABLE
-from dsmstore.discovery.inputs import load_terms
-from dsmstore.engines.duck import Session
-from dsmstore.storage.manifest import read_manifest
-from dsmstore.surface.catalog import open_reader
+from dsmstore.formats.arrays import to_texts
+from dsmstore.words.ranking import Candidates
 
 EVERYTHING = ("space", "vector", "isa")
 # Each store is also read with parts of its evidence hidden. The numbers say how much each reading counts.
@@ -38,7 +39,7 @@ IMPORTANCE = {"medical": 2, "music": 1, "english": 1, "bless": 1.3, "evalution":
 RISING = "head tail form neighbours voters above far_above narrower kin kin_reversed is_head invcl support"
 LIMITS = dict.fromkeys(RISING.split(), (0, np.inf)) | dict.fromkeys(("reversed", "is_narrower"), (-np.inf, 0))
 LIMITS |= {"stated": (0.2, np.inf), "count": (0.5, np.inf)}
-CAUTION = 2e-3
+L2_PENALTY = 2e-3
 
 
 class Sample(NamedTuple):
@@ -47,53 +48,54 @@ class Sample(NamedTuple):
     name: str
     sources: tuple
     weight: float
-    signals: dict
+    features: dict
     rows: np.ndarray
     right: np.ndarray
     sizes: np.ndarray
     profiles: np.ndarray
 
 
-def ids(evidence, terms):
-    session = evidence.session
-    load_terms(session, "asked", terms)
-    evidence.look_up("lookup", "FROM asked")
-    found = dict(session.fetch("SELECT term, coalesce(word_id, -1) FROM lookup"))
-    return np.array([found.get(term, -1) for term in terms])
+def with_ids(hybrid, *lists):
+    """Hybrid with all the words of some lists, and their ids."""
+    encoded = to_texts([word for words in lists for word in words]).dictionary_encode()
+    hybrid, lookup = hybrid.find(encoded.dictionary)
+    return hybrid, np.split(lookup.ids[encoded.indices.to_numpy()], np.cumsum(list(map(len, lists)))[:-1])
 
 
-def open_evidence(store, sources):
-    reader = open_reader(store, read_manifest(store), Session(), "default")
-    return Hybrid(reader, reader.session.fork(), sources)
+def open_hybrid(store, sources):
+    reader = dsmstore.open(store)._reader()
+    hybrid, chosen = Hybrid(reader), (reader.space.name, reader.embedding.name)
+    index, _ = build_index(reader.session, reader.manifest, reader.locate, *chosen, sources)
+    hybrid.similarity = Similarity(reader, index)
+    return hybrid
 
 
 def of_task(data, task, sources, weight):
-    evidence = open_evidence(data.store(task), sources)
     terms, gold = zip(*(row for row in data.examples(task) if is_for_tuning(row[0])), strict=True)
-    candidates, terms = ids(evidence, data.file(task, "vocabulary").read_text().splitlines()), ids(evidence, terms)
-    answers, sizes = ids(evidence, [word for line in gold for word in line]), np.array(list(map(len, gold)))
-    block = Block(evidence.knowledge, terms)
-    rows, others = pool(block, np.unique(candidates[candidates >= 0]), 15)
+    lists = data.file(task, "vocabulary").read_text().splitlines(), terms, [word for line in gold for word in line]
+    hybrid, (candidates, terms, answers) = with_ids(open_hybrid(data.store(task), sources), *lists)
+    votes, sizes = Votes(hybrid.similarity, terms), np.array(list(map(len, gold)))
+    rows, others = hypernym_pool(votes, Candidates(np.unique(candidates[candidates >= 0])), 15)
     right = np.isin(rows.astype(np.int64) << 32 | others, np.repeat(np.arange(len(gold)), sizes) << 32 | answers)
-    values = signals(block, rows, others) | inclusion(block, rows, others)
-    return Sample(task, sources, weight * IMPORTANCE[task], values, rows, right, sizes, block.profiles)
+    values = cheap_features(votes, rows, others) | inclusion_features(votes, rows, others)
+    return Sample(task, sources, weight * IMPORTANCE[task], values, rows, right, sizes, votes.profiles)
 
 
 def of_pairs(data, store, sources, weight):
-    evidence = open_evidence(data.store(store), sources)
+    stored = open_hybrid(data.store(store), sources)
     for name in PAIRS:
         lines = data.pairs(name)
         if name == "bless":
             lines = [(u, v, str(kind == "hyper")) for u, _, kind, v in lines if v.endswith("-n") and v.islower()]
         lines = [line for line in lines if is_for_tuning(line[0])]
-        narrow, broad = (ids(evidence, [line[side] for line in lines]) for side in (0, 1))
-        kept = np.flatnonzero((np.maximum(narrow, broad) < evidence.stored) & (np.minimum(narrow, broad) >= 0))
+        hybrid, (narrow, broad) = with_ids(stored, *([line[side] for line in lines] for side in (0, 1)))
+        kept = np.flatnonzero((np.maximum(narrow, broad) < hybrid.index.stored) & (np.minimum(narrow, broad) >= 0))
         kept = kept[np.argsort(narrow[kept], stable=True)]
         terms, rows = np.unique(narrow[kept], return_inverse=True)
-        block, right = Block(evidence.knowledge, terms), np.array([line[2] == "True" for line in lines])[kept]
-        values = signals(block, rows, broad[kept]) | inclusion(block, rows, broad[kept])
+        votes, right = Votes(hybrid.similarity, terms), np.array([line[2] == "True" for line in lines])[kept]
+        values = cheap_features(votes, rows, broad[kept]) | inclusion_features(votes, rows, broad[kept])
         sizes = np.bincount(rows, right).astype(int)
-        yield Sample(name, sources, weight * IMPORTANCE[name], values, rows, right, sizes, block.profiles)
+        yield Sample(name, sources, weight * IMPORTANCE[name], values, rows, right, sizes, votes.profiles)
 
 
 def gather(data, readings=READINGS):
@@ -105,25 +107,27 @@ def gather(data, readings=READINGS):
             yield from of_pairs(data, "tuples", sources, 1.5 if "space" in sources else weight)
 
 
-def fit(samples, profile, names):
+def fit_column(samples, profile, names):
     """A column of the table. Its constant is that of the SemEval tasks, whose candidates are those of a search."""
-    lessons = []
+    losses = []
     for sample in samples:
         kept = sample.profiles[sample.rows] == profile
         if ("isa" in sample.sources) == profile % 2 and sample.right[kept].any():
-            table = np.column_stack([sample.signals[name][kept] for name in names]).astype(np.float32)
+            table = np.column_stack([sample.features[name][kept] for name in names]).astype(np.float32)
             ranked, weight = sample.name in (*TASKS, "bless"), sample.weight / len(sample.sizes)
             group = 0 if sample.name in TASKS else 1 + list(PAIRS).index(sample.name)
-            lessons.append(Lesson(table, sample.rows[kept], sample.right[kept], sample.sizes, weight, ranked, group))
+            losses.append(
+                RankingLoss(table, sample.rows[kept], sample.right[kept], sample.sizes, weight, ranked, group)
+            )
     limits = np.array([LIMITS.get(name, (-np.inf, np.inf)) for name in names])
-    weights, constants = learn(lessons, np.zeros(len(names)), CAUTION, limits, 80)
-    used = np.any([lesson.signals.any(axis=0) for lesson in lessons], axis=0)
+    weights, constants = fit(losses, np.zeros(len(names)), L2_PENALTY, limits, 80)
+    used = np.any([loss.features.any(axis=0) for loss in losses], axis=0)
     return np.append(weights * used, constants[0])
 
 
 def write(names, columns):
     rows = [[name, *(f"{round(value, 3) + 0:g}" for value in row)] for name, *row in zip(names, *columns, strict=True)]
-    TABLE.write_text("".join("\t".join(row) + "\n" for row in [["signal", *PROFILES], *rows]))
+    TABLE.write_text("".join("\t".join(row) + "\n" for row in [["feature", *PROFILES], *rows]))
 
 
 def main():
@@ -132,8 +136,8 @@ def main():
     parser.add_argument("stores", type=Path, help="where the stores are built and kept")
     arguments = parser.parse_args()
     samples = list(gather(Data(arguments.data, arguments.stores)))
-    names = [name for name in samples[0].signals if name not in ("constant", "chain")]  # `above` covers chains
-    write([*names, "constant"], [fit(samples, profile, names) for profile in range(len(PROFILES))])
+    names = [name for name in samples[0].features if name not in ("constant", "chain")]  # `above` covers chains
+    write([*names, "constant"], [fit_column(samples, profile, names) for profile in range(len(PROFILES))])
 
 
 if __name__ == "__main__":

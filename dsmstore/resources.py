@@ -1,6 +1,7 @@
 """The threads and memory that a job may use, and the folder in which it may keep things."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
@@ -23,7 +24,8 @@ class Resources:
     def __init__(self, threads: int, memory: int) -> None:
         self.threads = max(1, min(threads, memory // LEAST_MEMORY_PER_THREAD))
         self.memory = memory
-        self._pool = ThreadPoolExecutor(self.threads, "dsmstore")
+        self._worker = threading.local()
+        self._pool = ThreadPoolExecutor(self.threads, "dsmstore", setattr, (self._worker, "is_busy", True))
         self._abandoned = False
 
     def batch(self, bytes_each: int, best: int) -> int:
@@ -32,6 +34,12 @@ class Resources:
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Like the built-in `map`, on all threads. It reads only a few items ahead, so memory stays flat."""
+        # One item is not worth handing over, and a worker that waited for the others could wait for ever.
+        if (isinstance(items, list) and len(items) < 2) or hasattr(self._worker, "is_busy"):
+            return map(work, items)
+        return self._spread(work, items)
+
+    def _spread(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         running: deque[Future[Result]] = deque()
         try:
             for item in items:

@@ -1,37 +1,38 @@
 """Dense vectors as evidence."""
 
-from dsmstore.discovery.evidence import Evidence, Method, Reader
-from dsmstore.embeddings.stored import VOCABULARY
-from dsmstore.engines.duck import Session
-from dsmstore.engines.quoting import literal
-from dsmstore.engines.scripts import Script, compose, formula, scripts
-from dsmstore.reporting import task
-from dsmstore.spaces.queries import roles
+import copy
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
-# The steps from `vector_terms` to `parts`.
-PART_STEPS = {"usable_pieces": "FROM pieces", "asked": "SELECT piece AS term FROM pieces", "vocabulary": VOCABULARY}
+import numpy as np
+import pyarrow as pa
+
+from dsmstore.discovery.evidence import Evidence, Found
+from dsmstore.discovery.reader import Reader
+from dsmstore.embeddings.search import dot_products, nearest
+from dsmstore.embeddings.table import norms
+from dsmstore.engines.scripts import Script, compose, scripts
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
+from dsmstore.spaces.measures import Measure
+from dsmstore.storage.tables import read_table
+from dsmstore.words.ranking import Candidates, Ranking
+from dsmstore.words.vocabulary import COLUMNS, Lookup, Vocabulary, places_in
+
+PRODUCTS = ["product", "hyponym_norm", "hypernym_norm"]  # the columns of the SQL step `products`
 # Each formula is the dot product over these powers of the hyponym's and the hypernym's length.
 POWERS = {"embedding": (1, 1), "adapt": (1, 1), "hyperscore": (2, 0)}
-
-
-def similarity(name: str) -> str:
-    return formula("similarities", name, "products")
 
 
 class Dense(Evidence):
     """The chosen embedding. A multiword term that it lacks becomes a *phrase*: the average of its known words.
 
-    Phrases join the vocabulary as they are looked up, with ids after those of the stored words.
+    Phrases have the ids after those of the stored words.
     """
 
-    vocabulary = f"{VOCABULARY} UNION ALL SELECT word_id, word, NULL, word FROM phrases"
-    steps = PART_STEPS
-    unfit = "SELECT word_id FROM phrases WHERE len(parts) < size"  # as answers; part of a term cannot stand for it
-
-    def __init__(self, reader: Reader, session: Session) -> None:
-        super().__init__(reader, session)
-        self._stored = reader.embedding.size
-        session.run("CREATE OR REPLACE TEMP TABLE phrases (word_id INTEGER, word TEXT, size INTEGER, parts INTEGER[])")
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader)
+        self._phrases = np.zeros((0, reader.embedding.require().dimensions))  # phrases by dimensions
+        self._is_complete = np.zeros(0, bool)  # part of a term cannot stand for it as an answer
 
     @staticmethod
     def methods() -> dict[str, Script]:
@@ -41,63 +42,102 @@ class Dense(Evidence):
     def is_in(reader: Reader) -> bool:
         return reader.embedding.exists
 
-    def look_up(self, table: str, asked: str) -> None:
-        session = self.session
-        session.keep("pieces", compose("FROM pieces", vector_terms=asked))
-        steps = self.steps | {"pieces": ""}
-        session.keep("piece_lookup", compose("FROM lookup", **steps))
-        session.keep("parts", compose("FROM parts", **steps, lookup="FROM piece_lookup"))
-        session.keep("phrase_terms", compose("FROM phrase_terms", parts=""))
-        session.run(f"""
-            INSERT INTO phrases
-            SELECT {self._stored - 1} + (SELECT count(*) FROM phrases) + row_number() OVER (ORDER BY word), *
-            FROM (
-                SELECT DISTINCT ON (word) word, size, parts FROM phrase_terms ANTI JOIN phrases USING (word)
-                ORDER BY ALL
-            )
-        """)
-        session.keep(table, compose("FROM vector_lookup", parts="", phrase_terms=""))
+    def _read_vocabulary(self) -> Vocabulary:
+        reader = self.reader
+        return Vocabulary(reader.session, read_table(reader.embedding.path, COLUMNS), reader.guesses, reader.lasting)
 
-    def score(self, methods: list[Method]) -> None:
-        used = "SELECT DISTINCT unnest([hyponym_id, hypernym_id]) AS word_id FROM pair_ids"
-        owned = f"SELECT word_id AS owner, unnest(coalesce(parts, [word_id])) AS part_id FROM ({used})"
-        scores = ", ".join(f"{similarity(method.name)} AS {method.column}" for method in methods)
-        select = f"SELECT hyponym_id, hypernym_id, {scores} FROM products"
-        self.session.keep("scores", compose(select, pair_ids="", owned=f"{owned} LEFT JOIN phrases USING (word_id)"))
+    def look_up(self, terms: pa.Array, candidates: pa.Array | None = None) -> Found:
+        found = super().look_up(terms, candidates)
+        lookups = [lookup for lookup in (found.terms, found.candidates) if lookup is not None]
+        wanted = pa.concat_arrays([one.terms.filter(to_arrow(self._needs_phrase(one))) for one in lookups])
+        if not len(wanted):
+            return found
+        extended, spellings, ids = self._with_phrases(wanted)
 
-    def search(self, method: Method, k: int, hyponyms: bool) -> None:
-        from dsmstore.embeddings.search import Averages, nearest
-        from dsmstore.embeddings.table import VectorReader
+        def with_ids(lookup: Lookup) -> Lookup:
+            of_phrases = np.append(ids, np.int32(-1))[places_in(lookup.terms, spellings)]
+            return lookup._replace(ids=np.where(self._needs_phrase(lookup), of_phrases, lookup.ids))
 
-        session, (term, other) = self.session, roles(hyponyms)
-        session.run("CREATE OR REPLACE TEMP TABLE found (term_id INTEGER, rank BIGINT, other_id INTEGER, score DOUBLE)")
-        session.run(f"DELETE FROM candidates WHERE word_id IN ({self.unfit})")
-        parts = session.arrow("SELECT parts FROM phrases ORDER BY word_id").column(0)
-        vectors = Averages(VectorReader(self.reader.embedding), self._stored, parts)
-        ranking = compose(
-            f"FROM ranking WHERE rank <= {min(k, 2**31):d}",
-            products=f"SELECT * RENAME (term_norm AS {term}_norm, other_norm AS {other}_norm) FROM neighbours",
-            scored=f"SELECT term_id, other_id, {similarity(method.name)} AS score FROM products",
-            sought="FROM wanted",
-        )
-        first, second = POWERS[method.name][:: -1 if hyponyms else 1]
-        with task("Searching", session.fetch("SELECT count(*) FROM wanted")[0][0]) as advance:
-            for (pos,) in session.fetch("SELECT DISTINCT pos FROM wanted"):
-                terms = self.ids(f"wanted WHERE pos IS NOT DISTINCT FROM {literal(pos) if pos else 'NULL'}")
-                candidates = self.ids(f"candidates WHERE pos = {literal(pos)}" if pos else "candidates")
-                # One more than k, since a term finds itself.
-                for table, done in nearest(vectors, terms, candidates, k + 1, (first, second), session.resources):
-                    session.attach("neighbours", table)
-                    session.run(f"INSERT INTO found {ranking}")
-                    advance(done)
+        return Found(extended, *map(with_ids, lookups))  # type: ignore[arg-type]
+
+    def vectors(self, ids: Array) -> tuple[Array, Array]:
+        """The vectors of distinct rising ids, and their lengths."""
+        first = ids.searchsorted(self.vocabulary.stored)
+        stored = self.reader.embedding.vectors.read(ids[:first])
+        if first == len(ids):
+            return stored
+        phrases = self._phrases[ids[first:] - self.vocabulary.stored]
+        return np.concatenate([stored[0], phrases]), np.append(stored[1], norms(phrases))
+
+    def score(self, hyponyms: Array, hypernyms: Array, measures: Sequence[Measure]) -> list[Array]:
+        ids, places = np.unique(np.append(hyponyms, hypernyms), return_inverse=True)
+        (matrix, lengths), (narrow, broad) = self.vectors(ids), np.split(places, 2)
+        values = dot_products(matrix, narrow, matrix, broad, np.float64), lengths[narrow], lengths[broad]
+        columns = dict(zip(PRODUCTS, values, strict=True))
+        return [self._formula(measure, PRODUCTS)(columns, len(hyponyms)) for measure in measures]
+
+    def search(
+        self, terms: Array, candidates: Candidates, k: int, measure: Measure, hyponyms: bool
+    ) -> Iterator[Ranking]:
+        resources, offered = self.reader.session.resources, candidates.ids[self._can_answer[candidates.ids]]
+        first, second = POWERS[measure.name][:: -1 if hyponyms else 1]
+        step = resources.batch(8 * self._phrases.shape[1], 1 << 14)
+        for block in (terms[start : start + step] for start in range(0, len(terms), step)):
+            # One more than k, since a term finds itself.
+            for rows, others, _ in nearest(
+                self.vectors(block)[0], offered, self.vectors, k + 1, (first, second), resources
+            ):
+                (scores,) = self.score(*((others, block[rows]) if hyponyms else (block[rows], others)), [measure])
+                yield Ranking(block[rows], others, scores)
+
+    @property
+    def _can_answer(self) -> Array:
+        return np.append(np.ones(self.vocabulary.stored, bool), self._is_complete)
+
+    def _needs_phrase(self, lookup: Lookup) -> Array:
+        return lookup.ids < 0
+
+    def _with_phrases(self, terms: pa.Array) -> tuple["Dense", pa.Array, Array]:
+        """A copy with a phrase for each of these terms that has a known word. Also those terms, and their ids."""
+        pieces = compose("SELECT term, piece, size FROM pieces WHERE NOT whole ORDER BY term", vector_terms="")
+        words = self.reader.session.query(pieces, vector_terms=to_table(term=terms))
+        encoded = words["piece"].combine_chunks().cast(pa.large_string()).dictionary_encode()
+        part_ids = self.vocabulary.find(encoded.dictionary).ids[to_numpy(encoded.indices)]
+        parts = words.append_column("part_id", to_arrow(part_ids)).filter(to_arrow(part_ids >= 0))
+        phrases = self.reader.session.query(scripts("steps")["phrases"].body, parts=parts).combine_chunks()
+        ids = to_numpy(phrases["phrase_id"])
+        each = phrases.take(to_arrow(np.unique(ids, return_index=True)[1]))
+        lists = each["parts"].combine_chunks()
+        starts, (matrix, rows) = to_numpy(lists.offsets), self.reader.embedding.vectors.rows(to_numpy(lists.flatten()))
+        sizes, totals = np.diff(starts), np.zeros((len(each), matrix.shape[1]))
+        for place in range(sizes.max(initial=0)):
+            totals[sizes > place] += matrix[rows[starts[:-1][sizes > place] + place]]
+        extended = copy.copy(self)
+        extended.vocabulary = self.vocabulary.extended(each["word"].combine_chunks())
+        extended._phrases, extended._is_complete = totals / sizes[:, None], sizes == to_numpy(each["size"])
+        return extended, phrases["term"].combine_chunks(), ids + np.int32(self.vocabulary.stored)
 
 
 class Adapt(Dense):
     """The same vectors as the ADAPT system used them: it knew only single words."""
 
-    steps = PART_STEPS | {"usable_pieces": "FROM pieces WHERE size <= 1 OR NOT whole"}
-    unfit = "SELECT word_id FROM phrases UNION ALL SELECT word_id FROM dsm.vectors WHERE contains(key, ' ')"
-
     @staticmethod
     def methods() -> dict[str, Script]:
         return {"adapt": scripts("similarities")["adapt"]}
+
+    @property
+    def _can_answer(self) -> Array:
+        return np.append(~self._is_multiword, np.zeros(len(self._phrases), bool))
+
+    @cached_property
+    def _is_multiword(self) -> Array:
+        return _has_several_words(self.vocabulary.table["key"])
+
+    def _needs_phrase(self, lookup: Lookup) -> Array:
+        return _has_several_words(lookup.terms)
+
+
+def _has_several_words(texts: pa.Array) -> Array:
+    import pyarrow.compute as pc
+
+    return to_numpy(pc.match_substring_regex(texts, r"[^\s\pZ_][\s\pZ_]+[^\s\pZ_]"))

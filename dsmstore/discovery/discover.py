@@ -1,104 +1,174 @@
 """The best hypernyms, or hyponyms, of terms."""
 
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
 
-from dsmstore.discovery.evidence import Evidence, Reader
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.arguments import Examples, Pathish, Terms
+from dsmstore.discovery.evidence import Evidence, Found, Method
 from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.inputs import look_up_terms, note_unknown
-from dsmstore.discovery.methods import DEFAULT, Name, choose
-from dsmstore.engines.duck import Rows
-from dsmstore.engines.scripts import compose
+from dsmstore.discovery.inputs import given_examples, given_list, given_terms
+from dsmstore.discovery.methods import DEFAULT, choose
+from dsmstore.discovery.notes import note_terms, note_unknown
+from dsmstore.discovery.reader import Reader
+from dsmstore.engines.scripts import scripts
 from dsmstore.errors import UsageError, check_range
-from dsmstore.spaces.queries import roles
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
+from dsmstore.reporting import counted, listed, log, task
+from dsmstore.tuples.order import group_starts
+from dsmstore.words.ranking import Candidates, Ranking, places_in_groups
+from dsmstore.words.vocabulary import ANY_POS, Lookup, Vocabulary
 
 MOST_ANSWERS = 1_000_000
 
 
-def discover(
-    reader: Reader,
-    terms: Any,
-    method: Name | None = None,
-    k: int = 10,
-    candidates: Any = None,
-    hyponyms: bool = False,
-    any_pos: bool = False,
-    encoding: str | None = None,
-    semeval: bool = False,
-    show_evidence: bool = False,
-    examples: Any = None,
-) -> Rows:
-    """term, rank, hypernym and score, for the given terms or, with None, for every word.
+@dataclass(frozen=True)
+class Search:
+    """What is asked of each term."""
 
-    With `semeval`, it is term and a list of answers, in a row for each given term, repeated or unknown.
-    """
-    check_range("-k", k, 1, MOST_ANSWERS)
-    if semeval and show_evidence:
+    method: Method
+    k: int = 10
+    candidates: pa.Array | None = None  # distinct texts; None for every word
+    hyponyms: bool = False
+    any_pos: bool = False
+    examples: pa.Table | None = None  # hyponym, hypernym and label
+
+    def __post_init__(self) -> None:
+        check_range("-k", self.k, 1, MOST_ANSWERS)
+        if self.examples is not None and self.method.evidence is not Hybrid:
+            raise UsageError(f"Only hybrid learns from examples, and {self.method.name} does not. Leave out -m.")
+
+
+@dataclass(frozen=True)
+class Answers:
+    """`table` has term, rank, the answer and score. An unknown term keeps a row of NULLs, whose ids are -1."""
+
+    table: pa.Table
+    evidence: Evidence
+    terms: pa.Array
+    term_ids: Array
+    other_ids: Array
+    is_listed: bool  # whether answers are spelled as a list of candidates spells them
+
+
+def discover(reader: Reader, terms: pa.Array | None, search: Search, quiet: bool = False) -> Answers:
+    """For distinct terms or, with None, for every word."""
+    evidence = reader.evidence(search.method.evidence)
+    if search.examples is not None:
+        evidence = reader.evidence(Hybrid).with_examples(search.examples)
+    if terms is None:
+        terms = evidence.vocabulary.spell(evidence.vocabulary.candidates().ids)
+    found = evidence.look_up(terms, search.candidates)
+    vocabulary, candidates = found.evidence.vocabulary, None
+    if found.candidates is not None:
+        candidates = Candidates(np.unique(found.candidates.ids[found.candidates.ids >= 0]))
+        if not quiet:
+            note_unknown(vocabulary, found.candidates, found.candidates.ids < 0, "candidate", "so never an answer")
+    if not quiet:
+        note_terms(found, "term", "so there is no answer")
+    return _answers(found, _rank(found, candidates, search), search.hyponyms, quiet)
+
+
+def ask(
+    reader: Reader,
+    terms: Terms | None,
+    method: Pathish | None,
+    k: int,
+    *,
+    candidates: Terms | None,
+    hyponyms: bool,
+    any_pos: bool,
+    semeval: bool,
+    evidence: bool,
+    examples: Examples | None,
+    encoding: str | None,
+) -> pa.Table:
+    """`discover`, from what a caller gives to the table that they get."""
+    if semeval and evidence:
         raise UsageError("A SemEval submission has no place for --evidence. Choose another --format.")
-    chosen, *more = choose(reader, method or DEFAULT)
+    (chosen, *more), resources = choose(reader, method or DEFAULT), reader.session.resources
     if more:
         raise UsageError("discover ranks by one method. Give only one.")
-    session = reader.session.fork()
-    evidence = chosen.evidence(reader, session)
-    words = f"({evidence.vocabulary})"
-    if examples is not None:
-        if not isinstance(evidence, Hybrid):
-            raise UsageError(f"Only hybrid learns from examples, and {chosen.name} does not. Leave out -m.")
-        evidence.read_examples(examples, encoding)
-    prepare(evidence, terms, candidates, encoding)
-    pos = "NULL::VARCHAR AS pos" if any_pos or candidates is not None else "pos"
-    session.keep("wanted", f"SELECT word_id, {pos} FROM {words} SEMI JOIN terms USING (word_id)")
-    evidence.search(chosen, k, hyponyms)
-    if show_evidence:
+    known = None if examples is None else given_examples(examples, resources, encoding)
+    offered = None if candidates is None else given_list(candidates, resources, encoding)
+    lines = None if terms is None else given_terms(terms, resources, encoding)
+    answers = discover(
+        reader, None if lines is None else lines.unique(), Search(chosen, k, offered, hyponyms, any_pos, known)
+    )
+    if evidence:
         from dsmstore.discovery.hybrid.support import with_evidence
 
-        hybrid = evidence if isinstance(evidence, Hybrid) else Hybrid(reader, session)
-        pair = ("hyponym", "term") if hyponyms else ("term", "hypernym")
-        return session.rows(with_evidence(hybrid, answers(hyponyms), *pair))
-    if not semeval:
-        return session.rows(answers(hyponyms))
-    plain = "replace(CASE WHEN pos IS NULL THEN spelling ELSE left(spelling, -2) END, '_', ' ')"
-    numbered = "FROM terms" if terms is None else "SELECT row_number() OVER () AS position, term FROM given_asked_terms"
-    spelled = f"SELECT word_id, {plain if candidates is None else 'spelling'} AS answer FROM candidates"
-    return session.rows(
-        compose("SELECT term, answers FROM submission ORDER BY position", lines=numbered, spelled=spelled)
+        return with_evidence(answers)
+    return _as_submission(answers, answers.terms if lines is None else lines) if semeval else answers.table
+
+
+def _as_submission(answers: Answers, lines: pa.Array) -> pa.Table:
+    """term and a list of answers, for each line of the input, whether it is repeated or unknown."""
+    rows, vocabulary = answers.table.rename_columns(["term", "rank", "answer", "score"]), answers.evidence.vocabulary
+    rows = rows.append_column("is_tagged", to_arrow(np.append(vocabulary.pos, ANY_POS)[answers.other_ids] != ANY_POS))
+    numbered = to_table(position=np.arange(len(lines)), term=lines)
+    query, parameters = scripts("steps")["submission"].body, {"is_listed": answers.is_listed}
+    return answers.evidence.reader.session.query(query, parameters, lines=numbered, answers=rows)
+
+
+def _rank(found: Found, listed_candidates: Candidates | None, search: Search) -> Ranking:
+    """Each known term's best k, in order of id and rank. Without a list, answers have the term's part of speech."""
+    evidence, terms = found.evidence, np.unique(found.terms.ids[found.terms.ids >= 0])
+    is_free = search.any_pos or listed_candidates is not None
+    tags, parts = np.full(len(terms), ANY_POS) if is_free else evidence.vocabulary.pos[terms], []
+    with task("Searching", len(terms)) as advance:
+        for pos in set(tags.tolist()):
+            candidates = listed_candidates or evidence.vocabulary.candidates(pos)
+            if not len(candidates.ids):
+                continue
+            for some in evidence.search(
+                terms[tags == pos], candidates, search.k, search.method.measure, search.hyponyms
+            ):
+                parts.append(some.take((some.terms != some.others) & ~np.isnan(some.scores)).best(search.k))
+                advance(len(group_starts(parts[-1].terms)))
+    ranking = Ranking.join(parts)
+    return ranking if len(parts) < 2 else ranking.take(ranking.terms.argsort(stable=True))
+
+
+def _answers(found: Found, ranking: Ranking, hyponyms: bool, quiet: bool) -> Answers:
+    lookup, vocabulary = found.terms, found.evidence.vocabulary
+    starts = ranking.terms.searchsorted(lookup.ids)
+    counts = ranking.terms.searchsorted(lookup.ids, "right") - starts
+    is_blank = counts == 0 if found.evidence.keeps_unanswered else lookup.ids < 0
+    asked = np.repeat(np.arange(len(counts)), counts + is_blank)
+    ranks = places_in_groups(asked)
+    rows, others = starts[asked] + ranks, ranking.others
+    spelled = vocabulary.spell(others) if found.candidates is None else _as_listed(vocabulary, found.candidates, others)
+    places, ranks = to_arrow(rows), to_arrow(ranks + 1)
+    if is_blank.any():
+        if not quiet:
+            _note_unanswered(lookup, is_blank & (lookup.ids >= 0))
+        nulls, rows = pa.nulls(len(rows), pa.int64()), np.where(is_blank[asked], -1, rows)
+        places, ranks = (pc.if_else(to_arrow(rows < 0), nulls, column) for column in (places, ranks))
+    columns = {"term": lookup.terms.take(to_arrow(asked)), "rank": ranks}
+    columns |= {"hyponym" if hyponyms else "hypernym": spelled.take(places)}
+    table = to_table(**columns, score=to_arrow(ranking.scores).take(places))
+    return Answers(
+        table,
+        found.evidence,
+        lookup.terms,
+        lookup.ids[asked],
+        np.append(others, -1)[rows],
+        found.candidates is not None,
     )
 
 
-def prepare(evidence: Evidence, terms: Any, candidates: Any, encoding: str | None) -> None:
-    """Make the tables `terms` and `candidates`, and warn of what is unknown. None means every word."""
-    session, words = evidence.session, f"({evidence.vocabulary})"
-    # Looking up a term may add it to the vocabulary, so the vocabulary is taken first.
-    if candidates is None:
-        session.keep("candidates", evidence.every_word)
-    if terms is None:
-        session.keep(
-            "terms",
-            f"SELECT word_id AS position, word AS term, word_id, NULL AS choices FROM ({evidence.stored_words})",
-        )
-    if candidates is not None:
-        look_up_terms(evidence, "listed", Path(candidates) if isinstance(candidates, str) else candidates, encoding)
-    if terms is not None:
-        look_up_terms(evidence, "terms", terms, encoding)
-    evidence.settle("terms", *["listed"] * (candidates is not None))
-    if candidates is not None:
-        note_unknown(evidence, "FROM listed WHERE word_id IS NULL", "candidate", "so never an answer")
-        # Where several candidates mean one word, it appears once: as stored if that is listed, or else as first.
-        spelling = "arg_min(term, (term <> word, position)) AS spelling"
-        session.keep(
-            "candidates", f"SELECT word_id, pos, {spelling} FROM listed JOIN {words} USING (word_id) GROUP BY ALL"
-        )
-    note_unknown(evidence, "FROM terms WHERE word_id IS NULL", "term", "so there is no answer")
-    evidence.note_guesses("terms")
+def _as_listed(vocabulary: Vocabulary, candidates: Lookup, ids: Array) -> pa.Array:
+    """Where several candidates mean one word, it appears once: as stored if that is listed, or else as first."""
+    known = np.flatnonzero(candidates.ids >= 0)
+    differs = to_numpy(pc.not_equal(candidates.terms.take(to_arrow(known)), vocabulary.spell(candidates.ids[known])))
+    preferred = known[np.lexsort((differs, candidates.ids[known]))]
+    return candidates.terms.take(to_arrow(preferred[candidates.ids[preferred].searchsorted(ids)]))
 
 
-def answers(hyponyms: bool) -> str:
-    """The last step of a search, which the macros share. An unknown term keeps a row, of NULLs."""
-    return f"""
-        SELECT term, rank, spelling AS {roles(hyponyms)[1]}, score
-        FROM terms
-        LEFT JOIN found ON term_id = terms.word_id
-        LEFT JOIN candidates ON candidates.word_id = other_id
-        WHERE rank IS NOT NULL OR terms.word_id IS NULL
-        ORDER BY position, rank
-    """
+def _note_unanswered(lookup: Lookup, unanswered: Array) -> None:
+    if total := int(unanswered.sum()):
+        names = [repr(term) for term in lookup.terms.filter(to_arrow(unanswered)).sort()[:5].to_pylist()]
+        log.warning(f"Nothing speaks for any candidate of {counted(total, 'term')}: {listed(names, total)}.")

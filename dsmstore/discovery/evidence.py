@@ -1,51 +1,52 @@
-"""The kinds of evidence that a store can hold. Each has its own vocabulary and its own methods."""
+"""What every kind of evidence does: find words, score pairs of them, and search among them."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
-from dsmstore.embeddings.stored import OpenEmbedding
-from dsmstore.engines.duck import Session
-from dsmstore.engines.quoting import identifier
-from dsmstore.engines.scripts import Script, compose, scripts
-from dsmstore.formats.files.s3 import Location
-from dsmstore.spaces.measures import built_in, load_measure
-from dsmstore.spaces.scoring import score_ids, search_ids
-from dsmstore.spaces.space import OpenSpace
-from dsmstore.storage.manifest import Manifest
+import pyarrow as pa
 
-if TYPE_CHECKING:
-    from dsmstore.formats.arrays import Array
-
-
-@dataclass(frozen=True)
-class Reader:
-    """One commit of a store, open for reading, with the space and the embedding that were chosen."""
-
-    folder: Location
-    manifest: Manifest
-    session: Session
-    space: OpenSpace
-    embedding: OpenEmbedding
+from dsmstore.discovery.reader import Reader
+from dsmstore.engines.scripts import Script, scripts
+from dsmstore.formats.arrays import Array, to_numpy
+from dsmstore.spaces.formulas import Formula
+from dsmstore.spaces.measures import Measure, built_in
+from dsmstore.storage.tables import read_table
+from dsmstore.words.ranking import Candidates, Ranking
+from dsmstore.words.vocabulary import COLUMNS, Lookup, Vocabulary
 
 
 class Method(NamedTuple):
-    name: str
     evidence: type["Evidence"]
-    given: str  # the name or path that it was asked for by
+    measure: Measure
 
     @property
-    def column(self) -> str:
-        return identifier(self.name)
+    def name(self) -> str:
+        return self.measure.name
+
+
+class Found(NamedTuple):
+    """The words of one question, and the evidence that their ids belong to."""
+
+    evidence: "Evidence"
+    terms: Lookup
+    candidates: Lookup | None = None
+    guessed: Array | None = None  # which terms the store lacks, and are answered from their spelling
 
 
 class Evidence(ABC):
-    """Evidence works on word ids, in the temporary tables of one job's session."""
+    """It never changes, so threads share it. Where it can stand in for words that it lacks, lookup gives a copy."""
 
-    vocabulary: str  # SQL for its words: word_id, word, pos, key. The ids are in the words' order.
+    keeps_unanswered = False  # whether a known term with no answer gets a row of NULLs
 
-    def __init__(self, reader: Reader, session: Session) -> None:
-        self.reader, self.session = reader, session
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self._formulas: dict[Measure, Formula] = {}
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return self._read_vocabulary()
 
     @staticmethod
     @abstractmethod
@@ -57,44 +58,37 @@ class Evidence(ABC):
     def is_in(reader: Reader) -> bool:
         """Whether the store has any of it."""
 
-    @property
-    def stored_words(self) -> str:
-        """The vocabulary without anything that lookups have added."""
-        return self.vocabulary
-
-    @property
-    def every_word(self) -> str:
-        """The candidates where none are given: word_id, pos, spelling."""
-        return f"SELECT word_id, pos, word AS spelling FROM ({self.vocabulary})"
-
-    def look_up(self, table: str, asked: str) -> None:
-        """Make a table like the step `lookup`, for the column `term` of the query `asked`."""
-        self.session.keep(table, compose("FROM lookup", asked=asked, vocabulary=self.vocabulary))
-
-    def settle(self, *tables: str) -> None:  # noqa: B027
-        """Called after the last lookup, with the tables that hold its ids."""
-
-    def note_guesses(self, table: str) -> None:  # noqa: B027
-        """Warn of the terms of a lookup that the store lacks, and that are scored all the same."""
-
-    def ids(self, rows: str) -> "Array":
-        from dsmstore.formats.arrays import to_numpy
-
-        return to_numpy(self.session.arrow(f"SELECT word_id FROM {rows} ORDER BY word_id").column(0))
+    def look_up(self, terms: pa.Array, candidates: pa.Array | None = None) -> Found:
+        """Both hold distinct texts."""
+        find = self.vocabulary.find
+        return Found(self, find(terms), None if candidates is None else find(candidates))
 
     @abstractmethod
-    def score(self, methods: list[Method]) -> None:
-        """From the table `pair_ids`, make `scores`: the two ids, and a column for each method."""
+    def score(self, hyponyms: Array, hypernyms: Array, measures: Sequence[Measure]) -> list[Array]:
+        """For pairs of ids, a column of scores for each measure. NaN stands for NULL."""
 
     @abstractmethod
-    def search(self, method: Method, k: int, hyponyms: bool) -> None:
-        """From the tables `wanted` and `candidates`, make `found`, as `spaces.scoring.search_ids` does."""
+    def search(
+        self, terms: Array, candidates: Candidates, k: int, measure: Measure, hyponyms: bool
+    ) -> Iterator[Ranking]:
+        """For rising ids, scored answers that include each term's best k. A term's answers come together."""
+
+    @abstractmethod
+    def _read_vocabulary(self) -> Vocabulary: ...
+
+    def _formula(self, measure: Measure, columns: list[str]) -> Formula:
+        if measure not in self._formulas:
+            self._formulas[measure] = Formula(self.reader.session, measure.expression, columns)
+        return self._formulas[measure]
 
 
 class Features(Evidence):
     """The weighted features of a space. Its methods are the SQL measures."""
 
-    vocabulary = scripts("steps")["vocabulary"].body
+    def _read_vocabulary(self) -> Vocabulary:
+        reader = self.reader
+        words = read_table(reader.space.path("words"), [*COLUMNS, "features"])
+        return Vocabulary(reader.session, words, reader.guesses, reader.lasting, to_numpy(words["features"]) > 0)
 
     @staticmethod
     def methods() -> dict[str, Script]:
@@ -104,8 +98,10 @@ class Features(Evidence):
     def is_in(reader: Reader) -> bool:
         return reader.space.files["weights"].rows > 0
 
-    def score(self, methods: list[Method]) -> None:
-        score_ids(self.reader.space, self.session, [load_measure(self.session, method.given) for method in methods])
+    def score(self, hyponyms: Array, hypernyms: Array, measures: Sequence[Measure]) -> list[Array]:
+        return self.reader.space.scorer.score(hyponyms, hypernyms, measures)
 
-    def search(self, method: Method, k: int, hyponyms: bool) -> None:
-        search_ids(self.reader.space, self.session, load_measure(self.session, method.given), k, hyponyms)
+    def search(
+        self, terms: Array, candidates: Candidates, k: int, measure: Measure, hyponyms: bool
+    ) -> Iterator[Ranking]:
+        return self.reader.space.scorer.search(terms, candidates, k, measure, hyponyms)

@@ -1,15 +1,21 @@
 """Why a pair scores as it does."""
 
-from dsmstore.discovery.evidence import Features, Reader
-from dsmstore.discovery.hybrid.joining import step
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from dsmstore.arguments import Methods
+from dsmstore.discovery.evidence import Features
 from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.inputs import load_pairs
+from dsmstore.discovery.inputs import as_texts, given_pairs
 from dsmstore.discovery.isa import IsA
-from dsmstore.discovery.methods import Names, choose
-from dsmstore.discovery.score import score_given
-from dsmstore.engines.duck import Rows
-from dsmstore.engines.scripts import compose
+from dsmstore.discovery.methods import choose
+from dsmstore.discovery.reader import Reader
+from dsmstore.discovery.score import score
+from dsmstore.engines.scripts import scripts
 from dsmstore.errors import UsageError
+from dsmstore.formats.arrays import to_arrow, to_table, to_texts
 from dsmstore.spaces.measures import built_in
 
 # For each section, its title and its columns.
@@ -21,44 +27,74 @@ SECTIONS = {
     "hyponym_only": ("What {0} has and {1} lacks", "link, context, hyponym_weight, share"),
     "hypernym_only": ("What {1} has and {0} lacks", "link, context, hypernym_weight, share"),
 }
+TEXT, DOUBLE, FLOAT = pa.large_string(), pa.float64(), pa.float32()
+COLUMNS = {"measure": TEXT, "forward": DOUBLE, "backward": DOUBLE, "link": TEXT, "context": TEXT}
+COLUMNS |= {"hyponym_weight": FLOAT, "hypernym_weight": FLOAT, "share": DOUBLE, "pattern": TEXT, "sentence": TEXT}
+COLUMNS |= {"kind": TEXT, "detail": TEXT, "weight": DOUBLE}
 
 
-def explain(reader: Reader, hyponym: str, hypernym: str, measures: Names = None, top: int = 10) -> Rows:
+def explain(reader: Reader, hyponym: str, hypernym: str, measures: Methods | None = None, top: int = 10) -> pa.Table:
     """Rows in the sections above. Each fills the columns of its section, and leaves the others NULL."""
     if top < 1:
         raise UsageError("--top must be 1 or more.")
     held = [name for kind in (Hybrid, Features, IsA) if kind.is_in(reader) for name in kind.methods()]
-    chosen, session = choose(reader, measures, held or built_in()), reader.session.fork()
-    load_pairs(session, [(hyponym, hypernym), (hypernym, hyponym)])
-    forward, backward = session.fetch(score_given(reader, session, chosen, quiet=True).query)
-    if (missing := forward[-1]) and all(value is None for value in forward[2:-1]):
+    methods = choose(reader, measures, held or built_in())
+    pairs = given_pairs([(hyponym, hypernym), (hypernym, hyponym)], reader.session.resources)
+    scores = score(reader, pairs, methods, quiet=True)
+    forward, backward = (_as_column(scores.slice(row, 1).columns[2:-1]) for row in (0, 1))
+    if (missing := scores["missing"][0].as_py()) and forward.null_count == len(forward):
         raise UsageError(f"There is nothing to explain: the store has no evidence for {missing}.")
-    session.keep(
-        "both_ways",
-        "SELECT unnest($names) AS measure, unnest($forward::DOUBLE[]) AS forward, "
-        "unnest($backward::DOUBLE[]) AS backward",
-        names=[measure.name for measure in chosen],
-        forward=list(forward[2:-1]),
-        backward=list(backward[2:-1]),
-    )
-    for kind, name in ((Features, "explained_features"), (IsA, "explained_sentences")):
-        pair = "SELECT hyponym_id, hypernym_id FROM resolved WHERE position = 1 AND missing IS NULL"
-        query = compose(f"FROM {name} WHERE rank <= $top", pair_ids=pair, vocabulary=kind.vocabulary)
-        session.keep(name, query, top=min(top, 2**31))
-    _keep_votes(Hybrid(reader, session), top)
-    return session.rows(f"""
-        SELECT * EXCLUDE (rank) FROM (
-            SELECT 'score' AS section, rowid AS rank, * FROM both_ways
-            UNION ALL BY NAME FROM explained_features
-            UNION ALL BY NAME FROM explained_sentences
-            UNION ALL BY NAME FROM votes
-        )
-        ORDER BY list_position({list(SECTIONS)}, section), rank
-    """)
+    words, top = as_texts(pairs["hyponym"]), min(top, 2**31 - 1)
+    sections = {"score": to_table(measure=to_texts([one.name for one in methods]), forward=forward, backward=backward)}
+    sections |= _support(reader, words, top) | dict(_features(reader, words, top))
+    return pa.concat_tables(_section(name, sections[name]) for name in SECTIONS if name in sections)
 
 
-def _keep_votes(hybrid: Hybrid, top: int) -> None:
-    from dsmstore.discovery.hybrid.support import gather_support
+def _as_column(cells: list[pa.ChunkedArray]) -> pa.Array:
+    return pa.concat_arrays([chunk for cell in cells for chunk in cell.chunks])
 
-    gather_support(hybrid, "SELECT position AS pair, hyponym, hypernym FROM pairs WHERE position = 1", min(top, 2**31))
-    hybrid.session.keep("votes", step("support_votes"))
+
+def _section(name: str, rows: pa.Table) -> pa.Table:
+    filled = {column: rows[column].cast(kind) for column, kind in COLUMNS.items() if column in rows.schema.names}
+    blank = {column: pa.nulls(len(rows), kind) for column, kind in COLUMNS.items()}
+    return to_table(section=to_texts([name] * len(rows)), **blank | filled)
+
+
+def _support(reader: Reader, words: pa.Array, top: int) -> dict[str, pa.Table]:
+    """The sentences and the votes. Sentences with other forms of the words stand in for missing ones."""
+    from dsmstore.discovery.hybrid.support import Support
+
+    sections, isa = {}, reader.evidence(IsA).vocabulary
+    if (ids := isa.find(words).ids).min() >= 0:
+        pair = dict(zip(("hyponym", "hypernym"), isa.spell(ids).to_pylist(), strict=True))
+        sections["sentence"] = reader.session.query(scripts("steps")["explained_sentences"].body, pair | {"top": top})
+    hybrid, lookup = reader.evidence(Hybrid).find(words)
+    if lookup.ids.min() >= 0:
+        support = Support(hybrid.ranker, lookup.ids[:1], lookup.ids[1:], top)
+        sections["vote"] = support.votes()
+        if not sections.get("sentence"):
+            sections["sentence"] = support.sentences().rename_columns({"detail": "sentence"}).select(["sentence"])
+    return sections
+
+
+def _features(reader: Reader, words: pa.Array, top: int) -> Iterator[tuple[str, pa.Table]]:
+    """Each section is ranked by weight. `share` is the part of a word's total that a feature makes up.
+
+    Over all the shared features, where it is that of the lesser weight in the hyponym's total, it adds up to ClarkeDE.
+    """
+    if (ids := reader.evidence(Features).vocabulary.find(words).ids).min() < 0:
+        return
+    narrow, broad = (reader.space.rows.read(ids[place : place + 1]) for place in (0, 1))
+    _, of_narrow, of_broad = np.intersect1d(narrow.features, broad.features, assume_unique=True, return_indices=True)
+    common = np.minimum(narrow.weights[of_narrow], broad.weights[of_broad])
+    best = np.argsort(-common, stable=True)[:top]
+    weights = {"hyponym_weight": narrow.weights[of_narrow[best]], "hypernym_weight": broad.weights[of_broad[best]]}
+    share = common[best] / narrow.weights.sum(dtype=float)
+    yield "shared", to_table(**reader.space.names(narrow.features[of_narrow[best]]), **weights, share=share)
+    for role, rows, shared in (("hyponym", narrow, of_narrow), ("hypernym", broad, of_broad)):
+        own = np.delete(np.arange(len(rows.features)), shared)[:top]  # they are in order of rank
+        columns = {
+            f"{role}_weight": to_arrow(rows.weights[own]),
+            "share": rows.weights[own] / rows.weights.sum(dtype=float),
+        }
+        yield f"{role}_only", to_table(**reader.space.names(rows.features[own]), **columns)

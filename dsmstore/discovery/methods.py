@@ -1,24 +1,32 @@
 """The one table of the methods that `score`, `discover` and `evaluate` accept."""
 
 from collections.abc import Sequence
+from functools import cache
 from os import PathLike
 
+from dsmstore.arguments import Methods
 from dsmstore.discovery.dense import Adapt, Dense
-from dsmstore.discovery.evidence import Evidence, Features, Method, Reader
+from dsmstore.discovery.evidence import Evidence, Features, Method
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.isa import IsA
+from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Rows, Session
+from dsmstore.engines.scripts import formula
 from dsmstore.errors import UsageError, unknown_choice
-from dsmstore.spaces.measures import LENCI_BENOTTO, columns, is_file, load_measure
-
-Name = str | PathLike[str]
-Names = Name | Sequence[Name] | None
+from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, columns, is_file, load_measure
 
 DEFAULT = "hybrid"  # of `discover`
-EVIDENCE: list[type[Evidence]] = [Features, IsA, Dense, Adapt, Hybrid]
+# Each kind of evidence, with the folder of sql/ that has its formulas and the step that they read.
+EVIDENCE: dict[type[Evidence], tuple[str, str] | None] = {
+    Features: ("measures", "overlap"),
+    IsA: ("isa", "isa_pair"),
+    Dense: ("similarities", "products"),
+    Adapt: ("similarities", "products"),
+    Hybrid: None,
+}
 
 
-def choose(reader: Reader, names: Names, default: Sequence[str] | None = None) -> list[Method]:
+def choose(reader: Reader, names: Methods | None, default: Sequence[str] | None = None) -> list[Method]:
     """The methods with these names or files, each once. Names may also be joined by commas."""
     if default is None:
         default = list(Dense.methods()) if _prefers_vectors(reader) else LENCI_BENOTTO
@@ -28,10 +36,19 @@ def choose(reader: Reader, names: Names, default: Sequence[str] | None = None) -
     return methods
 
 
-def names_given(names: Names, default: Sequence[str]) -> list[str]:
+def names_given(names: Methods | None, default: Sequence[str]) -> list[str]:
     given = map(str, [names] if isinstance(names, str | PathLike) else names or default)
     single = [one.strip() for name in given for one in ([name] if is_file(name) else name.lower().split(","))]
     return list(dict.fromkeys(single))
+
+
+@cache
+def built_in_methods() -> dict[str, Method]:
+    return {
+        name: Method(kind, Measure(name, formula(place[0], name, place[1]) if place else ""))
+        for kind, place in EVIDENCE.items()
+        for name in kind.methods()
+    }
 
 
 def list_measures(session: Session) -> Rows:
@@ -50,9 +67,8 @@ def _prefers_vectors(reader: Reader) -> bool:
 
 
 def _method(reader: Reader, given: str) -> Method:
-    if is_file(given):
-        return Method(load_measure(reader.session.fork(), given).name, Features, given)
-    known = {name: evidence for evidence in EVIDENCE for name in evidence.methods()}
-    if given not in known:
-        raise unknown_choice("measure", given, [*known, "or the path of a .sql file"])
-    return Method(given, known[given], given)
+    if given in built_in_methods():
+        return built_in_methods()[given]
+    if not is_file(given):
+        raise unknown_choice("measure", given, [*built_in_methods(), "or the path of a .sql file"])
+    return Method(Features, load_measure(reader.session, given))

@@ -1,56 +1,45 @@
 """Scores for pairs of words."""
 
-from typing import Any
+from collections.abc import Sequence
 
-from dsmstore.discovery.evidence import Method, Reader
-from dsmstore.discovery.inputs import load_pairs, note_unknown
-from dsmstore.discovery.methods import Names, choose
-from dsmstore.engines.duck import Rows, Session
-from dsmstore.engines.quoting import identifier
-from dsmstore.engines.scripts import compose, scripts
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.discovery.evidence import Method
+from dsmstore.discovery.inputs import as_texts
+from dsmstore.discovery.notes import missing_words, note_terms
+from dsmstore.discovery.reader import Reader
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.spaces.measures import RESERVED
 
 
-def score(reader: Reader, pairs: Any, measures: Names = None, encoding: str | None = None) -> Rows:
-    """hyponym, hypernym, a column for each measure, missing, and the input's other columns."""
-    session, methods = reader.session.fork(), choose(reader, measures)
-    load_pairs(session, pairs, encoding)
-    return score_given(reader, session, methods)
-
-
-def score_given(reader: Reader, session: Session, methods: list[Method], quiet: bool = False) -> Rows:
-    """Score the table `given_pairs`. Each kind of evidence looks the words up for itself."""
-    others = _other_columns(session, methods)
-    renamed = "".join(f", #{at} AS {name}" for at, name in enumerate(others, 3))
-    session.keep("pairs", f"SELECT row_number() OVER () AS position, hyponym, hypernym{renamed} FROM given_pairs")
-    kinds = list(dict.fromkeys(method.evidence for method in methods))
-    for number, kind in enumerate(kinds):
-        evidence, its = kind(reader, session), [method for method in methods if method.evidence is kind]
-        evidence.look_up("lookup", scripts("steps")["asked"].body)
-        evidence.settle("lookup")
-        session.keep("pair_ids", compose("FROM pair_ids", lookup=""))
-        evidence.score(its)
-        session.keep(f"scored_{number}", compose(with_scores([method.column for method in its]), lookup=""))
+def score(reader: Reader, pairs: pa.Table, methods: Sequence[Method], quiet: bool = False) -> pa.Table:
+    """hyponym, hypernym, a column for each method, missing, and the other columns of `pairs`."""
+    both, rows, given = as_texts(pairs.column(0), pairs.column(1)), len(pairs), pairs.columns
+    encoded = both.dictionary_encode()
+    places = to_numpy(encoded.indices)
+    kinds, missing = list(dict.fromkeys(method.evidence for method in methods)), None
+    columns: dict[str, pa.Array] = {}
+    for kind in kinds:  # each looks the words up for itself
+        measures = [method.measure for method in methods if method.evidence is kind]
+        found = reader.evidence(kind).look_up(encoded.dictionary)
+        ids = found.terms.ids[places].reshape(2, rows)
+        known, scores = (ids >= 0).all(axis=0), np.full((len(measures), rows), np.nan)
+        if known.any():
+            scores[:, known] = found.evidence.score(ids[0, known], ids[1, known], measures)
+        columns |= zip((measure.name for measure in measures), _with_nulls(scores), strict=True)
+        lacking = missing_words(found.terms, places[:rows], places[rows:])
+        missing = lacking if missing is None else pc.coalesce(missing, lacking)
         if not quiet:
-            unknown = "SELECT DISTINCT term, choices FROM asked LEFT JOIN lookup USING (term) WHERE word_id IS NULL"
-            scores = ", ".join(method.name for method in its) + " is" if len(kinds) > 1 else "scores are"
-            note_unknown(evidence, compose(unknown, lookup=""), "word", f"so {scores} NULL")
-            evidence.note_guesses("lookup")
-    missing = f"coalesce({', '.join(f'scored_{number}.missing' for number in range(len(kinds)))}) AS missing"
-    columns = ", ".join(["hyponym", "hypernym", *(method.column for method in methods), missing, *others])
-    joins = " ".join(f"JOIN scored_{number} USING (position)" for number in range(len(kinds)))
-    return session.rows(f"SELECT {columns} FROM pairs {joins} ORDER BY position")
-
-
-def with_scores(columns: list[str], first: str = "position") -> str:
-    """Each pair with its scores, which are NULL where a word is missing."""
-    listing = ", ".join([first, *columns, "missing"])
-    return f"SELECT {listing} FROM resolved LEFT JOIN scores USING (hyponym_id, hypernym_id)"
-
-
-def _other_columns(session: Session, methods: list[Method]) -> list[str]:
-    given = [name for name, *_ in session.fetch("DESCRIBE given_pairs")[2:]]
-    return list(map(identifier, free_names(given, [method.name for method in methods])))
+            which = ", ".join(measure.name for measure in measures) + " is" if len(kinds) > 1 else "scores are"
+            note_terms(found, "word", f"so {which} NULL")
+    names = [method.name for method in methods]
+    others = [one.cast(one.type.value_type) if pa.types.is_dictionary(one.type) else one for one in given[2:]]
+    return pa.Table.from_arrays(
+        [both[:rows], both[rows:], *map(columns.get, names), missing, *others],
+        ["hyponym", "hypernym", *names, "missing", *free_names(pairs.schema.names[2:], names)],
+    )
 
 
 def free_names(given: list[str], measures: list[str]) -> list[str]:
@@ -62,3 +51,11 @@ def free_names(given: list[str], measures: list[str]) -> list[str]:
         taken.add(name.lower())
         names.append(name)
     return names
+
+
+def _with_nulls(scores: Array) -> list[pa.Array]:
+    """Each row as a column, with NULL for NaN."""
+    flat, length = to_arrow(scores.ravel()), scores.shape[1]
+    if (is_null := np.isnan(scores.ravel())).any():
+        flat = pc.if_else(to_arrow(is_null), pa.nulls(len(flat), flat.type), flat)
+    return [flat.slice(row * length, length) for row in range(len(scores))]

@@ -3,25 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from graphlib import TopologicalSorter
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from dsmstore.discovery.evidence import Reader
-from dsmstore.discovery.hybrid.joining import step
-from dsmstore.discovery.hybrid.knowledge import Knowledge
-from dsmstore.discovery.hybrid.matrices import at
+from dsmstore.arguments import Examples, Terms
+from dsmstore.discovery.hybrid.index import Index
 from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.hybrid.ranker import Answers
-from dsmstore.discovery.hybrid.support import with_evidence
-from dsmstore.discovery.hybrid.words import recorded_language
-from dsmstore.discovery.inputs import look_up_terms, note_unknown
-from dsmstore.engines.duck import Rows
+from dsmstore.discovery.hybrid.sparse import at
+from dsmstore.discovery.hybrid.support import summarise
+from dsmstore.discovery.inputs import given_examples, given_list
+from dsmstore.discovery.notes import note_terms
+from dsmstore.discovery.reader import Reader, recorded_language
 from dsmstore.errors import UsageError
-from dsmstore.formats.arrays import Array, to_table
+from dsmstore.formats.arrays import Array, to_arrow, to_table
 from dsmstore.formats.outputs.hierarchy import MIN_SCORE, Edge, Hierarchy
 from dsmstore.reporting import counted, listed, log
+from dsmstore.words.ranking import Candidates, Ranking
 
 CANDIDATES = 10  # of each term's parents
 # The share of its term's best score that an edge needs: less if a pattern states it or the parent is the head.
@@ -31,67 +30,64 @@ Link = tuple[int, int, float]  # child, parent, score
 
 
 class Taxonomy(NamedTuple):
-    edges: Rows  # hyponym, hypernym, score, and perhaps evidence and sentence
+    edges: pa.Table  # hyponym, hypernym, score, and perhaps evidence and sentence
     terms: dict[str, list[str]]
     language: str | None
 
     def hierarchy(self) -> Hierarchy:
-        edges = [Edge(*row) for row in self.edges.connection.execute(self.edges.query).fetchall()]
+        edges = [Edge(*row.values()) for row in self.edges.to_pylist()]
         return Hierarchy(self.terms, edges, self.language)
 
 
 def taxonomy(
     reader: Reader,
-    terms: Any,
+    terms: Terms,
     min_score: float | None = None,
     parents: int = 1,
     evidence: bool = False,
-    examples: Any = None,
+    examples: Examples | None = None,
     encoding: str | None = None,
 ) -> Taxonomy:
     min_score = MIN_SCORE if min_score is None else min_score
     if not 0 <= min_score <= 1 or parents < 1:
         raise UsageError("--min-score must be from 0 to 1, and --parents 1 or more.")
-    session = reader.session.fork()
-    hybrid = Hybrid(reader, session)
+    hybrid, resources = reader.evidence(Hybrid), reader.session.resources
     if examples is not None:
-        hybrid.read_examples(examples, encoding)
-        session.keep("candidates", hybrid.every_word)
-    look_up_terms(hybrid, "terms", Path(terms) if isinstance(terms, str) else terms, encoding)
-    hybrid.settle("terms")
-    note_unknown(hybrid, "FROM terms WHERE word_id IS NULL", "term", "so left at the top")
-    hybrid.note_guesses("terms")
-    session.attach(
-        "plain", to_table(word_id=np.arange(hybrid.knowledge.words.size), plain=hybrid.knowledge.graph.plain)
-    )
-    session.keep("concepts", step("concepts"))
-    ids, links = hybrid.ids("concepts WHERE word_id IS NOT NULL"), list[Link]()
-    for answers in hybrid.ranker.hypernyms(ids, ids, max(CANDIDATES, min(parents, len(ids)))):
-        kept = (answers.scores >= min_score) & _are_rivals(hybrid.knowledge, answers)
+        hybrid = hybrid.with_examples(given_examples(examples, resources, encoding))
+    found = hybrid.look_up(given_list(terms, resources, encoding))
+    note_terms(found, "term", "so left at the top")
+    assert isinstance(found.evidence, Hybrid)
+    ranker, ids, labels = found.evidence.ranker, found.terms.ids, found.terms.terms
+    # Spellings of one word, such as `Drug` and `drugs`, are one concept. The first gives it its label.
+    concepts: dict[int, list[int]] = defaultdict(list)
+    for place, word in enumerate(ids.tolist()):
+        concepts[ranker.index.words.canonical[word] if word >= 0 else -1 - place].append(place)
+    place_of = {ids[first]: first for first, *_ in concepts.values() if ids[first] >= 0}
+    known, links = np.array(sorted(place_of), np.int32), list[Link]()
+    for answers in ranker.hypernyms(known, Candidates(known), max(CANDIDATES, min(parents, len(known)))):
+        kept = (answers.scores >= min_score) & _are_rivals(ranker.index, answers)
         links += zip(*(column[kept].tolist() for column in answers), strict=True)
-    table = np.array(arrange(links, parents)).reshape(-1, 3).T
-    session.attach("links", to_table(child=table[0].astype(int), parent=table[1].astype(int), score=table[2]))
-    edges = """
-        SELECT narrow.labels[1] AS hyponym, broad.labels[1] AS hypernym, score
-        FROM links JOIN concepts AS narrow ON narrow.word_id = child JOIN concepts AS broad ON broad.word_id = parent
-        ORDER BY narrow.position, score DESC, broad.position
-    """
-    linked = "coalesce(word_id IN (SELECT unnest([child, parent]) FROM links), false)"
-    concepts = session.fetch(f"SELECT labels, {linked} FROM concepts ORDER BY position")
-    log.info(
-        f"Linked {counted(sum(is_linked for _, is_linked in concepts), 'term')} by {counted(table.shape[1], 'edge')}."
-    )
-    if alone := [repr(labels[0]) for labels, is_linked in concepts if not is_linked]:
+    rows = sorted((place_of[child], -score, place_of[parent]) for child, parent, score in arrange(links, parents))
+    narrow, broad = (np.array([row[side] for row in rows], np.int64) for side in (0, 2))
+    columns = {"hyponym": labels.take(to_arrow(narrow)), "hypernym": labels.take(to_arrow(broad))}
+    columns["score"] = np.array([-row[1] for row in rows])
+    if evidence:
+        summary = summarise(ranker, ids[narrow], ids[broad])
+        columns |= zip(summary.column_names, summary.columns, strict=True)
+    linked, texts = {*narrow.tolist(), *broad.tolist()}, labels.to_pylist()
+    log.info(f"Linked {counted(len(linked), 'term')} by {counted(len(rows), 'edge')}.")
+    if alone := [repr(texts[first]) for first, *_ in concepts.values() if first not in linked]:
         log.warning(f"No edge scores {min_score:g} or more for {counted(len(alone), 'term')}: {listed(alone)}.")
-    rows = session.rows(with_evidence(hybrid, edges, "hyponym", "hypernym") if evidence else edges)
-    return Taxonomy(rows, {labels[0]: labels[1:] for labels, _ in concepts}, recorded_language(reader))
+    names = {texts[first]: [texts[place] for place in rest] for first, *rest in concepts.values()}
+    language = recorded_language(reader.manifest)
+    return Taxonomy(to_table(**columns), names, language.tag or None if language else None)
 
 
-def _are_rivals(knowledge: Knowledge, answers: Answers) -> Array:
+def _are_rivals(index: Index, answers: Ranking) -> Array:
     """Which answers come near their term's best. A doubtful parent must not take the place of a sure one above it."""
-    graph, best = knowledge.graph, np.zeros(knowledge.words.size)
+    canonical, best = index.words.canonical, np.zeros(index.size)
     np.maximum.at(best, answers.terms, answers.scores)
-    direct = at(graph.counts + knowledge.words.heads, graph.plain[answers.terms], graph.plain[answers.others]) > 0
+    direct = at(index.graph.counts + index.heads, canonical[answers.terms], canonical[answers.others]) > 0
     return np.asarray(answers.scores >= best[answers.terms] * np.where(direct, LEAST_DIRECT_SHARE, LEAST_SHARE))
 
 

@@ -4,119 +4,110 @@ The products are in single precision, and only say which candidates could reach 
 few are multiplied again in doubles. Memory depends on the size of a block, never on that of the store.
 """
 
-from collections.abc import Iterator
-from functools import partial
-from typing import NamedTuple
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from threadpoolctl import threadpool_limits
 
-from dsmstore.embeddings.table import MOST_GROUP_ROWS, VectorReader, norms
-from dsmstore.formats.arrays import Array, to_numpy, to_table
+from dsmstore.embeddings.table import norms
+from dsmstore.formats.arrays import Array
 from dsmstore.resources import Resources
+from dsmstore.words.ranking import Ranking
 
-BLOCK_TERMS = 2048
+BLOCK_TERMS, BLOCK_CANDIDATES = 2048, 4096
+BLOCK_FLOATS = 1 << 24  # of candidates, where the terms are few
 BLOCK_RESULTS = 1 << 20
 EXACT_FLOATS = 1 << 17
 EPSILON = float(np.finfo(np.float32).eps)
 
+Read = Callable[[Array], tuple[Array, Array]]  # the vectors of some ids, and their lengths
 
-class Averages:
-    """A reader of stored vectors and, for the ids from `first` up, of the means of the lists in `parts`."""
 
-    def __init__(self, reader: VectorReader, first: int, parts: pa.ChunkedArray) -> None:
-        self.reader, self._first = reader, first
-        self._starts: Array = np.append(0, np.cumsum(to_numpy(pc.list_value_length(parts))))
-        self._parts: Array = to_numpy(pc.list_flatten(parts))
-
-    def blocks(self, ids: Array) -> Iterator[Array]:
-        """Rising ids, in blocks that are cheap to read."""
-        stored = np.searchsorted(ids, self._first)
-        yield from self.reader.groups(ids[:stored])
-        yield from (ids[start : start + MOST_GROUP_ROWS] for start in range(stored, len(ids), MOST_GROUP_ROWS))
-
-    def read(self, block: Array) -> Array:
-        return self.reader.read(block) if block[0] < self._first else self._means(block - self._first)
-
-    def _means(self, lists: Array) -> Array:
-        sizes = self._starts[lists + 1] - self._starts[lists]
-        starts = np.cumsum(sizes) - sizes
-        matrix = self.reader.take(self._parts[np.repeat(self._starts[lists] - starts, sizes) + np.arange(sizes.sum())])
-        totals: Array = matrix[starts]
-        for place in range(1, sizes.max()):
-            totals[sizes > place] += matrix[starts[sizes > place] + place]
-        totals /= sizes[:, None]
-        return totals
+def nearest(
+    terms: Array, candidates: Array, read: Read, k: int, powers: tuple[int, int], resources: Resources
+) -> Iterator[Ranking]:
+    """The k best candidates for each row of `terms`, by `t·c / (‖t‖^powers[0] · ‖c‖^powers[1])`."""
+    k = max(1, min(k, len(candidates)))
+    step = max(1, min(resources.batch(16 * BLOCK_CANDIDATES, BLOCK_TERMS), resources.batch(100, BLOCK_RESULTS) // k))
+    for start in range(0, len(terms), step):
+        block = terms[start : start + step]
+        side = _Side.of(block, norms(block), powers[0])
+        size = min(BLOCK_CANDIDATES * (step // len(block)), resources.batch(4, BLOCK_FLOATS) // terms.shape[1] + 1)
+        blocks = [candidates[first : first + size] for first in range(0, len(candidates), size)]
+        found, floors = Ranking.join([]), np.full(len(block), -np.inf)
+        with one_blas_thread():
+            for hits in resources.map(partial(_compare, read, side, floors, k, powers[1]), blocks):
+                found = Ranking.join([found, hits]).best(k)
+                counts = np.bincount(found.terms, minlength=len(block))
+                floors[counts == k] = found.scores[np.cumsum(counts)[counts == k] - 1]
+        yield found._replace(terms=found.terms + start)
 
 
 class _Side(NamedTuple):
-    """Vectors, and the same divided by a power of their lengths, whose products are the scores."""
+    """Vectors, and the factors that turn their products into scores."""
 
     matrix: Array
     norms: Array
     scales: Array
-    scaled: Array
 
     @classmethod
-    def of(cls, matrix: Array, power: int) -> "_Side":
-        lengths = norms(matrix)
-        scales = np.divide(1, lengths**power, out=np.zeros_like(lengths), where=lengths > 0)
-        return cls(matrix, lengths, scales, matrix * scales.astype(np.float32)[:, None])
+    def of(cls, matrix: Array, lengths: Array, power: int) -> "_Side":
+        return cls(matrix, lengths, np.divide(1, lengths**power, out=np.zeros_like(lengths), where=lengths > 0))
+
+    @property
+    def scaled(self) -> Array:
+        return np.multiply(self.matrix, self.scales[:, None], dtype=np.float32)
 
 
-HIT = np.dtype([("row", "i4"), ("other_id", "i4"), ("score", "f4"), ("product", "f8"), ("other_norm", "f8")])
-
-
-def nearest(
-    vectors: Averages, terms: Array, candidates: Array, k: int, powers: tuple[int, int], resources: Resources
-) -> Iterator[tuple[pa.Table, int]]:
-    """The k best candidates of each term by `t·c / (‖t‖^powers[0] · ‖c‖^powers[1])`, and then by id.
-
-    It yields tables of term_id, other_id, product, term_norm and other_norm, and how many terms each has.
-    """
-    k = max(1, min(k, len(candidates)))
-    step = max(1, min(resources.batch(16 * MOST_GROUP_ROWS, BLOCK_TERMS), resources.batch(100, BLOCK_RESULTS) // k))
-    with threadpool_limits(1, "blas"):  # each of our threads multiplies a block of its own
-        for start in range(0, len(terms), step):
-            block = terms[start : start + step]
-            side = _Side.of(np.concatenate(list(resources.map(vectors.read, vectors.blocks(block)))), powers[0])
-            best, floors = np.empty(0, HIT), np.full(len(block), -np.inf, np.float32)
-            compare = partial(_compare, vectors, side, floors, k, powers[1])
-            for hits in resources.map(compare, vectors.blocks(candidates)):
-                best, ranks = _top(np.concatenate([best, hits]), k)
-                floors[best["row"][ranks == k]] = best["score"][ranks == k]
-            columns = {name: best[name] for name in ("other_id", "product", "other_norm")}
-            yield to_table(term_id=block[best["row"]], term_norm=side.norms[best["row"]], **columns), len(block)
-
-
-def _compare(vectors: Averages, terms: _Side, floors: Array, k: int, power: int, ids: Array) -> Array:
+def _compare(read: Read, terms: _Side, floors: Array, k: int, power: int, ids: Array) -> Ranking:
     """The candidates of one block that reach their terms' floors, which are the k-th best scores so far."""
-    others = _Side.of(vectors.read(ids), power)
-    scores, dimensions = terms.scaled @ others.scaled.T, terms.matrix.shape[1]
-    error = (dimensions + 4) * EPSILON * terms.norms * terms.scales * (others.norms * others.scales).max()
+    others, dimensions = _Side.of(*read(ids), power), terms.matrix.shape[1]
+    if len(terms.matrix) < dimensions:  # scale whichever is smaller
+        scores = terms.scaled @ others.matrix.astype(np.float32, copy=False).T * others.scales.astype(np.float32)
+    else:
+        scores = terms.scaled @ others.scaled.T
+    error = (dimensions + 6) * EPSILON * terms.norms * terms.scales * (others.norms * others.scales).max()
     reach = scores >= (floors - error).astype(np.float32)[:, None]
-    if np.count_nonzero(reach) > k * len(scores):
+    if np.count_nonzero(reach) > 2 * k * len(scores):
         own_floors = np.partition(scores, -k)[:, -k] - 2 * error
         reach &= scores >= own_floors.astype(np.float32)[:, None]
     reach[terms.norms == 0, k:] = False  # all its scores are 0, so the first ids win
     rows, columns = np.divmod(np.flatnonzero(reach), len(ids))
-    hits, step = np.empty(len(rows), HIT), EXACT_FLOATS // dimensions + 1
+    exact = dot_products(terms.matrix, rows, others.matrix, columns, np.float64)
+    return Ranking(rows, ids[columns], exact * terms.scales[rows] * others.scales[columns])
+
+
+def dot_products(left: Array, rows: Array, right: Array, columns: Array, dtype: type[np.floating[Any]]) -> Array:
+    """`left[rows[i]] · right[columns[i]]`, in pieces that stay in the cache."""
+    result, step = np.zeros(len(rows), dtype), EXACT_FLOATS // left.shape[1] + 1
     for some in (slice(start, start + step) for start in range(0, len(rows), step)):
-        pairs = terms.matrix[rows[some]], others.matrix[columns[some]]
-        hits["product"][some] = np.einsum("ij,ij->i", *pairs, dtype=np.float64)
-    hits["row"], hits["other_id"], hits["other_norm"] = rows, ids[columns], others.norms[columns]
-    hits["score"] = hits["product"] * terms.scales[rows] * others.scales[columns]
-    return hits
+        result[some] = np.einsum("ij,ij->i", left[rows[some]], right[columns[some]], dtype=dtype)
+    return result
 
 
-def _top(hits: Array, k: int) -> tuple[Array, Array]:
-    """Each row's k best hits, and their ranks. Ids rise among equal scores, and a stable sort keeps that."""
-    bits = (hits["score"] + np.float32(0)).view(np.int32)  # adding turns -0 into 0
-    rising = np.where(bits < 0, ~(bits & 0x7FFFFFFF), bits)
-    order = np.argsort((hits["row"].astype(np.int64) << 32) - rising, kind="stable")
-    rows = hits["row"][order]
-    sizes = np.bincount(rows)
-    ranks = np.arange(1, len(rows) + 1) - (np.cumsum(sizes) - sizes)[rows]
-    return hits.take(order[ranks <= k]), ranks[ranks <= k]
+_blas_lock = threading.Lock()
+_blas_users: list[Any] = []
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Each of our threads multiplies a block of its own. The last search to end restores the process's setting."""
+    with _blas_lock:
+        _blas_users.append(_blas_users[0] if _blas_users else _blas().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            limiter = _blas_users.pop()
+            if not _blas_users:
+                limiter.restore_original_limits()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

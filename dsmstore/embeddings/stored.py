@@ -1,16 +1,25 @@
 """An embedding of a store, open for reading in SQL."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.errors import UsageError
 from dsmstore.formats.files.s3 import Location
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, Embedding, Manifest, locate
 
-VOCABULARY = "SELECT word_id, word, pos, key FROM dsm.vectors"
+if TYPE_CHECKING:
+    from dsmstore.embeddings.table import VectorReader
+
 NO_VECTORS = """
     SELECT '' AS word, 0 AS word_id, '' AS pos, '' AS key, 0::DOUBLE AS norm, 0::BIGINT AS frequency,
         [0]::FLOAT[1] AS vector
     LIMIT 0
 """
+
+
+def usual_embedding(manifest: Manifest) -> str:
+    return DEFAULT_EMBEDDING if DEFAULT_EMBEDDING in manifest.embeddings else next(iter(manifest.embeddings), "")
 
 
 class OpenEmbedding:
@@ -19,8 +28,7 @@ class OpenEmbedding:
     def __init__(self, session: Session, folder: Location, manifest: Manifest, name: str | None = None) -> None:
         self.session, self.folder, self._manifest = session, folder.resolve(), manifest
         self.was_named = name is not None
-        usual = DEFAULT_EMBEDDING if DEFAULT_EMBEDDING in manifest.embeddings else next(iter(manifest.embeddings), "")
-        self.name = usual if name is None else name
+        self.name = usual_embedding(manifest) if name is None else name
         self.exists = self.name in manifest.embeddings
         if self.was_named:
             self.require()
@@ -30,6 +38,12 @@ class OpenEmbedding:
         if not self._manifest.embeddings:
             raise UsageError("The store has no vectors. Make some with: dsmstore train, vectors import or vectors svd")
         return self._manifest.embedding(self.name)
+
+    @cached_property
+    def vectors(self) -> "VectorReader":
+        from dsmstore.embeddings.table import VectorReader
+
+        return VectorReader(self)
 
     @property
     def path(self) -> Location:

@@ -1,7 +1,7 @@
 """An embedding's Parquet file, to and from NumPy. It is sorted by word, so a word's id is its row."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from dsmstore.formats.outputs.vectors import first_rows, to_lists
 from dsmstore.reporting import counted, log
 from dsmstore.storage.manifest import File
 from dsmstore.storage.parquet import write_table
+from dsmstore.storage.tables import read_table
 from dsmstore.storage.transaction import Transaction
 
 GROUP_FLOATS = 1 << 19
@@ -83,43 +84,52 @@ def write_vectors(transaction: Transaction, session: Session, vectors: Vectors) 
 
 
 class VectorReader:
-    """Row groups as matrices. They are kept for another pass while they fit in a quarter of the memory."""
+    """Vectors by id. They stay in memory once they are read, if all of them fit in a quarter of it."""
 
     def __init__(self, embedding: OpenEmbedding) -> None:
         self._path, self.dimensions = embedding.path, embedding.require().dimensions
-        self._embedding, self._room = embedding, embedding.session.resources.memory // 4
-        self._files, self._kept = threading.local(), dict[int, Array]()
+        self._embedding, self._resources, self._files = embedding, embedding.session.resources, threading.local()
         self._metadata = self._guarded(lambda: pq.read_metadata(for_arrow(self._path)))
-        sizes = (self._metadata.row_group(group).num_rows for group in range(self._metadata.num_row_groups))
-        self._starts = np.cumsum([0, *sizes])
+        sizes = [self._metadata.row_group(group).num_rows for group in range(self._metadata.num_row_groups)]
+        self._starts, self._is_held = np.cumsum([0, *sizes]), np.zeros(len(sizes), bool)
+        self._keeps = 16 * self._starts[-1] * self.dimensions <= self._resources.memory
+        self._held = np.empty((self._starts[-1] * self._keeps, self.dimensions), np.float32)
+        self.norms = to_numpy(self._guarded(lambda: read_table(self._path, ["norm"]))["norm"])
 
-    def groups(self, ids: Array) -> Iterator[Array]:
-        """Rising ids, split by the row group that holds them."""
-        return filter(len, np.split(ids, np.searchsorted(ids, self._starts[1:-1])))
+    def rows(self, ids: Array) -> tuple[Array, Array]:
+        """A matrix that has the vectors of some ids, and the row of each."""
+        if not self._keeps:
+            distinct, places = np.unique(ids, return_inverse=True)
+            return self._gather(distinct), places
+        if not self._is_held.all():
+            wanted = np.bincount(self._starts.searchsorted(ids, "right") - 1, minlength=len(self._is_held)) > 0
+            list(self._resources.map(self._hold, np.flatnonzero(wanted & ~self._is_held).tolist()))
+        return self._held, ids
 
-    def read(self, ids: Array) -> Array:
-        """The vectors of distinct rising ids of one row group."""
-        group = int(np.searchsorted(self._starts, ids[0], "right")) - 1
-        matrix = self._kept.get(group)
-        if matrix is None:
-            matrix = self._guarded(lambda: self._decode(group))
-            if self._room > matrix.nbytes:
-                self._kept[group], self._room = matrix, self._room - matrix.nbytes
-        return matrix if len(ids) == len(matrix) else matrix[ids - self._starts[group]]
-
-    def take(self, ids: Array, each: Callable[..., Iterator[Array]] = map) -> Array:
-        """The vectors of any ids. `each` may be a `map` that uses threads."""
-        distinct, places = np.unique(ids, return_inverse=True)
-        matrix, at = np.empty((len(distinct), self.dimensions), np.float32), 0
-        for part in each(self.read, self.groups(distinct)):
-            matrix[at : at + len(part)], at = part, at + len(part)
-        return matrix[places]
+    def read(self, ids: Array) -> tuple[Array, Array]:
+        """The vectors of distinct rising ids, and their lengths."""
+        matrix, rows = self.rows(ids)
+        is_run = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
+        return matrix[rows[0] : rows[-1] + 1] if is_run else matrix[rows], self.norms.take(ids)
 
     def whole(self) -> Vectors:
-        session, self._room = self._embedding.session.fork(), 0
-        listing = session.arrow("SELECT word, word_id, frequency FROM dsm.vectors ORDER BY position")
+        listing = self._embedding.session.query("SELECT word, word_id, frequency FROM dsm.vectors ORDER BY position")
         words, ids, frequencies = (column.combine_chunks() for column in listing.columns)
-        return Vectors(words, self.take(to_numpy(ids), session.resources.map), frequencies)
+        return Vectors(words, self._gather(np.arange(len(ids)))[to_numpy(ids)], frequencies)
+
+    def _hold(self, group: int) -> None:
+        self._held[self._starts[group] : self._starts[group + 1]] = self._guarded(lambda: self._decode(group))
+        self._is_held[group] = True
+
+    def _gather(self, ids: Array) -> Array:
+        matrix, edges = np.empty((len(ids), self.dimensions), np.float32), ids.searchsorted(self._starts)
+
+        def copy(group: int) -> None:
+            its = slice(edges[group], edges[group + 1])
+            matrix[its] = self._guarded(lambda: self._decode(group))[ids[its] - self._starts[group]]
+
+        list(self._resources.map(copy, np.flatnonzero(np.diff(edges)).tolist()))
+        return matrix
 
     def _decode(self, group: int) -> Array:
         if not hasattr(self._files, "parquet"):

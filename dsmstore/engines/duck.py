@@ -6,6 +6,7 @@ import os
 import re
 import tempfile
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -17,16 +18,22 @@ import duckdb.func
 
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.engines.scripts import QUOTED
-from dsmstore.errors import QueryError, ServiceError, UsageError, check_range
+from dsmstore.errors import DamagedStoreError, QueryError, ServiceError, StoreError, UsageError, check_range
 
 if TYPE_CHECKING:
-    import polars as pl
     import pyarrow as pa
 
     from dsmstore.resources import Resources
 
 MOST_THREADS = 1024
 LEAST_MEMORY = 100_000_000
+
+
+# A forked process lacks a database's threads, and would wait for ever to close it. So there it is never freed.
+_databases: "weakref.WeakSet[Session]" = weakref.WeakSet()
+_inherited: list["Session"] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _inherited.extend(_databases))
 
 
 class Session:
@@ -46,7 +53,8 @@ class Session:
         self.connection.execute("SET enable_progress_bar = false; CREATE SCHEMA dsm")
         self._pending: dict[str, Callable[[], str]] = {}
         self._lock = threading.RLock()
-        self._root = self
+        self._root, self._limits = self, (threads, memory_limit)
+        _databases.add(self)
         if memory_limit is not None:
             self._limit_memory(memory_limit)
 
@@ -67,15 +75,19 @@ class Session:
         forked.connection.execute("SET enable_progress_bar = false")
         return forked
 
+    def sibling(self) -> "Session":
+        """Another database with the same limits."""
+        return Session(*self._limits)
+
     def define(self, name: str, statement: Callable[[], str]) -> None:
         """Say how to create a view or macro. A private one is named `dsm.name`."""
         self._pending[name] = statement
 
-    def add_function(self, name: str, function: Callable[..., Any], takes: list[str], gives: dict[str, str]) -> None:
-        """A function from Arrow columns to a struct of `gives`. It must not hold the session, or neither is freed."""
-        self._root.connection.create_function(
-            name, function, [*takes], duckdb.struct_type(gives), type=duckdb.func.ARROW
-        )
+    def add_function(self, name: str, function: Callable[..., Any], takes: list[str], gives: str) -> None:
+        """A function of Arrow columns. It must not hold this session, or neither is ever freed."""
+        connection = self._root.connection
+        kind, nulls = duckdb.func.ARROW, duckdb.func.SPECIAL
+        connection.create_function(name, function, [*takes], gives, type=kind, null_handling=nulls, side_effects=True)
 
     def definitions(self) -> dict[str, str]:
         """The statement of each view and macro that does not exist yet."""
@@ -106,6 +118,15 @@ class Session:
         self.create(_private_names(sql))
         with querying():
             return self.connection.sql(sql).to_arrow_table()
+
+    def query(self, sql: str, parameters: dict[str, Any] | None = None, /, **tables: "pa.Table") -> "pa.Table":
+        """A query's rows, on any thread. It reads `tables` under their names, and leaves nothing behind."""
+        session = self.fork()
+        for name, table in tables.items():
+            session.attach(name, table)
+        self.create(_private_names(sql))
+        with querying():
+            return session.connection.sql(sql, params=parameters).to_arrow_table()
 
     def keep(self, name: str, sql: str, **parameters: Any) -> None:
         """Keep a query's result as a temporary table."""
@@ -146,10 +167,9 @@ class Rows(NamedTuple):
     connection: duckdb.DuckDBPyConnection
     query: str
 
-    def frame(self) -> "pl.DataFrame":
+    def arrow(self) -> "pa.Table":
         with querying():
-            frame: pl.DataFrame = self.connection.sql(self.query).pl()
-        return frame
+            return self.connection.sql(self.query).to_arrow_table()
 
 
 @contextmanager
@@ -159,14 +179,19 @@ def querying() -> Iterator[None]:
     except duckdb.InterruptException:
         raise KeyboardInterrupt from None
     except duckdb.Error as error:
-        if remote := re.search(r"(?m)^ServiceError: (.*)", str(error)):  # raised by the file system for S3
-            raise ServiceError(remote[1]) from None
+        # DuckDB keeps only the text of what a function or a file system of ours raises.
+        if ours := re.search(r"(?ms)\b(Service|DamagedStore|Store|Usage|Input)Error: (.*?)(?:\n\nAt:|\Z)", str(error)):
+            kinds = {"Service": ServiceError, "DamagedStore": DamagedStoreError, "Store": StoreError}
+            raise kinds.get(ours[1], QueryError)(ours[2]) from None
         raise QueryError(str(error)) from None
 
 
 def read_parquet(paths: Iterable[object]) -> str:
     """SQL that reads exactly these files: `g[1]` is not a glob, and a folder `word=x` is not a column."""
-    files = ", ".join(literal(glob.escape(str(path))) for path in paths)
+    patterns = [glob.escape(str(path)) for path in paths]
+    if os.sep == "/":  # DuckDB would cut a pattern at a backslash, which lies within this range
+        patterns = [pattern.replace("\\", "[Z-^]") if "[" in pattern else pattern for pattern in patterns]
+    files = ", ".join(map(literal, patterns))
     return f"read_parquet([{files}], hive_partitioning = false)"
 
 

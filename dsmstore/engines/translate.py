@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from dsmstore.engines.duck import Session
 
 # The Python needs these and NumPy. NaN is the largest number, as it is to DuckDB, and also stands for NULL.
@@ -16,14 +18,24 @@ def greatest(a, b):
     return a if (a > b) | (a != a) else b
 def nullif(a, b):
     return np.nan if a == b else a
+def where(test, a, b):
+    return a if test else b
 """
+# The same for whole columns.
+ARRAY_FUNCTIONS: dict[str, Any] = {
+    "less": lambda a, b: (a < b) | (~np.isnan(a) & np.isnan(b)),
+    "least": np.fmin,
+    "greatest": np.maximum,
+    "nullif": lambda a, b: np.where(a == b, np.nan, a),
+    "where": np.where,
+}
 NUMPY = {"sqrt": "sqrt", "ln": "log", "log2": "log2", "log10": "log10", "exp": "exp", "abs": "abs"}
 COMPARISONS = {
     "COMPARE_LESSTHAN": "less({0}, {1})",
     "COMPARE_GREATERTHAN": "less({1}, {0})",
-    "COMPARE_LESSTHANOREQUALTO": "(not less({1}, {0}))",
-    "COMPARE_GREATERTHANOREQUALTO": "(not less({0}, {1}))",
-    "COMPARE_EQUAL": "(not (less({0}, {1}) | less({1}, {0})))",
+    "COMPARE_LESSTHANOREQUALTO": "(less({1}, {0}) ^ True)",
+    "COMPARE_GREATERTHANOREQUALTO": "(less({0}, {1}) ^ True)",
+    "COMPARE_EQUAL": "((less({0}, {1}) | less({1}, {0})) ^ True)",
     "COMPARE_NOTEQUAL": "(less({0}, {1}) | less({1}, {0}))",
 }
 CONJUNCTIONS = {"CONJUNCTION_AND": " & ", "CONJUNCTION_OR": " | "}
@@ -31,7 +43,7 @@ CONJUNCTIONS = {"CONJUNCTION_AND": " & ", "CONJUNCTION_OR": " | "}
 
 def to_python(session: Session, expression: str, columns: Mapping[str, str]) -> str | None:
     """`columns` gives the Python for each DOUBLE column. None if the Python might not mean the same."""
-    ((tree,),) = session.fetch("SELECT json_serialize_sql($query::VARCHAR)", query=f"SELECT {expression}")
+    ((tree,),) = session.fork().fetch("SELECT json_serialize_sql($query::VARCHAR)", query=f"SELECT {expression}")
     try:
         return _python(json.loads(tree)["statements"][0]["node"]["select_list"][0], columns, True)
     except KeyError:
@@ -48,16 +60,16 @@ def _python(node: dict[str, Any], columns: Mapping[str, str], nullable: bool) ->
     if kind == "COLUMN_REF":
         return columns[node["column_names"][-1].lower()]
     if kind == "VALUE_CONSTANT" and node["literal"]["kind"] in ("INTEGER", "NUMERIC"):
-        return repr(float(node["literal"]["text"]))
+        return f"np.float64({float(node['literal']['text'])!r})"
     if kind in COMPARISONS:
         return COMPARISONS[kind].format(inner(node["left"]), inner(node["right"]))
     if kind in CONJUNCTIONS:
         return f"({CONJUNCTIONS[kind].join(map(inner, node['children']))})"
     if kind == "CASE_EXPR":
-        cases = (
-            f"{inner(case['then_expr'], True)} if {inner(case['when_expr'])} else " for case in node["case_checks"]
-        )
-        return f"({''.join(cases)}{inner(node['else_expr'], True)})"
+        result = inner(node["else_expr"], True)
+        for case in reversed(node["case_checks"]):
+            result = f"where({inner(case['when_expr'])}, {inner(case['then_expr'], True)}, {result})"
+        return result
     name, arguments = (node["function_name"].lower(), [argument["expression"] for argument in node["arguments"]])
     match name, arguments:
         case (("+" | "-" | "*" | "/"), [left, right]):

@@ -6,19 +6,20 @@ from typing import Any
 
 import polars as pl
 
-from dsmstore.discovery.evidence import Reader
-from dsmstore.discovery.methods import Names
+from dsmstore.arguments import Methods
+from dsmstore.discovery.reader import Reader
 from dsmstore.errors import InputError, unknown_choice
 from dsmstore.evaluation.bless_tables import RELATIONS, Bless
 from dsmstore.evaluation.scored import score_gold, with_baseline
 from dsmstore.formats.files.destination import check_destination
+from dsmstore.formats.frames import refuse_if_forked
 from dsmstore.formats.inputs.pairs import read_gold
 from dsmstore.reporting import log
 
 TABLES = ("ap", "differences", "nearest", "tukey")
 
 
-def run_bless(reader: Reader, source: Any, measures: Names = None, encoding: str | None = None) -> Bless:
+def run_bless(reader: Reader, source: Any, measures: Methods | None = None, encoding: str | None = None) -> Bless:
     chosen = with_baseline(reader, measures)
     name, table = read_gold(source, reader.session.resources, encoding)
     gold = pl.DataFrame(table)
@@ -36,13 +37,14 @@ def run_bless(reader: Reader, source: Any, measures: Names = None, encoding: str
 def evaluate_bless(
     reader: Reader,
     source: Any,
-    measures: Names = None,
+    measures: Methods | None = None,
     table: str = "ap",
     plot: str | PathLike[str] | None = None,
     report: str | PathLike[str] | None = None,
     encoding: str | None = None,
 ) -> pl.DataFrame:
     """One of the tables. The figure and the report are written if asked for."""
+    refuse_if_forked()
     if table not in TABLES:
         raise unknown_choice("table", table, TABLES)
     for path in filter(None, (plot, report)):

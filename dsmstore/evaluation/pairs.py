@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from dsmstore.discovery.evidence import Reader
-from dsmstore.discovery.methods import Names
+from dsmstore.arguments import Methods
+from dsmstore.discovery.reader import Reader
 from dsmstore.errors import InputError, check_range, unknown_choice
 from dsmstore.evaluation.bootstrap import Bootstrap, Statistic
 from dsmstore.evaluation.metrics import Ranking, comparable, spearman
 from dsmstore.evaluation.scored import Scored, score_gold, with_baseline
 from dsmstore.formats.arrays import Array
+from dsmstore.formats.frames import refuse_if_forked
 from dsmstore.formats.inputs.pairs import read_gold
 from dsmstore.reporting import log
 
@@ -24,13 +25,14 @@ DEPTH = 100
 def evaluate_pairs(
     reader: Reader,
     source: Any,
-    measures: Names = None,
+    measures: Methods | None = None,
     table: str = "metrics",
     samples: int = 2000,
     seed: int = 0,
     encoding: str | None = None,
 ) -> pl.DataFrame:
     """`metrics` has measure, metric, value. `differences` compares every two measures by the bootstrap."""
+    refuse_if_forked()
     if table not in TABLES:
         raise unknown_choice("table", table, TABLES)
     check_range("--samples", samples, int(table == "differences"), 1_000_000)

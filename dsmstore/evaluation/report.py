@@ -8,7 +8,7 @@ from string import Template
 
 import polars as pl
 
-from dsmstore.discovery.evidence import Reader
+from dsmstore.discovery.reader import Reader
 from dsmstore.evaluation.bless_tables import RELATIONS, Bless
 from dsmstore.evaluation.boxplots import boxplots
 from dsmstore.formats.files.destination import replacing

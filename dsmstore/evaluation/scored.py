@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from dsmstore.discovery.evidence import Features, Method, Reader
-from dsmstore.discovery.methods import Names, choose
-from dsmstore.discovery.score import score_given
-from dsmstore.engines.scripts import scripts
+from dsmstore.arguments import Methods
+from dsmstore.discovery.evidence import Features, Method
+from dsmstore.discovery.inputs import as_texts
+from dsmstore.discovery.methods import choose
+from dsmstore.discovery.reader import Reader
+from dsmstore.discovery.score import score
 from dsmstore.errors import InputError
 from dsmstore.spaces.measures import BASELINE
 
@@ -25,7 +27,7 @@ class Scored:
         return f"{len(self.gold):,} of {self.total:,} pairs ({len(self.gold) / self.total:.1%})"
 
 
-def with_baseline(reader: Reader, names: Names) -> list[Method]:
+def with_baseline(reader: Reader, names: Methods | None) -> list[Method]:
     return list(dict.fromkeys([*choose(reader, names), *choose(reader, BASELINE)]))
 
 
@@ -34,14 +36,19 @@ def score_gold(reader: Reader, name: str, gold: pl.DataFrame, measures: list[Met
 
     With `cased`, capitals mark a word of its own: a store that has only `pole` lacks `Pole`.
     """
-    session = reader.session.fork()
-    session.attach("given_pairs", gold.select("hyponym", "hypernym").to_arrow())
-    scores = score_given(reader, session, measures, quiet=True).frame()
+    pairs = gold.select("hyponym", "hypernym").to_arrow()
+    scores = pl.DataFrame(score(reader, pairs, measures, quiet=True))
     known = scores["missing"].is_null()
     if cased:
-        Features(reader, session).look_up("lookup", scripts("steps")["asked"].body)
-        lowered = "SELECT term FROM lookup JOIN dsm.words USING (word_id) WHERE word = lower(word)"
-        lacking = [term for (term,) in session.fetch(lowered) if term != term.lower()]
+        vocabulary = reader.evidence(Features).vocabulary
+        terms, ids, _ = vocabulary.find(as_texts(*pairs.columns).unique())
+        found = pl.DataFrame({"term": terms, "id": ids}).filter(pl.col("id") >= 0)
+        words = pl.Series(vocabulary.spell(found["id"].to_numpy()))
+        lacking = (
+            found["term"]
+            .filter((words == words.str.to_lowercase()) & (found["term"] != found["term"].str.to_lowercase()))
+            .to_list()
+        )
         known &= ~(gold["hyponym"].is_in(lacking) | gold["hypernym"].is_in(lacking))
     if not known.any():
         cure = "Check that the file and the store are in the same language"

@@ -32,8 +32,8 @@ def is_symmetric(sums: list[str]) -> bool:
 
 def search_kernel(
     session: Session, measure: Measure, term: str, indexed_seek: bool, streamed_seek: bool
-) -> Callable[..., int] | None:
-    """`term` is the role of a word that seeks. None if the formula cannot be translated."""
+) -> Callable[..., int]:
+    """`term` is the role of a word that seeks. The formula must be plain arithmetic."""
     formulas = []
     for sides in (("indexed", "streamed"), ("streamed", "indexed")):
         columns = {name: f"sums[{row}, i]" for row, name in enumerate(measure.sums)}
@@ -41,8 +41,6 @@ def search_kernel(
             side = sides[role != term]
             columns[f"{role}_{total}"] = f"{side}_totals[{row}{', i' * (side == 'indexed')}]"
         formulas.append(to_python(session, measure.expression, columns))
-    if None in formulas:
-        return None
     source = f"""
 INDEXED_SEEK, STREAMED_SEEK = {indexed_seek}, {streamed_seek}
 def formula(for_indexed, sums, indexed_totals, i, streamed_totals):

@@ -1,8 +1,6 @@
 """A space's weights as arrays for the kernels: compressed sparse rows, a row for each word."""
 
 import threading
-from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +12,10 @@ from dsmstore.formats.arrays import Array, to_numpy
 from dsmstore.formats.files.s3 import for_arrow
 from dsmstore.spaces.measures import TOTALS
 from dsmstore.spaces.space import OpenSpace
+from dsmstore.storage.tables import read_table
 
 BYTES_PER_ROW = 12
+ALWAYS_KEPT = 16 << 20  # rows; even one question may read a space many times over
 
 
 class WordRows(NamedTuple):
@@ -28,85 +28,69 @@ class WordRows(NamedTuple):
 
     @property
     def sizes(self) -> Array:
-        return np.diff(self.spans).ravel()
+        return self.spans[:, 1] - self.spans[:, 0]
 
 
 class RowReader:
+    """If it `keeps` them, row groups stay in memory once they are read. `totals` is words by TOTALS."""
+
     def __init__(self, space: OpenSpace) -> None:
         self._path, self._resources = space.path("weights"), space.session.resources
         self._metadata = pq.read_metadata(for_arrow(self._path))
         self._files = threading.local()
-        totals = space.session.fork().arrow(f"SELECT word_id, {', '.join(TOTALS)} FROM dsm.words")
+        totals = read_table(space.path("words"), ["word_id", *TOTALS])
         self.totals = np.column_stack([to_numpy(column) for column in totals.columns[1:]])
         self.sizes = to_numpy(totals["features"]).astype(np.int64)
-        self._starts = np.cumsum(self.sizes) - self.sizes
+        edges = np.append(0, np.cumsum(self.sizes))
         groups = range(self._metadata.num_row_groups)
         self._group_starts = np.cumsum([0, *(self._metadata.row_group(group).num_rows for group in groups)])
         # The kernels check no bounds, so a word's id must be its row, and its features lie inside one row group.
-        edges = np.append(self._starts, self.sizes.sum())
         if (
             not np.array_equal(to_numpy(totals["word_id"]), np.arange(len(totals)))
             or not ((self.sizes >= 0) & (self.sizes < 2**31)).all()
             or edges[-1] != self._group_starts[-1]
-            or not np.isin(self._group_starts, edges).all()
+            or (edges[edges.searchsorted(self._group_starts)] != self._group_starts).any()
         ):
             raise DamagedStoreError(f"{self._path} does not match its words. Run: dsmstore check {space.folder}")
-        self._feature_type = np.int32 if self._metadata.schema.column(1).physical_type == "INT32" else np.int64
+        self._first_words = edges[:-1].searchsorted(self._group_starts)
         self.longest, self.most_rows = int(self.sizes.max(initial=0)), self._resources.memory // (2 * BYTES_PER_ROW)
-        self.fits = edges[-1] <= self.most_rows
-        self._holding, self._is_held = threading.Lock(), np.zeros(len(groups), bool)
+        self.keeps = edges[-1] <= self.most_rows and (space.lasting or edges[-1] <= ALWAYS_KEPT)
+        feature_type = np.int32 if self._metadata.schema.column(1).physical_type == "INT32" else np.int64
+        room = edges[-1] if self.keeps else 0  # memory that is never written costs nothing
+        spans = np.column_stack([edges[:-1], edges[1:]])
+        self._all = WordRows(np.arange(len(spans)), spans, np.empty(room, feature_type), np.empty(room, np.float32))
+        self._is_held = np.zeros(len(groups), bool)
 
-    def groups(self, ids: Array) -> Iterator[tuple[int, Array]]:
+    def groups(self, ids: Array) -> list[tuple[int, Array]]:
         """Rising word ids, split by the row group that holds them."""
-        edges = np.searchsorted(self._starts.take(ids), self._group_starts).tolist()
-        return ((n, ids[edges[n] : edges[n + 1]]) for n in range(len(edges) - 1) if edges[n] < edges[n + 1])
+        edges = ids.searchsorted(self._first_words)
+        return [(n, ids[edges[n] : edges[n + 1]]) for n in (edges[1:] > edges[:-1]).nonzero()[0].tolist()]
 
     def read_group(self, group: int, ids: Array) -> WordRows:
-        if self._is_held[group]:
-            inside, start = slice(*self._group_starts[group : group + 2]), self._group_starts[group]
-            return WordRows(ids, self._held.spans[ids] - start, self._held.features[inside], self._held.weights[inside])
-        if not hasattr(self._files, "parquet"):
-            self._files.parquet = pq.ParquetFile(for_arrow(self._path), metadata=self._metadata, pre_buffer=False)
-        try:
-            table = self._files.parquet.read_row_group(group, ["feature_id", "weight"], use_threads=False)
-            if len(table) != self._group_starts[group + 1] - self._group_starts[group]:
-                raise pa.ArrowInvalid("a row group is not as long as it says")
-        except (OSError, pa.ArrowException) as error:
-            raise DamagedStoreError(f"{self._path} cannot be read ({error}). Run: dsmstore check") from None
-        starts = self._starts.take(ids) - self._group_starts[group]
-        return WordRows(ids, np.column_stack([starts, starts + self.sizes.take(ids)]), *map(to_numpy, table.columns))
+        if not self.keeps:
+            return WordRows(ids, self._all.spans[ids] - self._group_starts[group], *self._decode(group))
+        if not self._is_held[group]:  # two threads may both get here, and write the same
+            inside = slice(*self._group_starts[group : group + 2])
+            self._all.features[inside], self._all.weights[inside] = self._decode(group)
+            self._is_held[group] = True
+        return WordRows(ids, self._all.spans[ids], self._all.features, self._all.weights)
 
     def hold(self, ids: Array) -> WordRows:
-        """Every word's rows, of which those of these words are filled in. They stay for later calls."""
-        groups = np.searchsorted(self._group_starts[:-1], self._starts.take(ids), "right") - 1
-
-        def load(group: int) -> None:
-            rows, into = self.read_group(group, ids[:0]), slice(*self._group_starts[group : group + 2])
-            held.features[into], held.weights[into], self._is_held[group] = rows.features, rows.weights, True
-
-        with self._holding:
-            held = self._held
-            list(self._resources.map(load, np.unique(groups[~self._is_held.take(groups)]).tolist()))
-        return held
-
-    @cached_property
-    def _held(self) -> WordRows:
-        """Memory that is never written costs nothing."""
-        spans = np.column_stack([self._starts, self._starts + self.sizes])
-        features, weights = (np.empty(self._group_starts[-1], kind) for kind in (self._feature_type, np.float32))
-        return WordRows(np.arange(len(spans)), spans, features, weights)
+        """Where it `keeps` them: every word's rows, of which those of these words are filled in."""
+        groups = self._first_words[:-1].searchsorted(ids, "right") - 1
+        if not self._is_held[groups].all():
+            list(self._resources.map(lambda group: self.read_group(group, ids[:0]), np.unique(groups).tolist()))
+        return self._all
 
     def read_nothing(self, _: int, ids: Array) -> WordRows:
         """The words without their features, for a measure that reads only their totals."""
-        return WordRows(
-            ids, np.zeros((len(ids), 2), np.int64), np.zeros(0, self._feature_type), np.zeros(0, np.float32)
-        )
+        return WordRows(ids, np.zeros((len(ids), 2), np.int64), self._all.features[:0], self._all.weights[:0])
 
     def read(self, ids: Array) -> WordRows:
         """The rows of rising word ids, packed together."""
-        stops = np.cumsum(self.sizes.take(ids))
-        spans = np.column_stack([stops - self.sizes.take(ids), stops])
-        packed = WordRows(ids, spans, np.empty(stops[-1], self._feature_type), np.empty(stops[-1], np.float32))
+        sizes = self.sizes.take(ids)
+        spans, rows = np.column_stack([np.cumsum(sizes) - sizes, np.cumsum(sizes)]), sizes.sum()
+        packed = WordRows(ids, spans, np.empty(rows, self._all.features.dtype), np.empty(rows, np.float32))
 
         def copy(group: tuple[int, Array]) -> None:
             rows = self.read_group(*group)
@@ -117,3 +101,14 @@ class RowReader:
 
         list(self._resources.map(copy, self.groups(ids)))
         return packed
+
+    def _decode(self, group: int) -> tuple[Array, Array]:
+        if not hasattr(self._files, "parquet"):
+            self._files.parquet = pq.ParquetFile(for_arrow(self._path), metadata=self._metadata, pre_buffer=False)
+        try:
+            table = self._files.parquet.read_row_group(group, ["feature_id", "weight"], use_threads=False)
+            if len(table) != self._group_starts[group + 1] - self._group_starts[group]:
+                raise pa.ArrowInvalid("a row group is not as long as it says")
+        except (OSError, pa.ArrowException) as error:
+            raise DamagedStoreError(f"{self._path} cannot be read ({error}). Run: dsmstore check") from None
+        return to_numpy(table.column(0)), to_numpy(table.column(1))

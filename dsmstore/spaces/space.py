@@ -8,16 +8,21 @@ from dsmstore.formats.files.s3 import Location
 from dsmstore.storage.manifest import Manifest, locate
 
 if TYPE_CHECKING:
-    from dsmstore.spaces.pair_sums import PairSums
+    import pyarrow as pa
+
+    from dsmstore.formats.arrays import Array
     from dsmstore.spaces.rows import RowReader
+    from dsmstore.spaces.scoring import Scorer
 
 
 class OpenSpace:
     """One commit's files, as private views in the schema `dsm`. Later writes do not change what it reads."""
 
-    def __init__(self, session: Session, folder: Location, manifest: Manifest, name: str) -> None:
+    def __init__(
+        self, session: Session, folder: Location, manifest: Manifest, name: str, lasting: bool = False
+    ) -> None:
         self.session, self.folder, self.manifest, self.name = session, folder.resolve(), manifest, name
-        self.files = manifest.space(name).files
+        self.files, self.lasting = manifest.space(name).files, lasting  # whether more questions are to come
         for role in ("words", "links", "contexts"):
             session.define(f"dsm.{role}", partial(self._plain_view, role))
         session.define("dsm.weights", self._weights_view)
@@ -30,10 +35,23 @@ class OpenSpace:
         return RowReader(self)
 
     @cached_property
-    def pair_sums(self) -> "PairSums":
-        from dsmstore.spaces.pair_sums import PairSums
+    def scorer(self) -> "Scorer":
+        from dsmstore.spaces.scoring import Scorer
 
-        return PairSums(self)
+        return Scorer(self)
+
+    def names(self, features: "Array") -> dict[str, "pa.Array"]:
+        """The link and the context of some features."""
+        from dsmstore.formats.arrays import to_arrow
+
+        links, contexts = divmod(features, max(1, self.files["contexts"].rows))
+        return {"link": self._names[0].take(to_arrow(links)), "context": self._names[1].take(to_arrow(contexts))}
+
+    @cached_property
+    def _names(self) -> list["pa.Array"]:
+        from dsmstore.storage.tables import read_table
+
+        return [read_table(self.path(f"{kind}s"), [kind])[kind].combine_chunks() for kind in ("link", "context")]
 
     def path(self, role: str) -> Location:
         return locate(self.folder, self.files[role])

@@ -5,98 +5,90 @@ the Parquet file. So memory depends on the size of a block, never on that of the
 """
 
 import threading
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 
 import numpy as np
-import pyarrow as pa
 
-from dsmstore.formats.arrays import Array, aligned_zeros, to_table
-from dsmstore.reporting import Advance
+from dsmstore.formats.arrays import Array, aligned_zeros
 from dsmstore.spaces.binding import is_ranked, is_symmetric, reads, search_kernel
 from dsmstore.spaces.measures import Measure
 from dsmstore.spaces.postings import BYTES_PER_ROW, LANES, Postings, post
-from dsmstore.spaces.queries import roles
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.tuples.order import cut
+from dsmstore.words.ranking import Candidates
 
 BLOCK_WORDS = 1 << 15  # their sums stay in the second-level cache
 BLOCK_ROWS = 12 << 20
+KEPT_ROWS = 32 << 20  # a larger space would take too long to index before the first answer
 BATCH_BYTES = 1 << 19  # the sums of the streamed words that go through the dense rows together
 BLOCK_RESULTS = 4 << 20
 DEEP = 200
+FEW_TERMS = 8
 
 
 class TopK:
     def __init__(self, space: OpenSpace, measure: Measure, hyponyms: bool) -> None:
-        self._measure, self._roles, self._resources = measure, roles(hyponyms), space.session.resources
-        self._kernel = partial(search_kernel, space.session.fork(), measure, self._roles[0])
-        self._reader = space.rows
+        self._sums, self._hyponyms, self._resources = measure.sums, hyponyms, space.session.resources
+        self._kernel = cache(partial(search_kernel, space.session, measure, "hypernym" if hyponyms else "hyponym"))
+        self._reader, self._is_ranked = space.rows, is_ranked(measure.sums)
+        # That column counts in the hyponym's order of rank, which is the order of a streamed word's features.
+        self._streams_hyponyms = reads(measure.sums, "shared_rank")
+        self._can_keep = self._reader.sizes.sum() <= min(KEPT_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
 
-    @property
-    def is_possible(self) -> bool:
-        return self._kernel(True, False) is not None
+    def pays(self, terms: Array, candidates: Candidates) -> bool:
+        """Indexing every candidate to answer a few terms, once, costs more than scoring every pair."""
+        must_index = self._streams_hyponyms and not self._hyponyms
+        return not must_index or len(terms) > FEW_TERMS or self._keeps_index(terms, candidates)
 
-    def sums(self, terms: Array, candidates: Array, k: int, advance: Advance) -> Iterator[pa.Table]:
-        """Tables like the SQL step `sums`, which hold at least the k best candidates of some terms each.
-
-        `terms` and `candidates` are rising word ids.
-        """
-        sums, k = self._measure.sums, min(k, len(candidates))
+    def sums(self, terms: Array, candidates: Candidates, k: int) -> Iterator[tuple[Array, Array, dict[str, Array]]]:
+        """Pairs of a term and a candidate, with their sums. The k best of each rising term are among them."""
+        ids, k = candidates.ids, min(k, len(candidates.ids))
         most_terms = max(1, self._resources.batch(200, BLOCK_RESULTS) // k)
-        for start in range(0, len(terms), most_terms):
-            some = terms[start : start + most_terms]
-            heaps = _Heaps(some, len(self._reader.sizes), k, len(sums))
-            if self._streams_terms(candidates, k):
-                for block in self._blocks(candidates):
-                    self._search(self._kernel(False, True), self._post(block), some, heaps)
-                advance(len(some))
+        for some in (terms[start : start + most_terms] for start in range(0, len(terms), most_terms)):
+            heaps = _Heaps(some, len(self._reader.sizes), k, len(self._sums))
+            if self._streams_terms(terms, candidates, k):
+                for postings in self._index(terms, candidates):
+                    self._search(self._kernel(False, True), postings, some, heaps)
             else:
-                mutual = is_symmetric(sums) and np.array_equal(some, candidates)
+                mutual = is_symmetric(self._sums) and np.array_equal(some, ids)
                 for block in self._blocks(some):
-                    streamed = candidates[candidates >= block[0]] if mutual else candidates
+                    streamed = ids[ids >= block[0]] if mutual else ids
                     self._search(self._kernel(True, mutual), self._post(block), streamed, heaps)
-                    advance(len(block))
             rows, best = heaps.best()
-            ids = {f"{self._roles[0]}_id": some.take(rows), f"{self._roles[1]}_id": best[:, 1].astype(np.int32)}
-            yield to_table(**ids, **{name: best[:, 2 + n] for n, name in enumerate(sums)})
+            yield some.take(rows), best[:, 1].astype(np.int32), dict(zip(self._sums, best.T[2:], strict=True))
 
-    def one_at_a_time(self, candidates: Array) -> Callable[[int, int], Array]:
-        """Index all the candidates once. The result gives a term's k best, in the order of the SQL step `ranking`."""
-        search, blocks = self._kernel(False, True), list(map(self._post, self._blocks(candidates)))
+    def _keeps_index(self, terms: Array, candidates: Candidates) -> bool:
+        return bool(candidates.lasting and self._can_keep and len(terms) <= FEW_TERMS)
 
-        def best(term: int, k: int) -> Array:
-            terms, k = np.array([term], np.int32), min(k, len(candidates))
-            heaps = _Heaps(terms, len(self._reader.sizes), k, len(self._measure.sums))
-            self._reader.hold(terms)
-            for postings in blocks:
-                self._search(search, postings, terms, heaps)
-            scores, ids = heaps.best()[1].T[:2]
-            return np.asarray(ids.take(np.lexsort([ids, -scores])[:k]), np.int32)
-
-        return best
-
-    def _streams_terms(self, candidates: Array, k: int) -> bool:
-        if reads(self._measure.sums, "shared_rank"):
-            # It counts in the hyponym's order of rank, which is the order of a streamed word's features.
-            return self._roles[0] == "hyponym"
+    def _streams_terms(self, terms: Array, candidates: Candidates, k: int) -> bool:
+        if self._streams_hyponyms:
+            return not self._hyponyms
+        if self._keeps_index(terms, candidates):
+            return True
         # With a large k the heaps outgrow the cache, unless terms come one by one. That pays in a small space.
-        return bool(k >= DEEP and self._reader.sizes.take(candidates).sum() <= BLOCK_ROWS)
+        is_deep = k >= DEEP and len(terms) >= DEEP
+        return bool(is_deep and self._reader.sizes.take(candidates.ids).sum() <= BLOCK_ROWS)
+
+    def _index(self, terms: Array, candidates: Candidates) -> Iterable[Postings]:
+        if not self._keeps_index(terms, candidates):
+            return map(self._post, self._blocks(candidates.ids))
+        name = "postings", bool(self._sums), self._is_ranked
+        return candidates.derived(name, lambda: list(self._resources.map(self._post, self._blocks(candidates.ids))))
 
     def _post(self, ids: Array) -> Postings:
-        reader, sums = self._reader, self._measure.sums
-        return post(reader.read(ids) if sums else reader.read_nothing(0, ids), reader.totals, is_ranked(sums))
+        reader = self._reader
+        return post(reader.read(ids) if self._sums else reader.read_nothing(0, ids), reader.totals, self._is_ranked)
 
     def _blocks(self, ids: Array) -> Iterator[Array]:
         most_rows = min(BLOCK_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
         for start, stop in cut(self._reader.sizes.take(ids), most_rows):
             yield from np.array_split(ids[start:stop], -((start - stop) // BLOCK_WORDS))
 
-    def _search(self, search: Callable[..., int] | None, postings: Postings, streamed: Array, heaps: "_Heaps") -> None:
-        assert search
-        reader, sums = self._reader, self._measure.sums
+    def _search(self, search: Callable[..., int], postings: Postings, streamed: Array, heaps: "_Heaps") -> None:
+        reader, sums = self._reader, self._sums
         read = reader.read_group if sums else reader.read_nothing
-        shape = max(1, len(sums) + is_ranked(sums)), postings.totals.shape[1]
+        shape = max(1, len(sums) + self._is_ranked), postings.totals.shape[1]
         batch = max(1, min(len(streamed), BATCH_BYTES // (8 * shape[0] * shape[1])))
         scratch = threading.local()
 

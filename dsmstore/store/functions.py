@@ -17,8 +17,9 @@ def measures(*, columns: bool = False) -> pl.DataFrame:
     """The built-in measures or, with `columns`, what a measure of your own can read."""
     from dsmstore.discovery.methods import list_columns, list_measures
     from dsmstore.engines.duck import Session
+    from dsmstore.formats.frames import to_frame
 
-    return (list_columns if columns else list_measures)(Session()).frame()
+    return to_frame((list_columns if columns else list_measures)(Session()).arrow())
 
 
 def evaluate_semeval(gold: Lists, predictions: Lists, *, encoding: str | None = None) -> pl.DataFrame:

@@ -15,14 +15,23 @@ if TYPE_CHECKING:
     import polars as pl
     import pyarrow as pa
 
-    from dsmstore.discovery.evidence import Reader
+    from dsmstore.discovery.reader import Reader
     from dsmstore.engines.duck import Rows, Session
+    from dsmstore.surface.catalog import Catalog
+
+
+class _Open:
+    """What one process has open of one commit, for each space and embedding."""
+
+    def __init__(self) -> None:
+        self.readers: dict[tuple[str, str | None], Reader] = {}
+        self.catalogs: dict[Reader, Catalog] = {}
+        self.lock, self.process = threading.Lock(), os.getpid()
 
 
 class Handle:
     _asks_again = True  # whether what is built for one question may serve another
-    _readers: dict[tuple[str, str | None], Reader]
-    _lock: threading.Lock
+    _open: _Open
 
     def __init__(
         self,
@@ -46,11 +55,10 @@ class Handle:
 
     def __getstate__(self) -> dict[str, object]:
         """A store pickles as its path and commit."""
-        return {name: value for name, value in vars(self).items() if name not in ("_readers", "_lock", "_process")}
+        return vars(self) | {"_open": None}
 
     def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update(state)
-        self._forget()
+        vars(self).update(state, _open=_Open())
 
     def refresh(self) -> None:
         """Move to the store's latest commit. `connection` is a new one from then on."""
@@ -60,14 +68,16 @@ class Handle:
         manifest.space(self._space)
         if self._embedding is not None:
             manifest.embedding(self._embedding)
-        with self._lock:
-            self._manifest, self._readers = manifest, {}
+        with self._held().lock:
+            self._manifest, self._open = manifest, _Open()
 
     def close(self) -> None:
         """Free what has been read. A later call reads it again."""
-        with self._lock:
-            while self._readers:
-                self._readers.popitem()[1].session.close()
+        held, self._open = self._held(), _Open()
+        for catalog in held.catalogs.values():
+            catalog.session.close()
+        for reader in held.readers.values():
+            reader.close()
 
     def _point_at(
         self,
@@ -80,12 +90,20 @@ class Handle:
         from dsmstore.formats.files.s3 import location
 
         self.path = location(path)
-        self._folder = self.path.absolute() if isinstance(self.path, Path) else Path(path)
+        self._given, self._working_folder = Path(path), Path.cwd()
         self._space, self._embedding, self._threads, self._memory_limit = space, embedding, threads, memory_limit
-        self._forget()
+        self._open = _Open()
 
-    def _forget(self) -> None:
-        self._readers, self._lock, self._process = {}, threading.Lock(), os.getpid()
+    @property
+    def _folder(self) -> Path:
+        """As it was given, for messages, unless that would now lead elsewhere."""
+        has_moved = isinstance(self.path, Path) and not self._given.is_absolute() and Path.cwd() != self._working_folder
+        return self._working_folder / self._given if has_moved else self._given
+
+    def _held(self) -> _Open:
+        if self._open.process != os.getpid():  # it has been forked, and the threads of what was open are gone
+            self._open = _Open()
+        return self._open
 
     def _session(self, threads: int | None = None, memory_limit: str | None = None) -> Session:
         from dsmstore.engines.duck import Session
@@ -93,13 +111,21 @@ class Handle:
         return Session(self._threads if threads is None else threads, memory_limit or self._memory_limit)
 
     def _reader(self, space: str | None = None, embedding: str | None = None) -> Reader:
-        from dsmstore.surface.catalog import open_reader
+        from dsmstore.discovery.reader import Reader
 
-        names = space or self._space, embedding or self._embedding
-        with self._lock:
-            if names not in self._readers:
-                self._readers[names] = open_reader(self._folder, self._manifest, self._session(), *names)
-            return self._readers[names]
+        names, held = (space or self._space, embedding or self._embedding), self._held()
+        with held.lock:
+            if names not in held.readers:
+                held.readers[names] = Reader(self._folder, self._manifest, self._session(), *names, self._asks_again)
+            return held.readers[names]
+
+    def _catalog(self, reader: Reader) -> Catalog:
+        from dsmstore.surface.catalog import Catalog
+
+        with (held := self._held()).lock:
+            if reader not in held.catalogs:
+                held.catalogs[reader] = Catalog(reader, self._session())
+            return held.catalogs[reader]
 
     @contextmanager
     def _reading(self, space: str | None = None, embedding: str | None = None) -> Iterator[Reader]:
@@ -109,8 +135,7 @@ class Handle:
             yield self._reader(space, embedding)
 
     def _result(self, rows: pa.Table | Rows) -> pl.DataFrame:
-        import polars as pl
-
         from dsmstore.engines.duck import Rows
+        from dsmstore.formats.frames import to_frame
 
-        return rows.frame() if isinstance(rows, Rows) else pl.DataFrame(rows)
+        return to_frame(rows.arrow() if isinstance(rows, Rows) else rows)

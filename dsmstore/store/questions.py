@@ -29,10 +29,13 @@ class Questions(Handle):
 
         `measures` are names or paths of .sql files, and default to the five of Lenci & Benotto.
         """
+        from dsmstore.discovery.inputs import given_pairs
+        from dsmstore.discovery.methods import choose
         from dsmstore.discovery.score import score
 
         with self._reading(space, embedding) as reader:
-            return self._result(score(reader, pairs, measures, encoding))
+            methods = choose(reader, measures)
+            return self._result(score(reader, given_pairs(pairs, reader.session.resources, encoding), methods))
 
     def discover(
         self,
@@ -55,12 +58,23 @@ class Questions(Handle):
         With `semeval`, each given term has one row, with a list of `answers` that `evaluate_semeval` takes.
         `examples` is a tuple of (terms, gold), or a file, table or list of known pairs.
         """
-        from dsmstore.discovery.discover import discover
+        from dsmstore.discovery.discover import ask
 
         with self._reading(space, embedding) as reader:
-            return self._result(
-                discover(reader, terms, method, k, candidates, hyponyms, any_pos, encoding, semeval, evidence, examples)
+            rows = ask(
+                reader,
+                terms,
+                method,
+                k,
+                candidates=candidates,
+                hyponyms=hyponyms,
+                any_pos=any_pos,
+                semeval=semeval,
+                evidence=evidence,
+                examples=examples,
+                encoding=encoding,
             )
+            return self._result(rows)
 
     def explain(
         self,
@@ -90,25 +104,20 @@ class Questions(Handle):
         **tables: Table,
     ) -> pl.DataFrame:
         """Run SQL. `measures` are .sql files to use as macros, and other keywords name tables to read."""
-        from dsmstore.surface.query import sql_frame
-
         with self._reading(space, embedding) as reader:
-            return sql_frame(reader, query, parameters, measures, tables)
+            return self._result(self._catalog(reader).table(query, parameters, measures, tables))
 
     def stream(
         self, query: str, *, measures: Methods | None = None, space: str | None = None, embedding: str | None = None
     ) -> Rows | None:
         """Run SQL, and leave the last statement's rows unfetched: a `connection`, and the `query` that gives them."""
-        from dsmstore.surface.query import add_measures, sql_rows
-
         with self._reading(space, embedding) as reader:
-            add_measures(reader, measures)
-            return sql_rows(reader, query)
+            return self._catalog(reader).rows(query, measures)
 
     @property
     def connection(self) -> duckdb.DuckDBPyConnection:
         """A DuckDB connection with the views and macros loaded. `sql` uses the same one."""
-        session = self._reader().session
+        session = self._catalog(self._reader()).session
         session.create()
         return session.connection
 

@@ -1,101 +1,137 @@
-"""The public views and macros. They are put together from the same steps as the commands."""
+"""The public views and macros, in a database of their own, where a user's SQL runs."""
 
-from collections.abc import Iterable
-from functools import partial
-from pathlib import Path
+import re
+import threading
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
-from dsmstore.discovery import discover, score
-from dsmstore.discovery.evidence import Reader
-from dsmstore.discovery.isa import IsA, define_isa, isa_search_steps
-from dsmstore.embeddings.stored import OpenEmbedding
-from dsmstore.engines.duck import Session
-from dsmstore.engines.quoting import literal
-from dsmstore.engines.scripts import compose, scripts
-from dsmstore.formats.files.s3 import S3Path, location
-from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, built_in, load_measure
-from dsmstore.spaces.queries import pair_steps, search_steps
-from dsmstore.spaces.space import OpenSpace
-from dsmstore.storage.manifest import Manifest
-from dsmstore.surface.kernel_macros import OVERLAP, define_kernel_macros, measure_macro
-from dsmstore.surface.vector_macros import define_vector_macros
+from dsmstore.arguments import Methods, Parameters, Table
+from dsmstore.discovery.reader import Reader
+from dsmstore.engines.duck import Rows, Session, querying
+from dsmstore.engines.quoting import identifier, literal
+from dsmstore.engines.scripts import compose, names_in, scripts
+from dsmstore.spaces.measures import LENCI_BENOTTO, is_file
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from dsmstore.surface.batches import Batches
 
 # A macro's parameters replace any column with the same name, so no step has a column u, v, k or measure.
 ONE_PAIR = "SELECT 1 AS position, u::VARCHAR AS hyponym, v::VARCHAR AS hypernym"
+CALL = re.compile(r'(\w+)"?\s*(?:\(|/\*|--)')
+LISTS_THE_CATALOG = re.compile(r"\b(show|information_schema|duckdb_\w+|pragma|query|query_table)\b", re.IGNORECASE)
 
 
-def open_reader(
-    path: Path, manifest: Manifest, session: Session, space: str, embedding: str | None = None, plain: bool = False
-) -> Reader:
-    """With `plain`, no macro calls back into Python, so they work in any DuckDB."""
-    if isinstance(folder := location(path), S3Path):
-        from dsmstore.formats.files.s3_mount import mount
+class Catalog:
+    """The macros ask `reader` what the commands would. Statements run one at a time, on the session's connection."""
 
-        mount(session, folder)
-    vectors = OpenEmbedding(session, folder, manifest, embedding)
-    reader = Reader(folder.resolve(), manifest, session, OpenSpace(session, folder, manifest, space), vectors)
-    define_vector_macros(vectors)
+    def __init__(self, reader: Reader, session: Session) -> None:
+        self.reader, self.session, self._lock = reader, session, threading.RLock()
+        define_views(reader, session)
+        self._measures = [*scripts("measures"), *scripts("isa"), "hyperscore", "adapt", "hybrid"]
+        for name in self._measures:
+            session.define(name, partial(self._measure, name, name))
+        session.define("embedding", self._embedding)
+        session.define("score_pairs", self._score_pairs)
+        session.define("hypernyms", partial(self._search, "hypernym"))
+        session.define("hyponyms", partial(self._search, "hyponym"))
+
+    def table(
+        self, sql: str, parameters: Parameters | None, measures: Methods | None, tables: Mapping[str, Table]
+    ) -> "pa.Table":
+        """Run one or more statements, and give the last one's rows."""
+        from dsmstore.formats.arrays import to_table
+
+        with self._lock, ExitStack() as attached, querying():
+            for name, table in tables.items():
+                self.session.attach(name, table)
+                attached.callback(self.session.connection.unregister, name)
+            relation = self._run(sql, parameters, measures)
+            return to_table() if relation is None else relation.to_arrow_table()
+
+    def rows(self, sql: str, measures: Methods | None = None) -> Rows | None:
+        """The same, unfetched. None if the last statement gives no rows."""
+        with self._lock:
+            if (relation := self._run(sql, None, measures)) is None:
+                return None
+            self.session.attach("last_result", relation)
+        return Rows(self.session.connection, "FROM last_result")
+
+    def _run(self, sql: str, parameters: Parameters | None, measures: Methods | None) -> Any:
+        if measures:
+            from dsmstore.discovery.methods import choose, names_given
+
+            given = names_given(measures, ())
+            for path, method in zip(given, choose(self.reader, given), strict=True):
+                if is_file(path):
+                    self.session.run(self._measure(method.name, path))
+        # `frequency` and the like are more often columns, and a macro takes a while to make.
+        named = [name for name in names_in(sql) if name not in self._measures] + CALL.findall(sql.lower())
+        self.session.create(None if LISTS_THE_CATALOG.search(sql) else named)
+        with querying():
+            return self.session.connection.sql(sql, params=parameters)
+
+    @cached_property
+    def _batches(self) -> "Batches":
+        from dsmstore.surface.batches import Batches
+
+        return Batches()
+
+    def _measure(self, name: str, given: str) -> str:
+        return f"CREATE OR REPLACE MACRO {identifier(name)}(u, v) AS {self._score(name, given)}"
+
+    def _score(self, name: str, given: str) -> str:
+        self._batches.work[name] = partial(_one_score, self.reader, given)
+        return self._batches.call(self.session, name, "DOUBLE", "u", "v")
+
+    def _embedding(self) -> str:
+        self._batches.work["dsm.vector"] = partial(_ask, "vectors", self.reader)
+        vector = f"{self._batches.call(self.session, 'dsm.vector', 'FLOAT[]', 'u')}::{self.reader.embedding.array_type}"
+        return f"CREATE MACRO embedding(u) AS {vector}, (u, v) AS {self._score('embedding', 'embedding')}"
+
+    def _score_pairs(self) -> str:
+        self._batches.work["dsm.pairs"] = partial(_ask, "scores", self.reader, list(LENCI_BENOTTO))
+        gives = f"STRUCT({', '.join(f'{name} DOUBLE' for name in LENCI_BENOTTO)}, missing VARCHAR)"
+        scores = self._batches.call(self.session, "dsm.pairs", gives, "hyponym", "hypernym")
+        pairs = "SELECT row_number() OVER () AS position, hyponym::VARCHAR AS hyponym, hypernym::VARCHAR AS hypernym"
+        scored = f"SELECT *, {scores} AS scores FROM ({pairs} FROM query_table(pairs_table))"
+        body = f"SELECT hyponym, hypernym, unnest(scores) FROM ({scored}) ORDER BY position"
+        return f"CREATE MACRO score_pairs(pairs_table) AS TABLE {body}"
+
+    def _search(self, role: str) -> str:
+        from dsmstore.discovery.methods import DEFAULT
+
+        self._batches.work[f"dsm.{role}s"] = partial(_ask, "searches", self.reader, role == "hyponym")
+        gives = "STRUCT(rank BIGINT, other VARCHAR, score DOUBLE)[]"
+        lists = self._batches.call(self.session, f"dsm.{role}s", gives, "u", "measure", "k")
+        rows = f"SELECT u::VARCHAR AS dsm_term, unnest({lists}) AS dsm_row"
+        body = f"SELECT dsm_term AS term, dsm_row.rank, dsm_row.other AS {role}, dsm_row.score FROM ({rows}) ORDER BY 2"
+        return f"CREATE MACRO {role}s(u, k := 10, measure := {literal(DEFAULT)}) AS TABLE {body}"
+
+
+def define_views(reader: Reader, session: Session) -> None:
+    """The views, and the macros that are plain SQL."""
+    if session is not reader.session:
+        reader.define_tables(session)
     for view in scripts("views").values():
         session.define(view.name, partial("CREATE VIEW {0.name} AS {0.body}".format, view))
-    if not plain:
-        define_kernel_macros(reader.space)
-    for measure in built_in():
-        session.define(measure, partial(_built_in_macro, session, measure, plain))
-    session.define("score_pairs", partial(_score_pairs, session, plain))
-    session.define("shared_features", _shared_features)
-    session.define("hypernyms", partial(_search, session, "hypernyms"))
-    session.define("hyponyms", partial(_search, session, "hyponyms"))
-    define_isa(reader, ONE_PAIR)
-    return reader
+    session.define("shared_features", partial(_shared_features, reader))
 
 
-def _join_macro(measure: Measure) -> str:
-    body = compose(f"SELECT {measure.column} FROM scores", pairs=ONE_PAIR, **pair_steps([measure]))
-    return f"CREATE OR REPLACE MACRO {measure.column}(u, v) AS ({body})"
-
-
-def _built_in_macro(session: Session, name: str, plain: bool) -> str:
-    return (_join_macro if plain else measure_macro)(load_measure(session, name))
-
-
-def _score_pairs(session: Session, plain: bool) -> str:
-    measures = [load_measure(session, name) for name in LENCI_BENOTTO]
-    pairs = "SELECT row_number() OVER () AS position, hyponym::VARCHAR AS hyponym, hypernym::VARCHAR AS hypernym"
-    answers = score.with_scores([measure.column for measure in measures], "hyponym, hypernym")
-    steps = pair_steps(measures) | ({} if plain else {"overlap": OVERLAP})
-    body = compose(f"{answers} ORDER BY position", pairs=f"{pairs} FROM query_table(pairs_table)", **steps)
-    return f"CREATE MACRO score_pairs(pairs_table) AS TABLE {body}"
-
-
-def _shared_features() -> str:
-    body = compose(scripts("macros")["shared_features"].body, pairs=ONE_PAIR)
+def _shared_features(reader: Reader) -> str:
+    body = compose(scripts("macros")["shared_features"].body, pairs=ONE_PAIR, guesses=reader.guesses())
     return f"CREATE MACRO shared_features(u, v) AS TABLE {body}"
 
 
-def _search(session: Session, name: str) -> str:
-    """`measure` is a constant, so the planner drops the branches of all the other measures."""
-    hyponyms = name == "hyponyms"
-    branches = []
-    for measure in (load_measure(session, name) for name in built_in()):
-        steps = search_steps(measure, hyponyms) | {"sought": "", "candidates": ""}
-        branches.append(f"FROM ({compose('FROM scored', **steps)}) WHERE lower(measure) = {literal(measure.name)}")
-    is_known = _is_one_of([*built_in(), *IsA.methods()])
-    term = f"CASE WHEN {is_known} THEN u::VARCHAR ELSE error('There is no measure named ' || measure) END"
-    steps = {
-        "asked": f"SELECT 1 AS position, {term} AS term",
-        "terms": "FROM asked LEFT JOIN lookup USING (term)",
-        "sought": "SELECT word_id, pos FROM vocabulary SEMI JOIN terms USING (word_id)",
-        "candidates": "SELECT word_id, pos, word AS spelling FROM vocabulary",
-        "found": "FROM ranking WHERE rank <= k",
-    }
-    answers = discover.answers(hyponyms)
-    by_features = compose(answers, **steps, scored="\nUNION ALL\n".join(branches))
-    searches = [f"FROM ({by_features}) WHERE NOT {_is_one_of(IsA.methods())}"] + [
-        f"FROM ({compose(answers, **steps, **isa_search_steps(method, hyponyms))}) WHERE {_is_one_of([method])}"
-        for method in IsA.methods()
-    ]
-    body = f"FROM ({' UNION ALL '.join(searches)}) ORDER BY rank"
-    return f"CREATE MACRO {name}(u, k := 10, measure := 'invcl') AS TABLE {body}"
+def _ask(question: str, *arguments: Any) -> "pa.Array":
+    """A query of views alone imports none of this."""
+    from dsmstore.surface import macros
+
+    return getattr(macros, question)(*arguments)
 
 
-def _is_one_of(measures: Iterable[str]) -> str:
-    return f"lower(measure) IN ({', '.join(map(literal, measures))})"
+def _one_score(reader: Reader, given: str, rows: "pa.Table") -> "pa.Array":
+    return _ask("scores", reader, [given], rows).flatten()[0]

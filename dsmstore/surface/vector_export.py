@@ -7,7 +7,6 @@ from pathlib import Path
 import pyarrow as pa
 
 from dsmstore.embeddings.stored import OpenEmbedding
-from dsmstore.embeddings.table import VectorReader
 from dsmstore.formats.files.destination import check_destination, replacing
 from dsmstore.formats.files.streams import COMPRESSIONS
 from dsmstore.formats.outputs.vectors import choose_vector_format, vector_blocks
@@ -17,7 +16,7 @@ def export_vectors(embedding: OpenEmbedding, path: Path, format: str | None = No
     """The words come in the order that they were imported or trained in. `-` is standard output."""
     format = choose_vector_format(format, path)
     check_destination(path, ())
-    words, matrix, _ = VectorReader(embedding).whole()
+    words, matrix, _ = embedding.vectors.whole()
     blocks = vector_blocks(words, matrix, format, embedding.session.resources)
     if str(path) == "-":
         sys.stdout.buffer.writelines(blocks)

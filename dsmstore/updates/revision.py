@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from dsmstore.embeddings.stored import usual_embedding
 from dsmstore.engines.duck import Session
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import counted, log
 from dsmstore.spaces.build import build_space
-from dsmstore.storage.manifest import DEFAULT_EMBEDDING, DEFAULT_SPACE, File, Manifest, Source
+from dsmstore.storage.manifest import DEFAULT_SPACE, File, Manifest, Source
 from dsmstore.storage.staleness import stale_warning, with_isa_digests
 from dsmstore.storage.transaction import Transaction, writing
 from dsmstore.tuples.files import read_tuples, write_tuples
@@ -76,14 +77,12 @@ class Revision:
             spaces = kept | built
             new = replace(new, tuples=len(tuples), spaces={name: spaces[name] for name in self.recipes})
         if derive or not old.hybrid or _read_by_hybrid(new) != _read_by_hybrid(old):
-            new = replace(new, hybrid=self._hybrid_tables(new))
+            from dsmstore.discovery.hybrid.indexing import write_index
+
+            new = replace(new, hybrid=write_index(self.transaction, self.session, new))
         if new != old or stale or self.transaction.mends(new):
             self.transaction.commit(new, erases)
         _report(old, new, stale)
-
-    def _hybrid_tables(self, new: Manifest) -> dict[str, File]:
-        """What hybrid would otherwise work out at each question. `transaction.checked` finds the files of `new`."""
-        return {}
 
     def _shared_forms(self, forms: list[File]) -> dict[str, File]:
         """Type counts do not add, so the forms that several sources have are taken back in a table of their own."""
@@ -108,7 +107,7 @@ def revising(folder: Path, session: Session, create: bool = False) -> Iterator[R
 
 
 def _read_by_hybrid(manifest: Manifest) -> list[object]:
-    embedding = manifest.embeddings.get(DEFAULT_EMBEDDING)
+    embedding = manifest.embeddings.get(usual_embedding(manifest))
     return [manifest.spaces.get(DEFAULT_SPACE), manifest.derived, manifest.terms, embedding and embedding.files]
 
 

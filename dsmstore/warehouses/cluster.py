@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from dsmstore.arguments import Methods, Pathish
 from dsmstore.discovery.discover import MOST_ANSWERS
 from dsmstore.discovery.isa import IsA
-from dsmstore.discovery.methods import Name, Names, names_given
+from dsmstore.discovery.methods import names_given
 from dsmstore.discovery.score import free_names
 from dsmstore.engines.dialects import SPARK_NFC, spark_literal
 from dsmstore.engines.duck import Session
@@ -17,7 +18,6 @@ from dsmstore.engines.spark import running, start
 from dsmstore.errors import InputError, UsageError, check_range, unknown_choice
 from dsmstore.reporting import counted, listed, log
 from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, is_file, load_measure
-from dsmstore.spaces.queries import roles
 from dsmstore.storage.manifest import DEFAULT_SPACE, MANIFEST, Recipe, locate, read_manifest
 from dsmstore.updates.spaces import check_limits, check_links, known_weighting
 from dsmstore.warehouses import spark_inputs as inputs
@@ -32,6 +32,7 @@ from dsmstore.warehouses.plans import (
     searching,
     weighing,
 )
+from dsmstore.warehouses.queries import roles
 from dsmstore.warehouses.spark_sql import ISA_TABLES, SETTINGS, SPACE_TABLES, VIEWS, Size, grid, score_query
 
 OWN_SETTINGS = {
@@ -96,7 +97,7 @@ class Cluster:
             select = "SELECT word, link, context, weight::DOUBLE AS weight FROM features"
             return spark.sql(Writer("spark", names).write(select, steps))
 
-    def score(self, pairs: Any, measures: Names = None, *, encoding: str | None = None) -> Any:
+    def score(self, pairs: Any, measures: Methods | None = None, *, encoding: str | None = None) -> Any:
         """As `Store.score`. Pairs may also be a Spark frame, and Parquet does not pass through the driver."""
         scorers, spark = self._scorers(measures, LENCI_BENOTTO), self.spark
         from pyspark.sql.functions import coalesce
@@ -124,7 +125,7 @@ class Cluster:
     def discover(
         self,
         terms: Any = None,
-        method: Name | None = None,
+        method: Pathish | None = None,
         k: int = 10,
         *,
         candidates: Any = None,
@@ -159,7 +160,7 @@ class Cluster:
                 names |= grid(sizes[0], sizes[1], spark.sparkContext.defaultParallelism)
             return self._query(select, steps, names)
 
-    def _scorers(self, names: Names, default: Sequence[str]) -> list[Scorer]:
+    def _scorers(self, names: Methods | None, default: Sequence[str]) -> list[Scorer]:
         has_isa = self._manifest is not None and "isa" in self._manifest.derived
         known = {name: one for name, one in every_scorer().items() if has_isa or name not in IsA.methods()}
         scorers = []

@@ -6,8 +6,7 @@ from pathlib import Path
 from string import Template
 from textwrap import indent
 
-from dsmstore.discovery.evidence import Reader
-from dsmstore.discovery.score import with_scores
+from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import names_in, scripts
 from dsmstore.formats.files.folders import filling
 from dsmstore.spaces.measures import Measure
@@ -22,6 +21,7 @@ from dsmstore.warehouses.plans import (
     searching,
     weighing,
 )
+from dsmstore.warehouses.queries import with_scores
 
 SKELETON = Path(__file__).with_name("dbt_project")
 WEIGHED = ("observations", "word_marginals", "feature_marginals", "features", "words")

@@ -4,14 +4,14 @@ from contextlib import closing
 from os import PathLike, fspath
 from pathlib import Path
 
+from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Session
 from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.formats.files.s3 import scheme
 from dsmstore.reporting import counted, log
 from dsmstore.storage.damage import verify
 from dsmstore.storage.manifest import Manifest
-from dsmstore.surface.catalog import open_reader
-from dsmstore.surface.query import sql_rows
+from dsmstore.surface.catalog import Catalog, define_views
 from dsmstore.warehouses.dbt import to_dbt
 from dsmstore.warehouses.files import to_duckdb, to_parquet
 from dsmstore.warehouses.postgres import to_postgres
@@ -45,13 +45,14 @@ def export(
         raise UsageError("--query and --table go together, with --to postgres. For a file, use: dsmstore sql -o FILE")
     schema = USUAL_SCHEMA if schema is None else schema
     with closing(session):
-        reader = open_reader(folder, manifest, session, space, embedding, plain=query is None)
+        reader = Reader(folder, manifest, session, space, embedding)
         if query is not None and table is not None:
-            if (rows := sql_rows(reader, query)) is None:
+            if (rows := Catalog(reader, session.sibling()).rows(query)) is None:
                 raise UsageError("--query has to end in a statement that gives rows.")
             log.info(publish(rows, destination, schema, table, replace))
             return
         verify(folder, manifest)
+        define_views(reader, session)
         if to == "postgres":
             destination = f"the schema {schema} of {to_postgres(reader, destination, schema, replace)}"
         else:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
-from dsmstore.discovery.evidence import Reader
+from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import scripts
@@ -12,6 +12,7 @@ from dsmstore.errors import QueryError, UsageError
 from dsmstore.formats.files.destination import check_destination, replacing
 from dsmstore.formats.files.folders import filling
 from dsmstore.reporting import task
+from dsmstore.warehouses.duckdb_macros import plain_macros
 
 STORAGE_VERSION = "v1.3.0"  # so that DuckDB 1.x can open the file too
 
@@ -56,8 +57,8 @@ def to_duckdb(reader: Reader, path: Path, replace: bool) -> None:
                 advance(1)
             inside = session.fork()
             inside.run("USE export")
-            for name in (name for name in definitions if name not in tables):
-                inside.run(definitions[name])
+            for statement in [sql for name, sql in definitions.items() if name not in tables] + plain_macros(reader):
+                inside.run(statement)
             inside.run("CHECKPOINT; USE memory")
         finally:
             session.run("DETACH export")

@@ -9,12 +9,11 @@ from collections.abc import Callable, Mapping
 from textwrap import indent
 from typing import NamedTuple
 
-from dsmstore.discovery.discover import answers
-from dsmstore.discovery.isa import IsA, isa_scores, isa_search_steps
+from dsmstore.discovery.isa import IsA
 from dsmstore.engines.dialects import transpile
 from dsmstore.engines.scripts import formula, names_in, needed_steps, scripts
 from dsmstore.spaces.measures import Measure, built_in, built_in_measure
-from dsmstore.spaces.queries import pair_steps, search_steps
+from dsmstore.warehouses.queries import answers, isa_search_steps, isa_steps, pair_steps, search_steps
 
 Steps = dict[str, str]
 Scorer = Measure | str  # a measure of features, or the name of one of is-a pairs
@@ -96,7 +95,7 @@ def scoring(scorers: list[Scorer]) -> Steps:
     """The steps from `pairs` to `scores`, for measures that all read one kind of evidence."""
     if measures := [scorer for scorer in scorers if isinstance(scorer, Measure)]:
         return pair_steps(measures)
-    return {"vocabulary": IsA.vocabulary, "scores": isa_scores(list(map(name_of, scorers)))}
+    return isa_steps(list(map(name_of, scorers)))
 
 
 def searching(scorer: Scorer, hyponyms: bool, any_pos: bool = False) -> tuple[str, Steps]:

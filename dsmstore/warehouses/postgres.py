@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from dsmstore.discovery.evidence import Reader
+from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import querying
 from dsmstore.engines.postgres import Postgres, is_postgres
 from dsmstore.engines.quoting import identifier, literal

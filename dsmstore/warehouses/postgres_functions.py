@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 from dsmstore.discovery.isa import IsA
-from dsmstore.discovery.score import with_scores
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import scripts
 from dsmstore.spaces.measures import LENCI_BENOTTO
-from dsmstore.spaces.queries import roles
 from dsmstore.surface.catalog import ONE_PAIR
 from dsmstore.warehouses.plans import Scorer, Writer, every_scorer, name_of, scoring, searching
+from dsmstore.warehouses.queries import roles, with_scores
 
 PAIR = ("u text", "v text")
 NUMBER = "double precision"

@@ -5,10 +5,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from dsmstore.discovery.inputs import load_pairs, load_terms
+import numpy as np
+
+from dsmstore.discovery.inputs import given_pairs, given_terms
 from dsmstore.engines.duck import Session
 from dsmstore.engines.spark import hadoop_path
 from dsmstore.errors import InputError
+from dsmstore.formats.arrays import to_table
 from dsmstore.formats.files.s3 import SCHEMES, URL, location, scheme
 from dsmstore.formats.files.streams import extension
 from dsmstore.formats.inputs import pairs, terms, tuples
@@ -62,8 +65,10 @@ def tuple_frame(frame: Any, name: str) -> Any:
 def pair_frame(spark: Any, session: Session, source: Any, encoding: str | None) -> Any:
     """ORDER, hyponym, hypernym, and the other columns as they came."""
     if (large := _ordered(spark, source)) is None:
-        load_pairs(session, source, encoding)
-        return _sent(spark, session, f"SELECT row_number() OVER () AS {ORDER}, * FROM given_pairs")
+        table = given_pairs(source, session.resources, encoding)
+        return spark.createDataFrame(
+            session.query(f"SELECT row_number() OVER () AS {ORDER}, * FROM given", given=table)
+        )
     frame, order = large
     named = named_roles(frame.columns, {role: pairs.NAMES[role] for role in ("hyponym", "hypernym")})
     free = [at for at in range(len(frame.columns)) if at not in named.values()]
@@ -77,8 +82,8 @@ def pair_frame(spark: Any, session: Session, source: Any, encoding: str | None) 
 def term_frame(spark: Any, session: Session, source: Any, encoding: str | None) -> Any:
     """position and term. A string is a term, and a Path is a file."""
     if isinstance(source, str) or (large := _ordered(spark, source)) is None:
-        load_terms(session, "listing", source, encoding)
-        return _sent(spark, session, "FROM listing")
+        listing = given_terms(source, session.resources, encoding).unique()
+        return spark.createDataFrame(to_table(position=np.arange(len(listing)), term=listing))
     frame, order = large
     term = _roles(frame, terms.NAMES).get("term", column(frame.columns[0]))
     return frame.select(order.alias("position"), term.cast("string").alias("term")).dropna()
@@ -107,7 +112,3 @@ def _ordered(spark: Any, source: Any) -> tuple[Any, Any] | None:
 
 def _roles(frame: Any, names: Names) -> dict[str, Any]:
     return {role: column(frame.columns[at]) for role, at in named_roles(frame.columns, names).items()}
-
-
-def _sent(spark: Any, session: Session, query: str) -> Any:
-    return spark.createDataFrame(session.arrow(query))

@@ -4,15 +4,15 @@ from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
-from dsmstore.discovery.evidence import Reader
 from dsmstore.discovery.isa import IsA
-from dsmstore.discovery.score import with_scores
+from dsmstore.discovery.reader import Reader
 from dsmstore.engines.dialects import spark_literal
 from dsmstore.engines.spark import hadoop_path
 from dsmstore.formats.files.folders import filling
 from dsmstore.spaces.measures import Measure
 from dsmstore.warehouses.files import plain_tables, write_tables
 from dsmstore.warehouses.plans import Scorer, Steps, Writer, every_scorer, name_of, scoring, searching
+from dsmstore.warehouses.queries import with_scores
 
 SPACE_TABLES = ("words", "weights")
 ISA_TABLES = ("isa", "isa_words", "hyponym_factors", "hypernym_factors")

@@ -1,5 +1,12 @@
 -- One vocabulary for all the evidence. Spellings that lookup takes to the same ids everywhere are one word.
-SELECT (row_number() OVER (ORDER BY word) - 1)::INTEGER AS word_id, *
+SELECT
+    word,
+    pos,
+    key,
+    word = lower(word) AS is_lower,
+    coalesce(space_id, -1) AS space_id,
+    coalesce(vector_id, -1) AS vector_id,
+    coalesce(isa_id, -1) AS isa_id
 FROM (
     SELECT * EXCLUDE (source) FROM stored_words ANTI JOIN contested ON term = word
     UNION ALL BY NAME
@@ -11,3 +18,4 @@ FROM (
     LEFT JOIN isa_lookup AS isa ON isa.term = word
     QUALIFY row_number() OVER (PARTITION BY space.word_id, vectors.word_id, isa.word_id ORDER BY source, word) = 1
 )
+ORDER BY word

@@ -1,5 +1,5 @@
 -- The hyponym's strongest features that the hypernym has too. Only its top 50 are tried.
-SELECT pair, 'feature' AS kind, rank, link || ':' || context AS detail
+SELECT pair, rank, link || ':' || context AS detail
 FROM (
     SELECT pair, link_id, context_id, row_number() OVER (PARTITION BY pair ORDER BY narrow.rank) AS rank
     FROM (FROM dsm.weights JOIN feature_pairs ON word_id = hyponym_id WHERE rank <= 50) AS narrow
@@ -7,3 +7,4 @@ FROM (
 )
 JOIN dsm.links USING (link_id)
 JOIN dsm.contexts USING (context_id)
+WHERE rank <= $top

@@ -1,6 +1,14 @@
 -- Each pair's support in a line, and its plainest sentence.
+WITH support AS (
+    FROM votes
+    UNION ALL BY NAME SELECT *, 'sentence' AS kind FROM sentences
+    UNION ALL BY NAME SELECT *, 'feature' AS kind FROM features
+    UNION ALL BY NAME
+    SELECT pair, 'stated' AS kind, if(sum(count) = 1, 'once', format('{:g} times', sum(count))) AS detail
+    FROM statements
+    GROUP BY pair
+)
 SELECT
-    pair,
     nullif(concat_ws(
         '; ',
         min(kind) FILTER (kind = 'given'),
@@ -15,5 +23,7 @@ SELECT
         'shares ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'feature')
     ), '') AS evidence,
     arg_min(detail, rank) FILTER (kind = 'sentence') AS sentence
-FROM support
-GROUP BY pair
+FROM pairs
+LEFT JOIN support USING (pair)
+GROUP BY position
+ORDER BY position

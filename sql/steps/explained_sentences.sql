@@ -1,10 +1,7 @@
 -- The sentences that state one is-a pair, shortest first.
-SELECT
-    'sentence' AS section,
-    min(pattern) AS pattern,
-    sentence,
-    row_number() OVER (ORDER BY length(sentence), sentence) AS rank
+SELECT min(pattern) AS pattern, sentence
 FROM dsm.sentences
-WHERE hyponym = (SELECT word FROM vocabulary JOIN pair_ids ON word_id = hyponym_id)
-    AND hypernym = (SELECT word FROM vocabulary JOIN pair_ids ON word_id = hypernym_id)
+WHERE hyponym = $hyponym AND hypernym = $hypernym
 GROUP BY sentence
+ORDER BY length(sentence), sentence
+LIMIT $top

@@ -1,9 +1,17 @@
--- Each line of the input with its answers, best first. One with no answer keeps an empty list.
-SELECT lines.position, lines.term, coalesce(answers, []) AS answers
+-- Each line of the input with its answers as plain text, best first. One with no answer keeps an empty list.
+SELECT term, coalesce(answers, []) AS answers
 FROM lines
-LEFT JOIN terms ON terms.term = lines.term
 LEFT JOIN (
-    SELECT term_id, list(answer ORDER BY rank) AS answers
-    FROM (SELECT term_id, answer, min(rank) AS rank FROM found JOIN spelled ON word_id = other_id GROUP BY ALL)
-    GROUP BY term_id
-) ON term_id = terms.word_id
+    SELECT term, list(plain ORDER BY rank) AS answers
+    FROM (
+        SELECT
+            term,
+            CASE WHEN $is_listed THEN answer ELSE replace(if(is_tagged, left(answer, -2), answer), '_', ' ') END AS plain,
+            min(rank) AS rank
+        FROM answers
+        WHERE rank IS NOT NULL
+        GROUP BY ALL
+    )
+    GROUP BY term
+) USING (term)
+ORDER BY position

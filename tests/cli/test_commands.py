@@ -24,8 +24,8 @@ def test_help_has_an_example(cli, command):
     ("arguments", "unwanted"),
     [
         (["--help"], {"duckdb", "numpy", "rich"}),
-        (["score", "STORE", "lion", "cat"], {"numpy", "pyarrow", "polars"}),
-        (["discover", "STORE", "lion", "-m", "invcl"], {"numpy", "pyarrow", "polars"}),
+        (["score", "STORE", "lion", "cat"], {"pandas", "polars", "scipy"}),
+        (["discover", "STORE", "lion", "-m", "invcl"], {"pandas", "polars", "scipy"}),
         (["sql", "STORE", "FROM features"], {"numpy", "pyarrow", "polars"}),
     ],
 )

@@ -6,7 +6,6 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import dsmstore
-from dsmstore.spaces import scoring
 
 FIVE = ["cosine", "weedsprec", "cosweeds", "clarkede", "invcl"]
 
@@ -39,12 +38,6 @@ def test_unknown_words_get_one_summary(zoo, write, cli):
     assert len(result.stdout.splitlines()) == 4
 
 
-@pytest.fixture(params=["sql", "kernel"])
-def either_way(request, monkeypatch):
-    monkeypatch.setattr(scoring, "MOST_JOINED_FOR_SEARCH", -1 if request.param == "kernel" else 10**9)
-
-
-@pytest.mark.usefixtures("either_way")
 class TestDiscover:
     def test_terms_keep_their_order_and_spelling(self, zoo):
         found = zoo.discover(["Lion", "emu", "stone", "cat", "Lion", "hungry"], "invcl")

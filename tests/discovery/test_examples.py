@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from dsmstore.discovery.hybrid.learning import Lesson
-from dsmstore.discovery.hybrid.matrices import matrix
+from dsmstore.discovery.hybrid.kernel_ridge import ALPHA, KernelRidge, Predictions
 from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.hybrid.precedents import RIDGE, Analogies, Precedents
-from dsmstore.discovery.hybrid.votes import Block
+from dsmstore.discovery.hybrid.sparse import matrix
+from dsmstore.discovery.hybrid.training import RankingLoss
+from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.errors import InputError, UsageError
 from dsmstore.evaluation import cross_validation
 
@@ -27,7 +27,7 @@ def test_new_terms_get_the_labels_of_examples_like_them(worlds, kinds):
 
 def test_every_form_of_examples_teaches_the_same(world, cli, write):
     terms, gold = write([(term, "Concept") for term, _ in PAIRS], "terms.txt"), write([pair[1:] for pair in PAIRS])
-    table = write([("child", "parent", "label"), *((*pair, True) for pair in PAIRS), ("lynx", "produce", False)])
+    table = write([("child", "parent", "label"), *((*pair, True) for pair in PAIRS), ("quince", "produce", False)])
     ways = ["--examples", terms, gold], ["--example-pairs", table]
     first, second = (cli("discover", world.path, "lynx", "--evidence", *way).stdout for way in ways)
     assert first == second
@@ -38,10 +38,17 @@ def test_a_given_pair_holds_everywhere(world):
     known = [("quince", "disease"), ("qq", "zz")]
     found = world.discover(["quince", "qq"], k=1, examples=known, evidence=True)
     assert found["term", "hypernym"].rows() == known
-    assert found["score"].min() == pytest.approx(1)
+    assert found["score"].to_list() == [1, 1]
     assert found["evidence"].str.starts_with("given").all()
     assert world.discover("disease", k=1, hyponyms=True, examples=known)["hyponym"].item() == "quince"
     assert world.taxonomy(["qq", "zz"], examples=known)["hyponym", "hypernym"].rows() == known[1:]
+
+
+def test_a_pair_that_is_called_false_is_never_an_answer(world):
+    assert world.discover("lion", k=1)["hypernym"].item() == "animal"
+    for known in ([("lion", "animal", False)], [("lion", "animal", False), ("tiger", "animal", True)]):
+        assert "animal" not in world.discover("lion", k=100, examples=known)["hypernym"]
+        assert "lion" not in world.discover("animal", k=100, hyponyms=True, examples=known)["hyponym"]
 
 
 def test_examples_of_one_kind_leave_the_others_alone(world):
@@ -58,28 +65,25 @@ def test_cross_validation_never_sees_the_held_out_labels(world, monkeypatch):
 
 
 def test_leaving_one_out_equals_fitting_without_it(world):
-    reader = world._reader(None)
-    knowledge = Hybrid(reader, reader.session.fork()).knowledge
-    terms, size = np.flatnonzero(knowledge.vectors.covers)[:8], knowledge.words.size
+    hybrid = world._reader().evidence(Hybrid)
+    terms, size = np.flatnonzero(hybrid.index.words.vector_id >= 0)[:8], hybrid.index.size
     targets = np.random.default_rng(0).integers(0, 2, (8, 3))
-    labels, block = matrix(*targets.nonzero(), (8, size)), Block(knowledge, terms)
-    precedents = Precedents(block, labels, 0.5 * labels, np.zeros(size, bool))
-    found = Analogies(precedents, block, labels, held_out=True).signals(*np.divmod(np.arange(24), 3))["regression"]
-    likeness, expected = precedents.own_likeness, []
+    labels, votes = matrix(*targets.nonzero(), (8, size)), Votes(hybrid.similarity, terms)
+    ridge = KernelRidge(votes, labels, 0.5 * labels, np.zeros(size, bool))
+    found = Predictions(ridge, votes, labels, held_out=True).features(*np.divmod(np.arange(24), 3))["regression"]
+    gram, expected = ridge.gram, []
     for row in range(8):
         rest = np.arange(8) != row
-        expected += list(
-            likeness[row, rest] @ np.linalg.solve(likeness[rest][:, rest] + RIDGE * np.eye(7), targets[rest])
-        )
+        expected += list(gram[row, rest] @ np.linalg.solve(gram[rest][:, rest] + ALPHA * np.eye(7), targets[rest]))
     assert found == pytest.approx(expected, abs=1e-4)
-    assert likeness.diagonal() == pytest.approx(1, abs=1e-4)
+    assert gram.diagonal() == pytest.approx(1, abs=1e-4)
 
 
 def test_the_slope_is_that_of_the_loss():
     random = np.random.default_rng(0)
-    lesson = Lesson(np.zeros((12, 1)), np.arange(12) // 4, random.random(12) < 0.4, np.array([2, 3, 20]), 0.5)
+    ranking = RankingLoss(np.zeros((12, 1)), np.arange(12) // 4, random.random(12) < 0.4, np.array([2, 3, 20]), 0.5)
     point = random.normal(size=12)
-    assert lesson.loss(point)[1] == pytest.approx(approx_fprime(point, lambda x: lesson.loss(x)[0]), abs=1e-5)
+    assert ranking.loss(point)[1] == pytest.approx(approx_fprime(point, lambda x: ranking.loss(x)[0]), abs=1e-5)
 
 
 def test_bad_examples(world, write, cli):

@@ -7,10 +7,10 @@ import pytest
 import dsmstore
 from dsmstore.corpus.language import load_language
 from dsmstore.discovery.hybrid import ranker
-from dsmstore.discovery.hybrid.matrices import ranks
 from dsmstore.discovery.hybrid.pieces import pieces_of
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_texts
+from dsmstore.words.ranking import Ranking
 
 EVERYTHING = ("patterns", "features", "vectors")
 UNSTATED = {"lynx": "animal", "quince": "fruit", "gout": "disease"}
@@ -141,7 +141,7 @@ def test_ranks_are_those_of_a_plain_sort():
     rows, columns, values = random.integers(0, 5, 200), random.permutation(200), random.integers(-3, 4, 200) / 2
     cells = list(zip(rows, -values, columns, strict=True))
     expected = [sum(other[0] == cell[0] and other < cell for other in cells) for cell in cells]
-    assert ranks(rows, columns, values).tolist() == expected
+    assert Ranking(rows, columns, values).ranks().tolist() == expected
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import itertools
 import random
 from contextlib import contextmanager
 
+import duckdb
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -11,8 +12,7 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import dsmstore
-from dsmstore.discovery import quick
-from dsmstore.spaces import build, scoring, topk
+from dsmstore.spaces import build, topk
 from dsmstore.tuples import sorting
 from tests.oracle import MEASURES, WEIGHTINGS, Oracle
 
@@ -35,10 +35,21 @@ def close(value):
 
 @contextmanager
 def using(way):
+    """A search indexes its terms or its candidates, or else scores every pair."""
     with pytest.MonkeyPatch.context() as patch:
-        for limit in ("MOST_JOINED_FOR_PAIRS", "MOST_JOINED_FOR_SEARCH"):
-            patch.setattr(scoring, limit, 0 if way == "kernel" else 10**15)
+        patch.setattr(topk, "FEW_TERMS", 10**9 if way == "candidates" else 0)
+        if way == "pairs":
+            patch.setattr(topk.TopK, "pays", lambda *_: False)
         yield
+
+
+def exported(store, query, **tables):
+    """By the feature join, in plain SQL."""
+    store.export(path := store.path.with_suffix(".duckdb"), "duckdb", replace=True)
+    with duckdb.connect(path, read_only=True) as database:
+        for name, table in tables.items():
+            database.register(name, table)
+        return database.sql(query).pl()
 
 
 def build_store(factory, rows, weighting):
@@ -73,15 +84,9 @@ def test_weights_and_scores(tmp_path_factory, weighting, rows):
     weights = {(word, *feature): close(w) for word, features in oracle.space.items() for feature, w in features.items()}
     assert {row[:3]: row[3] for row in store.sql("FROM features").rows()} == weights
     pairs = list(itertools.product([*WORDS, "unknown"], repeat=2))
-    for way in ("sql", "kernel"):
-        with using(way):
-            check_scores(store.score(pairs, MEASURES), oracle, MEASURES)
+    check_scores(store.score(pairs, MEASURES), oracle, MEASURES)
     table = pl.DataFrame(pairs, ["hyponym", "hypernym"], orient="row")
     check_scores(store.sql("FROM score_pairs('pairs')", pairs=table), oracle, MEASURES[:5])
-    if known := list(itertools.product(oracle.space, repeat=2)):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(quick, "PATIENCE", 0)
-            check_scores(dsmstore.open(store.path).score(known, MEASURES), oracle, MEASURES)
 
 
 @pytest.mark.parametrize("measure", MEASURES)
@@ -91,15 +96,12 @@ def test_searches_and_macros(tmp_path_factory, measure, rows, k, hyponyms):
     for weighting in WEIGHTINGS:
         store, oracle = build_store(tmp_path_factory, rows, weighting), Oracle(rows, weighting)
         answers = []
-        for way in ("sql", "kernel"):
+        for way in ("terms", "candidates", "pairs"):
             with using(way):
                 answers.append(store.discover(None, measure, k, hyponyms=hyponyms))
             check_top(answers[-1], oracle, measure, oracle.space, k, hyponyms=hyponyms)
-        assert answers[0].drop("score").equals(answers[1].drop("score"))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(quick, "PATIENCE", 0)
-        again = dsmstore.open(store.path)
-        singly = [again.discover(term, measure, k, hyponyms=hyponyms) for term in sorted(oracle.space)]
+            assert answers[0].drop("score").equals(answers[-1].drop("score"))
+    singly = [store.discover(term, measure, k, hyponyms=hyponyms) for term in sorted(oracle.space)]
     assert_frame_equal(pl.concat([answers[0].clear(), *singly]), answers[0])
     pairs = pl.DataFrame(list(itertools.product(WORDS, repeat=2)), ["hyponym", "hypernym"], orient="row")
     scores = store.sql(f"SELECT *, {measure}(hyponym, hypernym) AS {measure} FROM pairs", pairs=pairs)
@@ -140,9 +142,14 @@ def test_scores_over_many_row_groups(crowded, monkeypatch):
     monkeypatch.setattr("dsmstore.spaces.pair_sums.BLOCK_ROWS", 200)
     store, oracle = crowded
     pairs = list(itertools.product([f"w{n}" for n in range(0, 140, 7)], repeat=2))
-    for way in ("sql", "kernel"):
-        with using(way):
-            check_scores(store.score(pairs, MEASURES), oracle, MEASURES)
+    check_scores(store.score(pairs, MEASURES), oracle, MEASURES)
+    table, scores = (
+        pl.DataFrame(pairs, ["hyponym", "hypernym"], orient="row"),
+        map("{0}(hyponym, hypernym) {0}".format, MEASURES),
+    )
+    check_scores(exported(store, f"SELECT *, {', '.join(scores)} FROM given", given=table), oracle, MEASURES)
+    monkeypatch.setattr("dsmstore.spaces.rows.BYTES_PER_ROW", 10**8)  # so that no row group is kept
+    check_scores(dsmstore.open(store.path).score(pairs, MEASURES), oracle, MEASURES)
 
 
 @pytest.mark.parametrize("measure", ["cosine", "invcl", "cosweeds", "balapinc", "apsyn"])
@@ -151,9 +158,9 @@ def test_searches_over_many_blocks(crowded, monkeypatch, measure, block_words):
     monkeypatch.setattr(topk, "BLOCK_WORDS", block_words)
     store, oracle = crowded
     some = [f"w{n}" for n in range(0, 140, 5)]
-    with using("sql"):
+    with using("pairs"):
         expected = store.discover(None, measure, 5)
-    with using("kernel"):
+    with using("terms"):
         found = store.discover(None, measure, 5)
         check_top(found, oracle, measure, some, 5)
         assert found.drop("score").equals(expected.drop("score"))
@@ -166,7 +173,7 @@ def test_searches_over_many_blocks(crowded, monkeypatch, measure, block_words):
 def test_ties_go_to_the_first_words_on_any_number_of_threads(store_of, monkeypatch):
     monkeypatch.setattr(build, "ROW_GROUP_ROWS", 3)
     path = store_of([(f"w{n:02}", "l", "c", 1) for n in range(40)]).path
-    for threads, way in itertools.product((1, 4), ("sql", "kernel")):
+    for threads, way in itertools.product((1, 4), ("terms", "candidates", "pairs")):
         with using(way):
             found = dsmstore.open(path, threads=threads).discover(None, "cosine", 3)
         assert found.filter(term="w01")["hypernym"].to_list() == ["w00", "w02", "w03"]
@@ -177,7 +184,7 @@ def test_feature_ids_past_32_bits(store_of):
     rows = [("wide", f"l{n}", f"c{n}", 1 + n % 5) for n in range(47_000)]
     rows += [("a", "l9999", "c9999", 2), ("a", "l1", "c1", 1), ("b", "l9999", "c9999", 3)]
     store, oracle = store_of(rows), Oracle(rows)
-    with using("kernel"):
+    with using("terms"):
         check_top(store.discover(["a", "b"], "invcl"), oracle, "invcl", ["a", "b"], 10)
         check_scores(store.score([("a", "wide"), ("b", "a")]), oracle, MEASURES[:5])
     assert store.sql("FROM features WHERE word = 'b'").rows() == [("b", "l9999", "c9999", 3)]

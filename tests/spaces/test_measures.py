@@ -4,9 +4,8 @@ import pytest
 
 import dsmstore
 from dsmstore.engines.scripts import compose
-from dsmstore.spaces import scoring
 from dsmstore.spaces.measures import load_measure
-from dsmstore.spaces.queries import pair_steps
+from dsmstore.warehouses.queries import pair_steps
 from tests.oracle import MEASURES
 
 JACCARD = (
@@ -81,24 +80,21 @@ def test_cheap_measures_stay_cheap(zoo):
         "FROM overlap) SELECT common / (whole - common) AS score FROM parts -- a comment",
     ],
 )
-def test_a_measure_of_ones_own_runs_everywhere(zoo, write, monkeypatch, text):
+def test_a_measure_of_ones_own_runs_everywhere(zoo, write, text):
     path = write(text, "jaccard.sql")
     assert zoo.score(("lion", "animal"), [path])["jaccard"].item() == pytest.approx(4 / 28)
     assert zoo.sql("SELECT jaccard('cat', 'animal')", measures=path).item() == pytest.approx(4 / 13)
     assert zoo.explain("lion", "animal", path)["forward"][0] == pytest.approx(4 / 28)
     gold = write([("cat", "animal", True), ("lion", "cat", False)])
     assert zoo.evaluate_pairs(gold, path, samples=0).filter(measure="jaccard", metric="ap")["value"].item() == 1
-    for limit in (10**9, -1):
-        monkeypatch.setattr(scoring, "MOST_JOINED_FOR_SEARCH", limit)
-        found = zoo.discover(["lion", "cat"], path)
-        assert found["hypernym"].to_list() == ["animal-n", "cat-n", "animal-n", "lion-n"]
-        assert found["score"].to_list() == pytest.approx([4 / 28, 2 / 21, 4 / 13, 2 / 21])
+    found = zoo.discover(["lion", "cat"], path)
+    assert found["hypernym"].to_list() == ["animal-n", "cat-n", "animal-n", "lion-n"]
+    assert found["score"].to_list() == pytest.approx([4 / 28, 2 / 21, 4 / 13, 2 / 21])
 
 
-def test_a_formula_never_gives_nan_or_infinity(zoo, write, monkeypatch):
+def test_a_formula_never_gives_nan_or_infinity(zoo, write):
     path = write("SELECT ln(shared_count - 1) AS score FROM overlap", "odd.sql")
     assert zoo.score([("lion", "stone"), ("lion", "cat"), ("lion", "animal")], path)["odd"].to_list() == [None, None, 0]
-    monkeypatch.setattr(scoring, "MOST_JOINED_FOR_SEARCH", -1)
     assert zoo.discover(["lion", "stone"], path).rows() == [("lion", 1, "animal-n", 0)]
 
 

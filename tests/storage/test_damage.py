@@ -6,7 +6,6 @@ import random
 import pytest
 
 import dsmstore
-from dsmstore.spaces import scoring
 from dsmstore.storage import verified
 from dsmstore.storage.manifest import read_manifest
 
@@ -61,7 +60,6 @@ def test_no_flipped_bit_in_a_small_table_gives_an_answer(folder):
 def test_a_large_table_that_cannot_be_read_is_named(folder, monkeypatch, thorough, cli):
     """Large files are read unchecked, so a flip may give a wrong answer, but never a crash or another error."""
     monkeypatch.setattr(verified, "ALWAYS_CHECKED", 0)
-    monkeypatch.setattr(scoring, "MOST_JOINED_FOR_SEARCH", 0)
     draw, tables = random.Random(0), list(read_manifest(folder).files())
     for _ in range(600 if thorough else 8):
         file = draw.choice(tables)

@@ -9,7 +9,6 @@ import polars as pl
 import pytest
 
 import dsmstore
-from dsmstore.spaces import scoring
 from dsmstore.storage.manifest import File, checksum, read_manifest
 
 
@@ -74,8 +73,7 @@ def test_a_link_to_a_whole_store_is_followed(folder, tmp_path, cli):
 
 
 @pytest.mark.parametrize("change", [pl.col("word_id") // 2, -pl.col("word_id"), pl.col("features") * 1000])
-def test_forged_ids_never_reach_a_kernel(folder, forge, monkeypatch, change):
-    monkeypatch.setattr(scoring, "MOST_JOINED_FOR_SEARCH", 0)
+def test_forged_ids_never_reach_a_kernel(folder, forge, change):
     words = pl.read_parquet(folder / read_manifest(folder).space("default").files["words"].path).with_columns(change)
     words.write_parquet(path := folder / "tables/words-0123456789abcdef.parquet")
     file = File(f"tables/{path.name}", len(words), path.stat().st_size, checksum(path))

@@ -26,8 +26,8 @@ def test_macros(zoo):
         ("sbj", "eat-v", 3, 8, 3, 1),
         ("sbj", "run-v", 4, 1, 2, 3),
     ]
-    assert zoo.sql("FROM hypernyms('lion')").equals(zoo.discover("lion", "invcl"))
-    with pytest.raises(dsmstore.QueryError, match="no measure named nope"):
+    assert zoo.sql("FROM hypernyms('lion')").equals(zoo.discover("lion"))
+    with pytest.raises(dsmstore.QueryError, match="no measure named 'nope'"):
         zoo.sql("FROM hypernyms('lion', measure := 'nope')")
 
 
@@ -37,7 +37,7 @@ def test_macros_take_columns_whatever_their_names(zoo):
     query = "WITH weights AS (SELECT 'animal' hyponym, 'cat' hypernym) SELECT clarkede(hypernym, hyponym) FROM weights"
     assert zoo.sql(query).item() == 1
     best = zoo.sql("SELECT word, hypernym FROM words, hypernyms(word, k := 1) ORDER BY word")
-    assert best.rows() == zoo.discover(None, "invcl", 1)["term", "hypernym"].rows()
+    assert best.rows() == zoo.discover(k=1)["term", "hypernym"].rows()
 
 
 @pytest.mark.parametrize("name", ["my_pairs", "pairs", "scores", "overlap", "lookup", "asked"])
@@ -90,7 +90,8 @@ def test_macros_stream_a_space_that_does_not_fit_in_memory(zoo, monkeypatch):
 def test_a_store_whose_macros_ran_is_freed(zoo):
     store = dsmstore.open(zoo.path)
     store.sql("SELECT invcl('lion', 'animal')")
-    held = weakref.ref(store._reader(None).space.pair_sums)
+    held = weakref.ref(store._reader(None).space.scorer)
     del store
-    gc.collect()
+    gc.collect()  # the database lets go of its functions,
+    gc.collect()  # and those of what was read
     assert held() is None

@@ -9,7 +9,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import dsmstore
-from dsmstore.spaces import build, scoring
+from dsmstore.spaces import build
 from tests.storage.test_format1 import FROZEN
 from tests.warehouses import services
 from tests.warehouses.samples import awkward_tuples, many_tuples, table, tuples_of
@@ -36,19 +36,16 @@ def test_single_files_of_every_kind(bucket, tmp_path, write, contents):
         assert not any(key.encode() in data for data in contents(store.path).values() for key in (S3_KEY, S3_SECRET))
 
 
-@pytest.mark.parametrize("kernels", [False, True])
-def test_a_store_answers_as_it_does_on_disk(bucket, store_of, monkeypatch, kernels):
+def test_a_store_answers_as_it_does_on_disk(bucket, store_of):
     local = store_of(ROWS, weighting="plmi")
     local.import_vectors(pl.DataFrame({"word": ["w0", "w1", "w2"], "vector": np.tri(3, dtype=np.float32)}))
     remote = dsmstore.open(bucket.upload(local.path, "word=x/g[1] #?"))
-    if kernels:
-        monkeypatch.setattr(scoring, "MOST_JOINED_FOR_PAIRS", 0)
-        monkeypatch.setattr(scoring, "MOST_JOINED_FOR_SEARCH", 0)
     for ask in (
         lambda store: store.score([("w0", "w1"), ("猫", "007"), ("w0", "emu")]),
         lambda store: store.discover(["w0", "猫"], "invcl"),
         lambda store: store.discover(["w0", "猫"], "spmi"),
         lambda store: store.discover("w0", "embedding"),
+        lambda store: store.discover("w0"),
         lambda store: store.sql("SELECT *, lin(word, 'w1') FROM tuples WHERE word = 'w2' ORDER BY ALL"),
     ):
         assert_frame_equal(ask(remote), ask(local))

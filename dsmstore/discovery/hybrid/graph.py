@@ -1,56 +1,59 @@
 """The is-a pairs and the heads of terms, as one graph of steps from a word to its hypernyms."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from dsmstore.discovery.hybrid.matrices import Matrix, at, best, matrix, rows_of, shares, weighted, with_values
-from dsmstore.discovery.hybrid.words import Words
-from dsmstore.formats.arrays import Array, to_numpy
+from dsmstore.discovery.hybrid.sparse import Matrix, normalize_rows, row_ids, scale_columns, with_values
+from dsmstore.formats.arrays import Array
 
-DOUBT = 0.7  # about the strength of a pair that is stated once
-KIN = 30
+SMOOTHING = 0.7  # about the strength of a pair that is stated once
 
 
-class Graph:
-    """Every matrix has hyponyms as rows and hypernyms as columns."""
+class Graph(NamedTuple):
+    """Each matrix is words by words. Those of patterns hold only canonical words."""
 
-    def __init__(self, words: Words) -> None:
-        self.words, owners = words, words.owners(words.isa_id)
-        # A pattern's hypernym is often a plural, and `Apple` has the patterns of `apple`.
-        self.has_pairs = (words.isa_id >= 0) & words.is_noun
-        self.has_pairs[owners] = True
-        plain = np.arange(words.size)
-        plain[self.has_pairs] = owners[words.isa_id[self.has_pairs]]
-        self.plain: Array = words.singular[plain]
-        self.counts = self._counts(self.plain[owners])
-        rows, count = rows_of(self.counts), self.counts.data
-        against = at(self.counts, self.counts.indices, rows)
-        self.strengths = with_values(self.counts, np.log1p(count) * count / (count + against))
-        heads = weighted(words.heads, words.is_stored)
-        self.heads = with_values(heads, heads.data * words.is_stored[rows_of(heads)])
-        self.hyponyms: Array = self.strengths.sum(axis=0)
-        self.hyponyms_by_head: Array = self.hyponyms + self.hyponyms @ self.heads
-        # A head such as the `Ellington` of `Duke Ellington` is nobody's hypernym.
-        self.trust: Array = (self.hyponyms_by_head + 0.3) / (self.hyponyms_by_head + 3)
-        self.stated = shares(self.strengths, DOUBT)
-        self.lifted = self.stated + self.stated @ self.heads
-        self.step = shares(self.strengths + weighted(shares(self.heads), self.trust), DOUBT)
-        self.up = self.step + 0.5 * self.step @ self.heads
-        self.members = (self.lifted + 0.2 * self.heads).T.tocsr()
-        self.voters = np.flatnonzero(np.diff(self.stated.indptr))
-        self.below = shares(self.strengths.T.tocsr(), 1)
-        self.narrower = shares(weighted(self.heads.T.tocsr(), self.hyponyms + 0.1), 1)
+    # Hyponyms by hypernyms:
+    heads: Matrix  # 1 where the column is a head of the row
+    counts: Matrix  # how often patterns state the pair
+    strengths: Matrix  # the log of that, times its share of the statements either way round
+    stated: Matrix  # the strengths, as shares of the hyponym's
+    lifted: Matrix  # those, and the same for the heads of the stated hypernyms
+    step: Matrix  # the chance of one step up, by a pattern or a head
+    up: Matrix  # a step, and half a further one to a head
+    # Hypernyms by hyponyms:
+    below: Matrix  # the strengths, as shares of the hypernym's
+    members: Matrix  # how far each word stands for the hypernym's kind
+    compounds: Matrix  # 1 where the row is a head of the column
+    narrower: Matrix  # the compounds, as shares by how many hyponyms each has
 
-    def plainly(self, cells: Matrix) -> Matrix:
-        """The same cells, with each column moved to its word's plain form."""
-        return matrix(rows_of(cells), self.plain[cells.indices], cells.shape, cells.data)
 
-    def kin(self, hypernyms: Array) -> Matrix:
-        """What else the hyponyms of each hypernym are said to be."""
-        return best(self.below[hypernyms] @ self.stated, KIN)
+def build_graph(counts: Matrix, heads: Matrix) -> tuple[Graph, dict[str, Array]]:
+    """The graph, and its totals for each word."""
+    against = counts.T.tocsr()[row_ids(counts), counts.indices] if counts.nnz else 0
+    strengths = with_values(counts, np.log1p(counts.data) * counts.data / (counts.data + against))
+    hyponyms = strengths.sum(axis=0)
+    hyponyms_by_head = hyponyms + hyponyms @ heads
+    stated, compounds = normalize_rows(strengths, SMOOTHING), heads.T.tocsr()
+    lifted = stated + stated @ heads
+    step = normalize_rows(strengths + scale_columns(normalize_rows(heads), trust(hyponyms_by_head)), SMOOTHING)
+    graph = Graph(
+        heads=heads,
+        counts=counts,
+        strengths=strengths,
+        stated=stated,
+        lifted=lifted,
+        step=step,
+        up=step + 0.5 * step @ heads,
+        below=normalize_rows(strengths.T.tocsr(), 1),
+        members=(lifted + 0.2 * heads).T.tocsr(),
+        compounds=compounds,
+        narrower=normalize_rows(scale_columns(compounds, hyponyms + 0.1), 1),
+    )
+    totals = {"hyponyms": hyponyms, "hyponyms_by_head": hyponyms_by_head, "headed": heads.sum(axis=0)}
+    return graph, totals | {"hypernyms": strengths.sum(axis=1)}
 
-    def _counts(self, of_id: Array) -> Matrix:
-        query = "SELECT hyponym_id, hypernym_id, least(count, 1e30) FROM dsm.isa" + " LIMIT 0" * (not len(of_id))
-        narrow, broad, counts = map(to_numpy, self.words.session.arrow(query).columns)
-        narrow, broad = of_id[narrow], of_id[broad]
-        kept = (narrow != broad) & (counts > 1e-30)
-        return matrix(narrow[kept], broad[kept], self.words.shape, counts[kept])
+
+def trust(hyponyms_by_head: Array) -> Array:
+    """A head such as the `Ellington` of `Duke Ellington` is nobody's hypernym."""
+    return np.asarray((hyponyms_by_head + 0.3) / (hyponyms_by_head + 3))

@@ -1,39 +1,62 @@
-"""`hybrid` in the table of methods."""
+"""`hybrid` as a kind of evidence."""
 
+import copy
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from dsmstore.discovery.evidence import Evidence, Method, Reader
-from dsmstore.discovery.hybrid.joining import SOURCES, join_vocabularies
-from dsmstore.discovery.inputs import load_pairs, note_unknown
-from dsmstore.engines.duck import Session
-from dsmstore.engines.quoting import literal
-from dsmstore.engines.scripts import Script, compose
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.discovery.dense import Dense
+from dsmstore.discovery.evidence import Evidence, Features, Found
+from dsmstore.discovery.inputs import as_texts
+from dsmstore.discovery.isa import IsA
+from dsmstore.discovery.notes import note_unknown
+from dsmstore.discovery.reader import Reader
+from dsmstore.engines.scripts import Script
 from dsmstore.errors import UsageError
-from dsmstore.reporting import counted, listed, log
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+from dsmstore.spaces.measures import Measure
+from dsmstore.words.ranking import Candidates, Ranking
+from dsmstore.words.vocabulary import NOUN, Lookup, Vocabulary, places_in
 
 if TYPE_CHECKING:
-    from dsmstore.discovery.hybrid.knowledge import Knowledge
+    from dsmstore.discovery.hybrid.index import Index
     from dsmstore.discovery.hybrid.ranker import Ranker
-    from dsmstore.formats.arrays import Array
+    from dsmstore.discovery.hybrid.similarity import Similarity
 
 HEADER = """
 -- Hybrid: patterns and their chains, heads, neighbours' hypernyms, inclusion and generality, weighed together.
--- formula: the logistic function of a weighted sum of signals
+-- formula: the logistic function of a weighted sum of features
 -- range: 0 to 1
 -- source: dsmstore; see docs/discovery.md
 """
 
 
+class Labelled(NamedTuple):
+    """Pairs of ids that are known to be true or false."""
+
+    hyponyms: Array
+    hypernyms: Array
+    is_true: Array
+
+    def take(self, places: Array) -> "Labelled":
+        return Labelled(*(column[places] for column in self))
+
+
 class Hybrid(Evidence):
-    """All the other kinds at once. A term that none of them has joins the vocabulary as it is looked up."""
+    """All the other kinds at once. A noun that none of them has gets an id too, and is judged by its spelling."""
 
-    vocabulary = "SELECT word_id, word, pos, key FROM joined_words"
+    keeps_unanswered = True
 
-    def __init__(self, reader: Reader, session: Session, sources: tuple[str, ...] = tuple(SOURCES)) -> None:
-        super().__init__(reader, session)
-        self.has_examples = False
-        self.stored = join_vocabularies(reader, session, sources)
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader)
+        self._examples: pa.Table | None = None
+        self.labelled: Labelled | None = None  # the examples, once they are looked up
+        self.listed: Candidates | None = None  # the question's candidates, if it has a list
+        self._capitals = np.zeros(0, np.int32)  # the terms that were typed with one
 
     @staticmethod
     def methods() -> dict[str, Script]:
@@ -41,124 +64,134 @@ class Hybrid(Evidence):
 
     @staticmethod
     def is_in(reader: Reader) -> bool:
-        return any(kind.is_in(reader) for kind, _ in SOURCES.values())
-
-    @property
-    def stored_words(self) -> str:
-        return f"{self.vocabulary} WHERE word_id < {self.stored}"
-
-    @property
-    def every_word(self) -> str:
-        """A hypernym that only the examples have is spelled as they spell it."""
-        stored = f"SELECT word_id, pos, word AS spelling FROM ({self.stored_words})"
-        new = f"SELECT hypernym_id, NULL, arg_min(hypernym, position) FROM examples WHERE hypernym_id >= {self.stored}"
-        return f"{stored} UNION ALL {new} GROUP BY hypernym_id" if self.has_examples else stored
+        return any(kind.is_in(reader) for kind in (Features, Dense, IsA))
 
     @cached_property
-    def knowledge(self) -> "Knowledge":
-        """It is of the words that have been looked up so far."""
-        from dsmstore.discovery.hybrid.knowledge import Knowledge
+    def similarity(self) -> "Similarity":
+        from dsmstore.discovery.hybrid.indexing import open_index
+        from dsmstore.discovery.hybrid.similarity import Similarity
 
-        return Knowledge(self.reader, self.session, self.stored)
+        return Similarity(self.reader, open_index(self.reader))
+
+    @property
+    def index(self) -> "Index":
+        return self.similarity.index
 
     @cached_property
     def ranker(self) -> "Ranker":
+        return self.ranker_for(self.labelled)
+
+    def with_examples(self, examples: pa.Table) -> Self:
+        """A copy that obeys and learns from a table of hyponym, hypernym and label."""
+        taught = self._copy()
+        taught._examples = examples
+        return taught
+
+    def ranker_for(self, labelled: Labelled | None) -> "Ranker":
         from dsmstore.discovery.hybrid.ranker import Ranker
+        from dsmstore.discovery.hybrid.sparse import matrix
 
-        if self.has_examples:
-            return self.taught(*self.example_pairs(), self.ids("candidates"))
-        return Ranker(self.knowledge)
+        if labelled is None:
+            return Ranker(self.similarity)
+        size, canonical, true = self.index.size, self.index.words.canonical, labelled.take(labelled.is_true)
+        # A pair that is called both true and false is false.
+        labels = np.where(labelled.is_true, 1, -len(labelled.is_true))
+        known = matrix(canonical[labelled.hyponyms], canonical[labelled.hypernyms], (size, size), labels).sign()
+        if not len(true.hyponyms):
+            return Ranker(self.similarity, known)
+        from dsmstore.discovery.hybrid.supervised import SupervisedRanker
 
-    def read_examples(self, source: Any, encoding: str | None) -> None:
-        """Make the table `examples`. The ranker then learns from it, for the tables `terms` and `candidates`."""
-        from dsmstore.formats.inputs.examples import read_examples
+        capitals, candidates = (
+            np.bincount(self._capitals, minlength=size) > 0,
+            self.listed or self.vocabulary.candidates(),
+        )
+        return SupervisedRanker(self.similarity, known, true.hyponyms, true.hypernyms, capitals, candidates)
 
-        examples = read_examples(source, self.session.resources, encoding)
-        load_pairs(self.session, [(term, word) for term, words in examples.items() for word in words])
-        self.look_up("lookup", "SELECT unnest([hyponym, hypernym]) AS term FROM given_pairs")
-        numbered = "SELECT row_number() OVER () AS position, * FROM given_pairs"
-        self.session.keep("examples", compose("FROM resolved WHERE missing IS NULL", pairs=numbered, lookup=""))
-        note_unknown(self, "FROM lookup WHERE word_id IS NULL", "example word", "so left out")
-        if not self.session.fetch("FROM examples LIMIT 1"):
+    def look_up(self, terms: pa.Array, candidates: pa.Array | None = None) -> Found:
+        examples = self._examples
+        in_examples = None if examples is None else as_texts(examples["hyponym"], examples["hypernym"]).unique()
+        hybrid, (asked, listed, named) = self._with_new_words([terms, candidates, in_examples])
+        if examples is not None or listed is not None:
+            hybrid = hybrid._copy()
+        spared = np.zeros(0, np.int32)
+        if examples is not None and named is not None and asked is not None:
+            spared = hybrid._take_examples(examples, named, asked)
+        asked, listed = (None if one is None else hybrid._without_blanks(one, spared) for one in (asked, listed))
+        if listed is not None:
+            hybrid.listed = Candidates(np.unique(listed.ids[listed.ids >= 0]))
+        assert asked is not None
+        guessed = None if hybrid is self else (asked.ids >= self.index.stored) & ~np.isin(asked.ids, spared)
+        return Found(hybrid, asked, listed, guessed)
+
+    def find(self, terms: pa.Array) -> tuple[Self, Lookup]:
+        """As `look_up`, but every noun gets an id, however little is known of it."""
+        hybrid, (lookup,) = self._with_new_words([terms])
+        assert lookup is not None
+        return hybrid, lookup
+
+    def score(self, hyponyms: Array, hypernyms: Array, measures: Sequence[Measure] = ()) -> list[Array]:
+        return [self.ranker.score(hyponyms, hypernyms)]
+
+    def search(
+        self, terms: Array, candidates: Candidates, k: int, measure: Measure, hyponyms: bool
+    ) -> Iterator[Ranking]:
+        return (self.ranker.hyponyms if hyponyms else self.ranker.hypernyms)(terms, candidates, k)
+
+    def _read_vocabulary(self) -> Vocabulary:
+        """Patterns and most vectors have no suffixes, and their words count as nouns."""
+        reader = self.reader
+        return Vocabulary(reader.session, self.index.table, reader.guesses, reader.lasting, untagged=NOUN)
+
+    def _copy(self) -> Self:
+        _ = self.vocabulary  # so that the copy shares it
+        other = copy.copy(self)
+        vars(other).pop("ranker", None)
+        return other
+
+    def _with_new_words(self, lists: list[pa.Array | None]) -> tuple[Self, list[Lookup | None]]:
+        """Look up lists of terms. The nouns that the store lacks get ids after its own, in a copy."""
+        lookups = [None if terms is None else self.vocabulary.find(terms) for terms in lists]
+        stems = [None if one is None or one.inexact is None else _new_stems(one) for one in lookups]
+        keys = pa.chunked_array([some for some in stems if some is not None], pa.large_string()).drop_null()
+        if not len(keys):
+            return self, lookups
+        hybrid, keys = self._copy(), keys.unique().sort()
+        hybrid.similarity, hybrid.vocabulary = (
+            self.similarity.over(self.index.extended(keys)),
+            self.vocabulary.extended(keys),
+        )
+        for place, (lookup, some) in enumerate(zip(lookups, stems, strict=True)):
+            if lookup is not None and some is not None:
+                new = places_in(some, keys)
+                lookups[place] = lookup._replace(ids=np.where(new < 0, lookup.ids, self.index.stored + new))
+        return hybrid, lookups
+
+    def _without_blanks(self, lookup: Lookup, spared: Array) -> Lookup:
+        """A word that the store lacks is unknown after all, unless its spelling or an example says something."""
+        if not len(new := np.flatnonzero(lookup.ids >= self.index.stored)):
+            return lookup
+        ids = lookup.ids.copy()
+        ids[new[self.index.are_blank(ids[new]) & ~np.isin(ids[new], spared)]] = -1
+        return lookup._replace(ids=ids)
+
+    def _take_examples(self, examples: pa.Table, named: Lookup, asked: Lookup) -> Array:
+        """Fill in a copy from the examples' words. Gives the ids of those."""
+        note_unknown(self.vocabulary, named, named.ids < 0, "example word", "so left out")
+        texts = [as_texts(examples[role]) for role in ("hyponym", "hypernym")]
+        narrow, broad = (named.ids[places_in(some, named.terms)] for some in texts)
+        if not (usable := (narrow >= 0) & (broad >= 0)).any():
             raise UsageError("Every example has a word that is ambiguous, or is an unknown verb or adjective.")
-        self.has_examples = True
+        self.labelled = Labelled(narrow, broad, to_numpy(examples["label"])).take(usable)
+        typed, ids = pa.concat_arrays([asked.terms, texts[0]]), np.append(asked.ids, narrow)
+        self._capitals = ids[to_numpy(pc.match_substring_regex(typed, r"^\p{Lu}")) & (ids >= 0)]
+        # A hypernym that only the examples have is a candidate, and is spelled as they first spell it.
+        rows = np.flatnonzero(usable & to_numpy(examples["label"]) & (broad >= self.index.stored))
+        new, first = np.unique(broad[rows], return_index=True)
+        self.vocabulary = self.vocabulary.offering(new, texts[1].take(to_arrow(rows[first])))
+        return np.append(narrow[usable], broad[usable])
 
-    def example_pairs(self) -> tuple["Array", "Array"]:
-        from dsmstore.formats.arrays import to_numpy
 
-        narrow, broad = self.session.arrow("SELECT DISTINCT hyponym_id, hypernym_id FROM examples ORDER BY ALL").columns
-        return to_numpy(narrow), to_numpy(broad)
-
-    def taught(self, hyponyms: "Array", hypernyms: "Array", candidates: "Array") -> "Ranker":
-        import numpy as np
-
-        from dsmstore.discovery.hybrid.taught import TaughtRanker
-
-        typed = "SELECT word_id, term FROM terms UNION SELECT hyponym_id, hyponym FROM examples"
-        named = self.ids(rf"({typed}) WHERE word_id IS NOT NULL AND regexp_matches(term, '^\p{{Lu}}')")
-        capitals = np.bincount(named, minlength=self.knowledge.words.size) > 0
-        return TaughtRanker(self.knowledge, hyponyms, hypernyms, capitals, candidates)
-
-    def look_up(self, table: str, asked: str) -> None:
-        session = self.session
-        session.keep("asked_spellings", compose("FROM spellings", asked=asked))
-        session.keep(table, compose("FROM lookup", spellings="FROM asked_spellings", vocabulary=self.stored_words))
-        nouns = "folded <> '' AND coalesce(suffix, 'n') = 'n'"
-        session.keep("strangers", f"FROM asked_spellings ANTI JOIN {table} USING (term) WHERE {nouns}")
-        session.run(f"""
-            INSERT INTO joined_words (word_id, word, key)
-            SELECT (SELECT count(*) - 1 FROM joined_words) + row_number() OVER (ORDER BY stem), stem, stem
-            FROM (SELECT stem FROM strangers EXCEPT SELECT key FROM joined_words WHERE word_id >= {self.stored})
-        """)
-        new = f"strangers JOIN joined_words ON key = stem AND word_id >= {self.stored}"
-        session.run(f"INSERT INTO {table} SELECT term, word_id, NULL FROM {new}")
-
-    def settle(self, *tables: str) -> None:
-        """A word that the store lacks is unknown after all, unless its spelling says something."""
-        from dsmstore.formats.arrays import to_table
-
-        self.session.attach("blanks", to_table(word_id=self.knowledge.blanks()))
-        taught = "SELECT unnest([hyponym_id, hypernym_id]) FROM examples"
-        blanks = f"FROM blanks EXCEPT {taught}" if self.has_examples else "FROM blanks"
-        for table in tables:
-            self.session.run(f"UPDATE {table} SET word_id = NULL WHERE word_id IN ({blanks})")
-
-    def note_guesses(self, table: str) -> None:
-        from dsmstore.formats.arrays import to_table
-
-        self.session.attach("guesses", to_table(word_id=(self.knowledge.words.singular >= self.stored).nonzero()[0]))
-        guessed = f"SELECT term, choices FROM {table} SEMI JOIN guesses USING (word_id)"
-        guessed += " ANTI JOIN examples ON hyponym_id = word_id" * self.has_examples
-        note_unknown(self, guessed, "term", "so only the spelling is evidence")
-
-    def score(self, methods: list[Method]) -> None:
-        from dsmstore.formats.arrays import to_numpy, to_table
-
-        narrow, broad = map(to_numpy, self.session.arrow("SELECT hyponym_id, hypernym_id FROM pair_ids").columns)
-        scores = to_table(hyponym_id=narrow, hypernym_id=broad, hybrid=self.ranker.score(narrow, broad))
-        self.session.attach("hybrid_scores", scores)
-        self.session.keep("scores", "FROM hybrid_scores")
-
-    def search(self, method: Method, k: int, hyponyms: bool) -> None:
-        from dsmstore.discovery.hybrid.matrices import ranks
-        from dsmstore.formats.arrays import to_table
-
-        session, search = self.session, self.ranker.hyponyms if hyponyms else self.ranker.hypernyms
-        session.run("CREATE OR REPLACE TEMP TABLE found (term_id INTEGER, rank BIGINT, other_id INTEGER, score DOUBLE)")
-        for (pos,) in session.fetch("SELECT DISTINCT pos FROM wanted"):
-            terms = self.ids(f"wanted WHERE pos IS NOT DISTINCT FROM {literal(pos) if pos else 'NULL'}")
-            # Patterns and most vectors have no suffixes, and their words count as nouns.
-            candidates = self.ids(f"candidates WHERE coalesce(pos, 'n') = {literal(pos)}" if pos else "candidates")
-            for answers in search(terms, candidates, min(k, max(1, len(candidates)))):
-                columns = {"rank": ranks(*answers) + 1, "other_id": answers.others, "score": answers.scores}
-                session.attach("answers", to_table(term_id=answers.terms, **columns))
-                session.run("INSERT INTO found FROM answers")
-        self._note_silence()
-
-    def _note_silence(self) -> None:
-        """A term that got no answer keeps a row, as an unknown one does."""
-        session, silent = self.session, "word_id NOT IN (SELECT term_id FROM found) AND word_id IS NOT NULL"
-        if rows := session.fetch(f"SELECT term, count(*) OVER () FROM terms WHERE {silent} ORDER BY term LIMIT 5"):
-            total, names = rows[0][1], [repr(term) for term, _ in rows]
-            log.warning(f"Nothing speaks for any candidate of {counted(total, 'term')}: {listed(names, total)}.")
-            session.run(f"UPDATE terms SET word_id = NULL WHERE {silent}")
+def _new_stems(lookup: Lookup) -> pa.Array:
+    """For each term, its stem if it is a noun that is neither found nor ambiguous, and otherwise NULL."""
+    stems, is_new = lookup.detail("stem").cast(pa.large_string()), pc.is_null(lookup.detail("choices"))
+    return pc.if_else(pc.and_(is_new, to_arrow(lookup.ids < 0)), stems, pa.nulls(len(stems), stems.type))

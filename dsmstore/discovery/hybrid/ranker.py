@@ -1,133 +1,155 @@
 """Scores for pairs, and the search for a term's best hypernyms or hyponyms."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
-from dsmstore.discovery.hybrid.knowledge import Knowledge
-from dsmstore.discovery.hybrid.matrices import Matrix, best, matrix, ranks, rows_of, weighted, with_values
-from dsmstore.discovery.hybrid.signals import inclusion, signals
-from dsmstore.discovery.hybrid.votes import Block, Route
-from dsmstore.discovery.hybrid.weights import chance, weigh
+from dsmstore.discovery.hybrid.candidates import hypernym_pool, hyponym_pool
+from dsmstore.discovery.hybrid.features import cheap_features, inclusion_features
+from dsmstore.discovery.hybrid.similarity import Similarity
+from dsmstore.discovery.hybrid.sparse import Matrix, at, with_values
+from dsmstore.discovery.hybrid.votes import Route, Votes
+from dsmstore.discovery.hybrid.weights import probability, weigh
 from dsmstore.formats.arrays import Array
 from dsmstore.reporting import task
+from dsmstore.words.ranking import Candidates, Ranking, falling, pair_keys
 
-POOL = 80  # how many candidates of a term are scored, if k is small
-FINALISTS = 10  # how many more than k are also compared by their features
+Result = TypeVar("Result")
+
+FIRST_DEPTH, DEEPER = 15, 4  # how many answers the first round gives, and how many times more each later one does
+FINALISTS = 10  # how many more than that are also compared by their contexts
 BYTES_PER_TERM = 200_000
-
-
-class Answers(NamedTuple):
-    terms: Array
-    others: Array
-    scores: Array
-
-    def best(self, k: int) -> "Answers":
-        return self._take(ranks(*self) < k)
-
-    def in_order(self) -> "Answers":
-        return self._take(np.lexsort((ranks(*self), self.terms)))
-
-    def _take(self, places: Array) -> "Answers":
-        return Answers(*(column[places] for column in self))
+BLOCK_PAIRS = 1 << 18
+GIVEN = 30  # the weight of a pair that is known to be true, among votes
 
 
 class Ranker:
-    block_terms = 4096
+    """`known` is canonical hyponyms by hypernyms: 1 for a pair that is true, and -1 for one that is false."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
-        self.knowledge = knowledge
+    block_terms = 2048
 
-    def blocks(self, terms: Array, title: str) -> Iterator[tuple[slice, Block]]:
-        size = self.knowledge.resources.batch(BYTES_PER_TERM, self.block_terms)
-        with task(title, len(terms)) as advance:
-            for some in (slice(start, start + size) for start in range(0, len(terms), size)):
-                yield some, Block(self.knowledge, terms[some])
-                advance(len(terms[some]))
-
-    def pairs(self, hyponyms: Array, title: str) -> Iterator[tuple[Array, Block, Array]]:
-        """Pairs by block of hyponyms: their places, the block, and their rows in it."""
-        terms, rows = np.unique(hyponyms, return_inverse=True)
-        for some, block in self.blocks(terms, title):
-            chosen = np.flatnonzero((rows >= some.start) & (rows < some.stop))
-            yield chosen, block, rows[chosen] - some.start
+    def __init__(self, similarity: Similarity, known: Matrix = None) -> None:
+        self.similarity, self.index, self.known = similarity, similarity.index, known
 
     def score(self, hyponyms: Array, hypernyms: Array) -> Array:
-        scores, plain = np.zeros(len(hyponyms)), self.knowledge.graph.plain
-        for chosen, block, rows in self.pairs(hyponyms, "Scoring"):
-            scores[chosen] = chance(self.log_odds(block, rows, hypernyms[chosen]))
-        return np.where(plain[hyponyms] == plain[hypernyms], 0, scores)
+        def of_block(places: Array, votes: Votes, rows: Array) -> tuple[Array, Array]:
+            pieces = [slice(start, start + BLOCK_PAIRS) for start in range(0, len(rows), BLOCK_PAIRS)]
+            return places, np.concatenate([self._scores(votes, rows[some], hypernyms[places[some]]) for some in pieces])
 
-    def log_odds(self, block: Block, rows: Array, others: Array) -> Array:
-        return weigh(block, rows, signals(block, rows, others) | inclusion(block, rows, others))
+        scores, canonical = np.zeros(len(hyponyms)), self.index.words.canonical
+        with task("Scoring", len(hyponyms)) as advance:
+            for places, found in self.by_hyponym(hyponyms, of_block):
+                scores[places] = found
+                advance(len(places))
+        return np.where(canonical[hyponyms] == canonical[hypernyms], 0, scores)
 
-    def hypernyms(self, terms: Array, candidates: Array, k: int) -> Iterator[Answers]:
-        for some, block in self.blocks(terms, "Searching"):
-            rows, others, scores = self.rank(block, candidates, k)
-            yield Answers(terms[some][rows], others, scores)
+    def hypernyms(self, terms: Array, candidates: Candidates, k: int) -> Iterator[Ranking]:
+        def of_block(some: Array) -> Ranking:
+            rows, others, scores = self.rank(Votes(self.similarity, some), candidates, k)
+            return Ranking(some[rows], others, scores)
 
-    def rank(self, block: Block, candidates: Array, k: int) -> Answers:
-        """The top k of each row of a block. Only the finalists are compared by their features."""
-        rows, others = pool(block, candidates, k)
-        rough = weigh(block, rows, signals(block, rows, others))
-        # Where features are all that a term has, nothing else can say which candidates are the finalists.
-        kept = (ranks(rows, others, rough) < k + FINALISTS) | (block.profiles[rows] == 0)
-        rows, others = rows[kept], others[kept]
-        return Answers(rows, others, chance(rough[kept] + weigh(block, rows, inclusion(block, rows, others)))).best(k)
+        return self.similarity.resources.map(of_block, self._blocks(terms))
 
-    def hyponyms(self, terms: Array, candidates: Array, k: int) -> Iterator[Answers]:
+    def hyponyms(self, terms: Array, candidates: Candidates, k: int) -> Iterator[Ranking]:
         """The likely hyponyms are gathered first, so that each one's votes are counted once for all the terms."""
-        size, found = self.knowledge.resources.batch(BYTES_PER_TERM, self.block_terms), []
-        with task("Searching", len(terms)) as advance:
-            for some in (terms[start : start + size] for start in range(0, len(terms), size)):
-                known = self.known_hyponyms(self.knowledge.graph.plain[some])
-                rows, others = _hyponym_pool(self.knowledge, some, known, candidates, k)
-                found.append((some[rows].astype(np.int32), others.astype(np.int32)))
-                advance(len(some))
-        broad, narrow = map(np.concatenate, zip(*found, strict=True))
-        yield Answers(broad, narrow, self.score(narrow, broad)).best(k)
+
+        def to_depth(depth: int) -> Ranking:
+            def of_block(some: Array) -> tuple[Array, Array]:
+                known = self.known_hyponyms(self.index.words.canonical[some])
+                rows, others = hyponym_pool(self.similarity, some, known, candidates, depth)
+                return some[rows].astype(np.int32), others
+
+            pools = self.similarity.resources.map(of_block, self._blocks(terms))
+            broad, narrow = map(np.concatenate, zip(*pools, strict=True))
+            return Ranking(broad, narrow, self.score(narrow, broad))
+
+        yield _in_rounds(to_depth, k, len(candidates.ids))
+
+    def rank(self, votes: Votes, candidates: Candidates, k: int) -> Ranking:
+        """The top k of each row of some votes."""
+        return _in_rounds(lambda depth: self.finalists(votes, candidates, depth), k, len(candidates.ids))
+
+    def by_hyponym(self, hyponyms: Array, work: Callable[[Array, Votes, Array], Result]) -> Iterator[Result]:
+        """Work on pairs, a block of hyponyms at a time. It gets their places, the votes, and their rows there."""
+        order = np.argsort(hyponyms, stable=True)
+        rising = hyponyms[order]
+
+        def of_block(terms: Array) -> Result:
+            places = order[rising.searchsorted(terms[0]) : rising.searchsorted(terms[-1], "right")]
+            return work(places, Votes(self.similarity, terms), terms.searchsorted(hyponyms[places]))
+
+        return self.similarity.resources.map(of_block, self._blocks(np.unique(rising)))
+
+    def finalists(self, votes: Votes, candidates: Candidates, depth: int) -> Ranking:
+        """Scored candidates for the top `depth` of each row. Only the best of the pool are compared by contexts."""
+        rows, others = hypernym_pool(votes, candidates, depth, self.given(votes))
+        rough, labels = weigh(votes, rows, cheap_features(votes, rows, others)), self._labels(votes, rows, others)
+        # Where contexts are all that a term has, nothing else can say which candidates are the finalists.
+        kept = (Ranking(rows, others, rough).ranks() < depth + FINALISTS) | (votes.profiles[rows] == 0) | (labels > 0)
+        rows, others = rows[kept], others[kept]
+        scores = probability(rough[kept] + weigh(votes, rows, inclusion_features(votes, rows, others)))
+        return Ranking(rows, others, _as_labelled(scores, labels[kept]))
+
+    def log_odds(self, votes: Votes, rows: Array, others: Array) -> Array:
+        return weigh(votes, rows, cheap_features(votes, rows, others) | inclusion_features(votes, rows, others))
+
+    def given(self, votes: Votes) -> Matrix:
+        """Rows by the hypernyms that are known to be theirs, or None."""
+        return None if self.known is None else _positive(self.known[votes.canonical])
 
     def known_hyponyms(self, hypernyms: Array) -> Matrix:
-        graph = self.knowledge.graph
-        return (graph.strengths + graph.strengths @ graph.heads + 0.7 * self.knowledge.words.heads).T.tocsr()[hypernyms]
+        """Canonical hypernyms by the words that patterns and heads put under them."""
+        direct = self.index.direct_hyponyms[hypernyms]
+        return direct if self.known is None else direct + GIVEN * _positive(self.known.T.tocsr()[hypernyms])
 
-    def routes(self, block: Block) -> dict[str, Route]:
+    def routes(self, votes: Votes) -> dict[str, Route]:
         """The ways in which votes reach a term's candidates, for showing as evidence."""
-        graph, names = self.knowledge.graph, self.knowledge.words.texts
+        graph, names = self.index.graph, self.index.texts
         return {
-            "chain": Route(block.links, graph.up, names),
-            "neighbour": Route(block.voters, graph.up, names),
-            "form": block.forms,
-            "answer": Route(block.leaders, graph.narrower, names),
+            "chain": Route(votes.links, graph.up, names),
+            "neighbour": Route(votes.voters, graph.up, names),
+            "form": votes.forms,
+            "answer": Route(votes.first_pass_top, graph.narrower, names),
         }
 
+    def _scores(self, votes: Votes, rows: Array, others: Array) -> Array:
+        return _as_labelled(probability(self.log_odds(votes, rows, others)), self._labels(votes, rows, others))
 
-def pool(block: Block, candidates: Array, k: int, proposed: Matrix = None) -> tuple[Array, Array]:
-    """The pairs of a row and a candidate that are worth scoring, in order of row. Those `proposed` are among them."""
-    knowledge, size = block.knowledge, max(POOL, 2 * k)
-    plain, singular = knowledge.graph.plain, knowledge.words.singular
-    # Of the candidates that are forms of one word, only the plainest can be an answer.
-    oddness = 2 * (singular[candidates] != candidates) + (plain[candidates] != candidates)
-    order, offered = candidates[np.argsort(oddness, stable=True)][::-1], np.full(len(plain), -1)
-    offered[plain[order]] = order
-    cells = best(weighted(block.promise, offered >= 0), size) + weighted(block.heads, offered >= 0)
-    unsearched = np.diff(block.neighbours.indptr) == 0
-    short = np.flatnonzero((np.diff(cells.indptr) < max(k, FINALISTS)) | unsearched)
-    more = knowledge.graph.plainly(knowledge.closest(block.terms[short], offered[offered >= 0], size))
-    cells += matrix(short[rows_of(more)], more.indices, cells.shape)
-    rows, words = (cells if proposed is None else cells + weighted(proposed, offered >= 0)).nonzero()
-    kept = words != block.plain[rows]
-    return rows[kept], offered[words[kept]]
+    def _labels(self, votes: Votes, rows: Array, others: Array) -> Array:
+        if self.known is None:
+            return np.zeros(len(rows))
+        return at(self.known, votes.canonical[rows], self.index.words.canonical[others])
+
+    def _blocks(self, terms: Array) -> list[Array]:
+        size = self.similarity.resources.batch(BYTES_PER_TERM, self.block_terms)
+        return [terms[start : start + size] for start in range(0, len(terms), size)]
 
 
-def _hyponym_pool(knowledge: Knowledge, terms: Array, direct: Matrix, candidates: Array, k: int) -> tuple[Array, Array]:
-    graph, size = knowledge.graph, max(POOL, 3 * k)
-    allowed, plain = np.zeros(len(graph.plain), bool), graph.plain[terms]
-    allowed[candidates] = True
-    allowed &= ~(allowed[graph.plain] & (graph.plain != np.arange(len(allowed))))
-    votes = direct + 0.3 * best(with_values(direct, direct.data.clip(0, 1)), size) @ graph.step.T.tocsr()
-    near = knowledge.closest(knowledge.words.as_term(terms), np.flatnonzero(allowed), size // 2, hyponyms=True)
-    rows, words = (best(weighted(votes, allowed), size) + near).nonzero()
-    kept = graph.plain[words] != plain[rows]
-    return rows[kept], words[kept]
+def _in_rounds(to_depth: Callable[[int], Ranking], k: int, candidates: int) -> Ranking:
+    """The top k, which for a smaller k are the first of these.
+
+    So no round may depend on k, or change what an earlier one gave: a wider search only adds answers below those.
+    """
+    found, depth = Ranking.join([]), FIRST_DEPTH
+    while True:
+        more = to_depth(depth)
+        more = more.take(more.scores > 0)
+        if len(found.terms):
+            last = np.maximum(found.terms.searchsorted(more.terms, "right") - 1, 0)
+            keys, floors = falling(more.scores), falling(found.scores[last])
+            is_below = (keys > floors) | ((keys == floors) & (more.others > found.others[last]))
+            is_new = ~np.isin(pair_keys(*more[:2]), pair_keys(*found[:2]))
+            more = more.take((is_below | (found.terms[last] != more.terms)) & is_new)
+        found = Ranking.join([found, more]).best(min(k, depth))
+        if depth >= min(k, candidates):
+            return found
+        depth *= DEEPER
+
+
+def _as_labelled(scores: Array, labels: Array) -> Array:
+    return np.where(labels == 0, scores, labels > 0)
+
+
+def _positive(cells: Matrix) -> Matrix:
+    return with_values(cells, cells.data > 0)

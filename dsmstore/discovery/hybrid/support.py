@@ -5,74 +5,119 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from dsmstore.discovery.hybrid.joining import step
-from dsmstore.discovery.hybrid.matrices import at, ranks, rows_of
+from dsmstore.discovery.discover import Answers
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.ranker import Ranker
-from dsmstore.discovery.hybrid.votes import Block
-from dsmstore.engines.scripts import compose
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
+from dsmstore.discovery.hybrid.sparse import at, row_ids
+from dsmstore.discovery.hybrid.votes import Votes
+from dsmstore.discovery.inputs import as_texts
+from dsmstore.discovery.isa import IsA
+from dsmstore.engines.scripts import scripts
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table, to_texts
+from dsmstore.words.ranking import Ranking
 
-COLUMNS = "pair BIGINT, kind TEXT, rank BIGINT, detail TEXT, weight DOUBLE"
 LISTED = 3
 LEAST_VOTE = 0.004  # anything less moves no score
+KINDS = ["given", "head", "ending", "chain", "neighbour", "form", "answer", "example"]  # of votes, in the order shown
 
 
-def with_evidence(hybrid: Hybrid, answers: str, hyponym: str, hypernym: str) -> str:
-    """SQL for the query `answers` with two more columns, evidence and sentence. It names the pair's columns."""
-    session = hybrid.session
-    session.keep("explained", f"SELECT row_number() OVER () - 1 AS pair, * FROM ({answers})")
-    gather_support(hybrid, f"SELECT pair, {hyponym} AS hyponym, {hypernym} AS hypernym FROM explained", LISTED)
-    summary = step("support_summary")
-    return f"SELECT * EXCLUDE (pair) FROM explained LEFT JOIN ({summary}) USING (pair) ORDER BY pair"
+def with_evidence(answers: Answers) -> pa.Table:
+    """The answers of any method, with two more columns: evidence and sentence."""
+    hybrid, ids, table = answers.evidence, np.stack([answers.term_ids, answers.other_ids]), answers.table
+    if not isinstance(hybrid, Hybrid):
+        known = answers.other_ids >= 0
+        encoded = as_texts(*table.filter(to_arrow(known)).select([0, 2]).columns).dictionary_encode()
+        hybrid, lookup = hybrid.reader.evidence(Hybrid).find(encoded.dictionary)
+        ids[:, known] = lookup.ids[to_numpy(encoded.indices)].reshape(2, -1)
+    summary = summarise(hybrid.ranker, *(ids[::-1] if "hyponym" in table.schema.names else ids))
+    return pa.Table.from_arrays([*table.columns, *summary.columns], [*table.schema.names, *summary.schema.names])
 
 
-def gather_support(hybrid: Hybrid, pairs: str, top: int) -> None:
-    """From a query of (pair, hyponym, hypernym), make the table `support`: pair, kind, rank, detail, weight."""
-    session = hybrid.session
-    hybrid.look_up("lookup", f"SELECT unnest([hyponym, hypernym]) AS term FROM ({pairs}) WHERE hypernym IS NOT NULL")
-    numbered = f"SELECT pair AS position, hyponym, hypernym FROM ({pairs})"
-    select = "SELECT position, hyponym_id, hypernym_id FROM resolved WHERE missing IS NULL"
-    numbers, narrow, broad = map(to_numpy, session.arrow(compose(select, pairs=numbered, lookup="")).columns)
-    session.run(f"CREATE OR REPLACE TEMP TABLE support ({COLUMNS})")
-    words, graph = hybrid.knowledge.words, hybrid.knowledge.graph
-    session.attach("plain_ids", to_table(word_id=words.isa_id[graph.has_pairs], plain=graph.plain[graph.has_pairs]))
-    session.keep("plain_words", "SELECT DISTINCT word, plain FROM plain_ids JOIN dsm.isa_words USING (word_id)")
-    for chosen, block, rows in hybrid.ranker.pairs(narrow, "Gathering evidence"):
-        for kind, places, details, weights in _witnesses(hybrid.ranker, block, rows, graph.plain[broad[chosen]]):
-            order = ranks(places, np.arange(len(places)), weights) + 1
-            table = to_table(pair=numbers[chosen][places], rank=order, detail=details, weight=weights)
-            session.attach("witnesses", table.filter(to_arrow(order <= top)))
-            session.run(f"INSERT INTO support BY NAME SELECT *, '{kind}' AS kind FROM witnesses")
-        _add_stored(hybrid, numbers[chosen], block.terms[rows], broad[chosen], top)
+def summarise(ranker: Ranker, hyponyms: Array, hypernyms: Array) -> pa.Table:
+    """evidence and sentence, for each pair of ids. They are NULL where an id is -1."""
+    known = np.flatnonzero((hyponyms >= 0) & (hypernyms >= 0))
+    support, places = Support(ranker, hyponyms[known], hypernyms[known], LISTED), np.full(len(hyponyms), -1)
+    places[known] = np.arange(len(known))
+    return support.session.query(
+        scripts("hybrid")["support_summary"].body,
+        pairs=to_table(position=np.arange(len(places)), pair=places),
+        statements=support.statements(),
+        votes=support.votes(),
+        sentences=support.sentences(),
+        features=support.features(),
+    )
 
 
-def _add_stored(hybrid: Hybrid, numbers: Array, narrow: Array, broad: Array, top: int) -> None:
-    """Counts, sentences and shared features."""
-    session, words, graph = hybrid.session, hybrid.knowledge.words, hybrid.knowledge.graph
-    u, v = graph.plain[narrow], graph.plain[broad]
-    stated = graph.counts[u]
-    rows, direct = rows_of(stated), stated.indices == v[rows_of(stated)]
-    kept = direct | (at(graph.heads, stated.indices, v[rows]) > 0)
-    columns = {"narrow_id": u[rows], "broad_id": stated.indices, "is_lifted": ~direct, "count": stated.data}
-    session.attach("statements", to_table(pair=numbers[rows], **columns).filter(to_arrow(kept)))
-    ids = {"hyponym_id": words.space_id[narrow], "hypernym_id": words.space_id[words.singular[broad]]}
-    session.attach("feature_pairs", to_table(pair=numbers, **ids))
-    times = "CASE WHEN sum(count) = 1 THEN 'once' ELSE format('{:g} times', sum(count)) END"
-    session.run(f"INSERT INTO support SELECT pair, 'stated', 1, {times}, NULL FROM statements GROUP BY pair")
-    for name in ("support_sentences", "support_features"):
-        session.run(f"INSERT INTO support SELECT *, NULL FROM ({step(name)}) WHERE rank <= $top", top=top)
+class Support:
+    """The top few of each kind, for pairs of ids. Every table has `pair`, a place among them."""
 
+    def __init__(self, ranker: Ranker, hyponyms: Array, hypernyms: Array, top: int) -> None:
+        self._ranker, self._index, self._top = ranker, ranker.index, top
+        self._hyponyms, self._hypernyms, self.session = hyponyms, hypernyms, ranker.similarity.reader.session
 
-def _witnesses(ranker: Ranker, block: Block, rows: Array, broad: Array) -> Iterator[tuple[str, Array, pa.Array, Array]]:
-    """For each kind of vote: which pair it is for, who cast it, and its weight."""
-    words = block.knowledge.words
-    for kind, votes in (("head", block.heads), ("ending", block.votes["tail"])):
-        places = np.flatnonzero(at(votes, rows, broad))
-        yield kind, places, words.texts.take(to_arrow(broad[places])), np.ones(len(places))
-    for kind, (voters, votes, names) in ranker.routes(block).items():
-        cells = voters[rows]
-        places = rows_of(cells)
-        weights = cells.data * at(votes, cells.indices, broad[places])
-        kept = weights >= LEAST_VOTE
-        yield kind, places[kept], names.take(to_arrow(cells.indices[kept])), weights[kept]
+    def votes(self) -> pa.Table:
+        """pair, kind, rank, detail and weight: who casts each vote."""
+
+        def of_block(places: Array, votes: Votes, rows: Array) -> list[pa.Table]:
+            tables = []
+            for kind, some, details, weights in self._voters(votes, rows, self._hypernyms[places]):
+                ranks = Ranking(some, np.arange(len(some)), weights).ranks() + 1
+                columns = {"kind_id": np.full(len(some), KINDS.index(kind)), "rank": ranks, "detail": details}
+                table = to_table(pair=places[some], **columns, weight=weights.astype(float))
+                tables.append(table.filter(to_arrow(ranks <= self._top)))
+            return tables
+
+        none = np.zeros(0, np.int64)
+        empty = to_table(pair=none, kind_id=none, rank=none, detail=to_texts([]), weight=np.zeros(0))
+        blocks = self._ranker.by_hyponym(self._hyponyms, of_block)
+        found = pa.concat_tables([empty, *(table for block in blocks for table in block)])
+        found = found.sort_by([("kind_id", "ascending"), ("rank", "ascending")])
+        return found.set_column(1, "kind", to_texts(KINDS).take(found["kind_id"]))
+
+    def statements(self) -> pa.Table:
+        """The stated pairs that are each pair, or whose hypernym it heads (`is_lifted`), with their counts."""
+        graph, canonical = self._index.graph, self._index.words.canonical
+        u, v = canonical[self._hyponyms], canonical[self._hypernyms]
+        stated = graph.counts[u]
+        rows = row_ids(stated)
+        is_direct = stated.indices == v[rows]
+        table = to_table(pair=rows, narrow_id=u[rows], broad_id=stated.indices, is_lifted=~is_direct, count=stated.data)
+        return table.filter(to_arrow(is_direct | (at(graph.heads, stated.indices, v[rows]) > 0)))
+
+    def sentences(self) -> pa.Table:
+        """pair, rank and detail: the sentences of those statements, in any form of their words."""
+        statements, words = self.statements(), self._index.words
+        wanted = np.zeros(self._index.size, bool)
+        wanted[to_numpy(statements["narrow_id"])] = wanted[to_numpy(statements["broad_id"])] = True
+        forms = np.flatnonzero(words.has_pairs & wanted[words.canonical])
+        spelled = self._ranker.similarity.reader.evidence(IsA).vocabulary.spell(words.isa_id[forms])
+        query, forms = (
+            scripts("hybrid")["support_sentences"].body,
+            to_table(word=spelled, canonical=words.canonical[forms]),
+        )
+        return self.session.query(query, {"top": self._top}, statements=statements, forms=forms)
+
+    def features(self) -> pa.Table:
+        """pair, rank and detail: the hyponym's strongest features that the hypernym has too."""
+        words = self._index.words
+        ids = {
+            "hyponym_id": words.space_id[self._hyponyms],
+            "hypernym_id": words.space_id[words.singular[self._hypernyms]],
+        }
+        pairs = to_table(pair=np.arange(len(self._hyponyms)), **ids)
+        return self.session.query(scripts("hybrid")["support_features"].body, {"top": self._top}, feature_pairs=pairs)
+
+    def _voters(self, votes: Votes, rows: Array, hypernyms: Array) -> Iterator[tuple[str, Array, pa.Array, Array]]:
+        """For each kind of vote: which pair it is for, who cast it, and its weight."""
+        broad = self._index.words.canonical[hypernyms]
+        direct = {"given": self._ranker.given(votes), "head": votes.heads, "ending": votes.by_kind["tail"]}
+        for kind, cells in direct.items():
+            if cells is not None:
+                places = np.flatnonzero(at(cells, rows, broad))
+                yield kind, places, self._index.texts.take(to_arrow(broad[places])), np.ones(len(places))
+        for kind, route in self._ranker.routes(votes).items():
+            cells = route.voters[rows].sorted_indices()
+            places = row_ids(cells)
+            weights = cells.data * at(route.votes, cells.indices, broad[places])
+            kept = weights >= LEAST_VOTE
+            yield kind, places[kept], route.names.take(to_arrow(cells.indices[kept])), weights[kept]

@@ -6,25 +6,24 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from dsmstore.discovery.hybrid.knowledge import Knowledge
-from dsmstore.discovery.hybrid.matrices import (
+from dsmstore.discovery.hybrid.graph import trust
+from dsmstore.discovery.hybrid.similarity import Similarity
+from dsmstore.discovery.hybrid.sparse import (
     Matrix,
     at,
-    best,
     matrix,
-    ranks,
-    rows_of,
-    scaled,
-    shares,
+    normalize_rows,
+    row_ids,
+    scale_rows,
+    top_k,
     used_columns,
-    weighted,
     with_values,
 )
 from dsmstore.formats.arrays import Array, to_arrow
+from dsmstore.words.ranking import Ranking
 
-LEADERS = 20
-# The first round's weights. They only pick the leading answers, which the second round then builds on.
-VOTES = {
+# The first pass's weights. They only pick the leading answers, which the second pass then builds on.
+FIRST_PASS = {
     "stated": 1,
     "stated_head": 0.5,
     "head": 1,
@@ -34,7 +33,9 @@ VOTES = {
     "neighbours": 2,
     "near": 0.1,
 }
-FORM_DOUBT = 30  # about the weight of one rare form
+FIRST_PASS_TOP = 20
+KIN = 30
+FORM_SMOOTHING = 30  # about the weight of one rare form
 
 
 class Route(NamedTuple):
@@ -45,24 +46,24 @@ class Route(NamedTuple):
     names: pa.Array
 
 
-class Block:
-    """Some terms. Every matrix has a row for each of them, and a column for each word."""
+class Votes:
+    """Every matrix has a row for each of the `terms`, and a column for each word. `by_kind` has the votes."""
 
-    def __init__(self, knowledge: Knowledge, terms: Array) -> None:
-        words, graph = knowledge.words, knowledge.graph
-        self.knowledge, self.asked, self.terms = knowledge, terms, words.as_term(terms)
-        self.plain = graph.plain[self.terms]
-        self.neighbours = knowledge.neighbours(self.terms)
-        self.heads = graph.plainly(words.heads[self.terms]).sign()
+    def __init__(self, similarity: Similarity, terms: Array) -> None:
+        self.similarity, self.index, self.terms = similarity, similarity.index, terms
+        index, graph = self.index, self.index.graph
+        self.canonical = index.words.canonical[terms]
+        self.neighbours = similarity.neighbours(terms)  # how alike each is
+        self.heads = index.to_canonical(index.heads[terms]).sign()
         # Which column of weights each term takes.
-        self.profiles: Array = knowledge.reach_patterns(self.terms) + 2 * knowledge.vectors.covers[self.terms]
-        stated, heads = graph.stated[self.plain], weighted(self.heads, words.is_stored * graph.trust)
-        tails = weighted(words.tails(self.plain), graph.trust)
-        near = graph.plainly(self.neighbours)
-        self.voters = _say(weighted(near, np.diff(graph.up.indptr) > 0), near)
-        self.links = stated + shares(heads, 0.5) + 0.3 * tails
+        self.profiles: Array = index.reach_patterns(terms) + 2 * index.has_vector(terms)
+        stated, near = graph.stated[self.canonical], index.to_canonical(self.neighbours)
+        heads, tails = self._trusted(self.heads), self._trusted(index.tails(self.canonical))
+        has_hypernyms = graph.up.indptr[near.indices + 1] > graph.up.indptr[near.indices]
+        self.voters = _neighbour_weights(with_values(near, near.data * has_hypernyms), near)
+        self.links = stated + normalize_rows(heads, 0.5) + 0.3 * tails  # the first step of a chain
         self.forms = self._forms()
-        self.votes = {
+        self.by_kind = {
             "stated": stated,
             "stated_head": stated @ graph.heads,
             "head": heads,
@@ -70,46 +71,54 @@ class Block:
             "chain": self.links @ graph.up,
             "form": self.forms.voters @ self.forms.votes,
             "neighbours": self.voters @ graph.up,
-            "near": _say(near, near),
+            "near": _neighbour_weights(near, near),
         }
-        self.total: Matrix = sum(weight * self.votes[name] for name, weight in VOTES.items())
-        self.leaders = best(self.total, LEADERS)
-        self.top = shares(best(self.leaders, LEADERS // 2))
-        leaders, columns = used_columns(self.leaders)
-        above = self.leaders @ graph.up
-        self.votes |= {
+        self.total: Matrix = sum(weight * self.by_kind[name] for name, weight in FIRST_PASS.items())
+        self.first_pass_top = top_k(self.total, FIRST_PASS_TOP)
+        self.top = normalize_rows(top_k(self.first_pass_top, FIRST_PASS_TOP // 2))  # the better half, as shares
+        leading, columns = used_columns(self.first_pass_top)
+        above = self.first_pass_top @ graph.up
+        self.by_kind |= {
             "above": above,
-            "far_above": best(above, LEADERS) @ graph.up,
-            "narrower": leaders @ best(graph.narrower[columns], 2 * LEADERS),
-            "kin": leaders @ graph.kin(columns),
+            "far_above": top_k(above, FIRST_PASS_TOP) @ graph.up,
+            "narrower": leading @ top_k(graph.narrower[columns], 2 * FIRST_PASS_TOP),
+            "kin": leading @ top_k(graph.below[columns] @ graph.stated, KIN),  # what else their hyponyms are
         }
 
     @cached_property
-    def promise(self) -> Matrix:
+    def prescore(self) -> Matrix:
         """A cheap stand-in for the score, which picks the candidates that are worth scoring."""
-        return self.total + self.votes["narrower"] + 0.5 * self.votes["above"] + 0.3 * self.votes["kin"]
+        return self.total + self.by_kind["narrower"] + 0.5 * self.by_kind["above"] + 0.3 * self.by_kind["kin"]
 
     @cached_property
     def vectors(self) -> Array:
-        return self.knowledge.vectors.of(self.terms)
+        return self.similarity.vectors(self.terms)
+
+    @cached_property
+    def top_centroids(self) -> Array:
+        return self.similarity.centroids(self.top)
+
+    def _trusted(self, cells: Matrix) -> Matrix:
+        is_stored = cells.indices < self.index.stored
+        return with_values(cells, cells.data * (is_stored * trust(self.index.words.hyponyms_by_head[cells.indices])))
 
     def _forms(self) -> Route:
         """Each ending and inner word of a term votes for the hypernyms of the other words that have it."""
-        graph = self.knowledge.graph
-        forms, members, names = self.knowledge.words.forms(self.plain, graph.voters)
-        rows, ids = rows_of(forms), forms.indices
-        own, cells = at(members, ids, self.plain[rows]), np.arange(len(rows))
+        index, up = self.index, self.index.graph.up
+        forms, used = used_columns(index.forms.in_terms(index.keys.take(to_arrow(self.canonical)))[0])
+        members, rows, ids = index.forms.members[used], row_ids(forms), forms.indices
+        own = at(members, ids, self.canonical[rows])
         others = members.sum(axis=1)[ids] - own
-        votes = best(members @ graph.up, LEADERS)[ids] - scaled(graph.up[self.plain[rows]], own)
-        votes = scaled(with_values(votes, votes.data * (votes.data > 1e-4)), 1 / (others + 2))
-        rarity = np.log1p(len(graph.voters) / np.maximum(others, 1)) ** 2 * (others > 0)
-        voters = shares(matrix(rows, cells, (len(self.plain), len(cells)), rarity), FORM_DOUBT)
-        return Route(voters, votes, names.take(to_arrow(ids)))
+        votes = top_k(members @ up, FIRST_PASS_TOP)[ids] - scale_rows(up[self.canonical[rows]], own)
+        votes = scale_rows(with_values(votes, votes.data * (votes.data > 1e-4)), 1 / (others + 2))
+        rarity = np.log1p(index.voters / np.maximum(others, 1)) ** 2 * (others > 0)
+        voters = matrix(rows, np.arange(len(rows)), (len(self.terms), len(rows)), rarity)
+        return Route(normalize_rows(voters, FORM_SMOOTHING), votes, index.forms.names.take(to_arrow(used[ids])))
 
 
-def _say(neighbours: Matrix, among: Matrix) -> Matrix:
-    """Each neighbour's say falls with its rank, and with how much further away it is than the nearest of all."""
-    rows, nearest = rows_of(neighbours), np.zeros(among.shape[0], np.float32)
-    np.maximum.at(nearest, rows_of(among), among.data)
-    places = ranks(rows, neighbours.indices, neighbours.data)
-    return with_values(neighbours, (neighbours.data / nearest[rows]) ** 2 / (2 * places + 6))
+def _neighbour_weights(neighbours: Matrix, among: Matrix) -> Matrix:
+    """A neighbour's weight falls with its rank, and with how much further away it is than the nearest of all."""
+    rows, nearest = row_ids(neighbours), np.zeros(among.shape[0], np.float32)
+    np.maximum.at(nearest, row_ids(among), among.data)
+    ranks = Ranking(rows, neighbours.indices, neighbours.data).ranks()
+    return with_values(neighbours, (neighbours.data / nearest[rows]) ** 2 / (2 * ranks + 6))

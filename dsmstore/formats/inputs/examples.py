@@ -22,12 +22,6 @@ class LabelledExamples(NamedTuple):
     rejected: Examples
 
 
-def read_examples(source: Any, resources: Resources, encoding: str | None = None) -> Examples:
-    if accepted := read_labelled_examples(source, resources, encoding).accepted:
-        return accepted
-    raise InputError("the examples", "no term has a hypernym", "Give at least one true pair")
-
-
 def read_labelled_examples(source: Any, resources: Resources, encoding: str | None = None) -> LabelledExamples:
     """From a tuple of (terms, gold), or from a file, table or list of pairs, each with or without a label."""
     if isinstance(source, tuple):

@@ -1,26 +1,26 @@
-"""Weights from pairs with known answers: they should rank the right ones first, and give honest chances."""
+"""Weights from pairs with known answers: they should rank the right ones first, and give honest probabilities."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import expit
 
 from dsmstore.corpus.terms import ranges
-from dsmstore.discovery.hybrid.weights import chance
 from dsmstore.formats.arrays import Array
 
 DEPTH = 15
 SHARPNESS = 3  # a lead of 1 in log-odds puts a candidate all but surely ahead
 CALIBRATION = 0.05
-LEAST_SPREAD = 0.15  # or a rare signal could take any weight at no cost
+LEAST_SPREAD = 0.15  # or a rare feature could take any weight at no cost
 
 
-class Lesson:
+class RankingLoss:
     """Candidates of some terms, in order of `rows`. `sizes` has the number of right answers to each term."""
 
     def __init__(
         self,
-        signals: Array,
+        features: Array,
         rows: Array,
         right: Array,
         sizes: Array,
@@ -28,7 +28,7 @@ class Lesson:
         ranked: bool = True,
         group: int = 0,
     ):
-        self.signals, self.right, self.weight, self.ranked = signals, right, weight, ranked
+        self.features, self.right, self.weight, self.ranked = features, right, weight, ranked
         self.group = group
         hits, edges = np.flatnonzero(right & ranked), np.searchsorted(rows, np.arange(len(sizes) + 1))
         rivals, hit = ranges(edges[rows[hits]], edges[rows[hits] + 1])
@@ -44,33 +44,33 @@ class Lesson:
 
         A right answer adds to MAP by its rank alone. The rank is the number of rivals ahead, counted softly.
         """
-        ahead = chance(SHARPNESS * (log_odds[self._rivals] - log_odds[self._own]))
+        ahead = expit(SHARPNESS * (log_odds[self._rivals] - log_odds[self._own]))
         delay = 1 + np.bincount(self._hit, ahead, len(self._worth)) / self._patience
         pull = (2 * SHARPNESS * self._worth / (delay**3 * self._patience))[self._hit] * ahead * (1 - ahead)
         slope = np.bincount(self._rivals, pull, len(log_odds)) - np.bincount(self._own, pull, len(log_odds))
         log_loss = np.logaddexp(0, np.where(self.right, -log_odds, log_odds)).sum(dtype=float)
         loss = self._each * log_loss - (self._worth / delay**2).sum()
-        return self.weight * loss, self.weight * (slope + self._each * (chance(log_odds) - self.right))
+        return self.weight * loss, self.weight * (slope + self._each * (expit(log_odds) - self.right))
 
 
-def learn(lessons: Sequence[Lesson], prior: Array, caution: float, limits: Array, steps: int) -> tuple[Array, Array]:
-    """Weights that stay near `prior` and within `limits`, and a constant for each group of lessons."""
-    signals = np.concatenate([lesson.signals for lesson in lessons])
-    mean, spread = signals.mean(axis=0, dtype=float), signals.std(axis=0, dtype=float)
+def fit(
+    losses: Sequence[RankingLoss], prior: Array, l2_penalty: float, limits: Array, steps: int
+) -> tuple[Array, Array]:
+    """Weights that stay near `prior` and within `limits`, and a constant for each group of losses."""
+    features = np.concatenate([part.features for part in losses])
+    mean, spread = features.mean(axis=0, dtype=float), features.std(axis=0, dtype=float)
     scale, size = np.maximum(spread, LEAST_SPREAD), len(prior)
-    groups = 1 + max(lesson.group for lesson in lessons)
-    standard = [((lesson.signals - mean) / scale).astype(np.float32) for lesson in lessons]
+    groups = 1 + max(part.group for part in losses)
+    standard = [((part.features - mean) / scale).astype(np.float32) for part in losses]
 
     def objective(values: Array) -> tuple[float, Array]:
         moved = values[:size] - prior * scale
-        total, slopes = caution * moved @ moved / 2, np.append(caution * moved, np.zeros(groups))
-        for lesson, table in zip(lessons, standard, strict=True):
-            loss, slope = lesson.loss(
-                table @ values[:size].astype(np.float32) + np.float32(values[size + lesson.group])
-            )
+        total, slopes = l2_penalty * moved @ moved / 2, np.append(l2_penalty * moved, np.zeros(groups))
+        for part, table in zip(losses, standard, strict=True):
+            loss, slope = part.loss(table @ values[:size].astype(np.float32) + np.float32(values[size + part.group]))
             total += loss
             slopes[:size] += slope.astype(np.float32) @ table
-            slopes[size + lesson.group] += slope.sum()
+            slopes[size + part.group] += slope.sum()
         return total, slopes
 
     bounds = [tuple(each) for each in limits * scale[:, None]] + [(None, None)] * groups

@@ -1,5 +1,6 @@
-"""The steps from words to scores that depend on the chosen measures. The rest are files in sql/steps/."""
+"""For other engines, the steps from words to scores that depend on the measures. The rest are files in sql/steps/."""
 
+from dsmstore.engines.scripts import formula
 from dsmstore.spaces.measures import Measure, sums_read_by, term_of
 
 
@@ -40,3 +41,38 @@ def roles(hyponyms: bool) -> tuple[str, str]:
 def _aggregation(sums: list[str]) -> str:
     columns = ", ".join(f"sum{term_of(name)}::DOUBLE AS {name}" for name in sums)
     return f"SELECT hyponym_id, hypernym_id, {columns} FROM shared GROUP BY hyponym_id, hypernym_id"
+
+
+def isa_search_steps(name: str, hyponyms: bool) -> dict[str, str]:
+    """The steps that score every candidate for the words in `sought`."""
+    term, other = roles(hyponyms)
+    pairs = f"SELECT sought.word_id AS {term}_id, candidates.word_id AS {other}_id FROM sought CROSS JOIN candidates"
+    scored = f"SELECT {term}_id AS term_id, {other}_id AS other_id, {name} AS score FROM scores WHERE score > 0"
+    return isa_steps([name]) | {"scored": scored, "pair_ids": pairs}
+
+
+def isa_steps(names: list[str]) -> dict[str, str]:
+    """Steps from `pair_ids` to `scores`, for measures of is-a pairs."""
+    columns = ", ".join(f"({formula('isa', name, 'isa_pair')})::DOUBLE AS {name}" for name in names)
+    return {
+        "vocabulary": "SELECT word_id, word, pos, key FROM dsm.isa_words",
+        "scores": f"SELECT hyponym_id, hypernym_id, {columns} FROM isa_pair",
+    }
+
+
+def with_scores(columns: list[str], first: str) -> str:
+    """The last step of scoring: each pair with its scores, which are NULL where a word is missing."""
+    listing = ", ".join([first, *columns, "missing"])
+    return f"SELECT {listing} FROM resolved LEFT JOIN scores USING (hyponym_id, hypernym_id)"
+
+
+def answers(hyponyms: bool) -> str:
+    """The last step of a search. An unknown term keeps a row, of NULLs."""
+    return f"""
+        SELECT term, rank, spelling AS {roles(hyponyms)[1]}, score
+        FROM terms
+        LEFT JOIN found ON term_id = terms.word_id
+        LEFT JOIN candidates ON candidates.word_id = other_id
+        WHERE rank IS NOT NULL OR terms.word_id IS NULL
+        ORDER BY position, rank
+    """

@@ -1,0 +1,38 @@
+"""What a term that the store lacks may be a form of: a variant that the text has, or a plural."""
+
+import re
+
+from dsmstore.corpus.language import FUNCTION_WORDS, Language
+from dsmstore.engines.quoting import literal
+from dsmstore.engines.scripts import scripts
+
+# Where terms have been found, a hyphen and a space are alike too.
+VARIANTS = """
+    SELECT term, replace(lower(word), '_', ' ') AS key, 1 AS distance
+    FROM spellings JOIN dsm.variants ON replace(lower(variant), '-', ' ') = replace(stem, '-', ' ')
+    WHERE coalesce(suffix, 'n') = 'n'
+    UNION ALL SELECT term, replace(folded, '-', ' '), 1 FROM spellings WHERE suffix IS NULL
+    UNION ALL SELECT term, replace(folded, ' ', '-'), 1 FROM spellings WHERE suffix IS NULL
+"""
+# A word with a suffix is a lemma, and one in capitals is an acronym.
+PLURAL = """
+    SELECT term, regexp_replace(folded, {ending}, {singular}) AS key, {distance} AS distance
+    FROM spellings WHERE regexp_matches(folded, {ending}) AND suffix IS NULL AND typed <> upper(typed)
+"""
+
+
+def guesses(language: Language, has_variants: bool) -> str:
+    """The SQL step `guesses`. Each pattern is a constant, so that an engine compiles it once."""
+    endings = [(f"(?:{ending})$", singular) for ending, singular in language.plurals["endings"]]
+    plurals = [
+        PLURAL.format(ending=literal(ending), singular=literal(singular), distance=distance)
+        for distance, (ending, singular) in enumerate(endings, 2)
+    ]
+    listed = " ".join([language.plurals["exceptions"], *(language.words[name] for name in FUNCTION_WORDS)]).split()
+    never = literal(f"^(?:{'|'.join(map(re.escape, sorted(set(listed))))})$")
+    folded = f"""
+        SELECT term, key, distance FROM ({" UNION ALL ".join(plurals)}) AS singulars
+        WHERE term IN (SELECT term FROM spellings WHERE NOT regexp_matches(folded, {never}))
+    """
+    steps = [VARIANTS] * has_variants + [folded] * bool(plurals)
+    return " UNION ALL ".join(steps) or scripts("steps")["guesses"].body

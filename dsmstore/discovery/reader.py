@@ -1,0 +1,107 @@
+"""One commit of a store, open for reading. It keeps what it has read."""
+
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from dsmstore.embeddings.stored import OpenEmbedding
+from dsmstore.engines.duck import Session, read_parquet
+from dsmstore.formats.files.s3 import Location, S3Path, location
+from dsmstore.spaces.space import OpenSpace
+from dsmstore.storage.manifest import File, Manifest, locate
+
+if TYPE_CHECKING:
+    from dsmstore.corpus.language import Language
+    from dsmstore.discovery.evidence import Evidence
+
+Kind = TypeVar("Kind", bound="Evidence")
+
+# The private views besides those of the space and the embedding. A store that lacks one shows it empty.
+TABLES = {
+    "isa": "hyponym_id INTEGER, hypernym_id INTEGER, count DOUBLE",
+    "isa_words": "word_id INTEGER, word VARCHAR, pos VARCHAR, key VARCHAR",
+    "hyponym_factors": "word_id INTEGER, factors FLOAT[]",
+    "hypernym_factors": "word_id INTEGER, factors FLOAT[]",
+    "sentences": "hyponym VARCHAR, hypernym VARCHAR, pattern VARCHAR, sentence VARCHAR, document VARCHAR",
+    "variants": "variant VARCHAR, word VARCHAR",
+}
+
+
+class Reader:
+    """With the space and the embedding that were chosen. One that is `lasting` serves many questions."""
+
+    def __init__(
+        self,
+        path: Path,
+        manifest: Manifest,
+        session: Session,
+        space: str,
+        embedding: str | None = None,
+        lasting: bool = False,
+    ) -> None:
+        self.folder, self.manifest, self.session, self.lasting = location(path).resolve(), manifest, session, lasting
+        self._names = space, embedding
+        self.space, self.embedding = self.define_tables(session)
+        self._evidence: dict[type, Any] = {}
+
+    def evidence(self, kind: type[Kind]) -> Kind:
+        if kind not in self._evidence:
+            self._evidence.setdefault(kind, kind(self))
+        return self._evidence[kind]  # type: ignore[no-any-return]
+
+    def close(self) -> None:
+        """Free the memory now, where the collector might take its time."""
+        for holder in (self._evidence, vars(self.space), vars(self.embedding)):
+            holder.clear()
+        self.session.close()
+
+    def locate(self, file: File) -> Location:
+        return locate(self.folder, file)
+
+    def define_tables(self, session: Session) -> tuple[OpenSpace, OpenEmbedding]:
+        """Say how to make the private views in a session."""
+        if isinstance(self.folder, S3Path):
+            from dsmstore.formats.files.s3_mount import mount
+
+            mount(session, self.folder)
+        for name in TABLES:
+            session.define(f"dsm.{name}", partial(_view, self.folder, self.manifest, name))
+        space = OpenSpace(session, self.folder, self.manifest, self._names[0], self.lasting)
+        return space, OpenEmbedding(session, self.folder, self.manifest, self._names[1])
+
+    @cached_property
+    def language(self) -> "Language":
+        return language_of(self.manifest)
+
+    def guesses(self) -> str:
+        """The SQL step of that name, for this store."""
+        from dsmstore.discovery.guesses import guesses
+
+        return guesses(self.language, "variants" in self.manifest.terms)
+
+
+def recorded_language(manifest: Manifest) -> "Language | None":
+    """The language that the store's first text was read in."""
+    from dsmstore.corpus.language import NAMES, load_language
+
+    made = [(source.options.get("language_name"), source.options.get("language_source")) for source in manifest.sources]
+    made += [(embedding.recipe.get("language"), None) for embedding in manifest.embeddings.values()]
+    for name, source in made:
+        if name in [*NAMES, *NAMES.values()] or (isinstance(name, str) and isinstance(source, str)):
+            return load_language(str(name), source)
+    return None
+
+
+def language_of(manifest: Manifest) -> "Language":
+    from dsmstore.corpus.language import load_language
+
+    return recorded_language(manifest) or load_language("en")
+
+
+def _view(folder: Location, manifest: Manifest, name: str) -> str:
+    single = manifest.derived | manifest.terms
+    files = manifest.sentence_files() if name == "sentences" else [single[name]] if name in single else []
+    blanks = ", ".join("NULL::{1} AS {0}".format(*column.split()) for column in TABLES[name].split(", "))
+    # Files of an earlier format may lack a column.
+    parts = [f"(SELECT {blanks} LIMIT 0)", *(f"FROM {read_parquet([locate(folder, file)])}" for file in files)]
+    return f"CREATE VIEW dsm.{name} AS {' UNION ALL BY NAME '.join(parts)}"
