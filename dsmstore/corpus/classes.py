@@ -2,11 +2,15 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from dsmstore.corpus import grammar as g
+from dsmstore.corpus.grammar import flags as g
 from dsmstore.corpus.language import Language, among, matching
+from dsmstore.corpus.lemmas import lemmas_of
+from dsmstore.corpus.lexicon import Lexicon
+from dsmstore.corpus.plurals import places_in
 from dsmstore.corpus.tokens import are_capitalised, are_words
-from dsmstore.formats.arrays import Array, to_numpy
+from dsmstore.formats.arrays import Array, to_numpy, to_texts
 
 CLOSED = {
     "articles": g.ARTICLE,
@@ -25,60 +29,112 @@ CLOSED = {
     "adverbs": g.ADVERB,
     "verbs": g.VERB,
 }
-TRAITS = {"definite": g.DEFINITE, "modifiers": g.MODIFIER, "kinds": g.KIND, "vague": g.VAGUE, "particles": g.PARTICLE}
+TRAITS = {
+    "definite": g.DEFINITE,
+    "numbers": g.COUNTED,
+    "modifiers": g.MODIFIER,
+    "kinds": g.KIND,
+    "vague": g.VAGUE,
+    "particles": g.PARTICLE,
+    "eponyms": g.EPONYM,
+    "topics": g.TOPIC,
+    "roles": g.ROLE,
+}
 MARKS = {
     ",": g.COMMA,
     "( [": g.OPEN,
     ") ]": g.CLOSE,
-    '" “ ” « » ‘': g.QUOTE,
+    '" “ ” „ « » ‘': g.QUOTE,
     ". ! ? ; : … — –": g.STOP,
     "?": g.QUESTION,
-    ". /": g.PARTICLE,
+    ".": g.PARTICLE,
+    "/": g.SLASH,
+    "+ #": g.SIGN,
     "'s '": g.POSSESSIVE,
 }
 LEAST_USES = 8  # with fewer, a word's neighbours say too little, and its ending decides
+MOST_BEFORE_NOUNS = 0.25  # of the uses of a HEAD
 
 
 def listed_classes(forms: pa.Array, lowered: pa.Array, singulars: pa.Array, language: Language) -> Array:
     """What the lists alone say. Any other word may be a noun."""
-    classes = np.zeros(len(forms), np.int64)
-    for name, flag in CLOSED.items():
-        classes[language.listed(lowered, name)] |= flag
-    classes[matching(forms, r"^\p{Lu}{2,}$") & ~among(lowered, "and or of the not no")] = 0  # US, WHO and ALL
+    classes = _flagged(lowered, [(language.words[name], flag) for name, flag in CLOSED.items()])
+    capitalised, is_word = are_capitalised(forms), are_words(forms)
+    acronyms = matching(forms, r"^\p{Lu}{2,}s?$")
+    classes[acronyms & ~among(lowered, "and or of the not no")] = 0  # US, WHO and ALL
     classes[(classes == 0) & matching(lowered, r"^\d[\d.,-]*s?$")] = g.NUMBER
-    content = (classes == 0) & are_words(forms)
-    classes[~are_words(forms)] |= g.SYMBOL
-    classes[content] = g.CONTENT | g.NOUN
-    capitalised = are_capitalised(forms)
-    classes[capitalised] |= g.CAPITAL
-    classes[content & capitalised] |= g.NAME
+    content = (classes == 0) & is_word
+    classes |= content * (g.CONTENT | g.NOUN) | ~is_word * g.SYMBOL | capitalised * g.CAPITAL | acronyms * g.ACRONYM
+    classes[content & capitalised & (not language.capitalises_nouns)] |= g.NAME
     classes[matching(forms, r"^(\p{Lu}\d*|[IVX]+)$")] |= g.LABEL
-    for name, flag in TRAITS.items():
-        classes[language.listed(singulars, name)] |= flag
-    for marks, flag in MARKS.items():
-        classes[among(lowered, marks)] |= flag
-    classes[among(lowered, language.plurals["unmarked"])] |= g.PLURAL
-    return classes
+    classes |= _flagged(singulars, [(language.words[name], flag) for name, flag in TRAITS.items()])
+    return classes | _flagged(lowered, [*MARKS.items(), (language.plurals["unmarked"], g.PLURAL | g.UNMARKED)])
 
 
-def guessed_classes(
-    listed: Array, lowered: pa.Array, plural: Array, uses: Array, language: Language
-) -> tuple[Array, Array]:
-    """Classes with no tagger: as written, and as if a capital made no name. `uses` is from `grammar.count_uses`."""
+def _flagged(words: pa.Array, lists: list[tuple[str, int]]) -> Array:
+    """For each word, the flags of all the lists that have it."""
+    flags: dict[str, int] = {}
+    for listing, flag in lists:
+        flags |= {word: flags.get(word, 0) | flag for word in listing.split()}
+    return np.array([*flags.values(), 0], np.int64)[places_in(words, to_texts(list(flags)))]
+
+
+def guessed_classes(listed: Array, lexicon: Lexicon, uses: Array, language: Language) -> tuple[Array, Array]:
+    """Classes with no tagger: as written, and as if a capital made no name. `uses` is from `count_uses`."""
+    lowered, plural = lexicon.lowered, lexicon.is_plural
     word = to_numpy(lowered.dictionary_encode().indices)
     noun, modifier, verb = (np.bincount(word, counts)[word] for counts in uses.T[: g.MID_SENTENCE])
-    known, is_open = noun + modifier + verb >= LEAST_USES, listed & g.CONTENT > 0
+    is_open, past, gerund = listed & g.CONTENT > 0, listed & g.PAST > 0, listed & g.GERUND > 0
+    listed = listed & ~(g.PARTICIPLE | g.PAST | g.GERUND)
+    known = noun + modifier + verb >= LEAST_USES
     often_noun = known & (4 * noun > modifier + verb)
-    past, looks_adjective = language.ends_as(lowered, "participle"), language.ends_as(lowered, "adjective")
-    gerund = language.ends_as(lowered, "gerund")
-    participle = (past | gerund) & ~often_noun
+    is_verb = known & (verb > 2 * (noun + modifier))
+    looks_adjective = language.ends_as(lowered, "adjective")
     adjective = np.where(known, np.where(looks_adjective, 2, 16) * noun < modifier, looks_adjective) & ~plural
+    if language.head == "first":  # there it is a noun that follows an article, and an adjective follows that
+        total, after_noun = (np.bincount(word, counts)[word] for counts in (lexicon.form_counts, uses[:, g.AFTER_NOUN]))
+        often_noun = noun + modifier > np.maximum(verb, total / 8)
+        adjective = (looks_adjective & ~often_noun & (after_noun > 1)) | (2 * after_noun > total + 2)
+        adjective &= listed & g.NAME == 0
+    if language.endings["infinitive"]:
+        singulars = lexicon.singulars()
+        lemmas = lemmas_of(singulars, language)
+        is_noun = often_noun | plural & to_numpy(pc.equal(lemmas, singulars))
+        is_verb |= language.ends_as(lemmas, "infinitive") & ~is_noun
+    participle = (past | gerund) & ~often_noun
     classes = listed | (is_open & plural) * g.PLURAL
     classes[is_open & (adjective | participle | (listed & g.MODIFIER > 0))] &= ~g.NOUN
+    counts = lexicon.form_counts
+    is_seen, modifies = is_open & (counts >= LEAST_USES), uses[:, g.BEFORE_NOUN] >= MOST_BEFORE_NOUNS * counts
+    classes |= (is_seen & ~modifies & often_noun & (classes & g.NOUN > 0)) * g.HEAD | (is_seen & modifies) * g.ATTRIBUTE
     common = classes & ~g.NAME | is_open * (participle * (g.PARTICIPLE | past * g.PAST) | gerund * g.GERUND)
-    common[is_open & known & (verb > 2 * (noun + modifier)) & ~participle] = g.VERB
+    common[is_open & is_verb & ~participle] = g.VERB
     common[is_open & language.ends_as(lowered, "adverb") & ~often_noun] = g.ADVERB
+    common |= listed & (g.ROLE | g.CAPITAL)
+    if language.capitalises_nouns:
+        return _with_capital_nouns(listed, common, lexicon, language)
     return np.where(listed & g.NAME > 0, classes, common), common
+
+
+def _with_capital_nouns(listed: Array, common: Array, lexicon: Lexicon, language: Language) -> tuple[Array, Array]:
+    """A capital makes a noun, and nothing else does. Before a noun, an inflected word is an adjective."""
+    is_open, capitalised = listed & g.CONTENT > 0, listed & g.CAPITAL > 0
+    lemmas = lemmas_of(lexicon.lowered, language)
+    is_verb = language.ends_as(lemmas, "infinitive") & ~language.ends_as(lexicon.lowered, "adjective")
+    is_inflected = language.ends_as(lexicon.lowered, "inflection") & ~is_verb
+    is_inflected &= ~language.ends_as(lexicon.lowered, "adverb")
+    kind = np.select([is_inflected, is_verb], [g.CONTENT, g.VERB], g.ADVERB)
+    common = np.where(is_open, kind | listed & (g.MODIFIER | g.CAPITAL | g.PARTICLE | g.ROLE), common)
+    is_known = matching(lemmas_of(lexicon.forms, language), ".") | lexicon.is_plural & ~lexicon.is_name
+    nouns = listed & ~(g.MODIFIER | g.PARTICIPLE) | lexicon.is_plural * g.PLURAL | ~is_known * g.UNKNOWN
+    classes = np.where(is_open & capitalised, nouns, common)
+    return classes, np.where(matching(lemmas, r"^\p{Ll}") & ~is_known, common, classes)
+
+
+def with_participles(listed: Array, lowered: pa.Array, language: Language) -> Array:
+    """Mark the words that end as participles do. `guessed_classes` then decides which are."""
+    past, gerund = (language.ends_as(lowered, kind) for kind in ("participle", "gerund"))
+    return np.asarray(listed | (past | gerund) * g.PARTICIPLE | past * g.PAST | gerund * g.GERUND)
 
 
 def opening_names(classes: Array, lowered: pa.Array, counts: Array, uses: Array) -> Array:
@@ -94,16 +150,17 @@ def opening_names(classes: Array, lowered: pa.Array, counts: Array, uses: Array)
 
 def tagged_classes(listed: Array, tags: pa.Array, plural: Array) -> Array:
     """Classes from universal part-of-speech tags, which overrule the lists."""
-    kept = listed & (g.MODIFIER | g.KIND | g.VAGUE | g.PLURAL | g.NAME)
+    kept = listed & (g.MODIFIER | g.KIND | g.VAGUE | g.PLURAL | g.UNMARKED | g.NAME | g.EPONYM | g.TOPIC | g.ROLE)
     classes = np.where(listed & g.CONTENT > 0, 0, listed)
     noun, name = among(tags, "NOUN PROPN"), among(tags, "PROPN")
     classes[noun] = (g.CONTENT | g.NOUN | kept & ~g.NAME | plural * g.PLURAL)[noun]
-    classes[name] |= kept[name] & g.NAME
+    classes[name] |= (listed[name] & g.CAPITAL > 0) * g.NAME
+    classes[noun & ~name] |= g.HEAD
     adjective = among(tags, "ADJ") & (listed & (g.CONTENT | g.VERB) > 0)
     classes[adjective] = g.CONTENT | kept[adjective] & (g.MODIFIER | g.NAME)
     verb = among(tags, "VERB AUX")
     classes[verb] = g.VERB | listed[verb] & (g.DOUBT | g.CONDITION | g.NEGATION)
     classes[among(tags, "PART") & (listed & g.POSSESSIVE > 0)] = g.POSSESSIVE
     classes[among(tags, "ADV") & (listed & g.CONTENT > 0)] = g.ADVERB
-    classes |= listed & (g.CAPITAL | g.PARTICLE | g.LABEL)
+    classes |= listed & (g.CAPITAL | g.PARTICLE | g.LABEL | g.ACRONYM)
     return classes

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -20,7 +21,7 @@ NAMES = {"english": "en", "french": "fr", "german": "de", "italian": "it", "span
 TAG = re.compile(r"([A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*)?")  # the shape of BCP 47
 # What a built-in file may leave out.
 USUAL: dict[str, Any] = {"capitalises_nouns": False, "closes_compounds": False, "dots_ordinals": False}
-USUAL_WORDS = {"linking": "", "suffixes": ""}
+USUAL_WORDS = dict.fromkeys(("linking", "suffixes", "eponyms"), "")
 FUNCTION_WORDS = (
     *("articles", "determiners", "of", "prepositions", "conjunctions", "alternatives", "subordinators"),
     *("pronouns", "auxiliaries", "negations", "conditions", "modals", "adverbs"),
@@ -35,7 +36,8 @@ class Language:
     capitalises_nouns: bool  # so a capital marks a noun, and not a name
     closes_compounds: bool  # so `Windturbine` is one word, whose head is `Turbine`
     dots_ordinals: bool  # so the dot of `am 6. Juni` ends no sentence
-    patterns: list[str]
+    patterns: list[Any]  # each is a text, or a confidence and a text
+    definitions: list[Any]  # more patterns, which can state a definition
     plurals: dict[str, Any]
     endings: dict[str, str]
     words: dict[str, str]
@@ -52,7 +54,7 @@ class Language:
         return among(words, " ".join(self.words[name] for name in lists))
 
     def ends_as(self, words: pa.Array, kind: str) -> Array:
-        return matching(words, f"(?:{self.endings[kind]})$")
+        return matching(words, f"(?:{self.endings[kind]})$") if self.endings[kind] else np.zeros(len(words), bool)
 
 
 def among(words: pa.Array, listing: str) -> Array:
@@ -86,13 +88,22 @@ def load_language(given: str | PathLike[str], source: str | None = None) -> Lang
             matching(to_texts(["a"]), f"({before}){one}{other}({after})")
         for kind in language.endings:
             language.ends_as(to_texts(["a"]), kind)
-        if language.head not in ("first", "last") or not all(isinstance(one, str) for one in language.patterns):
-            raise ValueError('head is "first" or "last", and each pattern is a string')
+        if language.head not in ("first", "last"):
+            raise ValueError('head is "first" or "last"')
+        if not all(map(_is_pattern, language.patterns + language.definitions)):
+            raise ValueError('a pattern is a string, or [0.9, "a string"] with a confidence between 0 and 1')
         if not TAG.fullmatch(language.tag):
             raise ValueError(f'the tag {language.tag!r} is not one such as "pt" or "pt-BR"')
     except (ValueError, TypeError) as error:
         raise InputError(name, str(error), cure) from None
     return language
+
+
+def _is_pattern(given: Any) -> bool:
+    match given:
+        case [float(confidence), str()]:
+            return 0 < confidence < 1
+    return isinstance(given, str)
 
 
 def _built_in(name: str) -> dict[str, Any]:
@@ -101,16 +112,16 @@ def _built_in(name: str) -> dict[str, Any]:
     if code not in files:
         raise unknown_choice("language", name, [*files, "or the path of a .toml file"])
     rules = USUAL | tomllib.loads(files[code].read_text(encoding="utf-8"))
-    return rules | {"words": USUAL_WORDS | rules["words"]}
+    return rules | {"words": USUAL_WORDS | rules["words"], "endings": {"inflection": ""} | rules["endings"]}
 
 
 def _blank() -> dict[str, Any]:
     """A language of which nothing is known."""
     model = _built_in("en")
     plurals = model["plurals"] | {"endings": [], "exceptions": "", "unmarked": ""}
-    endings, words = dict.fromkeys(model["endings"], "^ "), dict.fromkeys(model["words"], "")
-    terms = {"links": "", "spellings": []}
-    return model | {"tag": "", "patterns": [], "plurals": plurals, "endings": endings, "words": words, "terms": terms}
+    endings, words = dict.fromkeys(model["endings"], ""), dict.fromkeys(model["words"], "")
+    tables = {"plurals": plurals, "endings": endings, "words": words, "terms": {"links": "", "spellings": []}}
+    return model | {"tag": "", "patterns": [], "definitions": []} | tables
 
 
 def _extended(base: dict[str, Any], own: dict[str, Any], table: str = "") -> dict[str, Any]:

@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 from dsmstore.corpus.language import Language
 from dsmstore.formats.arrays import to_texts
 
+SHORTEST_PART = 4  # of a compound
+
 
 def dictionary(language: Language) -> Mapping[str, str]:
     """Each known form with its lemma, both in their usual case. A language that simplemma lacks has none."""
@@ -25,9 +27,16 @@ def usual_lemmas(words: pa.Array, language: Language) -> pa.Array:
     """The lower-case lemmas of lower-case words, each looked up as a noun is written, and then otherwise."""
     lemma = (dictionary(language) if len(words) else {}).get
 
+    def by_head(word: str) -> str:
+        """A compound is inflected as its head is."""
+        for cut in range(SHORTEST_PART, len(word) - SHORTEST_PART) if language.closes_compounds else ():
+            if head := lemma(word[cut:].capitalize()):
+                return word[:cut] + head
+        return ""
+
     def usual(word: str) -> str:
         if language.capitalises_nouns:
-            return lemma(word.capitalize()) or lemma(word) or ""
+            return lemma(word.capitalize()) or lemma(word) or by_head(word)
         found = lemma(word, word)  # the dictionary has `americans` as a headword, and `Americans` as a plural
         return found if found != word else lemma(word.capitalize()) or lemma(word) or ""
 

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.corpus import grammar as g
 from dsmstore.corpus.classes import listed_classes, tagged_classes
 from dsmstore.corpus.conllu import HIDDEN, Parse
 from dsmstore.corpus.dependencies import occurrences
+from dsmstore.corpus.grammar import flags as g
 from dsmstore.corpus.language import Language, among, matching
 from dsmstore.corpus.patterns import Patterns, Spellings
 from dsmstore.corpus.plurals import places_in

@@ -7,14 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.corpus import grammar as g
-from dsmstore.corpus.classes import guessed_classes, listed_classes, opening_names
-from dsmstore.corpus.cues import Cues
+from dsmstore.corpus.classes import guessed_classes, listed_classes, opening_names, with_participles
+from dsmstore.corpus.confidence import confidences
+from dsmstore.corpus.cues import GRAMMAR, Cues, filled
+from dsmstore.corpus.grammar import flags as g
 from dsmstore.corpus.language import Language
 from dsmstore.corpus.reader import Corpus
 from dsmstore.corpus.terms import ranges
 from dsmstore.corpus.tokenised import Part, Passage, Stored
-from dsmstore.corpus.tokens import NEW_LINE, joined
+from dsmstore.corpus.tokens import joined
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, to_arrow, to_table
 from dsmstore.resources import Resources
@@ -25,6 +26,7 @@ STATEMENTS = pa.schema(
     | {"confidence": pa.float32(), "is_definition": pa.bool_(), "at": pa.int32()}  # `at` is a token of the passage
 )
 QUOTED_TOKENS = 30  # how much of a long sentence is kept on each side of a pair
+ROOM_FOR_LISTS = 1000
 NO_PARSE = np.zeros(0, np.int32)
 
 
@@ -41,59 +43,83 @@ class Spellings(NamedTuple):
 
 class Patterns:
     def __init__(self, language: Language) -> None:
-        self.cues, self._head_first = Cues(language), int(language.head == "first")
+        self.cues = Cues(language)
+        self._style = g.HEAD_FIRST * (language.head == "first") | g.CAPITAL_NOUNS * language.capitalises_nouns
 
     def statements(
         self, passage: Passage, classes: Array, spellings: Spellings, partners: Array = NO_PARSE
     ) -> pa.Table:
         """A row for each time that a pair is stated. `classes` has each token's, and is changed."""
         starts = np.append(np.flatnonzero(passage.begins), len(classes))
-        cues, prefixes = self.cues.find(spellings.cue_ids.take(passage.forms), passage.begins, starts)
-        classes[passage.gaps == NEW_LINE] |= g.NEW_LINE
+        kernel(GRAMMAR + ".walking", "mark_gaps")(classes, passage.gaps)
+        cues, prefixes = self.cues.find(passage.forms, spellings.cue_ids, classes, starts)
         terms = _noun_terms(passage.spans, classes)
-        lists = np.empty((2, np.diff(starts).max(), 2), np.int32)
-        found, count = np.empty((0, 4), np.int32), len(cues) + 1
-        while count > len(found):
-            found = np.empty((count, 4), np.int32)
-            search = kernel(g.__name__, "find_pairs")
-            count = search(classes, starts, partners, cues, prefixes, self._head_first, *lists, found)
-        found = found[:count][order_by(found[:count, 0], found[:count, 2])]
-        start, stop, head, cue = found[group_starts(found[:, 0], found[:, 2])].T  # two cues may find one pair
+        lists, search = (
+            np.empty((2, np.diff(starts).max() + 1, 2), np.int64),
+            kernel(GRAMMAR + ".statements", "find_pairs"),
+        )
+        arguments = (classes, starts, partners, cues, prefixes, self._style, *lists)
+        found = filled(2 * len(cues) + ROOM_FOR_LISTS, lambda rows: search(*arguments, rows))
+        pattern = cues[found[:, g.CUE], g.PATTERN]
+        confidence = confidences(self.cues.confidences[pattern], found[:, g.READING])
+        # Two cues may find one pair, and then the surer counts.
+        order = np.lexsort((-confidence, found[:, g.HYPERNYM_STOP], found[:, g.HYPONYM_START]))
+        order = order[confidence[order] > 0]
+        order = order[group_starts(found[order, g.HYPONYM_START], found[order, g.HYPERNYM_STOP])]
+        start, stop, first, last, cue, reading = found[order].T
+        sentence = cues[cue, g.SENTENCE]
         hyponyms = self._named(passage, classes, spellings, terms, start, stop)
-        hypernyms = self._named(passage, classes, spellings, terms, head, head + 1)
-        sentence = cues[cue, 2]
-        first = np.maximum(starts[sentence], np.minimum(start, head) - QUOTED_TOKENS)
-        last = np.minimum(starts[sentence + 1], np.maximum(stop, head) + QUOTED_TOKENS)
-        first, last = np.maximum(first, start - 3 * QUOTED_TOKENS), np.minimum(last, stop + 3 * QUOTED_TOKENS)
-        places, _ = ranges(first, last)
-        forms = spellings.written.take(to_arrow(passage.forms[places]))
-        quoted = joined(forms, passage.gaps[places], np.append(0, np.cumsum(last - first)))
-        pattern = self.cues.patterns.take(to_arrow(cues[cue, 5]))
-        said = {"confidence": np.ones(len(cue), np.float32), "is_definition": cues[cue, 3] & g.SUBJECT > 0}
-        table = to_table(hyponym=hyponyms, hypernym=hypernyms, pattern=pattern, sentence=quoted, **said, at=start)
-        table = table.cast(STATEMENTS)
-        return table.filter(pc.not_equal(hyponyms, hypernyms))
+        hypernyms = self._named(passage, classes, spellings, terms, first, last)
+        table = to_table(
+            hyponym=hyponyms,
+            hypernym=hypernyms,
+            pattern=self.cues.patterns.take(to_arrow(pattern[order])),
+            sentence=_quoted(passage, spellings, starts[sentence], starts[sentence + 1], start, stop, first),
+            confidence=confidence[order],
+            is_definition=reading & g.DEFINITION > 0,
+            at=start,
+        )
+        return table.cast(STATEMENTS).filter(pc.not_equal(hyponyms, hypernyms))
 
     def _named(
         self, passage: Passage, classes: Array, spellings: Spellings, terms: Array, start: Array, stop: Array
     ) -> pa.Array:
-        """Each phrase as a word: the longest term at its head, unless that is only part of a name."""
-        places, _ = ranges(start, stop)
-        bounds, head = np.append(0, np.cumsum(stop - start)), start if self._head_first else stop - 1
-        is_name = classes[head] & g.NAME > 0
-        forms, as_word = to_arrow(passage.forms[places]), np.zeros(len(places), bool)
-        as_word[bounds[1:] - 1] = ~is_name
+        """Each phrase as a word: the longest term at its head, unless that is only part of a name or of `X of Y`."""
+        head_first = self._style & g.HEAD_FIRST > 0
+        places, owners = ranges(start, stop)
+        bounds, head = np.append(0, np.cumsum(stop - start)), start if head_first else stop - 1
+        own, ofs = classes[places], np.append(0, np.cumsum(classes[places] & g.OF > 0))
+        # The head is in the singular, and so is what agrees with it. A name, and what follows `of`, stay as written.
+        agrees = head_first | (places == stop[owners] - 1) | np.append(own[1:] & g.OF > 0, False)
+        as_word = agrees & (ofs[1:] == ofs[bounds[owners]]) & (own & g.NAME == 0)
+        as_name = (own & (g.NAME | g.PLURAL) == g.NAME | g.PLURAL) & (stop - start == 1)[owners]
+        forms = to_arrow(passage.forms[places])
         tokens = pc.if_else(to_arrow(as_word), spellings.words.take(forms), spellings.inner.take(forms))
+        tokens = pc.if_else(to_arrow(as_name), spellings.names.take(forms), tokens)
         phrases = joined(tokens, passage.gaps[places], bounds)
-        alone = spellings.names.take(to_arrow(passage.forms[head])).cast(phrases.type)
-        phrases = pc.if_else(to_arrow(is_name & (stop - start == 1) & (classes[head] & g.PLURAL > 0)), alone, phrases)
         if not len(terms):
             return phrases
-        heads, sizes = terms["start"] if self._head_first else terms["stop"] - 1, terms["stop"] - terms["start"]
+        heads, sizes = terms["start"] if head_first else terms["stop"] - 1, terms["stop"] - terms["start"]
         order = order_by(heads, -sizes)
         term = order[np.minimum(np.searchsorted(heads[order], head), len(order) - 1)]
-        listed = (heads[term] == head) & ~(is_name & (sizes[term] < stop - start))
+        is_whole = (classes[head] & g.NAME > 0) | (np.diff(ofs[bounds]) > 0)
+        listed = (heads[term] == head) & ~(is_whole & (sizes[term] < stop - start))
         return pc.if_else(to_arrow(listed), spellings.terms.take(to_arrow(terms["phrase"][term])), phrases)
+
+
+def _quoted(
+    passage: Passage, spellings: Spellings, first: Array, last: Array, start: Array, stop: Array, head: Array
+) -> pa.Array:
+    """The sentences from `first` to `last`, cut to the hyponyms from `start` to `stop` and their hypernyms' heads."""
+    first = np.maximum(first, np.maximum(np.minimum(start, head) - QUOTED_TOKENS, start - 3 * QUOTED_TOKENS))
+    last = np.minimum(last, np.minimum(np.maximum(stop, head) + QUOTED_TOKENS, stop + 3 * QUOTED_TOKENS))
+    is_new = np.append(True, (np.diff(first) != 0) | (np.diff(last) != 0))[: len(first)]  # a list's items share theirs
+    first, last = first[is_new], last[is_new]
+    places, _ = ranges(first, last)
+    forms = spellings.written.take(to_arrow(passage.forms[places]))
+    return joined(forms, passage.gaps[places], np.append(0, np.cumsum(last - first))).take(
+        to_arrow(np.cumsum(is_new) - 1)
+    )
 
 
 def _noun_terms(spans: Array, classes: Array) -> Array:
@@ -103,7 +129,7 @@ def _noun_terms(spans: Array, classes: Array) -> Array:
     opens, closes = first & (g.CONTENT | g.SYMBOL) > 0, last & (g.CONTENT | g.NUMBER | g.SYMBOL) > 0
     terms = spans[opens & closes & (last & g.PAST == 0) & ~is_kind]
     inside, _ = ranges(terms["start"], terms["stop"])
-    kept = g.PLURAL | g.NAME | g.CAPITAL | g.KIND | g.NEW_LINE
+    kept = g.PLURAL | g.NAME | g.CAPITAL | g.KIND | g.NEW_LINE | g.GLUED | g.HEAD
     classes[inside] = classes[inside] & kept | g.CONTENT | g.NOUN | g.IN_TERM
     return np.asarray(terms)
 
@@ -115,17 +141,18 @@ class PlainPatterns:
         self._patterns, self._resources = patterns, resources
         lexicon, language = corpus.lexicon, corpus.language
         listed = listed_classes(lexicon.forms, lexicon.lowered, lexicon.singulars(), language)
+        listed = with_participles(listed, lexicon.lowered, language)
 
         def count(stored: Stored) -> Array:
-            uses = np.zeros((len(listed), 4), np.int64)
-            kernel(g.__name__, "count_uses")(stored.forms.read(), listed, uses)
+            uses = np.zeros((len(listed), g.USES), np.int64)
+            kernel(GRAMMAR + ".walking", "count_uses")(stored.forms.read(), listed, uses)
             return uses
 
         uses = corpus.total(count)
-        self._classes, common = guessed_classes(listed, lexicon.lowered, lexicon.is_plural, uses, language)
+        self._classes, common = guessed_classes(listed, lexicon, uses, language)
         is_name = opening_names(self._classes, lexicon.lowered, lexicon.form_counts, uses) & (common & g.ADVERB == 0)
         is_name |= lexicon.is_name & (uses[:, g.MID_SENTENCE] == 0)
-        self._first_classes = np.where(is_name, self._classes, common)
+        self._first_classes = np.where(is_name & (not language.capitalises_nouns), self._classes, common)
         ids = (lexicon.of_noun, lexicon.of_form, lexicon.of_term)
         words, names, terms = (lexicon.entries.take(to_arrow(some)) for some in ids)
         self._spellings = Spellings(
@@ -138,6 +165,8 @@ class PlainPatterns:
     def _in_passage(self, stored: Stored) -> pa.Table:
         passage = stored.read()
         classes, firsts = self._classes.take(passage.forms), np.flatnonzero(passage.begins[:-1])
-        firsts = firsts[classes[firsts + 1] & g.NAME == 0]
-        classes[firsts] = self._first_classes[passage.forms[firsts]]
+        common = self._first_classes[passage.forms[firsts]]
+        classes[firsts] = np.where(
+            (classes[firsts + 1] & g.NAME > 0) & (common & g.ADVERB == 0), classes[firsts], common
+        )
         return self._patterns.statements(passage, classes, self._spellings)

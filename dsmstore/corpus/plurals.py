@@ -1,6 +1,6 @@
 """Finding the singulars of plurals. A language's endings propose them, and these choose, in this order:
 
-1. a listed term, 2. an ending that spells a whole word, 3. the dictionary of lemmas, 4. the corpus's own counts.
+1. a listed term, 2. an ending that spells a whole word, 3. the commonest that the dictionary of lemmas allows.
 
 Whether a word with a capital is a plural at all, or a name, is for `names.py`.
 """
@@ -16,6 +16,8 @@ from dsmstore.corpus.language import FUNCTION_WORDS, Language, among, matching
 from dsmstore.corpus.lemmas import usual_lemmas
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
 from dsmstore.tuples.order import group_starts
+
+LEMMA_WEIGHT = 10  # how many times commoner than the dictionary's singular another has to be
 
 
 class Plurals(NamedTuple):
@@ -67,13 +69,18 @@ def find_plurals(words: pa.Array, counts: Array, language: Language, is_listed: 
     # The dictionary may know a word by another lemma: `françaises` by `français`, as it knows `française`.
     other = np.flatnonzero(is_known & ~is_lemma & ~is_headword)
     some, own = lowered_guesses.take(to_arrow(other)), lowered.take(to_arrow(of_guess[other]))
-    is_akin = _equal(usual_lemmas(some, language), lemmas.take(to_arrow(other)))
-    is_stem = _equal(some, pc.utf8_slice_codeunits(own, 0, -1))
-    occurs[other] = is_akin & (occurs[other] | is_stem) | (seen[other] > counts[places[other]])
+    their_lemmas = usual_lemmas(some, language)
+    is_akin = _equal(their_lemmas, lemmas.take(to_arrow(other)))
+    is_stem = _equal(some, pc.utf8_slice_codeunits(own, 0, -1)) | _equal(some, pc.utf8_slice_codeunits(own, 0, -2))
+    is_base = is_lemma.copy()
+    is_base[other] = _equal(their_lemmas, some)
+    is_stem &= is_akin | is_base[other]
+    occurs[other] = is_stem | is_akin & occurs[other] | (seen[other] > counts[places[other]])
     fit = (occurs | is_lemma | is_irregular) & ~is_headword
     fit &= ~language.listed(lowered_guesses, *FUNCTION_WORDS) & (to_numpy(pc.utf8_length(guesses)) > 1)
 
-    order = np.lexsort((-seen, ~is_lemma, ~is_irregular, ~wanted, places))  # of equals, the first ending's
+    support = (seen + 1) * np.where(is_lemma, LEMMA_WEIGHT, 1)
+    order = np.lexsort((~is_base, -support, ~is_irregular, ~wanted, places))  # of equals, the first ending's
     order = order[fit[order]]
     best = order[group_starts(places[order])]
     return Plurals(looks_plural, places[best], guesses.take(to_arrow(best)))

@@ -74,12 +74,12 @@ def digest_of(terms: pa.Array) -> str | None:
 
 
 class Matcher:
-    """Phrases of ids. One with an id below 0 is left out, and of equal phrases the first stands for all."""
+    """Phrases of two or more ids. One with an id below 0 is left out, and of equal phrases the first stands for all."""
 
-    def __init__(self, ids: Array, starts: Array, least: int = 2) -> None:
+    def __init__(self, ids: Array, starts: Array) -> None:
         sizes = np.diff(starts)
         unknown = np.diff(np.append(0, np.cumsum(ids < 0))[starts])
-        usable = np.flatnonzero((sizes >= least) & (unknown == 0))
+        usable = np.flatnonzero((sizes > 1) & (unknown == 0))
         buffers = [None, pa.py_buffer(starts.astype(np.int64) * 4), pa.py_buffer(ids.astype(np.int32))]
         keys = pa.Array.from_buffers(pa.large_binary(), len(sizes), buffers).take(to_arrow(usable)).dictionary_encode()
         self._phrases = usable[np.unique(to_numpy(keys.indices), return_index=True)[1]]
@@ -90,14 +90,13 @@ class Matcher:
         inner[starts[1:] - 1] = False
         self._pairs = np.zeros(1 << max(12, (16 * int(inner.sum())).bit_length()), bool)
         self._pairs[self._slots(ids)[inner[:-1]]] = True
-        self._alone = ids[starts[usable[sizes[usable] == 1]]]
 
     def find(self, ids: Array, begins: Array) -> Array:
         """Every occurrence within a sentence, as SPANs in order. `begins` marks each sentence's first token."""
         if self._automaton is None or not len(ids):
             return np.zeros(0, SPAN)
         paired = self._pairs.take(self._slots(ids)) & ~begins[1:]
-        wanted = np.isin(ids, self._alone, kind="table") if len(self._alone) else np.zeros(len(ids), bool)
+        wanted = np.zeros(len(ids), bool)
         wanted[1:] |= paired
         wanted[:-1] |= paired
         places = np.flatnonzero(wanted)

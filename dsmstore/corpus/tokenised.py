@@ -18,7 +18,7 @@ from dsmstore.corpus.identification import check_language
 from dsmstore.corpus.language import Language
 from dsmstore.corpus.names import Capitals
 from dsmstore.corpus.terms import SPAN
-from dsmstore.corpus.tokens import SentenceSplitter, Tokens, normalised, split_tokens
+from dsmstore.corpus.tokens import Tokens, normalised, sentence_starts, split_tokens
 from dsmstore.formats.arrays import Array, to_numpy, to_texts
 from dsmstore.formats.documents.blocks import Block, Document
 from dsmstore.reporting import task
@@ -46,8 +46,7 @@ def split_block(block: Block, language: Language) -> Split:
     forms, lowered = tokens.forms.dictionary, normalised(tokens.forms.dictionary)
     firsts = np.zeros(0, np.int64)
     if len(forms):
-        splitter = SentenceSplitter(forms, lowered, language)
-        firsts = np.flatnonzero(splitter.starts(to_numpy(tokens.forms.indices), tokens.gaps))
+        firsts = np.flatnonzero(sentence_starts(tokens, language))
     starts = [document.start for document in block.documents]
     return Split(block, tokens, lowered, firsts, np.searchsorted(starts, tokens.at[firsts], "right") - 1)
 

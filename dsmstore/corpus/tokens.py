@@ -29,6 +29,7 @@ KINDS = {
     scanning.LETTER: r"[\pL\pN\pM_\x{ad}\x{200c}\x{200d}]",
 }
 LISTED_KINDS = {scanning.DIGIT: "0123456789", scanning.JOINER: "-.‐‑", scanning.COMMA: ",", scanning.APOSTROPHE: "'’"}
+STOPS, WIDE_STOPS, CLOSERS = ". ! ? …", "。 ！ ？ ।", "\" ' ” ’ » ) ]"
 LAST_CHARACTER = 0x20000  # those beyond are rare ideographs, as this one is
 
 
@@ -74,44 +75,49 @@ def joined(forms: pa.Array, gaps: Array, starts: Array) -> pa.Array:
     return pc.binary_join(pa.LargeListArray.from_arrays(to_arrow(starts.astype(np.int64)), spaced), nothing)
 
 
-class SentenceSplitter:
-    """A sentence ends with its line, or at a stop that is followed by a space and does not mark an abbreviation."""
+def sentence_starts(tokens: Tokens, language: Language) -> Array:
+    """Whether each token begins a sentence.
 
-    def __init__(self, forms: pa.Array, lowered: pa.Array, language: Language) -> None:
-        self._stop, self._wide_stop = among(forms, ". ! ? …"), among(forms, "。 ！ ？ ।")
-        self._dot, self._closer = among(forms, "."), among(forms, "\" ' ” ’ » ) ]")
-        self._short = language.listed(lowered, "abbreviations") | matching(forms, r"^(\pL|(\pL\pL?\.)+\pL)$")
-        self._short |= matching(forms, r"^\d\d?$") & language.dots_ordinals
-        self._capital, self._letter = are_capitalised(forms), matching(forms, r"^\p{Lu}$")
-        self._lettered = language.listed(lowered, "lettered")
-        self._forms, self._language = forms, language
-        self._opener = self._capital & language.listed(lowered, *FUNCTION_WORDS)
+    A sentence ends with its line, or at a stop that is followed by a space and does not mark an abbreviation.
+    """
+    forms, ids, gaps = tokens.forms.dictionary, to_numpy(tokens.forms.indices), tokens.gaps
+    begins, last, is_closer = gaps == NEW_LINE, len(ids) - 1, among(forms, CLOSERS)
+    is_wide, is_capital = among(forms, WIDE_STOPS), are_capitalised(forms)
+    stops = np.flatnonzero((among(forms, STOPS) | is_wide).take(ids[:-1]))
+    stops = stops[~begins[stops + 1]]
+    after = stops + 1
+    for _ in range(2):
+        after += (after < last) & is_closer.take(ids[after]) & (gaps[after] == GLUED)
+    ends = (gaps[after] != GLUED) | is_wide.take(ids[stops])
+    ends &= (after == stops + 1) | (is_capital | is_closer).take(ids[after])  # "Help!" is a song
+    dots = np.flatnonzero(ends & among(forms, ".").take(ids[stops]) & (gaps[stops] == GLUED))
+    ends[dots] = ~_abbreviate(
+        forms, ids[np.maximum(stops[dots] - 2, 0)], ids[stops[dots] - 1], ids[after[dots]], language
+    )
+    begins[after[ends]] = True
+    return np.asarray(begins)
 
-    def starts(self, forms: Array, gaps: Array) -> Array:
-        """Whether each token begins a sentence."""
-        last = len(forms) - 1
-        begins = gaps == NEW_LINE
-        stops = np.flatnonzero((self._stop | self._wide_stop).take(forms[:-1]))
-        after = stops + 1
-        for _ in range(2):
-            after += (after < last) & self._closer.take(forms[after]) & (gaps[after] == GLUED)
-        following = forms[after]
-        abbreviated = self._dot.take(forms[stops]) & (gaps[stops] == GLUED) & self._short.take(forms[stops - 1])
-        letters = np.flatnonzero(abbreviated & self._letter.take(forms[stops - 1]) & self._capital.take(following))
-        abbreviated[letters] = self._are_initials(forms[np.maximum(stops[letters] - 2, 0)], following[letters])
-        ends = (gaps[after] != GLUED) | self._wide_stop.take(forms[stops])
-        ends &= ~abbreviated | self._opener.take(following)
-        ends &= (after == stops + 1) | self._capital.take(following) | self._closer.take(following)  # "Help!" is a song
-        begins[after[ends]] = True
-        return np.asarray(begins)
 
-    def _are_initials(self, before: Array, after: Array) -> Array:
-        """`John F. Kennedy` has one. The letter of `vitamin D.` is none, nor is one before a word that is no name."""
-        words = self._forms.take(to_arrow(after))
-        is_name = matching(lemmas_of(words, self._language), r"^\p{Lu}") | self._letter[after]
-        is_common = matching(lemmas_of(pc.utf8_lower(words), self._language), r"^\p{Ll}") & ~is_name
-        in_name = self._capital[before] & ~self._opener[before] | self._dot[before]  # Michael J. Fox
-        return np.asarray(self._letter[after] | ~self._lettered[before] & (~is_common | in_name))
+def _abbreviate(forms: pa.Array, earlier: Array, before: Array, after: Array, language: Language) -> Array:
+    """Whether each dot marks an abbreviation inside a sentence, given the two tokens before it and the one after."""
+    distinct, of_dot = np.unique(before, return_inverse=True)
+    words = normalised(forms.take(to_arrow(distinct)))
+    is_short = language.listed(words, "abbreviations") | matching(words, r"^(\pL|(\pL\pL?\.)+\pL)$")
+    result = (is_short | matching(words, r"^\d\d?$") & language.dots_ordinals)[of_dot]
+    previous, word, following = (forms.take(to_arrow(ids[result])) for ids in (earlier, before, after))
+
+    def is_opener(texts: pa.Array) -> Array:
+        return np.asarray(are_capitalised(texts) & language.listed(normalised(texts), *FUNCTION_WORDS))
+
+    # `John F. Kennedy` has an initial. The letter of `vitamin D.` is none, nor is one before a word that is no name.
+    may_be_initial = matching(word, r"^\p{Lu}$") & are_capitalised(following) & ~matching(following, r"^\p{Lu}$")
+    in_name = are_capitalised(previous) & ~is_opener(previous) | among(previous, ".")  # Michael J. Fox
+    is_label, asked = language.listed(normalised(previous), "lettered").copy(), may_be_initial & ~in_name
+    some = following.filter(to_arrow(asked))
+    is_common = matching(lemmas_of(pc.utf8_lower(some), language), r"^\p{Ll}")
+    is_label[asked] |= is_common & ~matching(lemmas_of(some, language), r"^\p{Lu}")
+    result[result] = ~is_opener(following) & ~(may_be_initial & is_label)
+    return np.asarray(result)
 
 
 @cache

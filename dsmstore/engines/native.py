@@ -32,6 +32,7 @@ Entry = Callable[[object], int]
 
 ENTRY = "dsmstore_kernel"
 PACKAGE_IMPORT = re.compile(r"^from (dsmstore\.[\w.]+) import", re.MULTILINE)
+SIBLING_IMPORT = re.compile(r"^from \.(\w+) import (?:\([^)]*\)|.*)", re.MULTILINE)
 _lock = threading.Lock()
 
 
@@ -59,7 +60,7 @@ def kernel(module: str, function: str, overrides: str = "") -> Callable[..., int
 @cache
 def _load(module: str, function: str, overrides: str, signature: Signature) -> tuple[Entry, object]:
     """The kernel, and what owns its code."""
-    source = "\n".join([_source(module), overrides, _entry(function, signature)])
+    source = "\n".join([*_with_siblings(module).values(), overrides, _entry(function, signature)])
     try:
         if os.environ.get("DSMSTORE_PLAIN_NUMBA"):  # for a machine on which the loader crashes
             raise RuntimeError("DSMSTORE_PLAIN_NUMBA is set")
@@ -96,6 +97,15 @@ def _source(module: str) -> str:
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError(module)
     return Path(spec.origin).read_text(encoding="utf-8")
+
+
+def _with_siblings(module: str) -> dict[str, str]:
+    """Its source, after that of the modules that it imports relatively. They are compiled as one."""
+    source = _source(module)
+    sources: dict[str, str] = {}
+    for name in SIBLING_IMPORT.findall(source):
+        sources |= _with_siblings(f"{module.rpartition('.')[0]}.{name}")
+    return sources | {module: SIBLING_IMPORT.sub("", source)}
 
 
 def _imported(source: str) -> list[str]:

@@ -56,6 +56,7 @@ class Revision:
         old = self.transaction.manifest
         new = replace(old, sources=self.sources, text=self.text, embeddings=self.embeddings, terms=self.terms)
         changed = derive or self._unwritten is not None or new.tuple_files() != old.tuple_files()
+        changed |= new.sentence_files() != old.sentence_files()
         alone = self._unwritten[1] if self._unwritten and not replace(new, derived={}).tuple_files() else None
         if alone is None:
             self._write_tuples()
@@ -72,7 +73,8 @@ class Revision:
             tuples = self.sort(read_tuples(self.transaction, new.tuple_files(), resources)) if alone is None else alone
             with resources.meanwhile(self._write_tuples):
                 if changed:
-                    new = replace(new, derived=new.derived | build_isa(self.transaction, self.session, tuples))
+                    isa = build_isa(self.transaction, self.session, tuples, new.sentence_files())
+                    new = replace(new, derived=new.derived | isa)
                 built = {one: build_space(self.transaction, self.session, tuples, self.recipes[one]) for one in stale}
             spaces = kept | built
             new = replace(new, tuples=len(tuples), spaces={name: spaces[name] for name in self.recipes})

@@ -1,6 +1,17 @@
--- The shortest sentences for each is-a pair: those are the plainest.
-SELECT hyponym, hypernym, min(pattern) AS pattern, sentence, min(document) AS document
-FROM found
-GROUP BY hyponym, hypernym, sentence
-QUALIFY row_number() OVER (PARTITION BY hyponym, hypernym ORDER BY length(sentence), sentence) <= $most
-ORDER BY hyponym, hypernym, length(sentence), sentence
+-- The shortest sentences for each is-a pair: those are the plainest. A definition comes before them.
+-- Each row also has two sums over all of its pair's statements. `doubt` is in whole hundredths, so that it adds exactly.
+SELECT hyponym, hypernym, pattern, sentence, document, confidence, is_definition,
+    (sum(doubt) OVER pair)::BIGINT AS pair_doubt, (sum(definitions) OVER pair)::BIGINT AS pair_definitions
+FROM (
+    SELECT hyponym, hypernym, min(pattern) AS pattern, sentence, min(document) AS document,
+        max(confidence) AS confidence, bool_or(is_definition) AS is_definition,
+        sum(100 - round(100 * confidence)::INTEGER) AS doubt, count_if(is_definition) AS definitions
+    FROM found
+    GROUP BY hyponym, hypernym, sentence
+)
+WINDOW pair AS (
+    PARTITION BY hyponym, hypernym ORDER BY NOT is_definition, length(sentence), sentence
+    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+)
+QUALIFY row_number() OVER pair <= $most
+ORDER BY hyponym, hypernym, NOT is_definition, length(sentence), sentence

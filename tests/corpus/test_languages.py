@@ -2,8 +2,8 @@ import pytest
 
 from dsmstore.corpus.compounds import compound_heads
 from dsmstore.corpus.language import NAMES, load_language
-from dsmstore.corpus.tokens import SentenceSplitter, normalised, split_tokens
-from dsmstore.formats.arrays import to_numpy, to_texts
+from dsmstore.corpus.tokens import sentence_starts, split_tokens
+from dsmstore.formats.arrays import to_texts
 
 
 @pytest.mark.parametrize(("name", "code"), NAMES.items())
@@ -46,6 +46,6 @@ def test_german_compounds_have_heads():
 )
 def test_sentences_end_after_letters_and_not_after_initials(language, sentences):
     text = " ".join(sentences)
-    forms, gaps, at = split_tokens(text.encode())
-    splitter = SentenceSplitter(forms.dictionary, normalised(forms.dictionary), load_language(language))
-    assert at[splitter.starts(to_numpy(forms.indices), gaps)].tolist() == [text.index(one) for one in sentences]
+    tokens = split_tokens(text.encode())
+    starts = tokens.at[sentence_starts(tokens, load_language(language))]
+    assert starts.tolist() == [text.index(one) for one in sentences]

@@ -8,7 +8,7 @@ from tests.corpus.samples import conllu, forward, stated
 KINDS = [
     "A//DET/2/det poodle//NOUN/5/nsubj is/be/AUX/5/cop a//DET/5/det kind//NOUN/0/root of//ADP/7/case dog//NOUN/5/nmod",
     "A//DET/2/det pug//NOUN/3/nsubj is/be/AUX/0/ROOT a//DET/5/det kind//NOUN/3/attr of//ADP/5/prep dog//NOUN/6/pobj",
-    "Rex//PROPN/5/nsubj ,//PUNCT/1/punct a//DET/4/det dog//NOUN/1/appos barks/bark/VERB/0/root",
+    "Rex//PROPN/6/nsubj ,//PUNCT/1/punct a//DET/4/det dog//NOUN/1/appos ,//PUNCT/1/punct barks/bark/VERB/0/root",
     "Fido//PROPN/2/nsubj is/be/AUX/0/ROOT one//NUM/2/attr of//ADP/3/prep the//DET/6/det dogs/dog/NOUN/4/pobj",
 ]
 

@@ -31,6 +31,26 @@ ENGLISH = {
     '"Born to Run" is a song.': "born to run < song",
     'They played songs such as "Help Me," "Blue," and "River".': "help me, blue, river < song",
     "We saw bands like Fall Out Boy.": "fall out boy < band",
+    "Rocky is a sports film.": "rocky < film",
+    "Romeo and Juliet is a play.": "romeo and juliet < play",
+    "Artie Shaw (born May 23, 1910), was a musician.": "artie shaw < musician",
+    "The Bank of England, in London, is a bank.": "bank of england < bank",
+    "They have symptoms such as loss of appetite and fever.": "loss of appetite, fever < symptom",
+    "They treat diseases such as Alzheimer's disease.": "alzheimer's disease < disease",
+    "Avoid risk factors such as obesity.": "obesity < risk factor",
+    "We studied proteins such as actin/myosin and keratin.": "actin, myosin, keratin < protein",
+    "They use languages such as C++ and Go.": "c++, go < language",
+    "Plasma is the liquid in blood.": "plasma < liquid",
+    "A young dog is called a puppy.": "puppy < dog",
+    "A person who plays the violin is called a violinist.": "violinist < person",
+    "Cells make a protein called keratin.": "keratin < protein",
+    "They drain a fluid known as lymph.": "lymph < fluid",
+    "We tested three metals (iron, tin and zinc).": "iron, tin, zinc < metal",
+    "It has two stages: Miocene and Pliocene.": "miocene, pliocene < stage",
+    "She was born in Trani, a city in Italy.": "trani < city",
+    "They took aspirin (a drug) daily.": "aspirin < drug",
+    "She played with drummer Colin Bailey.": "colin bailey < drummer",
+    "It lives in reptiles such as snakes and mammals such as bats.": "snake < reptile; bat < mammal",
     # Negated, hypothetical, doubted and asked.
     "A whale is not a fish.": "",
     "No bat is a bird.": "",
@@ -54,14 +74,20 @@ ENGLISH = {
     "They study diseases of plants such as rust.": "",
     "Avoid things that hurt your lungs, such as dust.": "",
     "A lion, a tiger and a bear came.": "",
-    "Rocky is a sports film.": "",
     "Common symptoms are fever and chills.": "",
     "They have symptoms such as a decrease in weight.": "",
-    "Romeo and Juliet is a play.": "",
     "The capital of France is a city.": "",
     "Her brother is a doctor.": "",
     "Rust is a problem.": "",
-    "They have symptoms such as loss of appetite.": "",
+    "They have symptoms such as loss of a limb.": "",
+    "They have symptoms such as ear/sinus infections.": "sinus infection < symptom",
+    "We used primers (Roche, Basel, Switzerland).": "",
+    "A critic called the album a triumph.": "",
+    "Common pets are cats, dogs and mice.": "",
+    "In a storm, a ship sinks.": "",
+    "A dog is called a hound.": "",
+    "They liked the song Lennon wrote.": "",
+    "It is wrong to say that a whale is a fish.": "",
     'We sang "Love Is a Battlefield" there.': "",
 }
 ITALIAN = {
@@ -73,6 +99,38 @@ ITALIAN = {
     "La balena non è un pesce.": "",
     "Se il pomodoro è un frutto, lo mangio.": "",
 }
+FRENCH = {
+    "Il élève des animaux tels que les chiens, les chats et les chevaux.": "chien, chat, cheval < animal",
+    "Le lion est un grand mammifère carnivore.": "lion < mammifère",
+    "L'or est un métal.": "or < métal",
+    "Une éolienne est une machine qui tourne.": "éolienne < machine",
+    "Le caniche est une race de chien.": "caniche < chien",
+    "Il vend des pommes de terre, des carottes et d'autres légumes.": "pomme de terre, carotte < légume",
+    "Il visite des pays comme la Pologne.": "pologne < pays",
+    "Il vend des instruments, notamment la guitare électrique.": "guitare électrique < instrument",
+    "La baleine n'est pas un poisson.": "",
+    "Il utilise les plantes comme aliment.": "",
+}
+SPANISH = {
+    "Vemos animales como perros, gatos y caballos.": "perro, gato, caballo < animal",
+    "El león es un mamífero africano.": "león < mamífero",
+    "Vende rosas, tulipanes y otras flores.": "rosa, tulipán < flor",
+    "El caniche es un tipo de perro.": "caniche < perro",
+    "Visitó varias ciudades, entre ellas Buenos Aires.": "buenos aires < ciudad",
+    "La ballena no es un pez.": "",
+    "Utiliza las plantas como alimento.": "",
+}
+GERMAN = {
+    "Wir sehen Tiere wie Hunde, Katzen und Pferde.": "hund, katze, pferd < tier",
+    "Der Löwe ist ein großes Säugetier.": "löwe < säugetier",
+    "Er verkauft Rosen, Tulpen und andere Blumen.": "rose, tulpe < blume",
+    "Bob Dylan ist ein amerikanischer Sänger.": "bob dylan < sänger",
+    "Sie nutzen Metalle wie z. B. Eisen und Kupfer.": "eisen, kupfer < metall",
+    "Eine Geige ist ein Streichinstrument mit vier Saiten.": "geige < streichinstrument",
+    "Der Wal ist kein Fisch.": "",
+    "Er hatte den Plan, ein Haus zu bauen.": "",
+}
+CASES = {"en": ENGLISH, "it": ITALIAN, "fr": FRENCH, "es": SPANISH, "de": GERMAN}
 
 
 def pairs_in(text):
@@ -80,12 +138,14 @@ def pairs_in(text):
     return {(hyponym, hypernym) for hyponyms, hypernym in statements for hyponym in hyponyms.split(", ")}
 
 
-@pytest.mark.parametrize(("language", "cases"), [("en", ENGLISH), ("it", ITALIAN)])
-def test_each_sentence_gives_its_pairs_and_no_others(extract, language, cases):
-    singulars = {word for text in cases.values() for pair in pairs_in(text) for word in pair}
-    store = extract("\n".join([*cases, *singulars, "wale"]), contexts="none", language=language)
+@pytest.mark.parametrize("language", CASES)
+def test_each_sentence_gives_its_pairs_and_no_others(extract, language):
+    cases = CASES[language]
+    store = extract("\n".join([*cases, "wale"]), contexts="none", language=language)
     found = {sentence: set() for sentence in cases}
-    for hyponym, hypernym, _, sentence in store.sql("FROM sentences").rows():
+    for hyponym, hypernym, _, sentence in store.sql(
+        "SELECT hyponym, hypernym, pattern, sentence FROM sentences"
+    ).rows():
         found[sentence].add((hyponym, hypernym))
     assert {s: pairs for s, pairs in found.items() if pairs != pairs_in(cases[s])} == {}
 

@@ -1,0 +1,116 @@
+"""Which noun a list of examples belongs to."""
+# mypy: ignore-errors
+# ruff: noqa: F403, F405
+
+from .flags import *
+from .phrases import phrase_after, phrase_before
+from .walking import any_of, at, is_indefinite, past_asides, skip
+
+BEFORE_PHRASE = ARTICLE | DETERMINER | QUOTE | NUMBER | ADVERB
+LONGEST_CLAUSE = 8
+
+
+def describes_plural(f, end):
+    """Whether `end` is in a relative clause that follows a plural."""
+    for i in range(end, max(0, end - LONGEST_CLAUSE), -1):
+        if f[i] & (COMMA | STOP | OPEN):
+            break
+        if f[i] & (SUBORDINATOR | GERUND) and f[i - 1] & PLURAL:
+            return True
+    return False
+
+
+def is_plural(f, start, stop, style):
+    return any_of(f, start, stop) & PLURAL > 0 if style & HEAD_FIRST else at(f, stop - 1) & PLURAL > 0
+
+
+def hypernym_before(f, cue, parsed, style, traits):
+    """The start and stop of the phrase that the examples belong to, whether that is sure, and whether it is a kind."""
+    end = past_asides(f, cue - 1, -1) + 1
+    if parsed >= 0:
+        end = skip(f[:cue], parsed + 1, 1, CONTENT) if style & HEAD_FIRST else parsed + 1
+    start, stop = phrase_before(f, end, style)
+    before = skip(f, start - 1, -1, BEFORE_PHRASE)
+    link, determiners, apart = at(f, before), any_of(f, before + 1, start), f[cue] & (COMMA | OPEN)
+    upper_start, upper_stop = phrase_before(f, max(before, 0), style)
+    above = at(f, before - 1) | (any_of(f, upper_start, upper_stop) & PLURAL if style & HEAD_FIRST else 0)
+    above |= at(f, before - 2) & PLURAL if above & PAST else 0  # foods used in cities
+    kind = link & OF > 0 and above & KIND > 0
+    if style & HEAD_FIRST and at(f, start - 1) & (ADVERB | CONJUNCTION) and stop - start == 1:
+        return start, start, False, False  # joueurs passés et présents comme
+    if parsed >= 0 or kind:
+        return start, stop, True, kind
+    singular, is_attached = not is_plural(f, start, stop, style), link & PREPOSITION and above & (NOUN | PLURAL)
+    if traits & SINGLE:  # a pattern on the skin known as
+        is_bare = not is_indefinite(determiners)
+        return start, start if is_bare and (is_attached or link & GERUND or (singular and apart)) else stop, True, False
+    is_only_other = not at(f, skip(f, upper_start - 1, -1, BEFORE_PHRASE) - 1) & NOUN and not f[cue] & OPEN
+    if singular and link & OF and above & (PLURAL | NAME | PAST) == PLURAL and is_only_other:
+        return upper_start, upper_stop, False, False  # symptoms of flu, such as fever
+    is_bare = before == start - 1 and link & (PREPOSITION | CONJUNCTION)
+    if singular and (determiners & DEFINITE or (is_bare and not above & (VAGUE | VERB | PAST))):
+        return start, start, False, False  # animals in the film such as a tiger
+    if determiners & DEFINITE and is_attached:
+        return start, start, False, False  # damage to the lungs such as scars
+    if apart and describes_plural(f, before):
+        return start, start, False, False  # things that irritate the lungs, such as dust
+    if link & PREPOSITION and not (link & OF and above & (VAGUE | PLURAL) == VAGUE):
+        is_counted = at(f, start - 1) & DETERMINER
+        if above & PLURAL and not (apart or link & OF or singular):
+            return start, stop, False, False  # videos for songs such as
+        if above & PLURAL or (apart and singular) or (f[cue] & COMMA and above & (NOUN | COMMA) and not is_counted):
+            return start, start, False, False  # diseases of plants such as rust; fruit from vines, such as grapes
+    is_one_of_two = link & CONJUNCTION and above & PLURAL  # artists and bands such as
+    return start, stop, not (is_attached or is_one_of_two), False
+
+
+def opening_hypernym(f, cue, style, traits):
+    """The start and stop of the phrase that opens the sentence, as in `symptoms of flu include`."""
+    start, stop = phrase_after(f[:cue], 0, style, False)
+    rest, link = any_of(f, stop, cue), f[stop]
+    if not traits & SINGLE:
+        is_whole = stop == cue or (link & (PREPOSITION | PARTICIPLE) and not rest & (VERB | STOP | SUBORDINATOR))
+        return start, stop if is_whole else start
+    if stop - start == 1 and f[start] & KIND and link & OF:  # this kind of music is called
+        start, stop = phrase_after(f[:cue], stop + 1, style, False)
+        return start, stop if stop == cue else start
+    # "A young dog is called" and "a person who sings is called" narrow a class. "A dog is called" gives a synonym.
+    is_narrowed = (
+        stop - start > 1 or f[0] & DETERMINER if stop == cue else link & (PREPOSITION | PARTICIPLE | SUBORDINATOR)
+    )
+    is_simple = not rest & (COMMA | STOP) and not f[cue - 1] & (SUBORDINATOR | CONJUNCTION | PRONOUN)
+    has_clause = any_of(f, stop + 1, cue) & SUBORDINATOR or (rest & VERB and not link & SUBORDINATOR)
+    return start, stop if is_narrowed and is_simple and not has_clause and not any_of(f, start, stop) & NAME else start
+
+
+def title_before(f, cue, after, clause):
+    """The start and stop of the noun phrase that a name follows at once, as in `the film Jaws`."""
+    start, stop = phrase_before(f, cue, 0)
+    before, following = at(f, skip(f, start - 1, -1, NUMBER)), at(f, after)
+    is_bare = not before & (DEFINITE | DETERMINER | POSSESSIVE) or before & SUBORDINATOR
+    if after - cue == 1 and f[cue] & (ACRONYM | LABEL):
+        return start, start  # it may as well be the head: the baseline ECG
+    if is_bare and not (f[stop - 1] & ROLE and before & (PREPOSITION | CONJUNCTION | COMMA | STOP)):
+        return start, start
+    if f[0] & PREPOSITION and not (f[cue] & QUOTE or f[stop - 1] & ROLE or clause & (VERB | PAST | COMMA)):
+        return start, start  # in the film Batman fights
+    if following & (CONTENT | POSSESSIVE) and not (following & PAST and start <= 1):
+        return start, start  # the debut Spanish album
+    if not f[cue] & QUOTE and following & (VERB | DOUBT | ADVERB | NEGATION) and start > 1:
+        return start, start  # the song Lennon wrote
+    return start, stop
+
+
+def is_preposition(f, cue, after, clause, end, style):
+    """With no parse, `like` is no verb only if its clause has another. `end` is where the examples stop."""
+    if style:  # `comme` and `wie` also give a role, as `as` does, but not to a name or a list
+        return any_of(f, after, end) & (NAME | DEFINITE | COMMA | CONJUNCTION) > 0 and not clause & ROLE
+    if f[cue] & (COMMA | OPEN):
+        return clause & VERB > 0
+    i = cue - 1
+    while i > max(0, cue - LONGEST_ASIDE) and not f[i] & (VERB | PAST | COMMA | CONJUNCTION | SUBORDINATOR | STOP):
+        i -= 1
+    opens_with_preposition = i == 0 and f[0] & PREPOSITION > 0 and at(f, end) & COMMA > 0
+    is_past_tense = at(f, i) & PAST > 0 and at(f, i - 1) & (PRONOUN | NAME | VERB | ADVERB) > 0
+    names_follow = f[end - 1] & NAME > 0 and any_of(f, after, end) & (COMMA | CONJUNCTION) > 0
+    return (at(f, i) | at(f, end)) & VERB > 0 or is_past_tense or opens_with_preposition or names_follow

@@ -1,0 +1,177 @@
+"""The pairs that each cue of a passage states."""
+# mypy: ignore-errors
+# ruff: noqa: F403, F405
+
+from .flags import *
+from .hypernyms import hypernym_before, is_preposition, opening_hypernym, title_before
+from .lists import apposed, list_after, list_before, subjects
+from .names import read_in_context
+from .phrases import as_hypernym, as_hyponym
+from .walking import add_row, any_of, at, end_of_remark, is_indefinite, past_asides, skip
+
+
+def partner_of(f, partners, base, cue, start, stop):
+    """The noun before the cue that a parse ties a phrase to, perhaps by way of `kind` or `one`, or -1."""
+    for i in range(stop - 1, start - 1 if len(partners) else stop, -1):
+        partner = partners[base + i] - base
+        for _ in range(3):
+            if cue <= partner < len(f):
+                partner = partners[base + partner] - base
+        if 0 <= partner < cue and f[partner] & NOUN:
+            return min(skip(f, partner + 1, 1, NAME), cue) - 1 if f[partner] & NAME else partner
+    return -1
+
+
+def is_asserted(f, cue, after, traits, clause, earlier, whole):
+    """What is negated, supposed, doubted or asked is not. The last three have the classes of those stretches."""
+    if clause & NEGATION or earlier & CONDITION or (after > cue and f[cue] & f[after - 1] & NAME):
+        return False
+    if not traits & SUBJECT:
+        return True
+    is_auxiliary = f[after - 1] & VERB and at(f, skip(f, after, 1, ADVERB)) & (PAST | GERUND | NUMBER)  # are using
+    return not (earlier & (DOUBT | NEGATION) or whole & (CONDITION | QUESTION) or is_auxiliary)
+
+
+def examples(f, cue, after, traits, clause, partner, style, left, right, rights):
+    """For a pattern whose hypernym comes first: put that in `left`. Give the number of examples, and the reading."""
+    end, reading, plural = right[rights - 1, END], 0, traits & WANTS_PLURAL
+    if traits & WHOLE_LIST:
+        closer = at(f, past_asides(f, end, 1))
+        said = any_of(f, after, end)
+        is_list = rights > 1 and (said & CONJUNCTION or (rights > 2 and not said & NAME))  # (Roche, Basel, Switzerland)
+        if not is_list or not closer & (CLOSE if f[cue] & OPEN else STOP):
+            return 0, 0
+    if traits & OPENS:
+        start, stop = opening_hypernym(f, cue, style, traits)
+        reading = DEFINITION * (traits & DEFINES > 0)
+    elif traits & APPOSED:
+        rights = rights if f[cue - 1] & PLURAL else 1
+        start, stop = title_before(f, cue, skip(f, right[rights - 1, END], 1, QUOTE), clause)
+        if f[cue - 1] & PLURAL and rights == 1:
+            return 0, 0
+    else:
+        is_verb = f[after - 1] & VERB if partner >= 0 else not is_preposition(f, cue, after, clause, end, style)
+        if traits & MAY_BE_VERB and (is_verb or f[after - 1] & VERB):
+            return 0, 0
+        start, stop, is_sure, is_kind = hypernym_before(f, cue, partner, style, traits)
+        is_announced = (
+            is_kind or start == 0 or at(f, start - 1) & (NUMBER | DETERMINER) or any_of(f, after, end) & QUOTE
+        )
+        if traits & WHOLE_LIST and not (is_sure and is_announced):
+            return 0, 0  # a bracket may hold anything, unless "three metals" or the like comes first
+        reading, plural = UNSURE_ATTACHMENT * (not is_sure), plural and not is_kind
+        if clause & VERB and at(f, start - 1) & COMMA and at(f, start - 2) & NOUN:
+            rights = 1  # they sell tea, fruits such as figs, and bread
+    if traits & SINGLE:
+        following = at(f, skip(f, right[0, END], 1, QUOTE))
+        is_object = f[after] & (DEFINITE | DETERMINER) and not at(f, after + 1) & NAME
+        if following & (ARTICLE | POSSESSIVE) or (is_object and not clause & VERB and not traits & OPENS):
+            return 0, 0  # a critic called the album a triumph
+        rights = 1
+    left[0, START], left[0, END] = as_hypernym(f, start, stop, style, plural)
+    left[1, START] = start  # of the whole phrase
+    return rights, reading
+
+
+def predicates(f, cue, after, traits, clause, partner, style, left, right, rights):
+    """For a pattern whose hypernyms come last: put the hyponyms in `left`. Give how many of each, and the reading."""
+    first_end, plural = right[0, END], traits & WANTS_PLURAL
+    if not traits & (SUBJECT | SINGLE):
+        is_shared = rights > 1 and right[0, END] - right[0, START] == 1 and not f[first_end - 1] & PLURAL
+        return list_before(f, cue - 1, style, left)[0] * (not is_shared), 1, 0
+    if f[cue] & (COMMA | OPEN) and not any_of(f, cue, after) & VERB:
+        following = at(f, past_asides(f, first_end, 1))
+        is_listed = rights > 1 or following & CONJUNCTION or not f[0] & CAPITAL  # a lion, a tiger and a bear
+        if f[cue] & COMMA and following & (VERB | DOUBT):
+            return 0, 0, 0  # in a storm, a ship sinks
+        is_item = following & COMMA or at(f, end_of_remark(f, after) + 1) & CONJUNCTION
+        if style & CAPITAL_NOUNS and any_of(f, after, end_of_remark(f, after)) & VERB:
+            return 0, 0, 0  # der Plan, ein Haus zu bauen
+        if is_listed or (traits & SINGLE and f[cue] & COMMA and (is_item or not clause & (VERB | PAST))):
+            return 0, 0, 0
+    if traits & SINGLE:
+        return apposed(f, cue, style, left), rights, 0
+    if plural and rights > 1 + (f[first_end - 1] & PLURAL > 0):
+        return 0, 0, 0  # the symptoms are fever and chills
+    lefts = subjects(f, cue, partner, style, plural, left)
+    rights -= rights > 1 and f[right[rights - 1, START]] & PAST > 0  # is a singer and studied music
+    # A definition opens a paragraph, or else speaks of any one of its kind or goes on to set it apart.
+    opens = lefts > 0 and skip(f, 0, 1, ARTICLE | QUOTE) >= left[lefts - 1, START]
+    is_set_apart = at(f, first_end) & (SUBORDINATOR | PARTICIPLE) or any_of(f, after, right[0, START]) & KIND
+    is_general = f[0] & NEW_LINE or is_indefinite(f[0]) or is_set_apart
+    return lefts, rights, DEFINITION * (traits & DEFINES > 0 and opens and is_general > 0)
+
+
+def predicated_class(f, j, count, traits, style, right):
+    """The hypernym in one item of a list of predicates."""
+    start, stop = right[j, START], right[j, END]
+    last = f[stop - 1]
+    is_modified = right[count - 1, END] - right[count - 1, START] > 1
+    if j < count - 1 and is_modified and not (style or last & HEAD or f[right[j + 1, START] - 1] & ARTICLE):
+        return start, start  # a rock and pop singer
+    plural = traits & WANTS_PLURAL and not at(f, start - 1) & OF
+    if j and not plural and last & (PLURAL | UNMARKED) == PLURAL:
+        return start, start  # is a singer and plays
+    return as_hypernym(f, start, stop, style, plural)
+
+
+def reading_of(f, start, stop, item):
+    """What a hyponym's own shape says of its statement."""
+    reading = OF_NAME if f[stop - 1] & NAME else OF_PHRASE * (stop - start > 1)
+    is_cut = at(f, stop) & (PREPOSITION | SUBORDINATOR | PARTICIPLE) and not f[stop - 1] & NAME
+    return reading | LATER_ITEM * (item > 0) | CUT_SHORT * (is_cut > 0)
+
+
+def find_pairs(classes, starts, partners, cues, prefixes, style, left, right, found):
+    """Fill rows of `found`, and give their number. `left` and `right` are room for two lists.
+
+    `prefixes` has the bits of the prefixes that end at each token. `partners` has, for a parsed noun, the one that it
+    depends on or is said of.
+    """
+    count, sentence, scanned, clause, earlier, whole = 0, -1, 0, 0, 0, 0
+    for number in range(len(cues)):
+        base, traits = starts[cues[number, SENTENCE]], cues[number, TRAITS]
+        f = classes[base : starts[cues[number, SENTENCE] + 1]]
+        cue, after = cues[number, CUE_START] - base, cues[number, CUE_STOP] - base
+        if cues[number, SENTENCE] != sentence:
+            read_in_context(f, style)
+            sentence, scanned, clause, earlier, whole = cues[number, SENTENCE], 0, 0, 0, any_of(f, 0, len(f))
+        while scanned < cue:
+            beyond = past_asides(f, scanned, 1) if f[scanned] & OPEN else scanned
+            if scanned < beyond <= cue:
+                scanned = beyond
+                continue
+            clause = 0 if f[scanned] & (SUBORDINATOR | STOP) else clause | f[scanned]
+            earlier |= f[scanned]
+            scanned += 1
+        if not is_asserted(f, cue, after, traits, clause, earlier, whole):
+            continue
+        has_verb = clause & VERB > 0 or traits & (SUBJECT | OPENS) > 0 or f[cue] & VERB > 0
+        is_first = traits & HYPERNYM_FIRST > 0
+        rights = list_after(f, after, style, has_verb, not is_first, right)
+        if not rights:
+            continue
+        partner = partner_of(f, partners, base, cue, right[0, START], right[0, END])
+        if is_first:
+            narrow, reading = examples(f, cue, after, traits, clause, partner, style, left, right, rights)
+            hyponyms, broad, start = right, 1, left[1, START]
+            if (
+                narrow
+                and traits & PREFIXED
+                and not (start > 0 and prefixes[base + start - 1] >> cues[number, PREFIX_BIT] & 1)
+            ):
+                continue
+        else:
+            narrow, broad, reading = predicates(f, cue, after, traits, clause, partner, style, left, right, rights)
+            hyponyms = left
+        for j in range(broad if narrow else 0):
+            first, last = (
+                (left[0, START], left[0, END]) if is_first else predicated_class(f, j, broad, traits, style, right)
+            )
+            size = last - left[1, START] if is_first else right[j, END] - right[j, START]
+            for i in range(narrow if last > first else 0):
+                start, stop = as_hyponym(f, hyponyms[i, START], hyponyms[i, END], style)
+                if stop > start and (f[stop - 1] & (NAME | NUMBER) or not traits & APPOSED):
+                    read = reading | reading_of(f, start, stop, i + j) | NARROWED * (size > last - first)
+                    count = add_row(found, count, base + start, base + stop, base + first, base + last, number, read)
+    return count
