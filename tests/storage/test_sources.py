@@ -1,0 +1,164 @@
+"""Each file counts once, however it is named, and nothing goes unasked."""
+
+import json
+import shutil
+
+import polars as pl
+import pytest
+
+import dsmstore
+from dsmstore.updates import extraction, sources
+from tests.storage.test_format1 import FROZEN
+
+COMMANDS = {
+    "extract": ("txt", "A {} is an animal.\n"),
+    "ingest": ("tsv", "{}\tisa\tanimal\t1\n"),
+}
+
+
+class Folder:
+    """Files that each say one thing is an animal, for either command."""
+
+    def __init__(self, command, cli, write):
+        self.command, self.cli, self._write = command, cli, write
+        self.extension, self._text = COMMANDS[command]
+
+    def write(self, name, animal):
+        self._write(self._text.format(animal), f"docs/{name}.{self.extension}")
+        return f"docs/{name}.{self.extension}"
+
+    def add(self, *arguments, code=0):
+        return self.cli(self.command, "s", *arguments, code=code).stderr
+
+    def counts(self):
+        return dict(dsmstore.open("s").sql("SELECT hyponym, count FROM isa").rows())
+
+
+@pytest.fixture(params=[(command, most) for command in COMMANDS for most in (32, 1)], ids=str)
+def docs(request, cli, write, tmp_path, monkeypatch):
+    """With lion and cat. Where more than one file is many, they become one source."""
+    monkeypatch.chdir(tmp_path)
+    for module in (extraction, sources):
+        monkeypatch.setattr(module, "MOST_APART", request.param[1])
+    folder = Folder(request.param[0], cli, write)
+    folder.files = [folder.write("a", "lion"), folder.write("b", "cat")]
+    return folder
+
+
+def test_a_file_counts_once_however_it_is_named(docs, tmp_path):
+    docs.add(f"docs/*.{docs.extension}")
+    third = docs.write("c", "dog")
+    docs.add(f"docs/*.{docs.extension}")
+    (tmp_path / "link").symlink_to("docs")
+    manifest = (tmp_path / "s" / "manifest.json").read_bytes()
+    assert "nothing to add" in docs.add("docs", *docs.files, tmp_path / third, "link")
+    assert docs.counts() == {"lion": 1, "cat": 1, "dog": 1}
+    assert (tmp_path / "s" / "manifest.json").read_bytes() == manifest
+
+
+def test_a_changed_file_is_refused_with_both_cures(docs, tmp_path):
+    docs.add(*docs.files)
+    changed = docs.write("a", "loin")
+    for name in (changed, tmp_path / changed, "docs"):
+        said = docs.add(name, code=3)
+        assert all(part in said for part in (f"a.{docs.extension}", "--replace", "--append"))
+    docs.add("docs", "--replace", "--append", code=2)
+    assert docs.counts() == {"lion": 1, "cat": 1}
+    docs.add(changed, "--replace")
+    assert docs.counts() == {"loin": 1, "cat": 1}
+    docs.write("b", "dog")
+    for options in (["--append"], ["--append"], []):
+        docs.add("docs", *options)
+    assert docs.counts() == {"loin": 1, "cat": 1, "dog": 1}
+    docs.add("docs", "--replace")
+    assert docs.counts() == {"loin": 1, "dog": 1}
+
+
+def test_equal_bytes_count_again_only_with_append(docs):
+    docs.add("docs")
+    copy = docs.write("c", "lion")
+    assert "--append" in docs.add(copy)
+    assert docs.counts() == {"lion": 1, "cat": 1}
+    docs.add(copy, "--append")
+    assert docs.counts() == {"lion": 2, "cat": 1}
+    docs.cli("remove", "s", copy)
+    assert docs.counts() == {"lion": 1, "cat": 1}
+
+
+def test_a_copy_takes_over_when_its_original_is_replaced(docs):
+    docs.write("c", "lion")
+    docs.add("docs")
+    docs.write("a", "dog")
+    docs.add("docs", "--replace")
+    assert docs.counts() == {"lion": 1, "cat": 1, "dog": 1}
+
+
+def test_one_file_or_a_whole_folder_is_removed(docs):
+    docs.write("c", "dog")
+    docs.add("docs")
+    docs.cli("remove", "s", f"b.{docs.extension}")
+    assert docs.counts() == {"lion": 1, "dog": 1}
+    docs.add("docs")
+    assert docs.counts() == {"lion": 1, "cat": 1, "dog": 1}
+    docs.cli("remove", "s", "docs")
+    assert docs.counts() == {}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_many_files_leave_the_manifest_small(command, cli, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    docs = Folder(command, cli, write)
+    docs.add(*(docs.write(number, f"lion{number}") for number in range(300)))
+    assert len(docs.counts()) == 300
+    assert dsmstore.open("s").info().filter(kind="source")["name"].to_list() == ["docs"]
+    assert (tmp_path / "s" / "manifest.json").stat().st_size < 10_000
+
+
+def test_a_parquet_folder_and_its_files_count_once(tmp_path):
+    (folder := tmp_path / "parts").mkdir()
+    for word in ("lion", "cat"):
+        pl.DataFrame({"word": word, "link": "isa", "context": "animal"}).write_parquet(folder / f"{word}.parquet")
+    for number, names in enumerate(([folder, folder / "*.parquet"], [folder / "*.parquet", folder])):
+        for name in names:
+            store = dsmstore.ingest(tmp_path / str(number), name)
+        assert store.sql("SELECT list(count) FROM isa").item().to_list() == [1, 1]
+
+
+def test_what_the_store_cannot_make_again_goes_only_with_replace(tmp_path, write):
+    corpus = write("A lion is an animal.\n", "a.txt")
+    store = dsmstore.extract(tmp_path / "s", corpus, keep_text=False)
+    with pytest.raises(dsmstore.InputError, match="--replace"):
+        store.extract(corpus, contexts="none", keep_text=False)
+    store.extract(corpus, replace=True)
+    with pytest.raises(dsmstore.InputError, match="--replace"):
+        store.extract(corpus, keep_text=False)
+    windows = store.sql("FROM tuples")
+    store.extract(corpus, contexts="none")
+    corpus.unlink()
+    store.extract(contexts="window")
+    assert store.sql("FROM tuples").equals(windows)
+
+
+def test_training_spares_imported_vectors(folder, inputs):
+    store = dsmstore.open(folder)
+    imported = store.sql("FROM embeddings")
+    for _ in range(2):
+        store.train(dimensions=4, epochs=1)
+    assert store.info().filter(kind="embedding")["name"].to_list() == ["default", "default.1"]
+    assert store.sql("FROM embeddings", embedding="default.1").equals(imported)
+
+
+def test_format_1_knows_its_files_by_their_names(tmp_path, write, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    store = dsmstore.open(shutil.copytree(FROZEN / "store", "s"))
+    before = json.loads((tmp_path / "s" / "manifest.json").read_text())["sources"]
+    changed = write("lion\tisa\tcat\t1\n", "isa.tsv")
+    with pytest.raises(dsmstore.InputError, match="--replace"):
+        store.ingest(changed)
+    store.ingest(changed, replace=True)
+    assert store.sql("FROM isa").rows() == [("lion", "cat", 1)]
+    after = json.loads((tmp_path / "s" / "manifest.json").read_text())
+    assert (
+        after["dsmstore_format"] == 2
+        and after["sources"][0]["files"]["tuples"].items() > before[0]["files"]["tuples"].items()
+    )

@@ -1,0 +1,70 @@
+import random
+import re
+
+import pytest
+
+import dsmstore
+from dsmstore.text import concordance, sentences
+
+TEXT = """\
+Lions roar at a lion's cub. A dandelion is no LION.
+
+We saw sea lions, and a Sea  Lion. The sea. Lions again.
+
+They study AIDS and hearing aids. One aid helps people with AIDS, as aids do, and more aids. Café or cafe\u0301?
+"""
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("text") / "a.txt").write_text(TEXT)
+    return dsmstore.extract(path.with_name("s"), path)
+
+
+@pytest.mark.parametrize(
+    ("word", "forms"),
+    [
+        *((word, ["Lions", "lion", "LION", "lions", "Lion", "Lions"]) for word in ("lion", "Lions", "lion-n")),
+        *((word, ["sea lions", "Sea  Lion"]) for word in ("sea lion", "sea_lions")),
+        ("aid", ["aids", "aid", "aids", "aids"]),
+        ("AIDS", ["AIDS", "AIDS"]),
+        ("café", ["Café", "cafe\u0301"]),
+        *((word, []) for word in ("emu", "", " ", "(.*", "'; --")),
+    ],
+)
+def test_a_word_is_found_in_any_of_its_forms(store, word, forms):
+    assert store.concordance(word)["word"].to_list() == forms
+
+
+def test_a_line_is_its_sentence(store):
+    document = str(store.path.with_name("a.txt"))
+    assert store.concordance("lion", 2).rows() == [
+        (document, "", "Lions", " roar at a lion's cub."),
+        (document, "Lions roar at a ", "lion", "'s cub."),
+    ]
+
+
+def test_sql_agrees(store):
+    assert store.sql("FROM concordance('sea lion')").equals(store.concordance("sea lion"))
+    assert store.sql("FROM concordance(NULL)").is_empty()
+    query = "SELECT w, count(*) FROM (VALUES ('aid'), ('roar')) AS given(w), concordance(w) GROUP BY w ORDER BY w"
+    assert store.sql(query).rows() == [("aid", 2), ("roar", 1)]
+
+
+def test_it_equals_a_scan_and_reads_only_the_row_groups_with_the_word(tmp_path, write, monkeypatch):
+    draw = random.Random(0)
+    text = "".join(f"See w{draw.randrange(2000)} and w{draw.randrange(20)}.\n" for _ in range(4000))
+    monkeypatch.setattr(sentences, "GROUP_BYTES", 1000)
+    monkeypatch.setattr(sentences, "FILTERS_PER_GROUP", 7)
+    store, read, search = dsmstore.extract(tmp_path / "s", write(text, "a.txt")), [], concordance._lines
+    monkeypatch.setattr(concordance, "_lines", lambda *arguments: read.append(1) or search(*arguments))
+    for word in ("w7", "w700", "w1234", "w1999", "w5000"):
+        read.clear()
+        lines = ["".join(row[1:]) for row in store.concordance(word).rows()]
+        assert lines == [line for line in text.splitlines() for _ in re.findall(rf"\b{word}\b", line)]
+        assert len(read) <= len(lines)
+
+
+def test_a_store_without_text_says_so(zoo):
+    with pytest.raises(dsmstore.UsageError, match="holds no text"):
+        zoo.concordance("lion")
