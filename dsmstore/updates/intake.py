@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from dsmstore.corpus.parser import Parser
 from dsmstore.corpus.tokenised import Part, Tokenised
-from dsmstore.formats.documents.blocks import Block, Document, block_bytes, gathered
+from dsmstore.formats.documents.blocks import Block, Document, block_bytes, gathered, with_whole_lines
 from dsmstore.formats.documents.corpora import CorpusInput
 from dsmstore.resources import Resources
 from dsmstore.storage.manifest import File
@@ -20,6 +20,7 @@ class Intake:
 
     def __init__(self, name: str, inputs: Sequence[CorpusInput], resources: Resources) -> None:
         self.name, self.inputs, self._resources = name, inputs, resources
+        self._language = inputs[0].reading.language
         self._size = block_bytes(resources)
         self.with_text: set[int] = set()  # the places of the inputs that turned out to have any
 
@@ -35,6 +36,9 @@ class Intake:
         return write_parses(transaction, gathered(self._parses(parser), self._size))
 
     def _blocks(self) -> Iterator[Block]:
+        return with_whole_lines(self._as_read(), self._language)
+
+    def _as_read(self) -> Iterator[Block]:
         for number, source in enumerate(self.inputs):
             for block in source.blocks(self._size):
                 if not block.content.isspace():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dsmstore.formats.documents import unwrapping
-from dsmstore.formats.documents.unwrapping import unwrap, unwrapped
+from dsmstore.formats.documents.unwrapping import unwrap, unwrap_each, unwrapped
 
 PARAGRAPH = (
     "The harbour master kept a list of vessels such as ketches, yawls and sloops, and he sent it every spring to "
@@ -89,3 +89,12 @@ def test_where_blocks_are_cut_does_not_matter(cuts):
 @given(st.text("ab AB.-\n\r:é", max_size=200))
 def test_no_letter_is_lost(text):
     assert list(filter(str.isalpha, "".join(lines(text)))) == list(filter(str.isalpha, text))
+
+
+def test_documents_are_unwrapped_together_as_they_are_alone():
+    prose = "Some fruits, such as apples and pears, grow on trees. Others lie on the ground for a long time. " * 3
+    wrapped = [textwrap.fill(prose, width).encode() + b"\n" for width in (45, 70)]
+    documents = [wrapped[0], b"", b"A short line\nand another", wrapped[1][:-1], b"A hy-\nphen-\n", b"ated\n", *wrapped]
+    together = [text.strip() for text in unwrap_each(documents)]
+    assert together == [unwrap(text).strip() for text in documents]
+    assert together[0] == prose.strip().encode()

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from dsmstore.formats.arrays import Array, to_arrow, to_texts
+from dsmstore.formats.documents.unwrapping import PIECE_BYTES, unwrap_each
 from dsmstore.resources import Resources
 
 LEAST_BYTES, MOST_BYTES = 1 << 17, 8 << 20
@@ -30,6 +31,7 @@ class Block(NamedTuple):
     file: str  # for messages, with `lines_before`
     lines_before: int
     documents: Sequence[Document] = ()
+    is_wrapped: bool = False  # a short document of plain text as it was read, which waits for `with_whole_lines`
 
     def names_at(self, lines: Array) -> pa.Array:
         """The name of the document that each of some lines is in. They count from 1."""
@@ -42,18 +44,29 @@ def block_bytes(resources: Resources) -> int:
     return max(LEAST_BYTES, resources.batch(WORKING_BYTES_PER_BYTE, MOST_BYTES))
 
 
+def with_whole_lines(blocks: Iterable[Block], language: str) -> Iterator[Block]:
+    """Unwrap short documents many at a time."""
+    for is_wrapped, run in itertools.groupby(blocks, lambda block: block.is_wrapped):
+        for some in _batches(run, PIECE_BYTES if is_wrapped else 0):
+            texts = unwrap_each([block.content for block in some], language) if is_wrapped else [some[0].content]
+            yield from (Block(text, *block[1:-1]) for text, block in zip(texts, some, strict=True))
+
+
 def gathered(blocks: Iterable[Block], size: int) -> Iterator[Block]:
     """Small blocks of one kind go together, since each block has a fixed cost."""
+    return map(_joined, _batches(blocks, 3 * size // 4))
+
+
+def _batches(blocks: Iterable[Block], size: int) -> Iterator[list[Block]]:
     waiting: list[Block] = []
     held = 0
     for block in blocks:
         waiting.append(block)
-        held += len(block.content)
-        if 4 * held >= 3 * size:
-            yield _joined(waiting)
+        if (held := held + len(block.content)) >= size:
+            yield waiting
             waiting, held = [], 0
     if waiting:
-        yield _joined(waiting)
+        yield waiting
 
 
 def _joined(blocks: list[Block]) -> Block:

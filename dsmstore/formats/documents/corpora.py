@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from dsmstore.errors import InputError, unknown_choice
 from dsmstore.formats.documents import readers
-from dsmstore.formats.documents.blocks import LEAST_BYTES, MOST_BYTES, Block, Document
+from dsmstore.formats.documents.blocks import LEAST_BYTES, MOST_BYTES, Block, Document, with_whole_lines
 from dsmstore.formats.documents.conllu_plus import declared_columns, standard_columns
 from dsmstore.formats.documents.csv_rows import LONGEST_DOCUMENT, read_rows
-from dsmstore.formats.documents.unwrapping import plain_letters, unwrapped
+from dsmstore.formats.documents.unwrapping import PIECE_BYTES, unwrapped
 from dsmstore.formats.files.identity import as_unicode, content_digest, resolved_path
 from dsmstore.formats.files.streams import STANDARD_INPUT, TextStream, check_utf8, expand, extension
 from dsmstore.formats.tables.chunks import Chunk, as_text
@@ -69,7 +69,7 @@ class CorpusInput:
     """One file, pipe or table."""
 
     def __init__(self, source: Any, resources: Resources, reading: Reading | None = None) -> None:
-        self._source, self._resources, self._reading = source, resources, reading or Reading()
+        self._source, self._resources, self.reading = source, resources, reading or Reading()
         is_path = isinstance(source, Path)
         self.name = as_unicode(str(source)) if is_path else "the table"
         self.name = "standard input" if self.name == STANDARD_INPUT else self.name
@@ -87,16 +87,16 @@ class CorpusInput:
         """Let a pipe or a table be read more than once, as a file can be."""
         if not self.path:
             with (path := scratch()).open("wb") as file:
-                for block in self.blocks(LEAST_BYTES):
+                for block in with_whole_lines(self.blocks(LEAST_BYTES), self.reading.language):
                     marshal.dump((block.content, block.parsed, block.lines_before, block.documents[0].name), file)
             self._aside = path
 
     def is_parsed(self) -> bool:
         if self._aside:
             return any(block.parsed for block in itertools.islice(self.blocks(), 1))
-        if (format := self._named_format()) or self._reading.column:
+        if (format := self._named_format()) or self.reading.column:
             return format == "conllu"
-        stream = Prose(self._source, self._reading.encoding)
+        stream = Prose(self._source, self.reading.encoding)
         return self._format_of(next(stream.blocks(LEAST_BYTES), b"")) == "conllu"
 
     def is_table(self) -> bool:
@@ -117,10 +117,10 @@ class CorpusInput:
         if self._aside:
             return self._read_aside(self._aside)
         format = self._named_format()
-        if not isinstance(self._source, Path) or (self._reading.column and not format):
+        if not isinstance(self._source, Path) or (self.reading.column and not format):
             return self._table(format)
         if format in ("pdf", "docx"):
-            return self._named(readers.read_document(self._source, format, None, self._reading.language))
+            return self._named(readers.read_document(self._source, format, None, self.reading.language))
         if format in (None, "text", "conllu", *readers.DOCUMENT_FORMATS):
             return self._stream(format, size)
         return self._csv() if format == "csv" else self._table(format)
@@ -132,8 +132,8 @@ class CorpusInput:
                 yield Block(content, parsed, self.name, lines_before, [Document(name)])
 
     def _named_format(self) -> str | None:
-        if self._reading.format or not isinstance(self._source, Path):
-            return self._reading.format
+        if self.reading.format or not isinstance(self._source, Path):
+            return self.reading.format
         return BY_EXTENSION.get(extension(self._source)) or readers.format_of(self._source)
 
     def _format_of(self, start: bytes) -> str:
@@ -145,16 +145,16 @@ class CorpusInput:
         return readers.format_of(self._source, start) or "text"
 
     def _stream(self, format: str | None, size: int) -> Iterator[Block]:
-        stream = Prose(self._source, self._reading.encoding)
+        stream = Prose(self._source, self.reading.encoding)
         contents = stream.blocks(size)
         first = next(contents, b"")
         format, contents = format or self._format_of(first), itertools.chain([first], contents)
         if format == "conllu":
             yield from self._parses(_utf8(contents, self.name), declared_columns(first))
         elif format == "text":
-            yield from self._named((None, part) for part in self._unwrapped(_utf8(contents, self.name)))
+            yield from self._plain(None, _utf8(contents, self.name))
         else:
-            yield from self._named(readers.read_markup(contents, self.name, format, self._reading.encoding))
+            yield from self._named(readers.read_markup(contents, self.name, format, self.reading.encoding))
         self._digest = stream.digest
 
     def _parses(self, contents: Iterator[bytes], columns: list[str] | None) -> Iterator[Block]:
@@ -174,20 +174,22 @@ class CorpusInput:
             if text:
                 yield Block(text, False, self.name, 0, [Document(f"{self.name}#{title}" if title else self.name)])
 
-    def _unwrapped(self, contents: Iterable[bytes]) -> Iterator[bytes]:
-        return unwrapped(contents, self._reading.language)
+    def _plain(self, title: str | None, contents: Iterator[bytes]) -> Iterator[Block]:
+        start = list(itertools.islice(contents, 2))
+        if len(start) == 1 and len(start[0]) < PIECE_BYTES:
+            return (block._replace(is_wrapped=True) for block in self._named([(title, start[0])]))
+        parts = unwrapped(itertools.chain(start, contents), self.reading.language)
+        return self._named((title, part) for part in parts)
 
     def _rows(self, rows: Iterable[tuple[str | None, str | None]]) -> Iterator[Block]:
         """Each row is a document, which is named by its title or else by its number."""
         for number, (title, text) in enumerate(rows, 1):
             if text:
-                content = f"{text}\n".encode()
-                parts = self._unwrapped([content]) if "\n" in text else [plain_letters(content)]
-                yield from self._named((title or str(number), part) for part in parts)
+                yield from self._plain(title or str(number), iter([f"{text}\n".encode()]))
 
     def _columns(self, header: list[str]) -> tuple[int | None, int]:
         """Which column names the documents, if any does, and which holds their text."""
-        keys, asked = [column_key(name) for name in header], self._reading.column
+        keys, asked = [column_key(name) for name in header], self.reading.column
         wanted = [column_key(asked)] if asked else [*TEXT_COLUMNS, *keys * (len(keys) == 1)]
         text = next((keys.index(name) for name in wanted if name in keys), None)
         if text is None:
@@ -199,14 +201,14 @@ class CorpusInput:
         return next((keys.index(name) for name in NAME_COLUMNS if name in keys and name != keys[text]), None), text
 
     def _csv(self) -> Iterator[Block]:
-        rows = read_rows(stream := TextStream(self._source, self._reading.encoding))
+        rows = read_rows(stream := TextStream(self._source, self.reading.encoding))
         title, text = self._columns(next(rows, []))
         yield from self._rows((None if title is None else row[title][:LONGEST_TITLE], row[text]) for row in rows)
         self._digest = stream.digest
 
     def _table(self, format: str | None) -> Iterator[Block]:
         shape = Shape(lambda _: True, (1,), longest_object=LONGEST_DOCUMENT)
-        table = open_table(self._source, shape, self._resources, format, self._reading.encoding)
+        table = open_table(self._source, shape, self._resources, format, self.reading.encoding)
         title, text = self._columns(table.header or [])
 
         def rows(chunk: Chunk) -> Iterator[tuple[str | None, str | None]]:

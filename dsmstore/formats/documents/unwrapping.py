@@ -5,7 +5,7 @@ it or one near it stops in mid-sentence. So headings, list items and files with 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -35,6 +35,7 @@ SUSPENDING = {"and", "or", "to", "et", "ou", "und", "oder", "bzw", "y", "o", "e"
 LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 BROKEN = "\ufffe"  # no text has this character: it stands for a hyphen at the end of a line
 KNOWN_WORD, COMMON_WORD = 3.0, 4.0  # Zipf frequencies: once and ten times in a million words
+APART = b"\n" * (NEARBY + 2)
 RARER_THAN_ITS_HALVES = 2.0
 
 
@@ -62,10 +63,16 @@ def _cut(text: bytes, earliest: int, latest: int) -> int:
 
 def unwrap(text: bytes, language: str = "en") -> bytes:
     """Join wrapped lines and the words that they break. `language` is the code of the list that knows the words."""
-    text = plain_letters(text)
-    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1
-    offsets = np.concatenate([[0], ends[ends < len(text)], [len(text)]])
-    raw = from_offsets(offsets, text)
+    return unwrap_each([text], language)[0]
+
+
+def unwrap_each(documents: Sequence[bytes], language: str = "en") -> list[bytes]:
+    """The same for many in one pass. Blank lines go between them, so that none has a say in another's."""
+    texts = list(map(plain_letters, documents))
+    content = APART.join(texts)
+    ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n")) + 1
+    offsets = np.concatenate([[0], ends[ends < len(content)], [len(content)]])
+    raw = from_offsets(offsets, content)
     lines = pc.utf8_trim_whitespace(raw)
     hyphenated, wrapped = _line_ends(lines)
     joined = hyphenated | wrapped
@@ -74,9 +81,12 @@ def unwrap(text: bytes, language: str = "en") -> bytes:
         glue = to_texts(["\n", " ", BROKEN]).take(to_arrow(np.where(hyphenated, 2, wrapped)))
         trimmed = pc.if_else(to_arrow(hyphenated), pc.utf8_slice_codeunits(lines, 0, -1), lines)
         pieces = pc.if_else(changed, pc.binary_join_element_wise(trimmed, glue, to_texts([""])[0]), raw)
-        whole = pa.LargeListArray.from_arrays(to_arrow(np.array([0, len(pieces)])), pieces)
-        text = pc.binary_join(whole, to_texts([""])[0])[0].as_buffer().to_pybytes()
-    return _whole_words(text.decode(), language).encode() if BROKEN.encode() in text else text
+        starts = np.cumsum([0, *(len(text) + len(APART) for text in texts)])
+        firsts = np.minimum(np.searchsorted(offsets, starts), len(lines))
+        wholes = pc.binary_join(pa.LargeListArray.from_arrays(to_arrow(firsts), pieces), to_texts([""])[0])
+        *others, last = wholes.cast(pa.large_binary()).to_pylist()
+        texts = [*(text.removesuffix(APART) for text in others), last]
+    return [_whole_words(text.decode(), language).encode() if BROKEN.encode() in text else text for text in texts]
 
 
 def plain_letters(text: bytes) -> bytes:
