@@ -47,6 +47,7 @@ class Dense(Evidence):
         return Vocabulary(reader.session, read_table(reader.embedding.path, COLUMNS), reader.guesses, reader.lasting)
 
     def look_up(self, terms: pa.Array, candidates: pa.Array | None = None) -> Found:
+        self.reader.embedding.warn_if_stale()
         found = super().look_up(terms, candidates)
         lookups = [lookup for lookup in (found.terms, found.candidates) if lookup is not None]
         wanted = pa.concat_arrays([one.terms.filter(to_arrow(self._needs_phrase(one))) for one in lookups])

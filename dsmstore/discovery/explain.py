@@ -21,7 +21,7 @@ from dsmstore.spaces.measures import built_in
 # For each section, its title and its columns.
 SECTIONS = {
     "score": ("Scores: forward is {0} → {1}", "measure, forward, backward"),
-    "sentence": ("Sentences that say so", "sentence"),
+    "sentence": ("Sentences that say so", "sentence, document"),
     "vote": ("What else makes {0} a kind of {1}", "kind, detail, weight"),
     "shared": ("Shared features, by the weight in common", "link, context, hyponym_weight, hypernym_weight, share"),
     "hyponym_only": ("What {0} has and {1} lacks", "link, context, hyponym_weight, share"),
@@ -30,7 +30,7 @@ SECTIONS = {
 TEXT, DOUBLE, FLOAT = pa.large_string(), pa.float64(), pa.float32()
 COLUMNS = {"measure": TEXT, "forward": DOUBLE, "backward": DOUBLE, "link": TEXT, "context": TEXT}
 COLUMNS |= {"hyponym_weight": FLOAT, "hypernym_weight": FLOAT, "share": DOUBLE, "pattern": TEXT, "sentence": TEXT}
-COLUMNS |= {"kind": TEXT, "detail": TEXT, "weight": DOUBLE}
+COLUMNS |= {"kind": TEXT, "detail": TEXT, "weight": DOUBLE, "document": TEXT}
 
 
 def explain(reader: Reader, hyponym: str, hypernym: str, measures: Methods | None = None, top: int = 10) -> pa.Table:
@@ -73,7 +73,7 @@ def _support(reader: Reader, words: pa.Array, top: int) -> dict[str, pa.Table]:
         support = Support(hybrid.ranker, lookup.ids[:1], lookup.ids[1:], top)
         sections["vote"] = support.votes()
         if not sections.get("sentence"):
-            sections["sentence"] = support.sentences().rename_columns({"detail": "sentence"}).select(["sentence"])
+            sections["sentence"] = support.sentences().rename_columns({"detail": "sentence"})
     return sections
 
 

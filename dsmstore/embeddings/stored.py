@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.errors import UsageError
 from dsmstore.formats.files.s3 import Location
+from dsmstore.reporting import log
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, Embedding, Manifest, locate
+from dsmstore.storage.staleness import stale_warning
 
 if TYPE_CHECKING:
     from dsmstore.embeddings.table import VectorReader
@@ -30,6 +32,7 @@ class OpenEmbedding:
         self.was_named = name is not None
         self.name = usual_embedding(manifest) if name is None else name
         self.exists = self.name in manifest.embeddings
+        self.has_warned = False  # in the question that is being answered
         if self.was_named:
             self.require()
         session.define("dsm.vectors", self._view)
@@ -39,6 +42,11 @@ class OpenEmbedding:
             raise UsageError("The store has no vectors. Make some with: dsmstore train, vectors import or vectors svd")
         return self._manifest.embedding(self.name)
 
+    def warn_if_stale(self) -> None:
+        if self.exists and not self.has_warned and (warning := stale_warning(self._manifest, self.name)):
+            self.has_warned = True
+            log.warning(warning)
+
     @cached_property
     def vectors(self) -> "VectorReader":
         from dsmstore.embeddings.table import VectorReader
@@ -47,6 +55,7 @@ class OpenEmbedding:
 
     @property
     def path(self) -> Location:
+        self.warn_if_stale()
         return locate(self.folder, self.require().files["vectors"])
 
     @property
@@ -60,5 +69,6 @@ class OpenEmbedding:
     def _view(self) -> str:
         if not self.exists:
             return f"CREATE VIEW dsm.vectors AS {NO_VECTORS}"
+        path = locate(self.folder, self.require().files["vectors"])
         cast = f"vector::{self.array_type} AS vector"  # Parquet has lists, but no arrays
-        return f"CREATE VIEW dsm.vectors AS SELECT * REPLACE ({cast}) FROM {read_parquet([self.path])}"
+        return f"CREATE VIEW dsm.vectors AS SELECT * REPLACE ({cast}) FROM {read_parquet([path])}"

@@ -282,6 +282,7 @@ def _complete(manifest: Manifest) -> Manifest:
         *((space.files.keys(), {"weights", "words", "links", "contexts"}) for space in manifest.spaces.values()),
         *((embedding.files.keys(), {"vectors"}) for embedding in manifest.embeddings.values()),
         (manifest.derived.keys(), {"isa_words"} if "isa" in manifest.derived else set()),
+        (manifest.text.keys(), {"inflections" for source in manifest.sources if source.keeps_text}),
     ]
     for present, needed in needs:
         if missing := needed - present:

@@ -130,9 +130,13 @@ class Handle:
     @contextmanager
     def _reading(self, space: str | None = None, embedding: str | None = None) -> Iterator[Reader]:
         from dsmstore.storage.damage import diagnosing
+        from dsmstore.storage.manifest import verify_again
 
         with diagnosing(self._folder, self._manifest):
-            yield self._reader(space, embedding)
+            reader = self._reader(space, embedding)
+            verify_again(reader.folder, self._manifest)
+            reader.embedding.has_warned = False
+            yield reader
 
     def _result(self, rows: pa.Table | Rows) -> pl.DataFrame:
         from dsmstore.engines.duck import Rows

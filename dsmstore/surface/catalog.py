@@ -13,6 +13,7 @@ from dsmstore.engines.duck import Rows, Session, querying
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.engines.scripts import compose, names_in, scripts
 from dsmstore.spaces.measures import LENCI_BENOTTO, is_file
+from dsmstore.surface.text import define_text
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -31,6 +32,7 @@ class Catalog:
     def __init__(self, reader: Reader, session: Session) -> None:
         self.reader, self.session, self._lock = reader, session, threading.RLock()
         define_views(reader, session)
+        define_text(reader, session)
         self._measures = [*scripts("measures"), *scripts("isa"), "hyperscore", "adapt", "hybrid"]
         for name in self._measures:
             session.define(name, partial(self._measure, name, name))
@@ -70,6 +72,8 @@ class Catalog:
                     self.session.run(self._measure(method.name, path))
         # `frequency` and the like are more often columns, and a macro takes a while to make.
         named = [name for name in names_in(sql) if name not in self._measures] + CALL.findall(sql.lower())
+        if "embeddings" in named:
+            self.reader.embedding.warn_if_stale()
         self.session.create(None if LISTS_THE_CATALOG.search(sql) else named)
         with querying():
             return self.session.connection.sql(sql, params=parameters)

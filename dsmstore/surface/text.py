@@ -20,7 +20,7 @@ def define_text(reader: Reader, session: Session) -> None:
 
 
 def _concordance(reader: Reader, session: Session) -> str:
-    session.add_function("dsm_concordance", partial(_lines, reader), ["VARCHAR"], LINES)
+    session.add_function("dsm_concordance", lambda words: _lines(reader, words), ["VARCHAR"], LINES)
     rows = "SELECT unnest(dsm_concordance(u::VARCHAR)) AS dsm_line"
     return f"CREATE MACRO concordance(u) AS TABLE SELECT unnest(dsm_line) FROM ({rows})"
 

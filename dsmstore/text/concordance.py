@@ -15,8 +15,9 @@ from dsmstore.errors import UsageError, check_range
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.files.s3 import Location, for_arrow
 from dsmstore.resources import Resources
-from dsmstore.storage.manifest import File, Manifest, Source, locate
+from dsmstore.storage.manifest import Manifest, Source, locate
 from dsmstore.storage.parquet import row_groups
+from dsmstore.storage.tables import read_table
 from dsmstore.text import index
 from dsmstore.text.forms import Forms, Slot
 from dsmstore.tuples.order import group_starts, order_by
@@ -51,11 +52,8 @@ class Concordance:
     @cached_property
     def _forms(self) -> Forms:
         variants = self._manifest.terms.get("variants")
-        return Forms(self._table(self._manifest.text["inflections"]), self._table(variants) if variants else None)
-
-    def _table(self, file: File) -> pa.Table:
-        with pq.ParquetFile(for_arrow(locate(self._folder, file)), pre_buffer=False) as parquet:
-            return parquet.read()
+        inflections = read_table(locate(self._folder, self._manifest.text["inflections"]))
+        return Forms(inflections, read_table(locate(self._folder, variants)) if variants else None)
 
     def _in_source(self, source: Source, phrases: list[list[Slot]]) -> Iterator[pa.Table]:
         if not len(groups := self._groups(source, phrases)):

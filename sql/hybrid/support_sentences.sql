@@ -2,7 +2,8 @@
 SELECT
     pair,
     row_number() OVER (PARTITION BY pair ORDER BY min(is_lifted), length(sentence), sentence) AS rank,
-    sentence AS detail
+    sentence AS detail,
+    min(document) AS document
 FROM dsm.sentences
 JOIN forms AS narrow ON narrow.word = hyponym
 JOIN forms AS broad ON broad.word = hypernym

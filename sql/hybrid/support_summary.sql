@@ -1,4 +1,4 @@
--- Each pair's support in a line, and its plainest sentence.
+-- Each pair's support in a line, and its plainest sentence with its document.
 WITH support AS (
     FROM votes
     UNION ALL BY NAME SELECT *, 'sentence' AS kind FROM sentences
@@ -22,7 +22,8 @@ SELECT
         'goes with ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'answer'),
         'shares ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'feature')
     ), '') AS evidence,
-    arg_min(detail, rank) FILTER (kind = 'sentence') AS sentence
+    arg_min(detail, rank) FILTER (kind = 'sentence') AS sentence,
+    arg_min_null(document, rank) FILTER (kind = 'sentence') AS document
 FROM pairs
 LEFT JOIN support USING (pair)
 GROUP BY position

@@ -1,3 +1,3 @@
--- A few sentences from each source for each is-a pair, with the pattern that found it.
+-- A few sentences for each is-a pair, with the pattern that found it and the document that has it.
 SELECT hyponym, hypernym, pattern, sentence, document
 FROM dsm.sentences

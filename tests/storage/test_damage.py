@@ -1,27 +1,41 @@
 """Damage is found, named and, where the store still has the means, mended."""
 
+import itertools
 import json
+import os
 import random
+import shutil
+import time
+from collections import Counter
+from functools import partial
 
 import pytest
 
 import dsmstore
-from dsmstore.storage import verified
-from dsmstore.storage.manifest import read_manifest
+from dsmstore.storage import manifest, verified
+from dsmstore.storage.checksums import checksum
+from dsmstore.storage.manifest import locate, read_manifest
+
+
+def questions(store):
+    """Between them, these read every table that a query can."""
+    views = ("tuples", "features", "isa", "sentences", "text", "embeddings", "concordance('lion')")
+    yield from (partial(store.sql, f"FROM {view} ORDER BY ALL") for view in views)
+    yield partial(store.score, ("lion", "animal"), ["invcl", "spmi", "embedding", "hybrid"])
+    yield from (partial(store.discover, ["lion", "cat"], method) for method in ("invcl", "embedding", "hybrid"))
 
 
 def answers(folder):
-    """Between them, these read every table."""
     with dsmstore.open(folder) as store:
-        views = [store.sql(f"FROM {view} ORDER BY ALL").rows() for view in ("tuples", "features", "isa", "sentences")]
-        scores = store.score(("lion", "animal"), ["invcl", "spmi", "embedding"]).rows()
-        return views, scores, store.discover(["lion", "cat"], "invcl").rows(), store.discover("cat", "embedding").rows()
+        return [ask().rows() for ask in questions(store)]
 
 
 def flip(path, at=30, bit=0):
-    content = bytearray(path.read_bytes())
+    """In place, and with the file's times put back."""
+    content, status = bytearray(path.read_bytes()), path.stat()
     content[at] ^= 1 << bit
     path.write_bytes(content)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def files(folder, part):
@@ -48,29 +62,51 @@ def test_check_names_each_damaged_file_and_its_cure(folder, cli):
         ]
 
 
-def test_no_flipped_bit_in_a_small_table_gives_an_answer(folder):
-    held = read_manifest(folder)
-    for file in set(held.files()) - {*held.sources[1].files.values(), held.text["inflections"]}:
-        flip(folder / file.path, at := random.Random(file.path[:12]).randrange(file.bytes))
-        with pytest.raises(dsmstore.DamagedStoreError, match=file.path):
-            answers(folder)
-        flip(folder / file.path, at)
-
-
-def test_a_large_table_that_cannot_be_read_is_named(folder, monkeypatch, thorough, cli):
-    """Large files are read unchecked, so a flip may give a wrong answer, but never a crash or another error."""
+@pytest.fixture
+def remembering(monkeypatch, tmp_path):
+    """Every file counts as large, and so is remembered once it has been verified."""
     monkeypatch.setattr(verified, "ALWAYS_CHECKED", 0)
-    draw, tables = random.Random(0), list(read_manifest(folder).files())
-    for _ in range(600 if thorough else 8):
-        file = draw.choice(tables)
+    monkeypatch.setattr(verified, "cache_folder", lambda: tmp_path / "cache")
+
+
+def test_a_flipped_bit_gives_the_right_answer_or_exit_4(folder, remembering, thorough, record_property):
+    right, tables = answers(folder), sorted(set(read_manifest(folder).files()), key=lambda file: file.path)
+    draw, outcomes = random.Random(0), Counter()
+    for file in itertools.islice(itertools.cycle(tables), 300 if thorough else len(tables)):
+        time.sleep(verified.TICK / 1e9)
+        locate(folder, file)  # so that it is remembered as sound
         flip(folder / file.path, *(place := (draw.randrange(file.bytes), draw.randrange(8))))
         try:
-            answers(folder)
+            assert answers(folder) == right
+            outcomes["right"] += 1
         except dsmstore.DamagedStoreError as error:
             assert file.path in str(error)
+            outcomes["exit 4"] += 1
         flip(folder / file.path, *place)
-    flip(weights := files(folder, read_manifest(folder).space("default"))[0], -1)
-    assert weights.name in cli("sql", folder, "FROM features", code=4).stderr
+    record_property("outcomes", outcomes)
+    assert outcomes["exit 4"] > 0.9 * outcomes.total()
+
+
+def test_an_open_store_notices_a_flip(folder):
+    store = dsmstore.open(folder)
+    right = store.sql("FROM embeddings")
+    flip(vectors := files(folder, read_manifest(folder).embedding("default"))[0])
+    with pytest.raises(dsmstore.DamagedStoreError, match=vectors.name):
+        store.sql("FROM embeddings")
+    flip(vectors)
+    assert store.sql("FROM embeddings").equals(right)
+
+
+def test_a_large_file_is_read_whole_only_once(tmp_path, inputs, remembering, monkeypatch):
+    read = []
+    monkeypatch.setattr(manifest, "checksum", lambda path: read.append(path.parents[1].name) or checksum(path))
+    written = dsmstore.ingest(tmp_path / "written", inputs / "zoo.tsv").path
+    copied = shutil.copytree(written, tmp_path / "copied")
+    time.sleep(verified.TICK / 1e9)
+    read.clear()
+    for folder in (written, copied) * 3:
+        locate(folder, read_manifest(folder).space("default").files["weights"])
+    assert read == ["copied"]
 
 
 def test_no_flipped_bit_in_the_manifest_changes_what_it_says(folder, thorough):

@@ -30,7 +30,7 @@ def test_it_is_out_of_date_until_it_is_made_again(folder, inputs, cli, maker):
     for use in uses:
         assert cli(*use, "--embedding", "mine").stderr.count("out of date") == 1
         assert "out of date" not in cli(*use).stderr
-    assert "out of date" not in cli("score", folder, "lion", "cat", "--embedding", "mine").stderr
+    assert "out of date" not in cli("score", folder, "lion", "cat", "-m", "invcl", "--embedding", "mine").stderr
     cli("remove", folder, "more.txt")
     assert not is_stale(folder, "mine")
     cli("extract", folder, inputs / "more.txt")

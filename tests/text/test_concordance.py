@@ -11,7 +11,7 @@ Lions roar at a lion's cub. A dandelion is no LION.
 
 We saw sea lions, and a Sea  Lion. The sea. Lions again.
 
-They study AIDS and hearing aids. One aid helps people with AIDS, as aids do, and more aids. Café or cafe\u0301?
+They run Windows and clean windows. One window has Windows on it. Café or cafe\u0301?
 """
 
 
@@ -26,8 +26,8 @@ def store(tmp_path_factory):
     [
         *((word, ["Lions", "lion", "LION", "lions", "Lion", "Lions"]) for word in ("lion", "Lions", "lion-n")),
         *((word, ["sea lions", "Sea  Lion"]) for word in ("sea lion", "sea_lions")),
-        ("aid", ["aids", "aid", "aids", "aids"]),
-        ("AIDS", ["AIDS", "AIDS"]),
+        ("window", ["windows", "window"]),
+        ("Windows", ["Windows", "Windows"]),
         ("café", ["Café", "cafe\u0301"]),
         *((word, []) for word in ("emu", "", " ", "(.*", "'; --")),
     ],
@@ -47,8 +47,8 @@ def test_a_line_is_its_sentence(store):
 def test_sql_agrees(store):
     assert store.sql("FROM concordance('sea lion')").equals(store.concordance("sea lion"))
     assert store.sql("FROM concordance(NULL)").is_empty()
-    query = "SELECT w, count(*) FROM (VALUES ('aid'), ('roar')) AS given(w), concordance(w) GROUP BY w ORDER BY w"
-    assert store.sql(query).rows() == [("aid", 2), ("roar", 1)]
+    query = "SELECT w, count(*) FROM (VALUES ('window'), ('roar')) AS given(w), concordance(w) GROUP BY w ORDER BY w"
+    assert store.sql(query).rows() == [("roar", 1), ("window", 2)]
 
 
 def test_it_equals_a_scan_and_reads_only_the_row_groups_with_the_word(tmp_path, write, monkeypatch):

@@ -108,6 +108,7 @@ class Hybrid(Evidence):
         return SupervisedRanker(self.similarity, known, true.hyponyms, true.hypernyms, capitals, candidates)
 
     def look_up(self, terms: pa.Array, candidates: pa.Array | None = None) -> Found:
+        self.reader.embedding.warn_if_stale()
         examples = self._examples
         in_examples = None if examples is None else as_texts(examples["hyponym"], examples["hypernym"]).unique()
         hybrid, (asked, listed, named) = self._with_new_words([terms, candidates, in_examples])

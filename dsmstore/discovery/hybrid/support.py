@@ -22,7 +22,7 @@ KINDS = ["given", "head", "ending", "chain", "neighbour", "form", "answer", "exa
 
 
 def with_evidence(answers: Answers) -> pa.Table:
-    """The answers of any method, with two more columns: evidence and sentence."""
+    """The answers of any method, with three more columns: evidence, sentence and document."""
     hybrid, ids, table = answers.evidence, np.stack([answers.term_ids, answers.other_ids]), answers.table
     if not isinstance(hybrid, Hybrid):
         known = answers.other_ids >= 0
@@ -34,7 +34,7 @@ def with_evidence(answers: Answers) -> pa.Table:
 
 
 def summarise(ranker: Ranker, hyponyms: Array, hypernyms: Array) -> pa.Table:
-    """evidence and sentence, for each pair of ids. They are NULL where an id is -1."""
+    """evidence, sentence and document, for each pair of ids. They are NULL where an id is -1."""
     known = np.flatnonzero((hyponyms >= 0) & (hypernyms >= 0))
     support, places = Support(ranker, hyponyms[known], hypernyms[known], LISTED), np.full(len(hyponyms), -1)
     places[known] = np.arange(len(known))
@@ -85,7 +85,7 @@ class Support:
         return table.filter(to_arrow(is_direct | (at(graph.heads, stated.indices, v[rows]) > 0)))
 
     def sentences(self) -> pa.Table:
-        """pair, rank and detail: the sentences of those statements, in any form of their words."""
+        """pair, rank, detail and document: the sentences of those statements, in any form of their words."""
         statements, words = self.statements(), self._index.words
         wanted = np.zeros(self._index.size, bool)
         wanted[to_numpy(statements["narrow_id"])] = wanted[to_numpy(statements["broad_id"])] = True
