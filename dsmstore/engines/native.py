@@ -45,7 +45,7 @@ def kernel(module: str, function: str, overrides: str = "") -> Callable[..., int
             if isinstance(argument, np.ndarray):
                 if not (argument.flags.c_contiguous and argument.dtype.isnative):
                     raise ValueError(f"The kernel {function} takes only contiguous arrays in native byte order.")
-                signature.append((argument.dtype.name, argument.ndim))
+                signature.append((_name(argument.dtype), argument.ndim))
                 words += [argument.ctypes.data, *argument.shape]
             else:
                 signature.append(("int64", 0))
@@ -55,6 +55,12 @@ def kernel(module: str, function: str, overrides: str = "") -> Callable[..., int
         return int(entry((ctypes.c_int64 * len(words))(*words)))
 
     return call
+
+
+@cache
+def _name(dtype: np.dtype[Any]) -> str:
+    """NumPy works it out anew each time, which takes longer than a small kernel."""
+    return dtype.name
 
 
 @cache

@@ -25,7 +25,7 @@ class PairSums:
 
     def __call__(self, hyponyms: Array, hypernyms: Array) -> dict[str, Array]:
         """Each file of sql/sums/, for each pair. Hyponyms are held a block at a time, and hypernyms stream."""
-        sums, order = np.empty((len(hyponyms), len(self._names))), hypernyms.argsort(kind="stable")
+        sums, order = np.empty((len(hyponyms), len(self._names))), hypernyms.argsort()
         with task("Scoring", len(hyponyms)) as advance:
             for pairs, held, partners in self._blocks(order, hyponyms[order]):
                 sums[pairs] = self._stream(held, partners.astype(np.int64), hypernyms[pairs].astype(np.int64))
@@ -35,6 +35,7 @@ class PairSums:
     def _blocks(self, pairs: Array, hyponyms: Array) -> Iterator[tuple[Array, WordRows, Array]]:
         """Some of the pairs, the rows of their hyponyms, and each hyponym's place among those."""
         reader = self._reader
+        reader.expect(len(pairs))
         if reader.keeps:
             yield pairs, reader.hold(hyponyms), hyponyms
             return

@@ -15,7 +15,7 @@ from dsmstore.spaces.space import OpenSpace
 from dsmstore.storage.tables import read_table
 
 BYTES_PER_ROW = 12
-ALWAYS_KEPT = 16 << 20  # rows; even one question may read a space many times over
+SMALL_SPACE, MANY_WORDS = 16 << 20, 1000  # one question about many words may read a space many times over
 
 
 class WordRows(NamedTuple):
@@ -38,15 +38,17 @@ class RowReader:
         self._path, self._resources = space.path("weights"), space.session.resources
         self._metadata = pq.read_metadata(for_arrow(self._path))
         self._files = threading.local()
-        totals = read_table(space.path("words"), ["word_id", *TOTALS])
-        self.totals = np.column_stack([to_numpy(column) for column in totals.columns[1:]])
-        self.sizes = to_numpy(totals["features"]).astype(np.int64)
+        words = space.path("words")
+        ids, sizes = map(to_numpy, read_table(words, ["word_id", "features"]).columns)
+        self.sizes, self.totals = sizes.astype(np.int64), np.empty((len(ids), len(TOTALS)))
+        for column, name in enumerate(TOTALS):
+            self.totals[:, column] = to_numpy(read_table(words, [name]).column(0))
         edges = np.append(0, np.cumsum(self.sizes))
         groups = range(self._metadata.num_row_groups)
         self._group_starts = np.cumsum([0, *(self._metadata.row_group(group).num_rows for group in groups)])
         # The kernels check no bounds, so a word's id must be its row, and its features lie inside one row group.
         if (
-            not np.array_equal(to_numpy(totals["word_id"]), np.arange(len(totals)))
+            not np.array_equal(ids, np.arange(len(ids)))
             or not ((self.sizes >= 0) & (self.sizes < 2**31)).all()
             or edges[-1] != self._group_starts[-1]
             or (edges[edges.searchsorted(self._group_starts)] != self._group_starts).any()
@@ -54,12 +56,17 @@ class RowReader:
             raise DamagedStoreError(f"{self._path} does not match its words. Run: dsmstore check {space.folder}")
         self._first_words = edges[:-1].searchsorted(self._group_starts)
         self.longest, self.most_rows = int(self.sizes.max(initial=0)), self._resources.memory // (2 * BYTES_PER_ROW)
-        self.keeps = edges[-1] <= self.most_rows and (space.lasting or edges[-1] <= ALWAYS_KEPT)
+        self._can_keep = edges[-1] <= self.most_rows and (space.lasting or edges[-1] <= SMALL_SPACE)
+        self.keeps = self._can_keep and space.lasting
         feature_type = np.int32 if self._metadata.schema.column(1).physical_type == "INT32" else np.int64
-        room = edges[-1] if self.keeps else 0  # memory that is never written costs nothing
+        room = edges[-1] if self._can_keep else 0  # memory that is never written costs nothing
         spans = np.column_stack([edges[:-1], edges[1:]])
         self._all = WordRows(np.arange(len(spans)), spans, np.empty(room, feature_type), np.empty(room, np.float32))
         self._is_held = np.zeros(len(groups), bool)
+
+    def expect(self, words: int) -> None:
+        """Say how many words a job has."""
+        self.keeps |= self._can_keep and words >= MANY_WORDS
 
     def groups(self, ids: Array) -> list[tuple[int, Array]]:
         """Rising word ids, split by the row group that holds them."""

@@ -44,6 +44,7 @@ class TopK:
     def sums(self, terms: Array, candidates: Candidates, k: int) -> Iterator[tuple[Array, Array, dict[str, Array]]]:
         """Pairs of a term and a candidate, with their sums. The k best of each rising term are among them."""
         ids, k = candidates.ids, min(k, len(candidates.ids))
+        self._reader.expect(len(terms))
         most_terms = max(1, self._resources.batch(200, BLOCK_RESULTS) // k)
         for some in (terms[start : start + most_terms] for start in range(0, len(terms), most_terms)):
             heaps = _Heaps(some, len(self._reader.sizes), k, len(self._sums))

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ from dsmstore.words.ranking import Candidates
 ANY_POS, NOUN = -1, 0
 SUFFIXES = ["n", "v", "j", "r"]  # a part of speech is a place in this list
 COLUMNS = ["word", "pos", "key"]
+FEW_TERMS, REMEMBERED = 4, 1024  # a query takes as long for one term as for thousands
 NO_WORDS = to_table(**dict.fromkeys(COLUMNS, to_texts([])))
 
 
@@ -62,6 +63,8 @@ class Vocabulary:
         if self.is_tagged:
             self.pos = places_in(table["pos"].combine_chunks(), to_texts(SUFFIXES)).astype(np.int8)
         self._candidates: dict[int, Candidates] = {}
+        self._recall = lru_cache(REMEMBERED)(lambda terms: self._resolve(to_texts(list(terms))))
+        self.closest = lru_cache(REMEMBERED)(self._closest)
 
     def find(self, terms: pa.Array) -> Lookup:
         """By sql/steps/lookup.sql. The exact spelling wins there, so a binary search answers most terms."""
@@ -75,11 +78,11 @@ class Vocabulary:
             if not (missed := ids < 0).any():
                 return Lookup(terms, ids)
         rest = terms.filter(to_arrow(missed))
-        inexact = self._resolve(rest)
+        inexact = self._resolve(rest) if len(rest) > FEW_TERMS else self._recall(frozenset(rest.to_pylist()))
         ids[missed] = to_numpy(inexact["word_id"])[places_in(rest, inexact["term"].combine_chunks())]
         return Lookup(terms, ids, inexact)
 
-    def closest(self, term: str) -> str | None:
+    def _closest(self, term: str) -> str | None:
         """A word that a misspelt term may have meant."""
         found = self._session.query(scripts("steps")["closest_word"].body, {"term": term}, vocabulary=self.table)
         return next(iter(found["word"].to_pylist()), None)

@@ -161,10 +161,11 @@ def _read_index(reader: Reader) -> Index:
         np.cumsum(np.bincount(rows, minlength=shapes[name][0]), out=starts[1:])
         return name, csr_array((values, columns, starts), shapes[name])
 
-    found = dict(reader.session.resources.map(read_matrix, range(metadata.num_row_groups)))
+    found = dict(map(read_matrix, range(metadata.num_row_groups)))
     *of_graph, inner, parts, members = (found.get(name, csr_array(shapes[name], dtype=np.float32)) for name in MATRICES)
     graph, language = Graph(*of_graph), reader.language
     spelling = Spelling(keys, to_numpy(table["by_key"]), words.pos == NOUN, language)
+    pa.default_memory_pool().release_unused()
     forms = Forms(names.cast(pa.large_string()), members)
     return Index(table.select(COLUMNS), texts, keys, words, spelling, graph.heads, inner, parts, graph, forms)
 

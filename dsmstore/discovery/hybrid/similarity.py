@@ -11,7 +11,7 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.embeddings.search import nearest
 from dsmstore.formats.arrays import Array
 from dsmstore.spaces.measures import built_in_measure
-from dsmstore.words.ranking import Candidates, Ranking
+from dsmstore.words.ranking import Candidates, Ranking, pair_keys
 from dsmstore.words.vocabulary import ANY_POS
 
 NEIGHBOURS = 80
@@ -71,7 +71,8 @@ class Similarity:
         known, scores = (narrow >= 0) & (broad >= 0), np.zeros((len(names), len(narrow)))
         if known.any():
             measures = list(map(built_in_measure, names))
-            scores[:, known] = self.reader.space.scorer.score(narrow[known], broad[known], measures)
+            pairs, places = np.unique(pair_keys(narrow[known], broad[known]), return_inverse=True)
+            scores[:, known] = np.take(self.reader.space.scorer.score(*np.divmod(pairs, 1 << 32), measures), places, 1)
         return np.nan_to_num(scores)
 
     def top_features(self, terms: Array) -> tuple[Array, Array, Array]:

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array
+from dsmstore.tuples.order import order_by
 from dsmstore.words.ranking import falling
 
 Matrix = Any  # a scipy.sparse.csr_array of FLOAT
@@ -67,7 +68,8 @@ def at(cells: Matrix, rows: Array, columns: Array) -> Array:
         raise IndexError("a cell lies outside its matrix")
     if len(getattr(_scratch, "zeros", ())) < cells.shape[1]:
         _scratch.zeros = np.zeros(2 * cells.shape[1], np.float32)
-    places = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False), rows.argsort(stable=True)
+    order = order_by(rows) if (rows[1:] < rows[:-1]).any() else np.arange(len(rows))
+    places = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False), order
     data = cells.data.astype(np.float32, copy=False)
     kernel(KERNELS, "gather")(*_layout(cells), data, *map(np.ascontiguousarray, places), _scratch.zeros, values)
     return values
