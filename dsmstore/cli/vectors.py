@@ -62,6 +62,29 @@ def export(
     dsmstore.open(store, threads=threads, memory_limit=memory_limit).export_vectors(file, name=name, format=format)
 
 
+def encode(
+    store: StorePath,
+    model: Annotated[
+        str | None,
+        Option(metavar="NAME_OR_FOLDER", help="On the Hugging Face hub or on disk. By default, one for the language."),
+    ] = None,
+    terms: Annotated[list[Path] | None, Option(metavar="FILE", help="More terms to encode. Repeatable.")] = None,
+    name: NewName = "encoded",
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Make vectors for the store's words and terms with a pretrained sentence encoder.
+
+    It needs the encoder extra, and downloads the model once. A new term is encoded when it is asked about.
+
+    \b
+    Examples:
+      dsmstore vectors encode wiki
+      dsmstore vectors encode wiki --model sentence-transformers/all-mpnet-base-v2 --terms terms.txt
+    """
+    dsmstore.open(store, threads=threads, memory_limit=memory_limit).encode(model=model, terms=terms, name=name)
+
+
 def svd(
     store: StorePath,
     name: NewName = "svd",

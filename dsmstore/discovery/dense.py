@@ -26,7 +26,7 @@ POWERS = {"embedding": (1, 1), "adapt": (1, 1), "hyperscore": (2, 0)}
 class Dense(Evidence):
     """The chosen embedding. A multiword term that it lacks becomes a *phrase*: the average of its known words.
 
-    Phrases have the ids after those of the stored words.
+    Phrases have the ids after those of the stored words. An encoder that made the embedding encodes new terms instead.
     """
 
     def __init__(self, reader: Reader) -> None:
@@ -53,7 +53,7 @@ class Dense(Evidence):
         wanted = pa.concat_arrays([one.terms.filter(to_arrow(self._needs_phrase(one))) for one in lookups])
         if not len(wanted):
             return found
-        extended, spellings, ids = self._with_phrases(wanted)
+        extended, spellings, ids = self._with_new_terms(wanted)
 
         def with_ids(lookup: Lookup) -> Lookup:
             of_phrases = np.append(ids, np.int32(-1))[places_in(lookup.terms, spellings)]
@@ -98,6 +98,24 @@ class Dense(Evidence):
     def _needs_phrase(self, lookup: Lookup) -> Array:
         return lookup.ids < 0
 
+    def _with_new_terms(self, terms: pa.Array) -> tuple["Dense", pa.Array, Array]:
+        """A copy with vectors for some of these terms. Also those terms, and their ids."""
+        encoder, session = self.reader.embedding.encoder, self.reader.session
+        if encoder is None:
+            return self._with_phrases(terms)
+        query = compose("SELECT term, stem FROM spellings WHERE stem <> '' ORDER BY stem", asked="")
+        spelled = session.query(query, asked=to_table(term=terms))
+        texts = spelled["stem"].combine_chunks().dictionary_encode()
+        matrix = encoder.encode(texts.dictionary.to_pylist(), session.resources)
+        extended = self._extended(texts.dictionary, matrix, np.ones(len(matrix), bool))
+        return extended, spelled["term"].combine_chunks(), to_numpy(texts.indices) + np.int32(self.vocabulary.stored)
+
+    def _extended(self, words: pa.Array, matrix: Array, is_complete: Array) -> "Dense":
+        extended = copy.copy(self)
+        extended.vocabulary = self.vocabulary.extended(words)
+        extended._phrases, extended._is_complete = matrix, is_complete
+        return extended
+
     def _with_phrases(self, terms: pa.Array) -> tuple["Dense", pa.Array, Array]:
         """A copy with a phrase for each of these terms that has a known word. Also those terms, and their ids."""
         pieces = compose("SELECT term, piece, size FROM pieces WHERE NOT whole ORDER BY term", vector_terms="")
@@ -113,9 +131,8 @@ class Dense(Evidence):
         sizes, totals = np.diff(starts), np.zeros((len(each), matrix.shape[1]))
         for place in range(sizes.max(initial=0)):
             totals[sizes > place] += matrix[rows[starts[:-1][sizes > place] + place]]
-        extended = copy.copy(self)
-        extended.vocabulary = self.vocabulary.extended(each["word"].combine_chunks())
-        extended._phrases, extended._is_complete = totals / sizes[:, None], sizes == to_numpy(each["size"])
+        is_complete = sizes == to_numpy(each["size"])
+        extended = self._extended(each["word"].combine_chunks(), totals / sizes[:, None], is_complete)
         return extended, phrases["term"].combine_chunks(), ids + np.int32(self.vocabulary.stored)
 
 
@@ -136,6 +153,9 @@ class Adapt(Dense):
 
     def _needs_phrase(self, lookup: Lookup) -> Array:
         return _has_several_words(lookup.terms)
+
+    def _with_new_terms(self, terms: pa.Array) -> tuple[Dense, pa.Array, Array]:
+        return self._with_phrases(terms)
 
 
 def _has_several_words(texts: pa.Array) -> Array:

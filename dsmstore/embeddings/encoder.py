@@ -78,8 +78,7 @@ class Encoder:
 
 def load_encoder(model: str | os.PathLike[str] = DEFAULT_ENCODER) -> Encoder:
     """From a folder, or by its name on the hub, in which case it is downloaded once."""
-    if not is_installed():
-        raise missing_extra("Encoding", "encoder")
+    require_extra()
     return Encoder(fetch_model(model))
 
 
@@ -87,6 +86,11 @@ def recorded_encoder(record: dict[str, str]) -> Encoder | None:
     """The encoder that made an embedding, if this machine can run it without a download."""
     model = recorded_model(record) if is_installed() else None
     return Encoder(model) if model else None
+
+
+def require_extra() -> None:
+    if not is_installed():
+        raise missing_extra("Encoding", "encoder")
 
 
 def is_installed() -> bool:

@@ -11,6 +11,7 @@ from dsmstore.storage.manifest import DEFAULT_EMBEDDING, Embedding, Manifest, lo
 from dsmstore.storage.staleness import stale_warning
 
 if TYPE_CHECKING:
+    from dsmstore.embeddings.encoder import Encoder
     from dsmstore.embeddings.table import VectorReader
 
 NO_VECTORS = """
@@ -52,6 +53,18 @@ class OpenEmbedding:
         from dsmstore.embeddings.table import VectorReader
 
         return VectorReader(self)
+
+    @cached_property
+    def encoder(self) -> "Encoder | None":
+        """The encoder that made the embedding, if one did and this machine can run it. Nothing is downloaded."""
+        if (recipe := self.require().recipe).get("method") != "encode":
+            return None
+        from dsmstore.embeddings.encoder import recorded_encoder
+
+        if (encoder := recorded_encoder(recipe["model"])) is None:
+            cause = f"the encoder extra or the model {recipe['model']['name']}, as it was, is not on this machine"
+            log.warning(f"New terms cannot be encoded: {cause}. Run dsmstore vectors encode again.")
+        return encoder
 
     @property
     def path(self) -> Location:

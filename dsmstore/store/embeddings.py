@@ -88,6 +88,17 @@ class Embeddings(Handle):
         import_vectors(self._folder, session, source, name, encoding, skip_bad_rows, replace)
         self.refresh()
 
+    def encode(self, *, model: Pathish | None = None, terms: TermLists | None = None, name: str = "encoded") -> None:
+        """Make an embedding of the store's words and terms, and of `terms`, by a pretrained sentence encoder.
+
+        `model` is a folder, or a name on the Hugging Face hub, which is downloaded once. By default it is the one that
+        made this embedding before, or else a small one for the store's languages. It needs the `encoder` extra.
+        """
+        from dsmstore.updates.encoding import encode
+
+        encode(self._folder, self._session(), model, terms, name)
+        self.refresh()
+
     def svd(self, *, name: str = "svd", space: str | None = None, dimensions: int = 300) -> None:
         """Make an embedding from a space."""
         from dsmstore.updates.vectors import svd_vectors

@@ -5,8 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from dsmstore.embeddings.encoder import require_extra
 from dsmstore.embeddings.settings import Settings as Training
 from dsmstore.engines.duck import Session
+from dsmstore.updates.encoding import add_encoded
 from dsmstore.updates.extraction import Extraction
 from dsmstore.updates.revision import revising
 from dsmstore.updates.text_options import Settings
@@ -15,10 +17,14 @@ from dsmstore.updates.training import train_on_text
 TINY_CORPUS = 1000  # sentences. Below this, hardly any would have the uses that `train` asks for.
 
 
-def build(folder: Path, session: Session, corpora: Sequence[Any], settings: Settings) -> None:
+def build(folder: Path, session: Session, corpora: Sequence[Any], settings: Settings, encode: bool = False) -> None:
+    if encode:
+        require_extra()
     extraction = Extraction(session, corpora, replace(settings, find_terms=True))
     with revising(folder, session, create=bool(corpora)) as revision:
         derivation = extraction.apply(revision)
         is_tiny = sum(source.rows for source in revision.sources if source.keeps_text) < TINY_CORPUS
         train_on_text(revision, derivation, Training(min_count=1) if is_tiny else Training())
+        if encode:
+            add_encoded(revision)
         revision.commit()

@@ -51,6 +51,11 @@ class Revision:
         self._write_tuples()
         self.text, self._unwritten = files, (files, tuples) if len(tuples) else None
 
+    def written_tuples(self) -> list[File]:
+        """The files of the sources' tuples, as they will be committed."""
+        self._write_tuples()
+        return replace(self.transaction.manifest, sources=self.sources, text=self.text, derived={}).tuple_files()
+
     def commit(self, rebuild: Iterable[str] = (), derive: bool = False, erases: bool = False) -> None:
         """`rebuild` names spaces to make afresh, and `derive` does that for the tables in `derived`."""
         old = self.transaction.manifest
