@@ -56,7 +56,8 @@ def _terms(session: Session, sums: list[str], indexed: str) -> str:
         columns |= {f"{role}_{column}": f"streamed_{column}" for role in ROLES}
         columns[f"{indexed}_{column}"] = f"indexed_{column}"
     terms = [to_python(session, term_of(name), columns) for name in sums]
-    assert None not in terms, "every overlap sum must be plain arithmetic"
+    if None in terms:
+        raise ValueError("Every overlap sum must be plain arithmetic.")
     # No term is NaN, so in lanes the plain min and max will do.
     in_lanes = (
         [] if is_ranked(sums) else [str(term).replace("least", "min").replace("greatest", "max") for term in terms]

@@ -10,7 +10,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from dsmstore.engines.intrinsics import prefetch
-from dsmstore.engines.lanes import LANES, load_lanes, store_lanes, where_positive, zero_lanes
+from dsmstore.engines.lanes import load_lanes, store_lanes, where_positive, zero_lanes
+from dsmstore.engines.widths import LANES
+from dsmstore.spaces.layout import HEAP_HEAD, LEAST_SLOTS, MARKS_PER_SLOT, SLOTS_PER_FEATURE
 
 SUMS = 1  # how many overlap sums there are
 RANKED = False  # whether a term reads ranks; row SUMS of the sums then counts the shared features so far
@@ -58,12 +60,12 @@ def sum_pairs(held, held_features, held_weights, spans, features, weights, edges
     """
     for word in range(len(spans)):
         start, stop = spans[word, 0], spans[word, 1]
-        size = 16
-        while size < 4 * (stop - start):
+        size = LEAST_SLOTS
+        while size < SLOTS_PER_FEATURE * (stop - start):
             size *= 2
-        keys, positions, mask = table[0, :size], table[1], u64(8 * size - 1)
+        keys, positions, mask = table[0, :size], table[1], u64(MARKS_PER_SLOT * size - 1)
         keys[:] = -1
-        marks[: 8 * size] = 0
+        marks[: MARKS_PER_SLOT * size] = 0
         for at in range(u64(start), u64(stop)):
             slot = find(keys, features[at])
             keys[slot], positions[slot], marks[hashed(features[at]) & mask] = features[at], at, 1
@@ -233,10 +235,10 @@ def push(heap, score, word_id, sums, i):
             child += is_worse(heap[other, 0], heap[other, 1], heap[child, 0], heap[child, 1])
             if not is_worse(heap[child, 0], heap[child, 1], score, word_id):
                 break
-            for column in range(2 + SUMS):
+            for column in range(HEAP_HEAD + SUMS):
                 heap[at, column] = heap[child, column]
             at = child
         heap[at, 0], heap[at, 1] = score, word_id
         for s in range(SUMS):
-            heap[at, 2 + s] = sums[s, i]
+            heap[at, HEAP_HEAD + s] = sums[s, i]
     return heap[0, 0]

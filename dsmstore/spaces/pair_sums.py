@@ -9,6 +9,7 @@ from dsmstore.engines.scripts import scripts
 from dsmstore.formats.arrays import Array
 from dsmstore.reporting import task
 from dsmstore.spaces.binding import pair_kernel
+from dsmstore.spaces.layout import LEAST_SLOTS, MARKS_PER_SLOT, SLOTS_PER_FEATURE
 from dsmstore.spaces.rows import WordRows
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.tuples.order import cut, group_starts
@@ -50,8 +51,8 @@ class PairSums:
 
         def add(group: tuple[int, Array]) -> None:
             if not hasattr(self._scratch, "arrays"):  # the kernel touches only as much of them as a word needs
-                slots = 16 << reader.longest.bit_length()
-                table, marks = np.empty((2, slots), held.features.dtype), np.empty(8 * slots, np.uint8)
+                slots = max(LEAST_SLOTS, SLOTS_PER_FEATURE << reader.longest.bit_length())
+                table, marks = np.empty((2, slots), held.features.dtype), np.empty(MARKS_PER_SLOT * slots, np.uint8)
                 self._scratch.arrays = table, marks, np.empty(reader.longest + 1, np.uint64)
             streamed = reader.read_group(*group)
             edges = hypernyms.searchsorted(np.concatenate([streamed.ids, streamed.ids[-1:] + 1]))

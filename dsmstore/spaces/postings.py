@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dsmstore.engines.native import kernel
+from dsmstore.engines.widths import LANES
 from dsmstore.formats.arrays import Array, aligned_zeros
 from dsmstore.spaces.binding import KERNELS
+from dsmstore.spaces.layout import SLOT_FIELDS
 from dsmstore.spaces.rows import WordRows
 from dsmstore.tuples.order import group_starts, order_by
 
-LANES = 64
 # A dense row is added about this many times as fast, for each word, as a posting list is.
 DENSE_SPEED = 4
 BYTES_PER_ROW = 120
@@ -38,7 +39,7 @@ def post(rows: WordRows, totals: Array, ranked: bool) -> Postings:
     edges = np.append(group_starts(features), len(features))
     dense_from = len(features) + 1 if ranked else max(4, tiles * LANES // DENSE_SPEED)
     dense = aligned_zeros((tiles, int(np.count_nonzero(np.diff(edges) >= dense_from)), LANES), np.float32)
-    table = np.full((2 << (len(edges) + len(edges) // 4).bit_length(), 3), -1, features.dtype)
+    table = np.full((2 << (len(edges) + len(edges) // 4).bit_length(), SLOT_FIELDS), -1, features.dtype)
     kernel(KERNELS, "index")(features.take(edges[:-1]), edges, posted, weights, dense_from, table, dense)
     padded = aligned_zeros((totals.shape[1], tiles * LANES), np.float64)
     padded[:, : len(rows.ids)] = totals[rows.ids].T

@@ -10,10 +10,12 @@ from functools import cache, partial
 
 import numpy as np
 
+from dsmstore.engines.widths import LANES
 from dsmstore.formats.arrays import Array, aligned_zeros
 from dsmstore.spaces.binding import is_ranked, is_symmetric, reads, search_kernel
+from dsmstore.spaces.layout import HEAP_HEAD
 from dsmstore.spaces.measures import Measure
-from dsmstore.spaces.postings import BYTES_PER_ROW, LANES, Postings, post
+from dsmstore.spaces.postings import BYTES_PER_ROW, Postings, post
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.tuples.order import cut
 from dsmstore.words.ranking import Candidates
@@ -111,7 +113,7 @@ class _Heaps:
     def __init__(self, terms: Array, words: int, k: int, sums: int) -> None:
         self.of_word = np.zeros(words, np.int64)
         self.of_word[terms] = np.arange(len(terms))
-        self._shape = (len(terms), k, 2 + sums)
+        self._shape = (len(terms), k, HEAP_HEAD + sums)
         self._of_thread: dict[int, tuple[Array, Array]] = {}
 
     def own(self) -> tuple[Array, Array]:
