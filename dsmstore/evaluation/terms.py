@@ -1,4 +1,4 @@
-"""A list of terms against a gold list, as the TermEval task scores them: lower case, and spellings count apart."""
+"""A list of terms against a gold list, in lower case. Plurals and other spellings count apart."""
 
 import polars as pl
 import pyarrow as pa

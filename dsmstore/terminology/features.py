@@ -62,6 +62,7 @@ class Features:
         columns |= {"links": (roles == Role.LINK).sum(axis=1), "has_link": (roles == Role.LINK).any(axis=1)}
         columns["has_article"] = (roles == Role.LINKED_ARTICLE).any(axis=1)
         columns["has_of"] = (self.words.kinds[forms] == Kind.OF).any(axis=1)
+        columns["has_symbol"] = (self.words.kinds[forms] == Kind.SYMBOL).any(axis=1)
         columns["head_first"] = np.full(len(rows), self.head == 0)
         heads, modifiers = places[:, self.head].copy(), places[:, self.modifier].copy()
         for name, values in self.word.items():
@@ -82,6 +83,11 @@ class Features:
     def are_names(self) -> Array:
         """Which candidates keep their capitals inside a sentence."""
         return np.asarray(self.use["title_case"] > NAME_SHARE)
+
+    def are_initials(self) -> Array:
+        """Which candidates are a letter alone, or a name that is cut at an initial, as `John F` is."""
+        is_cut = self.are_names() & (self.candidates.neighbours[:, 1, Kind.STOP] > NAME_SHARE * self.counts)
+        return np.asarray((self.words.kinds[self.forms[:, -1]] == Kind.SYMBOL) & (is_cut | (self.sizes == 1)))
 
     def _frequency(self) -> Columns:
         candidates, counts = self.candidates, self.counts

@@ -39,7 +39,7 @@ def find_terms(text: Tokenised, listed: pa.Array, lower: bool = True, network: N
         pa.default_memory_pool().release_unused()  # NumPy and polars, which work from here on, cannot reuse it
         candidates = count_candidates(text, words)
         features = Features(candidates, words)
-        scores = (network or fitted_network()).scores(features)
+        scores = (network or fitted_network()).scores(features) * ~features.are_initials()
         abbreviations = find_abbreviations(text, words, candidates)
         term_of = pool_candidates(candidates, words, abbreviations)
         is_unit = are_units(features, scores)

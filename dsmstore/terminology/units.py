@@ -37,6 +37,7 @@ def are_units(features: Features, scores: Array) -> Array:
     is_proper = use["mixed_case"] > 0.5
     freedom = neighbours[:, :, : Kind.NAME].sum(axis=2).min(axis=1) / counts
     is_whole = (features.sizes > 1) & (np.maximum(use["left_nested"], use["right_nested"]) <= MOST_NESTED)
+    is_whole &= ~features.are_initials()
     is_term = (scores >= LEAST_SCORE) & (counts >= LEAST_COUNT_OF_A_TERM) & (freedom > 0)
 
     of_words = np.where(features.is_content, counts[features.rows[features.forms]], np.nan)
@@ -49,11 +50,10 @@ def are_units(features: Features, scores: Array) -> Array:
     is_name = features.are_names() & (in_names < 1 - LEAST_FREEDOM)
     is_noun = use["left_determiner"] + use["left_preposition"] + use["left_of"] >= LEAST_AS_NOUN
     is_noun &= (head("left_pronoun", "right_determiner") < MOST_AS_VERB) & (head("verb", "adverb", "vague") == 0)
-    is_noun &= (modifier("verb", "adverb", "modifier", "vague") == 0) & (
-        modifier("right_determiner") < MOST_AS_VERB / 2
-    )
+    is_noun &= (modifier("verb", "adverb", "modifier") == 0) & (modifier("right_determiner") < MOST_AS_VERB / 2)
     if features.head == -1:
-        is_noun &= (head("participle") == 0) & (length == features.sizes) & (use["plural_modifier"] < 0.9)
+        has_of = (features.words.kinds[features.forms] == Kind.OF).any(axis=1)
+        is_noun &= (head("participle") == 0) & ~has_of & (use["plural_modifier"] < 0.9)
     is_plain = ~is_proper | (partners(features.head) <= MOST_PROPER_MODIFIERS) & (
         partners(features.modifier) <= MOST_HEADS
     )

@@ -103,13 +103,15 @@ class Words:
         language, lowered, lengths = self.language, self.lowered, to_numpy(pc.utf8_length(self.lowered))
         is_word = matching(lowered, r"^\d*-?\pL") & (lengths > 1) & (lengths <= LONGEST_WORD)
         is_word &= ~matching(lowered, r"_|^www\.|'$|^\d+(st|nd|rd|th|s|e|er|ème)$")
+        is_word |= matching(self.forms, r"^\p{Lu}$")  # as in `T cell` and `vitamin D`
         roles = np.where(is_word & ~self.is_function, Role.CONTENT, Role.OTHER).astype(np.uint8)
-        is_link = among(lowered, language.terms["links"])
+        is_link = among(lowered, language.terms["links"]) | matching(lowered, "^[1-9]$")  # as in `type 2 diabetes`
         roles[is_link] = np.where(language.listed(lowered, "articles"), Role.LINKED_ARTICLE, Role.LINK)[is_link]
         return roles
 
     def _kinds(self) -> Array:
-        language, lowered, is_content = self.language, self.lowered, self.roles == Role.CONTENT
+        language, lowered = self.language, self.lowered
+        is_content = (self.roles == Role.CONTENT) & (to_numpy(pc.utf8_length(lowered)) > 1)
         kinds = np.where(is_content, Kind.WORD, Kind.SYMBOL).astype(np.uint8)
         kinds[is_content & (language.ends_as(lowered, "participle") | language.ends_as(lowered, "gerund"))] = Kind.VERB
         kinds[is_content & language.ends_as(lowered, "adverb")] = Kind.ADVERB

@@ -154,3 +154,10 @@ def test_real_documents(shared, tmp_path, name, least):
     """The network was fitted on these, so this guards against drift, and is no measure of quality."""
     store = dsmstore.extract(tmp_path / "s", shared / "documents" / name, find_terms=True, language=name[:2])
     assert dsmstore.evaluate_terms(shared / f"gold/terms/{name}.tsv", store.terms())["value"][2] > least
+
+
+def test_letters_and_digits_may_be_in_a_term_but_an_initial_ends_none(found):
+    lines = ["The T cell is small.", "She has type 2 diabetes.", "It was John F. Kennedy.", "They lack vitamin D now."]
+    filler = " ".join(f"word{number} and" for number in range(400))
+    stored = words(found("\n".join([*lines * 5, "A risk of type 2 diabetes, a lack of vitamin D, a T cell.", filler])))
+    assert {"t cell", "type 2 diabetes"} <= stored and "john f" not in stored
