@@ -61,4 +61,4 @@ class Terminologies(Handle):
         from dsmstore.surface.terms import stored_terms
 
         with diagnosing(self._folder, self._manifest):
-            return stored_terms(location(self._folder), self._manifest, self._session)
+            return stored_terms(location(self._folder), self._manifest, self._session().resources)

@@ -2,10 +2,13 @@ import itertools
 import textwrap
 
 import pytest
+import wordfreq
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.documents import unwrapping
+from dsmstore.formats.documents.frequencies import zipf_frequencies
 from dsmstore.formats.documents.unwrapping import unwrap, unwrap_each, unwrapped
 
 PARAGRAPH = (
@@ -98,3 +101,10 @@ def test_documents_are_unwrapped_together_as_they_are_alone():
     together = [text.strip() for text in unwrap_each(documents)]
     assert together == [unwrap(text).strip() for text in documents]
     assert together[0] == prose.strip().encode()
+
+
+@pytest.mark.parametrize(("language", "words"), [("en", "the oboe xqzzy"), ("de-CH", "straße und"), ("xx", "the")])
+def test_frequencies_equal_wordfreqs_own(language, words):
+    known = language[:2] in wordfreq.available_languages()
+    expected = [wordfreq.zipf_frequency(word, language[:2]) if known else 0 for word in words.split()]
+    assert zipf_frequencies(to_texts(words.split()), language).tolist() == pytest.approx(expected, abs=0.01)

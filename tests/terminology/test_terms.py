@@ -161,3 +161,36 @@ def test_letters_and_digits_may_be_in_a_term_but_an_initial_ends_none(found):
     filler = " ".join(f"word{number} and" for number in range(400))
     stored = words(found("\n".join([*lines * 5, "A risk of type 2 diabetes, a lack of vitamin D, a T cell.", filler])))
     assert {"t cell", "type 2 diabetes"} <= stored and "john f" not in stored
+
+
+@pytest.mark.parametrize("method", ["invcl", "embedding", "hybrid"])
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("horizontal-axis wind turbine", "HAWT", "HAWTs", "horizontal axis wind turbines"),
+        ("glass fiber", "glass fibre", "glass-fibres"),
+        ("gear box", "gearbox", "gearboxes"),
+    ],
+)
+def test_any_variant_finds_the_term(wind, method, spellings):
+    scores = wind.score([(spelling, "wind turbine") for spelling in spellings], method)[method].to_list()
+    assert scores[0] is not None and scores == scores[:1] * len(scores)
+
+
+def test_a_spelling_that_the_text_lacks_finds_it_too(found):
+    store = found("The tumor was near the center. A tumor has a color.")
+    assert (
+        store.score([("tumour", "colour")], "cosine").row(0)[2]
+        == store.score([("tumor", "color")], "cosine").row(0)[2]
+        > 0
+    )
+
+
+
+def test_sql_has_the_same_terms(wind, zoo, write, tmp_path):
+    for store in (wind, dsmstore.extract(tmp_path / "plain", write(MILL, "a.txt"))):
+        assert store.sql("FROM terms").equals(store.terms())
+    assert "terms" in zoo.sql("SHOW TABLES")["name"]
+    assert zoo.sql("FROM terms", terms={"own": [1]}).rows() == [(1,)]
+    with pytest.raises(dsmstore.DsmError, match="no text"):
+        zoo.sql("FROM terms")

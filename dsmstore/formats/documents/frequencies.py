@@ -1,7 +1,10 @@
 """How common words are in a language at large, from wordfreq's installed lists. Nothing is downloaded."""
 
+import gzip
+import importlib.util
 import itertools
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -26,11 +29,16 @@ def zipf_frequencies(words: pa.Array, language: str) -> Array:
 
 @cache
 def _reference(language: str) -> tuple[pa.Array, Array]:
-    import wordfreq
+    """Importing wordfreq takes longer than reading its list, so the list is read as its format is documented."""
+    import msgpack
 
-    file = wordfreq.available_languages().get(language)
-    bands = wordfreq.read_cBpack(file) if file else [[]]  # band i has the words of frequency 10 ** (-i / 100)
-    content = "\n".join(itertools.chain.from_iterable(bands)).encode()
+    package = importlib.util.find_spec("wordfreq")
+    assert package and package.origin
+    files = (Path(package.origin).with_name("data") / f"{size}_{language}.msgpack.gz" for size in ("large", "small"))
+    file = next(filter(Path.is_file, files), None)
+    # After a header, band i has the words of frequency 10 ** (-i / 100).
+    bands = msgpack.unpackb(gzip.decompress(file.read_bytes()), raw=True)[1:] if file else [[]]
+    content = b"\n".join(itertools.chain.from_iterable(bands))
     whole = from_offsets(np.array([0, len(content)], np.int64), content)
     frequencies = np.repeat(9 - np.arange(len(bands), dtype=np.float32) / 100, list(map(len, bands)))
     return pc.split_pattern(whole, "\n").values.take(to_arrow(np.arange(len(frequencies)))), frequencies
