@@ -20,7 +20,14 @@ if TYPE_CHECKING:
     from dsmstore.engines.duck import Session
     from dsmstore.surface.batches import Batches
 
-COLUMNS = {"term": "VARCHAR", "score": "DOUBLE", "count": "BIGINT", "documents": "BIGINT", "variants": "VARCHAR", "sentence": "VARCHAR"}
+COLUMNS = {
+    "term": "VARCHAR",
+    "score": "DOUBLE",
+    "count": "BIGINT",
+    "documents": "BIGINT",
+    "variants": "VARCHAR",
+    "sentence": "VARCHAR",
+}
 
 
 def stored_terms(folder: Location, manifest: Manifest, resources: Resources) -> pa.Table:

@@ -66,7 +66,7 @@ def pooled_variants(distinct: pl.DataFrame, named: pl.DataFrame, listed: pl.Seri
 def lookup_variants(
     pooled: pl.DataFrame, distinct: pl.DataFrame, named: pl.DataFrame, language: Language
 ) -> pl.DataFrame:
-    """`variant` and `word`: those that were pooled, and the twins in hyphens and spelling that the text lacks."""
+    """`variant` and `word`: those that were pooled, and the spellings without hyphens or by other rules."""
     words = named.select(variant="word", word="word")
     phrases = distinct.filter(pl.col("tokens") > 1).join(named, on="id")
     seen = pl.concat([pooled, words, *(phrases.select(variant=name, word="word") for name in ("lowered", "singular"))])
@@ -74,11 +74,7 @@ def lookup_variants(
     twins = [_respelt(seen, language, backwards) for backwards in (False, True)]
     found = pl.concat([seen, *twins])
     spaced = found.with_columns(pl.col("variant").str.replace_all(r"(\w)-(\w)", "$1 $2"))
-    first_hyphenated = spaced.with_columns(pl.col("variant").str.replace(" ", "-"))
-    hyphenated = spaced.with_columns(pl.col("variant").str.replace_all(" ", "-"))
-    guessed = _one_word_each(
-        pl.concat([*twins, spaced, first_hyphenated, hyphenated]).join(seen, on="variant", how="anti")
-    )
+    guessed = _one_word_each(pl.concat([*twins, spaced]).join(seen, on="variant", how="anti"))
     return pl.concat([seen, guessed]).join(words, on="variant", how="anti").sort("variant")
 
 

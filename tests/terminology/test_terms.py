@@ -157,7 +157,12 @@ def test_real_documents(shared, tmp_path, name, least):
 
 
 def test_letters_and_digits_may_be_in_a_term_but_an_initial_ends_none(found):
-    lines = ["The T cell is small.", "She has type 2 diabetes.", "It was John F. Kennedy.", "They lack vitamin D now."]
+    lines = [
+        "The T cell is small.",
+        "She lives with type 2 diabetes.",
+        "It was John F. Kennedy.",
+        "They lack vitamin D now.",
+    ]
     filler = " ".join(f"word{number} and" for number in range(400))
     stored = words(found("\n".join([*lines * 5, "A risk of type 2 diabetes, a lack of vitamin D, a T cell.", filler])))
     assert {"t cell", "type 2 diabetes"} <= stored and "john f" not in stored
@@ -184,7 +189,6 @@ def test_a_spelling_that_the_text_lacks_finds_it_too(found):
         == store.score([("tumor", "color")], "cosine").row(0)[2]
         > 0
     )
-
 
 
 def test_sql_has_the_same_terms(wind, zoo, write, tmp_path):
