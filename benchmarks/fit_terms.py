@@ -32,7 +32,7 @@ from dsmstore.terminology.pooling import spelling_table
 from dsmstore.terminology.words import Words
 
 LANGUAGES, FIELDS = ("en", "fr"), ("corp", "equi", "wind")
-NETWORKS, UNITS, EPOCHS, L2_PENALTY = 4, 16, 15, 1.0  # the networks' logits are averaged, which makes one wider network
+NETWORKS, UNITS, EPOCHS, L2_PENALTY = 8, 16, 15, 1.0  # the networks' logits are averaged, which makes one wider network
 NEGATIVES_KEPT = 1 / 3
 
 

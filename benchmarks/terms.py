@@ -39,7 +39,7 @@ class Benchmark:
 
     def speed(self):
         wind = [self.documents / "en-wind", self.documents / "en-wind-more"]
-        for folders, peers in ((wind[:1], PEERS), (wind, PEERS[:1]), ([self.medical(0.1)], PEERS[:1])):
+        for folders, peers in ((wind[:1], PEERS), (wind, PEERS[:1]), ([self.medical(0.076)], PEERS[:1])):
             costs = self.race({"ours": self.ours(*folders)} | {name: self.peer(name, *folders) for name in peers})
             words = sum(len(file.read_bytes().split()) for folder in folders for file in folder.iterdir())
             for name in peers:

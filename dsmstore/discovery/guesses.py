@@ -14,6 +14,12 @@ VARIANTS = """
     UNION ALL SELECT term, replace(folded, '-', ' '), 1 FROM spellings WHERE suffix IS NULL
     UNION ALL SELECT term, replace(folded, ' ', '-'), 1 FROM spellings WHERE suffix IS NULL
 """
+# The plural of a variant, such as `gearboxes` for `gear box`, comes after every plain singular.
+SINGULAR_VARIANTS = """
+    SELECT term, coalesce(replace(lower(word), '_', ' '), replace(key, '-', ' ')), distance + {endings}
+    FROM ({singulars}) AS folded_terms
+    LEFT JOIN dsm.variants ON replace(lower(variant), '-', ' ') = replace(key, '-', ' ')
+"""
 # A word with a suffix is a lemma, and one in capitals is an acronym.
 PLURAL = """
     SELECT term, regexp_replace(folded, {ending}, {singular}) AS key, {distance} AS distance
@@ -35,4 +41,6 @@ def guesses(language: Language, has_variants: bool) -> str:
         WHERE term IN (SELECT term FROM spellings WHERE NOT regexp_matches(folded, {never}))
     """
     steps = [VARIANTS] * has_variants + [folded] * bool(plurals)
+    if has_variants and plurals:
+        steps.append(SINGULAR_VARIANTS.format(singulars=folded, endings=len(endings)))
     return " UNION ALL ".join(steps) or scripts("steps")["guesses"].body

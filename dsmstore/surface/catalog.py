@@ -37,6 +37,7 @@ class Catalog:
         for name in self._measures:
             session.define(name, partial(self._measure, name, name))
         session.define("embedding", self._embedding)
+        session.define("terms", self._terms)
         session.define("score_pairs", self._score_pairs)
         session.define("hypernyms", partial(self._search, "hypernym"))
         session.define("hyponyms", partial(self._search, "hyponym"))
@@ -95,6 +96,11 @@ class Catalog:
         self._batches.work["dsm.vector"] = partial(_ask, "vectors", self.reader)
         vector = f"{self._batches.call(self.session, 'dsm.vector', 'FLOAT[]', 'u')}::{self.reader.embedding.array_type}"
         return f"CREATE MACRO embedding(u) AS {vector}, (u, v) AS {self._score('embedding', 'embedding')}"
+
+    def _terms(self) -> str:
+        from dsmstore.surface.terms import terms_view
+
+        return terms_view(self.reader, self.session, self._batches)
 
     def _score_pairs(self) -> str:
         self._batches.work["dsm.pairs"] = partial(_ask, "scores", self.reader, list(LENCI_BENOTTO))

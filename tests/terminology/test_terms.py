@@ -195,6 +195,6 @@ def test_sql_has_the_same_terms(wind, zoo, write, tmp_path):
     for store in (wind, dsmstore.extract(tmp_path / "plain", write(MILL, "a.txt"))):
         assert store.sql("FROM terms").equals(store.terms())
     assert "terms" in zoo.sql("SHOW TABLES")["name"]
-    assert zoo.sql("FROM terms", terms={"own": [1]}).rows() == [(1,)]
+    assert zoo.sql("FROM terms", terms=pl.DataFrame({"own": [1]})).rows() == [(1,)]
     with pytest.raises(dsmstore.DsmError, match="no text"):
         zoo.sql("FROM terms")
