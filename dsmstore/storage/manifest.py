@@ -102,6 +102,7 @@ class Manifest:
     terms: dict[str, File] = field(default_factory=dict)  # for all sources: `listed`, found `terms`, `variants`
     decisions: File | None = None  # a reviewer's, which cannot be remade
     retired: dict[str, float] = field(default_factory=dict)  # path -> when a commit stopped using it
+    format: int = field(default=FORMAT, compare=False)  # that it was read in
 
     def space(self, name: str) -> Space:
         if name not in self.spaces:
@@ -144,6 +145,7 @@ class Manifest:
     def to_json(self) -> bytes:
         # A file's name need not be Unicode, and JSON must be.
         fields = json.loads(json.dumps(asdict(self), ensure_ascii=False).encode(errors="replace"))
+        del fields["format"]
         whole = {"dsmstore_format": FORMAT, "checksum": _digest(fields), **fields}
         return json.dumps(whole, indent=1, ensure_ascii=False).encode() + b"\n"
 
@@ -164,7 +166,7 @@ def read_manifest(folder: Location) -> Manifest:
             raise StoreError(f"{folder} has format {version}, and this release reads up to {FORMAT}. Upgrade dsmstore.")
         if version < 1 or fields.pop("checksum") != _digest(fields):
             raise ValueError("it does not match its checksum")
-        return _complete(load(Manifest, fields))
+        return _complete(load(Manifest, fields | {"format": version}))
     except OSError as error:
         raise StoreError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:

@@ -33,6 +33,11 @@ def stale_warning(manifest: Manifest, name: str) -> str | None:
     return cause and f"The embedding {name} is out of date: {cause} since it was made. Make it again, or drop it."
 
 
+def derives_from(recipe: Mapping[str, Any], kind: str) -> bool:
+    """Whether an embedding, or one that it started from, was made from the store's "text" or from a "space"."""
+    return bool(recipe) and (bool(_record(recipe, kind)) or derives_from(_record(recipe, "init"), kind))
+
+
 def with_isa_digests(manifest: Manifest) -> dict[str, Embedding]:
     """Format 1 did not record which of its is-a pairs an embedding had used. They are taken to be the present ones."""
     embeddings = dict(manifest.embeddings)

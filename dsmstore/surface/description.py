@@ -5,7 +5,7 @@ from typing import Any
 
 from dsmstore.engines.duck import Rows, Session
 from dsmstore.reporting import counted
-from dsmstore.storage.manifest import DEFAULT_SPACE, FORMAT, File, Manifest, Recipe, Source
+from dsmstore.storage.manifest import DEFAULT_SPACE, File, Manifest, Recipe, Source
 from dsmstore.storage.staleness import out_of_date
 
 
@@ -14,7 +14,7 @@ def info(session: Session, name: str, manifest: Manifest) -> Rows:
     files = manifest.space(DEFAULT_SPACE).files
     sizes = ", ".join(f"{files[role].rows:,} {role}" for role in ("words", "links", "contexts"))
     rows: list[tuple[Any, ...]] = [
-        ("store", name, manifest.tuples, _bytes(manifest.files()), f"{sizes}; format {FORMAT}")
+        ("store", name, manifest.tuples, _bytes(manifest.files()), f"{sizes}; format {manifest.format}")
     ]
     for source in manifest.sources:
         tuples = source.files["tuples"].rows if "tuples" in source.files else None

@@ -53,6 +53,8 @@ class Admission(Generic[Given]):
             files = {Held(place, entry) for entry in self._inventory.entries[place]}
             self.known += [source] if files & self._named else []
             self.unnamed += [source] if files - self._named - self._dropped else []
+        # With a damaged list of files, any of these might be among them.
+        self._revision.transaction.checked(one.files["files"] for one in self._revision.sources if "files" in one.files)
         self._report([one for one in self._passed.values() if id(one) not in new])
         return [one for one in given if id(one) in new]
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.corpus.conllu import read_parse
+from dsmstore.corpus.conllu import Parse, read_parse
 from dsmstore.corpus.dependencies import OCCURRENCES
 from dsmstore.corpus.lexicon import Variants
 from dsmstore.corpus.parsed import Findings, ParseReader
@@ -17,7 +17,7 @@ from dsmstore.corpus.patterns import STATEMENTS, Patterns, PlainPatterns
 from dsmstore.corpus.reader import Corpus
 from dsmstore.corpus.terms import load_terms
 from dsmstore.corpus.tokenised import Part, Tokenised
-from dsmstore.corpus.tokens import normalised
+from dsmstore.corpus.tokens import are_words, normalised
 from dsmstore.formats.arrays import to_arrow, to_numpy, to_table
 from dsmstore.formats.documents.blocks import Block, block_bytes
 from dsmstore.formats.inputs.tuples import TupleBatch
@@ -50,6 +50,7 @@ class Reader:
     def __init__(self, text: Tokenised, terms: pa.Array, lower: bool, fold: bool, variants: Variants | None) -> None:
         self._text, self._terms, self._lower, self._fold, self._variants = text, terms, lower, fold, variants
         self._parse_readers: dict[tuple[bool, bool], ParseReader] = {}
+        self._lemmas: list[pa.Table] = []
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -68,6 +69,8 @@ class Reader:
 
         def read(block: Block) -> Findings:
             occurrences, found = self._parse_readers[key].read(parse := read_parse(block))
+            if dependencies:
+                self._lemmas.append(_lemmas_of(parse))
             if found is None:
                 return Findings(occurrences, None)
             sentences = np.searchsorted(np.flatnonzero(parse.begins), to_numpy(found["at"]), "right") - 1
@@ -80,7 +83,8 @@ class Reader:
         lexicon = self.corpus.lexicon
         words = pc.utf8_lower(lexicon.entries.take(to_arrow(lexicon.of_form)))
         kept = to_arrow(to_numpy(pc.not_equal(words, lexicon.lowered)) | lexicon.is_name)
-        return to_table(word=words.filter(kept), form=normalised(lexicon.forms.filter(kept), lower=False))
+        plain = to_table(word=words.filter(kept), form=normalised(lexicon.forms.filter(kept), lower=False))
+        return pa.concat_tables([plain, *(rows.cast(plain.schema) for rows in self._lemmas)])
 
     @cached_property
     def _patterns(self) -> Patterns:
@@ -89,6 +93,14 @@ class Reader:
     @cached_property
     def _plain_patterns(self) -> PlainPatterns:
         return PlainPatterns(self.corpus, self._patterns, self._text.resources)
+
+
+def _lemmas_of(parse: Parse) -> pa.Table:
+    """Those that differ from their forms."""
+    lemmas, forms = normalised(parse.lemmas), normalised(parse.forms, lower=False)
+    return to_table(word=lemmas, form=forms).filter(
+        to_arrow(are_words(lemmas) & to_numpy(pc.not_equal(lemmas, pc.utf8_lower(forms))))
+    )
 
 
 class Derivation:

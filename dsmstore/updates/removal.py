@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -29,11 +30,15 @@ def remove(folder: Path, session: Session, *names: str) -> None:
         removal.apply()
         has_text = [source for source in revision.sources if source.keeps_text]
         lost_text = has_text != [source for source in old.sources if source.keeps_text]
+        erase = None
         if lost_text or revision.terms != old.terms:
             from dsmstore.updates.derivation import Derivation
+            from dsmstore.updates.erasure import erase_words
 
-            Derivation(revision).update()
-        revision.commit(erases=lost_text)
+            (derivation := Derivation(revision)).update()
+            if lost_text:
+                erase = partial(erase_words, revision, [corpus.words for corpus in derivation.corpora()])
+        revision.commit(erase=erase)
     outcome = "erases its text from the disk" if lost_text else "frees the space"
     log.info(f"Removed {listed(names)}. `dsmstore vacuum` {outcome}.")
 

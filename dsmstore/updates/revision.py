@@ -1,9 +1,11 @@
 """A store's next version, while it is being put together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+
+import pyarrow as pa
 
 from dsmstore.embeddings.stored import usual_embedding
 from dsmstore.engines.duck import Session
@@ -56,12 +58,17 @@ class Revision:
         self._write_tuples()
         return replace(self.transaction.manifest, sources=self.sources, text=self.text, derived={}).tuple_files()
 
-    def commit(self, rebuild: Iterable[str] = (), derive: bool = False, erases: bool = False) -> None:
-        """`rebuild` names spaces to make afresh, and `derive` does that for the tables in `derived`."""
+    def commit(
+        self, rebuild: Iterable[str] = (), derive: bool = False, erase: Callable[[pa.Array], None] | None = None
+    ) -> None:
+        """`rebuild` names spaces to make afresh, and `derive` does that for the tables in `derived`.
+
+        Where text is removed, `erase` gets the words that the tuples still have, and may change `embeddings`.
+        """
         old = self.transaction.manifest
         new = replace(old, sources=self.sources, text=self.text, embeddings=self.embeddings, terms=self.terms)
         changed = derive or self._unwritten is not None or new.tuple_files() != old.tuple_files()
-        changed |= new.sentence_files() != old.sentence_files()
+        changed |= erase is not None or new.sentence_files() != old.sentence_files()
         alone = self._unwritten[1] if self._unwritten and not replace(new, derived={}).tuple_files() else None
         if alone is None:
             self._write_tuples()
@@ -81,6 +88,8 @@ class Revision:
                     isa = build_isa(self.transaction, self.session, tuples, new.sentence_files())
                     new = replace(new, derived=new.derived | isa)
                 built = {one: build_space(self.transaction, self.session, tuples, self.recipes[one]) for one in stale}
+            if erase:
+                erase(tuples.words)
             spaces = kept | built
             new = replace(new, tuples=len(tuples), spaces={name: spaces[name] for name in self.recipes})
         if derive or not old.hybrid or _read_by_hybrid(new) != _read_by_hybrid(old):
@@ -88,7 +97,7 @@ class Revision:
 
             new = replace(new, hybrid=write_index(self.transaction, self.session, new))
         if new != old or stale or self.transaction.mends(new):
-            self.transaction.commit(new, erases)
+            self.transaction.commit(new, erases=erase is not None)
         _report(old, new, stale)
 
     def _shared_forms(self, forms: list[File]) -> dict[str, File]:

@@ -15,7 +15,9 @@ INPUTS = {
     "more.tsv": "emu-n\tsbj\trun-v\t2\nlion-n\tsbj\teat-v\t1\nnot a tuple\n",
     "more.txt": TEXT * 5 + "Birds such as emus run.\n",
     "second.vec": "lion 2 0\nemu 1 3\n",
+    "terms.txt": "eat meat\n",
 }
+INPUTS["copy.tsv"] = INPUTS["zoo.tsv"]
 
 
 @pytest.fixture(scope="session")

@@ -26,7 +26,10 @@ from dsmstore.cli.app import app, main
 
 SIGNALS = {"kill": signal.SIGKILL, "interrupt": signal.SIGINT}
 EVENTS = ("open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "shutil.rmtree")
-PRELOADED = "embeddings.svd embeddings.taxonomy updates.extraction updates.repair updates.training"
+PRELOADED = """
+embeddings.svd embeddings.taxonomy terminology.finding discovery.hybrid.indexing
+updates.building updates.erasure updates.removal updates.repair updates.sources
+"""
 
 
 class Outcome(NamedTuple):

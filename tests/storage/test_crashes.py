@@ -18,14 +18,21 @@ from dsmstore.cli.app import app
 from dsmstore.storage.manifest import fault, read_manifest, table_files
 from tests.storage.conftest import INPUTS
 from tests.storage.faults import Saboteur
+from tests.storage.test_format1 import FROZEN
 
 COMMANDS = {
     "first ingest": "ingest STORE zoo.tsv",
     "ingest": "ingest STORE more.tsv --skip-bad-rows",
     "extract": "extract STORE more.txt",
+    "upgrade": "extract STORE more.txt --contexts none",
+    "replace": "extract STORE text.txt --window 3 --replace",
+    "append": "ingest STORE copy.tsv --append",
+    "terms": "extract STORE --terms terms.txt",
+    "build": "build STORE more.txt",
+    "erase": "remove STORE text.txt",
     "space": "space STORE default --weighting ppmi",
     "remove": "remove STORE zoo.tsv",
-    "train": "train STORE text.txt --dimensions 16 --epochs 1",
+    "train": "train STORE --dimensions 16 --epochs 1",
     "import": "vectors import STORE second.vec",
     "svd": "vectors svd STORE --dimensions 2",
     "retrofit": "vectors retrofit STORE",
@@ -66,7 +73,7 @@ class Trial:
     def reset(self):
         shutil.rmtree(self.store, ignore_errors=True)
         if self.name != "first ingest":
-            shutil.copytree(self.inputs / "store", self.store)
+            shutil.copytree(FROZEN / "store" if self.name == "upgrade" else self.inputs / "store", self.store)
         if self.name == "rebuild":
             (self.store / read_manifest(self.store).spaces["default"].files["weights"].path).write_text("damaged")
 
@@ -98,7 +105,9 @@ class Trial:
             return
         self.finished.add(left)
         again = CliRunner().invoke(app, self.arguments, catch_exceptions=False)
-        assert again.exit_code == (2 if self.name == "remove" and state == self.new else 0), f"{case} {again.output}"
+        assert again.exit_code == (2 if self.arguments[0] == "remove" and state == self.new else 0), (
+            f"{case} {again.output}"
+        )
         assert self.state() == self.new, case
         assert {path.name for path in self.store.iterdir()} == {".dsmstore-lock", "manifest.json", "tables"}, case
         if self.name == "vacuum":

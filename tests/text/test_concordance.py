@@ -5,6 +5,7 @@ import pytest
 
 import dsmstore
 from dsmstore.text import concordance, sentences
+from tests.corpus.samples import conllu
 
 TEXT = """\
 Lions roar at a lion's cub. A dandelion is no LION.
@@ -63,6 +64,20 @@ def test_it_equals_a_scan_and_reads_only_the_row_groups_with_the_word(tmp_path, 
         lines = ["".join(row[1:]) for row in store.concordance(word).rows()]
         assert lines == [line for line in text.splitlines() for _ in re.findall(rf"\b{word}\b", line)]
         assert len(read) <= len(lines)
+
+
+def test_a_parse_gives_the_forms_of_a_lemma(tmp_path, write):
+    store = dsmstore.extract(tmp_path / "s", write(conllu("Mice/mouse/NOUN/2/nsubj ran/run/VERB/0/root"), "a.conllu"))
+    assert store.concordance("run-v").rows() == [(str(tmp_path / "a.conllu"), "Mice ", "ran", "")]
+
+
+def test_a_variant_finds_its_term(tmp_path, write):
+    text = "A horizontal-axis wind turbine (HAWT) turns. The HAWT hums. Two horizontal-axis wind turbines stand.\n"
+    store = dsmstore.extract(tmp_path / "s", write(text * 3, "a.txt"), find_terms=True)
+    for word in ("hawt", "horizontal-axis wind turbine"):
+        assert store.concordance(word)["word"].str.to_lowercase().str.strip_suffix("s").to_list() == 3 * [
+            *("horizontal-axis wind turbine", "hawt", "hawt", "horizontal-axis wind turbine")
+        ]
 
 
 def test_a_store_without_text_says_so(zoo):

@@ -139,6 +139,9 @@ def test_remove_and_vacuum_erase_a_document(parts, write, name):
     pl.DataFrame(rows).write_ndjson("rows.jsonl")
     store = dsmstore.extract("s", "docs", "rows.jsonl")
     store.extract(parts[1])  # leaves earlier tables behind
+    store.extract(find_terms=True)
+    store.train(dimensions=4, min_count=1)
+    store.svd(dimensions=2)
     assert anywhere_in(store.path, "zorblat")
     store.remove(name)
     store.vacuum()
