@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import dsmstore
 from dsmstore.formats.tables import delimited
-from dsmstore.formats.tables import reader as tables
+from dsmstore.formats.tables import table as tables
 from dsmstore.formats.tables.layout import Layout
 from dsmstore.formats.tables.regular import split_regular
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsmstore.formats.tables import reader as tables
+from dsmstore.formats.tables import table as tables
 from dsmstore.tuples import sorting
 from dsmstore.tuples.order import cut, order_by
 from tests.oracle import MEASURES

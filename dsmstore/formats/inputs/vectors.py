@@ -18,8 +18,9 @@ from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.formats.files.streams import NAME_THE_ENCODING, TextStream, check_lines, extension
 from dsmstore.formats.tables import cells
 from dsmstore.formats.tables.chunks import BadRow, Chunk
+from dsmstore.formats.tables.columnar import ArrowTable
 from dsmstore.formats.tables.notation import PLAIN
-from dsmstore.formats.tables.reader import EXTENSIONS, ArrowTable, Table
+from dsmstore.formats.tables.reader import EXTENSIONS, Table
 from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
 

@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from dsmstore.formats.files.streams import LONGEST_LINE
 from dsmstore.formats.tables.chunks import BadRow, Chunk
 from dsmstore.formats.tables.layout import SEPARATORS, Layout, split_count
 from dsmstore.formats.tables.regular import split_regular
@@ -86,7 +85,7 @@ def _split(block: bytes, layout: Layout) -> Chunk:
     names = [str(column) for column in range(layout.width)]
     table = pyarrow.csv.read_csv(
         pa.py_buffer(block),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=LONGEST_LINE),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=layout.longest_line),
         pyarrow.csv.ParseOptions(
             delimiter=layout.delimiter,
             quote_char='"' if layout.quoted else False,

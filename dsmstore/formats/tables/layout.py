@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from dsmstore.formats.files.streams import LONGEST_LINE
+
 IsHeader = Callable[[Sequence[str]], bool]
 
 DELIMITERS = {"tsv": "\t", "csv": ";,|", "space": " "}
@@ -27,6 +29,7 @@ class Layout:
     skip: int  # lines before the first row
     sample: list[list[str]]  # the first rows that have the right width
     counts_first: bool = False  # each line starts with a padded count and a space, as `uniq -c` writes
+    longest_line: int = LONGEST_LINE
 
     @property
     def is_open_ended(self) -> bool:

@@ -1,13 +1,47 @@
-"""The sheet of an Excel workbook, as columns of text."""
+"""A sheet of an Excel workbook as a table."""
+
+import hashlib
+from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.errors import EmptyInputError, InputError
+from dsmstore.formats.files.s3 import Location
+from dsmstore.formats.files.streams import reading
+from dsmstore.formats.tables.chunks import Chunk
+from dsmstore.formats.tables.layout import lay_out
+from dsmstore.formats.tables.table import SAMPLE_ROWS, Shape, Table
 from dsmstore.reporting import log
+from dsmstore.resources import Resources
 
 
-def read_sheet(content: bytes, name: str) -> tuple[str, pa.Table]:
+class SheetTable(Table):
+    """A workbook's sheet. Its header is found as a text table's is, and its lines are the rows that Excel shows."""
+
+    def __init__(self, path: Location, shape: Shape, resources: Resources) -> None:
+        super().__init__(str(path), resources)
+        with reading(self.name):
+            self._content = path.read_bytes()
+        sheet, cells = _read_sheet(self._content, self.name)
+        first = [[cell.strip() for cell in row.values()] for row in cells.slice(0, SAMPLE_ROWS).to_pylist()]
+        layout = lay_out(first, shape.is_header, shape.widths)
+        self.header, self.width, self.sample = layout.header, cells.num_columns, layout.sample
+        self.skip, self.is_text = layout.skip, True
+        self._cells = _with_fractions(cells, self._content, sheet, self.skip)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self._content).hexdigest()
+
+    def _pieces(self) -> Iterator[pa.Table]:
+        return filter(len, [self._cells])
+
+    def _chunk(self, piece: pa.Table) -> Chunk:
+        return Chunk(piece, len(piece))
+
+
+def _read_sheet(content: bytes, name: str) -> tuple[str, pa.Table]:
     """The name and cells of the first visible sheet that is not empty, from its row 1 on."""
     import fastexcel
 
@@ -28,7 +62,7 @@ def read_sheet(content: bytes, name: str) -> tuple[str, pa.Table]:
     return filled[0].name, pa.Table.from_arrays([column.fill_null("") for column in table.columns], table.column_names)
 
 
-def with_fractions(cells: pa.Table, content: bytes, sheet: str, skip: int) -> pa.Table:
+def _with_fractions(cells: pa.Table, content: bytes, sheet: str, skip: int) -> pa.Table:
     """The cells below row `skip`. A column of numbers with fractions stays numbers, since text would round them."""
     import fastexcel
 
