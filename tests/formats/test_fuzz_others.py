@@ -136,5 +136,5 @@ def test_documents_may_hold_line_breaks_and_whole_books(write, delimiter):
 
 @pytest.mark.parametrize("row", ['3,"never closed\n4,more\n', "3,a comma, with no quotes\n"])
 def test_a_broken_document_is_named(write, row):
-    with pytest.raises(InputError, match="line 4: the row is not CSV"):
+    with pytest.raises(InputError, match=r"line 4: (a quote is not closed|the row has 3 fields)"):
         documents(write(f'id,text\n1,"two\nlines"\n{row}', "a.csv"))

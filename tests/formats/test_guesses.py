@@ -217,3 +217,19 @@ def test_a_profile_whose_role_would_be_ignored_is_refused(write, monkeypatch):
         monkeypatch.setattr(f"pyarrow.fs.{name}", lambda *_, **__: pytest.fail("no client may be made"))
     with pytest.raises(UsageError, match=r"role_arn.*export-credentials --profile work"):
         tuples("s3://bucket/tuples.tsv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'id,text\n1,"Tin is a metal, they say.\n\nThe ""oboe"" is an instrument."\n',
+        'Our documents\n\nid,Text\n1,"Tin is a metal, they say."\n2,"The ""oboe"" is an instrument."',
+        'sep=;\r\nid;text\r\n1;Tin is a metal, they say.\r\n2;"The ""oboe"" is an instrument."\r\n',
+        'Our documents\ntext\n"Tin is a metal, they say."\n"The ""oboe"" is an instrument."\n',
+        'sep=,\nprose\n"Tin is a metal, they say."\n"The ""oboe"" is an instrument."\n',
+        'id\ttext\n1\t"Tin is a metal, they say.\n\nThe ""oboe"" is an instrument."\n',
+    ],
+)
+def test_a_csv_corpus_may_have_a_title(tmp_path, write, text):
+    store = dsmstore.extract(tmp_path / "store", write(text, "corpus.csv"))
+    assert store.sql("FROM text")["sentence"].to_list() == ["Tin is a metal, they say.", 'The "oboe" is an instrument.']

@@ -9,11 +9,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dsmstore.errors import InputError, unknown_choice
+from dsmstore.errors import EmptyInputError, InputError, unknown_choice
 from dsmstore.formats.documents import readers
 from dsmstore.formats.documents.blocks import LEAST_BYTES, MOST_BYTES, Block, Document, with_whole_lines
 from dsmstore.formats.documents.conllu_plus import declared_columns, standard_columns
-from dsmstore.formats.documents.csv_rows import LONGEST_DOCUMENT, read_rows
 from dsmstore.formats.documents.unwrapping import PIECE_BYTES, unwrapped
 from dsmstore.formats.files.identity import as_unicode, content_digest, resolved_path
 from dsmstore.formats.files.streams import STANDARD_INPUT, TextStream, check_utf8, expand, extension
@@ -25,6 +24,7 @@ from dsmstore.resources import Resources
 
 FORMATS = ("text", "conllu", *readers.DOCUMENT_FORMATS, "jsonl", "parquet", "arrow", "csv", "tsv")
 BY_EXTENSION = EXTENSIONS | dict.fromkeys((".conllu", ".conll", ".conllup"), "conllu") | {".csv": "csv"}
+LONGEST_DOCUMENT = 64 << 20  # bytes, in CSV or JSON Lines
 TEXT_COLUMNS = ("text", "content", "body", "sentence", "document", "abstract")
 NAME_COLUMNS = ("document", "title", "name", "id", "url")
 # Any of the first lines will do, so that a parse with a broken first line is refused, and not read as prose.
@@ -107,7 +107,7 @@ class CorpusInput:
         try:
             next(self.blocks(), None)
         except InputError as error:
-            if isinstance(error, NoTextColumn) or extension(self._source) == ".json":
+            if isinstance(error, NoTextColumn | EmptyInputError) or extension(self._source) == ".json":
                 return False
             raise
         return True
@@ -123,7 +123,7 @@ class CorpusInput:
             return self._named(readers.read_document(self._source, format, None, self.reading.language))
         if format in (None, "text", "conllu", *readers.DOCUMENT_FORMATS):
             return self._stream(format, size)
-        return self._csv() if format == "csv" else self._table(format)
+        return self._table(format)
 
     def _read_aside(self, path: Path) -> Iterator[Block]:
         with path.open("rb") as file:
@@ -200,14 +200,13 @@ class CorpusInput:
             )
         return next((keys.index(name) for name in NAME_COLUMNS if name in keys and name != keys[text]), None), text
 
-    def _csv(self) -> Iterator[Block]:
-        rows = read_rows(stream := TextStream(self._source, self.reading.encoding))
-        title, text = self._columns(next(rows, []))
-        yield from self._rows((None if title is None else row[title][:LONGEST_TITLE], row[text]) for row in rows)
-        self._digest = stream.digest
-
     def _table(self, format: str | None) -> Iterator[Block]:
-        shape = Shape(lambda _: True, (1,), longest_object=LONGEST_DOCUMENT)
+        names = {column_key(self.reading.column)} if self.reading.column else set(TEXT_COLUMNS)
+
+        def is_header(row: Sequence[str]) -> bool:
+            return not names.isdisjoint(map(column_key, row))
+
+        shape = Shape(is_header, (1,), ",;\t|", LONGEST_DOCUMENT, multiline=format == "csv", has_header=True)
         table = open_table(self._source, shape, self._resources, format, self.reading.encoding)
         title, text = self._columns(table.header or [])
 

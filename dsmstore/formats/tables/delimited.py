@@ -107,7 +107,7 @@ def _split_around_open_quotes(block: bytes, layout: Layout) -> Chunk:
     for number in broken:
         lines[number - 1] = b""
     chunk = _split(b"\n".join([*lines, b""]), layout)
-    cause = "a quote is not closed on its line"
-    cure = 'Keep each row on one line, and write a quote in a word as "" inside quotes'
+    cause = "a quote is not closed"
+    cure = 'Close it, keep each word on one line, and write a quote inside quotes as ""'
     chunk.bad += [BadRow(number, cause, cure, line.decode()) for number, line in broken.items()]
     return chunk

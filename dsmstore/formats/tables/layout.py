@@ -119,7 +119,7 @@ def _is_title(above: list[list[str]], header: list[str]) -> bool:
     text = " ".join(cell for row in above for cell in row).strip()
     is_set_apart = not any(above[-1]) or bool(re.search(r"[:#]|^sep=|\b\d{4}\b", text))
     # A list may well hold `word` or `name`, and hardly ever `term` right after its start.
-    is_worded = column_key("".join(header)) in ("term", "terms") and (" " in text or not text.islower())
+    is_worded = column_key("".join(header)) in ("term", "terms", "text") and (" " in text or not text.islower())
     return sum(map(any, above)) <= 3 and (is_set_apart or is_worded)
 
 

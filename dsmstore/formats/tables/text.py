@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dsmstore.errors import EmptyInputError, InputError
@@ -10,7 +10,7 @@ from dsmstore.formats.files.streams import LONGEST_LINE, TextStream, check_text,
 from dsmstore.formats.tables.chunks import Chunk
 from dsmstore.formats.tables.delimited import FOLD, fold_lines, split_block, unfolded
 from dsmstore.formats.tables.json_lines import keys_of, split_objects
-from dsmstore.formats.tables.layout import DELIMITERS, find_layout
+from dsmstore.formats.tables.layout import DELIMITERS, NAMES_THE_SEPARATOR, find_layout
 from dsmstore.formats.tables.table import BLOCK_BYTES, SAMPLE_ROWS, Shape, Table, sample_of
 from dsmstore.resources import Resources
 
@@ -49,8 +49,9 @@ class TextTable(Table):
             delimiters = DELIMITERS[format] if format and not self._is_folded else shape.delimiters
             layout = find_layout(lines, delimiters, shape.is_header, shape.widths)
             if shape.has_header and layout.header is None:
-                layout = find_layout(lines, delimiters, lambda _: True, shape.widths)
-            self._layout = replace(layout, longest_line=stream.longest_line)
+                layout = find_layout(lines, delimiters, _is_not_the_separator_line, shape.widths)
+            quoted = layout.quoted or (self._is_folded and shape.has_header)  # with tabs too, since it holds prose
+            self._layout = replace(layout, quoted=quoted, longest_line=stream.longest_line)
             self.header, self.width, self.sample = layout.header, layout.width, layout.sample
             self.skip, self.is_text = layout.skip, True
             self.delimiter, self.counts_first = layout.delimiter, layout.counts_first
@@ -78,3 +79,7 @@ class TextTable(Table):
         if width > MOST_FIELDS:
             cause = f"its rows have {width:,} fields, and {MOST_FIELDS:,} is the most"
             raise InputError(self.name, cause, "Check that the file has one row on each line")
+
+
+def _is_not_the_separator_line(row: Sequence[str]) -> bool:
+    return not NAMES_THE_SEPARATOR.fullmatch("".join(row))
