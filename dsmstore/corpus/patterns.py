@@ -92,7 +92,7 @@ class Patterns:
         # The head is in the singular, and so is what agrees with it. A name, and what follows `of`, stay as written.
         agrees = head_first | (places == stop[owners] - 1) | np.append(own[1:] & g.OF > 0, False)
         as_word = agrees & (ofs[1:] == ofs[bounds[owners]]) & (own & g.NAME == 0)
-        as_name = (own & (g.NAME | g.PLURAL) == g.NAME | g.PLURAL) & (stop - start == 1)[owners]
+        as_name = (own & g.NAME > 0) & (stop - start == 1)[owners]
         forms = to_arrow(passage.forms[places])
         tokens = pc.if_else(to_arrow(as_word), spellings.words.take(forms), spellings.inner.take(forms))
         tokens = pc.if_else(to_arrow(as_name), spellings.names.take(forms), tokens)

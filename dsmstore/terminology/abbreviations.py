@@ -22,8 +22,9 @@ from dsmstore.terminology.words import Role, Words
 LONGEST_DEFINITION = 9  # tokens
 SHAPE = r"^\p{Ll}?\p{Lu}[\pL\d.-]{0,6}\p{Lu}[\d.]?s?$"
 MAJORITY = 0.7  # of an abbreviation's definitions must agree, and of its word's uses must be in capitals
-# In a large corpus, one definition does not speak for any number of uses. This limit falls as the least count rises.
+# In a large corpus, one definition does not speak for any number of uses. These fall as the least count rises.
 USES_FOR_EACH_LONG_FORM = 400
+USES_FOR_EACH_DEFINITION = 200  # for two letters, which stand for many things
 
 
 class Abbreviation(NamedTuple):
@@ -61,9 +62,13 @@ def find_abbreviations(text: Tokenised, words: Words, candidates: Candidates) ->
     agreed = ordered.filter(pl.col("agreeing") >= MAJORITY * count.sum().over("short")).unique("short", keep="first")
     found = []
     for place, short, long, agreeing in agreed.sort("short").select("index", "short", "long", "agreeing").iter_rows():
-        long_uses = candidates.counts[long] if long >= 0 else agreeing
-        if long != short and candidates.counts[short] * candidates.least <= USES_FOR_EACH_LONG_FORM * long_uses:
-            found.append(Abbreviation(short, long, definitions[place][1], agreeing))
+        short_form, long_form, _ = definitions[place]
+        if len(words.forms[short_form].as_py().removesuffix("s")) <= 2:
+            most_uses = USES_FOR_EACH_DEFINITION * agreeing
+        else:
+            most_uses = USES_FOR_EACH_LONG_FORM * (candidates.counts[long] if long >= 0 else agreeing)
+        if long != short and candidates.counts[short] * candidates.least <= most_uses:
+            found.append(Abbreviation(short, long, long_form, agreeing))
     return found
 
 

@@ -60,7 +60,11 @@ def pooled_variants(distinct: pl.DataFrame, named: pl.DataFrame, listed: pl.Seri
     others = pairs.filter(~is_the_word.any().over("id", "singular"))
     others = others.filter(~pl.col("lowered").is_in(listed.str.to_lowercase().implode()).any().over("id", "singular"))
     columns = ["lowered", "singular"] if lower else ["written"]
-    return _one_word_each(pl.concat(others.select(variant=pl.col(name), word="word") for name in columns))
+    variants = pl.concat(others.select("id", "word", variant=name) for name in columns)
+    # The store has no case: `ALPs` may be a variant, but `alps` is mostly something else.
+    owners = distinct.sort("count", "id").unique("lowered", keep="last").select("lowered", owner="id")
+    variants = variants.join(owners, left_on=pl.col("variant").str.to_lowercase(), right_on="lowered", how="left")
+    return _one_word_each(variants.filter(pl.col("owner").fill_null(pl.col("id")) == pl.col("id")))
 
 
 def lookup_variants(

@@ -15,47 +15,53 @@ MOST_AS_VERB = 0.2  # the share of its head's uses that look like a verb's
 LEAST_PMI = 5.0  # bits, between its words
 LEAST_SHARE = 0.04  # of the uses of its rarest word
 # `American actor` is no set phrase: `actor` goes with many names, and `American` with many nouns.
-MOST_PROPER_MODIFIERS, MOST_HEADS = 3, 60
+MOST_NAMES, MOST_NOUNS = 3, 60
 
 
 def are_units(features: Features, scores: Array) -> Array:
     """Of each candidate. A general corpus has no field, so its phrases are judged by how they hold together."""
     use, counts, neighbours = features.use, features.counts, features.candidates.neighbours
-    heads, modifiers = (features.place[features.forms[:, column]] for column in (features.head, features.modifier))
-
-    def head(*names: str) -> Array:
-        return np.asarray(np.sum([features.word[name] for name in names], axis=0)[heads])
-
-    def modifier(*names: str) -> Array:
-        return np.asarray(np.sum([features.word[name] for name in names], axis=0)[modifiers])
-
-    def partners(column: int) -> Array:
-        """In how many phrases of a name and a common noun each candidate's word has this place."""
-        rows = features.rows[features.forms[:, column]]
-        return np.bincount(rows, is_proper)[rows]
-
-    is_proper = use["mixed_case"] > 0.5
     freedom = neighbours[:, :, : Kind.NAME].sum(axis=2).min(axis=1) / counts
+    in_longer_names = neighbours[:, :, Kind.NAME].max(axis=1) / counts > 1 - LEAST_FREEDOM
+    ends_in_particle = features.words.language.listed(features.words.lowered, "particles")[features.forms[:, -1]]
     is_whole = (features.sizes > 1) & (np.maximum(use["left_nested"], use["right_nested"]) <= MOST_NESTED)
-    is_whole &= ~features.are_initials()
+    is_whole &= ~(features.are_initials() | ends_in_particle | features.are_names() & in_longer_names)
     is_term = (scores >= LEAST_SCORE) & (counts >= LEAST_COUNT_OF_A_TERM) & (freedom > 0)
+    is_set_phrase = features.are_names() | _are_noun_phrases(features) & (freedom >= LEAST_FREEDOM)
+    return np.asarray(is_whole & ~_are_formulas(features) & (is_term | is_set_phrase & _hold_together(features)))
 
+
+def _hold_together(features: Features) -> Array:
+    counts, tokens = features.counts, features.tokens
     of_words = np.where(features.is_content, counts[features.rows[features.forms]], np.nan)
-    length = features.is_content.sum(axis=1)
-    pmi = np.log2(counts / features.tokens) - np.nansum(np.log2(of_words / features.tokens), axis=1)
-    holds = (pmi >= LEAST_PMI * (length - 1)) & (counts >= LEAST_SHARE * np.nanmin(of_words, axis=1))
-    holds &= counts >= LEAST_COUNT_OF_A_SET_PHRASE
+    pmi = np.log2(counts / tokens) - np.nansum(np.log2(of_words / tokens), axis=1)
+    is_bound = pmi >= LEAST_PMI * (features.is_content.sum(axis=1) - 1)
+    least = np.maximum(LEAST_SHARE * np.nanmin(of_words, axis=1), LEAST_COUNT_OF_A_SET_PHRASE)
+    return np.asarray(is_bound & (counts >= least))
 
-    in_names = neighbours[:, :, Kind.NAME].max(axis=1) / counts
-    is_name = features.are_names() & (in_names < 1 - LEAST_FREEDOM)
+
+def _are_noun_phrases(features: Features) -> Array:
+    def of_word(column: int, *names: str) -> Array:
+        sums = np.sum([features.word[name] for name in names], axis=0)
+        return np.asarray(sums[features.place[features.forms[:, column]]])
+
+    use, head, modifier = features.use, features.head, features.modifier
     is_noun = use["left_determiner"] + use["left_preposition"] + use["left_of"] >= LEAST_AS_NOUN
-    is_noun &= (head("left_pronoun", "right_determiner") < MOST_AS_VERB) & (head("verb", "adverb", "vague") == 0)
-    is_noun &= (modifier("verb", "adverb", "modifier") == 0) & (modifier("right_determiner") < MOST_AS_VERB / 2)
-    if features.head == -1:
+    is_noun &= of_word(head, "left_pronoun", "right_determiner") < MOST_AS_VERB
+    is_noun &= of_word(modifier, "right_determiner") < MOST_AS_VERB / 2
+    is_noun &= of_word(head, "verb", "adverb", "vague") + of_word(modifier, "verb", "adverb", "modifier") == 0
+    if features.words.language.head == "last":
         has_of = (features.words.kinds[features.forms] == Kind.OF).any(axis=1)
-        is_noun &= (head("participle") == 0) & ~has_of & (use["plural_modifier"] < 0.9)
-    is_plain = ~is_proper | (partners(features.head) <= MOST_PROPER_MODIFIERS) & (
-        partners(features.modifier) <= MOST_HEADS
+        is_noun &= (of_word(head, "participle") == 0) & ~has_of & (use["plural_modifier"] < 0.9)
+    return np.asarray(is_noun)
+
+
+def _are_formulas(features: Features) -> Array:
+    """Phrases of a name and a common noun in which others could stand for either: `American actor`, `river Seine`."""
+    words, first, last = features.words, features.forms[:, 0], features.forms[:, -1]
+    is_mixed = (
+        (features.use["mixed_case"] > 0.5) & (words.kinds[first] != Kind.SYMBOL) & (words.kinds[last] != Kind.SYMBOL)
     )
-    is_set_phrase = is_noun & is_plain & (freedom >= LEAST_FREEDOM)
-    return np.asarray(is_whole & (is_term & is_plain | holds & (is_name | is_set_phrase)))
+    names, nouns = np.where(words.is_capitalised[first], (first, last), (last, first))
+    of_name, of_noun = (np.bincount(rows, is_mixed)[rows] for rows in (features.rows[names], features.rows[nouns]))
+    return np.asarray(is_mixed & ((of_noun > MOST_NAMES) | (of_name > MOST_NOUNS)))

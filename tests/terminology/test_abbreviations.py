@@ -44,3 +44,10 @@ def test_either_order_and_a_long_form_of_any_words(found):
 )
 def test_an_abbreviation_with_two_meanings_is_not_pooled(found, text):
     assert {term.lower(): others for term, others in variants(found(text)).items()}["pc"] == {""}
+
+
+def test_a_variant_does_not_take_a_commoner_word_with_it(found):
+    party = "The Active Load Plan (ALP) is new. The ALP and the other ALPs are long. An ALP is a plan. "
+    store = found(party + "We walked in the Alps, and the Alps is what he drew. He loves the Alps. " * 2)
+    stored = set(store.sql("FROM words")["word"])
+    assert {"alps", "active load plan"} <= stored and "alp" not in stored
