@@ -67,6 +67,8 @@ class Admission(Generic[Given]):
             if self._replace:
                 self._dropped.update(others)
             elif others and others == versions and not self._append:
+                if not others[0].entry.digest:
+                    raise _unlisted(self._inventory.sources[others[0].source])
                 changed.append(one.name)
             elif not versions and one.name in elsewhere and elsewhere[one.name].digest != one.digest:
                 moved.append(elsewhere[one.name].path)
@@ -136,3 +138,8 @@ class Admission(Generic[Given]):
         if self._copies:
             copies = listed([f"{name} (as {other})" for name, other in self._copies], most=3)
             log.warning(f"The store already has the content of {copies}. To count it again, give --append.")
+
+
+def _unlisted(source: Source) -> InputError:
+    cause = "its files have changed since the store took them in, and the store cannot tell which"
+    return InputError(source.name, cause, "Give them all with --replace, or only the new ones with --append")

@@ -11,21 +11,26 @@ from dsmstore.embeddings.table import VectorReader, Vectors, write_vectors
 from dsmstore.engines.duck import Session
 from dsmstore.formats.arrays import to_numpy
 from dsmstore.reporting import log
+from dsmstore.storage.manifest import DEFAULT_SPACE
 from dsmstore.storage.staleness import derives_from
+from dsmstore.storage.tables import read_table
 from dsmstore.updates.revision import Revision
 
 
 def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.Array) -> None:
-    """Leave each with only the words that the text or the tuples still have, or that came from elsewhere."""
-    left = pa.concat_arrays([words.cast(pa.large_string()) for words in (*of_text, of_tuples)])
+    """A word goes if it was trained or was a word of the store, and neither the text nor the tuples have it now."""
+    old, left = revision.transaction.manifest, _spellings([*of_text, of_tuples])
+    listings = [old.space(DEFAULT_SPACE).files["words"], *filter(None, [old.derived.get("isa_words")])]
     for name, embedding in list(revision.embeddings.items()):
-        is_of_space = derives_from(embedding.recipe, "space")
-        if not is_of_space and not derives_from(embedding.recipe, "text"):
+        if not any(derives_from(embedding.recipe, kind) for kind in ("space", "text")):
             continue
+        before = _spellings(
+            [read_table(path, ["word"])["word"].combine_chunks() for path in revision.transaction.checked(listings)]
+        )
         words, matrix, counts = _read(revision, name)
         assert counts is not None
-        stays = pc.is_in(words.cast(left.type), left)
-        stays = stays if is_of_space else pc.or_(stays, counts.is_null())  # only a trained word has a count
+        was_ours = pc.or_(counts.is_valid(), pc.is_in(words.cast(before.type), before))
+        stays = pc.or_(pc.invert(was_ours), pc.is_in(words.cast(left.type), left))
         if not stays.true_count:
             del revision.embeddings[name]
             log.info(f"Dropped the embedding {name}, which had only words of that text.")
@@ -33,6 +38,12 @@ def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.A
             vectors = Vectors(words.filter(stays), matrix[to_numpy(stays)], counts.filter(stays))
             files = {"vectors": write_vectors(revision.transaction, revision.session, vectors)}
             revision.embeddings[name] = replace(embedding, files=files)
+
+
+def _spellings(lists: Sequence[pa.Array]) -> pa.Array:
+    """Words, and each without its part of speech too, as `encode` has it."""
+    words = pa.concat_arrays([some.cast(pa.large_string()) for some in lists])
+    return pa.concat_arrays([words, pc.utf8_lower(pc.replace_substring_regex(words, "-[a-z]$", ""))])
 
 
 def _read(revision: Revision, name: str) -> Vectors:

@@ -129,7 +129,7 @@ class Extraction:
                 raise StoreError(f"{cause}. Give it again with {option} --replace, or use another store.")
             theirs = [source.options.get(field, True) for source in others or fixed]
             shared[field] = not is_asked and (not theirs or any(theirs))
-            if theirs and is_asked == any(theirs):
+            if theirs and is_asked == any(theirs) and (is_asked or new):
                 log.info(f"A store has one vocabulary, so {option} holds for all its text.")
         revision.sources = [
             replace(source, options=source.options | shared) if source.keeps_text else source

@@ -23,6 +23,7 @@ from dsmstore.storage.transaction import Transaction
 
 SCHEMA = pa.schema({"file": pa.int64()} | dict.fromkeys(("name", "path", "digest"), pa.large_string()))
 S3 = "s3://"
+MOST_ADDED_SINCE = 200  # to a folder of format 1, for its own files still to be told from them
 MOST_APART = 32  # a command's files are one source if there are more, so that the manifest stays small
 
 
@@ -82,8 +83,10 @@ def likely_entries(source: Source, given: Sequence[Input]) -> list[Entry]:
     if all(one.path == place for one in covered):
         return [Entry(0, source.name, place, source.digest)]
     there = _there_now(source.name)
-    if combined_digest(entry.digest for entry in there) == source.digest:
-        return there
+    for newest in range(min(len(there), MOST_ADDED_SINCE)):
+        earlier = there[: len(there) - newest]
+        if combined_digest(entry.digest for entry in earlier) == source.digest:
+            return earlier
     return [entry._replace(digest="") for entry in entries_of(covered)]  # any of them may have changed
 
 
@@ -95,8 +98,9 @@ def _covering(place: str) -> Callable[[str], bool]:
 
 
 def _there_now(name: str, digest: Callable[[Path], str] = content_digest) -> list[Entry]:
+    """The files that a name stands for now, oldest first."""
     try:
-        files = [file for file in expand([name]) if file.is_file()]
+        files = sorted(filter(Path.is_file, expand([name])), key=lambda file: file.stat().st_mtime_ns)
         return [Entry(number, str(file), resolved_path(file), digest(file)) for number, file in enumerate(files)]
     except InputError:
         return []

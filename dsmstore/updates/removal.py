@@ -80,11 +80,8 @@ class _Removal:
     def _one_file(self, name: str, files: list[Held]) -> list[Held]:
         """Versions of a file that are sources of their own have ids. Those inside larger sources all go."""
         sources, entries = self._inventory.sources, self._inventory.entries
-        choices = {
-            f"{entry.name} (id {sources[place].id})" if len(entries[place]) == 1 else entry.path
-            for place, entry in files
-        }
-        self._refuse_several(name, sorted(choices))
+        alone = [f"{entry.name} (id {sources[place].id})" for place, entry in files if len(entries[place]) == 1]
+        self._refuse_several(name, alone + sorted({entry.path for place, entry in files if len(entries[place]) > 1}))
         return files
 
     def _refuse_several(self, name: str, choices: Sequence[str]) -> None:

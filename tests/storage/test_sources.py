@@ -1,12 +1,16 @@
 """Each file counts once, however it is named, and nothing goes unasked."""
 
 import json
+import os
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 import pytest
 
 import dsmstore
+from dsmstore.storage.transaction import writing
 from dsmstore.updates import extraction, sources
 from tests.storage.test_format1 import FROZEN
 
@@ -162,3 +166,22 @@ def test_format_1_knows_its_files_by_their_names(tmp_path, write, monkeypatch):
         after["dsmstore_format"] == 2
         and after["sources"][0]["files"]["tuples"].items() > before[0]["files"]["tuples"].items()
     )
+
+
+def test_format_1_knows_a_folder_by_one_digest(tmp_path, write, monkeypatch):
+    """Its source is made here as format 1 had it: with tuples of its own, and no list of files."""
+    monkeypatch.chdir(tmp_path)
+    first, _ = write("A lion is an animal.", "docs/a.txt"), write("A cat is an animal.", "docs/b.txt")
+    dsmstore.extract("s", "docs", keep_text=False)
+    with writing(Path("s")) as transaction:
+        (source,) = transaction.manifest.sources
+        del source.files["files"]
+        transaction.commit(replace(transaction.manifest, sources=[replace(source, path=None)]))
+    os.utime(write("A dog is an animal.", "docs/0.txt"), (2e9, 2e9))
+    store = dsmstore.extract("s", "docs/*.txt")
+    assert dict(store.sql("SELECT hyponym, count FROM isa").rows()) == {"lion": 1, "cat": 1, "dog": 1}
+    first.write_text("An emu is an animal.")
+    with pytest.raises(dsmstore.InputError, match="cannot tell which"):
+        store.extract("docs")
+    store.extract("docs", replace=True)
+    assert dict(store.sql("SELECT hyponym, count FROM isa").rows()) == {"emu": 1, "cat": 1, "dog": 1}
