@@ -21,6 +21,7 @@ def build(
     language: Annotated[
         str | None, Option(metavar="L", help="en (the default), de, es, fr, it, or your own .toml file.")
     ] = None,
+    encode: Annotated[bool, Option("--encode", help="Also run `vectors encode`, which downloads a model.")] = False,
     input_format: Annotated[str | None, Option(metavar="F", help="As for extract. By default, worked out.")] = None,
     text_column: Annotated[
         str | None, Option(metavar="NAME", help="The column of a table that holds the text.")
@@ -45,6 +46,7 @@ def build(
         *corpora,
         terms=terms,
         language=language,
+        encode=encode,
         input_format=input_format,
         text_column=text_column,
         encoding=encoding,

@@ -19,6 +19,7 @@ class Terminologies(Handle):
         *corpora: Source,
         terms: TermLists | None = None,
         language: Pathish | None = None,
+        encode: bool = False,
         input_format: str | None = None,
         text_column: str | None = None,
         encoding: str | None = None,
@@ -27,7 +28,7 @@ class Terminologies(Handle):
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> None:
-        """`extract` with `find_terms`, and then `train` on the store's text, in one commit."""
+        """`extract` with `find_terms`, and then `train` on the store's text, in one commit. `encode` adds that step."""
         from dsmstore.updates.building import build
         from dsmstore.updates.text_options import Settings
 
@@ -40,7 +41,7 @@ class Terminologies(Handle):
             replace=replace,
             append=append,
         )
-        build(self._folder, self._session(threads, memory_limit), corpora, settings)
+        build(self._folder, self._session(threads, memory_limit), corpora, settings, encode)
         self.refresh()
 
     def terms(self, k: int | None = None) -> pl.DataFrame:
