@@ -110,7 +110,9 @@ class Features:
         def share(has: Array | np.bool) -> Array:
             return np.asarray(uses(has * spellings.counts) / self.counts)
 
-        capitals = (words.is_capitalised & (not words.language.capitalises_nouns))[spellings.forms]
+        capitals = words.is_capitalised[spellings.forms]
+        if words.language.capitalises_nouns:  # only the capital of what stands before the noun can mark a name
+            capitals &= capitals[:, :1] & (spellings.sizes > 1)[:, None]
         is_title = (capitals | (words.roles[spellings.forms] != Role.CONTENT)).all(axis=1)
         inside, is_phrase = spellings.counts - spellings.openings, spellings.sizes > 1
         telling = np.where(is_phrase, spellings.counts, inside)  # a capital that opens a sentence says little

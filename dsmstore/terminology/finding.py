@@ -10,7 +10,7 @@ from dsmstore.corpus.tokenised import Tokenised
 from dsmstore.formats.arrays import Array
 from dsmstore.reporting import task
 from dsmstore.terminology.abbreviations import find_abbreviations
-from dsmstore.terminology.candidates import count_candidates
+from dsmstore.terminology.candidates import Candidates, count_candidates
 from dsmstore.terminology.examples import find_examples
 from dsmstore.terminology.features import Features
 from dsmstore.terminology.naming import distinct_spellings, lookup_variants, name_terms, pooled_variants
@@ -20,7 +20,8 @@ from dsmstore.terminology.units import are_units
 from dsmstore.terminology.words import Words
 
 MOST_TERMS = 20_000  # that are ranked and kept
-LIKELY, NAME_WEIGHT = 0.35, 0.5
+LIKELY = 0.35  # above this probability, a term is ranked by its prominence too
+NAME_WEIGHT = 0.5  # of a name's prominence
 LEAST_SCORE_TO_POOL = 0.15  # for a phrase that would be no word if it had one spelling
 UNFINDABLE = 1.3  # a gold list is so much longer than the terms among the candidates: it has variants and long names
 
@@ -38,36 +39,42 @@ def find_terms(text: Tokenised, listed: pa.Array, lower: bool = True, network: N
         words, given = Words(text), pl.Series(listed, dtype=pl.String)
         pa.default_memory_pool().release_unused()  # NumPy and polars, which work from here on, cannot reuse it
         candidates = count_candidates(text, words)
-        features = Features(candidates, words)
-        scores = (network or fitted_network()).scores(features) * ~features.are_initials()
         abbreviations = find_abbreviations(text, words, candidates)
         term_of = pool_candidates(candidates, words, abbreviations)
-        is_unit = are_units(features, scores)
-        is_unit[term_of != np.arange(len(term_of))] = True  # what has an abbreviation or a closed form is one word
-        judged = pl.DataFrame(
-            {"id": term_of, "probability": scores, "is_unit": is_unit, "is_name": features.are_names()}
-        )
-        judged = judged.group_by("id").agg(pl.col("probability", "is_unit").max(), pl.col("is_name").min())
-        del features
-
+        judged = _judged(Features(candidates, words), network or fitted_network(), term_of)
         distinct = distinct_spellings(spelling_table(candidates, words, abbreviations, term_of))
         named = name_terms(distinct, given, text.language, lower).join(judged, on="id")
-        ranked = named.with_columns(score=_score()).sort("score", "count", "term", descending=[True, True, False])
-        ranked = ranked.head(MOST_TERMS)
-        rank_of = np.full(len(term_of), -1)
-        rank_of[ranked["id"].to_numpy()] = np.arange(len(ranked))
-        documents, sentences = find_examples(text, words, candidates.numbering, rank_of[term_of], len(ranked))
-        is_chosen = np.arange(len(ranked)) < best_cutoff(ranked["probability"].to_numpy())
-        terms = ranked.with_columns(documents=documents, sentence=pl.Series(sentences), is_chosen=is_chosen)
-        columns = "term", "score", "count", "documents", "variants", "sentence", "word", "is_name", "is_chosen"
 
         is_word = pl.col("is_unit") | (pl.col("tokens") == 1) | pl.col("word").is_in(given.implode())
         stored = named.filter(is_word | pl.col("is_varied") & (pl.col("probability") >= LEAST_SCORE_TO_POOL))
         pooled = pooled_variants(distinct, stored, given, lower)
-        units = stored.filter(pl.col("tokens") > 1)["word"].sort()
         return Terminology(
-            terms.select(columns), units, pooled, lookup_variants(pooled, distinct, stored, text.language)
+            terms=_ranked(named, text, words, candidates, term_of),
+            units=stored.filter(pl.col("tokens") > 1)["word"].sort(),
+            pooled=pooled,
+            variants=lookup_variants(pooled, distinct, stored, text.language),
         )
+
+
+def _judged(features: Features, network: Network, term_of: Array) -> pl.DataFrame:
+    """For each term's `id`: the `probability` of its likeliest candidate, `is_unit` and `is_name`."""
+    probabilities = network.scores(features) * ~features.are_initials()
+    is_pooled = term_of != np.arange(len(term_of))  # what has an abbreviation or a closed form is one word
+    is_unit = are_units(features, probabilities) | is_pooled
+    rows = pl.DataFrame(
+        {"id": term_of, "probability": probabilities, "is_unit": is_unit, "is_name": features.are_names()}
+    )
+    return rows.group_by("id").agg(pl.col("probability", "is_unit").max(), pl.col("is_name").min())
+
+
+def _ranked(named: pl.DataFrame, text: Tokenised, words: Words, candidates: Candidates, term_of: Array) -> pl.DataFrame:
+    ranked = named.with_columns(score=_score()).sort("score", "count", "term", descending=[True, True, False])
+    ranked, rank_of = ranked.head(MOST_TERMS), np.full(len(term_of), -1)
+    rank_of[ranked["id"].to_numpy()] = np.arange(len(ranked))
+    documents, sentences = find_examples(text, words, candidates.numbering, rank_of[term_of], len(ranked))
+    is_chosen = np.arange(len(ranked)) < best_cutoff(ranked["probability"].to_numpy())
+    ranked = ranked.with_columns(documents=documents, sentence=pl.Series(sentences), is_chosen=is_chosen)
+    return ranked.select("term", "score", "count", "documents", "variants", "sentence", "word", "is_name", "is_chosen")
 
 
 def _score() -> pl.Expr:
