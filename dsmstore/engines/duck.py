@@ -83,6 +83,10 @@ class Session:
         """Say how to create a view or macro. A private one is named `dsm.name`."""
         self._pending[name] = statement
 
+    def is_defined(self, name: str) -> bool:
+        """Whether a view or macro waits to be created."""
+        return name in self._pending
+
     def add_function(self, name: str, function: Callable[..., Any], takes: list[str], gives: str) -> None:
         """A function of Arrow columns. It must not hold this session, or neither is ever freed."""
         connection = self._root.connection
@@ -188,11 +192,15 @@ def querying() -> Iterator[None]:
 
 def read_parquet(paths: Iterable[object]) -> str:
     """SQL that reads exactly these files: `g[1]` is not a glob, and a folder `word=x` is not a column."""
+    files = ", ".join(map(literal, parquet_patterns(paths)))
+    return f"read_parquet([{files}], hive_partitioning = false)"
+
+
+def parquet_patterns(paths: Iterable[object]) -> list[str]:
     patterns = [glob.escape(str(path)) for path in paths]
     if os.sep == "/":  # DuckDB would cut a pattern at a backslash, which lies within this range
         patterns = [pattern.replace("\\", "[Z-^]") if "[" in pattern else pattern for pattern in patterns]
-    files = ", ".join(map(literal, patterns))
-    return f"read_parquet([{files}], hive_partitioning = false)"
+    return patterns
 
 
 def _private_names(sql: str) -> list[str]:

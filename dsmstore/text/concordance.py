@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice, product
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +26,7 @@ from dsmstore.tuples.order import group_starts, order_by
 SCHEMA = pa.schema(dict.fromkeys(("document", "before", "word", "after"), pa.string()))
 CONTEXT_TOKENS = 200  # on each side, since text without stops is one long sentence
 LONGEST_WORD = 1000
+MOST_SPELLINGS = 100  # of one phrase
 
 
 class Concordance:
@@ -38,16 +40,24 @@ class Concordance:
 
     def lines(self, word: str, k: int | None = None) -> pa.Table:
         """Each occurrence in order, or the first k. `before`, `word` and `after` join to a sentence."""
-        check_range("The length of a word", len(word), 0, LONGEST_WORD)
         if k is not None:
             check_range("k", k, 1, 2**62)
-        phrases = self._forms.phrases(word.encode(errors="replace").decode())
+        phrases = self.phrases(word)
         found, rows = [pa.Table.from_batches([], SCHEMA)], 0
         for lines in (lines for source in self._sources for lines in self._in_source(source, phrases)):
             found.append(lines)
             if k is not None and (rows := rows + len(lines)) >= k:
                 break
         return pa.concat_tables(found).slice(0, k)
+
+    def phrases(self, word: str) -> list[list[Slot]]:
+        check_range("The length of a word", len(word), 0, LONGEST_WORD)
+        return self._forms.phrases(word.encode(errors="replace").decode())
+
+    def spellings(self, word: str) -> list[str]:
+        """In lower case, with a space between tokens."""
+        ways = (product(*(slot.lowered() for slot in phrase)) for phrase in self.phrases(word))
+        return sorted({" ".join(tokens) for some in ways for tokens in islice(some, MOST_SPELLINGS)})
 
     @cached_property
     def _forms(self) -> Forms:
@@ -56,7 +66,10 @@ class Concordance:
         return Forms(inflections, read_table(locate(self._folder, variants)) if variants else None)
 
     def _in_source(self, source: Source, phrases: list[list[Slot]]) -> Iterator[pa.Table]:
-        if not len(groups := self._groups(source, phrases)):
+        return self._in_groups(source, self._groups(source, phrases), phrases)
+
+    def _in_groups(self, source: Source, groups: Array, phrases: list[list[Slot]]) -> Iterator[pa.Table]:
+        if not len(groups):
             return iter(())
         path = locate(self._folder, source.files["text"])
         metadata = pq.read_metadata(for_arrow(path))
@@ -87,7 +100,7 @@ def _lines(rows: pa.Table, phrases: list[list[Slot]]) -> pa.Table:
     content = "\n".join(rows["sentence"].to_pylist()).encode()
     tokens = split_tokens(content)
     forms, sentence = to_numpy(tokens.forms.indices), np.cumsum(tokens.gaps == NEW_LINE) - 1
-    first, last = _occurrences(tokens.forms.dictionary, forms, sentence, phrases)
+    first, last = occurrences(tokens.forms.dictionary, forms, sentence, phrases)
     earliest = np.maximum(np.searchsorted(sentence, sentence[first]), first - CONTEXT_TOKENS)
     latest = np.minimum(np.searchsorted(sentence, sentence[first], "right") - 1, last + CONTEXT_TOKENS)
     ends = tokens.at + to_numpy(pc.binary_length(tokens.forms.dictionary)).take(forms)
@@ -104,7 +117,7 @@ def _lines(rows: pa.Table, phrases: list[list[Slot]]) -> pa.Table:
     ).cast(SCHEMA)
 
 
-def _occurrences(texts: pa.Array, forms: Array, sentence: Array, phrases: list[list[Slot]]) -> tuple[Array, Array]:
+def occurrences(texts: pa.Array, forms: Array, sentence: Array, phrases: list[list[Slot]]) -> tuple[Array, Array]:
     """The first and last tokens of each, in order. Of those that start together, the longest counts."""
     firsts, lasts = [], []
     for phrase in phrases:
