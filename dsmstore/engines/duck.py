@@ -197,10 +197,8 @@ def read_parquet(paths: Iterable[object]) -> str:
 
 
 def parquet_patterns(paths: Iterable[object]) -> list[str]:
-    patterns = [glob.escape(str(path)) for path in paths]
-    if os.sep == "/":  # DuckDB would cut a pattern at a backslash, which lies within this range
-        patterns = [pattern.replace("\\", "[Z-^]") if "[" in pattern else pattern for pattern in patterns]
-    return patterns
+    """DuckDB cuts a pattern at a backslash, so none can match a name that has one. It then tries the path as it is."""
+    return [path if os.sep == "/" and "\\" in path else glob.escape(path) for path in map(str, paths)]
 
 
 def _private_names(sql: str) -> list[str]:

@@ -233,3 +233,9 @@ def test_a_profile_whose_role_would_be_ignored_is_refused(write, monkeypatch):
 def test_a_csv_corpus_may_have_a_title(tmp_path, write, text):
     store = dsmstore.extract(tmp_path / "store", write(text, "corpus.csv"))
     assert store.sql("FROM text")["sentence"].to_list() == ["Tin is a metal, they say.", 'The "oboe" is an instrument.']
+
+
+@pytest.mark.parametrize("name", [r"a\b[1]", r"a\b/c[1]", r"a[1]/b\c", r"a\*", r"a\b"])
+def test_a_stores_path_may_hold_a_backslash_and_a_glob(tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    assert dsmstore.ingest(tmp_path / name, TABLE).sql("FROM tuples").rows() == [("lion", "obj", "feed", 7)]
