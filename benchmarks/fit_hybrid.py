@@ -1,143 +1,178 @@
-"""Fit the weights of `hybrid` on the tuning half of the gold data, and write them into the package.
+"""Fit the network of `hybrid` on the tuning half of the gold data, and write it into the package.
 
-python benchmarks/fit_hybrid.py DATA STORES
+python benchmarks/fit_hybrid.py DATA STORES [--wordnet FOLDER]
 """
 
 import argparse
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from discovery_data import PAIRS, TASKS, Data, is_for_tuning
+from discovery_data import PAIRS, SUITE, Data
+from hybrid_samples import Reading
+from scipy.special import expit
+from threadpoolctl import threadpool_limits
+from wordnet_nouns import USUAL_FOLDER, WordNet
 
-import dsmstore
-from dsmstore.discovery.hybrid.candidates import hypernym_pool
-from dsmstore.discovery.hybrid.features import cheap_features, inclusion_features
-from dsmstore.discovery.hybrid.indexing import build_index
-from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.hybrid.similarity import Similarity
-from dsmstore.discovery.hybrid.training import RankingLoss, fit
-from dsmstore.discovery.hybrid.votes import Votes
-from dsmstore.discovery.hybrid.weights import PROFILES, TABLE
-from dsmstore.formats.arrays import to_texts
-from dsmstore.words.ranking import Candidates
+from dsmstore.discovery.hybrid.training import RankingLoss
+from dsmstore.discovery.hybrid.weights import TABLE, Network
 
-EVERYTHING = ("space", "vector", "isa")
-# Each store is also read with parts of its evidence hidden. The numbers say how much each reading counts.
-READINGS = {
-    EVERYTHING: 1,
-    ("space", "isa"): 0.3,
-    ("isa",): 0.15,
-    ("space", "vector"): 1,
-    ("vector",): 0.5,
-    ("space",): 0.5,
+ALL, NO_VECTORS, NO_PATTERNS = ("space", "vector", "isa"), ("space", "isa"), ("space", "vector")
+# For each reading of a store, its samples: a method of `Reading`, its argument, and how much each term counts.
+PLAN = {
+    ("everyday", ALL): [("open", 4000, 1), ("defined", 500, 1), ("relatives", 1000, 1), ("pairs", "bless", 3)],
+    ("everyday-encoded", ALL): [("open", 1500, 1), ("defined", 250, 1), ("relatives", 500, 1), ("pairs", "bless", 3)],
+    ("everyday", NO_VECTORS): [("open", 600, 1)],
+    ("everyday", NO_PATTERNS): [("open", 400, 1), ("relatives", 300, 1)],
+    ("tenth", ALL): [("open", 700, 1)],
+    ("tenth", ("isa",)): [("open", 300, 1), ("defined", 150, 1)],
+    ("tenth", ("vector",)): [("open", 200, 1), ("defined", 100, 1)],
+    ("hundredth", ALL): [("open", 500, 1), ("defined", 200, 1), ("relatives", 300, 1)],
+    ("hundredth", NO_VECTORS): [("open", 300, 1)],
+    ("hundredth-encoded", ALL): [("open", 400, 1)],
+    ("hundredth-encoded", ALL, "encoded"): [("open", 300, 1)],
+    ("small-music", ALL): [("open", 300, 1)],
+    ("small-medical", ALL): [("open", 300, 1)],
+    ("hearst", ("isa",)): [("open", 800, 1), ("relatives", 3000, 1), *(("suite", name, 2) for name in SUITE)],
+    ("tuples", NO_VECTORS): [("open", 400, 1), ("relatives", 2000, 1), *(("pairs", name, 4) for name in PAIRS)],
+    ("tuples", ("space",)): [("open", 200, 1), ("relatives", 1000, 1), *(("pairs", name, 2) for name in PAIRS)],
+    ("english", ALL): [("semeval", "english", 1)],
+    ("english-encoded", ALL): [("semeval", "english", 1)],
 }
-CHEAP = (EVERYTHING, ("isa",), ("space", "vector"))  # the readings of the largest store
-IMPORTANCE = {"medical": 2, "music": 1, "english": 1, "bless": 1.3, "evalution": 0.3, "weeds": 0.8}
-# Evidence for a pair must never count against it. The gold lists leave out many true hypernyms that the
-# corpora state, so on their own they would give a statement too little weight.
-RISING = "head tail form neighbours voters above far_above narrower kin kin_reversed is_head invcl support"
-LIMITS = dict.fromkeys(RISING.split(), (0, np.inf)) | dict.fromkeys(("reversed", "is_narrower"), (-np.inf, 0))
-LIMITS |= {"stated": (0.2, np.inf), "count": (0.5, np.inf)}
-L2_PENALTY = 2e-3
+for task in ("medical", "music"):
+    PLAN[task, ALL] = [("semeval", task, 3), ("open", 300, 1)]
+    PLAN[f"{task}-encoded", ALL] = [("semeval", task, 3), ("open", 150, 1)]
+    PLAN[task, NO_VECTORS] = PLAN[task, NO_PATTERNS] = [("semeval", task, 1)]
+
+SEARCHES = ("open", "defined")  # their log-odds are the scores. Each other gold has its own odds, and so its own offset
+UNITS = (64, 32)
+EPOCHS, BATCHES, RATE, DECAY = 8, 700, 5e-3, 0.1
+RANKING = {"open": 2, "defined": 2, "semeval": 20}  # how much a smooth MAP counts beside the log loss
+INCLUSION = ("cosine", "invcl", "weedsprec", "clarkede", "top_lin", "compared")
+UNCOMPARED = 0.15  # the share of batches without those, since a search's first look goes without them
 
 
-class Sample(NamedTuple):
-    """Candidates of the tuning terms of one gold file, in one reading of one store."""
-
-    name: str
-    sources: tuple
+class Part(NamedTuple):
+    gold: str
+    kind: str
     weight: float
-    features: dict
-    rows: np.ndarray
+    sample: tuple
+
+
+def gather(data, wordnet, plan=PLAN):
+    for reading, jobs in plan.items():
+        opened = Reading(data, wordnet, *reading)
+        for kind, argument, weight in jobs:
+            gold = "" if kind in SEARCHES else kind if kind == "relatives" else f"{kind} {argument}"
+            yield Part(gold, kind, weight, getattr(opened, kind)(argument))
+
+
+class Batch(NamedTuple):
+    """The pairs of some terms from every sample, in order of term. Each field but the last has an entry for each."""
+
+    features: np.ndarray
     right: np.ndarray
-    sizes: np.ndarray
-    profiles: np.ndarray
+    weight: np.ndarray
+    share: np.ndarray
+    direct: np.ndarray
+    gold: np.ndarray
+    rankings: list  # the places of the pairs of one kind of search, and its loss
 
 
-def with_ids(hybrid, *lists):
-    """Hybrid with all the words of some lists, and their ids."""
-    encoded = to_texts([word for words in lists for word in words]).dictionary_encode()
-    hybrid, lookup = hybrid.find(encoded.dictionary)
-    return hybrid, np.split(lookup.ids[encoded.indices.to_numpy()], np.cumsum(list(map(len, lists)))[:-1])
+def make_batches(parts, names, golds):
+    generator, pieces = np.random.default_rng(0), [[] for _ in range(BATCHES)]
+    for gold, kind, weight, sample in sorted(parts, key=lambda part: part.kind):
+        table = np.zeros((len(sample.rows), len(names)), np.float16)
+        table[:, [names.index(name) for name in sample.names]] = sample.features
+        owners = (generator.permutation(len(sample.sizes)) + generator.integers(BATCHES))[sample.rows] % BATCHES
+        order = np.argsort(owners, stable=True)
+        for batch, at in zip(pieces, np.split(order, owners[order].searchsorted(range(1, BATCHES))), strict=True):
+            ones, (terms, rows) = np.ones(len(at), np.float32), np.unique(sample.rows[at], return_inverse=True)
+            fields = table[at], sample.right[at], weight * ones, sample.share[at], sample.direct[at]
+            batch.append(((*fields, np.full(len(at), golds.index(gold))), kind, weight, rows, sample.sizes[terms]))
+    return list(map(joined, pieces))
 
 
-def open_hybrid(store, sources):
-    reader = dsmstore.open(store)._reader()
-    hybrid, chosen = Hybrid(reader), (reader.space.name, reader.embedding.name)
-    index, _ = build_index(reader.session, reader.manifest, reader.locate, *chosen, sources)
-    hybrid.similarity = Similarity(reader, index)
-    return hybrid
+def joined(pieces):
+    fields = [np.concatenate(field) for field in zip(*(piece[0] for piece in pieces), strict=True)]
+    starts, rankings = np.cumsum([0, *(len(piece[3]) for piece in pieces)]), []
+    for kind, importance in RANKING.items():
+        if its := [place for place, piece in enumerate(pieces) if piece[1] == kind]:
+            at, firsts = slice(starts[its[0]], starts[its[-1] + 1]), np.cumsum([0, *(len(pieces[i][4]) for i in its)])
+            rows = np.concatenate([pieces[place][3] + first for place, first in zip(its, firsts, strict=False)])
+            sizes = np.concatenate([pieces[place][4] for place in its])
+            rankings.append((at, RankingLoss(None, rows, fields[1][at], sizes, importance, calibration=0)))
+    return Batch(*fields, rankings)
 
 
-def of_task(data, task, sources, weight):
-    terms, gold = zip(*(row for row in data.examples(task) if is_for_tuning(row[0])), strict=True)
-    lists = data.file(task, "vocabulary").read_text().splitlines(), terms, [word for line in gold for word in line]
-    hybrid, (candidates, terms, answers) = with_ids(open_hybrid(data.store(task), sources), *lists)
-    votes, sizes = Votes(hybrid.similarity, terms), np.array(list(map(len, gold)))
-    rows, others = hypernym_pool(votes, Candidates(np.unique(candidates[candidates >= 0])), 15)
-    right = np.isin(rows.astype(np.int64) << 32 | others, np.repeat(np.arange(len(gold)), sizes) << 32 | answers)
-    values = cheap_features(votes, rows, others) | inclusion_features(votes, rows, others)
-    return Sample(task, sources, weight * IMPORTANCE[task], values, rows, right, sizes, votes.profiles)
+def slopes(layers, offsets, batch, values):
+    """Of the loss, for each layer and for each gold's offset, by backpropagation."""
+    inputs = [values]
+    for layer in layers[:-1]:
+        inputs.append(np.maximum(inputs[-1] @ layer[:, :-1].T + layer[:, -1], 0))
+    log_odds = batch.share * (inputs[-1] @ layers[-1][0, :-1] + layers[-1][0, -1]) + batch.direct + offsets[batch.gold]
+    pull = expit(log_odds) - batch.right
+    for at, ranking in batch.rankings:
+        pull[at] += ranking.loss(log_odds[at])[1]
+    pull *= batch.weight
+    found, back = [np.bincount(batch.gold, pull * (batch.gold > 0), len(offsets))], (pull * batch.share)[:, None]
+    for layer, below in zip(layers[::-1], inputs[::-1], strict=True):
+        back = back.astype(np.float32, copy=False)
+        found.append(np.column_stack([back.T @ below, back.sum(axis=0)]))
+        if below is not values:
+            back = (back @ layer[:, :-1]) * (below > 0)
+    return found[::-1]
 
 
-def of_pairs(data, store, sources, weight):
-    stored = open_hybrid(data.store(store), sources)
-    for name in PAIRS:
-        lines = data.pairs(name)
-        if name == "bless":
-            lines = [(u, v, str(kind == "hyper")) for u, _, kind, v in lines if v.endswith("-n") and v.islower()]
-        lines = [line for line in lines if is_for_tuning(line[0])]
-        hybrid, (narrow, broad) = with_ids(stored, *([line[side] for line in lines] for side in (0, 1)))
-        kept = np.flatnonzero((np.maximum(narrow, broad) < hybrid.index.stored) & (np.minimum(narrow, broad) >= 0))
-        kept = kept[np.argsort(narrow[kept], stable=True)]
-        terms, rows = np.unique(narrow[kept], return_inverse=True)
-        votes, right = Votes(hybrid.similarity, terms), np.array([line[2] == "True" for line in lines])[kept]
-        values = cheap_features(votes, rows, broad[kept]) | inclusion_features(votes, rows, broad[kept])
-        sizes = np.bincount(rows, right).astype(int)
-        yield Sample(name, sources, weight * IMPORTANCE[name], values, rows, right, sizes, votes.profiles)
+def fit(parts):
+    """By AdamW, on standardised features. The scaling is then folded into the first layer."""
+    names = list(dict.fromkeys(name for part in parts for name in part.sample.names))
+    golds, generator = sorted({part.gold for part in parts}), np.random.default_rng(0)
+    batches = make_batches(parts, names, golds)
+    seen = np.concatenate([batch.features for batch in batches[:40]]).astype(np.float32)
+    mean, spread, ranges = seen.mean(axis=0), np.maximum(seen.std(axis=0), 0.15), np.stack([seen.min(0), seen.max(0)])
+    tables = [(batch.features.astype(np.float32).clip(*ranges) - mean) / spread for batch in batches]
+    sizes, costly = [len(names), *UNITS, 1], [names.index(name) for name in INCLUSION]
+    layers = [
+        generator.normal(0, below**-0.5, (above, below + 1)).astype(np.float32) for below, above in pairwise(sizes)
+    ]
+    layers[-1][0, -1], offsets = -3, np.zeros(len(golds))
+    moments = [(np.zeros_like(each), np.zeros_like(each)) for each in (*layers, offsets)]
+    order = np.concatenate([generator.permutation(BATCHES) for _ in range(EPOCHS)])
+    for step, number in enumerate(order, 1):
+        values, rate = tables[number], RATE * min(step / 100, 1 - step / len(order))
+        if generator.random() < UNCOMPARED:
+            values = values.copy()
+            values[:, costly] = -mean[costly] / spread[costly]
+        found = slopes(layers, offsets, batches[number], values)
+        for each, slope, (first, second) in zip((*layers, offsets), found, moments, strict=True):
+            first += 0.1 * (slope - first)
+            second += max(0.005, 1 / step) * (slope**2 - second)
+            each -= rate * (3 if each is offsets else 1) * first / (np.sqrt(second) + 1e-8)
+        for layer in layers:
+            layer[:, :-1] *= 1 - rate * DECAY
+    layers[0][:, :-1] /= spread
+    layers[0][:, -1] -= layers[0][:, :-1] @ mean
+    return Network(names, ranges, layers)
 
 
-def gather(data, readings=READINGS):
-    for sources, weight in readings.items():
-        yield from (of_task(data, task, sources, weight) for task in TASKS if task != "english" or sources in CHEAP)
-        if "vector" in sources:
-            yield from of_pairs(data, "english", sources, 0.15 * weight)
-        else:
-            yield from of_pairs(data, "tuples", sources, 1.5 if "space" in sources else weight)
-
-
-def fit_column(samples, profile, names):
-    """A column of the table. Its constant is that of the SemEval tasks, whose candidates are those of a search."""
-    losses = []
-    for sample in samples:
-        kept = sample.profiles[sample.rows] == profile
-        if ("isa" in sample.sources) == profile % 2 and sample.right[kept].any():
-            table = np.column_stack([sample.features[name][kept] for name in names]).astype(np.float32)
-            ranked, weight = sample.name in (*TASKS, "bless"), sample.weight / len(sample.sizes)
-            group = 0 if sample.name in TASKS else 1 + list(PAIRS).index(sample.name)
-            losses.append(
-                RankingLoss(table, sample.rows[kept], sample.right[kept], sample.sizes, weight, ranked, group)
-            )
-    limits = np.array([LIMITS.get(name, (-np.inf, np.inf)) for name in names])
-    weights, constants = fit(losses, np.zeros(len(names)), L2_PENALTY, limits, 80)
-    used = np.any([loss.features.any(axis=0) for loss in losses], axis=0)
-    return np.append(weights * used, constants[0])
-
-
-def write(names, columns):
-    rows = [[name, *(f"{round(value, 3) + 0:g}" for value in row)] for name, *row in zip(names, *columns, strict=True)]
-    TABLE.write_text("".join("\t".join(row) + "\n" for row in [["feature", *PROFILES], *rows]))
+def write(network):
+    lines = [["part", *network.names, "bias"], *(["range", *row] for row in network.ranges)]
+    lines += [[f"layer {number}", *row] for number, layer in enumerate(network.layers, 1) for row in layer]
+    cells = ([cell if isinstance(cell, str) else f"{round(float(cell), 4) + 0:g}" for cell in line] for line in lines)
+    TABLE.write_text("".join("\t".join(line) + "\n" for line in cells))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with corpus/, gold/ and tuples/")
     parser.add_argument("stores", type=Path, help="where the stores are built and kept")
+    parser.add_argument("--wordnet", type=Path, default=USUAL_FOLDER, help="the folder with WordNet 3.0's data.noun")
     arguments = parser.parse_args()
-    samples = list(gather(Data(arguments.data, arguments.stores)))
-    names = [name for name in samples[0].features if name not in ("constant", "chain")]  # `above` covers chains
-    write([*names, "constant"], [fit_column(samples, profile, names) for profile in range(len(PROFILES))])
+    parts = list(gather(Data(arguments.data, arguments.stores), WordNet(arguments.wordnet)))
+    with threadpool_limits(1):
+        write(fit(parts))
 
 
 if __name__ == "__main__":

@@ -1,30 +1,38 @@
-"""What is weighed for a pair of a term and a candidate. docs/discovery.md describes each feature."""
+"""What is weighed for a pair of a term and a candidate. docs/discovery.md describes each kind of feature."""
+
+from collections.abc import Callable
 
 import numpy as np
+import pyarrow.compute as pc
 
+from dsmstore.discovery.hybrid.index import Index
 from dsmstore.discovery.hybrid.similarity import unit
 from dsmstore.discovery.hybrid.sparse import (
+    Matrix,
     at,
     normalize_rows,
     row_ids,
+    row_maxima,
     row_products,
+    row_sizes,
     top_k,
     used_columns,
     with_values,
 )
 from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.embeddings.search import dot_products
-from dsmstore.formats.arrays import Array
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 
 Features = dict[str, Array]
 
 SMALL_VOTE = 0.02
 COMPARED_ANSWERS = 3
+SHAPES = {"is_hyphenated": r"^[^ ]*-[^ ]*$", "has_digit": r"\pN", "is_long_phrase": " .* "}
 
 
 def cheap_features(votes: Votes, rows: Array, others: Array) -> Features:
     """For each pair of a term's row and a word. None of them depends on which other pairs are asked for."""
-    kinds = _votes, _spelling, _generality, _vectors
+    kinds = _votes, _statements, _spelling, _words, _term, _trained, _encoded
     return {name: values for kind in kinds for name, values in kind(votes, rows, others).items()}
 
 
@@ -34,31 +42,46 @@ def inclusion_features(votes: Votes, rows: Array, others: Array) -> Features:
     # Where a term has no vector, contexts also say how alike a candidate and the leading answers are.
     compared = (index.words.space_id[leading.indices] >= 0) & ~index.has_vector(votes.terms)[row_ids(leading)]
     leading = normalize_rows(top_k(with_values(leading, leading.data * compared), COMPARED_ANSWERS))[rows]
-    pairs = row_ids(leading)
-    cosine, invcl = np.sqrt(votes.similarity.measures(votes.terms[rows], others, ["cosine", "invcl"]))
+    pairs, names = row_ids(leading), ["cosine", "invcl", "weedsprec", "clarkede"]
+    measures = np.sqrt(votes.similarity.measures(votes.terms[rows], others, names))
     (lin,) = np.sqrt(votes.similarity.measures(leading.indices, others[pairs], ["lin"]))
     weights = leading.data * (leading.indices != others[pairs])
     alike, total = (np.bincount(pairs, each, len(rows)) for each in (weights * lin, weights))
-    return {"cosine": cosine, "invcl": invcl, "top_lin": alike / np.maximum(total, 1e-9)}
+    features = dict(zip(names, measures, strict=True))
+    return features | {"top_lin": alike / np.maximum(total, 1e-9), "compared": np.ones(len(rows))}
 
 
 def _votes(votes: Votes, rows: Array, others: Array) -> Features:
+    graph, v = votes.index.graph, votes.index.words.canonical[others]
+    kinds = votes.by_kind | {"total": votes.total, "wide_neighbours": normalize_rows(votes.voters.sign(), 5) @ graph.up}
+    shares = {name: at(cells, rows, v) for name, cells in kinds.items()}
+    features = {name: np.log1p(values / SMALL_VOTE) for name, values in shares.items()}
+    for name in ("total", "neighbours", "above"):
+        features[f"{name}_of_best"] = np.sqrt(shares[name] / (row_maxima(kinds[name])[rows] + 1e-6))
+    for name, voters in votes.voters_by_source.items():
+        used, columns = used_columns(voters.sign())
+        features[name] = np.log1p(at(used @ graph.lifted[columns].sign(), rows, v))
+    return features
+
+
+def _statements(votes: Votes, rows: Array, others: Array) -> Features:
     graph, words = votes.index.graph, votes.index.words
     u, v = votes.canonical[rows], words.canonical[others]
-    distinct, places = np.unique(v, return_inverse=True)
-    stated, voters = votes.by_kind["stated"], votes.voters.sign()
+    (distinct, places), stated = np.unique(v, return_inverse=True), votes.by_kind["stated"]
     own_kinds = normalize_rows(with_values(stated, stated.data * (1 / (words.hyponyms[stated.indices] + 3))))
-    kinds = {name: cells for name, cells in votes.by_kind.items() if name != "stated_head"}
-    kinds["wide_neighbours"] = normalize_rows(voters, 5) @ graph.up
-    used, columns = used_columns(voters)
-    return {name: np.log1p(at(cells, rows, v) / SMALL_VOTE) for name, cells in kinds.items()} | {
+    own_members = normalize_rows(top_k(graph.below[votes.canonical], 30))
+    return {
         "count": np.log1p(at(graph.counts, u, v)),
+        "strength": at(graph.strengths, u, v),
         "reversed": np.log1p(at(graph.counts, v, u)),
-        "voters": np.log1p(at(used @ graph.lifted[columns].sign(), rows, v)),
+        "definitions": np.log1p(at(graph.definitions, u, v)),
+        "reversed_definitions": np.log1p(at(graph.definitions, v, u)),
         "kin_reversed": np.sqrt(row_products(votes.top, rows, graph.below[distinct] @ graph.step, places)),
+        "leads_to_top": np.sqrt(row_products(votes.top, rows, graph.up, v)),
         "sibling": np.sqrt(row_products(own_kinds, rows, graph.stated, v)),
-        "support": np.log(votes.total.sum(axis=1) + 0.1)[rows],
-        "constant": np.ones(len(rows)),
+        "shared_hyponyms": np.sqrt(row_products(own_members, rows, graph.below, v)),
+        "above_hyponyms": np.sqrt(at(own_members @ graph.stated, rows, v)),
+        "below_term": np.sqrt(at(graph.stated, v, u) + at(own_members @ graph.below, rows, v)),
     }
 
 
@@ -71,52 +94,112 @@ def _spelling(votes: Votes, rows: Array, others: Array) -> Features:
         "is_head": is_head,
         "is_modifier": at(index.inner, u, v).clip(0, 1) * (1 - is_head),
         "is_narrower": at(heads, places, u),
-        "is_phrase": index.words.is_phrase[v],
+        "same_head": row_products(votes.heads, rows, heads, places).clip(0, 1),
+        "head_votes": np.log1p(row_products(heads, places, votes.total, rows) / SMALL_VOTE),
         "modifier_frequency": (normalize_rows(inner - inner.multiply(heads)) @ index.words.frequency)[places] / 3,
     }
 
 
-def _generality(votes: Votes, rows: Array, others: Array) -> Features:
-    words, terms = votes.index.words, votes.terms[rows]
-    v, others = words.canonical[others], words.singular[others]
+def _words(votes: Votes, rows: Array, others: Array) -> Features:
+    """What each of the two words is like by itself."""
+    distinct, places = np.unique(others, return_inverse=True)
+    own = {name: values[rows] for name, values in _of_words(votes.index, votes.terms).items()}
+    other = {name: values[places] for name, values in _of_words(votes.index, distinct).items()}
+    gaps = {f"{name}_gap": np.tanh(other[name] - own[name]) for name in ("frequency", "entropy", "hyponyms")}
+    return other | gaps | {f"term_{name}": values for name, values in own.items()}
 
-    def relative(name: str, ids: Array) -> Array:
+
+def _of_words(index: Index, ids: Array) -> Features:
+    words, graph = index.words, index.graph
+    canonical, singular = words.canonical[ids], words.singular[ids]
+    keys = index.keys.take(to_arrow(canonical))
+
+    def relative(name: str) -> Array:
         """Logarithms that are 0 for the highest count, so that a small store's words look like a large one's."""
-        return np.asarray(np.log1p(getattr(words, name)[ids]) - np.log1p(votes.index.greatest[name]))
+        return np.asarray(np.log1p(getattr(words, name)[canonical]) - np.log1p(index.greatest[name]))
 
-    return {
-        "frequency": words.frequency[others],
-        "entropy": words.entropy[others],
-        "feature_entropy": words.feature_entropy[others],
-        "generality": relative("hyponyms_by_head", v),
-        "headed": relative("headed", v),
-        "hypernyms": np.log1p(words.hypernyms[v]),
-        "term_generality": relative("hyponyms_by_head", votes.canonical[rows]),
-        "term_frequency": words.frequency[terms],
-        "term_entropy": words.entropy[terms],
-        "commoner": np.tanh(words.frequency[others] - words.frequency[terms]),
-        "entropy_gap": np.tanh(words.entropy[others] - words.entropy[terms]),
+    return {name: to_numpy(pc.match_substring_regex(keys, shape)) for name, shape in SHAPES.items()} | {
+        "is_phrase": words.is_phrase[canonical],
+        "letters": np.log(to_numpy(pc.utf8_length(keys)).clip(1, 30)),
+        "has_features": words.space_id[singular] >= 0,
+        "has_vector": words.vector_id[singular] >= 0,
+        "frequency": words.frequency[singular],
+        "entropy": words.entropy[singular],
+        "feature_entropy": words.feature_entropy[singular],
+        "generality": relative("hyponyms_by_head"),
+        "headed": relative("headed"),
+        "modified": np.log1p(words.modified[canonical]),
+        "hyponyms": np.log1p(words.hyponyms[canonical]),
+        "distinct_hyponyms": np.log1p(graph.below.indptr[canonical + 1] - graph.below.indptr[canonical]),
+        "defined_hyponyms": np.log1p(words.defined_hyponyms[canonical]),
+        "settled_hyponyms": np.log1p(words.settled_hyponyms[canonical]),
+        "general_hyponyms": np.log1p(words.general_hyponyms[canonical]),
+        "hypernyms": np.log1p(words.hypernyms[canonical]),
     }
 
 
-def _vectors(votes: Votes, rows: Array, others: Array) -> Features:
-    words, graph, similarity = votes.index.words, votes.index.graph, votes.similarity
+def _term(votes: Votes, rows: Array, others: Array) -> Features:
+    """How much is known of the term, and what kind of store this is."""
+    index, ones = votes.index, np.ones(len(votes.terms))
+    features = {
+        "support": np.log(votes.total.sum(axis=1) + 0.1),
+        "best_total": np.log(row_maxima(votes.total) + SMALL_VOTE),
+        "best_neighbours": np.log(row_maxima(votes.by_kind["neighbours"]) + SMALL_VOTE / 4),
+        "nearest": row_maxima(votes.neighbours),
+        "voting_neighbours": row_sizes(votes.voters_by_source["voters"]) / (row_sizes(votes.neighbours) + 1),
+        "has_definition": row_sizes(votes.by_kind["mentioned"]) > 0,
+        "is_defined": row_sizes(index.graph.definitions[votes.canonical]) > 0,
+        "reaches_patterns": index.reach_patterns(votes.terms),
+        "reaches_vectors": index.has_vector(votes.terms),
+        "store_patterns": np.log1p(index.voters) * ones,
+        "store_has_definitions": (index.graph.definitions.nnz > 0) * ones,
+        "constant": ones,
+    }
+    return {name: values[rows] for name, values in features.items()}
+
+
+def _trained(votes: Votes, rows: Array, others: Array) -> Features:
+    similarity = votes.similarity
+    features = _vectors(votes, rows, others, votes.vectors, similarity.vectors, similarity.centroids)
+    is_head = at(votes.heads, rows, votes.index.words.canonical[others])
+    return features | {"head_embedding": features["embedding"] * is_head}
+
+
+def _encoded(votes: Votes, rows: Array, others: Array) -> Features:
+    if (encoded := votes.similarity.encoded) is None:
+        return {}
+    terms, vectors = votes.encoded_vectors, lambda words: encoded.vectors(votes.index, words)
+    features = _vectors(votes, rows, others, terms, vectors, encoded.centroids)
+    features |= {"term": np.abs(terms).sum(axis=1)[rows] > 0, "nearest": row_maxima(votes.encoded_neighbours)[rows]}
+    return {f"encoded_{name}": values for name, values in features.items()}
+
+
+def _vectors(
+    votes: Votes,
+    rows: Array,
+    others: Array,
+    terms: Array,
+    vectors: Callable[[Array], Array],
+    centroids: Callable[[Matrix], Array],
+) -> Features:
+    """Cosines in one embedding, of which `terms` has the terms' vectors."""
+    index, words, graph = votes.index, votes.index.words, votes.index.graph
     each, places = np.unique(words.singular[others], return_inverse=True)
     top, columns = used_columns(votes.top)
-    own, kinds = (
-        similarity.vectors(each),
-        similarity.centroids(graph.members[np.append(words.canonical[each], columns)]),
-    )
+    own, kinds = vectors(each), centroids(graph.members[np.append(words.canonical[each], columns)])
+    (general,) = centroids(index.general_words)
 
     def cosines(of_terms: Array, of_candidates: Array) -> Array:
         return dot_products(of_terms, rows, of_candidates, places, np.float32)
 
-    embedding = cosines(votes.vectors, own)
     return {
-        "embedding": embedding,
-        "head_embedding": embedding * at(votes.heads, rows, words.canonical[others]),
-        "like_top": cosines(votes.top_centroids, own),
-        "like_compounds": cosines(votes.vectors, similarity.centroids(graph.compounds[words.canonical[each]])),
+        "embedding": cosines(terms, own),
+        "like_top": cosines(centroids(votes.top), own),
+        "like_hyponyms": cosines(terms, kinds),
+        "like_compounds": cosines(terms, centroids(graph.compounds[words.canonical[each]])),
         "like_top_hyponyms": cosines(unit(top @ kinds[len(each) :]), kinds),
-        "has_vector": words.vector_id[each][places] >= 0,
+        "like_heads": np.einsum("ij,ij->i", terms, centroids(votes.heads))[rows],
+        "like_own_hyponyms": np.einsum("ij,ij->i", own, kinds[: len(each)])[places],
+        "like_general": np.einsum("ij,j->i", own, general)[places],
+        "term_like_general": np.einsum("ij,j->i", terms, general)[rows],
     }

@@ -8,6 +8,7 @@ from dsmstore.discovery.hybrid.sparse import Matrix, normalize_rows, row_ids, sc
 from dsmstore.formats.arrays import Array
 
 SMOOTHING = 0.7  # about the strength of a pair that is stated once
+DEFINITION = 0.7  # what a statement gains by being a definition
 
 
 class Graph(NamedTuple):
@@ -16,7 +17,8 @@ class Graph(NamedTuple):
     # Hyponyms by hypernyms:
     heads: Matrix  # 1 where the column is a head of the row
     counts: Matrix  # how often patterns state the pair
-    strengths: Matrix  # the log of that, times its share of the statements either way round
+    definitions: Matrix  # how many of those statements define the hyponym
+    strengths: Matrix  # the log of their summed confidence, times its share of the statements either way round
     stated: Matrix  # the strengths, as shares of the hyponym's
     lifted: Matrix  # those, and the same for the heads of the stated hypernyms
     step: Matrix  # the chance of one step up, by a pattern or a head
@@ -28,10 +30,11 @@ class Graph(NamedTuple):
     narrower: Matrix  # the compounds, as shares by how many hyponyms each has
 
 
-def build_graph(counts: Matrix, heads: Matrix) -> tuple[Graph, dict[str, Array]]:
-    """The graph, and its totals for each word."""
-    against = counts.T.tocsr()[row_ids(counts), counts.indices] if counts.nnz else 0
-    strengths = with_values(counts, np.log1p(counts.data) * counts.data / (counts.data + against))
+def build_graph(counts: Matrix, weights: Matrix, definitions: Matrix, heads: Matrix) -> tuple[Graph, dict[str, Array]]:
+    """The graph, and its totals for each word. `weights` has the summed confidence of each pair's statements."""
+    weights = weights + DEFINITION * definitions
+    against = weights.T.tocsr()[row_ids(weights), weights.indices] if weights.nnz else 0
+    strengths = with_values(weights, np.log1p(weights.data) * weights.data / (weights.data + against))
     hyponyms = strengths.sum(axis=0)
     hyponyms_by_head = hyponyms + hyponyms @ heads
     stated, compounds = normalize_rows(strengths, SMOOTHING), heads.T.tocsr()
@@ -40,6 +43,7 @@ def build_graph(counts: Matrix, heads: Matrix) -> tuple[Graph, dict[str, Array]]
     graph = Graph(
         heads=heads,
         counts=counts,
+        definitions=definitions,
         strengths=strengths,
         stated=stated,
         lifted=lifted,
@@ -50,8 +54,15 @@ def build_graph(counts: Matrix, heads: Matrix) -> tuple[Graph, dict[str, Array]]
         compounds=compounds,
         narrower=normalize_rows(scale_columns(compounds, hyponyms + 0.1), 1),
     )
-    totals = {"hyponyms": hyponyms, "hyponyms_by_head": hyponyms_by_head, "headed": heads.sum(axis=0)}
-    return graph, totals | {"hypernyms": strengths.sum(axis=1)}
+    return graph, {
+        "hyponyms": hyponyms,
+        "hyponyms_by_head": hyponyms_by_head,
+        "defined_hyponyms": definitions.sign().sum(axis=0),
+        "settled_hyponyms": stated.power(2).sum(axis=0),
+        "general_hyponyms": np.log1p(hyponyms) @ stated,
+        "headed": heads.sum(axis=0),
+        "hypernyms": strengths.sum(axis=1),
+    }
 
 
 def trust(hyponyms_by_head: Array) -> Array:

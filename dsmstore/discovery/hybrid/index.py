@@ -2,16 +2,26 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.discovery.hybrid.graph import Graph
-from dsmstore.discovery.hybrid.sparse import Matrix, matrix, padded, row_ids, row_sizes, with_columns
+from dsmstore.discovery.hybrid.sparse import Matrix, matrix, padded, row_ids, row_sizes, top_k, with_columns
 from dsmstore.discovery.hybrid.spelling import Forms, Pieces, Spelling
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.words.vocabulary import NOUN, places_in
+
+GENERAL_WORDS = 200
+
+
+class Definitions(NamedTuple):
+    """Words by canonical words."""
+
+    mentions: Matrix  # how early the row's definition has the column, from 0 to 1
+    genus: Matrix  # the chance that it is what the row is defined to be
 
 
 @dataclass(frozen=True)
@@ -34,7 +44,11 @@ class Words:
     # In the graph.
     hyponyms: Array  # the strength of the statements that it is a hypernym
     hyponyms_by_head: Array  # the same, with those of the phrases that it heads
+    defined_hyponyms: Array  # how many words are defined as one
+    settled_hyponyms: Array  # how many are said to be little else
+    general_hyponyms: Array  # how many have hyponyms themselves
     headed: Array  # how many words it heads
+    modified: Array  # how many it is inside of, as their head or not
     hypernyms: Array  # the strength of the statements that it is a hyponym
 
     def extended(self, is_phrase: Array) -> "Words":
@@ -67,6 +81,7 @@ class Index:
     parts: Matrix  # words by vectors: a word's own, or else those of the words inside it
     graph: Graph
     forms: Forms  # of the words that have a stated hypernym
+    definitions: Definitions | None = None  # those that came with the question
 
     @property
     def stored(self) -> int:
@@ -84,6 +99,12 @@ class Index:
     @cached_property
     def greatest(self) -> dict[str, float]:
         return {name: getattr(self.words, name).max(initial=0) for name in ("hyponyms_by_head", "headed")}
+
+    @cached_property
+    def general_words(self) -> Matrix:
+        """One row, of the words that have the most hyponyms."""
+        ids = np.flatnonzero(self.words.hyponyms)
+        return top_k(matrix(0 * ids, ids, (1, self.size), np.log1p(self.words.hyponyms[ids])), GENERAL_WORDS)
 
     @cached_property
     def direct_hyponyms(self) -> Matrix:

@@ -32,10 +32,12 @@ MATRICES = [*Graph._fields, "inner", "parts", "forms"]  # a cell's `matrix` is a
 
 
 def open_index(reader: Reader) -> Index:
-    """The store's own, if it has one for the chosen space and embedding."""
+    """The store's own, if it has one for the chosen space and embedding, with all that is weighed now."""
     manifest, space, embedding = reader.manifest, reader.space.name, reader.embedding.name
     if manifest.hybrid and (space, embedding) == (DEFAULT_SPACE, usual_embedding(manifest)):
-        return _read_index(reader)
+        written = pq.read_schema(for_arrow(reader.locate(manifest.hybrid["joined"]))).names
+        if all(_column(field.name) in written for field in fields(Words)):
+            return _read_index(reader)
     return build_index(reader.session, manifest, reader.locate, space, embedding)[0]
 
 
@@ -99,10 +101,10 @@ def build_index(
     has_pairs[of_isa] = True
     canonical = singular.copy()
     canonical[has_pairs] = singular[of_isa[ids["isa_id"][has_pairs]]]
-    counts = matrix(every[:0], every[:0], (size, size))
+    pairs = [matrix(every[:0], every[:0], (size, size))] * 3
     if "isa" in held:
-        counts = _counts(read_table(locate(manifest.derived["isa"])), canonical[of_isa], size)
-    graph, of_graph = build_graph(counts, heads)
+        pairs = _stated_pairs(read_table(locate(manifest.derived["isa"])), canonical[of_isa], size)
+    graph, of_graph = build_graph(pairs[0], pairs[1], pairs[2], heads)
 
     own, vectors = np.flatnonzero(ids["vector_id"] >= 0), len(vocabularies["vector"])
     parts = matrix(own, ids["vector_id"][own], (size, vectors)) + vector_parts(inner + heads, ids["vector_id"], vectors)
@@ -115,6 +117,7 @@ def build_index(
         canonical=canonical,
         has_pairs=has_pairs,
         is_phrase=to_numpy(pc.match_substring(keys, " ")),
+        modified=inner.sum(axis=0).astype(np.float32),
         **_centred(totals, has_features, ids["space_id"]),
         **{name: values.astype(np.float32) for name, values in of_graph.items()},
     )
@@ -122,12 +125,18 @@ def build_index(
     return Index(table.select(COLUMNS), texts, keys, words, spelling, heads, inner, parts, graph, forms), by_key
 
 
-def _counts(pairs: pa.Table, canonical: Array, size: int) -> Matrix:
-    """`canonical` has the word for each id of the is-a tables."""
+def _stated_pairs(pairs: pa.Table, canonical: Array, size: int) -> list[Matrix]:
+    """Their counts, weights and definitions. `canonical` has the word for each id of the is-a tables."""
     narrow, broad = (canonical[to_numpy(pairs[f"{role}_id"])] for role in ("hyponym", "hypernym"))
-    counts = np.minimum(to_numpy(pairs["count"]), 1e30)
-    kept = (narrow != broad) & (counts > 1e-30)
-    return matrix(narrow[kept], broad[kept], (size, size), counts[kept])
+    counts = to_numpy(pairs["count"])
+    columns = {"count": counts, "weight": counts, "definitions": 0 * counts}  # format 1 has only the first
+    columns |= {name: to_numpy(pairs[name]) for name in columns if name in pairs.schema.names}
+
+    def cells(values: Array) -> Matrix:
+        kept = (narrow != broad) & (values > 1e-30)
+        return matrix(narrow[kept], broad[kept], (size, size), np.minimum(values[kept], 1e30))
+
+    return [cells(values) for values in columns.values()]
 
 
 def _centred(totals: pa.Table, has_features: Array, space_id: Array) -> dict[str, Array]:

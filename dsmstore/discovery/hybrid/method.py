@@ -68,10 +68,12 @@ class Hybrid(Evidence):
 
     @cached_property
     def similarity(self) -> "Similarity":
+        from dsmstore.discovery.hybrid.encoded import open_encoded
         from dsmstore.discovery.hybrid.indexing import open_index
         from dsmstore.discovery.hybrid.similarity import Similarity
 
-        return Similarity(self.reader, open_index(self.reader))
+        index = open_index(self.reader)
+        return Similarity(self.reader, index, open_encoded(self.reader, index))
 
     @property
     def index(self) -> "Index":

@@ -84,11 +84,13 @@ class Ranker:
     def finalists(self, votes: Votes, candidates: Candidates, depth: int) -> Ranking:
         """Scored candidates for the top `depth` of each row. Only the best of the pool are compared by contexts."""
         rows, others = hypernym_pool(votes, candidates, depth, self.given(votes))
-        rough, labels = weigh(votes, rows, cheap_features(votes, rows, others)), self._labels(votes, rows, others)
+        features, labels = cheap_features(votes, rows, others), self._labels(votes, rows, others)
+        rough = Ranking(rows, others, weigh(votes, rows, features))
         # Where contexts are all that a term has, nothing else can say which candidates are the finalists.
-        kept = (Ranking(rows, others, rough).ranks() < depth + FINALISTS) | (votes.profiles[rows] == 0) | (labels > 0)
-        rows, others = rows[kept], others[kept]
-        scores = probability(rough[kept] + weigh(votes, rows, inclusion_features(votes, rows, others)))
+        has_more = self.index.reach_patterns(votes.terms) | self.index.has_vector(votes.terms)
+        kept = (rough.ranks() < depth + FINALISTS) | ~has_more[rows] | (labels > 0)
+        rows, others, features = rows[kept], others[kept], {name: values[kept] for name, values in features.items()}
+        scores = probability(weigh(votes, rows, features | inclusion_features(votes, rows, others)))
         return Ranking(rows, others, _as_labelled(scores, labels[kept]))
 
     def log_odds(self, votes: Votes, rows: Array, others: Array) -> Array:

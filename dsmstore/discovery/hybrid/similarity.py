@@ -1,7 +1,7 @@
 """How alike words are: by their vectors, and by their features in the space."""
 
 import copy
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from dsmstore.formats.arrays import Array
 from dsmstore.spaces.measures import built_in_measure
 from dsmstore.words.ranking import Candidates, Ranking, pair_keys
 from dsmstore.words.vocabulary import ANY_POS
+
+if TYPE_CHECKING:
+    from dsmstore.discovery.hybrid.encoded import Encoded
 
 NEIGHBOURS = 80
 TOP_FEATURES = 200
@@ -26,7 +29,8 @@ def unit(vectors: Array) -> Array:
 class Similarity:
     """For the words of an index, through the same searches and measures as `discover` and `score` use."""
 
-    def __init__(self, reader: Reader, index: Index) -> None:
+    def __init__(self, reader: Reader, index: Index, encoded: "Encoded | None" = None) -> None:
+        self.encoded = encoded
         self.reader, self.index, self.resources = reader, index, reader.session.resources
         self._stored = Candidates(np.arange(index.stored), reader.lasting)
 

@@ -31,6 +31,13 @@ def row_sizes(cells: Matrix) -> Array:
     return np.asarray(cells.indptr[1:] - cells.indptr[:-1])
 
 
+def row_maxima(cells: Matrix) -> Array:
+    """Of cells that are not negative."""
+    maxima = np.zeros(cells.shape[0], np.float32)
+    np.maximum.at(maxima, row_ids(cells), cells.data.astype(np.float32, copy=False))
+    return maxima
+
+
 def with_values(cells: Matrix, values: Array) -> Matrix:
     """The same cells with other values, and without those that are 0."""
     result = csr_array((values.astype(np.float32), cells.indices.copy(), cells.indptr.copy()), cells.shape)

@@ -108,4 +108,4 @@ class SupervisedRanker(Ranker):
             limits = np.tile([-np.inf, np.inf], (table.shape[1], 1))
             limits[: 1 + len(predictions.features(rows[:0], others[:0])), 0] = 0
             loss = RankingLoss(table, rows, right, row_sizes(labels), 1 / count)
-            self._weights, (self._constant,) = fit([loss], self._weights, L2_PENALTY / count, limits, STEPS)
+            self._weights, self._constant = fit(loss, self._weights, L2_PENALTY / count, limits, STEPS)

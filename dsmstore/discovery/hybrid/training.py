@@ -1,7 +1,5 @@
 """Weights from pairs with known answers: they should rank the right ones first, and give honest probabilities."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
@@ -25,19 +23,17 @@ class RankingLoss:
         right: Array,
         sizes: Array,
         weight: float,
-        ranked: bool = True,
-        group: int = 0,
+        calibration: float = CALIBRATION,
     ):
-        self.features, self.right, self.weight, self.ranked = features, right, weight, ranked
-        self.group = group
-        hits, edges = np.flatnonzero(right & ranked), np.searchsorted(rows, np.arange(len(sizes) + 1))
+        self.features, self.right, self.weight = features, right, weight
+        hits, edges = np.flatnonzero(right), np.searchsorted(rows, np.arange(len(sizes) + 1))
         rivals, hit = ranges(edges[rows[hits]], edges[rows[hits] + 1])
         distinct = rivals != hits[hit]
         self._rivals, self._hit, self._own = rivals[distinct], hit[distinct], hits[hit[distinct]]
         answers = sizes[rows[hits]]
         self._worth = (1 / np.minimum(np.arange(1, DEPTH + 1), answers[:, None])).mean(axis=1)
         self._patience = 0.6 * np.minimum(answers, 12) + 0.6
-        self._each = (CALIBRATION if ranked else 0.3) * (self._worth.mean() if len(hits) else 1)
+        self._each = calibration * (self._worth.mean() if len(hits) else 1)
 
     def loss(self, log_odds: Array) -> tuple[float, Array]:
         """The log loss less a smooth MAP, and its slope for each candidate.
@@ -53,28 +49,20 @@ class RankingLoss:
         return self.weight * loss, self.weight * (slope + self._each * (expit(log_odds) - self.right))
 
 
-def fit(
-    losses: Sequence[RankingLoss], prior: Array, l2_penalty: float, limits: Array, steps: int
-) -> tuple[Array, Array]:
-    """Weights that stay near `prior` and within `limits`, and a constant for each group of losses."""
-    features = np.concatenate([part.features for part in losses])
-    mean, spread = features.mean(axis=0, dtype=float), features.std(axis=0, dtype=float)
-    scale, size = np.maximum(spread, LEAST_SPREAD), len(prior)
-    groups = 1 + max(part.group for part in losses)
-    standard = [((part.features - mean) / scale).astype(np.float32) for part in losses]
+def fit(ranking: RankingLoss, prior: Array, l2_penalty: float, limits: Array, steps: int) -> tuple[Array, float]:
+    """Weights that stay near `prior` and within `limits`, and a constant."""
+    mean, spread = ranking.features.mean(axis=0, dtype=float), ranking.features.std(axis=0, dtype=float)
+    scale = np.maximum(spread, LEAST_SPREAD)
+    table = ((ranking.features - mean) / scale).astype(np.float32)
 
     def objective(values: Array) -> tuple[float, Array]:
-        moved = values[:size] - prior * scale
-        total, slopes = l2_penalty * moved @ moved / 2, np.append(l2_penalty * moved, np.zeros(groups))
-        for part, table in zip(losses, standard, strict=True):
-            loss, slope = part.loss(table @ values[:size].astype(np.float32) + np.float32(values[size + part.group]))
-            total += loss
-            slopes[:size] += slope.astype(np.float32) @ table
-            slopes[size + part.group] += slope.sum()
-        return total, slopes
+        moved = values[:-1] - prior * scale
+        loss, slope = ranking.loss(table @ values[:-1].astype(np.float32) + np.float32(values[-1]))
+        slopes = np.append(l2_penalty * moved + slope.astype(np.float32) @ table, slope.sum())
+        return loss + l2_penalty * moved @ moved / 2, slopes
 
-    bounds = [tuple(each) for each in limits * scale[:, None]] + [(None, None)] * groups
-    start = np.append(prior * scale, np.full(groups, mean @ prior if prior.any() else -4))
+    bounds = [*map(tuple, limits * scale[:, None]), (None, None)]
+    start = np.append(prior * scale, mean @ prior)
     found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": steps}).x
-    weights = found[:size] / scale
-    return weights, found[size:] - mean @ weights
+    weights = found[:-1] / scale
+    return weights, float(found[-1] - mean @ weights)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from scipy.sparse import csr_array
 
 from dsmstore.discovery.hybrid.graph import trust
 from dsmstore.discovery.hybrid.similarity import Similarity
@@ -14,6 +15,7 @@ from dsmstore.discovery.hybrid.sparse import (
     matrix,
     normalize_rows,
     row_ids,
+    row_maxima,
     scale_rows,
     top_k,
     used_columns,
@@ -26,6 +28,7 @@ from dsmstore.words.ranking import Ranking
 FIRST_PASS = {
     "stated": 1,
     "stated_head": 0.5,
+    "genus": 1.5,
     "head": 1,
     "tail": 0.3,
     "chain": 0.4,
@@ -33,6 +36,7 @@ FIRST_PASS = {
     "neighbours": 2,
     "near": 0.1,
 }
+SECOND_PASS = {"narrower": 1, "above": 0.5, "far_above": 0.3, "kin": 0.3, "mentioned": 0.2}
 FIRST_PASS_TOP = 20
 KIN = 30
 FORM_SMOOTHING = 30  # about the weight of one rare form
@@ -55,23 +59,30 @@ class Votes:
         self.canonical = index.words.canonical[terms]
         self.neighbours = similarity.neighbours(terms)  # how alike each is
         self.heads = index.to_canonical(index.heads[terms]).sign()
-        # Which column of weights each term takes.
-        self.profiles: Array = index.reach_patterns(terms) + 2 * index.has_vector(terms)
-        stated, near = graph.stated[self.canonical], index.to_canonical(self.neighbours)
+        stated, nothing = graph.stated[self.canonical], csr_array(self.heads.shape, dtype=np.float32)
+        mentioned, genus = (cells[terms] for cells in index.definitions) if index.definitions else (nothing, nothing)
         heads, tails = self._trusted(self.heads), self._trusted(index.tails(self.canonical))
-        has_hypernyms = graph.up.indptr[near.indices + 1] > graph.up.indptr[near.indices]
-        self.voters = _neighbour_weights(with_values(near, near.data * has_hypernyms), near)
-        self.links = stated + normalize_rows(heads, 0.5) + 0.3 * tails  # the first step of a chain
+        near, self.voters = self._weighed(self.neighbours)
+        self.voters_by_source, by_encoder = {"voters": self.voters}, {}
+        if (encoded := similarity.encoded) is not None:
+            self.encoded_vectors = encoded.vectors(index, terms, are_terms=True)
+            self.encoded_neighbours = encoded.neighbours(index, terms, self.encoded_vectors)
+            also_near, voters = self._weighed(self.encoded_neighbours)
+            self.voters_by_source["encoded_voters"], by_encoder["encoded_neighbours"] = voters, voters @ graph.up
+            near, self.voters = (near + also_near) / 2, (self.voters + voters) / 2
+        self.links = stated + genus + normalize_rows(heads, 0.5) + 0.3 * tails  # the first step of a chain
         self.forms = self._forms()
-        self.by_kind = {
+        self.by_kind = by_encoder | {
             "stated": stated,
             "stated_head": stated @ graph.heads,
+            "mentioned": mentioned,
+            "genus": genus,
             "head": heads,
             "tail": tails,
             "chain": self.links @ graph.up,
             "form": self.forms.voters @ self.forms.votes,
             "neighbours": self.voters @ graph.up,
-            "near": _neighbour_weights(near, near),
+            "near": near,
         }
         self.total: Matrix = sum(weight * self.by_kind[name] for name, weight in FIRST_PASS.items())
         self.first_pass_top = top_k(self.total, FIRST_PASS_TOP)
@@ -88,7 +99,7 @@ class Votes:
     @cached_property
     def prescore(self) -> Matrix:
         """A cheap stand-in for the score, which picks the candidates that are worth scoring."""
-        return self.total + self.by_kind["narrower"] + 0.5 * self.by_kind["above"] + 0.3 * self.by_kind["kin"]
+        return self.total + sum(weight * self.by_kind[name] for name, weight in SECOND_PASS.items())
 
     @cached_property
     def vectors(self) -> Array:
@@ -97,6 +108,12 @@ class Votes:
     @cached_property
     def top_centroids(self) -> Array:
         return self.similarity.centroids(self.top)
+
+    def _weighed(self, neighbours: Matrix) -> tuple[Matrix, Matrix]:
+        """The weights of all the neighbours, and of those that have hypernyms to vote for."""
+        near, starts = self.index.to_canonical(neighbours), self.index.graph.up.indptr
+        voters = with_values(near, near.data * (starts[near.indices + 1] > starts[near.indices]))
+        return _neighbour_weights(near, near), _neighbour_weights(voters, near)
 
     def _trusted(self, cells: Matrix) -> Matrix:
         is_stored = cells.indices < self.index.stored
@@ -118,7 +135,6 @@ class Votes:
 
 def _neighbour_weights(neighbours: Matrix, among: Matrix) -> Matrix:
     """A neighbour's weight falls with its rank, and with how much further away it is than the nearest of all."""
-    rows, nearest = row_ids(neighbours), np.zeros(among.shape[0], np.float32)
-    np.maximum.at(nearest, row_ids(among), among.data)
+    rows, nearest = row_ids(neighbours), row_maxima(among)
     ranks = Ranking(rows, neighbours.indices, neighbours.data).ranks()
     return with_values(neighbours, (neighbours.data / nearest[rows]) ** 2 / (2 * ranks + 6))

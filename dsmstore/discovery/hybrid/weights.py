@@ -1,7 +1,8 @@
-"""How much each feature counts. benchmarks/fit_hybrid.py writes the table."""
+"""From features to log-odds, by a small neural network. benchmarks/fit_hybrid.py writes its table."""
 
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +10,12 @@ from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.formats.arrays import Array
 
 TABLE = Path(__file__).with_name("weights.tsv")
-# A feature means more where stronger ones are missing, so there is a column for what else a term has.
-PROFILES = ("neither", "patterns", "vectors", "both")
-# The table is fitted on large stores. In a small one, generality and neighbours are mostly noise, so the
-# score moves towards these weights, which were set by reasoning and not fitted.
+# In a store of a few dozen words, generality and neighbours are mostly noise, and no such store is fitted on.
+# So there the score moves towards these weights, which were set by reasoning.
 DIRECT = {
     "constant": -4.0,
     "stated": 0.8,
+    "genus": 1.2,
     "count": 1.2,
     "reversed": -1.5,
     "is_head": 5.0,
@@ -30,21 +30,59 @@ DIRECT = {
 HALFWAY = 200  # words with evidence
 
 
+class Network(NamedTuple):
+    """A multilayer perceptron with rectified units. Each layer is outputs by inputs, and then a column of biases."""
+
+    names: list[str]
+    ranges: Array  # the lowest and the highest value of each feature: nothing was learned beyond them
+    layers: list[Array]
+
+    def hidden(self, features: dict[str, Array]) -> Array:
+        """Pairs by the units of the last hidden layer. A feature that is not given is 0."""
+        values = np.zeros((len(features["constant"]), len(self.names)), np.float32)
+        for place, name in enumerate(self.names):
+            values[:, place] = features.get(name, 0)
+        values = values.clip(*self.ranges)
+        for layer in self.layers[:-1]:
+            values = np.maximum(_apply(layer, values), 0)
+        return values
+
+    def log_odds(self, features: dict[str, Array]) -> Array:
+        return _apply(self.layers[-1], self.hidden(features))[:, 0]
+
+
 @cache
-def fitted_weights() -> dict[str, Array]:
-    rows = (line.split("\t") for line in TABLE.read_text(encoding="utf-8").splitlines()[1:])
-    return {name: np.array(values, float) for name, *values in rows}
+def network() -> Network:
+    """The table has a column for each feature, and a line for each unit, which starts with its layer."""
+    header, *lines = TABLE.read_text(encoding="utf-8").splitlines()
+    rows: dict[str, list[list[str]]] = {}
+    for part, *values in (line.split("\t") for line in lines):
+        rows.setdefault(part, []).append(values)
+    ranges, *layers = (np.array(values, np.float32) for values in rows.values())
+    return Network(header.split("\t")[1:-1], ranges, layers)
 
 
 def weigh(votes: Votes, rows: Array, features: dict[str, Array]) -> Array:
-    """The features' part of each pair's log-odds."""
-    sizes = np.tile([votes.index.stored, votes.index.voters], 2)
-    share, profiles, total = sizes**2 / (sizes**2 + HALFWAY**2), votes.profiles[rows], np.zeros(len(rows))
-    for name, values in features.items():
-        total += (share * fitted_weights().get(name, 0) + (1 - share) * DIRECT.get(name, 0))[profiles] * values
-    return total
+    """Each pair's log-odds."""
+    share, direct = fitted_share(votes)[rows], direct_log_odds(features)
+    return np.asarray(share * network().log_odds(features) + (1 - share) * direct)
+
+
+def fitted_share(votes: Votes) -> Array:
+    """How far the network is trusted for each term."""
+    sizes = np.where(votes.index.reach_patterns(votes.terms), votes.index.voters, votes.index.stored).astype(float)
+    return np.asarray(sizes**2 / (sizes**2 + HALFWAY**2))
+
+
+def direct_log_odds(features: dict[str, Array]) -> Array:
+    return np.asarray(sum(weight * features[name].astype(float) for name, weight in DIRECT.items() if name in features))
 
 
 def probability(log_odds: Array) -> Array:
     """Never quite 0 or 1, which are kept for pairs that are known. Importing scipy.special outlasts a search."""
     return np.asarray(1 / (1 + np.exp(-log_odds.clip(-30, 30))))
+
+
+def _apply(layer: Array, values: Array) -> Array:
+    """Not by BLAS, whose last digits depend on the other rows."""
+    return np.asarray(np.einsum("ij,kj->ik", values, layer[:, :-1]) + layer[:, -1])

@@ -1,0 +1,64 @@
+"""What a given definition says of its term. A definition names its genus early: "a small *dog* that herds sheep"."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.corpus.language import FUNCTION_WORDS, Language
+from dsmstore.discovery.hybrid.graph import trust
+from dsmstore.discovery.hybrid.index import Definitions, Index
+from dsmstore.discovery.hybrid.sparse import matrix, normalize_rows, with_values
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
+from dsmstore.words.ranking import places_in_groups
+
+READ_LETTERS = 300
+LONGEST_TERM = 3  # words
+# How much of its weight a word keeps for each phrase, and each other content word, that comes before it.
+PER_PHRASE, PER_WORD = 0.4, 0.93
+IN_PHRASE = 0.3  # what a word keeps if its phrase goes on, and so has another head
+
+
+def read_definitions(index: Index, language: Language, terms: Array, texts: pa.Array) -> Definitions:
+    """`terms` are distinct words, with a text each."""
+    owners, tokens = _tokens(texts)
+    is_content = to_numpy(pc.match_substring_regex(tokens, r"\pL")) & ~language.listed(tokens, *FUNCTION_WORDS)
+    goes_on = np.append(is_content[:-1] & is_content[1:] & (owners[:-1] == owners[1:]), False)[: len(owners)]
+    starts, stops, words = _stored_terms(index, tokens, is_content, goes_on)
+    is_own = words == index.words.canonical[terms[owners[starts]]]
+
+    # Neither "a kind of" nor the term itself, as in "a collie is a dog", puts the genus any later.
+    counts = is_content & ~language.listed(tokens, "kinds")
+    for step in range(LONGEST_TERM):
+        counts[np.minimum(starts + step, stops)[is_own]] = False
+    first = np.arange(len(owners)) - places_in_groups(owners)
+    phrases, before = (np.cumsum(marks) - marks for marks in (counts & ~goes_on, counts))
+    early = counts * PER_PHRASE ** (phrases - phrases[first]) * PER_WORD ** (before - before[first])
+    has_head = goes_on[stops] if language.head == "last" else np.append(False, goes_on)[starts]
+    weights = early[starts] * np.where(has_head, IN_PHRASE, 1) * ~is_own
+
+    rows, shape = terms[owners[starts]], (index.size, index.size)
+    mentions = matrix(rows, words, shape, weights)
+    mentions = with_values(mentions, mentions.data.clip(0, 1))
+    likely = with_values(mentions, (mentions.data * trust(index.words.hyponyms_by_head[mentions.indices])) ** 2)
+    return Definitions(mentions, normalize_rows(likely, 0.01))
+
+
+def _tokens(texts: pa.Array) -> tuple[Array, pa.Array]:
+    """Words and marks, with the place of the text of each. What stands in brackets is an aside."""
+    plain = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_slice_codeunits(texts, 0, READ_LETTERS)), r"\(.*?\)", " ")
+    lists = pc.utf8_split_whitespace(pc.replace_substring_regex(plain, r"([^\pL\pM\pN\s-])", r" \1 "))
+    owners, tokens = to_numpy(pc.list_parent_indices(lists)), lists.flatten().cast(pa.large_string())
+    kept = to_numpy(pc.binary_length(tokens)) > 0
+    return owners[kept], tokens.filter(to_arrow(kept))
+
+
+def _stored_terms(index: Index, tokens: pa.Array, is_content: Array, goes_on: Array) -> tuple[Array, Array, Array]:
+    """The first and last token of each run of content words that is a word of the store, and that word."""
+    starts, found, space = np.flatnonzero(is_content), [], to_texts([" "])[0]
+    for length in range(LONGEST_TERM):
+        texts = pc.binary_join_element_wise(*(tokens.take(to_arrow(starts + at)) for at in range(length + 1)), space)
+        words = index.spelling.singulars(texts, index.spelling.find(texts))
+        found.append((starts[words >= 0], starts[words >= 0] + length, index.words.canonical[words[words >= 0]]))
+        starts = starts[goes_on[starts + length]]
+    starts, stops, words = map(np.concatenate, zip(*found, strict=True))
+    return starts, stops, words
