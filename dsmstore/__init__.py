@@ -1,7 +1,14 @@
 """Find hypernyms from how words are used, and query the evidence in SQL."""
 
 from dsmstore.errors import DamagedStoreError, DsmError, InputError, QueryError, ServiceError, StoreError, UsageError
-from dsmstore.store.functions import evaluate_semeval, evaluate_terms, measures, spark
+from dsmstore.store.functions import (
+    evaluate_placement,
+    evaluate_semeval,
+    evaluate_taxonomy,
+    evaluate_terms,
+    measures,
+    spark,
+)
 from dsmstore.store.opening import Store, build, extract, import_vectors, ingest, open, train
 
 __version__ = "0.1.0"
@@ -15,7 +22,9 @@ __all__ = [
     "StoreError",
     "UsageError",
     "build",
+    "evaluate_placement",
     "evaluate_semeval",
+    "evaluate_taxonomy",
     "evaluate_terms",
     "extract",
     "import_vectors",

@@ -88,12 +88,15 @@ _add(
     discover.discover,
     explain.explain,
     taxonomy.taxonomy,
+    taxonomy.review,
     sql.sql,
     export.export,
 )
 _add(app, score.measures, maintain.info, ingest.remove, maintain.check, maintain.vacuum)
-_add(evaluations, evaluate.bless, evaluate.pairs, evaluate.semeval, evaluate.terms)
-_add(embeddings, vectors.import_, vectors.export, vectors.svd, vectors.retrofit, vectors.drop)
+_add(
+    evaluations, evaluate.bless, evaluate.pairs, evaluate.semeval, evaluate.terms, evaluate.taxonomy, evaluate.placement
+)
+_add(embeddings, vectors.import_, vectors.export, vectors.encode, vectors.svd, vectors.retrofit, vectors.drop)
 app.add_typer(embeddings, name="vectors")
 app.add_typer(evaluations, name="evaluate")
 

@@ -107,3 +107,37 @@ def terms(
       dsmstore evaluate terms glossary.txt terms.csv
     """
     Printer(format, output, gold, predicted).print(dsmstore.evaluate_terms(gold, predicted, encoding=encoding))
+
+
+def taxonomy(
+    gold: Annotated[Path, Argument(metavar="GOLD", help="The right hierarchy: edges, or a thesaurus.")],
+    predicted: Annotated[Path, Argument(metavar="PREDICTED", help="The one that was built; - is standard input.")],
+    encoding: Encoding = None,
+    format: Format = None,
+    output: Output = None,
+) -> None:
+    """Score a taxonomy's edges and ancestors, in percent. Case is ignored.
+
+    \b
+    Example:
+      dsmstore evaluate taxonomy science.tsv edges.tsv
+    """
+    Printer(format, output, gold, predicted).print(dsmstore.evaluate_taxonomy(gold, predicted, encoding=encoding))
+
+
+def placement(
+    gold: Annotated[Path, Argument(metavar="GOLD", help="The right parents of the new terms.")],
+    suggestions: Annotated[
+        Path, Argument(metavar="SUGGESTIONS", help="What taxonomy --suggest wrote; - is standard input.")
+    ],
+    encoding: Encoding = None,
+    format: Format = None,
+    output: Output = None,
+) -> None:
+    """Score the parents that were suggested for new terms, in percent. Case is ignored.
+
+    \b
+    Example:
+      dsmstore evaluate placement science-gold.csv suggestions.tsv
+    """
+    Printer(format, output, gold, suggestions).print(dsmstore.evaluate_placement(gold, suggestions, encoding=encoding))

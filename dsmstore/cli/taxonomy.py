@@ -2,7 +2,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from dsmstore.cli.opening import opened
 from dsmstore.cli.options import (
@@ -10,6 +10,7 @@ from dsmstore.cli.options import (
     Encoding,
     ExamplePairs,
     Examples,
+    Format,
     MemoryLimit,
     Output,
     ShowEvidence,
@@ -19,49 +20,108 @@ from dsmstore.cli.options import (
     given_examples,
 )
 from dsmstore.cli.printing import Printer
-from dsmstore.formats.outputs.hierarchy import BASE_IRI, DRAWINGS, MIN_SCORE, drawn, hierarchy_format
+from dsmstore.formats.outputs.hierarchy import choose_form
+from dsmstore.formats.thesauri.identifiers import BASE_IRI
+
+FORMATS = (
+    "tree, sheet (.csv, .xlsx), skos (.ttl, .rdf), owl, obo, terms, dot, "
+    "or the edges as table, tsv, csv, xlsx, jsonl or parquet."
+)
 
 
 def taxonomy(
     store: StorePath,
-    terms: Annotated[Path, Option(metavar="FILE", help="The terms to arrange; - is standard input.")],
-    min_score: Annotated[float, Option(metavar="X", help="The least hybrid score of an edge.")] = MIN_SCORE,
+    terms: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The terms to arrange; - is standard input. By default, the store's best."),
+    ] = None,
+    root: Annotated[str | None, Option(metavar="TERM", help="Put every term somewhere under this one.")] = None,
+    extend: Annotated[
+        Path | None, Option(metavar="FILE", help="Add the terms to a thesaurus: SKOS, OWL, OBO or a table.")
+    ] = None,
+    suggest: Annotated[int | None, Option(metavar="K", help="Give each term's K best parents instead.")] = None,
+    k: Annotated[int | None, Option("-k", metavar="N", help="How many of the store's own terms to take.")] = None,
+    min_score: Annotated[
+        float | None,
+        Option(metavar="X", help="The least score of an edge: 0.3, or 0 for a list with --root or --extend."),
+    ] = None,
     parents: Annotated[int, Option(metavar="N", help="The most parents that a term may have.")] = 1,
     evidence: ShowEvidence = False,
     examples: Examples = None,
     example_pairs: ExamplePairs = None,
-    base_iri: Annotated[str, Option(metavar="IRI", help="What the IRIs of SKOS concepts start with.")] = BASE_IRI,
+    since: Annotated[
+        Path | None, Option(metavar="SHEET", help="Only the terms that are new or have moved since this sheet.")
+    ] = None,
+    undecided: Annotated[bool, Option("--undecided", help="Only the terms that have no accepted parent.")] = False,
+    additions: Annotated[bool, Option("--additions", help="With --extend, write only what is added.")] = False,
+    language: Annotated[
+        str | None, Option(metavar="TAG", help="The labels' language. By default, the store's.")
+    ] = None,
+    base_iri: Annotated[str, Option(metavar="IRI", help="What the IRIs of new concepts start with.")] = BASE_IRI,
     space: Space = "default",
     embedding: Embedding = None,
     encoding: Encoding = None,
-    format: Annotated[
-        str | None,
-        Option(metavar="F", help="tree, skos (.ttl), dot, or the edges as table, tsv, csv, jsonl or parquet."),
-    ] = None,
+    format: Annotated[str | None, Option(metavar="F", help=FORMATS)] = None,
     output: Output = None,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
-    """Arrange a list of terms in a hierarchy.
+    """Arrange terms in a hierarchy, or add them to a thesaurus.
 
-    Each term goes under the narrowest of its likely hypernyms in the list. There are no cycles, and no
-    edge that others imply. A terminal gets a tree, and a pipe the edges as TSV.
+    Each term goes under its nearest parent, and the decisions of earlier reviews bind. A terminal gets a tree,
+    a pipe the edges as TSV, and a .csv or .xlsx file a sheet to review.
 
     \b
     Examples:
-      dsmstore taxonomy medical --terms terms.csv
-      dsmstore taxonomy medical --terms terms.csv --evidence -o review.csv
-      dsmstore taxonomy medical --terms terms.csv --base-iri https://example.org/terms/ -o terms.ttl
+      dsmstore taxonomy wind -o review.xlsx
+      dsmstore taxonomy medical --terms terms.csv --root disease -o terms.ttl
+      dsmstore taxonomy physics --terms new.csv --extend physh.ttl -o extended.ttl
     """
-    from dsmstore.discovery.taxonomy import taxonomy
-
-    path = None if str(output) == "-" else output
-    format = hierarchy_format(format, path, path is None and sys.stdout.isatty(), base_iri)
-    printer = Printer("tsv" if format in DRAWINGS else format, output, terms, example_pairs, *examples or ())
-    known = given_examples(examples, example_pairs)
+    path, is_partial = None if str(output) == "-" else output, undecided or since is not None
+    terminal = path is None and sys.stdout.isatty()
+    form = choose_form(
+        format,
+        path,
+        terminal,
+        base_iri=base_iri,
+        suggest=suggest,
+        evidence=evidence,
+        additions=additions,
+        is_partial=is_partial,
+    )
+    printer = Printer(form.rows or "tsv", output, terms, extend, since, example_pairs, *examples or ())
     with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
-        found = taxonomy(source._reader(), terms, min_score, parents, evidence, known, encoding)
-        if format in DRAWINGS:
-            printer.text(drawn(found.hierarchy(), format, base_iri))
+        hierarchy = source.hierarchy(
+            terms, root=root, extend=extend, suggest=suggest, k=k, min_score=min_score, parents=parents,
+            evidence=form.has_evidence, examples=given_examples(examples, example_pairs), since=since,
+            undecided=undecided, language=language, encoding=encoding,
+        )  # fmt: skip
+        if form.rows:
+            printer.print(form.table(hierarchy))
         else:
-            printer.print(found.edges)
+            printer.text(form.text(hierarchy))
+
+
+def review(
+    store: StorePath,
+    sheet: Annotated[
+        Path | None, Argument(metavar="SHEET", help="hyponym, hypernym and decision; - is standard input.")
+    ] = None,
+    encoding: Encoding = None,
+    format: Format = None,
+    output: Output = None,
+) -> None:
+    """Record the decisions of a sheet or, with none, print all that the store has.
+
+    A decision is accept, reject, same (synonyms) or undo. A parent that was changed is a correction.
+
+    \b
+    Examples:
+      dsmstore review wind review.xlsx
+      dsmstore review wind | dsmstore review other-store -
+    """
+    printer = Printer(format, output, sheet)
+    with opened(store) as source:
+        decisions = source.review(sheet, encoding=encoding)
+        if sheet is None or format or output:
+            printer.print(decisions)

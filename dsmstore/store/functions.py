@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from dsmstore.arguments import Lists, Pathish, Terms
+from dsmstore.arguments import Edges, Lists, Pathish, Terms
 
 if TYPE_CHECKING:
     import polars as pl
@@ -35,6 +35,22 @@ def evaluate_terms(gold: Terms, predicted: Terms, *, encoding: str | None = None
     from dsmstore.evaluation.terms import evaluate_terms
 
     return evaluate_terms(gold, predicted, Session().resources, encoding)
+
+
+def evaluate_taxonomy(gold: Edges, predicted: Edges, *, encoding: str | None = None) -> pl.DataFrame:
+    """The precision, recall and F1 of edges and of ancestors, in percent. Each input is a thesaurus, or its edges."""
+    from dsmstore.engines.duck import Session
+    from dsmstore.evaluation.hierarchies import evaluate_taxonomy
+
+    return evaluate_taxonomy(gold, predicted, Session().resources, encoding)
+
+
+def evaluate_placement(gold: Edges, suggestions: Edges, *, encoding: str | None = None) -> pl.DataFrame:
+    """The accuracy, MRR and hit@5 of each gold term's suggested parents, in percent."""
+    from dsmstore.engines.duck import Session
+    from dsmstore.evaluation.hierarchies import evaluate_placement
+
+    return evaluate_placement(gold, suggestions, Session().resources, encoding)
 
 
 def spark(

@@ -1,25 +1,36 @@
-"""The methods that arrange terms in a hierarchy."""
+"""The methods that arrange terms in a hierarchy, and record what reviewers decide."""
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dsmstore.arguments import Examples, Pathish, Terms
-from dsmstore.store.handle import Handle
+from dsmstore.arguments import Edges, Examples, Pathish, Sheet, Terms
+from dsmstore.store.terminologies import Terminologies
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from dsmstore.formats.thesauri.hierarchy import Hierarchy
 
-class Taxonomies(Handle):
+
+class Taxonomies(Terminologies):
     def taxonomy(
         self,
-        terms: Terms,
+        terms: Terms | None = None,
         *,
+        root: str | None = None,
+        extend: Edges | None = None,
+        suggest: int | None = None,
+        k: int | None = None,
         min_score: float | None = None,
         parents: int = 1,
         evidence: bool = False,
         examples: Examples | None = None,
+        since: Sheet | None = None,
+        undecided: bool = False,
+        additions: bool = False,
+        language: str | None = None,
         output: Pathish | None = None,
         format: str | None = None,
         base_iri: str | None = None,
@@ -27,12 +38,91 @@ class Taxonomies(Handle):
         embedding: str | None = None,
         encoding: str | None = None,
     ) -> pl.DataFrame:
-        """The edges of a hierarchy of a list, table or file of terms. `output` gets it as skos, dot or tree."""
-        from dsmstore.discovery.taxonomy import taxonomy
-        from dsmstore.formats.outputs.hierarchy import drawing_writer
+        """The edges of a hierarchy of some terms, or of the store's own; with `suggest`, each term's best parents.
 
-        write = drawing_writer(output, format, base_iri, terms)
+        `output` gets it in any of the command's formats. For a sheet or a table of terms, that table is returned.
+        """
+        from dsmstore.formats.files.destination import check_destination
+        from dsmstore.formats.outputs.hierarchy import choose_form
+
+        path, is_partial = None if output is None else Path(output), undecided or since is not None
+        form = choose_form(
+            format,
+            path,
+            False,
+            base_iri=base_iri,
+            suggest=suggest,
+            evidence=evidence,
+            additions=additions,
+            is_partial=is_partial,
+        )
+        if path:
+            check_destination(path, [terms, extend, since, *(examples if isinstance(examples, tuple) else [examples])])
+        hierarchy = self.hierarchy(
+            terms, root=root, extend=extend, suggest=suggest, k=k, min_score=min_score, parents=parents,
+            evidence=form.has_evidence, examples=examples, since=since, undecided=undecided, language=language,
+            space=space, embedding=embedding, encoding=encoding,
+        )  # fmt: skip
+        if path:
+            form.save(hierarchy, path, self._session())
+        return self._result(form.table(hierarchy))
+
+    def hierarchy(
+        self,
+        terms: Terms | None = None,
+        *,
+        root: str | None = None,
+        extend: Edges | None = None,
+        suggest: int | None = None,
+        k: int | None = None,
+        min_score: float | None = None,
+        parents: int = 1,
+        evidence: bool = False,
+        examples: Examples | None = None,
+        since: Sheet | None = None,
+        undecided: bool = False,
+        language: str | None = None,
+        space: str | None = None,
+        embedding: str | None = None,
+        encoding: str | None = None,
+    ) -> Hierarchy:
+        """What `taxonomy` builds, as a value: concepts, edges, and each term's `suggest` best parents."""
+        from dsmstore.taxonomy import building, inputs
+
         with self._reading(space, embedding) as reader:
-            found = taxonomy(reader, terms, min_score, parents, evidence, examples, encoding)
-            write(found.hierarchy())
-            return self._result(found.edges)
+            existing = inputs.read_existing(reader, extend, language, encoding)
+            rules, tag = inputs.choose_language(reader, language, existing.language)
+            if terms is None:
+                concepts = inputs.own_concepts(reader, self._found_terms(), k)
+            else:
+                concepts = inputs.read_concepts(reader, terms, k, tag, encoding)
+            request = building.Request(
+                terms=concepts,
+                are_listed=terms is not None,
+                language=rules,
+                tag=tag,
+                root=root and " ".join(root.split()),
+                existing=existing,
+                examples=inputs.read_examples(reader, examples, encoding),
+                min_score=min_score,
+                parents=parents,
+                ranked=suggest or building.RANKED,
+                evidence=evidence,
+            )
+            hierarchy = building.build(reader, request)
+            return (
+                inputs.for_review(reader, hierarchy, since, encoding) if undecided or since is not None else hierarchy
+            )
+
+    def review(self, sheet: Sheet | None = None, *, encoding: str | None = None) -> pl.DataFrame:
+        """Record a file, a table, or a list of (hyponym, hypernym, decision). Gives all of the store's decisions."""
+        from dsmstore.storage.decisions import decision_table, read_decisions
+
+        if sheet is not None:
+            from dsmstore.formats.inputs.sheets import read_sheet
+            from dsmstore.taxonomy.review import record
+
+            record(self._folder, *read_sheet(sheet, self._session().resources, encoding))
+            self.refresh()
+        with self._reading() as reader:
+            return self._result(decision_table(read_decisions(reader.folder, reader.manifest)))

@@ -14,6 +14,7 @@ from dsmstore.formats.tables.chunks import Chunk
 from dsmstore.formats.tables.layout import column_key, is_number
 from dsmstore.formats.tables.reader import Shape, Table, open_table
 from dsmstore.formats.tables.roles import filled_columns, holds_numbers, named_roles, names_roles
+from dsmstore.formats.thesauri.reading import is_thesaurus_file, read_thesaurus_file
 from dsmstore.resources import Resources
 
 NAMES = {"term": ("term", "terms", "word", "words", "candidate", "candidates", "hyponym", "hypernym", "name")}
@@ -25,6 +26,9 @@ SEMEVAL_STRAY = re.compile(rb"\t[^\r\n]*(?=\t(?:Concept|Entity)\b)|(?:(?<=\tConc
 
 def read_terms(source: Any, resources: Resources, encoding: str | None = None) -> pa.ChunkedArray:
     """The terms in order, with repeats. Only in a .csv file can a comma end a term."""
+    if is_thesaurus_file(source):
+        concepts = read_thesaurus_file(Path(source), encoding).concepts
+        return pa.chunked_array([[concept.name for concept in concepts if not concept.is_obsolete]], pa.string())
     suffix = extension(Path(source)) if isinstance(source, str | PathLike) else ""
 
     def is_header(row: Sequence[str]) -> bool:
@@ -35,7 +39,7 @@ def read_terms(source: Any, resources: Resources, encoding: str | None = None) -
     table = open_table(source, shape, resources, encoding=encoding)
     if table.width == 2 and not table.counts_first:
         table.stray = SEMEVAL_STRAY
-    column = named_roles(table.header, NAMES).get("term", _first_words(table))
+    column = named_roles(table.header, NAMES).get("term", first_words(table))
 
     def convert(chunk: Chunk) -> pa.Array:
         return chunk.kept(cells.words(chunk, column, "term")).cast(pa.string())
@@ -46,7 +50,7 @@ def read_terms(source: Any, resources: Resources, encoding: str | None = None) -
     return terms
 
 
-def _first_words(table: Table) -> int:
+def first_words(table: Table) -> int:
     """The first column, unless it has ids or counts and another has words."""
     filled = filled_columns(table.sample, table.width)
     numbered = (len(table.sample) > 2 or table.counts_first) and all(is_number(row[filled[0]]) for row in table.sample)

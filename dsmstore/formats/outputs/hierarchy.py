@@ -1,147 +1,129 @@
-"""A hierarchy of terms as a tree for people, as SKOS in Turtle, and as a Graphviz graph."""
+"""Which form of a hierarchy is asked for, and that form as text or as a table."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from os import PathLike
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
-from urllib.parse import quote
+from typing import TYPE_CHECKING
 
 from dsmstore.errors import UsageError, unknown_choice
-from dsmstore.formats.files.destination import check_destination, replacing
+from dsmstore.formats.files.destination import replacing
 from dsmstore.formats.outputs.rows import FORMATS, choose_format
-from dsmstore.formats.outputs.terminal import printable
+from dsmstore.formats.thesauri.identifiers import BASE_IRI, IRI
+from dsmstore.reporting import log
 
-DRAWINGS = ("tree", "skos", "dot")
-EXTENSIONS = {".ttl": "skos", ".dot": "dot", ".gv": "dot"}
-BASE_IRI = "urn:taxonomy:"
-MIN_SCORE = 0.2  # of an edge, by default
-PREFIXES = """@prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
-@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
-"""
+if TYPE_CHECKING:
+    import pyarrow as pa
 
+    from dsmstore.engines.duck import Session
+    from dsmstore.formats.thesauri.hierarchy import Hierarchy
 
-class Edge(NamedTuple):
-    hyponym: str
-    hypernym: str
-    score: float
-    evidence: str | None = None
-    sentence: str | None = None
-
-
-class Hierarchy(NamedTuple):
-    """`terms` has each concept's label, in order, and its other spellings. A term's best edge comes first."""
-
-    terms: dict[str, list[str]]
-    edges: list[Edge]
-    language: str | None = None
+TEXTS = ("tree", "skos", "owl", "obo", "dot")
+TABLES = ("sheet", "terms")
+EXTENSIONS = {
+    **dict.fromkeys((".ttl", ".rdf", ".xml", ".nt", ".jsonld"), "rdf"),  # in the vocabulary that is extended, or SKOS
+    **{".owl": "owl", ".obo": "obo", ".dot": "dot", ".gv": "dot", ".csv": "sheet", ".xlsx": "sheet"},
+}
+SYNTAXES = {".rdf": ".rdf", ".xml": ".rdf", ".owl": ".rdf", ".nt": ".nt", ".jsonld": ".jsonld"}
 
 
-def hierarchy_format(format: str | None, path: Path | None, terminal: bool, base_iri: str) -> str:
-    if not re.fullmatch(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]*', base_iri):
+@dataclass(frozen=True)
+class Form:
+    """`content` is one of TEXTS or TABLES, `rdf`, `edges` or `ranking`. `rows` is the format of a table."""
+
+    content: str
+    rows: str | None
+    syntax: str
+    base_iri: str
+    suggest: int
+    evidence: bool
+    additions: bool
+
+    @property
+    def has_evidence(self) -> bool:
+        return self.evidence or self.content == "sheet"
+
+    def table(self, hierarchy: Hierarchy) -> pa.Table:
+        """Beside a text, the edges."""
+        from dsmstore.formats.outputs import sheets
+
+        if self.content == "sheet":
+            return sheets.sheet(hierarchy)
+        if self.content == "ranking":
+            return sheets.ranking_table(hierarchy, self.suggest, self.evidence)
+        if self.content == "terms":
+            return sheets.term_table(self._in_vocabulary(hierarchy, "table"), self.additions)
+        return sheets.edge_table(hierarchy if self.additions else hierarchy.whole(), self.evidence)
+
+    def text(self, hierarchy: Hierarchy) -> Iterator[str]:
+        if self.content in ("tree", "dot"):
+            from dsmstore.formats.outputs.drawings import dot, tree
+
+            return (tree if self.content == "tree" else dot)(hierarchy if self.additions else hierarchy.whole())
+        if self.content == "obo":
+            from dsmstore.formats.thesauri.obo_writing import obo_text
+
+            return obo_text(self._in_vocabulary(hierarchy, "obo"), self.additions)
+        from dsmstore.formats.thesauri.rdf_writing import rdf_text
+
+        source = hierarchy.existing.source
+        own = "owl" if source and source.vocabulary == "owl" else "skos"
+        vocabulary = own if self.content == "rdf" else self.content
+        return rdf_text(
+            self._in_vocabulary(hierarchy, vocabulary), vocabulary, self.syntax, self.base_iri, self.additions
+        )
+
+    def save(self, hierarchy: Hierarchy, path: Path, session: Session) -> None:
+        from dsmstore.formats.outputs.saving import save_rows
+
+        if self.rows:
+            session.attach("result", self.table(hierarchy))
+            save_rows(session.connection, "FROM result", path, self.rows)
+            return
+        with replacing(path) as draft, draft.open("wb") as file:
+            file.writelines(block.encode() for block in self.text(hierarchy))
+
+    def _in_vocabulary(self, hierarchy: Hierarchy, vocabulary: str) -> Hierarchy:
+        """A thesaurus of another kind is written anew."""
+        source = hierarchy.existing.source
+        if source is None or source.vocabulary == vocabulary or self.additions:
+            return hierarchy
+        if source.vocabulary != "table":
+            log.warning(
+                f"Converted {source.name} from {source.vocabulary.upper()}: only its ids, labels, definitions "
+                f"and parents are written, in one language. To keep all, give --format {source.vocabulary}."
+            )
+        return hierarchy.whole()
+
+
+def choose_form(
+    format: str | None,
+    path: Path | None,
+    terminal: bool,
+    *,
+    base_iri: str | None,
+    suggest: int | None,
+    evidence: bool,
+    additions: bool,
+    is_partial: bool = False,
+) -> Form:
+    """`is_partial` says that only some of the terms will be there."""
+    if not IRI.fullmatch(base_iri := base_iri or BASE_IRI):
         raise UsageError(f"--base-iri takes an IRI such as https://example.org/terms/, not {base_iri!r}.")
-    chosen = (format or "").lower() or EXTENSIONS.get(path.suffix.lower() if path else "")
-    if chosen and chosen not in (*DRAWINGS, *FORMATS):
-        raise unknown_choice("format", chosen, (*DRAWINGS, *FORMATS))
-    return chosen or ("tree" if terminal else choose_format(None, path, False))
-
-
-def drawing_writer(
-    output: str | PathLike[str] | None, format: str | None, base_iri: str | None, *inputs: object
-) -> Callable[[Hierarchy], None]:
-    """Check a file to draw into before any work is done, and give a function that writes it."""
-    if output is None:
-        return lambda _: None
-    path, base = Path(output), base_iri or BASE_IRI
-    if (chosen := hierarchy_format(format, path, False, base)) not in DRAWINGS:
-        raise UsageError("output takes skos (.ttl), dot or tree. For a table, write the frame that is returned.")
-    check_destination(path, inputs)
-
-    def write(hierarchy: Hierarchy) -> None:
-        with replacing(path) as draft:
-            draft.write_bytes("".join(drawn(hierarchy, chosen, base)).encode())
-
-    return write
-
-
-def drawn(hierarchy: Hierarchy, format: str, base_iri: str = BASE_IRI) -> Iterator[str]:
-    return _skos(hierarchy, base_iri) if format == "skos" else _dot(hierarchy) if format == "dot" else _tree(hierarchy)
-
-
-def _grouped(edges: list[Edge]) -> tuple[dict[str, list[Edge]], dict[str, list[Edge]]]:
-    """The edges that go up from each term, and those that go down."""
-    above, below = defaultdict(list), defaultdict(list)
-    for edge in edges:
-        above[edge.hyponym].append(edge)
-        below[edge.hypernym].append(edge)
-    return above, below
-
-
-def _tree(hierarchy: Hierarchy) -> Iterator[str]:
-    """A term with several parents shows its own children under the best one only."""
-    above, below = _grouped(hierarchy.edges)
-    roots = sorted((term for term in hierarchy.terms if not above[term]), key=lambda t: (not below[t], t.casefold(), t))
-
-    def branches(term: str, indent: str) -> list[tuple[Edge, str, bool]]:
-        edges = sorted(below[term], key=lambda edge: (edge.hyponym.casefold(), edge.hyponym), reverse=True)
-        return [(edge, indent, not place) for place, edge in enumerate(edges)]
-
-    for root in roots:
-        yield printable(root) + "\n"
-        waiting = branches(root, "")
-        while waiting:
-            edge, indent, is_last = waiting.pop()
-            main, inside = above[edge.hyponym][0], indent + ("    " if is_last else "│   ")
-            aside = "" if edge is main else f"  (see under {main.hypernym})"
-            yield printable(f"{indent}{'└── ' if is_last else '├── '}{edge.hyponym}  {edge.score:.2f}{aside}") + "\n"
-            notes = (edge.evidence, edge.sentence and f"“{edge.sentence}”")
-            yield from (printable(f"{inside}  {note}") + "\n" for note in notes if note)
-            waiting += branches(edge.hyponym, inside) if edge is main else []
-
-
-def _skos(hierarchy: Hierarchy, base: str) -> Iterator[str]:
-    """SKOS gives a link no properties, so each one's score and evidence are on an rdf:Statement."""
-    above, below = _grouped(hierarchy.edges)
-    scheme, tag = f"<{base}>", f"@{hierarchy.language}" if hierarchy.language else ""
-
-    def iri(term: str) -> str:
-        return f"<{base}{quote(term, safe='').replace('_', '%5F').replace('%20', '_').replace('.', '%2E')}>"
-
-    def described(subject: str, properties: list[tuple[str, str]]) -> str:
-        return f"\n{subject} " + " ;\n    ".join(map(" ".join, properties)) + " .\n"
-
-    tops = [("skos:hasTopConcept", iri(term)) for term in hierarchy.terms if not above[term]]
-    yield PREFIXES + described(scheme, [("a", "skos:ConceptScheme"), *tops])
-    for term, others in hierarchy.terms.items():
-        properties = [("a", "skos:Concept"), ("skos:prefLabel", _turtle_text(term) + tag)]
-        properties += [("skos:altLabel", _turtle_text(other) + tag) for other in others]
-        properties += [("skos:inScheme", scheme), *[("skos:topConceptOf", scheme)] * (not above[term])]
-        properties += [("skos:broader", iri(edge.hypernym)) for edge in above[term]]
-        yield described(iri(term), properties + [("skos:narrower", iri(edge.hyponym)) for edge in below[term]])
-        for edge in above[term]:
-            link = [("rdf:subject", iri(term)), ("rdf:predicate", "skos:broader"), ("rdf:object", iri(edge.hypernym))]
-            notes = {"skos:editorialNote": edge.evidence, "skos:example": edge.sentence}
-            texts = [(name, _turtle_text(note)) for name, note in notes.items() if note]
-            yield described("[]", [("a", "rdf:Statement"), *link, ("rdf:value", f"{edge.score:.4f}"), *texts])
-
-
-def _turtle_text(text: str) -> str:
-    escaped = re.sub(r'["\\]', r"\\\g<0>", text)
-    return '"' + re.sub("[\x00-\x1f\x7f\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04X}", escaped) + '"'
-
-
-def _dot(hierarchy: Hierarchy) -> Iterator[str]:
-    numbers = {term: number for number, term in enumerate(hierarchy.terms)}
-    yield "digraph taxonomy {\n    rankdir=RL;\n    node [shape=box];\n"
-    yield from (f"    n{number} [label={_dot_text(term)}];\n" for term, number in numbers.items())
-    for edge in hierarchy.edges:
-        note = " ".join(filter(None, (edge.evidence, edge.sentence)))
-        tooltip = f", tooltip={_dot_text(note)}" if note else ""
-        yield f'    n{numbers[edge.hyponym]} -> n{numbers[edge.hypernym]} [label="{edge.score:.2f}"{tooltip}];\n'
-    yield "}\n"
-
-
-def _dot_text(text: str) -> str:
-    """Graphviz reads both backslash escapes and HTML entities in a label."""
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", printable(text).replace("&", "&amp;")) + '"'
+    format, suffix = (format or "").lower(), path.suffix.lower() if path else ""
+    if format and format not in (*TEXTS, *TABLES, *FORMATS):
+        raise unknown_choice("format", format, (*TEXTS, *TABLES, *FORMATS))
+    content = format or EXTENSIONS.get(suffix) or ("tree" if terminal and suggest is None else "edges")
+    content = "edges" if content in FORMATS else content
+    if suggest is not None:
+        if suggest < 1 or not (content == "edges" or (content == "sheet" and not format)):
+            raise UsageError(
+                "--suggest takes 1 or more, and gives a table. Write it as tsv, csv, xlsx, jsonl or parquet."
+            )
+        content = "ranking"
+    if is_partial and content in ("skos", "owl", "obo", "rdf", "terms"):
+        raise UsageError("--since and --undecided leave terms out, so they are for a sheet or a tree, not a thesaurus.")
+    is_text = content in (*TEXTS, "rdf")
+    rows = None if is_text else choose_format(format if format in FORMATS else None, path, terminal)
+    return Form(content, rows, SYNTAXES.get(suffix, ".ttl"), base_iri, suggest or 0, evidence, additions or is_partial)

@@ -1,0 +1,105 @@
+"""Holding a taxonomy, or suggested parents, against a gold one. Terms are compared without regard to case."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from dsmstore.arguments import Edges
+from dsmstore.errors import InputError
+from dsmstore.formats.tables.reader import Shape, open_table
+from dsmstore.formats.tables.records import numbered_rows
+from dsmstore.formats.tables.roles import named_roles, names_roles
+from dsmstore.formats.thesauri.concepts import one_line
+from dsmstore.formats.thesauri.reading import as_table, is_thesaurus_file, read_thesaurus
+from dsmstore.formats.thesauri.tables import NAMES
+from dsmstore.reporting import counted, log
+from dsmstore.resources import Resources
+
+HITS = 5
+RANKED = {"term": NAMES["term"], "broader": NAMES["broader"], "rank": ("rank",)}
+
+Parents = dict[str, list[str]]
+
+
+def evaluate_taxonomy(gold: Edges, predicted: Edges, resources: Resources, encoding: str | None) -> pl.DataFrame:
+    """Precision, recall and F1 of the edges, and of the pairs of a term and any of its ancestors."""
+    right, given = _gold(gold, resources, encoding), _parents(predicted, resources, encoding)[1]
+    values = {}
+    for kind, pairs in (("edge", lambda parents, term: set(parents.get(term, ()))), ("ancestor", _ancestors)):
+        shared = wanted = found = 0
+        for term in right.keys() | given.keys():
+            ours, theirs = pairs(given, term), pairs(right, term)
+            shared, wanted, found = shared + len(ours & theirs), wanted + len(theirs), found + len(ours)
+        values[f"{kind}_precision"] = shared / max(found, 1)
+        values[f"{kind}_recall"] = shared / wanted
+        values[f"{kind}_f1"] = 2 * shared / (found + wanted)
+    return _in_percent(values)
+
+
+def evaluate_placement(gold: Edges, suggestions: Edges, resources: Resources, encoding: str | None) -> pl.DataFrame:
+    """By the rank of each gold term's first right parent. A term with no suggestion counts as wrong."""
+    right, given = _gold(gold, resources, encoding), _ranked(suggestions, resources, encoding)
+    log.info(f"{len(right.keys() & given.keys()):,} of {counted(len(right), 'term')} have a suggestion.")
+    ranks = [rank for term, parents in right.items() for rank in _first_hit(given.get(term, []), parents)]
+    sums = {
+        "accuracy": ranks.count(1),
+        "mrr": sum(1 / rank for rank in ranks),
+        f"hit@{HITS}": sum(rank <= HITS for rank in ranks),
+    }
+    return _in_percent({metric: total / len(right) for metric, total in sums.items()})
+
+
+def _gold(given: Edges, resources: Resources, encoding: str | None) -> Parents:
+    name, parents = _parents(given, resources, encoding)
+    if not parents:
+        raise InputError(name, "it has no edge", "Give a hyponym and a hypernym in each row")
+    return parents
+
+
+def _parents(given: Edges, resources: Resources, encoding: str | None) -> tuple[str, Parents]:
+    thesaurus, parents = read_thesaurus(given, resources, encoding, are_edges=True), defaultdict(list)
+    for concept in thesaurus.concepts:
+        for parent in concept.broader:
+            parents[concept.label.casefold()].append(parent.casefold())
+    return thesaurus.source.name if thesaurus.source else "the gold", dict(parents)
+
+
+def _ranked(given: Edges, resources: Resources, encoding: str | None) -> Parents:
+    """In the order of a column of ranks, or else of the rows."""
+    if is_thesaurus_file(given):
+        return _parents(given, resources, encoding)[1]
+    shape = Shape(lambda row: names_roles(row, RANKED, "term", "broader"), (2, 3, 4), "\t;,", multiline=True)
+    table = open_table(as_table(given, are_edges=True), shape, resources, encoding=encoding)
+    roles = named_roles(table.header, RANKED)
+    if not {"term", "broader"} <= roles.keys():
+        if table.width < 2:
+            raise InputError(table.name, "there are not two columns", "Give what taxonomy --suggest writes")
+        has_ranks = table.width > 2 and all(row[1].isdecimal() or not row[1] for row in table.sample)
+        roles = {"term": 0, "rank": 1, "broader": 2} if has_ranks else {"term": 0, "broader": 1}
+    ranked = defaultdict(list)
+    for line, row in numbered_rows(table):
+        term, parent = (one_line(row[roles[role]]).casefold() for role in ("term", "broader"))
+        rank = row[roles["rank"]].removesuffix(".0") if "rank" in roles else str(line)
+        if parent and not rank.isdecimal():
+            raise InputError(table.name, f"the rank {rank!r} is no whole number", "Count the ranks from 1", line)
+        if parent:
+            ranked[term].append((int(rank), line, parent))
+    return {term: list(dict.fromkeys(parent for *_, parent in sorted(own))) for term, own in ranked.items()}
+
+
+def _ancestors(parents: Parents, term: str) -> set[str]:
+    found, waiting = {term}, [term]
+    while waiting:
+        above = set(parents.get(waiting.pop(), ())) - found
+        found |= above
+        waiting += above
+    return found - {term}
+
+
+def _first_hit(suggested: Sequence[str], right: Sequence[str]) -> Iterator[int]:
+    yield from [rank for rank, parent in enumerate(suggested, 1) if parent in right][:1]
+
+
+def _in_percent(values: dict[str, float]) -> pl.DataFrame:
+    return pl.DataFrame({"metric": list(values), "value": [100.0 * value for value in values.values()]})

@@ -1,0 +1,75 @@
+"""A review sheet, as a spreadsheet saves it: hyponym, hypernym, decision, and any other columns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from dsmstore.arguments import Sheet
+from dsmstore.errors import InputError, UsageError
+from dsmstore.formats.inputs.pair_roles import NAMES as PAIR_NAMES
+from dsmstore.formats.tables.reader import Shape, open_table
+from dsmstore.formats.tables.records import numbered_rows
+from dsmstore.formats.tables.roles import named_roles, names_roles
+from dsmstore.formats.thesauri.concepts import one_line
+from dsmstore.resources import Resources
+
+NAMES = {
+    "hyponym": PAIR_NAMES["hyponym"],
+    "hypernym": PAIR_NAMES["hypernym"],
+    "decision": ("decision", "approved", "accepted", "verdict"),
+    "proposed": ("proposed",),
+}
+DECISIONS = {
+    **dict.fromkeys(("accept", "accepted", "yes", "y", "true"), "accept"),
+    **dict.fromkeys(("reject", "rejected", "no", "n", "false"), "reject"),
+    **{"same": "same", "undo": "undo", "": ""},
+}
+
+
+class SheetRow(NamedTuple):
+    line: int
+    hyponym: str
+    hypernym: str
+    decision: str  # accept, reject, same, undo, or empty
+    proposed: str | None  # the hypernym as the sheet was written, if it has that column
+
+
+def read_sheet(
+    given: Sheet, resources: Resources, encoding: str | None = None, needs_decisions: bool = True
+) -> tuple[str, list[SheetRow]]:
+    """Its name and its rows."""
+    shape = Shape(lambda row: names_roles(row, NAMES, "hyponym", "hypernym"), (3,), "\t;,", multiline=True)
+    table = open_table(_as_table(given), shape, resources, encoding=encoding)
+    roles = named_roles(table.header, NAMES)
+    if not table.header and table.width == 3 and any(row[2].lower() in DECISIONS for row in table.sample):
+        roles = {"hyponym": 0, "hypernym": 1, "decision": 2}
+    for role in ("hyponym", "hypernym", "decision")[: 2 + needs_decisions]:
+        if role not in roles:
+            cure = "Give a sheet with hyponym, hypernym and decision, as dsmstore taxonomy -o review.csv writes"
+            raise InputError(table.name, f"there is no column named {role}", cure)
+    rows = []
+    for line, cells in numbered_rows(table):
+        row = {role: one_line(cells[column]) for role, column in roles.items()}
+        decision = DECISIONS.get(row.get("decision", "").lower())
+        if decision is None:
+            cure = "Write accept, reject, same or undo, or leave it empty"
+            raise InputError(table.name, f"{row['decision']!r} is no decision", cure, line)
+        if row["hyponym"]:
+            rows.append(SheetRow(line, row["hyponym"], row["hypernym"], decision, row.get("proposed")))
+        elif decision:
+            raise InputError(table.name, "the decision has no hyponym", "Fill it in, or delete the row", line)
+    return table.name, rows
+
+
+def _as_table(given: Sheet) -> object:
+    if isinstance(given, str | PathLike | Mapping) or hasattr(given, "__arrow_c_stream__"):
+        return given
+    rows = list(given) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(row, Sequence) and not isinstance(row, str) and len(row) == 3 for row in rows):
+        raise UsageError("Give decisions as a file, a table, or a list of (hyponym, hypernym, decision).")
+    columns = {
+        role: [str(row[at] or "") for row in rows] for at, role in enumerate(("hyponym", "hypernym", "decision"))
+    }
+    return pa.table({role: pa.array(cells, pa.string()) for role, cells in columns.items()})

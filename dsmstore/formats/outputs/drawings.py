@@ -1,0 +1,57 @@
+"""A hierarchy as a tree for people, and as a Graphviz graph."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from dsmstore.formats.outputs.terminal import printable
+from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
+
+
+def tree(hierarchy: Hierarchy) -> Iterator[str]:
+    """A term with several parents shows its own children under the best one only."""
+    edges, main, below = hierarchy.edges + hierarchy.suggestions, dict[str, Edge](), defaultdict(list)
+    for edge in edges:
+        main.setdefault(edge.hyponym, edge)
+        below[edge.hypernym].append(edge)
+    suggested = {edge.hypernym for edge in hierarchy.suggestions}
+    labels = {*hierarchy.above, *below}
+    shown: set[str] = set()
+
+    def branches(term: str, indent: str) -> list[tuple[Edge, str, bool]]:
+        shown.add(term)
+        own = sorted(below[term], key=lambda edge: (edge.hyponym.casefold(), edge.hyponym), reverse=True)
+        return [(edge, indent, not place) for place, edge in enumerate(own)]
+
+    # A term with a parent starts a tree only in a cycle, which a thesaurus that was read may have.
+    for root in sorted(labels, key=lambda term: (term in main, not below[term], term.casefold(), term)):
+        if root in shown:
+            continue
+        yield printable(root) + "  (suggested)" * (root in suggested) + "\n"
+        waiting = branches(root, "")
+        while waiting:
+            edge, indent, is_last = waiting.pop()
+            best, inside = main[edge.hyponym], indent + ("    " if is_last else "│   ")
+            score = "" if edge.status == "given" else f"  {edge.score:.2f}"
+            aside = "" if edge is best else f"  (see under {best.hypernym})"
+            yield indent + printable(f"{'└── ' if is_last else '├── '}{edge.hyponym}{score}{aside}") + "\n"
+            notes = (edge.evidence, edge.sentence and f"“{edge.sentence}”")
+            yield from (f"{inside}  {printable(note)}\n" for note in notes if note)
+            waiting += branches(edge.hyponym, inside) if edge is best and edge.hyponym not in shown else []
+
+
+def dot(hierarchy: Hierarchy) -> Iterator[str]:
+    labels = dict.fromkeys([*hierarchy.above, *(edge.hypernym for edge in hierarchy.edges)])
+    numbers = {term: number for number, term in enumerate(labels)}
+    yield "digraph taxonomy {\n    rankdir=RL;\n    node [shape=box];\n"
+    yield from (f"    n{number} [label={_dot_text(term)}];\n" for term, number in numbers.items())
+    for edge in hierarchy.edges:
+        note = " ".join(filter(None, (edge.evidence, edge.sentence)))
+        tooltip = f", tooltip={_dot_text(note)}" if note else ""
+        yield f'    n{numbers[edge.hyponym]} -> n{numbers[edge.hypernym]} [label="{edge.score:.2f}"{tooltip}];\n'
+    yield "}\n"
+
+
+def _dot_text(text: str) -> str:
+    """Graphviz reads both backslash escapes and HTML entities in a label."""
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", printable(text).replace("&", "&amp;")) + '"'

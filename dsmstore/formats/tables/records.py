@@ -1,0 +1,29 @@
+"""A small table that people keep by hand, as rows of text."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from dsmstore.formats.tables.chunks import Chunk, as_text
+from dsmstore.formats.tables.reader import Table
+
+FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")  # what keeps a spreadsheet from running a cell of our CSV
+
+
+def numbered_rows(table: Table) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not blank, with its line. Cells are trimmed and in NFC."""
+    before = table.skip
+    for chunk in table.map(lambda chunk: chunk):
+        for line, row in zip(_lines(chunk), _rows(chunk), strict=True):
+            if any(row):
+                yield before + line, row
+        before += chunk.lines
+
+
+def _lines(chunk: Chunk) -> list[int]:
+    return sorted(set(range(1, chunk.lines + 1)) - set(chunk.unsplit))
+
+
+def _rows(chunk: Chunk) -> Iterator[list[str]]:
+    for row in zip(*(as_text(column).to_pylist() for column in chunk.table.columns), strict=True):
+        yield [FORMULA_GUARD.sub("", unicodedata.normalize("NFC", cell).strip()) if cell else "" for cell in row]

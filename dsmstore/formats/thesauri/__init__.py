@@ -1,0 +1,1 @@
+"""Thesauri as files: SKOS, OWL, OBO and tables of terms."""

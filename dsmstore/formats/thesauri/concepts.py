@@ -1,0 +1,72 @@
+"""What a thesaurus holds, whichever kind of file it came from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+Vocabulary = Literal["skos", "owl", "obo", "table"]
+
+
+@dataclass(frozen=True)
+class Concept:
+    label: str
+    synonyms: tuple[str, ...] = ()
+    definition: str | None = None
+    id: str | None = None
+    broader: tuple[str, ...] = ()  # the labels of its parents
+    translations: tuple[str, ...] = ()  # its labels in other languages
+    is_obsolete: bool = False
+
+    @property
+    def name(self) -> str:
+        """The label, without the id that tells it from a namesake's."""
+        return self.label.removesuffix(f" [{self.id}]")
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.label, *self.synonyms
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file as it was read, so that it can be written again whole."""
+
+    name: str
+    vocabulary: Vocabulary
+    syntax: str = ""  # the usual extension of an RDF syntax
+    text: bytes = b""
+    base_iri: str | None = None
+    schemes: Mapping[str | None, list[str]] = field(default_factory=dict)  # of each SKOS concept; of None, all
+    header: list[str] = field(default_factory=list)  # of a table
+    rows: list[list[str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Thesaurus:
+    """No two concepts have one label."""
+
+    concepts: list[Concept] = field(default_factory=list)
+    language: str | None = None
+    source: Source | None = None
+
+
+def linked_by_label(concepts: Iterable[Concept]) -> list[Concept]:
+    """Concepts whose `broader` holds ids, with labels in their place. Links to concepts outside the file are left out.
+
+    A label that is taken gets its concept's id in brackets, and stays as a synonym.
+    """
+    named: dict[str | None, Concept] = {}
+    taken: set[str] = set()
+    for concept in sorted(concepts, key=lambda concept: (concept.is_obsolete, concept.id)):
+        if concept.label in taken:
+            concept = replace(concept, label=f"{concept.label} [{concept.id}]", synonyms=concept.labels)
+        taken.add(concept.label)
+        named[concept.id] = concept
+    return [
+        replace(concept, broader=tuple(named[id].label for id in concept.broader if id in named and id != concept.id))
+        for concept in named.values()
+    ]
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

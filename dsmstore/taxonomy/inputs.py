@@ -1,0 +1,82 @@
+"""From the options of `taxonomy` to what is built, and to the part of it that is asked for."""
+
+import re
+
+import pyarrow as pa
+
+from dsmstore.arguments import Edges, Examples, Sheet, Terms
+from dsmstore.corpus.language import NAMES, Language, load_language
+from dsmstore.discovery.inputs import given_examples
+from dsmstore.discovery.reader import Reader, recorded_language
+from dsmstore.errors import UsageError, check_range
+from dsmstore.formats.inputs.sheets import read_sheet
+from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
+from dsmstore.formats.thesauri.hierarchy import Hierarchy
+from dsmstore.formats.thesauri.reading import read_thesaurus
+from dsmstore.reporting import counted, log
+from dsmstore.storage.decisions import read_decisions
+from dsmstore.taxonomy.stored_terms import best_terms
+
+LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
+
+
+def read_existing(reader: Reader, extend: Edges | None, language: str | None, encoding: str | None) -> Thesaurus:
+    if extend is None:
+        return Thesaurus()
+    return read_thesaurus(
+        extend, reader.session.resources, encoding, choose_language(reader, language)[1], are_edges=True
+    )
+
+
+def choose_language(reader: Reader, given: str | None, of_thesaurus: str | None = None) -> tuple[Language, str]:
+    """The rules that labels are read by, and their tag. A language with no rules of its own takes the store's."""
+    recorded = recorded_language(reader.manifest)
+    tag = NAMES.get(given.lower(), given) if given else (recorded and recorded.tag) or of_thesaurus or "en"
+    if not LANGUAGE_TAG.fullmatch(tag):
+        raise UsageError(f"--language takes a tag such as en, fr or pt-BR, not {given!r}.")
+    code = tag.lower().partition("-")[0]
+    has_rules = code in NAMES.values() and not (recorded and recorded.tag == code)
+    return load_language(code) if has_rules else reader.language, tag
+
+
+def own_concepts(reader: Reader, found: pa.Table, k: int | None) -> list[Concept]:
+    """The store's best terms, and all that a reviewer has placed."""
+    if k is not None:
+        check_range("-k", k, 1, 10**9)
+    reviewed = [
+        Concept(decision.hyponym)
+        for decision in read_decisions(reader.folder, reader.manifest)
+        if decision.decision == "accept"
+    ]
+    return best_terms(found, reader.language, k) + reviewed
+
+
+def read_concepts(reader: Reader, terms: Terms, k: int | None, tag: str, encoding: str | None) -> list[Concept]:
+    if k is not None:
+        raise UsageError("-k says how many of the store's own terms to take. Leave out -k or --terms.")
+    concepts = read_thesaurus(terms, reader.session.resources, encoding, tag, are_edges=False).concepts
+    return [concept for concept in concepts if not concept.is_obsolete]
+
+
+def read_examples(reader: Reader, examples: Examples | None, encoding: str | None) -> pa.Table | None:
+    return None if examples is None else given_examples(examples, reader.session.resources, encoding)
+
+
+def for_review(reader: Reader, hierarchy: Hierarchy, since: Sheet | None, encoding: str | None) -> Hierarchy:
+    """The terms that have no accepted or given parent, less those that an earlier sheet showed in the same place."""
+    seen = set()
+    if since is not None:
+        rows = read_sheet(since, reader.session.resources, encoding, needs_decisions=False)[1]
+        seen = {
+            (row.hyponym.casefold(), parent.casefold())
+            for row in rows
+            for parent in (row.hypernym, row.proposed)
+            if parent is not None
+        }
+    waiting = set()
+    for label, edges in hierarchy.above.items():
+        parents = [edge.hypernym for edge in edges if edge.status == "proposed"] if edges else [""]
+        if label != hierarchy.root and any((label.casefold(), parent.casefold()) not in seen for parent in parents):
+            waiting.add(label)
+    log.info(f"{counted(len(waiting), 'term')} to review.")
+    return hierarchy.only(waiting)

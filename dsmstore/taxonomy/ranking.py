@@ -1,0 +1,102 @@
+"""Each term's likely nearest parents, in two rounds: the second sees the hierarchy that the first drafted."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from dsmstore.formats.arrays import Array
+from dsmstore.taxonomy.network import Examples, Network, softmax
+from dsmstore.taxonomy.signals import NO_PARENT, Candidates, Comparison
+from dsmstore.taxonomy.sparse import Matrix, at, matrix
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+MOST_EXAMPLES = 1000  # of the known edges' children, to learn from
+EPOCHS, RATE, PULL = 10, 0.005, 3.0  # of that learning
+FULL_RATE_EXAMPLES = 200  # Adam would take as long a step on one decision as on a whole thesaurus
+LEAST_DRAFTED = 0.05  # the probability that an edge needs to be part of the draft
+BLOCK_CHILDREN = 2000
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Concepts are numbered. `known` and `rejected` are edges, as matrices of children by parents."""
+
+    new: Array  # the concepts that need parents
+    known: Matrix
+    rejected: Matrix
+    tops: Array
+    is_complete: bool  # whether each term's parent is expected to be among the concepts
+
+    @cached_property
+    def examples(self) -> Array:
+        """The children to learn from. Those under review come first, and then leaves, as new terms mostly are."""
+        taught = np.flatnonzero(self.known.sum(axis=1) + self.rejected.sum(axis=1))
+        taught = np.random.default_rng(0).permutation(taught)
+        order = np.lexsort((self.known.sum(axis=0)[taught] > 0, ~np.isin(taught, self.new)))
+        return np.sort(taught[order[:MOST_EXAMPLES]])
+
+    @property
+    def children(self) -> Array:
+        return np.union1d(self.new, self.examples)
+
+    def candidates(self, comparison: Comparison, children: Array, edges: Matrix) -> Candidates:
+        context = {"is_complete": float(self.is_complete), "known_share": float(np.mean(self.known.sum(axis=1) > 0))}
+        return comparison.candidates(children, edges, self.tops, context)
+
+
+class Ranking(NamedTuple):
+    """In order of child. A child's probabilities add up to 1 with that of NO_PARENT."""
+
+    children: Array
+    parents: Array
+    probabilities: Array
+
+
+def rank_parents(problem: Problem, comparison: Comparison, network: Network | None = None) -> Ranking:
+    network = network or shipped_network()
+    edges = drafted(problem, comparison, network)
+    if len(problem.examples):
+        examples = examples_of(network, problem.candidates(comparison, problem.examples, edges), problem)
+        rate = RATE * min(1, len(examples.starts) / FULL_RATE_EXAMPLES) ** 0.5
+        network = network.fitted(examples, EPOCHS, rate, PULL) if len(examples.starts) else network
+    return _ranked(problem, comparison, network, edges)
+
+
+def drafted(problem: Problem, comparison: Comparison, network: Network) -> Matrix:
+    """The known edges, and the likely ones of each concept that has none."""
+    children, parents, probabilities = _ranked(problem, comparison, network, problem.known)
+    kept = (parents != NO_PARENT) & (probabilities >= LEAST_DRAFTED) & (problem.known.sum(axis=1)[children] == 0)
+    return problem.known + matrix(children[kept], parents[kept], problem.known.shape, probabilities[kept])
+
+
+def examples_of(network: Network, candidates: Candidates, problem: Problem) -> Examples:
+    """Where a child has a known parent, that is right. Where it has only rejected ones, anything else is."""
+    children, parents, signals = candidates
+    is_known, is_rejected = (_holds(edges, children, parents) for edges in (problem.known, problem.rejected))
+    is_right = np.where(problem.known.sum(axis=1)[children] > 0, is_known, ~is_rejected)
+    kept = np.isin(children, children[is_known | is_rejected]) & np.isin(children, children[is_right])
+    return Examples(network.features(signals)[kept], np.flatnonzero(parents[kept] == NO_PARENT), is_right[kept])
+
+
+@cache
+def shipped_network() -> Network:
+    """benchmarks/fit_taxonomy.py makes it."""
+    with np.load(WEIGHTS) as arrays:
+        return Network(arrays["names"].tolist(), arrays["hidden"], arrays["biases"], arrays["output"])
+
+
+def _ranked(problem: Problem, comparison: Comparison, network: Network, edges: Matrix) -> Ranking:
+    parts = []
+    for start in range(0, len(problem.new), BLOCK_CHILDREN):
+        children, parents, signals = problem.candidates(comparison, problem.new[start : start + BLOCK_CHILDREN], edges)
+        logits = network.logits(network.features(signals)).astype(np.float64)
+        logits[_holds(problem.rejected, children, parents)] = -np.inf
+        parts.append((children, parents, softmax(logits, np.flatnonzero(parents == NO_PARENT))))
+    return Ranking(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _holds(edges: Matrix, children: Array, parents: Array) -> Array:
+    return np.asarray((at(edges, children, parents.clip(0)) > 0) & (parents != NO_PARENT))

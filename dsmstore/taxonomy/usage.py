@@ -1,0 +1,120 @@
+"""What a store says about terms: hybrid's scores, counts, vectors and defining sentences."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.hybrid.support import summarise
+from dsmstore.discovery.reader import Reader
+from dsmstore.embeddings.encoder import Encoder
+from dsmstore.embeddings.stored import OpenEmbedding
+from dsmstore.formats.arrays import Array, to_texts
+from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.formats.thesauri.hierarchy import Edge
+from dsmstore.taxonomy.signals import Usage
+from dsmstore.taxonomy.sparse import Matrix, matrix
+from dsmstore.words.ranking import Candidates, Ranking
+from dsmstore.words.vocabulary import NOUN
+
+HYPERNYMS = 15  # of each term, among the listed ones
+LEAST_HYBRID = 0.005
+ENCODED_LETTERS = 200  # of a definition
+LEAST_BROAD_SCORE, LEAST_BROAD_TERMS = 0.3, 2  # what a term that is not listed needs to be suggested
+
+
+class Support(NamedTuple):
+    evidence: str | None
+    sentence: str | None
+    document: str | None
+
+
+class Words:
+    """Some concepts as words of a store. A concept is the word of its first label that the store has."""
+
+    def __init__(self, hybrid: Hybrid, concepts: Sequence[Concept]) -> None:
+        self.reader, self.concepts = hybrid.reader, concepts
+        labels = to_texts([label for concept in concepts for label in concept.labels]).dictionary_encode()
+        found = hybrid.look_up(labels.dictionary, labels.dictionary)
+        assert isinstance(found.evidence, Hybrid)
+        self.hybrid = found.evidence
+        ids = found.terms.ids[labels.indices.to_numpy()]
+        owners = np.repeat(np.arange(len(concepts)), [len(concept.labels) for concept in concepts])
+        order = np.lexsort((ids >= self.hybrid.index.stored, ids < 0, owners))
+        self.ids = ids[order[np.searchsorted(owners, np.arange(len(concepts)))]]
+        known = np.flatnonzero(self.ids >= 0)
+        # Concepts by words, with at most one cell in a row.
+        self._words = matrix(known, self.ids[known], (len(concepts), self.hybrid.index.size))
+        self._canonical = matrix(known, self.hybrid.index.words.canonical[self.ids[known]], self._words.shape)
+
+    def usage(self, children: Array, root: str | None, sentences: Mapping[str, str]) -> Usage:
+        """`sentences` define some of the concepts, by label."""
+        index, known = self.hybrid.index, self.ids >= 0
+        words = np.where(known, index.words.singular[self.ids], 0)
+        has_features = known & (index.words.space_id[words] >= 0)
+        frequencies = np.exp(index.words.frequency[words] - index.words.frequency.min(initial=0)) * has_features
+        definitions = [concept.definition or sentences.get(concept.label, "") for concept in self.concepts]
+        vectors = self.hybrid.similarity.vectors(words) * known[:, None] if self.reader.embedding.exists else None
+        stated = self._canonical @ index.graph.counts @ self._canonical.T
+        return Usage(
+            self._hybrid_scores(children), stated, frequencies, definitions, vectors, *self._encoded(definitions, root)
+        )
+
+    def support(self, children: Array, parents: Array) -> list[Support]:
+        """Hybrid's evidence for each pair of concepts, and a sentence that states it."""
+        table = summarise(self.hybrid.ranker, self.ids[children], self.ids[parents])
+        return [Support(**row) for row in table.select(Support._fields).to_pylist()]
+
+    def broad_terms(self, tops: Array) -> list[Edge]:
+        """For concepts with no parent, a word that the list lacks and that is a likely hypernym of several."""
+        found = self._search(tops, self.hybrid.vocabulary.candidates(NOUN), 3)
+        canonical = self.hybrid.index.words.canonical
+        found = found.take(
+            (found.scores >= LEAST_BROAD_SCORE) & ~np.isin(canonical[found.others], self._canonical.indices)
+        )
+        shared = np.bincount(found.others)[found.others]
+        best = found._replace(scores=found.scores * np.log1p(shared)).ranks() == 0
+        found = found.take(best)
+        found = found.take(np.bincount(found.others)[found.others] >= LEAST_BROAD_TERMS)
+        names = self.hybrid.vocabulary.spell(found.others).to_pylist()
+        above = dict(zip(found.terms.tolist(), zip(names, found.scores.tolist(), strict=True), strict=True))
+        return [Edge(self.concepts[top].label, *above[self.ids[top]]) for top in tops if self.ids[top] in above]
+
+    def _hybrid_scores(self, children: Array) -> Matrix:
+        found = self._search(children, Candidates(np.unique(self._words.indices)), HYPERNYMS)
+        found = found.take(found.scores >= LEAST_HYBRID)
+        size = self._words.shape[1]
+        return self._words @ matrix(found.terms, found.others, (size, size), found.scores) @ self._words.T
+
+    def _search(self, concepts: Array, candidates: Candidates, k: int) -> Ranking:
+        terms = np.setdiff1d(self.ids[concepts], [-1])
+        if not len(terms) or not len(candidates.ids):
+            return Ranking.join([])
+        found = Ranking.join(self.hybrid.ranker.hypernyms(terms, candidates, k))
+        return found.take(found.terms != found.others).best(k)
+
+    def _encoded(self, definitions: Sequence[str], root: str | None) -> tuple[Array | None, Array | None]:
+        """The root tells the encoder which sense of a word is meant, where no definition does."""
+        encoder = store_encoder(self.reader)
+        if encoder is None:
+            return None, None
+        labels, resources = [concept.label for concept in self.concepts], self.reader.session.resources
+        glosses = [
+            text[:ENCODED_LETTERS] or (root and label != root and f"a kind of {root}")
+            for label, text in zip(labels, definitions, strict=True)
+        ]
+        glossed = [place for place, gloss in enumerate(glosses) if gloss]
+        vectors = encoder.encode(labels, resources)
+        meanings = vectors.copy()
+        meanings[glossed] = encoder.encode([f"{labels[place]}: {glosses[place]}" for place in glossed], resources)
+        return vectors, meanings
+
+
+def store_encoder(reader: Reader) -> Encoder | None:
+    """The model that `vectors encode` ran on the store, if this machine has it."""
+    names = [name for name, one in reader.manifest.embeddings.items() if one.recipe.get("method") == "encode"]
+    if not names:
+        return None
+    name = reader.embedding.name if reader.embedding.name in names else names[0]
+    return OpenEmbedding(reader.session.sibling(), reader.folder, reader.manifest, name).encoder

@@ -1,0 +1,163 @@
+import re
+import tracemalloc
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dsmstore
+from dsmstore.errors import UsageError
+from dsmstore.taxonomy.arranging import arrange
+from dsmstore.taxonomy.graph import Graph
+
+TERMS = ["Lion", "cat", "Animals", "organism", "pear", "fruit", "animal", "qq"]
+EDGES = [("Lion", "cat"), ("cat", "Animals"), ("Animals", "organism"), ("pear", "fruit")]
+
+
+def pairs(frame):
+    return frame["hyponym", "hypernym"].rows()
+
+
+def reachable(edges, start):
+    """Everything above a term, the naive way."""
+    found = {parent for child, parent in edges if child == start}
+    while more := {parent for child, parent in edges if child in found} - found:
+        found |= more
+    return found
+
+
+def test_a_cycle_gives_its_weakest_child_the_next_best_parent():
+    links = [(0, 1, 0.9), (1, 2, 0.8), (2, 0, 0.7), (2, 3, 0.1)]
+    assert arrange(links, Graph(), 1) == [(0, 1, 0.9), (1, 2, 0.8), (2, 3, 0.1)]
+
+
+@given(
+    st.dictionaries(st.tuples(st.integers(0, 6), st.integers(0, 6)), st.floats(0, 1), min_size=12), st.integers(1, 3)
+)
+def test_the_graph_agrees_with_a_naive_walk(scores, parents):
+    graph = Graph()
+    edges = {link[:2] for link in arrange([(*pair, score) for pair, score in scores.items()], graph, parents)}
+    assert edges
+    for child, parent in edges:
+        assert child not in reachable(edges, child)
+        assert graph.is_implied(child, parent) == (parent in reachable(edges - {(child, parent)}, child))
+        assert sum(other == child for other, _ in edges) <= parents
+
+
+def test_each_term_takes_its_nearest_parent(world):
+    edges = world.taxonomy(TERMS)
+    assert edges.columns == ["hyponym", "hypernym", "score"]
+    assert pairs(edges) == EDGES
+    assert world.taxonomy(TERMS, min_score=1).is_empty()
+
+
+@pytest.mark.parametrize("terms", [[], ["qq"], ["?"], ["qq", "zz"]])
+def test_lists_with_nothing_to_arrange(world, terms):
+    assert world.taxonomy(terms, evidence=True).is_empty()
+    assert len(world.taxonomy(terms, format="sheet")) == len(terms)
+
+
+@pytest.mark.parametrize("root", ["organism", "thing"])
+@pytest.mark.parametrize("options", [{}, {"min_score": 0.9}, {"min_score": 0, "parents": 3}])
+def test_every_term_is_under_the_root(world, root, options):
+    edges = pairs(world.taxonomy(TERMS, root=root, **options))
+    assert all(root in reachable(edges, term) for term in {*TERMS} - {root, "animal"})
+    assert not reachable(edges, root)
+    assert not any(parent in reachable({*edges} - {(child, parent)}, child) for child, parent in edges)
+
+
+def test_broad_terms_are_offered_and_marked(world, cli, write):
+    terms = ["apple", "pear", "plum"]
+    assert world.taxonomy(terms).is_empty()
+    assert world.taxonomy(terms, format="sheet")["hypernym", "suggested"].rows() == [(None, "fruit")] * 3
+    tree = cli("taxonomy", world.path, "--terms", write("\n".join(terms)), "--format", "tree").stdout
+    assert tree.startswith("fruit  (suggested)\n├── apple")
+
+
+@pytest.mark.parametrize(
+    "variants",
+    [
+        ("brain tumour", "brain tumor"),
+        ("tip-speed ratio", "tip speed ratio"),
+        ("cancer of prostate", "prostate cancer"),
+    ],
+)
+def test_variants_are_one_concept(world, variants):
+    assert [concept.labels for concept in world.hierarchy(variants).concepts] == [variants]
+
+
+def test_a_name_is_no_plural_and_two_ids_are_two_concepts(world):
+    assert len(world.hierarchy(["AIDS", "aid", "Mars", "mar", "cat"]).concepts) == 5
+    assert len(world.hierarchy({"term": ["bank", "bank", "banks"], "id": ["1", "2", "3"]}).concepts) == 3
+
+
+def test_a_listed_synonym_joins_its_concept(world):
+    hierarchy = world.hierarchy({"term": ["cat", "puss", "animal"], "synonyms": ["puss|kitty", None, None]})
+    assert [concept.labels for concept in hierarchy.concepts] == [("cat", "puss", "kitty"), ("animal",)]
+
+
+def test_the_text_gives_terms_abbreviations_and_definitions(tmp_path, write):
+    text = "In a mill, the rotor is the part that turns. The wind turbine (WT) turns. Each WT has a rotor.\n"
+    store = dsmstore.build(tmp_path / "s", write("".join(f"Day {day} came. {text}" for day in range(9)), "a.txt"))
+    listed = store.hierarchy(["wind turbine", "WT", "rotor", "part"], evidence=True)
+    assert [concept.labels for concept in listed.concepts] == [("wind turbine", "WT"), ("rotor",), ("part",)]
+    assert listed.ranking["rotor"][0].sentence == "In a mill, the rotor is the part that turns."
+    assert ("wind turbine", "WT") in [concept.labels for concept in store.hierarchy(k=10).concepts]
+
+
+def test_a_definition_places_a_term_that_the_store_lacks(world):
+    terms = {"term": ["zorble", "fruit", "cat"], "definition": ["A zorble is a sweet fruit that cats eat.", None, None]}
+    edges = world.taxonomy(terms, root="thing", evidence=True)
+    assert pairs(edges)[0] == ("zorble", "fruit")
+    assert "named in its definition" in edges["evidence"][0]
+
+
+def test_given_pairs_score_one(world):
+    known = [("qq", "zz"), ("pear", "cat")]
+    edges = world.taxonomy(["qq", "zz", "pear", "cat", "fruit"], examples=known, min_score=1)
+    assert edges.rows() == [(*pair, 1) for pair in known]
+    assert world.taxonomy({"term": ["qq"], "broader": ["zz"]}, min_score=1).rows() == [("qq", "zz", 1)]
+    assert ("pear", "fruit") not in pairs(world.taxonomy(TERMS, examples=[("pear", "fruit", False)]))
+
+
+def test_suggestions_are_ranked(world):
+    ranking = world.taxonomy(TERMS, root="organism", suggest=2)
+    assert ranking.columns == ["hyponym", "rank", "hypernym", "score"]
+    lion = ranking.filter(hyponym="Lion")
+    assert lion["rank", "hypernym"].rows() == [(1, "cat"), (2, "Animals")]
+    assert 0 < lion["score"][1] < lion["score"][0] < 1
+
+
+def test_the_tree_shows_every_term(world, cli, write):
+    result = cli("taxonomy", world.path, "--terms", write("\n".join(["term", *TERMS]), "a.csv"), "--format", "tree")
+    tree = "fruit\n└── pear\norganism\n└── Animals\n    └── cat\n        └── Lion\nqq\n"
+    assert re.sub(r"  \d\.\d\d", "", result.stdout) == tree
+    assert "'qq'" in result.stderr
+
+
+def test_a_long_chain_takes_linear_memory():
+    tracemalloc.start()
+    links = arrange([(number, number + 1, 0.9) for number in range(10_000)] + [(10_000, 0, 0.1)], Graph(), 1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(links) == 10_000
+    assert peak < 20e6
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"min_score": 2}, "from 0 to 1"),
+        ({"parents": 0}, "1 or more"),
+        ({"output": "a.ttl", "base_iri": "a b>"}, "takes an IRI"),
+        ({"output": "a", "format": "rtf"}, "skos"),
+        ({"output": "a.ttl", "suggest": 3}, "gives a table"),
+        ({"output": "a.ttl", "undecided": True}, "not a thesaurus"),
+        ({"language": "not a tag"}, "takes a tag"),
+        ({"k": 5}, "Leave out -k or --terms"),
+        ({"terms": {"term": ["a", "b"], "broader": ["b", "a"]}}, "b → a → b"),
+    ],
+)
+def test_bad_options(world, options, message):
+    with pytest.raises(UsageError, match=message):
+        world.taxonomy(**{"terms": TERMS} | options)

@@ -1,0 +1,152 @@
+import csv
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+import dsmstore
+from dsmstore.errors import InputError
+
+TERMS = ["lion", "cat", "animal", "pear", "fruit", "qq"]
+
+
+def parents(store, terms=TERMS, **options):
+    return dict(store.taxonomy(terms, **options)["hyponym", "hypernym"].rows())
+
+
+def edited(store, path, changes, terms=TERMS, **saving):
+    """A sheet in which some cells are changed, saved as a spreadsheet does."""
+    store.taxonomy(terms, output=path)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = [row | {"note": "two\nlines"} | changes.get(row["hyponym"], {}) for row in csv.DictReader(file)]
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), **saving)
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def test_the_sheet_has_a_row_for_every_term(store, cli, write, tmp_path):
+    cli("taxonomy", store.path, "--terms", write("\n".join(TERMS)), "-o", tmp_path / "a.csv")
+    sheet = pl.read_csv(tmp_path / "a.csv")
+    assert sheet["hyponym"].to_list() == TERMS
+    assert sheet["decision"].null_count() == len(TERMS)
+    lion, qq = sheet.row(0, named=True), sheet.row(-1, named=True)
+    assert (lion["hypernym"], qq["hypernym"], qq["status"]) == ("cat", None, "unplaced")
+    assert "stated 4 times" in lion["evidence"]
+    assert lion["next_best"].startswith("animal")
+
+
+@pytest.mark.parametrize("saving", [{}, {"delimiter": ";"}, {"quoting": csv.QUOTE_ALL}])
+def test_a_saved_sheet_is_recorded(store, tmp_path, saving):
+    changes = {"lion": {"decision": " Yes"}, "pear": {"decision": "REJECT"}, "'=x": {"hypernym": "fruit"}}
+    decisions = store.review(edited(store, tmp_path / "a.csv", changes, [*TERMS, "=x"], **saving))
+    assert decisions.rows() == [("=x", "fruit", "accept"), ("lion", "cat", "accept"), ("pear", "fruit", "reject")]
+
+
+def test_a_workbook_and_a_frame(store, cli, tmp_path):
+    sheet = store.taxonomy(TERMS, output=tmp_path / "a.xlsx")
+    assert "no new decision" in cli("review", store.path, tmp_path / "a.xlsx").stderr
+    sheet.with_columns(decision=pl.lit("accept")).write_excel(tmp_path / "b.xlsx")
+    assert len(store.review(tmp_path / "b.xlsx")) == 3
+    assert store.review(sheet.with_columns(decision=pl.lit("undo"))).is_empty()
+
+
+def test_a_correction_rejects_the_old_parent_unless_it_is_still_above(store, tmp_path):
+    terms = [*TERMS, "wolf"]
+    changes = {"pear": {"hypernym": "tree"}, "wolf": {"hypernym": "cat", "decision": "accept"}}
+    decisions = store.review(edited(store, tmp_path / "a.csv", changes, terms))
+    assert decisions.rows() == [("pear", "fruit", "reject"), ("pear", "tree", "accept"), ("wolf", "cat", "accept")]
+    assert parents(store, terms).items() >= {"pear": "tree", "wolf": "cat"}.items()
+
+
+def test_decisions_bind_everywhere_whatever_comes_later(store, write):
+    plain = store.score([("pear", "fruit")], "hearst").rows()
+    store.review([("Pears", "fruit", "no"), ("qq", "cat", "yes"), ("wolf", "fruit", "accept")])
+    assert store.score([("pear", "fruit")], "hearst").rows() == plain
+    store.ingest(write([("pear", "isa", "fruit", 50)]))
+    assert store.taxonomy(TERMS, min_score=1).rows() == [("qq", "cat", 1)]
+    for options in ({"min_score": 0}, {"root": "fruit"}, {"suggest": 9}):
+        assert ("pear", "fruit") not in store.taxonomy(TERMS, **options)["hyponym", "hypernym"].rows()
+
+
+def test_evaluation_ignores_decisions(store, write):
+    gold = write([("pear", "fruit", True), ("lion", "cat", True), ("wolf", "fruit", False), ("cat", "pear", False)])
+    before = store.evaluate_pairs(gold, "hybrid", samples=0)
+    store.review([("pear", "fruit", "reject"), ("wolf", "fruit", "accept")])
+    assert store.evaluate_pairs(gold, "hybrid", samples=0).equals(before)
+
+
+def test_decisions_teach_the_ranker(store):
+    first, *others = (f"{start} widget" for start in ("red", "blue", "old", "tiny", "odd", "flat"))
+
+    def score():
+        ranking = store.taxonomy([first, *others, "widget", "gadget"], suggest=9)
+        return ranking.filter(hyponym=first, hypernym="gadget")["score"].sum()
+
+    before = score()
+    store.review([(kind, *decision) for kind in others for decision in (("gadget", "accept"), ("widget", "reject"))])
+    assert score() > 1.5 * before
+
+
+def test_synonyms_become_one_concept_until_that_is_undone(store):
+    store.review([("lion", "cat", "same")])
+    assert store.hierarchy(TERMS).concepts[0].labels == ("cat", "lion")
+    assert store.review([("cat", "lion", "undo")]).is_empty()
+    assert parents(store)["lion"] == "cat"
+
+
+def test_a_later_decision_replaces_an_earlier_and_nothing_is_rebuilt(store):
+    store.review([("lion", "cat", "accept")])
+    before = {path.name for path in (store.path / "tables").iterdir()}
+    assert store.review([("Lion", "cats", "reject")]).rows() == [("Lion", "cats", "reject")]
+    (new,) = {path.name for path in (store.path / "tables").iterdir()} - before
+    assert new.startswith("decisions-")
+
+
+def test_another_store_reads_the_decisions(store, store_of, cli):
+    decisions = store.review([("lion", "cat", "accept"), ('-"a", b', "cat", "reject"), ("puss", "cat", "same")])
+    for format in ("tsv", "csv"):
+        other = store_of([("a", "isa", "b", 1)])
+        cli("review", other.path, "-", input=cli("review", store.path, "--format", format).stdout)
+        assert dsmstore.open(other.path).review().equals(decisions)
+
+
+def test_two_writers_are_both_kept(store, write):
+    sheets = [write([(term, "cat", "accept")]) for term in ("lion", "lynx")]
+    writers = [subprocess.Popen([sys.executable, "-m", "dsmstore", "review", store.path, sheet]) for sheet in sheets]
+    assert [writer.wait() for writer in writers] == [0, 0]
+    # This object still reads the commit from before both.
+    assert store.review([("tiger", "cat", "accept")])["hyponym"].to_list() == ["lion", "lynx", "tiger"]
+
+
+def test_only_what_is_new_or_changed(store, tmp_path):
+    sheet = edited(store, tmp_path / "a.csv", {"cat": {"decision": "accept"}, "pear": {"decision": "reject"}})
+    store.review(sheet)
+    terms = [*TERMS, "plum"]
+    assert store.taxonomy(terms, since=sheet, format="sheet")["hyponym"].to_list() == ["pear", "plum"]
+    assert set(store.taxonomy(terms, undecided=True, format="sheet")["hyponym"]) == {*terms} - {"cat"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("cat,animal,accept,\nanimals,lion,accept,", "line 3: .* cycle: animal → lion → cat → animal"),
+        ("cat,lion,accept,", "cycle: cat → lion → cat"),
+        ("cat,animal,accept,\nanimal,lion,same,", "cycle"),
+        ("a,b,accept,\na,b,reject,", "line 3: a → b has another decision on line 2"),
+        ("a,b,accept,\na,c,maybe,", "line 3: 'maybe' is no decision"),
+        ("a,c,reject,b", "changed from 'b' to 'c', and is rejected"),
+    ],
+)
+def test_a_bad_sheet_records_nothing(store, write, rows, message):
+    before = store.review([("lion", "cat", "accept")])
+    with pytest.raises(InputError, match=message):
+        store.review(write("hyponym,hypernym,decision,proposed\n" + rows, "a.csv"))
+    assert dsmstore.open(store.path).review().equals(before)
+
+
+def test_a_sheet_needs_its_column_of_decisions(store, write):
+    with pytest.raises(InputError, match="no column named decision"):
+        store.review(write("hyponym,hypernym,score\na,b,1\n", "a.csv"))
