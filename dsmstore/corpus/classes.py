@@ -31,6 +31,7 @@ CLOSED = {
 }
 TRAITS = {
     "definite": g.DEFINITE,
+    "relatives": g.RELATIVE,
     "numbers": g.COUNTED,
     "modifiers": g.MODIFIER,
     "kinds": g.KIND,

@@ -51,6 +51,10 @@ ENGLISH = {
     "They took aspirin (a drug) daily.": "aspirin < drug",
     "She played with drummer Colin Bailey.": "colin bailey < drummer",
     "It lives in reptiles such as snakes and mammals such as bats.": "snake < reptile; bat < mammal",
+    "Cartilage is a tough, flexible tissue that bends.": "cartilage < tissue",
+    "Encephalitis is inflammation of the brain.": "encephalitis < inflammation",
+    "Night Beat is a 1996 live album.": "night beat < album",
+    "If you have a stent or other devices, tell us.": "stent < device",
     # Negated, hypothetical, doubted and asked.
     "A whale is not a fish.": "",
     "No bat is a bird.": "",
@@ -84,6 +88,7 @@ ENGLISH = {
     "We used primers (Roche, Basel, Switzerland).": "",
     "A critic called the album a triumph.": "",
     "Common pets are cats, dogs and mice.": "",
+    "Grass is green.": "",
     "In a storm, a ship sinks.": "",
     "A dog is called a hound.": "",
     "They liked the song Lennon wrote.": "",
@@ -230,3 +235,22 @@ def test_a_repeated_sentence_says_the_same(tmp_path, write, sentence):
     pairs = once.sql("SELECT hyponym, hypernym, 30 * count FROM isa ORDER BY ALL").rows()
     assert pairs
     assert often.sql("FROM isa ORDER BY ALL").rows() == pairs
+
+
+def test_a_definition_is_marked_and_counts_for_more(extract):
+    text = "A wren is a bird that sings.\nWe saw birds and other small mammals.\nIn May, Tom is a pest.\n"
+    rows = extract(text).sql("SELECT hyponym, confidence, is_definition FROM sentences").rows()
+    confidence = {hyponym: confidence for hyponym, confidence, _ in rows}
+    assert confidence["bird"] < confidence["tom"] < confidence["wren"] < 1
+    assert [hyponym for hyponym, _, is_definition in rows if is_definition] == ["wren"]
+
+
+def test_the_weight_of_a_pair_sums_all_its_statements_and_its_tuples(extract, write):
+    rules = write('extends = "en"\npatterns = [[0.6, "HYPERNYM , chiefly HYPONYMS"]]\n', "own.toml")
+    text = "".join(f"Metals, chiefly tin, {verb}.\n" for verb in ("are cheap", "can melt", "will rust", "do bend"))
+    store = extract(text + "Tin is a metal that bends.\n", language=rules, contexts="none", sentences=1)
+    store.ingest(write("tin\tisa\tmetal\t2\n", "more.tsv"))
+    (defined,) = store.sql("SELECT confidence FROM sentences WHERE is_definition")["confidence"]
+    ((count, weight, definitions),) = store.sql("SELECT count, weight, definitions FROM dsm.isa").rows()
+    assert (count, weight, definitions) == (7, pytest.approx(4 * 0.6 + defined + 2), 1)
+    assert store.score("tin", "metal", "hearst")["hearst"].item() == 7

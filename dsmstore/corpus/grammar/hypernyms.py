@@ -43,6 +43,7 @@ def hypernym_before(f, cue, parsed, style, traits):
     singular, is_attached = not is_plural(f, start, stop, style), link & PREPOSITION and above & (NOUN | PLURAL)
     if traits & SINGLE:  # a pattern on the skin known as
         is_bare = not is_indefinite(determiners)
+        is_attached = is_attached and (singular or determiners or above & PLURAL)
         return start, start if is_bare and (is_attached or link & GERUND or (singular and apart)) else stop, True, False
     is_only_other = not at(f, skip(f, upper_start - 1, -1, BEFORE_PHRASE) - 1) & NOUN and not f[cue] & OPEN
     if singular and link & OF and above & (PLURAL | NAME | PAST) == PLURAL and is_only_other:

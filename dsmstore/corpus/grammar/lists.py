@@ -63,6 +63,8 @@ def list_after(f, i, style, has_verb, is_predicate, items):
         elif following & COMMA and not last:
             i = joint
         else:
+            if is_predicate and count > sure == 1 and stop - start > 1 and not (style or f[items[0, END] - 1] & HEAD):
+                items[0, START], items[0, END] = start, stop  # a tough, flexible tissue that
             return sure
 
 
@@ -124,7 +126,7 @@ def opening_subjects(f, cue, style, plural, items):
     return 0
 
 
-def subjects(f, cue, parsed, style, plural, items):
+def subjects(f, cue, parsed, style, plural, is_set_apart, items):
     """The number of phrases that a statement is about. `parsed` is the last token of those, if a parse tells."""
     count = opening_subjects(f, cue, style, plural, items)
     if not count and parsed >= 0:
@@ -141,9 +143,9 @@ def subjects(f, cue, parsed, style, plural, items):
     if determiner & (DETERMINER | POSSESSIVE) and not f[stop - 1] & NAME:
         return 0
     if determiner & DEFINITE and not said & NAME:
-        # "The lion is" defines a kind where it opens a paragraph or has a gloss. Later on, it is one lion.
+        # "The lion is" defines a kind where it opens a paragraph, has a gloss or is set apart. Else it is one lion.
         is_topic = f[start if style & HEAD_FIRST else stop - 1] & (TOPIC | VAGUE) or said & OF
-        return count if (f[0] & NEW_LINE or at(f, stop) & OPEN) and not is_topic else 0
+        return count if (f[0] & NEW_LINE or at(f, stop) & OPEN or is_set_apart) and not is_topic else 0
     return 0 if stop - start == 1 and said & (TOPIC | NAME) == TOPIC and not determiner & ARTICLE and style else count
 
 

@@ -45,8 +45,9 @@ def phrase_after(f, i, style, is_predicate):
             stop += 1
     if stop - start > 1 and at(f, stop) & ARTICLE and not f[stop - 1] & NAME and not style:
         return start, start  # its last word may be a verb
+    follows_adjective = at(f, stop) & (PREPOSITION | OF) == PREPOSITION
     ends_in_adjective = stop - start > 1 and f[stop - 1] & (CONTENT | NOUN | NAME) == CONTENT
-    if ends_in_adjective and (f[stop - 2] & PLURAL or (f[stop - 2] & HEAD and at(f, stop) & PREPOSITION)):
+    if ends_in_adjective and (f[stop - 2] & PLURAL or (f[stop - 2] & (NOUN | NAME) == NOUN and follows_adjective)):
         stop -= 1  # a plant native to Peru
     return start, stop
 

@@ -24,12 +24,14 @@ def partner_of(f, partners, base, cue, start, stop):
 
 def is_asserted(f, cue, after, traits, clause, earlier, whole):
     """What is negated, supposed, doubted or asked is not. The last three have the classes of those stretches."""
-    if clause & NEGATION or earlier & CONDITION or (after > cue and f[cue] & f[after - 1] & NAME):
+    if clause & NEGATION or (after > cue and f[cue] & f[after - 1] & NAME):
         return False
-    if not traits & SUBJECT:
-        return True
-    is_auxiliary = f[after - 1] & VERB and at(f, skip(f, after, 1, ADVERB)) & (PAST | GERUND | NUMBER)  # are using
-    return not (earlier & (DOUBT | NEGATION) or whole & (CONDITION | QUESTION) or is_auxiliary)
+    if not traits & (SUBJECT | OPENS):
+        return True  # examples hold whatever is said of them
+    is_auxiliary = (
+        traits & SUBJECT and f[after - 1] & VERB and at(f, skip(f, after, 1, ADVERB)) & (PAST | GERUND | NUMBER)
+    )  # are using
+    return not ((traits & SUBJECT and earlier & (DOUBT | NEGATION)) or whole & (CONDITION | QUESTION) or is_auxiliary)
 
 
 def examples(f, cue, after, traits, clause, partner, style, left, right, rights):
@@ -93,11 +95,17 @@ def predicates(f, cue, after, traits, clause, partner, style, left, right, right
         return apposed(f, cue, style, left), rights, 0
     if plural and rights > 1 + (f[first_end - 1] & PLURAL > 0):
         return 0, 0, 0  # the symptoms are fever and chills
-    lefts = subjects(f, cue, partner, style, plural, left)
+    is_set_apart = at(f, first_end) & (RELATIVE | PARTICIPLE) > 0 or any_of(f, after, right[0, START]) & KIND > 0
+    is_passive = at(f, first_end) & PARTICIPLE and not f[first_end - 1] & HEAD  # is elsewhere known
+    is_bare = f[after - 1] & VERB and not plural  # with no article, it may be an adjective: "is green"
+    if is_bare and (right[0, START] > after or rights > 1 or not (is_set_apart or at(f, first_end) & OF)):
+        return 0, 0, 0
+    if is_bare and (any_of(f, after, first_end) & (PLURAL | NAME | PARTICIPLE) or is_passive):
+        return 0, 0, 0
+    lefts = subjects(f, cue, partner, style, plural, is_set_apart, left)
     rights -= rights > 1 and f[right[rights - 1, START]] & PAST > 0  # is a singer and studied music
     # A definition opens a paragraph, or else speaks of any one of its kind or goes on to set it apart.
     opens = lefts > 0 and skip(f, 0, 1, ARTICLE | QUOTE) >= left[lefts - 1, START]
-    is_set_apart = at(f, first_end) & (SUBORDINATOR | PARTICIPLE) or any_of(f, after, right[0, START]) & KIND
     is_general = f[0] & NEW_LINE or is_indefinite(f[0]) or is_set_apart
     return lefts, rights, DEFINITION * (traits & DEFINES > 0 and opens and is_general > 0)
 
