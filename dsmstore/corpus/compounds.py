@@ -17,7 +17,7 @@ def compound_heads(words: pa.Array, language: Language) -> tuple[Array, pa.Array
     """For each head of each lower-case word: the word's place, and the head. A word's longest head comes first.
 
     A head is a noun that ends the word, after another word and perhaps a linking element. `offshorewindpark` has
-    `windpark` and `park`, and `schwein` has no `wein`. In a phrase, only the last word is split.
+    `windpark` and `park`, and `schwein` has no `wein`. In a phrase, only the word that heads it is split.
     """
     if not language.closes_compounds:
         return np.zeros(0, np.int64), to_texts([])
@@ -40,9 +40,11 @@ def compound_heads(words: pa.Array, language: Language) -> tuple[Array, pa.Array
             return True
         return any(is_noun(stem[-size:]) for stem in stems for size in range(4, min(len(stem) - 2, LONGEST_HEAD)))
 
+    prepositions = f"{language.words['of']} {language.words['prepositions']}".split()
+    aside = re.compile("|".join([", ", r" \(", *(f" {re.escape(word)} " for word in prepositions)]))
     places, heads = [], []
     for place, text in enumerate(texts):
-        word = text.rsplit(" ", 1)[-1].rsplit("-", 1)[-1]
+        word = aside.split(text, maxsplit=1)[0].rsplit(" ", 1)[-1].rsplit("-", 1)[-1]
         end = len(word) - max([SHORTEST_PART - 1, *(len(suffix) for suffix in suffixes if word.endswith(suffix))])
         start = 0
         for cut in range(max(SHORTEST_PART, len(word) - LONGEST_HEAD), end):

@@ -18,11 +18,12 @@ Kind = TypeVar("Kind", bound="Evidence")
 
 # The private views besides those of the space and the embedding. A store that lacks one shows it empty.
 TABLES = {
-    "isa": "hyponym_id INTEGER, hypernym_id INTEGER, count DOUBLE",
+    "isa": "hyponym_id INTEGER, hypernym_id INTEGER, count DOUBLE, weight FLOAT, definitions BIGINT",
     "isa_words": "word_id INTEGER, word VARCHAR, pos VARCHAR, key VARCHAR",
     "hyponym_factors": "word_id INTEGER, factors FLOAT[]",
     "hypernym_factors": "word_id INTEGER, factors FLOAT[]",
-    "sentences": "hyponym VARCHAR, hypernym VARCHAR, pattern VARCHAR, sentence VARCHAR, document VARCHAR",
+    "sentences": "hyponym VARCHAR, hypernym VARCHAR, pattern VARCHAR, sentence VARCHAR, document VARCHAR, "
+    "confidence FLOAT, is_definition BOOLEAN",
     "variants": "variant VARCHAR, word VARCHAR",
 }
 

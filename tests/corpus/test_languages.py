@@ -1,9 +1,11 @@
 import pytest
 
+import dsmstore
 from dsmstore.corpus.compounds import compound_heads
 from dsmstore.corpus.language import NAMES, load_language
 from dsmstore.corpus.tokens import sentence_starts, split_tokens
 from dsmstore.formats.arrays import to_texts
+from tests.corpus.samples import stated
 
 
 @pytest.mark.parametrize(("name", "code"), NAMES.items())
@@ -49,3 +51,41 @@ def test_sentences_end_after_letters_and_not_after_initials(language, sentences)
     tokens = split_tokens(text.encode())
     starts = tokens.at[sentence_starts(tokens, load_language(language))]
     assert starts.tolist() == [text.index(one) for one in sentences]
+
+
+@pytest.mark.parametrize(
+    ("rules", "text", "term", "head"),
+    [
+        ('extends = "de"', "Eine Turbine dreht sich im Wind. Die Windturbine steht.", "windturbine", "turbine"),
+        ('extends = "fr"', "La pompe tourne. La chaleur monte.", "pompe à chaleur", "pompe"),
+        ('head = "first"', "Kapal besar datang. Air naik.", "kapal air", "kapal"),
+        ('head = "last"', "Kapal besar datang. Air naik.", "kapal air", "air"),
+    ],
+)
+def test_hybrid_takes_heads_from_the_stores_language(extract, write, rules, text, term, head):
+    store = extract(text, language=(path := write(rules, "own.toml")))
+    path.unlink()
+    assert dsmstore.open(store.path).discover(term, k=1)["hypernym"].to_list() == [head]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Le lion est un animal. Il vit dans la savane avec les zèbres.", "Give --language fr"),
+        ("Der Löwe ist ein Tier, und er lebt mit den Zebras in der Steppe.", "Give --language de"),
+        (" ".join(f"sana{number}" for number in range(300)), "does not look like English"),
+        ("老虎是一种动物，熊猫是一种动物。", "It needs a parse"),
+        ("The lion is an animal. It lives near El Dorado.", None),
+    ],
+)
+def test_text_in_another_language_is_noticed(extract, caplog, text, message):
+    extract(text)
+    warnings = [record.getMessage() for record in caplog.records if record.levelname == "WARNING"]
+    assert len(warnings) == bool(message)
+    assert all(message in warning for warning in warnings)
+
+
+def test_each_source_is_read_in_its_language(extract, write):
+    store = extract("Les chevaux sont des animaux.", language="fr")
+    store.extract(write("Katzen sind Tiere.", "de.txt"), language="de")
+    assert stated(store) == {("cheval", "animal"), ("katze", "tier")}

@@ -253,4 +253,4 @@ def test_the_weight_of_a_pair_sums_all_its_statements_and_its_tuples(extract, wr
     (defined,) = store.sql("SELECT confidence FROM sentences WHERE is_definition")["confidence"]
     ((count, weight, definitions),) = store.sql("SELECT count, weight, definitions FROM dsm.isa").rows()
     assert (count, weight, definitions) == (7, pytest.approx(4 * 0.6 + defined + 2), 1)
-    assert store.score("tin", "metal", "hearst")["hearst"].item() == 7
+    assert store.sql("SELECT hearst('tin', 'metal')").item() == 7

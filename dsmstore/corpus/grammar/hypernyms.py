@@ -38,6 +38,8 @@ def hypernym_before(f, cue, parsed, style, traits):
     kind = link & OF > 0 and above & KIND > 0
     if style & HEAD_FIRST and at(f, start - 1) & (ADVERB | CONJUNCTION) and stop - start == 1:
         return start, start, False, False  # joueurs passés et présents comme
+    if at(f, start - 1) & PRONOUN and stop - start == 1:
+        return start, start, False, False  # the rays they release, such as
     if parsed >= 0 or kind:
         return start, stop, True, kind
     singular, is_attached = not is_plural(f, start, stop, style), link & PREPOSITION and above & (NOUN | PLURAL)
@@ -103,7 +105,7 @@ def title_before(f, cue, after, clause):
 
 
 def is_preposition(f, cue, after, clause, end, style):
-    """With no parse, `like` is no verb only if its clause has another. `end` is where the examples stop."""
+    """`like` is no verb only if its clause has another, whatever a tagger says. `end` is where the examples stop."""
     if style:  # `comme` and `wie` also give a role, as `as` does, but not to a name or a list
         return any_of(f, after, end) & (NAME | DEFINITE | COMMA | CONJUNCTION) > 0 and not clause & ROLE
     if f[cue] & (COMMA | OPEN):

@@ -19,7 +19,7 @@ def read_in_context(f, style):
     for i in range(1, len(f) if not style else 0):
         article = i - 1 - (f[i - 1] & NUMBER > 0)
         if f[i] & VERB and at(f, article) & (ARTICLE | CAPITAL) == ARTICLE:
-            f[i] = CONTENT | NOUN  # a 1996 live album
+            f[i] = f[i] & ~VERB | CONTENT | NOUN  # a 1996 live album
 
 
 def restore_nouns(f):

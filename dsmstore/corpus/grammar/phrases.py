@@ -12,7 +12,8 @@ def phrase_after(f, i, style, is_predicate):
     """The start and stop of the noun phrase that begins at i, without its determiners."""
     start = skip(f, i, 1, ARTICLE | DETERMINER | ADVERB | QUOTE | NUMBER)
     if style & HEAD_FIRST:
-        start = skip(f, start + (at(f, start) & OF > 0 and not is_predicate), 1, ARTICLE | DETERMINER | QUOTE)  # des
+        if start == i and at(f, i) & OF and not is_predicate:
+            start = skip(f, i + 1, 1, ARTICLE | DETERMINER | QUOTE)  # tels que des pommes
         return start, end_of_head_first(f, start)
     # What "is a" begins has to end in a singular, so a plural is no end of it: a sports film.
     is_singular = is_predicate and any_of(f, i - 1, start) & (ARTICLE | DEFINITE) == ARTICLE

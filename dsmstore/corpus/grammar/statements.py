@@ -52,8 +52,7 @@ def examples(f, cue, after, traits, clause, partner, style, left, right, rights)
         if f[cue - 1] & PLURAL and rights == 1:
             return 0, 0
     else:
-        is_verb = f[after - 1] & VERB if partner >= 0 else not is_preposition(f, cue, after, clause, end, style)
-        if traits & MAY_BE_VERB and (is_verb or f[after - 1] & VERB):
+        if traits & MAY_BE_VERB and (f[after - 1] & VERB or not is_preposition(f, cue, after, clause, end, style)):
             return 0, 0
         start, stop, is_sure, is_kind = hypernym_before(f, cue, partner, style, traits)
         is_announced = (

@@ -1,4 +1,4 @@
-"""The heads of multiword terms, and the words inside them."""
+"""The heads of multiword terms and of compounds, and the words inside them."""
 
 import re
 
@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dsmstore.corpus.compounds import compound_heads
 from dsmstore.corpus.language import Language
 from dsmstore.corpus.terms import ranges
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
@@ -44,4 +45,6 @@ def pieces_of(keys: pa.Array, language: Language) -> tuple[Array, pa.Array, Arra
     starts, stops = np.concatenate([start[heads], first[cut], begins]), np.concatenate([stop[heads], last[cut], ends])
     owners = np.concatenate([term[heads], cut, np.searchsorted(bounds, begins, "right") - 1])
     texts = from_offsets(np.append(0, np.cumsum(stops - starts)), text[ranges(starts, stops)[0]])
-    return places[owners], texts, np.arange(len(owners)) < len(owners) - len(begins)
+    compounds, their_heads = compound_heads(keys, language)
+    is_head = np.arange(len(compounds) + len(owners)) < len(compounds) + len(owners) - len(begins)
+    return np.append(compounds, places[owners]), pa.concat_arrays([their_heads, texts]), is_head
