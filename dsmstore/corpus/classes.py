@@ -105,13 +105,14 @@ def guessed_classes(listed: Array, lexicon: Lexicon, uses: Array, language: Lang
     participle = (past | gerund) & ~often_noun
     classes = listed | (is_open & plural) * g.PLURAL
     classes[is_open & (adjective | participle | (listed & g.MODIFIER > 0))] &= ~g.NOUN
+    classes |= (is_open & looks_adjective & (noun == 0)) * g.ADJECTIVAL
     counts = lexicon.form_counts
     is_seen, modifies = is_open & (counts >= LEAST_USES), uses[:, g.BEFORE_NOUN] >= MOST_BEFORE_NOUNS * counts
     classes |= (is_seen & ~modifies & often_noun & (classes & g.NOUN > 0)) * g.HEAD | (is_seen & modifies) * g.ATTRIBUTE
     common = classes & ~g.NAME | is_open * (participle * (g.PARTICIPLE | past * g.PAST) | gerund * g.GERUND)
     common[is_open & is_verb & ~participle] = g.VERB
     common[is_open & language.ends_as(lowered, "adverb") & ~often_noun] = g.ADVERB
-    common |= listed & (g.ROLE | g.CAPITAL)
+    common |= listed & (g.ROLE | g.CAPITAL | g.PARTICLE)
     if language.capitalises_nouns:
         return _with_capital_nouns(listed, common, lexicon, language)
     return np.where(listed & g.NAME > 0, classes, common), common

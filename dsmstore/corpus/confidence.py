@@ -15,14 +15,15 @@ WEIGHTS = {
     g.CUT_SHORT: -0.3,  # "pain in the chest"
     g.UNSURE_ATTACHMENT: -0.8,  # "videos for songs such as"
 }
-LEAST_IF_UNSURE = 0.7  # of a statement whose examples may belong to another noun
+LEAST_IF_UNSURE = 0.87  # the confidence that a pattern needs to give examples that may belong to another noun
 
 
 def confidences(of_patterns: Array, readings: Array) -> Array:
     """0 is for a statement that is not worth keeping."""
     odds = of_patterns / (1 - of_patterns)
     odds *= np.exp(sum(weight * (readings & trait > 0) for trait, weight in WEIGHTS.items()))
-    confidence = np.round(odds / (1 + odds), 2)
-    return np.where((readings & g.UNSURE_ATTACHMENT > 0) & (confidence < LEAST_IF_UNSURE), 0, confidence).astype(
-        np.float32
+    # A name is seldom an example of the wrong noun, since few nouns have named instances.
+    is_doubtful = (readings & (g.UNSURE_ATTACHMENT | g.OF_NAME) == g.UNSURE_ATTACHMENT) & (
+        of_patterns < LEAST_IF_UNSURE
     )
+    return np.where(is_doubtful, 0, np.round(odds / (1 + odds), 2)).astype(np.float32)

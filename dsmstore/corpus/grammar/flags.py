@@ -7,8 +7,8 @@ PRONOUN, VERB, ADVERB, NEGATION, CONDITION, DOUBT, COMMA, OPEN, CLOSE, QUOTE = (
 STOP, QUESTION, NEW_LINE, IN_TERM, CAPITAL, PARTICLE, PAST, GERUND, OR, LABEL = (1 << bit for bit in range(27, 37))
 # No space comes before what is GLUED. A HEAD is a noun that seldom modifies another, and a SIGN is the + of C++.
 SYMBOL, GLUED, SLASH, SIGN, HEAD, ACRONYM, EPONYM, TOPIC, UNKNOWN, ROLE = (1 << bit for bit in range(37, 47))
-# An UNMARKED plural is spelled as its singular. An ATTRIBUTE often modifies a noun.
-UNMARKED, COUNTED, ATTRIBUTE, RELATIVE = (1 << bit for bit in range(47, 51))
+# An UNMARKED plural is spelled as its singular. An ATTRIBUTE often modifies a noun; an ADJECTIVAL ends as one.
+UNMARKED, COUNTED, ATTRIBUTE, RELATIVE, ADJECTIVAL = (1 << bit for bit in range(47, 52))
 
 # What a pattern asks for.
 HYPERNYM_FIRST, WANTS_PLURAL, SUBJECT, MAY_BE_VERB, PREFIXED, OPENS = (1 << bit for bit in range(6))

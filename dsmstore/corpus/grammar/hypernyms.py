@@ -45,7 +45,7 @@ def hypernym_before(f, cue, parsed, style, traits):
     singular, is_attached = not is_plural(f, start, stop, style), link & PREPOSITION and above & (NOUN | PLURAL)
     if traits & SINGLE:  # a pattern on the skin known as
         is_bare = not is_indefinite(determiners)
-        is_attached = is_attached and (singular or determiners or above & PLURAL)
+        is_attached = link & PREPOSITION and (singular or determiners or above & PLURAL or not link & OF)
         return start, start if is_bare and (is_attached or link & GERUND or (singular and apart)) else stop, True, False
     is_only_other = not at(f, skip(f, upper_start - 1, -1, BEFORE_PHRASE) - 1) & NOUN and not f[cue] & OPEN
     if singular and link & OF and above & (PLURAL | NAME | PAST) == PLURAL and is_only_other:
@@ -63,8 +63,12 @@ def hypernym_before(f, cue, parsed, style, traits):
             return start, stop, False, False  # videos for songs such as
         if above & PLURAL or (apart and singular) or (f[cue] & COMMA and above & (NOUN | COMMA) and not is_counted):
             return start, start, False, False  # diseases of plants such as rust; fruit from vines, such as grapes
-    is_one_of_two = link & CONJUNCTION and above & PLURAL  # artists and bands such as
-    return start, stop, not (is_attached or is_one_of_two), False
+    is_one_of_two = link & CONJUNCTION and above & CONTENT  # artists and bands such as
+    is_far = (
+        apart and link & (PREPOSITION | OF) == PREPOSITION and not determiners & DETERMINER
+    )  # found on cells, namely
+    is_object = f[start] & GERUND and link & PLURAL  # drugs containing rings such as
+    return start, stop, not (is_attached or is_one_of_two or is_far or is_object), False
 
 
 def opening_hypernym(f, cue, style, traits):

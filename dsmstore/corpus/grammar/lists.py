@@ -14,7 +14,8 @@ def shares_head(f, end, start, stop, style):
     """Whether the item that stops at `end` only modifies the head of the next, as in `ear and sinus infections`."""
     if style or stop - start < 2 or start != end + 1 or f[end - 1] & (PLURAL | NAME | IN_TERM) or f[stop - 1] & NAME:
         return False
-    return f[end] & SLASH > 0 or (f[end] & CONJUNCTION > 0 and f[end - 1] & ATTRIBUTE > 0)
+    is_attribute = f[end - 1] & ATTRIBUTE > 0 or (f[stop - 1] & PLURAL > 0 and not f[end - 1] & HEAD)
+    return f[end] & SLASH > 0 or (f[end] & CONJUNCTION > 0 and is_attribute)
 
 
 def list_after(f, i, style, has_verb, is_predicate, items):
@@ -158,6 +159,8 @@ def apposed(f, cue, style, items):
         return 0
     if (style or (stop - start > 1 and at(f, before) & PREPOSITION)) and not f[stop - 1] & (NAME | IN_TERM):
         return 0  # in due course, a letter
+    if style and at(f, before) & PREPOSITION:
+        return 0
     before = skip(f, before, -1, ARTICLE)
     above = at(f, before - 1)
     return int(not (at(f, before) & PREPOSITION and above & (NOUN | QUOTE | NUMBER | CLOSE)))  # a town in Kent, a port

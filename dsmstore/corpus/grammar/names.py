@@ -25,11 +25,19 @@ def read_in_context(f, style):
 def restore_nouns(f):
     """Where nouns come first, a word that opens a phrase and has no noun after it is one, as in `un député`."""
     for i in range(1, len(f)):
-        before = f[i - 1]
+        before, after = f[i - 1], at(f, i + 1)
+        if (
+            f[i] & (ADJECTIVAL | NAME) == ADJECTIVAL
+            and after & (NOUN | ADJECTIVAL | NAME) == NOUN
+            and not before & CONTENT
+        ):
+            f[i] &= ~NOUN  # una potente famiglia
+        if before & PRONOUN and f[i] & (CONTENT | NAME | IN_TERM) == CONTENT:
+            f[i] = VERB  # il élève
         opens = before & (ARTICLE | DETERMINER) or (
             before & (PREPOSITION | VERB) and not f[i] & (ATTRIBUTE | PARTICIPLE)
         )
-        if opens and f[i] & (CONTENT | MODIFIER) == CONTENT and not at(f, i + 1) & NOUN:
+        if opens and f[i] & (CONTENT | MODIFIER) == CONTENT and not after & NOUN:
             f[i] = f[i] & ~(PARTICIPLE | PAST) | NOUN
 
 
@@ -43,7 +51,8 @@ def tell_names_from_nouns(f):
         before, after = at(f, i - 1), at(f, i + 1)
         if f[i] & NOUN and f[i] & CAPITAL and not f[i] & IN_TERM:
             is_determined = before & (ARTICLE | DETERMINER) or (before & CONTENT and not before & NOUN)
-            has_neighbour = (before | after) & NOUN or (after & PARTICLE and not after & (OF | STOP))
+            follows_initial = before & STOP and at(f, i - 2) & LABEL
+            has_neighbour = (before | after) & NOUN or follows_initial or (after & PARTICLE and not after & (OF | STOP))
             if (has_neighbour or f[i] & UNKNOWN) and (not is_determined or (before & DEFINITE and after & NOUN)):
                 f[i] |= NAME
 
@@ -71,6 +80,8 @@ def join_names(f):
         before, after = f[i - 1], at(f, i + 1)
         if f[i] & SLASH:
             is_inside = before & after & ACRONYM and f[i] & after & GLUED  # AC/DC
+        elif f[i] & (STOP | GLUED) == STOP | GLUED and after & GLUED:
+            is_inside = before & after & NAME  # Stevens–Johnson
         elif f[i] & SIGN:
             is_inside = before & NAME and f[i] & GLUED and not (after & GLUED and after & (CONTENT | NUMBER))
         elif f[i] & CAPITAL and not f[i] & CONTENT and not before & (STOP | QUOTE):

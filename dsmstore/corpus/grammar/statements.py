@@ -79,7 +79,8 @@ def predicates(f, cue, after, traits, clause, partner, style, left, right, right
     first_end, plural = right[0, END], traits & WANTS_PLURAL
     if not traits & (SUBJECT | SINGLE):
         is_shared = rights > 1 and right[0, END] - right[0, START] == 1 and not f[first_end - 1] & PLURAL
-        return list_before(f, cue - 1, style, left)[0] * (not is_shared), 1, 0
+        begins_clause = clause & VERB and at(f, first_end) & VERB and not style  # some make it and other cells do not
+        return list_before(f, cue - 1, style, left)[0] * (not (is_shared or begins_clause)), 1, 0
     if f[cue] & (COMMA | OPEN) and not any_of(f, cue, after) & VERB:
         following = at(f, past_asides(f, first_end, 1))
         is_listed = rights > 1 or following & CONJUNCTION or not f[0] & CAPITAL  # a lion, a tiger and a bear
@@ -97,6 +98,9 @@ def predicates(f, cue, after, traits, clause, partner, style, left, right, right
     is_set_apart = at(f, first_end) & (RELATIVE | PARTICIPLE) > 0 or any_of(f, after, right[0, START]) & KIND > 0
     is_passive = at(f, first_end) & PARTICIPLE and not f[first_end - 1] & HEAD  # is elsewhere known
     is_bare = f[after - 1] & VERB and not plural  # with no article, it may be an adjective: "is green"
+    may_be_adjective = style and plural and f[after - 1] & VERB and first_end - right[0, START] == 1  # sono vicini a
+    if may_be_adjective and (f[after] & ADVERB or not (is_set_apart or at(f, first_end) & (OF | STOP))):
+        return 0, 0, 0
     if is_bare and (right[0, START] > after or rights > 1 or not (is_set_apart or at(f, first_end) & OF)):
         return 0, 0, 0
     if is_bare and (any_of(f, after, first_end) & (PLURAL | NAME | PARTICIPLE) or is_passive):
