@@ -9,6 +9,7 @@ from dsmstore.terminology.variants import respelled
 # An abbreviation is itself the word, as `DNA` is, if it is this common at large and has this share of its term's uses.
 EVERYDAY_ZIPF, EVERYDAY_SHARE = 3.5, 0.9
 PLURALS_FOR_EACH_SINGULAR = 20  # a phrase with so many, as `human rights` has, stays plural
+NAMES_FOR_EACH_SINGULAR = 4  # and so does a name, as `United Nations` is
 
 
 def distinct_spellings(spellings: pl.DataFrame) -> pl.DataFrame:
@@ -33,8 +34,13 @@ def name_terms(distinct: pl.DataFrame, listed: pl.Series, language: Language, lo
     )
     written, count, is_phrase = pl.col("lowered" if lower else "written"), pl.col("count"), pl.col("tokens") > 1
     is_name = pl.col("written").str.contains(r"\s\p{Lu}\S*$") & (not language.capitalises_nouns)
-    as_singular = count.filter(~pl.col("is_plural")).sum().over("id")
-    is_fixed = is_phrase & (is_name | (count >= PLURALS_FOR_EACH_SINGULAR * (as_singular + 1)))
+    as_singular = count.filter(~pl.col("is_plural")).sum().over("id", "singular")
+    least = (
+        pl.when(is_name)
+        .then(NAMES_FOR_EACH_SINGULAR * as_singular)
+        .otherwise(PLURALS_FOR_EACH_SINGULAR * (as_singular + 1))
+    )
+    is_fixed = is_phrase & (count >= least)
     stays = written.is_in(listed.implode()) | is_fixed | is_phrase & (language.head == "first") | ~pl.col("is_plural")
     folded = pl.col("singular").str.extract(r"(\S+)$")
     singular = written.str.replace(r"\S+$", "") + (folded if lower else _cased(folded, written.str.extract(r"(\S+)$")))

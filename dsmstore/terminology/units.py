@@ -7,7 +7,8 @@ from dsmstore.terminology.features import Features
 from dsmstore.terminology.words import Kind
 
 LEAST_COUNT_OF_A_TERM, LEAST_COUNT_OF_A_SET_PHRASE = 2, 4
-LEAST_SCORE = 0.3
+LEAST_SCORE, SURE_SCORE = 0.3, 0.5  # a sure term is a word even if it is mostly inside a longer one
+EVERYDAY_ZIPF = 3.5
 LEAST_FREEDOM = 0.35  # on each side, the share of its uses in which the phrase does not go on
 MOST_NESTED = 0.7  # the share of its uses that one longer phrase may take
 LEAST_AS_NOUN = 0.2  # the share of its uses that follow a determiner or a preposition
@@ -24,11 +25,14 @@ def are_units(features: Features, scores: Array) -> Array:
     freedom = neighbours[:, :, : Kind.NAME].sum(axis=2).min(axis=1) / counts
     in_longer_names = neighbours[:, :, Kind.NAME].max(axis=1) / counts > 1 - LEAST_FREEDOM
     ends_in_particle = features.words.language.listed(features.words.lowered, "particles")[features.forms[:, -1]]
-    is_whole = (features.sizes > 1) & (np.maximum(use["left_nested"], use["right_nested"]) <= MOST_NESTED)
+    is_sure = (scores >= SURE_SCORE) & ~features.are_names()
+    is_whole = (features.sizes > 1) & (is_sure | (np.maximum(use["left_nested"], use["right_nested"]) <= MOST_NESTED))
     is_whole &= ~(features.are_initials() | ends_in_particle | features.are_names() & in_longer_names)
     is_term = (scores >= LEAST_SCORE) & (counts >= LEAST_COUNT_OF_A_TERM) & (freedom > 0)
     is_set_phrase = features.are_names() | _are_noun_phrases(features) & (freedom >= LEAST_FREEDOM)
-    return np.asarray(is_whole & ~_are_formulas(features) & (is_term | is_set_phrase & _hold_together(features)))
+    return np.asarray(
+        is_whole & ~_are_formulas(features, is_sure) & (is_term | is_set_phrase & _hold_together(features))
+    )
 
 
 def _hold_together(features: Features) -> Array:
@@ -56,7 +60,7 @@ def _are_noun_phrases(features: Features) -> Array:
     return np.asarray(is_noun)
 
 
-def _are_formulas(features: Features) -> Array:
+def _are_formulas(features: Features, is_sure: Array) -> Array:
     """Phrases of a name and a common noun in which others could stand for either: `American actor`, `river Seine`."""
     words, first, last = features.words, features.forms[:, 0], features.forms[:, -1]
     is_mixed = (
@@ -64,4 +68,5 @@ def _are_formulas(features: Features) -> Array:
     )
     names, nouns = np.where(words.is_capitalised[first], (first, last), (last, first))
     of_name, of_noun = (np.bincount(rows, is_mixed)[rows] for rows in (features.rows[names], features.rows[nouns]))
-    return np.asarray(is_mixed & ((of_noun > MOST_NAMES) | (of_name > MOST_NOUNS)))
+    is_kind = is_sure & (words.zipf[names] < EVERYDAY_ZIPF) & words.is_capitalised[first]  # as `Savonius rotor` is
+    return np.asarray(is_mixed & ((of_noun > MOST_NAMES) & ~is_kind | (of_name > MOST_NOUNS)))

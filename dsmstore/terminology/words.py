@@ -78,7 +78,7 @@ class Words:
         self.kinds = self._kinds()
         self.form_keys = hashed(self.forms)
 
-        texts, parts, starts = self._parts()
+        texts, parts, starts = self._parts(pc.utf8_lower(lexicon.entries.take(to_arrow(lexicon.of_noun))))
         self.parts = np.diff(starts, append=len(parts))  # how many, between hyphens
         self.keys = span_keys(parts, starts, self.parts, hashed(respelled(texts, language)), np.full(len(texts), SHIFT))
         self.shifts = SHIFT ** self.parts.astype(np.uint64)
@@ -86,15 +86,15 @@ class Words:
         self.zipf = np.minimum.reduceat(general[parts], starts) - (self.parts > 1)  # a compound is rarer than its parts
         self.traits = self._traits()
 
-    def _parts(self) -> tuple[pa.Array, Array, Array]:
+    def _parts(self, nouns: pa.Array) -> tuple[pa.Array, Array, Array]:
         """The texts that lie between hyphens; the places there of all forms' parts; and where each form's begin."""
         pieces = pc.split_pattern(self.singulars, "-")
         offsets, parts = to_numpy(pieces.offsets), pieces.values.dictionary_encode()
         is_compound = np.repeat(np.diff(offsets) > 1, np.diff(offsets))
-        # The parts of `wind-turbines` are folded as words are. A whole word already is, unless it is a name.
+        # The parts of `wind-turbines` are folded as `nouns` are. A whole word already is, unless it is a name.
         inner = parts.take(to_arrow(np.flatnonzero(is_compound))).dictionary_decode()
         known = places_in(inner, self.lowered)
-        folded = pc.if_else(to_arrow(known >= 0), self.singulars.take(to_arrow(np.maximum(known, 0))), inner)
+        folded = pc.if_else(to_arrow(known >= 0), nouns.take(to_arrow(np.maximum(known, 0))), inner)
         places = to_numpy(parts.indices).copy()
         places[is_compound] = len(parts.dictionary) + np.arange(len(folded))
         return pa.concat_arrays([parts.dictionary, folded]), places, offsets[:-1]

@@ -198,3 +198,15 @@ def test_sql_has_the_same_terms(wind, zoo, write, tmp_path):
     assert zoo.sql("FROM terms", terms=pl.DataFrame({"own": [1]})).rows() == [(1,)]
     with pytest.raises(dsmstore.DsmError, match="no text"):
         zoo.sql("FROM terms")
+
+
+def test_the_best_terms_of_real_documents_are_words(shared, tmp_path):
+    store = dsmstore.extract(tmp_path / "s", shared / "documents/en-wind", find_terms=True)
+    best = store.terms(100)["term"].to_list()
+    scores = store.score([(term, "turbine") for term in best], "cosine")
+    assert scores["cosine"].null_count() <= 3
+
+
+def test_a_name_does_not_keep_a_compounds_plural_from_folding(found):
+    text = "We met Blades, and Blades is kind. Ask Blades. A rotor blade has blades. The rotor-blades turn."
+    assert rows(found(text))["rotor blade"]["variants"] == "rotor-blades"
