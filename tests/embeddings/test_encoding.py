@@ -30,7 +30,7 @@ def manifest(store):
 
 
 def test_the_stores_words_and_the_given_terms_are_encoded(zoo, model, write, cli, vectors_of):
-    zoo.encode(model=model, terms=write("Sea_Lion\nLION\n", "terms.txt"))
+    cli("vectors", "encode", zoo.path, "--model", model, "--terms", write("Sea_Lion\nLION\n", "terms.txt"))
     vectors = vectors_of(dsmstore.open(zoo.path), "encoded")
     assert list(vectors) == ["Sea_Lion", "animal", "cat", "hungry", "lion", "stone"]
     texts = ["sea lion", *list(vectors)[1:]]
