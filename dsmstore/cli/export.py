@@ -11,6 +11,7 @@ def export(
     destination: Annotated[str, Argument(metavar="DEST", help="A folder, a DuckDB file, or a postgresql:// URL.")],
     to: Annotated[str, Option(metavar="KIND", help="parquet, duckdb, postgres, spark or dbt.")],
     replace: Annotated[bool, Option("--replace", help="Replace an earlier export, and nothing else.")] = False,
+    text: Annotated[bool, Option("--text", help="Also write the store's text, and the terms that quote it.")] = False,
     schema: Annotated[str | None, Option(metavar="NAME", help="The PostgreSQL schema. By default, dsmstore.")] = None,
     query: Annotated[str | None, Option(metavar="SQL", help="For PostgreSQL: export only this query's rows.")] = None,
     table: Annotated[str | None, Option(metavar="NAME", help="The table that takes the rows of --query.")] = None,
@@ -28,4 +29,4 @@ def export(
       dsmstore export wiki postgresql:// --to postgres --query "FROM score_pairs('pairs.csv')" --table scores
     """
     with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
-        source.export(destination, to, replace=replace, schema=schema, query=query, table=table)
+        source.export(destination, to, replace=replace, text=text, schema=schema, query=query, table=table)

@@ -3,6 +3,7 @@
 Each rewrite is for something that sqlglot lets through and that would then fail or, worse, mean something else.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -108,6 +109,8 @@ def _postgres(node: Any) -> Any:
         return exp.paren(exp.Collate(this=exp.func("normalize", *node.expressions, exp.var("NFC")), expression=C))
     if isinstance(node, exp.Lower):  # the database's own locale may know only ASCII
         return _written(f'(lower({SIMPLE_CASE} COLLATE "und-x-icu") COLLATE "C")', "postgres", node.this)
+    if isinstance(node, exp.Upper):
+        return _written('(upper(_0 COLLATE "und-x-icu") COLLATE "C")', "postgres", node.this)
     if _calls(node, "list_inner_product"):
         return _written("(SELECT sum(a * b) FROM unnest(_0, _1) AS products(a, b))", "postgres", *node.expressions)
     if isinstance(node, exp.RegexpExtract):
@@ -127,6 +130,9 @@ def _spark(node: Any) -> Any:
     if _calls(node, "list_inner_product"):
         dot = "aggregate(zip_with(_0, _1, (a, b) -> a * b), CAST(0 AS DOUBLE), (a, b) -> a + b)"
         return _written(dot, "spark", *node.expressions)
+    if isinstance(node, exp.RegexpReplace) and (text := node.args["replacement"]).is_string:
+        # A group is $1 there and \1 here.
+        text.replace(exp.convert(re.sub(r"\\(\d)", r"$\1", text.name.replace("$", r"\$"))))
     if isinstance(node, exp.Left) and isinstance(node.expression, exp.Neg):  # would give ''
         return _written("left(_0, length(_0) - _1)", "spark", node.this, node.expression.this)
     return None

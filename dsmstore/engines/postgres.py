@@ -46,7 +46,8 @@ class Postgres:
         with self.asking("Check that the server runs, and the URL or PGHOST, PGPORT, PGUSER and PGPASSWORD"):
             self._connection = dbapi.connect(f"postgresql://{parts['rest']}", autocommit=True)
             self._cursor = self._connection.cursor()
-        self.run("BEGIN READ ONLY" if read_only else "BEGIN")  # the driver's own would begin only at the first query
+        # The driver's own would begin only at the first query.
+        self.run("BEGIN READ ONLY" if read_only else "BEGIN ISOLATION LEVEL READ COMMITTED")
         self.run("SET client_encoding = 'UTF8'")
         self.run("SET standard_conforming_strings = on")
         self.run("SET client_min_messages = error")

@@ -146,6 +146,7 @@ class Questions(Handle):
         to: str,
         *,
         replace: bool = False,
+        text: bool = False,
         schema: str | None = None,
         query: str | None = None,
         table: str | None = None,
@@ -154,9 +155,21 @@ class Questions(Handle):
     ) -> None:
         """Write the store for another engine. `to` is parquet, duckdb, postgres, spark or dbt.
 
-        With `query`, only its rows go to PostgreSQL, as `table`.
+        With `text`, the store's text goes too. With `query`, only its rows go to PostgreSQL, as `table`.
         """
         from dsmstore.warehouses.exports import export
 
-        chosen = space or self._space, embedding or self._embedding
-        export(self._folder, self._manifest, self._session(), destination, to, replace, schema, *chosen, query, table)
+        export(
+            self._folder,
+            self._manifest,
+            self._session(),
+            destination,
+            to,
+            replace=replace,
+            text=text,
+            schema=schema,
+            space=space or self._space,
+            embedding=embedding or self._embedding,
+            query=query,
+            table=table,
+        )

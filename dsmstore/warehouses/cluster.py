@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from dsmstore.arguments import Methods, Pathish
+from dsmstore.corpus.language import load_language
 from dsmstore.discovery.discover import MOST_ANSWERS
+from dsmstore.discovery.guesses import guesses
 from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.methods import names_given
+from dsmstore.discovery.reader import language_of
 from dsmstore.discovery.score import free_names
 from dsmstore.engines.dialects import SPARK_NFC, spark_literal
 from dsmstore.engines.duck import Session
@@ -112,9 +115,9 @@ class Cluster:
             for some in filter(None, kinds):
                 select, steps = score_query(some)
                 self._open(some[0])
-                self._keep("resolution", "FROM (SELECT DISTINCT term FROM asked) LEFT JOIN lookup USING (term)", steps)
-                self._note_unknown("resolution", "word", "so scores are NULL")
-                self._keep("pair_ids", "FROM pair_ids", steps := steps | {"lookup": "FROM resolution"})
+                self._keep("looked_up", "FROM (SELECT DISTINCT term FROM asked) LEFT JOIN lookup USING (term)", steps)
+                self._note_unknown("looked_up", "word", "so scores are NULL")
+                self._keep("pair_ids", "FROM pair_ids", steps := steps | {"lookup": "FROM looked_up"})
                 missing.append(f"dsm_missing_{len(missing)}")
                 scored = self._query(select, steps | {"pair_ids": ""}).withColumnRenamed("missing", missing[-1])
                 result = result.join(scored, ["hyponym", "hypernym"], "left")
@@ -159,6 +162,15 @@ class Cluster:
                 sizes = [Size(*self._query(size.format(side), steps).first()) for side in ("sought", "candidates")]
                 names |= grid(sizes[0], sizes[1], spark.sparkContext.defaultParallelism)
             return self._query(select, steps, names)
+
+    @cached_property
+    def _lookup(self) -> Steps:
+        """Tuples outside a store are looked up as they would be after `ingest`."""
+        if not self._manifest:
+            return {"guesses": guesses(load_language("en"), has_variants=False)}
+        if variants := self._manifest.terms.get("variants"):
+            inputs.read_parquet(self.spark, locate(self._source, variants)).createOrReplaceTempView("dsm_variants")
+        return {"guesses": guesses(language_of(self._manifest), has_variants=variants is not None)}
 
     def _scorers(self, names: Methods | None, default: Sequence[str]) -> list[Scorer]:
         has_isa = self._manifest is not None and "isa" in self._manifest.derived
@@ -232,7 +244,7 @@ class Cluster:
             log.warning(f"{counted(total, noun)} not found, {result}: {listed(first, total)}.")
 
     def _query(self, select: str, steps: Steps, names: dict[str, str] | None = None) -> Any:
-        return self.spark.sql(Writer("spark", VIEWS | (names or {})).write(select, steps))
+        return self.spark.sql(Writer("spark", VIEWS | (names or {}), self._lookup).write(select, steps))
 
     def _keep(self, view: str, select: str, steps: Steps, names: dict[str, str] | None = None) -> None:
         """A view that several steps read. Spark's cache would miss it wherever its plan calls reflect()."""

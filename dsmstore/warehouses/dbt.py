@@ -6,28 +6,29 @@ from pathlib import Path
 from string import Template
 from textwrap import indent
 
-from dsmstore.discovery.reader import Reader
+from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import names_in, scripts
 from dsmstore.formats.files.folders import filling
-from dsmstore.spaces.measures import Measure
+from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.files import write_tables
 from dsmstore.warehouses.plans import (
     WORDS_AS_IDS,
     Steps,
     Writer,
-    every_scorer,
     link_patterns,
+    measures_of_features,
     scoring,
     searching,
     weighing,
 )
-from dsmstore.warehouses.queries import with_scores
+from dsmstore.warehouses.queries import distinct_pairs, sorted_terms, with_scores
 
 SKELETON = Path(__file__).with_name("dbt_project")
 WEIGHED = ("observations", "word_marginals", "feature_marginals", "features", "words")
-MODELS = (*WEIGHED, "terms", "given_terms", "given_pairs")
+MODELS = (*WEIGHED, "terms", "variants", "given_terms", "given_pairs")
 NAMES = {name: f"{{{{ ref('{name}') }}}}" for name in MODELS} | {
     "given_tuples": "{{ source('warehouse', 'tuples') }}",
+    "dsm.variants": "{{ ref('variants') }}",
     "weighted": "{{ ref('weighted_' ~ var('weighting')) }}",
     "$kept_links": "{{ text(var('kept_links')) }}",
     "$dropped_links": "{{ text(var('dropped_links')) }}",
@@ -37,11 +38,11 @@ NAMES = {name: f"{{{{ ref('{name}') }}}}" for name in MODELS} | {
 }
 
 
-def to_dbt(reader: Reader, path: Path, replace: bool) -> None:
-    recipe = reader.manifest.space(reader.space.name).recipe
+def to_dbt(contents: Contents, path: Path, replace: bool) -> None:
+    recipe = contents.reader.manifest.space(contents.reader.space.name).recipe
     settings = vars(recipe) | link_patterns(recipe.links)
     project = Template((SKELETON / "dbt_project.yml").read_text(encoding="utf-8"))
-    files = {f"models/{name}.sql": f"{sql}\n" for name, sql in _models().items()} | {
+    files = {f"models/{name}.sql": f"{sql}\n" for name, sql in _models(contents).items()} | {
         "models/scores.yml": _describe_scores(),
         "dbt_project.yml": project.substitute({name: _yaml(value) for name, value in settings.items()}),
     }
@@ -51,33 +52,49 @@ def to_dbt(reader: Reader, path: Path, replace: bool) -> None:
             (draft / name).parent.mkdir(exist_ok=True)
             (draft / name).write_text(text, encoding="utf-8")
         (draft / "data").mkdir()
-        write_tables(reader.session, {"tuples": scripts("views")["tuples"].body}, draft / "data")
+        tables = {name: view.body for name, view in contents.views.items() if name == "tuples" or contents.has(name)}
+        write_tables(contents.session, tables, draft / "data")
 
 
-def _models() -> dict[str, str]:
-    measures = {name: scorer for name, scorer in every_scorer().items() if isinstance(scorer, Measure)}
+def _models(contents: Contents) -> dict[str, str]:
+    measures = measures_of_features()
     steps = {name: script.body for name, script in scripts("portable").items()} | weighing("none")
     models = {name: _model(steps[name], steps) for name in WEIGHED}
     for name, script in scripts("weightings").items():
         sql = _model(weighing(name)["weighted"], steps)
         models[f"weightings/weighted_{name}"] = f"-- {script.summary}\n{sql}"
-    models["terms"] = _model(steps["terms"], {"asked": "SELECT term AS position, term FROM given_terms"})
+    models["terms"] = _model(steps["terms"], {"asked": sorted_terms("given_terms")} | contents.lookup)
     for name, measure in measures.items():
         sql = _model(*searching(measure, hyponyms=False))
         models[f"searches/search_{name}"] = f"-- {scripts('measures')[name].summary}\n{sql}"
-    pairs = {"pairs": "SELECT DISTINCT 0 AS position, hyponym, hypernym FROM given_pairs"}
+    pairs = {"pairs": distinct_pairs("given_pairs")} | contents.lookup
     models["scores"] = _model(with_scores(list(measures), "hyponym, hypernym"), scoring([*measures.values()]) | pairs)
+    if contents.has_variants:
+        models["variants"] = _variants(contents)
     return models
 
 
+def _variants(contents: Contents) -> str:
+    """They stand in the model itself, so that it needs no source. A seed would turn the word `null` into NULL."""
+    ((lines,),) = contents.session.fetch("SELECT string_agg(variant || chr(9) || word, chr(10)) FROM dsm.variants")
+    columns = "split_part(line, chr(9), 1) AS variant, split_part(line, chr(9), 2) AS word"
+    rows = f"SELECT unnest(string_to_array({_as_text(literal(lines or ''))}, chr(10))) AS line"
+    return f"-- Other spellings of words, as the store's text has them.\nSELECT {columns}\nFROM ({rows}) AS lines"
+
+
+def _as_text(sql: str) -> str:
+    """So that Jinja finds no tag in it."""
+    return sql.replace("{", "{{ '{' }}")
+
+
 def _model(select: str, steps: Steps) -> str:
-    """DuckDB runs PostgreSQL's text of a step too, except where the step cleans words."""
+    """DuckDB runs PostgreSQL's text of a step too, except where the step cleans or guesses words."""
     inner = Writer("postgres", NAMES)
     names = NAMES | {name: f"({' '.join(inner.transpile(sql).split())})" for name, sql in WORDS_AS_IDS.items()}
     postgres, duckdb = Writer("postgres", names, native=False), Writer("duckdb", names)
 
     def for_both(sql: str) -> str:
-        if "nfc_normalize" not in names_in(sql):
+        if not {"nfc_normalize", "folded"} & set(names_in(sql)):
             return postgres.transpile(sql)
         first, second = (indent(writer.transpile(sql), "  ") for writer in (postgres, duckdb))
         return f"{{% if target.type == 'postgres' %}}\n{first}\n{{% else %}}\n{second}\n{{% endif %}}"

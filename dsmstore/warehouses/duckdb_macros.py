@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 
 from dsmstore.discovery.isa import IsA
+from dsmstore.discovery.methods import built_in_methods
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import compose, formula
 from dsmstore.spaces.measures import LENCI_BENOTTO, Measure
 from dsmstore.surface.catalog import ONE_PAIR
+from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.plans import Steps, every_scorer, scoring, searching
 from dsmstore.warehouses.queries import search_steps, with_scores
 
+MACROS = (*built_in_methods().keys() - {"hybrid"}, "score_pairs", "shared_features", "hypernyms", "hyponyms")
 VECTOR_STEPS = {
     "asked": "SELECT piece AS term FROM pieces",
     "vocabulary": "SELECT word_id, word, pos, key FROM dsm.vectors",
@@ -18,8 +21,8 @@ VECTOR_STEPS = {
 }
 
 
-def plain_macros(reader: Reader) -> list[str]:
-    scorers, lookup = every_scorer(), {"guesses": reader.guesses()}
+def plain_macros(contents: Contents) -> list[str]:
+    reader, scorers, lookup = contents.reader, every_scorer(), contents.lookup
     macros = [
         f"{name}(u, v) AS ({compose(f'SELECT {name} FROM scores', pairs=ONE_PAIR, **scoring([scorer]), **lookup)})"
         for name, scorer in scorers.items()

@@ -11,7 +11,8 @@ from dsmstore.formats.files.s3 import scheme
 from dsmstore.reporting import counted, log
 from dsmstore.storage.damage import verify
 from dsmstore.storage.manifest import Manifest
-from dsmstore.surface.catalog import Catalog, define_views
+from dsmstore.surface.catalog import Catalog
+from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.dbt import to_dbt
 from dsmstore.warehouses.files import to_duckdb, to_parquet
 from dsmstore.warehouses.postgres import to_postgres
@@ -28,12 +29,14 @@ def export(
     session: Session,
     destination: str | PathLike[str],
     to: str,
+    *,
     replace: bool = False,
     schema: str | None = None,
     space: str = "default",
     embedding: str | None = None,
     query: str | None = None,
     table: str | None = None,
+    text: bool = False,
 ) -> None:
     """Write one commit of a store, with one space and one embedding, or else one query's rows: all or not at all."""
     to, destination = to.lower(), fspath(destination)
@@ -43,6 +46,8 @@ def export(
         raise UsageError(f"--to {to} writes to a local path, and takes neither a URL nor --schema.")
     if (query is None) != (table is None) or (query is not None and to != "postgres"):
         raise UsageError("--query and --table go together, with --to postgres. For a file, use: dsmstore sql -o FILE")
+    if query is not None and text:
+        raise UsageError("--query exports only that query's rows. Leave out --text.")
     schema = USUAL_SCHEMA if schema is None else schema
     with closing(session):
         reader = Reader(folder, manifest, session, space, embedding)
@@ -52,9 +57,10 @@ def export(
             log.info(publish(rows, destination, schema, table, replace))
             return
         verify(folder, manifest)
-        define_views(reader, session)
-        if to == "postgres":
-            destination = f"the schema {schema} of {to_postgres(reader, destination, schema, replace)}"
-        else:
-            ON_DISK[to](reader, Path(destination), replace)
-    log.info(f"Exported {counted(manifest.tuples, 'tuple')} and the space {space} to {destination}.")
+        with closing(Contents(reader, text)) as contents:
+            if to == "postgres":
+                destination = f"the schema {schema} of {to_postgres(contents, destination, schema, replace)}"
+            else:
+                ON_DISK[to](contents, Path(destination), replace)
+    held = counted(manifest.tuples, "tuple") + ", the text" * text
+    log.info(f"Exported {held} and the space {space} to {destination}.")

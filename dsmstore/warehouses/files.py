@@ -4,29 +4,40 @@ from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
-from dsmstore.discovery.reader import Reader
+from dsmstore.discovery.reader import TABLES
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import scripts
 from dsmstore.errors import QueryError, UsageError
 from dsmstore.formats.files.destination import check_destination, replacing
 from dsmstore.formats.files.folders import filling
-from dsmstore.reporting import task
-from dsmstore.warehouses.duckdb_macros import plain_macros
+from dsmstore.reporting import listed, task
+from dsmstore.warehouses.contents import Contents
+from dsmstore.warehouses.duckdb_macros import MACROS, plain_macros
 
 STORAGE_VERSION = "v1.3.0"  # so that DuckDB 1.x can open the file too
+OBJECTS = """
+    SELECT kind, schema_name, name FROM (
+        SELECT 'table' AS kind, database_name, schema_name, table_name AS name FROM duckdb_tables()
+        UNION ALL SELECT 'view', database_name, schema_name, view_name FROM duckdb_views() WHERE NOT internal
+        UNION SELECT 'macro', database_name, schema_name, function_name FROM duckdb_functions() WHERE NOT internal
+        UNION ALL SELECT 'type', database_name, schema_name, type_name FROM duckdb_types() WHERE NOT internal
+        UNION ALL SELECT 'sequence', database_name, schema_name, sequence_name FROM duckdb_sequences()
+    ) WHERE database_name = 'earlier'
+"""
+PRIVATE_TABLES = (*TABLES, "tuples", "words", "links", "contexts", "weights", "vectors")
 
 
-def to_parquet(reader: Reader, path: Path, replace: bool) -> None:
+def to_parquet(contents: Contents, path: Path, replace: bool) -> None:
     with filling(path, replace) as draft:
-        write_tables(reader.session, plain_tables(reader), draft)
+        write_tables(contents.session, plain_tables(contents), draft)
 
 
-def plain_tables(reader: Reader) -> dict[str, str]:
+def plain_tables(contents: Contents) -> dict[str, str]:
     """The query of each view, less those of evidence that the store lacks."""
-    views = {name: script.body for name, script in scripts("views").items()}
+    views = {name: script.body for name, script in contents.views.items()}
     always = ("tuples", "features", "words", "links")
-    return {name: sql for name, sql in views.items() if name in always or reader.session.fetch(f"{sql} LIMIT 1")}
+    return {name: sql for name, sql in views.items() if name in always or contents.session.fetch(f"{sql} LIMIT 1")}
 
 
 def write_tables(session: Session, tables: Mapping[str, str], folder: Path) -> None:
@@ -38,26 +49,26 @@ def write_tables(session: Session, tables: Mapping[str, str], folder: Path) -> N
             advance(1)
 
 
-def to_duckdb(reader: Reader, path: Path, replace: bool) -> None:
+def to_duckdb(contents: Contents, path: Path, replace: bool) -> None:
     """The private views become tables, and the same views and macros as ever are made over them."""
     check_destination(path, [])
     if path.name.lower().split(".")[0] == "dsm":
         raise UsageError(f"DuckDB would confuse {path.name} with the schema dsm inside it. Choose another name.")
     if path.exists():
         _check_earlier(path, replace)
-    session, definitions = reader.session, reader.session.definitions()
+    session, definitions = contents.session, contents.session.definitions()
     tables = [name for name, sql in definitions.items() if sql.split()[:3] == ["CREATE", "VIEW", name] and "." in name]
     with replacing(path) as draft, task("Exporting", len(tables)) as advance:
         session.run(f"ATTACH {literal(str(draft))} AS export (TYPE duckdb, STORAGE_VERSION '{STORAGE_VERSION}')")
         try:
             session.run("CREATE SCHEMA export.dsm")
             for name in tables:
-                unsorted = name == "dsm.tuples" and len(reader.manifest.tuple_files()) > 1
+                unsorted = name == "dsm.tuples" and len(contents.reader.manifest.tuple_files()) > 1
                 session.run(f"CREATE TABLE export.{name} AS FROM {name}{' ORDER BY word' * unsorted}")
                 advance(1)
             inside = session.fork()
             inside.run("USE export")
-            for statement in [sql for name, sql in definitions.items() if name not in tables] + plain_macros(reader):
+            for statement in [sql for name, sql in definitions.items() if name not in tables] + plain_macros(contents):
                 inside.run(statement)
             inside.run("CHECKPOINT; USE memory")
         finally:
@@ -73,5 +84,15 @@ def _check_earlier(path: Path, replace: bool) -> None:
         with closing(Session()) as session:
             session.run(f"ATTACH {literal(str(path.resolve()))} AS earlier (TYPE duckdb, READ_ONLY)")
             session.run("DESCRIBE earlier.dsm.weights")
+            objects = session.fetch(OBJECTS)
     except QueryError:
         raise UsageError(f"{path} is not an earlier export, or is in use. Close it, or choose another name.") from None
+    optional = [name for name in scripts("exports") if ("table", "dsm", name) in objects]
+    ours = {("table", "dsm", name) for name in [*PRIVATE_TABLES, *optional]}
+    ours |= {("view", "main", name) for name in [*scripts("views"), *optional]}
+    ours |= {("macro", "main", name) for name in MACROS}
+    if others := [f"the {kind} {name}" for kind, _, name in sorted(set(objects) - ours)]:
+        raise UsageError(
+            f"{path} also holds {listed(others)}, which dsmstore did not make and --replace would lose. "
+            "Export to another file, and ATTACH it from this one."
+        )

@@ -38,12 +38,13 @@ class Writer(NamedTuple):
 
     dialect: str
     names: Mapping[str, str]
+    lookup: Mapping[str, str] = {}  # the steps that make lookup one store's own
     native: bool = True  # whether to use the engine's own steps
 
     def write(self, select: str, steps: Steps | None = None, each: Callable[[str], str] | None = None) -> str:
         """`select` after a WITH of the steps that it reads. A step given as "" is a table that exists."""
         own = _bodies(self.dialect) if self.native else {}
-        needed = needed_steps(select, **_bodies("portable") | own | (steps or {}))
+        needed = needed_steps(select, **_bodies("portable") | own | dict(self.lookup) | (steps or {}))
         texts = {
             name: self._fill(sql) if sql == own.get(name) else (each or self.transpile)(sql)
             for name, sql in needed.items()
@@ -108,9 +109,12 @@ def searching(scorer: Scorer, hyponyms: bool, any_pos: bool = False) -> tuple[st
     }
 
 
+def measures_of_features() -> dict[str, Measure]:
+    return {name: built_in_measure(name) for name in built_in()}
+
+
 def every_scorer() -> dict[str, Scorer]:
-    measures: dict[str, Scorer] = {name: built_in_measure(name) for name in built_in()}
-    return measures | {name: name for name in IsA.methods()}
+    return {**measures_of_features(), **{name: name for name in IsA.methods()}}
 
 
 def name_of(scorer: Scorer) -> str:

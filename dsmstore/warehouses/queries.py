@@ -60,6 +60,16 @@ def isa_steps(names: list[str]) -> dict[str, str]:
     }
 
 
+def distinct_pairs(table: str) -> str:
+    """The step `pairs`, for a table that has no order."""
+    return f"SELECT DISTINCT 0 AS position, hyponym, hypernym FROM {table}"
+
+
+def sorted_terms(table: str) -> str:
+    """The step `asked` of a search, for a table that has no order."""
+    return f"SELECT term AS position, term FROM {table}"
+
+
 def with_scores(columns: list[str], first: str) -> str:
     """The last step of scoring: each pair with its scores, which are NULL where a word is missing."""
     listing = ", ".join([first, *columns, "missing"])

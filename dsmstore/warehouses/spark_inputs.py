@@ -17,6 +17,7 @@ from dsmstore.formats.files.streams import extension
 from dsmstore.formats.inputs import pairs, terms, tuples
 from dsmstore.formats.tables.reader import EXTENSIONS
 from dsmstore.formats.tables.roles import Names, named_roles
+from dsmstore.formats.tables.versioned import refuse_versioned
 
 ORDER = "dsm_position"
 ESCAPED = "=[^/]*%25[89A-Fa-f]"  # a byte past ASCII in a partition's value, as a URI shows it
@@ -39,6 +40,9 @@ def read_parquet(spark: Any, *places: Any) -> Any:
 
     if absent := [place for place in places if isinstance(place, Path) and not place.exists()]:
         raise InputError(str(absent[0]), "there is no such file or folder", "Check the path")
+    for place in places:
+        if not isinstance(place, str):
+            refuse_versioned(place)
     frame = spark.read.parquet(*map(hadoop_path, places))
     # Arrow and DuckDB write the partition é as %C3%A9, which Spark reads as two letters of Latin-1.
     for name in {name for file in frame.inputFiles() for name in re.findall(f"/([^/=]+){ESCAPED}", file)}:

@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dsmstore.discovery.isa import IsA
-from dsmstore.discovery.reader import Reader
 from dsmstore.engines.dialects import spark_literal
 from dsmstore.engines.spark import hadoop_path
 from dsmstore.formats.files.folders import filling
 from dsmstore.spaces.measures import Measure
+from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.files import plain_tables, write_tables
-from dsmstore.warehouses.plans import Scorer, Steps, Writer, every_scorer, name_of, scoring, searching
-from dsmstore.warehouses.queries import with_scores
+from dsmstore.warehouses.plans import Scorer, Steps, Writer, measures_of_features, name_of, scoring, searching
+from dsmstore.warehouses.queries import distinct_pairs, sorted_terms, with_scores
 
 SPACE_TABLES = ("words", "weights")
 ISA_TABLES = ("isa", "isa_words", "hyponym_factors", "hypernym_factors")
-VIEWS = {f"dsm.{name}": f"dsm_{name}" for name in (*SPACE_TABLES, *ISA_TABLES)}
+VIEWS = {f"dsm.{name}": f"dsm_{name}" for name in (*SPACE_TABLES, *ISA_TABLES, "variants")}
 OPTIMIZER = "org.apache.spark.sql.catalyst.optimizer"
 SETTINGS = {
     "spark.sql.requireAllClusterKeysForCoPartition": "false",  # a search joins within the cells of its grid
@@ -45,37 +45,40 @@ def grid(terms: Size, candidates: Size, cores: int) -> dict[str, str]:
 
 def score_query(scorers: list[Scorer]) -> tuple[str, Steps]:
     """Scores for each distinct pair of `my_pairs`."""
-    pairs = "SELECT DISTINCT 0 AS position, hyponym, hypernym FROM my_pairs"
     columns = [scorer.column if isinstance(scorer, Measure) else scorer for scorer in scorers]
-    return with_scores(columns, "hyponym, hypernym"), scoring(scorers) | {"pairs": pairs}
+    return with_scores(columns, "hyponym, hypernym"), scoring(scorers) | {"pairs": distinct_pairs("my_pairs")}
 
 
-def to_spark(reader: Reader, path: Path, replace: bool) -> None:
+def to_spark(contents: Contents, path: Path, replace: bool) -> None:
     """The plain tables, the tables of ids that the queries read, and the queries."""
-    has_isa = IsA.is_in(reader)
-    ids = {f"dsm_{name}": f"FROM dsm.{name}" for name in (*SPACE_TABLES, *ISA_TABLES * has_isa)}
-    tables = plain_tables(reader) | ids | {"dsm_weights": "SELECT word_id, feature_id, weight, rank FROM dsm.weights"}
-    store = Size(*(reader.space.files[role].rows for role in SPACE_TABLES))
+    private = [*SPACE_TABLES, *ISA_TABLES * IsA.is_in(contents.reader), *["variants"] * contents.has_variants]
+    ids = {f"dsm_{name}": f"FROM dsm.{name}" for name in private}
+    ids["dsm_weights"] = "SELECT word_id, feature_id, weight, rank FROM dsm.weights"
+    with filling(path, replace) as draft:
+        tables = plain_tables(contents) | ids
+        write_tables(contents.session, tables, draft)
+        (draft / "sql" / "discover").mkdir(parents=True)
+        for name, query in ({"tables": _setup(path, list(tables))} | _queries(contents)).items():
+            (draft / "sql" / f"{name}.sql").write_text(f"{query};\n", encoding="utf-8")
+
+
+def _queries(contents: Contents) -> dict[str, str]:
+    store = Size(*(contents.reader.space.files[role].rows for role in SPACE_TABLES))
     terms = Size(USUAL_TERMS, USUAL_TERMS * store.rows // max(1, store.words))
-    writer = Writer("spark", VIEWS | grid(terms, store, USUAL_CORES) | {"$k": "top_k"})
-    measures = [scorer for scorer in every_scorer().values() if isinstance(scorer, Measure)]
-    kinds: dict[str, list[Scorer]] = {"score": [*measures]}
-    if has_isa:
+    writer = Writer("spark", VIEWS | grid(terms, store, USUAL_CORES) | {"$k": "top_k"}, contents.lookup)
+    kinds: dict[str, list[Scorer]] = {"score": [*measures_of_features().values()]}
+    if IsA.is_in(contents.reader):
         kinds["score_isa"] = [*IsA.methods()]
-    queries = {"tables": _setup(path, list(tables))}
+    queries = {}
     for name, scorers in kinds.items():
         summary = "-- Scores for each distinct (hyponym, hypernym) of the table or view my_pairs. Run tables.sql first."
         queries[name] = f"{summary}\n{writer.write(*score_query(scorers))}"
-        for scorer in scorers:
-            select, steps = searching(scorer, hyponyms=False)
-            query = writer.write(select, steps | {"asked": "SELECT term AS position, term FROM my_terms"})
-            summary = "-- The top_k hypernyms of each term of the table or view my_terms. Run tables.sql first."
-            queries[f"discover/{name_of(scorer)}"] = f"{summary}\n{query}"
-    with filling(path, replace) as draft:
-        write_tables(reader.session, tables, draft)
-        (draft / "sql" / "discover").mkdir(parents=True)
-        for name, query in queries.items():
-            (draft / "sql" / f"{name}.sql").write_text(f"{query};\n", encoding="utf-8")
+    for scorer in [scorer for scorers in kinds.values() for scorer in scorers]:
+        select, steps = searching(scorer, hyponyms=False)
+        query = writer.write(select, steps | {"asked": sorted_terms("my_terms")})
+        summary = "-- The top_k hypernyms of each term of the table or view my_terms. Run tables.sql first."
+        queries[f"discover/{name_of(scorer)}"] = f"{summary}\n{query}"
+    return queries
 
 
 def _setup(folder: Path, tables: list[str]) -> str:

@@ -1,11 +1,15 @@
 """One test body for every engine: each must give what the store itself gives, within 1e-6."""
 
 import unicodedata
+from dataclasses import replace
 from functools import cache
 
+import pyarrow as pa
 import pytest
 
 import dsmstore
+from dsmstore.storage.parquet import write_table
+from dsmstore.storage.transaction import writing
 from tests.oracle import MEASURES, WEIGHTINGS
 from tests.warehouses import engines
 from tests.warehouses.engines import ISA_MEASURES, DbtOnDuckDB, DbtOnPostgres, SparkFiles, SparkOnParquet, SparkOnStore
@@ -17,6 +21,10 @@ RECIPE = {"links": ["[Oo]bj*", "[0-9]0?", "a=b/c d", "é", "!obj-[!2]"], "min_we
 # Other spellings of known words, one that two words answer to, words without features, and an unknown one.
 SPELLINGS = ["ZEBRA", " Sea_Lion\u00a0", "zebra\u00a0fish", "cafe\u0301", "izmir", "οδοσ", "w1-n", "W2-V"]
 SPELLINGS += ["run", "ghost", "emu", ""]
+# Plurals, what only looks like one, and variants.
+SPELLINGS += ["Zebras", "sea lions", "zebra fishes", "cafés", "ZEBRAS", "zebras-n", "W-one", "w one", "sea-lion"]
+SPELLINGS += ["{{ it's }}", "nothing"]
+VARIANTS = {"nothing": "null", "w-one": "w1", "{{ it's }}": "w2"}
 
 
 class Case:
@@ -24,7 +32,7 @@ class Case:
 
     measure, k = "balapinc", 4
 
-    def __init__(self, folder, suffix):
+    def __init__(self, folder, suffix, has_variants):
         rows = awkward_tuples(suffix)
         loose = [(unicodedata.normalize("NFD", f" {word}"), *rest) for word, *rest in rows[::3]]
         self.folder, self.recipe, self.raw = folder, RECIPE, table(rows[::-1] + loose)
@@ -32,6 +40,12 @@ class Case:
         self.store.space("given", weighting="none")
         for name in [*WEIGHTINGS, "default"]:
             self.store.space(name, weighting=name.replace("default", "lmi"), **RECIPE)
+        if has_variants:
+            with writing(self.store.path) as transaction:
+                rows = pa.table({"variant": list(VARIANTS), "word": list(VARIANTS.values())})
+                terms = {"variants": write_table(transaction, "variants", rows.schema, [rows], {})}
+                transaction.commit(replace(transaction.manifest, terms=terms))
+            self.store.refresh()
         words = [word + suffix for word in [*AWKWARD, "w0", "w1", "w2", "hermit"]]
         self.terms = [*dict.fromkeys(words + SPELLINGS)]
         self.pairs = [(u, v) for u in self.terms for v in [*words[::3], words[-1], "run", "emu"]]
@@ -40,14 +54,19 @@ class Case:
 @pytest.fixture(scope="module")
 def ask(request, tmp_path_factory):
     """Gives a case, an engine that has been set up for it, and the space that its scores should be those of."""
-    cases = cache(lambda suffix: Case(tmp_path_factory.mktemp("case"), suffix))
+    cases = cache(lambda *kind: Case(tmp_path_factory.mktemp("case"), *kind))
 
     @cache
     def ask(engine):
-        case = cases("" if engine in (DbtOnDuckDB, SparkOnParquet) else "-n")
+        case = cases("" if engine in (DbtOnDuckDB, SparkOnParquet) else "-n", engine is not SparkOnParquet)
         return case, engine(request, case), "given" if engine is SparkOnParquet else "default"
 
     return ask
+
+
+def test_the_case_has_plurals_and_variants(ask):
+    found = ask(engines.DuckFile)[0].store.score([(term, "w0") for term in SPELLINGS[-11:]], "cosine")
+    assert found["missing"].drop_nulls().to_list() == ["ZEBRAS", "zebras-n"]
 
 
 def assert_same(got, expected, keys):

@@ -19,6 +19,7 @@ from tests.warehouses.services import HOST, PASSWORD
 ON_DISK = ["parquet", "duckdb", "spark", "dbt"]
 SCHEMA = 'it\'s "50%"; DROP'
 QUOTED = '"it\'s ""50%""; DROP"'
+BY_INVCL = "hyponyms('cat', measure := 'invcl')"
 
 
 @pytest.fixture
@@ -100,7 +101,7 @@ def test_postgres_has_every_view_and_macro_under_any_schema(full, database):
     assert database.rows(f"SELECT cosine FROM {QUOTED}.score_pairs('\"My Pairs\"')") == [
         pytest.approx((full.score(("lion", "cat"))["cosine"].item(),))
     ]
-    for name in ["tuples", "words", "links", "isa", "embeddings", "shared_features('lion', 'cat')", "hyponyms('cat')"]:
+    for name in ["tuples", "words", "links", "isa", "embeddings", "shared_features('lions', 'cat')", BY_INVCL]:
         assert sorted(database.rows(f"SELECT * FROM {QUOTED}.{name}")) == sorted(full.sql(f"FROM {name}").rows())
     with pytest.raises(Exception, match="There is no measure named nope"):
         database.rows(f"SELECT * FROM {QUOTED}.hypernyms('cat', measure => 'nope')")
@@ -166,3 +167,52 @@ def test_a_query_is_published_whole_or_not_at_all(zoo, database):
     assert database.rows("SELECT * FROM mine") == [("lion-n", pytest.approx(7 / 19))]
     publish(scores.format("cat-n"), replace=True)
     assert database.rows("SELECT * FROM mine") == [("cat-n", 1)]
+
+
+@pytest.mark.parametrize("own", ["TABLE mine AS SELECT 1", "VIEW terms AS FROM words", "MACRO twice(x) AS 2 * x"])
+def test_what_the_user_added_to_an_exported_file_is_never_lost(zoo, cli, tmp_path, own):
+    zoo.export(path := tmp_path / "out.duckdb", "duckdb")
+    duckdb.connect(path).execute(f"CREATE {own}").close()
+    before = path.read_bytes()
+    said = cli("export", zoo.path, path, "--to", "duckdb", "--replace", code=2).stderr
+    kind, name = own.lower().split()[:2]
+    assert f"also holds the {kind} {name.split('(')[0]}, which" in said and path.read_bytes() == before
+
+
+@pytest.fixture(scope="module")
+def documents(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("documents")
+    lines = [f"The {place} holds animals such as sea lions and tigers." for place in ("zoo", "park", "ark", "circus")]
+    (folder / "notes.txt").write_text("\n".join([*lines, "The safe opens with a marmalade key."]))
+    dsmstore.extract(folder / "store", folder / "notes.txt", find_terms=True)
+    return dsmstore.open(folder / "store")
+
+
+@pytest.mark.parametrize("kind", ON_DISK)
+def test_the_text_is_exported_only_if_asked(documents, zoo, kind, cli, tmp_path):
+    def quoting():
+        if kind != "duckdb":
+            tables = {path.stem: pl.read_parquet(path).rows() for path in out.rglob("*.parquet")}
+        else:
+            with duckdb.connect(out, read_only=True) as database:
+                names = database.sql("SELECT schema, name FROM (SHOW ALL TABLES)").fetchall()
+                tables = {name: database.sql(f"FROM {schema}.{name}").fetchall() for schema, name in names}
+        return {name for name, rows in tables.items() if "opens with a" in str(rows) or name == "terms"}
+
+    cli("export", documents.path, out := tmp_path / "out", "--to", kind, "--text")
+    assert quoting() == {"text", "terms"}
+    cli("export", documents.path, out, "--to", kind, "--replace")
+    assert not quoting()
+    assert "holds no text" in cli("export", zoo.path, out, "--to", kind, "--text", "--replace", code=2).stderr
+
+
+def test_postgres_holds_the_text_only_while_asked(documents, database):
+    documents.export(database.url, "postgres")
+    assert database.rows("SELECT to_regclass('dsmstore.text') IS NULL") == [(True,)]
+    documents.export(database.url, "postgres", text=True, replace=True)
+    assert database.rows("SELECT sentence FROM dsmstore.text WHERE position = 5") == [
+        ("The safe opens with a marmalade key.",)
+    ]
+    assert database.rows("SELECT * FROM dsmstore.terms") == documents.terms().rows()
+    documents.export(database.url, "postgres", replace=True)
+    assert database.rows("SELECT sentence FROM dsmstore.text UNION ALL SELECT sentence FROM dsmstore.terms") == []

@@ -1,0 +1,66 @@
+"""What an export holds."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+import pyarrow as pa
+
+from dsmstore.discovery.reader import Reader
+from dsmstore.engines.scripts import Script, scripts
+from dsmstore.errors import UsageError
+from dsmstore.surface.catalog import define_views
+from dsmstore.surface.terms import best_terms, stored_terms
+from dsmstore.text.views import text_query
+
+
+class Contents:
+    """Views in a database of their own: those of sql/views/, and those of sql/exports/ that were asked for."""
+
+    def __init__(self, reader: Reader, text: bool) -> None:
+        self.reader, self.session = reader, reader.session.sibling()
+        self.views: dict[str, Script] = dict(scripts("views"))
+        self.lookup = {"guesses": reader.guesses()}  # the steps that make lookup this store's own
+        self.has_variants = "variants" in reader.manifest.terms
+        self._added: set[str] = set()
+        define_views(reader, self.session)
+        if text:
+            self._add_text()
+
+    def has(self, table: str) -> bool:
+        """Whether an option has added this private view."""
+        return table in self._added
+
+    def close(self) -> None:
+        self.session.close()
+
+    def _add_text(self) -> None:
+        folder, manifest = self.reader.folder, self.reader.manifest
+        if not any(source.keeps_text for source in manifest.sources):
+            raise UsageError("The store holds no text. Leave out --text.")
+        self._add("text", lambda: text_query(folder, manifest))
+        self._show("text")
+        if "terms" in manifest.terms:
+            self._hold("terms", lambda: [best_terms(stored_terms(folder, manifest, self.session.fork))])
+            self._show("terms")
+
+    def _show(self, name: str) -> None:
+        self.views[name] = view = scripts("exports")[name]
+        self.session.define(name, lambda: f"CREATE VIEW {name} AS {view.body}")
+
+    def _add(self, name: str, query: Callable[[], str]) -> None:
+        self._added.add(name)
+        self.session.define(f"dsm.{name}", lambda: f"CREATE VIEW dsm.{name} AS {query()}")
+
+    def _hold(self, name: str, blocks: Callable[[], Iterable[pa.Table]]) -> None:
+        """A private view of rows that are worked out when it is first read. There is at least one block."""
+
+        @cache
+        def query() -> str:
+            session = self.session.fork()
+            for block in blocks():
+                session.attach("block", block)
+                session.run(f"CREATE TABLE IF NOT EXISTS held_{name} AS FROM block LIMIT 0")
+                session.run(f"INSERT INTO held_{name} FROM block")
+            return f"FROM held_{name}"
+
+        self._add(name, query)

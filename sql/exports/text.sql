@@ -1,0 +1,3 @@
+-- Every sentence of the store's text, as it was written.
+SELECT document, position, sentence
+FROM dsm.text
