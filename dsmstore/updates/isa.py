@@ -93,13 +93,18 @@ def _factors(hyponyms: Array, hypernyms: Array, counts: Array) -> tuple[pa.Table
         right = np.zeros((len(columns), RANK))
     else:
         from scipy.sparse.linalg import LinearOperator, eigsh
+        from threadpoolctl import threadpool_limits
+
+        from dsmstore.embeddings.search import one_blas_thread
 
         # Most hyponyms have one hypernym, and add only to the diagonal.
         is_alone = np.diff(ppmi.indptr) == 1
         diagonal, rest = ppmi[is_alone].power(2).sum(axis=0), ppmi[~is_alone]
         transposed, shape = rest.T.tocsr(), (len(columns),) * 2
         gram = LinearOperator(shape, lambda vector: diagonal * vector + transposed @ (rest @ vector), dtype=np.float64)
-        right = eigsh(gram, RANK, tol=1e-10, rng=0)[1]
+        # The products are small, so more threads would only spin. SciPy brings a BLAS of its own.
+        with one_blas_thread(), threadpool_limits(1, "blas"):
+            right = eigsh(gram, RANK, tol=1e-10, rng=0)[1]
 
     def table(ids: Array, factors: Array) -> pa.Table:
         values = to_arrow(factors.astype(np.float32, copy=False).ravel())

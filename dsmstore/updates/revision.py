@@ -65,7 +65,7 @@ class Revision:
 
         Where text is removed, `erase` gets the words that the tuples still have, and may change `embeddings`.
         """
-        old = self.transaction.manifest
+        old, resources = self.transaction.manifest, self.session.resources
         new = replace(old, sources=self.sources, text=self.text, embeddings=self.embeddings, terms=self.terms)
         changed = derive or self._unwritten is not None or new.tuple_files() != old.tuple_files()
         changed |= erase is not None or new.sentence_files() != old.sentence_files()
@@ -81,24 +81,31 @@ class Revision:
         if stale := [name for name in self.recipes if name not in kept]:
             if changed:
                 new = replace(new, derived=self._shared_forms(new.form_files()))
-            resources = self.session.resources
             tuples = self.sort(read_tuples(self.transaction, new.tuple_files(), resources)) if alone is None else alone
-            with resources.meanwhile(self._write_tuples):
-                if changed:
-                    isa = build_isa(self.transaction, self.session, tuples, new.sentence_files())
-                    new = replace(new, derived=new.derived | isa)
-                built = {one: build_space(self.transaction, self.session, tuples, self.recipes[one]) for one in stale}
+            new = self._with_spaces(new, tuples, stale, with_isa=changed)
             if erase:
                 erase(tuples.words)
-            spaces = kept | built
-            new = replace(new, tuples=len(tuples), spaces={name: spaces[name] for name in self.recipes})
-        if derive or not old.hybrid or _read_by_hybrid(new) != _read_by_hybrid(old):
-            from dsmstore.discovery.hybrid.indexing import write_index
+        with resources.meanwhile(self._write_tuples):
+            if derive or not old.hybrid or _read_by_hybrid(new) != _read_by_hybrid(old):
+                from dsmstore.discovery.hybrid.indexing import write_index
 
-            new = replace(new, hybrid=write_index(self.transaction, self.session, new))
+                new = replace(new, hybrid=write_index(self.transaction, self.session, new))
         if new != old or stale or self.transaction.mends(new):
             self.transaction.commit(new, erases=erase is not None)
         _report(old, new, stale)
+
+    def _with_spaces(self, new: Manifest, tuples: SortedTuples, stale: list[str], with_isa: bool) -> Manifest:
+        """The is-a tables keep only one core busy, so they are built beside the spaces."""
+        derived = dict(new.derived)
+
+        def add_isa() -> None:
+            if with_isa:
+                derived.update(build_isa(self.transaction, self.session, tuples, new.sentence_files()))
+
+        with self.session.resources.meanwhile(add_isa):
+            built = {name: build_space(self.transaction, self.session, tuples, self.recipes[name]) for name in stale}
+        spaces = {name: built.get(name) or new.spaces[name] for name in self.recipes}
+        return replace(new, tuples=len(tuples), spaces=spaces, derived=derived)
 
     def _shared_forms(self, forms: list[File]) -> dict[str, File]:
         """Type counts do not add, so the forms that several sources have are taken back in a table of their own."""
@@ -110,7 +117,7 @@ class Revision:
         return {"shared_forms": write_tuples(self.transaction, overlap, self.session.resources)} if len(overlap) else {}
 
     def _write_tuples(self) -> None:
-        """It is put off, so that a store's only tuples are written while its spaces are built."""
+        """It is put off, so that a store's only tuples are written while hybrid's tables are built."""
         if self._unwritten:
             (files, tuples), self._unwritten = self._unwritten, None
             files["tuples"] = write_tuples(self.transaction, tuples, self.session.resources)
