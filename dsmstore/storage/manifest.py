@@ -202,6 +202,13 @@ def locate(folder: Location, file: File) -> Location:
     return path
 
 
+def locate_whole(folder: Location, file: File) -> Location:
+    """For another engine, which fetches from S3 by itself: so the file is first read here, to its end."""
+    if isinstance(folder, S3Path) and (found := fault(folder, file)):
+        raise damaged(folder, file, found)
+    return locate(folder, file)
+
+
 def verify_again(folder: Location, manifest: Manifest) -> None:
     """Before each question to an open store: any file that was located, and has been written to since."""
     for path, (file, stamp) in list(_in_use.get(folder, {}).items()):

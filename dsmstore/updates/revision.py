@@ -42,7 +42,7 @@ class Revision:
         repeats = f" ({counted(source.rows - rows, 'repeat')} summed)" if source.rows > rows else ""
         log.info(f"Added {source.name}: {counted(rows, 'tuple')} from {counted(source.rows, 'row')}{repeats}.")
         self.sources.append(source)
-        self._unwritten = source.files, tuples
+        self._unwritten = None if "tuples" in source.files else (source.files, tuples)
 
     def drop(self, source: Source, successor: Source | None = None) -> None:
         place = next(place for place, one in enumerate(self.sources) if one is source)

@@ -2,14 +2,22 @@
 
 from collections.abc import Sequence
 
+from dsmstore.engines.duck import read_parquet
+from dsmstore.errors import InputError
 from dsmstore.reporting import log
 from dsmstore.storage.manifest import Source, fault
+from dsmstore.tuples.files import write_tuples
+from dsmstore.tuples.sorting import SortedTuples
 from dsmstore.updates.admission import Admission, Fit
 from dsmstore.updates.inventory import Input
 from dsmstore.updates.revision import Revision
 
+SAMPLED_TUPLES = 1_000_000
 
-def give_way(revision: Revision, new: Source, files: Sequence[Input], replace: bool, append: bool) -> bool:
+
+def give_way(
+    revision: Revision, new: Source, tuples: SortedTuples, files: Sequence[Input], replace: bool, append: bool
+) -> bool:
     """Drop all that a snapshot would count twice, and say whether it is needed. `files` are a folder's."""
     earlier = [old for old in revision.sources if old.options.get("place") == new.options["place"]]
     for old in earlier:
@@ -18,8 +26,26 @@ def give_way(revision: Revision, new: Source, files: Sequence[Input], replace: b
             log.info(f"The store already has {new.name}: nothing to add.")
             return False
     for old in [] if append else earlier:
-        log.info(f"Replacing the earlier rows of {old.name}.")
+        if not replace and old.digest != new.digest and _is_mostly_gone(revision, old, new, tuples):
+            cure = "Give --replace if its rows take the place of the earlier ones, or --append to count both"
+            raise InputError(new.name, "most of the rows that the store took from it are no longer there", cure)
+        log.info(f"Replaced the earlier rows of {old.name}.")
         revision.drop(old)
     if files and not append and revision.sources:  # they may have come one by one, or in another folder
         Admission[Input](revision, lambda *_: Fit.OTHER, replace, append).admit(files)
     return True
+
+
+def _is_mostly_gone(revision: Revision, old: Source, new: Source, tuples: SortedTuples) -> bool:
+    """Then the table may have been emptied and refilled, and the store's rows may be the only copy."""
+    if "tuples" not in old.files:  # this command has only just read it
+        return False
+    if "tuples" not in new.files:
+        new.files["tuples"] = write_tuples(revision.transaction, tuples, revision.session.resources)
+    step = 1 + old.files["tuples"].rows // SAMPLED_TUPLES
+    before, now = (
+        f"(FROM {read_parquet([path])} WHERE hash(word, context) % {step:d} = 0)"
+        for path in revision.transaction.checked([old.files["tuples"], new.files["tuples"]])
+    )
+    joined = f"{before} AS old LEFT JOIN {now} AS new USING (word, link, context)"
+    return bool(revision.session.fork().fetch(f"SELECT 2 * count(new.weight) < count(*) FROM {joined}")[0][0])

@@ -21,7 +21,7 @@ from dsmstore.engines.spark import running, start
 from dsmstore.errors import InputError, UsageError, check_range, unknown_choice
 from dsmstore.reporting import counted, listed, log
 from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, is_file, load_measure
-from dsmstore.storage.manifest import DEFAULT_SPACE, MANIFEST, Recipe, locate, read_manifest
+from dsmstore.storage.manifest import DEFAULT_SPACE, MANIFEST, Recipe, locate_whole, read_manifest
 from dsmstore.updates.spaces import check_limits, check_links, known_weighting
 from dsmstore.warehouses import spark_inputs as inputs
 from dsmstore.warehouses.plans import (
@@ -169,7 +169,9 @@ class Cluster:
         if not self._manifest:
             return {"guesses": guesses(load_language("en"), has_variants=False)}
         if variants := self._manifest.terms.get("variants"):
-            inputs.read_parquet(self.spark, locate(self._source, variants)).createOrReplaceTempView("dsm_variants")
+            inputs.read_parquet(self.spark, locate_whole(self._source, variants)).createOrReplaceTempView(
+                "dsm_variants"
+            )
         return {"guesses": guesses(language_of(self._manifest), has_variants=variants is not None)}
 
     def _scorers(self, names: Methods | None, default: Sequence[str]) -> list[Scorer]:
@@ -191,7 +193,7 @@ class Cluster:
             return
         if self._manifest:
             files = self._manifest.derived | self._manifest.space(self._space).files
-            frames = {role: inputs.read_parquet(self.spark, locate(self._source, files[role])) for role in tables}
+            frames = {role: inputs.read_parquet(self.spark, locate_whole(self._source, files[role])) for role in tables}
         else:
             steps, names = self._observe(Recipe())
             steps["spellings"] = scripts("steps")["spellings"].body.replace("nfc_normalize", "")  # they are by now
@@ -215,7 +217,7 @@ class Cluster:
     def _cleaning(self) -> Steps:
         """Make the view `given_tuples`, and refuse bad rows. Only if some text needs it is every row cleaned."""
         if self._manifest:
-            files = [locate(self._source, file) for file in self._manifest.tuple_files()]
+            files = [locate_whole(self._source, file) for file in self._manifest.tuple_files()]
             if not files:
                 raise UsageError(f"{self._name} has no tuples to weigh.")
             inputs.read_parquet(self.spark, *files).createOrReplaceTempView("given_tuples")

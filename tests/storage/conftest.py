@@ -15,6 +15,7 @@ INPUTS = {
     "more.tsv": "emu-n\tsbj\trun-v\t2\nlion-n\tsbj\teat-v\t1\nnot a tuple\n",
     "more.txt": TEXT * 5 + "Birds such as emus run.\n",
     "second.vec": "lion 2 0\nemu 1 3\n",
+    "sheet.csv": "hyponym,hypernym,decision\nlion,cat,accept\n",
     "terms.txt": "eat meat\n",
 }
 INPUTS["copy.tsv"] = INPUTS["zoo.tsv"]

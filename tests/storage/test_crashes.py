@@ -30,6 +30,7 @@ COMMANDS = {
     "terms": "extract STORE --terms terms.txt",
     "build": "build STORE more.txt",
     "erase": "remove STORE text.txt",
+    "review": "review STORE sheet.csv",
     "space": "space STORE default --weighting ppmi",
     "remove": "remove STORE zoo.tsv",
     "train": "train STORE --dimensions 16 --epochs 1",
@@ -59,7 +60,7 @@ class Trial:
         self.name, self.saboteur, self.inputs, self.store = name, saboteur, inputs, inputs / name
         paths = {"STORE": self.store} | {name: inputs / name for name in INPUTS}
         self.arguments = [str(paths.get(word, word)) for word in COMMANDS[name].split()]
-        self.arguments += ["--threads", "1"] * (name != "vacuum")
+        self.arguments += ["--threads", "1"] * (name not in ("vacuum", "review"))
         self.finished = set()
         self.reset()
         self.run()  # it may compile kernels, and so says nothing of how long a run takes

@@ -128,6 +128,20 @@ def test_a_parquet_folder_and_its_files_count_once(tmp_path):
         assert store.sql("SELECT list(count) FROM isa").item().to_list() == [1, 1]
 
 
+def test_a_table_that_was_emptied_and_refilled_is_refused(tmp_path):
+    def ingest(*words, **options):
+        pl.DataFrame({"word": words, "link": "isa", "context": "animal"}).write_parquet(folder / "part.parquet")
+        return dict(dsmstore.ingest(tmp_path / "s", folder, **options).sql("SELECT hyponym, count FROM isa").rows())
+
+    (folder := tmp_path / "table").mkdir()
+    ingest("lion", "cat", "dog")
+    assert ingest("lion", "cat", "emu") == {"lion": 1, "cat": 1, "emu": 1}
+    with pytest.raises(dsmstore.InputError, match=r"--replace.*--append"):
+        ingest("lion", "ant")
+    assert ingest("lion", "ant", append=True) == {"lion": 2, "cat": 1, "emu": 1, "ant": 1}
+    assert ingest("bee", replace=True) == {"bee": 1}
+
+
 def test_what_the_store_cannot_make_again_goes_only_with_replace(tmp_path, write):
     corpus = write("A lion is an animal.\n", "a.txt")
     store = dsmstore.extract(tmp_path / "s", corpus, keep_text=False)
