@@ -18,6 +18,7 @@ SIDES = ("left", "right")
 TYPICAL_TOKENS = 60_000  # a rate is a count in a corpus of this size
 STEM_LETTERS = 5
 NAME_SHARE = 0.7
+FRAGMENT_COUNT, FRAGMENT_FREEDOM = 8, 0.05
 # The measures of use that are also taken of a phrase's head, and of its outermost modifier.
 OF_ITS_WORDS = (
     "rate",
@@ -83,6 +84,14 @@ class Features:
     def are_names(self) -> Array:
         """Which candidates keep their capitals inside a sentence."""
         return np.asarray(self.use["title_case"] > NAME_SHARE)
+
+    def freedom(self) -> Array:
+        """The share of each candidate's uses in which the phrase does not go on, on the side where it most does."""
+        return np.asarray(self.candidates.neighbours[:, :, : Kind.NAME].sum(axis=2).min(axis=1) / self.counts)
+
+    def are_fragments(self) -> Array:
+        """Common phrases that hardly ever stand alone, as `axis wind turbine` does not."""
+        return np.asarray((self.sizes > 1) & (self.counts >= FRAGMENT_COUNT) & (self.freedom() < FRAGMENT_FREEDOM))
 
     def are_initials(self) -> Array:
         """Which candidates are a letter alone, or a name that is cut at an initial, as `John F` is."""

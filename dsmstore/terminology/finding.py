@@ -22,6 +22,7 @@ from dsmstore.terminology.words import Words
 MOST_TERMS = 20_000  # that are ranked and kept
 LIKELY = 0.35  # above this probability, a term is ranked by its prominence too
 NAME_WEIGHT = 0.5  # of a name's prominence
+FRAGMENT_WEIGHT = 0.25  # the annotations mark many nested phrases, which a list for people is better without
 LEAST_SCORE_TO_POOL = 0.15  # for a phrase that would be no word if it had one spelling
 UNFINDABLE = 1.3  # a gold list is so much longer than the terms among the candidates: it has variants and long names
 
@@ -58,7 +59,9 @@ def find_terms(text: Tokenised, listed: pa.Array, lower: bool = True, network: N
 
 def _judged(features: Features, network: Network, term_of: Array) -> pl.DataFrame:
     """For each term's `id`: the `probability` of its likeliest candidate, `is_unit` and `is_name`."""
-    probabilities = network.scores(features) * ~features.are_initials()
+    probabilities = (
+        network.scores(features) * ~features.are_initials() * np.where(features.are_fragments(), FRAGMENT_WEIGHT, 1)
+    )
     is_pooled = term_of != np.arange(len(term_of))  # what has an abbreviation or a closed form is one word
     is_unit = are_units(features, probabilities) | is_pooled
     rows = pl.DataFrame(

@@ -1,8 +1,9 @@
 """Which phrases become words of a store: the field's terms, and the names and set phrases of any text."""
 
 import numpy as np
+import pyarrow.compute as pc
 
-from dsmstore.formats.arrays import Array
+from dsmstore.formats.arrays import Array, to_numpy
 from dsmstore.terminology.features import Features
 from dsmstore.terminology.words import Kind
 
@@ -22,7 +23,7 @@ MOST_NAMES, MOST_NOUNS = 3, 60
 def are_units(features: Features, scores: Array) -> Array:
     """Of each candidate. A general corpus has no field, so its phrases are judged by how they hold together."""
     use, counts, neighbours = features.use, features.counts, features.candidates.neighbours
-    freedom = neighbours[:, :, : Kind.NAME].sum(axis=2).min(axis=1) / counts
+    freedom = features.freedom()
     in_longer_names = neighbours[:, :, Kind.NAME].max(axis=1) / counts > 1 - LEAST_FREEDOM
     ends_in_particle = features.words.language.listed(features.words.lowered, "particles")[features.forms[:, -1]]
     is_sure = (scores >= SURE_SCORE) & ~features.are_names()
@@ -68,5 +69,7 @@ def _are_formulas(features: Features, is_sure: Array) -> Array:
     )
     names, nouns = np.where(words.is_capitalised[first], (first, last), (last, first))
     of_name, of_noun = (np.bincount(rows, is_mixed)[rows] for rows in (features.rows[names], features.rows[nouns]))
-    is_kind = is_sure & (words.zipf[names] < EVERYDAY_ZIPF) & words.is_capitalised[first]  # as `Savonius rotor` is
-    return np.asarray(is_mixed & ((of_noun > MOST_NAMES) & ~is_kind | (of_name > MOST_NOUNS)))
+    # But `Savonius rotor` and `CO2 emission` are terms of a field.
+    is_technical = (words.zipf[names] < EVERYDAY_ZIPF) | to_numpy(pc.utf8_is_upper(words.forms))[names]
+    is_kind = is_sure & is_technical & words.is_capitalised[first]
+    return np.asarray(is_mixed & ~is_kind & ((of_noun > MOST_NAMES) | (of_name > MOST_NOUNS)))
