@@ -173,7 +173,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("store")
-    parser.add_argument("--wordnet", default="/usr/share/wordnet", help="as Debian's wordnet-base installs it")
+    parser.add_argument("--wordnet", default=golds.WORDNET)
     parser.add_argument("--cache", type=Path, help="keeps what the store says between runs")
     parser.add_argument("--check", action="store_true")
     options = parser.parse_args()

@@ -12,8 +12,8 @@ from dsmstore.formats.thesauri.reading import read_thesaurus_file
 
 GOLDS = {"science_wordnet": "science", "science_eurovoc": "science", "food_wordnet": "food"}
 THESAURI = {"physh": "physh.ttl", "envo": "envo-basic.obo"}
-REPORTED_FIELDS = ("food", "discipline")  # nothing below these is fitted on
 HELD_OUT = 300
+WORDNET = "/usr/share/wordnet"  # where Debian's wordnet-base puts it
 
 
 @dataclass
@@ -179,7 +179,9 @@ class WordNet:
         """A list as a person types one: a few kinds, some members of each, and some of the kinds between and above."""
 
         def word(synset):
-            lemmas = [one for one in self.lemmas[synset] if counts.get(one, 0) >= 20 and self.senses[one][0] == synset]
+            lemmas = [
+                one for one in self.lemmas.get(synset, ()) if counts.get(one, 0) >= 20 and self.senses[one][0] == synset
+            ]
             return max(lemmas, key=counts.get, default=None)
 
         if not self._members:

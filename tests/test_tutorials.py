@@ -1,9 +1,6 @@
 """The tutorials' commands, on the real data. The one that needs PostgreSQL runs with the warehouse guides."""
 
-import csv
-
 import polars as pl
-import pyarrow as pa
 import rdflib
 
 from tests.manual import ROOT, run_page
@@ -22,15 +19,22 @@ def test_a_new_measure(shared, tmp_path):
     assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_a_taxonomy(shared, tmp_path):
-    """On a tenth of the corpus, with the terms saved as a spreadsheet saves them."""
-    lines = pa.input_stream(shared / "corpus/medical.txt.zst").read().splitlines(keepends=True)
-    (tmp_path / "medical.txt").write_bytes(b"".join(lines[::10]))
-    gold = (shared / "gold/semeval/2A.medical.training.gold.txt").read_text(encoding="utf-8")
-    terms = list(dict.fromkeys(gold.replace("\n", "\t").split("\t")))[:300]
-    with (tmp_path / "terms.csv").open("w", encoding="utf-8-sig", newline="") as sheet:
-        csv.writer(sheet).writerows([("ID", "Term"), *enumerate(terms)])
+def test_from_documents_to_a_thesaurus_and_next_month(shared, tmp_path):
+    (tmp_path / "documents").symlink_to(shared / "documents/en-wind")
+    (tmp_path / "more-documents").mkdir()
+    for path in sorted(shared.glob("documents/en-wind-more/*"))[:4]:
+        (tmp_path / "more-documents" / path.name).symlink_to(path)
     run_page(TUTORIALS / "taxonomy.md", tmp_path)
-    edges = pl.read_csv(tmp_path / "review.csv").drop_nulls("hypernym")
-    broader = list(rdflib.Graph().parse(tmp_path / "terms.ttl").subject_objects(rdflib.SKOS.broader))
-    assert len(broader) == len(edges) > 30
+    run_page(TUTORIALS / "extend.md", tmp_path)
+    first, second = (rdflib.Graph().parse(tmp_path / name) for name in ("wind.ttl", "wind-2.ttl"))
+    assert {triple for triple in first if isinstance(triple[0], rdflib.URIRef)} < set(second)
+    label = {concept: str(text) for concept, text in second.subject_objects(rdflib.SKOS.prefLabel)}
+    edges = {(label[child], label[parent]) for child, parent in second.subject_objects(rdflib.SKOS.broader)}
+    assert ("nacelle", "turbine part") in edges
+    old, new = (pl.read_csv(tmp_path / name) for name in ("review.csv", "new.csv"))
+    assert set(old["hyponym"]).isdisjoint(new["hyponym"])
+    accepted, rejected = (set(new.filter(decision=kind)["hyponym", "hypernym"].rows()) for kind in ("accept", "reject"))
+    assert len(accepted) > 10
+    assert accepted <= edges
+    assert rejected
+    assert rejected.isdisjoint(edges)

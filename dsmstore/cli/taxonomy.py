@@ -43,7 +43,7 @@ def taxonomy(
     k: Annotated[int | None, Option("-k", metavar="N", help="How many of the store's own terms to take.")] = None,
     min_score: Annotated[
         float | None,
-        Option(metavar="X", help="The least score of an edge: 0.3, or 0 for a list with --root or --extend."),
+        Option(metavar="X", help="The least score of an edge: 0.5, or 0 for a list with --root or --extend."),
     ] = None,
     parents: Annotated[int, Option(metavar="N", help="The most parents that a term may have.")] = 1,
     evidence: ShowEvidence = False,

@@ -1,5 +1,6 @@
 """One commit of a store, open for reading. It keeps what it has read."""
 
+import copy
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,6 +14,7 @@ from dsmstore.storage.manifest import File, Manifest, locate
 if TYPE_CHECKING:
     from dsmstore.corpus.language import Language
     from dsmstore.discovery.evidence import Evidence
+    from dsmstore.storage.decisions import Decision
 
 Kind = TypeVar("Kind", bound="Evidence")
 
@@ -25,6 +27,7 @@ TABLES = {
     "sentences": "hyponym VARCHAR, hypernym VARCHAR, pattern VARCHAR, sentence VARCHAR, document VARCHAR, "
     "confidence FLOAT, is_definition BOOLEAN",
     "variants": "variant VARCHAR, word VARCHAR",
+    "decisions": "hyponym VARCHAR, hypernym VARCHAR, decision VARCHAR",
 }
 
 
@@ -74,6 +77,23 @@ class Reader:
     def language(self) -> "Language":
         return language_of(self.manifest)
 
+    @cached_property
+    def decisions(self) -> "list[Decision]":
+        if self.manifest.decisions is None:
+            return []
+        from dsmstore.storage.decisions import read_decisions
+
+        return read_decisions(self.folder, self.manifest)
+
+    @cached_property
+    def without_decisions(self) -> "Reader":
+        """For evaluation, which would otherwise find the answers among them."""
+        if not self.decisions:
+            return self
+        other = copy.copy(self)
+        other.decisions, other._evidence = [], {}
+        return other
+
     def guesses(self) -> str:
         """The SQL step of that name, for this store."""
         from dsmstore.discovery.guesses import guesses
@@ -100,7 +120,7 @@ def language_of(manifest: Manifest) -> "Language":
 
 
 def _view(folder: Location, manifest: Manifest, name: str) -> str:
-    single = manifest.derived | manifest.terms
+    single = manifest.derived | manifest.terms | ({"decisions": manifest.decisions} if manifest.decisions else {})
     files = manifest.sentence_files() if name == "sentences" else [single[name]] if name in single else []
     blanks = ", ".join("NULL::{1} AS {0}".format(*column.split()) for column in TABLES[name].split(", "))
     # Files of an earlier format may lack a column.

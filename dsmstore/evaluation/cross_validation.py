@@ -29,7 +29,7 @@ def cross_validate(
     resources = reader.session.resources
     listed = None if candidates is None else given_list(candidates, resources, encoding)
     found = (
-        reader.evidence(Hybrid)
+        reader.without_decisions.evidence(Hybrid)
         .with_examples(given_examples(examples, resources, encoding))
         .look_up(to_texts([]), listed)
     )

@@ -37,7 +37,7 @@ def score_gold(reader: Reader, name: str, gold: pl.DataFrame, measures: list[Met
     With `cased`, capitals mark a word of its own: a store that has only `pole` lacks `Pole`.
     """
     pairs = gold.select("hyponym", "hypernym").to_arrow()
-    scores = pl.DataFrame(score(reader, pairs, measures, quiet=True))
+    scores = pl.DataFrame(score(reader.without_decisions, pairs, measures, quiet=True))
     known = scores["missing"].is_null()
     if cased:
         vocabulary = reader.evidence(Features).vocabulary

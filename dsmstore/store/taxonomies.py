@@ -116,7 +116,7 @@ class Taxonomies(Terminologies):
 
     def review(self, sheet: Sheet | None = None, *, encoding: str | None = None) -> pl.DataFrame:
         """Record a file, a table, or a list of (hyponym, hypernym, decision). Gives all of the store's decisions."""
-        from dsmstore.storage.decisions import decision_table, read_decisions
+        from dsmstore.storage.decisions import decision_table
 
         if sheet is not None:
             from dsmstore.formats.inputs.sheets import read_sheet
@@ -125,4 +125,4 @@ class Taxonomies(Terminologies):
             record(self._folder, *read_sheet(sheet, self._session().resources, encoding))
             self.refresh()
         with self._reading() as reader:
-            return self._result(decision_table(read_decisions(reader.folder, reader.manifest)))
+            return self._result(decision_table(reader.decisions))

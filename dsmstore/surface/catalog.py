@@ -36,6 +36,7 @@ class Catalog:
         self._measures = [*scripts("measures"), *scripts("isa"), "hyperscore", "adapt", "hybrid"]
         for name in self._measures:
             session.define(name, partial(self._measure, name, name))
+        session.define("decisions", lambda: "CREATE VIEW decisions AS FROM dsm.decisions")
         session.define("embedding", self._embedding)
         session.define("terms", self._terms)
         session.define("score_pairs", self._score_pairs)

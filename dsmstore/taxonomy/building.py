@@ -13,19 +13,19 @@ from dsmstore.errors import UsageError
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy, Status
 from dsmstore.reporting import counted, listed, log
-from dsmstore.storage.decisions import Decision, read_decisions
+from dsmstore.storage.decisions import Decision
 from dsmstore.taxonomy.arranging import Link, arrange
 from dsmstore.taxonomy.concepts import Concepts
 from dsmstore.taxonomy.definitions import defining_sentences
 from dsmstore.taxonomy.graph import Graph
-from dsmstore.taxonomy.ranking import Problem, Ranking, rank_parents
+from dsmstore.taxonomy.ranking import Problem, Ranking, rank_parents, supported
 from dsmstore.taxonomy.reasons import reasons
 from dsmstore.taxonomy.signals import NO_PARENT, Comparison
 from dsmstore.taxonomy.sparse import Matrix, matrix, ranks
 from dsmstore.taxonomy.stored_terms import capitalised_plurals, expansions_of
 from dsmstore.taxonomy.usage import Words
 
-MIN_SCORE = 0.3  # of an edge, where a term need not have a parent
+MIN_SCORE = 0.5  # of an edge, where a term need not have a parent
 RANKED = 5  # of each term's parents are kept, if no more are asked for
 
 Pair = tuple[int, int]
@@ -58,13 +58,11 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     terms = [*map(Concept, [request.root] if request.root else []), *request.terms]
     hybrid, labels = reader.evidence(Hybrid), [concept.label for concept in terms]
     others = [label for concept in request.existing.concepts for label in concept.labels]
-    others += [label for decision in read_decisions(reader.folder, reader.manifest) for label in decision[:2]]
+    others += [label for decision in reader.decisions for label in decision[:2]]
     expansions = capitalised_plurals(hybrid, labels + others) | expansions_of(reader, labels)
-    concepts = Concepts(
-        terms, request.existing.concepts, read_decisions(reader.folder, reader.manifest), expansions, request.language
-    )
+    concepts = Concepts(terms, request.existing.concepts, reader.decisions, expansions, request.language)
     _note_present(concepts, request)
-    draft = _Draft(concepts, request, read_decisions(reader.folder, reader.manifest))
+    draft = _Draft(concepts, request, reader.decisions)
     hierarchy = Hierarchy(
         [replace(concept, broader=()) for concept in concepts.new],
         [],
@@ -80,7 +78,8 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     undefined = [concepts.all[child].label for child in children if not concepts.all[child].definition]
     sentences, documents = defining_sentences(reader, undefined)
     comparison = Comparison(concepts.all, children, words.usage(children, hierarchy.root, sentences), request.language)
-    links, ranked = draft.choose(rank_parents(draft.problem, comparison))
+    found = rank_parents(draft.problem, comparison)
+    links, ranked = draft.choose(found if request.is_complete else supported(found, comparison))
     pairs = list(dict.fromkeys(link[:2] for link in (*links, *ranked)))
     notes = (
         dict(zip(pairs, reasons(concepts.all, pairs, links, comparison, words, documents), strict=True))
@@ -139,7 +138,7 @@ class _Draft:
         links = [(*pair, 1.0) for pair in self.fixed]
         links += arrange((link for link in possible if link[2] >= self.min_score), self.graph, self.request.parents)
         if self.root is not None:
-            rest = np.bincount(children, scores * np.isin(parents, (NO_PARENT, self.root)))
+            rest = np.bincount(children, scores * (parents == self.root), len(self.concepts.all))
             last = [(child, self.root, float(rest[child])) for child in self.problem.new.tolist()]
             links += arrange((link for link in last if link[:2] not in self.rejected), self.graph, 1)
             links += arrange(possible, self.graph, 1)

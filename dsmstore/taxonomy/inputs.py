@@ -14,7 +14,6 @@ from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 from dsmstore.formats.thesauri.hierarchy import Hierarchy
 from dsmstore.formats.thesauri.reading import read_thesaurus
 from dsmstore.reporting import counted, log
-from dsmstore.storage.decisions import read_decisions
 from dsmstore.taxonomy.stored_terms import best_terms
 
 LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
@@ -43,11 +42,7 @@ def own_concepts(reader: Reader, found: pa.Table, k: int | None) -> list[Concept
     """The store's best terms, and all that a reviewer has placed."""
     if k is not None:
         check_range("-k", k, 1, 10**9)
-    reviewed = [
-        Concept(decision.hyponym)
-        for decision in read_decisions(reader.folder, reader.manifest)
-        if decision.decision == "accept"
-    ]
+    reviewed = [Concept(decision.hyponym) for decision in reader.decisions if decision.decision == "accept"]
     return best_terms(found, reader.language, k) + reviewed
 
 

@@ -10,13 +10,16 @@ import numpy as np
 from dsmstore.formats.arrays import Array
 from dsmstore.taxonomy.network import Examples, Network, softmax
 from dsmstore.taxonomy.signals import NO_PARENT, Candidates, Comparison
-from dsmstore.taxonomy.sparse import Matrix, at, matrix
+from dsmstore.taxonomy.sparse import Matrix, at, matrix, ranks, rows_of
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 MOST_EXAMPLES = 1000  # of the known edges' children, to learn from
 EPOCHS, RATE, PULL = 10, 0.005, 3.0  # of that learning
 FULL_RATE_EXAMPLES = 200  # Adam would take as long a step on one decision as on a whole thesaurus
 LEAST_DRAFTED = 0.05  # the probability that an edge needs to be part of the draft
+SUPPORT_POWER, UNSUPPORTED_POWER = 2, 4
+LIKELY = 0.5
+RIVAL_SHARE, IMPLIED_SHARE = 0.6, 0.1  # a narrower parent with this share of the support leaves that of the merit
 BLOCK_CHILDREN = 2000
 
 
@@ -63,6 +66,30 @@ def rank_parents(problem: Problem, comparison: Comparison, network: Network | No
         rate = RATE * min(1, len(examples.starts) / FULL_RATE_EXAMPLES) ** 0.5
         network = network.fitted(examples, EPOCHS, rate, PULL) if len(examples.starts) else network
     return _ranked(problem, comparison, network, edges)
+
+
+def supported(ranking: Ranking, comparison: Comparison) -> Ranking:
+    """For a list in which many terms have no parent, where the nearest term is often merely a related one.
+
+    A term's best parent is the one that is both near and supported, and scores its support. The others score less.
+    """
+    children, parents, probabilities = (column[ranking.parents != NO_PARENT] for column in ranking)
+    support = np.maximum(comparison.support(children, parents), probabilities**UNSUPPORTED_POWER)
+    merits = probabilities * support**SUPPORT_POWER
+    merits[_support_of_narrower(children, parents, support, comparison.size) >= RIVAL_SHARE * support] *= IMPLIED_SHARE
+    best = np.flatnonzero(ranks(children, merits) == 0)
+    scale = support[best] / np.maximum(merits[best], 1e-300)
+    return Ranking(children, parents, merits * scale[np.searchsorted(children[best], children)])
+
+
+def _support_of_narrower(children: Array, parents: Array, support: Array, size: int) -> Array:
+    """For each pair, the best support of another parent of the child that is itself likely a kind of this one."""
+    cells = matrix(children, parents, (size, size), support)
+    is_likely = (support >= LIKELY) & (support > at(cells, parents, children))
+    narrow, middle, own = children[is_likely], parents[is_likely], support[is_likely]
+    steps = matrix(narrow, middle, cells.shape)[middle]
+    links = rows_of(steps)
+    return at(matrix(narrow[links], steps.indices, cells.shape, own[links]), children, parents)
 
 
 def drafted(problem: Problem, comparison: Comparison, network: Network) -> Matrix:

@@ -16,6 +16,7 @@ from dsmstore.taxonomy.wording import Wording
 
 PER_SOURCE = 6  # the candidates that each kind of evidence puts forward
 HUBS = 20  # the concepts with most children, which are candidates for all
+HEAD_SUPPORT, GENUS_SUPPORT = 0.85, 0.85
 NO_PARENT = -1
 
 Signals = dict[str, Array]
@@ -104,6 +105,13 @@ class Comparison:
         signals |= {name: values[rows] for name, values in self._child_signals(cues).items()}
         signals |= {name: np.full(len(rows), value) for name, value in context.items()}
         return Candidates(rows, np.where(is_real, parents, NO_PARENT), signals)
+
+    def support(self, children: Array, parents: Array) -> Array:
+        """How likely each parent is to be a hypernym at all, by what states it outright."""
+        genera = at(self.cues["genus"], children, parents) * self.has_own_definition[children]
+        is_head = at(self.wording.heads, children, parents) > 0
+        stated = [at(self.usage.hybrid, children, parents), HEAD_SUPPORT * is_head, GENUS_SUPPORT * np.sqrt(genera)]
+        return np.asarray(np.max(stated, axis=0))
 
     def _votes(self, view: Similarity, is_child: Array, edges: Matrix) -> Matrix:
         """The parents of each child's neighbours. The nearest count most."""

@@ -69,6 +69,13 @@ def test_decisions_bind_everywhere_whatever_comes_later(store, write):
     assert store.taxonomy(TERMS, min_score=1).rows() == [("qq", "cat", 1)]
     for options in ({"min_score": 0}, {"root": "fruit"}, {"suggest": 9}):
         assert ("pear", "fruit") not in store.taxonomy(TERMS, **options)["hyponym", "hypernym"].rows()
+    assert store.score([("wolf", "fruit"), ("qq", "cat"), ("pear", "fruit")], "hybrid")["hybrid"].to_list() == [1, 1, 0]
+    assert store.discover("wolf", k=1).rows() == [("wolf", 1, "fruit", 1)]
+    assert store.discover("qq", k=1).rows() == [("qq", 1, "cat", 1)]
+    assert store.discover("cat", k=1, hyponyms=True).rows() == [("cat", 1, "qq", 1)]
+    assert "fruit" not in store.discover("pear", k=50, examples=[("pear", "fruit")])["hypernym"]
+    assert "pear" not in store.discover("fruit", k=50, hyponyms=True)["hyponym"]
+    assert store.sql("SELECT hybrid('wolf', 'fruit'), (SELECT count(*) FROM decisions)").rows() == [(1, 3)]
 
 
 def test_evaluation_ignores_decisions(store, write):

@@ -55,6 +55,7 @@ class Hybrid(Evidence):
         super().__init__(reader)
         self._examples: pa.Table | None = None
         self.labelled: Labelled | None = None  # the examples, once they are looked up
+        self._decided: Labelled | None = None  # the store's decisions, likewise
         self.listed: Candidates | None = None  # the question's candidates, if it has a list
         self._capitals = np.zeros(0, np.int32)  # the terms that were typed with one
 
@@ -93,13 +94,13 @@ class Hybrid(Evidence):
         from dsmstore.discovery.hybrid.ranker import Ranker
         from dsmstore.discovery.hybrid.sparse import matrix
 
-        if labelled is None:
-            return Ranker(self.similarity)
-        size, canonical, true = self.index.size, self.index.words.canonical, labelled.take(labelled.is_true)
-        # A pair that is called both true and false is false.
-        labels = np.where(labelled.is_true, 1, -len(labelled.is_true))
-        known = matrix(canonical[labelled.hyponyms], canonical[labelled.hypernyms], (size, size), labels).sign()
-        if not len(true.hyponyms):
+        size, canonical, known = self.index.size, self.index.words.canonical, None
+        # A pair that is called both true and false is false, and a decision outweighs an example.
+        for pairs in filter(None, (labelled, self._decided)):
+            labels = np.where(pairs.is_true, 1, -len(pairs.is_true))
+            signs = matrix(canonical[pairs.hyponyms], canonical[pairs.hypernyms], (size, size), labels).sign()
+            known = signs if known is None else (known + 2 * signs).sign()
+        if labelled is None or not len((true := labelled.take(labelled.is_true)).hyponyms):
             return Ranker(self.similarity, known)
         from dsmstore.discovery.hybrid.supervised import SupervisedRanker
 
@@ -116,9 +117,9 @@ class Hybrid(Evidence):
         hybrid, (asked, listed, named) = self._with_new_words([terms, candidates, in_examples])
         if examples is not None or listed is not None:
             hybrid = hybrid._copy()
-        spared = np.zeros(0, np.int32)
+        spared = np.zeros(0, np.int32) if hybrid._decided is None else np.append(*hybrid._decided[:2])
         if examples is not None and named is not None and asked is not None:
-            spared = hybrid._take_examples(examples, named, asked)
+            spared = np.append(spared, hybrid._take_examples(examples, named, asked))
         asked, listed = (None if one is None else hybrid._without_blanks(one, spared) for one in (asked, listed))
         if listed is not None:
             hybrid.listed = Candidates(np.unique(listed.ids[listed.ids >= 0]))
@@ -152,8 +153,40 @@ class Hybrid(Evidence):
         return other
 
     def _with_new_words(self, lists: list[pa.Array | None]) -> tuple[Self, list[Lookup | None]]:
-        """Look up lists of terms. The nouns that the store lacks get ids after its own, in a copy."""
+        """Look up lists of terms. Nouns that the store lacks get ids after its own, in a copy that obeys decisions."""
         lookups = [None if terms is None else self.vocabulary.find(terms) for terms in lists]
+        if not self.reader.decisions:
+            return self._extended(lookups)
+        if self._examples is None and all(one is None or (one.ids >= 0).all() for one in lookups):
+            return self._obedient, lookups
+        return self._obeying(lookups)
+
+    @cached_property
+    def _obedient(self) -> Self:
+        """Most questions bring no new word, and share this."""
+        return self._obeying([])[0]
+
+    def _obeying(self, lookups: list[Lookup | None]) -> tuple[Self, list[Lookup | None]]:
+        from dsmstore.storage.decisions import labelled_pairs
+
+        pairs = labelled_pairs(self.reader.decisions)
+        texts = as_texts(pairs["hyponym"], pairs["hypernym"])
+        hybrid, (*lookups, named) = self._extended([*lookups, self.vocabulary.find(texts.unique())])
+        assert named is not None
+        hybrid, ids, is_true = hybrid._copy(), named.ids[places_in(texts, named.terms)], to_numpy(pairs["label"])
+        narrow, broad = ids.reshape(2, -1)
+        hybrid._decided = Labelled(narrow, broad, is_true).take((narrow >= 0) & (broad >= 0))
+        hybrid._offer(ids, texts, np.tile(is_true, 2))
+        return hybrid, lookups
+
+    def _offer(self, ids: Array, texts: pa.Array, is_true: Array) -> None:
+        """A word that only true pairs have is a candidate, and is spelled as they first spell it."""
+        rows = np.flatnonzero(is_true & (ids >= self.index.stored))
+        new, first = np.unique(ids[rows], return_index=True)
+        if len(new):
+            self.vocabulary = self.vocabulary.offering(new, texts.take(to_arrow(rows[first])))
+
+    def _extended(self, lookups: list[Lookup | None]) -> tuple[Self, list[Lookup | None]]:
         stems = [None if one is None or one.inexact is None else _new_stems(one) for one in lookups]
         keys = pa.chunked_array([some for some in stems if some is not None], pa.large_string()).drop_null()
         if not len(keys):
@@ -187,10 +220,7 @@ class Hybrid(Evidence):
         self.labelled = Labelled(narrow, broad, to_numpy(examples["label"])).take(usable)
         typed, ids = pa.concat_arrays([asked.terms, texts[0]]), np.append(asked.ids, narrow)
         self._capitals = ids[to_numpy(pc.match_substring_regex(typed, r"^\p{Lu}")) & (ids >= 0)]
-        # A hypernym that only the examples have is a candidate, and is spelled as they first spell it.
-        rows = np.flatnonzero(usable & to_numpy(examples["label"]) & (broad >= self.index.stored))
-        new, first = np.unique(broad[rows], return_index=True)
-        self.vocabulary = self.vocabulary.offering(new, texts[1].take(to_arrow(rows[first])))
+        self._offer(broad, texts[1], usable & to_numpy(examples["label"]))
         return np.append(narrow[usable], broad[usable])
 
 
