@@ -9,6 +9,7 @@ the same tokens ready-made, without the words outside the vocabulary. gensim's r
 
 import argparse
 import json
+import os
 import random
 import shutil
 import tempfile
@@ -28,7 +29,14 @@ from dsmstore.updates.outside_text import read_corpus
 
 SAMPLE = "0.001"  # gensim's default
 SETTINGS = {"adapt": ("300", "20", "1"), "small": ("100", "5", "3")}  # dimensions, negatives, epochs
-GENSIM_RATE = "0.025"
+GENSIM_RATE = 0.025
+
+
+def same_mean_rate(epochs):
+    """The first rate that, falling to 0, has the mean of gensim's. From a `corpus_file`, each of gensim's workers
+    sets its own share of the text against the whole, so its rate falls only part of the way in each epoch."""
+    mean_progress = ((epochs - 1) / 2 + 1 / (2 * os.cpu_count())) / epochs
+    return 2 * GENSIM_RATE * (1 - mean_progress)
 
 
 def write_tokens(corpus, path):
@@ -85,7 +93,8 @@ class Benchmark:
             ("dimensions", "negatives", "epochs", "sample", "seed"), (*SETTINGS[job], SAMPLE, seed), strict=True
         )
         options = [f"--{name}={value}" for name, value in values]
-        cost = run(dsmstore("train", store, self.corpus, "--preset=adapt", f"--learning-rate={GENSIM_RATE}", *options))
+        rate = same_mean_rate(int(SETTINGS[job][2]))
+        cost = run(dsmstore("train", store, self.corpus, "--preset=adapt", f"--learning-rate={rate}", *options))
         library.open(store).export_vectors(path := self.work / "ours.bin")
         return cost, KeyedVectors.load_word2vec_format(path, binary=True)
 

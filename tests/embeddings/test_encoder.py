@@ -8,7 +8,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from dsmstore.embeddings import encoder
 from dsmstore.embeddings.encoder import load_encoder, recorded_encoder
-from dsmstore.errors import InputError, UsageError
+from dsmstore.errors import InputError, ServiceError, UsageError
 from dsmstore.resources import Resources
 from tests.embeddings.models import MOST_TOKENS, VOCABULARY, token_vectors, write_model
 
@@ -96,3 +96,14 @@ def test_the_missing_extra_is_named(model, monkeypatch):
     monkeypatch.setattr(encoder, "LIBRARIES", ("not_installed",))
     with pytest.raises(UsageError, match=r"dsmstore\[encoder\]"):
         load_encoder(model)
+
+
+def test_the_default_model_agrees_with_its_published_onnx_graph(shared):
+    try:
+        ours, published = load_encoder(), load_encoder("Xenova/all-MiniLM-L6-v2")
+    except ServiceError as error:
+        pytest.skip(str(error))
+    texts = ["violin", "bowed string instrument", "a tax on the sale of goods"]
+    vectors = recorded_encoder(ours.model.record()).encode(texts)
+    assert (vectors * published.encode(texts)).sum(axis=1).min() > 0.99
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
