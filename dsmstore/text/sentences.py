@@ -30,7 +30,8 @@ SCHEMA = pa.schema(
         "sentence": pa.string(),
     }.items()
 )
-ENCODINGS = dict.fromkeys(("file", "position"), "DELTA_BINARY_PACKED") | {"sentence": "DELTA_LENGTH_BYTE_ARRAY"}
+ENCODINGS = dict.fromkeys(("file", "position"), "DELTA_BINARY_PACKED")
+ENCODINGS |= {"document": "DELTA_BYTE_ARRAY", "sentence": "DELTA_LENGTH_BYTE_ARRAY"}
 GAPS = ["", " ", "\n"]
 # The smallest row groups and the quickest level at which prose takes less room than under gzip.
 GROUP_BYTES, ZSTD_LEVEL = 512 << 10, 7

@@ -35,6 +35,7 @@ COMMANDS = {
     "remove": "remove STORE zoo.tsv",
     "train": "train STORE --dimensions 16 --epochs 1",
     "import": "vectors import STORE second.vec",
+    "encode": "vectors encode STORE --model MODEL",
     "svd": "vectors svd STORE --dimensions 2",
     "retrofit": "vectors retrofit STORE",
     "vacuum": "vacuum STORE --keep-hours 0",
@@ -50,6 +51,11 @@ def saboteur():
 
 @pytest.fixture(scope="module", params=COMMANDS)
 def trial(request, saboteur, inputs):
+    if request.param == "encode":
+        if not request.config.getoption("--thorough"):
+            pytest.skip("each run loads ONNX Runtime: give --thorough")
+        pytest.importorskip("onnxruntime")
+        pytest.importorskip("tests.embeddings.models").write_model(inputs / "model")
     return Trial(request.param, saboteur, inputs)
 
 
@@ -58,7 +64,7 @@ class Trial:
 
     def __init__(self, name, saboteur, inputs):
         self.name, self.saboteur, self.inputs, self.store = name, saboteur, inputs, inputs / name
-        paths = {"STORE": self.store} | {name: inputs / name for name in INPUTS}
+        paths = {"STORE": self.store, "MODEL": inputs / "model"} | {name: inputs / name for name in INPUTS}
         self.arguments = [str(paths.get(word, word)) for word in COMMANDS[name].split()]
         self.arguments += ["--threads", "1"] * (name not in ("vacuum", "review"))
         self.finished = set()

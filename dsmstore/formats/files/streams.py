@@ -11,9 +11,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from dsmstore.errors import InputError, UsageError
+from dsmstore.formats.arrays import from_offsets
 from dsmstore.formats.files.s3 import Location
 from dsmstore.reporting import task
 
@@ -152,7 +154,9 @@ class TextStream:
 
 
 def check_utf8(block: bytes, name: str, lines_before: int = 0) -> None:
-    if not block.isascii():
+    try:  # many times as fast as decoding, which is left to say where the fault is
+        from_offsets(np.array([0, len(block)], np.int64), block).validate(full=True)
+    except pa.ArrowInvalid:
         try:
             block.decode()
         except UnicodeDecodeError as error:
