@@ -66,6 +66,8 @@ def _faults(folder: Location, manifest: Manifest) -> dict[File, str]:
 
 def _damage(folder: Location, manifest: Manifest, faults: dict[File, str]) -> DamagedStoreError:
     rebuild = f"Rebuild it with: dsmstore check {folder} --rebuild"
+    relist = f"Give all of it again with: dsmstore extract {folder} --terms FILE --replace"
+    review = f"Run dsmstore remove {folder} decisions, and review its sheets again"
     parts = [
         *((f"source {one.name}", one.files, "Add it again, or remove it") for one in manifest.sources),
         *((f"embedding {name}", one.files, "Make it again, or drop it") for name, one in manifest.embeddings.items()),
@@ -73,8 +75,9 @@ def _damage(folder: Location, manifest: Manifest, faults: dict[File, str]) -> Da
         ("evidence that is derived from all sources", manifest.derived, rebuild),
         ("evidence that is derived from the text", manifest.text, rebuild),
         ("evidence that is prepared for hybrid", manifest.hybrid, rebuild),
-        ("list of terms", manifest.terms, f"Give it again with: dsmstore extract {folder} --terms FILE --replace"),
-        ("record of decisions", {"decisions": manifest.decisions} if manifest.decisions else {}, "It cannot be remade"),
+        ("list of found terms", {role: file for role, file in manifest.terms.items() if role != "listed"}, rebuild),
+        ("list of given terms", {role: file for role, file in manifest.terms.items() if role == "listed"}, relist),
+        ("record of decisions", {"decisions": manifest.decisions} if manifest.decisions else {}, review),
     ]
     lines = [f"{folder} is damaged. Restore these files from a copy, or mend each part as it says."]
     for name, files, cure in parts:

@@ -15,6 +15,7 @@ from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.files.identity import as_unicode
 from dsmstore.reporting import listed, log
+from dsmstore.storage.manifest import fault
 from dsmstore.updates.cutting import cut_source
 from dsmstore.updates.inventory import Held, Inventory
 from dsmstore.updates.revision import Revision, revising
@@ -53,6 +54,8 @@ class _Removal:
     def choose(self, name: str) -> None:
         if files := self._named(name):
             self._files.update(files)
+        elif name == "decisions" and self._has_damaged_decisions():
+            self._revision.decisions = None
         elif not self._choose_document(name) and not self._drop_list(name):
             choices = [f"{source.name} (id {source.id})" for source in self._inventory.sources]
             raise unknown_choice("source", name, choices or ["none yet"])
@@ -61,6 +64,10 @@ class _Removal:
         for place in sorted({held.source for held in self._files} | self._documents.keys()):
             staying = [entry for entry in self._inventory.entries[place] if Held(place, entry) not in self._files]
             cut_source(self._revision, self._inventory.sources[place], staying, self._documents.get(place, ()))
+
+    def _has_damaged_decisions(self) -> bool:
+        file = self._revision.decisions
+        return file is not None and fault(self._revision.transaction.folder, file) is not None
 
     def _named(self, name: str) -> list[Held]:
         sources, path = self._inventory.sources, os.path.realpath(name)

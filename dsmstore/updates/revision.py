@@ -29,7 +29,7 @@ class Revision:
         self.recipes = {name: space.recipe for name, space in transaction.manifest.spaces.items()}
         self.embeddings = with_isa_digests(transaction.manifest)
         self.terms = dict(transaction.manifest.terms)
-        self.text = dict(transaction.manifest.text)
+        self.text, self.decisions = dict(transaction.manifest.text), transaction.manifest.decisions
         self._unwritten: tuple[dict[str, File], SortedTuples] | None = None  # tuples, and the files that they will join
 
     def sort(self, batches: Iterable[TupleBatch]) -> SortedTuples:
@@ -67,6 +67,7 @@ class Revision:
         """
         old, resources = self.transaction.manifest, self.session.resources
         new = replace(old, sources=self.sources, text=self.text, embeddings=self.embeddings, terms=self.terms)
+        new = replace(new, decisions=self.decisions)
         changed = derive or self._unwritten is not None or new.tuple_files() != old.tuple_files()
         changed |= erase is not None or new.sentence_files() != old.sentence_files()
         alone = self._unwritten[1] if self._unwritten and not replace(new, derived={}).tuple_files() else None
