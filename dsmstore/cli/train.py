@@ -44,7 +44,7 @@ def train(
     max_words: Annotated[int | None, _setting("max_words", "Keep only the commonest words.")] = None,
     walks: Annotated[int | None, _setting("walks", "Walks from each node, for --method walks.")] = None,
     seed: Annotated[int | None, _setting("seed", "With --threads 1, a seed repeats exactly.")] = None,
-    language: Annotated[str, Option(metavar="L", help="en, it, or a language file of your own.")] = "en",
+    language: Annotated[str, Option(metavar="L", help="en, de, es, fr, it, or your own .toml file.")] = "en",
     keep_case: Annotated[bool, Option("--keep-case", help="Do not lower-case words.")] = False,
     keep_plurals: Annotated[bool, Option("--keep-plurals", help="Do not fold plurals onto singulars.")] = False,
     input_format: Annotated[

@@ -254,3 +254,9 @@ def test_the_weight_of_a_pair_sums_all_its_statements_and_its_tuples(extract, wr
     ((count, weight, definitions),) = store.sql("SELECT count, weight, definitions FROM dsm.isa").rows()
     assert (count, weight, definitions) == (7, pytest.approx(4 * 0.6 + defined + 2), 1)
     assert store.sql("SELECT hearst('tin', 'metal')").item() == 7
+
+
+@pytest.mark.parametrize("item", ["a dog, ", "cats and other pets, ", "pets such as cats, "])
+def test_pairs_grow_no_faster_than_a_sentence_that_repeats_its_cue(extract, item):
+    store = extract(f"Tin is a metal. We saw {item * 3000}and more.", contexts="none")
+    assert store.sql("SELECT sum(count) FROM isa").item() < 30 * 3000

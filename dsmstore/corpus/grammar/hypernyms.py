@@ -73,6 +73,8 @@ def hypernym_before(f, cue, parsed, style, traits):
 
 def opening_hypernym(f, cue, style, traits):
     """The start and stop of the phrase that opens the sentence, as in `symptoms of flu include`."""
+    if cue > LONGEST_ASIDE:
+        return 0, 0
     start, stop = phrase_after(f[:cue], 0, style, False)
     rest, link = any_of(f, stop, cue), f[stop]
     if not traits & SINGLE:

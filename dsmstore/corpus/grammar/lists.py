@@ -8,6 +8,8 @@ from .phrases import phrase_after, phrase_before, with_complement, without_verb
 from .walking import any_of, at, past_asides, skip
 
 MOST_REMARKS = 3  # between a subject and its verb
+# Each item of `a cat, a dog, ...` is a cue too, so without these limits the time would grow with the square.
+MOST_PREDICATES, LONGEST_OPENING = 20, 300
 
 
 def shares_head(f, end, start, stop, style):
@@ -22,7 +24,7 @@ def list_after(f, i, style, has_verb, is_predicate, items):
     """The number of phrases in the list that begins at i."""
     count = sure = 0
     last = False
-    while True:
+    while count < MOST_PREDICATES or not is_predicate:
         start, stop = phrase_after(f, i, style, is_predicate)
         while stop > start and at(f, stop) & OF and f[stop - 1 if not style & HEAD_FIRST else start] & KIND:
             if is_predicate and at(f, stop + 1) & DEFINITE:
@@ -67,6 +69,7 @@ def list_after(f, i, style, has_verb, is_predicate, items):
             if is_predicate and count > sure == 1 and stop - start > 1 and not (style or f[items[0, END] - 1] & HEAD):
                 items[0, START], items[0, END] = start, stop  # a tough, flexible tissue that
             return sure
+    return 0
 
 
 def list_before(f, i, style, items):
@@ -82,6 +85,8 @@ def list_before(f, i, style, items):
             is_object = at(f, i) & PREPOSITION and not (style & HEAD_FIRST and at(f, i) & OF)
             if differs & NAME or (is_object and (is_fronted or differs & PLURAL)):
                 return count, before  # in winter, dogs and other animals
+        if count > MOST_PREDICATES and at(f, i) & CONJUNCTION and f[start - 1] & DETERMINER:
+            return count, before  # an earlier `and other` has had the rest
         if style and not count and at(f, i) & PREPOSITION and at(f, i - 1) & NAME:
             return count, before  # Roemer in Flagstaff und andere
         if at(f, i) & OF and i == start - 1 and not f[stop - 1] & NAME and not style & CAPITAL_NOUNS:
@@ -117,7 +122,7 @@ def opening_subjects(f, cue, style, plural, items):
         count, before = list_before(f, end, style, items)
         follows_opening = at(f, before) & COMMA and f[0] & (PREPOSITION | ADVERB | PAST) and not f[0] & NAME
         if follows_opening and is_set_off:
-            follows_opening = not any_of(f, 0, before) & COMMA
+            follows_opening = before < LONGEST_ASIDE and not any_of(f, 0, before) & COMMA
         if count and (before < 0 or follows_opening) and is_one_subject(f, count, plural, items):
             return count
         while end > 0 and not f[end] & COMMA and (is_set_off or f[end] & NAME):
@@ -129,7 +134,7 @@ def opening_subjects(f, cue, style, plural, items):
 
 def subjects(f, cue, parsed, style, plural, is_set_apart, items):
     """The number of phrases that a statement is about. `parsed` is the last token of those, if a parse tells."""
-    count = opening_subjects(f, cue, style, plural, items)
+    count = opening_subjects(f, cue, style, plural, items) if cue < LONGEST_OPENING else 0
     if not count and parsed >= 0:
         count = list_before(f, skip(f, parsed + 1, 1, CONTENT) - 1 if style & HEAD_FIRST else parsed, style, items)[0]
         count *= count > 0 and is_one_subject(f, count, plural, items)

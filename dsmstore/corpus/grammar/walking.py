@@ -32,7 +32,8 @@ def past_asides(f, i, step):
 
 
 def end_of_remark(f, i):
-    while not at(f, i) & (COMMA | STOP | CLOSE):
+    last = i + LONGEST_ASIDE
+    while i < last and not at(f, i) & (COMMA | STOP | CLOSE):
         i += 1
     return i
 
