@@ -24,6 +24,7 @@ from dsmstore.cli import (
     taxonomy,
     terms,
     train,
+    ui,
     vectors,
 )
 from dsmstore.cli.interrupts import as_interrupt, listening
@@ -89,6 +90,7 @@ _add(
     explain.explain,
     taxonomy.taxonomy,
     taxonomy.review,
+    ui.ui,
     sql.sql,
     export.export,
 )

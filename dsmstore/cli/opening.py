@@ -14,7 +14,7 @@ class _CommandStore(Store):
 
     _asks_again = False
 
-    def _result(self, rows: Any) -> Any:
+    def _result(self, rows: Any, picture: object = None) -> Any:
         return rows
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Callable
 
 import polars as pl
 import pyarrow as pa
@@ -22,6 +23,21 @@ def to_frame(table: pa.Table) -> pl.DataFrame:
     if len(set(names := table.schema.names)) < len(names):
         table = table.rename_columns(_numbered(names))
     return pl.DataFrame(_Stream(table))
+
+
+class PicturedFrame(pl.DataFrame):
+    """A notebook shows it as a picture. A frame that is made from it has none, and shows as rows."""
+
+    _draw: Callable[[], str] | None = None
+
+    def _repr_html_(self, *, _from_series: bool = False) -> str:
+        return self._draw() if self._draw else super()._repr_html_(_from_series=_from_series)
+
+
+def pictured(frame: pl.DataFrame, draw: Callable[[], str]) -> pl.DataFrame:
+    result = PicturedFrame(frame)
+    result._draw = draw
+    return result
 
 
 def refuse_if_forked() -> None:

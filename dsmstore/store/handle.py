@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -138,8 +138,10 @@ class Handle:
             reader.embedding.has_warned = False
             yield reader
 
-    def _result(self, rows: pa.Table | Rows) -> pl.DataFrame:
+    def _result(self, rows: pa.Table | Rows, picture: Callable[[], str] | None = None) -> pl.DataFrame:
+        """`picture` draws the HTML that a notebook shows in place of the rows."""
         from dsmstore.engines.duck import Rows
-        from dsmstore.formats.frames import to_frame
+        from dsmstore.formats.frames import pictured, to_frame
 
-        return to_frame(rows.arrow() if isinstance(rows, Rows) else rows)
+        frame = to_frame(rows.arrow() if isinstance(rows, Rows) else rows)
+        return frame if picture is None else pictured(frame, picture)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.formats.files.destination import replacing
 from dsmstore.formats.outputs.rows import FORMATS, choose_format
+from dsmstore.formats.thesauri.concepts import Thesaurus
 from dsmstore.formats.thesauri.identifiers import BASE_IRI, IRI
 from dsmstore.reporting import log
 
@@ -19,11 +20,12 @@ if TYPE_CHECKING:
     from dsmstore.engines.duck import Session
     from dsmstore.formats.thesauri.hierarchy import Hierarchy
 
-TEXTS = ("tree", "skos", "owl", "obo", "dot")
+TEXTS = ("tree", "skos", "owl", "obo", "dot", "html")
 TABLES = ("sheet", "terms")
 EXTENSIONS = {
     **dict.fromkeys((".ttl", ".rdf", ".xml", ".nt", ".jsonld"), "rdf"),  # in the vocabulary that is extended, or SKOS
     **{".owl": "owl", ".obo": "obo", ".dot": "dot", ".gv": "dot", ".csv": "sheet", ".xlsx": "sheet"},
+    **dict.fromkeys((".html", ".htm"), "html"),
 }
 SYNTAXES = {".rdf": ".rdf", ".xml": ".rdf", ".owl": ".rdf", ".nt": ".nt", ".jsonld": ".jsonld"}
 
@@ -42,7 +44,7 @@ class Form:
 
     @property
     def has_evidence(self) -> bool:
-        return self.evidence or self.content == "sheet"
+        return self.evidence or self.content in ("sheet", "html")
 
     def table(self, hierarchy: Hierarchy) -> pa.Table:
         """Beside a text, the edges."""
@@ -61,6 +63,10 @@ class Form:
             from dsmstore.formats.outputs.drawings import dot, tree
 
             return (tree if self.content == "tree" else dot)(hierarchy if self.additions else hierarchy.whole())
+        if self.content == "html":
+            from dsmstore.formats.pages.tree import tree_page
+
+            return iter([tree_page(replace(hierarchy, existing=Thesaurus()) if self.additions else hierarchy)])
         if self.content == "obo":
             from dsmstore.formats.thesauri.obo_writing import obo_text
 

@@ -1,0 +1,60 @@
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import dsmstore
+from dsmstore.cli.messages import say
+from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Threads
+from dsmstore.errors import InputError, check_range, missing_extra
+
+
+def ui(
+    store: StorePath,
+    terms: Annotated[
+        Path | None, Option(metavar="FILE", help="The terms of the taxonomy. By default, the store's best.")
+    ] = None,
+    extend: Annotated[Path | None, Option(metavar="FILE", help="A thesaurus to add the terms to.")] = None,
+    root: Annotated[str | None, Option(metavar="TERM", help="Put every term somewhere under this one.")] = None,
+    k: Annotated[int | None, Option("-k", metavar="N", help="How many of the store's own terms to take.")] = None,
+    language: Annotated[
+        str | None, Option(metavar="TAG", help="The labels' language. By default, the store's.")
+    ] = None,
+    port: Annotated[int | None, Option(metavar="N", help="By default 8712 or, if that is taken, any.")] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    encoding: Encoding = None,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Explore a store in a browser: see a word, check a claim, review a taxonomy.
+
+    It prints an address that only this machine can open, with a token that lasts until Ctrl-C.
+
+    \b
+    Examples:
+      dsmstore ui wind
+      dsmstore ui physics --terms new.csv --extend physh.ttl
+    """
+    from dsmstore.explorer.explored import Arrangement, Explored
+
+    try:
+        from dsmstore.explorer.server import Server
+    except ModuleNotFoundError as error:
+        if str(error.name).partition(".")[0] in ("starlette", "uvicorn"):
+            raise missing_extra("dsmstore ui", "ui") from None
+        raise
+    check_range("--port", port or 0, 0, 65535)
+    arrangement = Arrangement(terms, extend, root, k, language, encoding)
+    for path in arrangement.files():
+        if not (path.is_file() or path.is_dir() or ":/" in path.as_posix()):
+            raise InputError(str(path), "there is no such file", "Give one that can be read again, and not a pipe")
+    explored = Explored(dsmstore.open(store, threads=threads, memory_limit=memory_limit), str(store), arrangement)
+    explored.catch_up()
+    server = Server(explored, port)
+    print(server.address, flush=True)
+    say("Whoever has this address can read the store and record decisions. Ctrl-C stops it.")
+    if not no_browser:
+        threading.Thread(target=webbrowser.open, args=(server.address,), daemon=True).start()
+    server.run()

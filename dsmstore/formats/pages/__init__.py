@@ -1,0 +1,1 @@
+"""Pictures in HTML. The explorer, a notebook and a saved page all draw with these."""
