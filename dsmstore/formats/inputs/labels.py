@@ -9,13 +9,14 @@ from dsmstore.formats.arrays import to_arrow, to_numpy, to_texts
 from dsmstore.formats.tables.chunks import Chunk, as_text
 from dsmstore.formats.tables.roles import holds_numbers
 
-TRUE = ("true", "1", "1.0", "yes", "y", "accept", "accepted", "approved", "correct", "ok")
-FALSE = ("false", "0", "0.0", "no", "n", "reject", "rejected", "incorrect", "wrong")
+YES, NO = ("true", "1", "1.0", "yes", "y"), ("false", "0", "0.0", "no", "n")  # answers to the column's name
+TRUE = (*YES, "accept", "accepted", "approved", "correct", "ok")
+FALSE = (*NO, "reject", "rejected", "incorrect", "wrong")
 UNDECIDED = ("", "undo", "same")  # a review sheet has these too, and they say nothing about hypernymy
-# In a column with such a name, yes marks the pairs that are false.
-MARKS_THE_FALSE = re.compile(
-    "reject|wrong|incorrect|invalid|exclude|delete|remove|drop|error|negative|false|bad|^not?[ _]"
-)
+# What a column's name may say.
+FAULT = re.compile("reject|wrong|incorrect|invalid|exclude|delete|remove|drop|error|negative|false|bad")
+MERIT = re.compile("(?<![a-z])(accept|approve|right|correct|valid|include|keep|positive|true|good|ok)")
+NEGATION = re.compile("(is[ _])?(not?|false)[ _]")
 
 BLESS_RELATIONS = ("coord", "hyper", "mero", "attri", "event", "random_n", "random_j", "random_v")
 ONLY_RELATIONS = ("hyper", "coord", "mero", "attri", "isa", "is_a")  # `event` is a word too
@@ -33,13 +34,21 @@ def holds_labels(sample: list[list[str]], column: int) -> bool:
 def read_labels(chunk: Chunk, column: int, name: str, may_be_undecided: bool) -> pa.Array:
     """True, false, or null for no decision. `name` is the column's."""
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(_texts(chunk, column)))
-    true, false, undecided = (
-        to_numpy(pc.is_in(texts, to_texts(list(one)).cast(pa.string()))) for one in (TRUE, FALSE, UNDECIDED)
+    true, false, undecided, answers = (
+        to_numpy(pc.is_in(texts, to_texts(list(one)).cast(pa.string()))) for one in (TRUE, FALSE, UNDECIDED, YES + NO)
     )
     unclear = ~(true | false | (undecided & may_be_undecided))
     chunk.reject(unclear, column, "the label {} is neither true nor false", "Write True, False, 1 or 0")
-    labels = to_arrow(false if MARKS_THE_FALSE.search(name.lower()) else true)
+    labels = to_arrow(true ^ (answers & _marks_the_false(name)))
     return pc.if_else(to_arrow(undecided), pa.nulls(len(labels), pa.bool_()), labels)
+
+
+def _marks_the_false(name: str) -> bool:
+    """Whether a yes under this name means a false pair: `wrong` or `not ok`, but not `right/wrong` or `no errors`."""
+    name = name.lower().partition("(")[0]
+    if negation := NEGATION.match(name):
+        return not FAULT.search(name, negation.end())
+    return bool(FAULT.search(name)) and not MERIT.search(name)
 
 
 def read_relations(chunk: Chunk, column: int) -> pa.ChunkedArray:

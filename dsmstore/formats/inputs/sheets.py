@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from dsmstore.arguments import Sheet
 from dsmstore.errors import InputError, UsageError
+from dsmstore.formats.inputs.labels import FALSE, TRUE, UNDECIDED
 from dsmstore.formats.inputs.pair_roles import NAMES as PAIR_NAMES
 from dsmstore.formats.tables.reader import Shape, open_table
 from dsmstore.formats.tables.records import numbered_rows
@@ -21,11 +22,7 @@ NAMES = {
     "decision": ("decision", "approved", "accepted", "verdict"),
     "proposed": ("proposed",),
 }
-DECISIONS = {
-    **dict.fromkeys(("accept", "accepted", "yes", "y", "true"), "accept"),
-    **dict.fromkeys(("reject", "rejected", "no", "n", "false"), "reject"),
-    **{"same": "same", "undo": "undo", "": ""},
-}
+DECISIONS = dict.fromkeys(TRUE, "accept") | dict.fromkeys(FALSE, "reject") | {word: word for word in UNDECIDED}
 
 
 class SheetRow(NamedTuple):
