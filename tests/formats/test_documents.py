@@ -1,4 +1,5 @@
 import gzip
+import io
 import sys
 from pathlib import Path
 
@@ -6,16 +7,17 @@ import pytest
 
 import dsmstore
 from dsmstore.errors import InputError, UsageError
-from dsmstore.formats.documents.readers import format_of, read_document, readable
+from dsmstore.formats.documents.corpora import CorpusInput, Reading
+from dsmstore.formats.documents.readers import readable
+from dsmstore.resources import Resources
 from tests.formats.documents import pdf, word
 
 
 @pytest.fixture
 def read(write):
     def read(content, name, **options):
-        path = write(content, name)
-        documents = read_document(path, format_of(path, path.read_bytes()), **options)
-        return [(title, text.decode().splitlines()) for title, text in documents]
+        blocks = CorpusInput(write(content, name), Resources(1, 1 << 30), Reading(**options)).blocks()
+        return [(one.documents[0].name.partition("#")[2] or None, one.content.decode().splitlines()) for one in blocks]
 
     return read
 
@@ -38,6 +40,28 @@ def test_a_page_is_decoded_as_it_says_or_as_the_option_does(read):
     assert read(declared, "a.html") == read(declared, "a.html", encoding="cp1252") == [(None, ["café"])]
     with pytest.raises(InputError, match="--encoding"):
         read(bare, "b.html")
+    assert read(declared.decode("cp1252").encode(), "saved-again.html") == [(None, ["café"])]
+
+
+def test_a_page_that_was_saved_under_a_dialog_keeps_its_text(read):
+    page = '<div aria-hidden="true"><p>Reeds<i aria-hidden="true">star</i></div><div role="dialog">Agree</div>'
+    assert read(page, "a.html") == [(None, ["Reeds", "Agree"])]
+
+
+def test_a_tag_that_markdown_mentions_takes_nothing_with_it(read):
+    assert read("Add a <script> tag.<br>Save.\n\nDone.\n", "a.md") == [(None, ["Add a tag.", "Save.", "Done."])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'id,text\n1,"Tin\tis soft.\nSo is lead."\n2,Zinc\tis hard.\n',
+        'id,text\r\n1,"Tin\tis soft.\rSo is lead."\r\n2,Zinc\tis hard.\r\n',
+        'id;text\r1;"Tin\tis soft.\nSo is lead."\r2;Zinc\tis hard.\r',
+    ],
+)
+def test_the_documents_of_a_csv_file_may_hold_tabs_and_any_line_end(read, text):
+    assert read(text.encode(), "a.csv") == [("1", ["Tin\tis soft.", "So is lead."]), ("2", ["Zinc\tis hard."])]
 
 
 def test_markdown_loses_its_marks_and_code(read):
@@ -83,6 +107,20 @@ def test_a_pdf_is_unwrapped_across_pages_without_its_furniture(read):
 def test_a_word_file_gives_its_paragraphs_and_tables(read):
     content = word("Reeds", "", "An oboe is an\tinstrument.", cells=["left", "right"])
     assert read(content, "a.docx") == [(None, ["Reeds", "An oboe is an instrument.", "left", "right"])]
+
+
+def test_pdf_and_word_may_be_compressed_or_piped(read, monkeypatch):
+    assert read(gzip.compress(pdf(["Reeds"])), "a.pdf.gz") == [(None, ["Reeds"])]
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(word("Reeds"))))
+    piped = CorpusInput(Path("-"), Resources(1, 1 << 30), Reading("docx"))
+    assert [block.content for block in piped.blocks()] == [b"Reeds\n"]
+
+
+def test_a_word_file_that_is_damaged_inside_is_named(read):
+    content = word("Reeds")
+    start = content.index(b"word/document.xml") + len("word/document.xml")
+    with pytest.raises(InputError, match="damaged"):
+        read(content[:start] + b"\xff" * 8 + content[start + 8 :], "a.docx")
 
 
 def test_a_file_with_no_text_gives_no_document(read):

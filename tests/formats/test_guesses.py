@@ -40,6 +40,13 @@ def tuples(source, **options):
         "hyponym,hypernym,score,approved\nbat,bird,0.6,no\nrye,cereal crop,0.9,yes\n",
         "hyponym,hypernym,score,Looks right?\nbat,bird,0.6,N\nrye,cereal crop,0.9,Y\noat,tree,0.1,\n",
         "hyponym,hypernym,score,wrong\nbat,bird,0.6,TRUE\nrye,cereal crop,0.9,FALSE\n",
+        "hyponym,hypernym,score,True/False\nbat,bird,0.6,FALSE\nrye,cereal crop,0.9,TRUE\n",
+        "hyponym,hypernym,score,Accept or reject?\nbat,bird,0.6,reject\nrye,cereal crop,0.9,accept\n",
+        "hyponym,hypernym,score,Reject?\nbat,bird,0.6,reject\nrye,cereal crop,0.9,ok\n",
+        "hyponym,hypernym,score,checked (0 = wrong)\nbat,bird,0.6,0\nrye,cereal crop,0.9,1\n",
+        "hyponym,hypernym,score,no errors\nbat,bird,0.6,no\nrye,cereal crop,0.9,yes\n",
+        "hyponym,hypernym,score,is_not_correct\nbat,bird,0.6,yes\nrye,cereal crop,0.9,no\n",
+        "hyponym,hypernym,score,false positive\nbat,bird,0.6,yes\nrye,cereal crop,0.9,no\n",
         'hyponym,hypernym,decision,comment\nbat,bird,reject,"it is\n\na mammal"\nrye,cereal crop,accept,\na,b,same,\n',
         "term,rank,hypernym,score,checked\nbat,1,bird,0.6,0\nrye,1,cereal crop,0.9,1\n",
         "bat\tbird\tno\nrye\tcereal crop\tyes\nbat\tbird\tyes\n",
@@ -127,6 +134,11 @@ def test_the_counts_of_uniq_come_first(write, text, link):
 def test_tuples_that_read_two_ways_are_refused(write, text, message):
     with pytest.raises(InputError, match=message):
         tuples(write(text))
+
+
+def test_a_sorted_file_may_start_with_the_words_that_are_numbers(write):
+    rows = [(word, "mod", "year", 1) for word in [*map(str, range(1700, 2000)), *(f"w{n}" for n in range(400))]]
+    assert tuples(write("".join(f"{row[0]}\tmod\tyear\n" for row in rows))) == rows
 
 
 @pytest.mark.parametrize("text", ["lion\tfeed\t1.200\ncat\tfeed\t3.512\n", "lion;feed;1.200\ncat;feed;3.5120\n"])

@@ -15,7 +15,7 @@ from dsmstore.formats.documents.blocks import LEAST_BYTES, MOST_BYTES, Block, Do
 from dsmstore.formats.documents.conllu_plus import declared_columns, standard_columns
 from dsmstore.formats.documents.unwrapping import PIECE_BYTES, unwrapped
 from dsmstore.formats.files.identity import as_unicode, content_digest, resolved_path
-from dsmstore.formats.files.streams import STANDARD_INPUT, TextStream, check_utf8, expand, extension
+from dsmstore.formats.files.streams import STANDARD_INPUT, TextStream, checked_utf8, expand, extension
 from dsmstore.formats.tables.chunks import Chunk, as_text
 from dsmstore.formats.tables.layout import column_key
 from dsmstore.formats.tables.reader import EXTENSIONS, Shape, open_table
@@ -120,7 +120,7 @@ class CorpusInput:
         if not isinstance(self._source, Path) or (self.reading.column and not format):
             return self._table(format)
         if format in ("pdf", "docx"):
-            return self._named(readers.read_document(self._source, format, None, self.reading.language))
+            return self._office(format)
         if format in (None, "text", "conllu", *readers.DOCUMENT_FORMATS):
             return self._stream(format, size)
         return self._table(format)
@@ -150,11 +150,17 @@ class CorpusInput:
         first = next(contents, b"")
         format, contents = format or self._format_of(first), itertools.chain([first], contents)
         if format == "conllu":
-            yield from self._parses(_utf8(contents, self.name), declared_columns(first))
+            yield from self._parses(checked_utf8(contents, self.name), declared_columns(first))
         elif format == "text":
-            yield from self._plain(None, _utf8(contents, self.name))
+            yield from self._plain(None, checked_utf8(contents, self.name))
         else:
-            yield from self._named(readers.read_markup(contents, self.name, format, self.reading.encoding))
+            yield from self._named(readers.read_markup(contents, self.name, format))
+        self._digest = stream.digest
+
+    def _office(self, format: str) -> Iterator[Block]:
+        stream = TextStream(self._source)
+        parts = readers.read_office(stream.content(), self.name, format, self.reading.language)
+        yield from self._named((None, part) for part in parts)
         self._digest = stream.digest
 
     def _parses(self, contents: Iterator[bytes], columns: list[str] | None) -> Iterator[Block]:
@@ -252,14 +258,6 @@ def _without_data(inputs: list[CorpusInput], reading: Reading) -> list[CorpusInp
         named = listed([one.name for one in data])
         log.warning(f"Passed over {counted(len(data), 'table')} with no column of text: {named}.")
     return [one for one in inputs if one not in data]
-
-
-def _utf8(contents: Iterator[bytes], name: str) -> Iterator[bytes]:
-    lines = 0
-    for content in contents:
-        check_utf8(content, name, lines)
-        lines += content.count(b"\n")
-        yield content
 
 
 def _whole_sentences(conllu: bytes) -> tuple[bytes, bytes]:

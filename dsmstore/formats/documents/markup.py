@@ -2,12 +2,14 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 # What is on a page but is not its prose: code, menus, forms, and the marks of footnotes.
+# A page that was saved with a dialog open has all its paragraphs under `aria-hidden`.
 NOT_PROSE = """
 head, script, style, noscript, template, svg, math, iframe, nav, body > header, footer, button, select, textarea,
-pre:has(code), sup:has(a), [hidden], [aria-hidden=true], [role=navigation], [role=banner], [role=contentinfo]
+pre:has(code), sup:has(a), [hidden], [aria-hidden=true]:not(:has(p)), [role=navigation], [role=banner],
+[role=contentinfo]
 """
 BLOCKS = """
 address, article, aside, blockquote, br, caption, dd, details, div, dl, dt, fieldset, figcaption, figure, form, h1, h2,
@@ -40,8 +42,15 @@ def html_text(page: str | bytes) -> str:
 
 def markdown_text(source: str) -> str:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
-    return html_text(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(FRONT_MATTER.sub("", source)))
+    def inline_tag(_renderer: object, tokens: Sequence[Token], at: int, *_: object) -> str:
+        """Prose that mentions `<script>` or `<select>` never closes it, so the tag would take all that follows."""
+        return "<br>" if LINE_BREAK_TAG.match(tokens[at].content) else ""
+
+    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    markdown.add_render_rule("html_inline", inline_tag)
+    return html_text(markdown.render(FRONT_MATTER.sub("", source)))
 
 
 def wiki_articles(blocks: Iterable[bytes]) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,7 @@ import io
 import re
 import threading
 import zipfile
+import zlib
 from collections import Counter
 
 from dsmstore.errors import InputError, missing_extra
@@ -53,7 +54,7 @@ def word_text(content: bytes, name: str) -> str:
         raise missing_extra(f"Reading {name}", "documents") from None
     try:
         body = docx.Document(io.BytesIO(content)).element.body
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, ValueError, SyntaxError):
         cure = "Save it from Word as .docx, without a password"
         raise InputError(name, "is not a Word file, or is cut short or damaged", cure) from None
     # A text box is written twice, the second time as a fallback for old programs.

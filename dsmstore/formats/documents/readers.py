@@ -2,7 +2,6 @@
 
 import codecs
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 from dsmstore.formats.documents.markup import html_text, markdown_text, wiki_articles
 from dsmstore.formats.documents.office import pdf_text, word_text
 from dsmstore.formats.documents.unwrapping import plain_letters, unwrapped
-from dsmstore.formats.files.streams import COMPRESSIONS, TextStream, check_utf8, extension, reading
+from dsmstore.formats.files.streams import COMPRESSIONS, check_utf8, checked_utf8, extension, reading
 from dsmstore.formats.tables.reader import EXTENSIONS
 from dsmstore.reporting import counted, log
 
@@ -27,7 +26,6 @@ NOT_PROSE = """
 .odp .ods .odt .otf .pages .png .ppt .pptx .ps .py .pyc .rar .rtf .sh .sqlite .svg .tar .tgz .tif .tiff .toml .ttf .wav
 .webp .woff .woff2 .xls .xlsx .xml .yaml .yml .zip
 """
-BLOCK_BYTES = 1 << 20
 
 
 def format_of(path: Path, start: bytes = b"") -> str | None:
@@ -62,51 +60,29 @@ def _is_not_prose(file: Path) -> bool:
     return b"\0\0" in start and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
-def read_document(
-    path: Path, format: str, encoding: str | None = None, language: str = "en"
-) -> Iterator[tuple[str | None, bytes]]:
-    """The title and text of each document in a file. The title is None where the file is the document.
-
-    A long document may come in parts, one after another. A file with no text, such as a scan, gives nothing.
-    """
-    if format in ("pdf", "docx"):
-        text = (pdf_text if format == "pdf" else word_text)(_content(path), str(path))
-        parts = unwrapped([text.encode()], language) if format == "pdf" else [plain_letters(text.encode())]
-        yield from ((None, part) for part in parts if part.strip())
-    else:
-        stream = TextStream(path, encoding)
-        stream.longest_line = sys.maxsize  # a page may be all on one line
-        yield from read_markup(stream.blocks(BLOCK_BYTES), stream.name, format, encoding)
+def read_office(content: bytes, name: str, format: str, language: str) -> Iterator[bytes]:
+    """The text of a PDF or Word file, in parts if it is long. A file with no text, such as a scan, gives nothing."""
+    text = (pdf_text if format == "pdf" else word_text)(content, name).encode()
+    return filter(bytes.strip, unwrapped([text], language) if format == "pdf" else [plain_letters(text)])
 
 
-def read_markup(
-    blocks: Iterator[bytes], name: str, format: str, encoding: str | None = None
-) -> Iterator[tuple[str | None, bytes]]:
-    """The same for HTML, Markdown or WikiExtractor's output that is already being read, as from a pipe."""
+def read_markup(blocks: Iterator[bytes], name: str, format: str) -> Iterator[tuple[str | None, bytes]]:
+    """The title and text of each document in HTML, Markdown or WikiExtractor's output. Only articles have titles."""
     if format == "wikiextractor":
-        for title, text in wiki_articles(_checked(blocks, name)):
-            yield title or None, plain_letters(text.encode())
-        return
-    content = b"".join(blocks)
-    if format == "html" and not encoding:
-        text = html_text(content)
-        if "\ufffd" in text:  # the page did not declare its encoding
-            check_utf8(content, name)
+        for title, text in wiki_articles(checked_utf8(blocks, name)):
+            yield title, plain_letters(text.encode())
+    elif format == "markdown":
+        yield None, plain_letters(markdown_text(b"".join(checked_utf8(blocks, name)).decode()).encode())
     else:
+        yield None, plain_letters(_page_text(b"".join(blocks), name).encode())
+
+
+def _page_text(content: bytes, name: str) -> str:
+    """UTF-8 comes first, since a page that was saved again keeps the `charset` that it once had."""
+    try:
+        return html_text(content.decode())
+    except UnicodeDecodeError:
+        text = html_text(content)
+    if "\ufffd" in text:  # the page did not declare its encoding
         check_utf8(content, name)
-        text = (html_text if format == "html" else markdown_text)(content.decode())
-    if text:
-        yield None, plain_letters(text.encode())
-
-
-def _checked(blocks: Iterator[bytes], name: str) -> Iterator[bytes]:
-    lines = 0
-    for block in blocks:
-        check_utf8(block, name, lines)
-        lines += block.count(b"\n")
-        yield block
-
-
-def _content(path: Path) -> bytes:
-    with reading(str(path)):
-        return path.read_bytes()
+    return text

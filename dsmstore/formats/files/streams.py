@@ -31,7 +31,7 @@ BINARY_FILES = {
     ),
     (b"PAR1\x15",): ("is Parquet", "Give it as a file whose name ends in .parquet"),
     (b"ARROW1\0",): ("is an Arrow file", "Give it as a file whose name ends in .arrow"),
-    (b"%PDF-1", b"%PDF-2"): ("is a PDF", "Save its text as a plain file"),
+    (b"%PDF-1", b"%PDF-2"): ("is a PDF", "If it is a corpus, end its name in .pdf"),
     (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"BZh91AY&SY"): (
         "is compressed",
         "Unpack it, or end its name in .gz, .zst, .bz2 or .xz",
@@ -118,6 +118,10 @@ class TextStream:
         if rest:
             yield _with_line_feeds(rest).removesuffix(b"\n") + b"\n"
 
+    def content(self) -> bytes:
+        """All of it, unpacked but not decoded."""
+        return b"".join(self._chunks(LONGEST_LINE))
+
     def _end(self, chunk: bytes) -> int:
         """Where a block may end, or 0. A final \\r may be the first half of \\r\\n."""
         return chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
@@ -162,6 +166,14 @@ def check_utf8(block: bytes, name: str, lines_before: int = 0) -> None:
         except UnicodeDecodeError as error:
             line = lines_before + _line(block, error.start)
             raise InputError(name, "the text is not UTF-8", NAME_THE_ENCODING, line) from None
+
+
+def checked_utf8(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
+    lines = 0
+    for block in blocks:
+        check_utf8(block, name, lines)
+        lines += block.count(b"\n")
+        yield block
 
 
 def check_text(block: bytes, name: str, longest_line: int = LONGEST_LINE) -> None:

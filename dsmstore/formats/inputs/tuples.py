@@ -55,6 +55,7 @@ class TupleReader:
             return named or names_roles(row, NAMES, "word", "context")
 
         self.table = open_table(source, Shape(is_header, (4, 3)), resources, format, encoding)
+        self._may_be_numbered = False
         self._roles = self._chosen(columns) if columns else self._guessed()
         unused = set(range(self.table.width)) - set(self._roles.values())
         self._must_be_empty = set() if columns or self.table.header else unused
@@ -71,7 +72,14 @@ class TupleReader:
         return {"columns": columns, "skipped_lines": self.table.skip, "fields": self.table.width}
 
     def batches(self, skipped: Callable[[BadRow], None] | None = None) -> Iterator[TupleBatch]:
-        yield from self.table.map(self._convert, skipped)
+        surplus = 0  # of the rows whose word is a number, over the others
+        for batch in self.table.map(self._convert, skipped):
+            if self._may_be_numbered:
+                are_numbers = to_numpy(pc.match_substring_regex(batch.word.dictionary, r"^[-+.,\d]+$"))
+                surplus += 2 * int(are_numbers[to_numpy(batch.word.indices)].sum()) - len(batch.word)
+            yield batch
+        if surplus > 0:
+            raise self._numbered(sorted(self._roles.values()))
         if self._is_guess and (layout := f"{self.table.layout()} {self._roles}") not in self._told:
             self._told.add(layout)
             self.table.tell(self._roles)
@@ -100,12 +108,19 @@ class TupleReader:
         if table.counts_first and not holds_numbers(table.sample, rest[-1]):
             return self._in_order([*rest, first])
         has_numbers = bool(table.sample) and all(is_number(row[first]) for row in table.sample)
-        if has_numbers and (counts_rows(table.sample, first) or not holds_numbers(table.sample, rest[-1])):
-            others = ",".join(str(column + 1) for column in rest)
-            readings = f"{others},{first + 1} if it is a count, {others} if it is an id, or {first + 1},{others}"
-            cure = f"Give --columns {readings} if it is the word"
-            raise InputError(table.name, "a number comes first in each row, where the word should be", cure)
+        if has_numbers and not holds_numbers(table.sample, rest[-1]):
+            if len(filled) == 4:
+                raise self._numbered(filled)
+            self._may_be_numbered = True  # a sorted file starts with the words that are numbers, so the rest decides
+        if has_numbers and counts_rows(table.sample, first):
+            raise self._numbered(filled)
         return self._in_order(filled)
+
+    def _numbered(self, filled: list[int]) -> InputError:
+        first, others = filled[0] + 1, ",".join(str(column + 1) for column in filled[1:])
+        readings = f"{others},{first} if it is a count, {others} if it is an id, or {first},{others} if it is the word"
+        cause = "a number comes first in each row, where the word should be"
+        return InputError(self.table.name, cause, f"Give --columns {readings}")
 
     def _chosen(self, columns: Sequence[str]) -> dict[str, int]:
         keys = [column_key(name) for name in self.table.header or ()]

@@ -17,7 +17,8 @@ FOLD = "\v"
 LONGEST_QUOTE = 64 << 20  # bytes
 # A line with a quote, and the further lines that its quoted cells run over. A quote opens only at a cell's start.
 QUOTED_ROW = re.compile(
-    rb'(?m)^(?=[^\n"]*+")(?:(?<![^,;|\t\n]) *"[^"]*+(?:""[^"]*+)*+"(?= *[,;|\t\r\n])|[^,;|\t\r\n]++|[,;|\t])*+'
+    rb'(?<![^\r\n])(?=[^\r\n"]*+")'
+    rb'(?:(?<![^,;|\t\r\n]) *"[^"]*+(?:""[^"]*+)*+"(?= *[,;|\t\r\n])|[^,;|\t\r\n]++|[,;|\t])*+'
 )
 
 
@@ -53,7 +54,8 @@ def fold_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
     """CSV with each row on one line: a line break in quotes becomes FOLD, and a blank line after the row stands in."""
 
     def fold(row: re.Match[bytes]) -> bytes:
-        return re.sub(rb"\r?\n", FOLD.encode(), row[0]) + b"\n" * row[0].count(b"\n")
+        folded, breaks = re.subn(rb"\r\n?|\n", FOLD.encode(), row[0])
+        return folded + b"\n" * breaks
 
     held = b""
     for block in blocks:

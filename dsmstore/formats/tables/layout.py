@@ -48,14 +48,14 @@ def is_number(text: str) -> bool:
 def find_layout(lines: list[str], delimiters: str, is_header: IsHeader, widths: Sequence[int]) -> Layout:
     """The layout that explains the most lines. `widths` are the usual numbers of fields, likeliest first."""
     filled = [line for line in lines if line.strip()]
-    # Words hold commas and spaces but never tabs, so tabs on most lines settle it.
-    if "\t" in delimiters and 2 * sum("\t" in line.strip() for line in filled) >= len(filled):
-        delimiters = "\t"
     if counts_first := all(map(UNIQ_COUNT.match, filled)) and any(line[0] == " " for line in filled):
         widths = [width + 1 for width in widths]
         layouts = [_layout([split_count(line, one) for line in lines], one, is_header, widths) for one in delimiters]
     else:
         layouts = [_layout(lines, delimiter, is_header, widths) for delimiter in delimiters]
+    # Words hold commas and spaces but never tabs, so tabs on most lines settle it. Prose under a header may hold any.
+    if "\t" in delimiters and 2 * sum("\t" in line.strip() for line in filled) >= len(filled):
+        layouts = [one for one in layouts if one.delimiter == "\t" or _has_csv_header(one, lines)]
 
     def merit(layout: Layout) -> tuple[int, ...]:
         wide = layout.width >= min(widths)
@@ -64,6 +64,10 @@ def find_layout(lines: list[str], delimiters: str, is_header: IsHeader, widths: 
         return bool(layout.header), wide and most, marked, wide * len(layout.sample), layout.width
 
     return replace(max(layouts, key=merit), counts_first=counts_first)
+
+
+def _has_csv_header(layout: Layout, lines: list[str]) -> bool:
+    return layout.delimiter != " " and bool(layout.header) and "\t" not in "".join(lines[: layout.skip])
 
 
 def split_count(text: str, delimiter: str) -> str:
