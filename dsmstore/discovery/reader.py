@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.engines.duck import Session, read_parquet
+from dsmstore.engines.quoting import literal
 from dsmstore.formats.files.s3 import Location, S3Path, location
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.storage.manifest import File, Manifest, locate
@@ -123,6 +124,10 @@ def _view(folder: Location, manifest: Manifest, name: str) -> str:
     single = manifest.derived | manifest.terms | ({"decisions": manifest.decisions} if manifest.decisions else {})
     files = manifest.sentence_files() if name == "sentences" else [single[name]] if name in single else []
     blanks = ", ".join("NULL::{1} AS {0}".format(*column.split()) for column in TABLES[name].split(", "))
-    # Files of an earlier format may lack a column.
-    parts = [f"(SELECT {blanks} LIMIT 0)", *(f"FROM {read_parquet([locate(folder, file)])}" for file in files)]
+    # Files of format 1 lack some columns. There, a sentence's source is all that is known of its document.
+    old = {source.files.get("sentences"): source.name for source in manifest.sources if source.path is None}
+    parts = [f"(SELECT {blanks} LIMIT 0)"]
+    for file in files:
+        columns = f"*, {literal(old[file])} AS document" if file in old else "*"
+        parts.append(f"SELECT {columns} FROM {read_parquet([locate(folder, file)])}")
     return f"CREATE VIEW dsm.{name} AS {' UNION ALL BY NAME '.join(parts)}"

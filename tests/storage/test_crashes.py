@@ -150,7 +150,11 @@ def strike(trial, fault, count, codes, record):
 
 
 def test_a_kill(trial, thorough, record_property):
-    assert list(strike(trial, "kill", 200 if thorough else 3, [-signal.SIGKILL], record_property))
+    assert list(
+        strike(
+            trial, "kill", max(200, trial.unbroken.steps + 20) if thorough else 3, [-signal.SIGKILL], record_property
+        )
+    )
 
 
 def test_ctrl_c(trial, thorough, record_property):
