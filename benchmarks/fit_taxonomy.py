@@ -19,11 +19,12 @@ import taxonomy_data as golds
 import dsmstore
 from dsmstore.corpus.language import load_language
 from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.hybrid.sparse import at, matrix
 from dsmstore.taxonomy.definitions import defining_sentences
 from dsmstore.taxonomy.network import Examples, Network
 from dsmstore.taxonomy.ranking import WEIGHTS, Problem, drafted, rank_parents
 from dsmstore.taxonomy.signals import NO_PARENT, Comparison
-from dsmstore.taxonomy.sparse import at, matrix, ranks
+from dsmstore.taxonomy.sparse import ranks
 from dsmstore.taxonomy.usage import Words
 
 MEMBERS, UNITS, EPOCHS, RATE, DECAY = 3, 32, 5, 0.01, 0.4
@@ -97,7 +98,7 @@ class Task:
 
     def is_right(self, children, parents):
         return np.where(
-            parents == NO_PARENT, self.gold.sum(axis=1)[children] == 0, at(self.gold, children, parents) > 0
+            parents == NO_PARENT, self.gold.sum(axis=1)[children] == 0, at(self.gold, children, parents.clip(0)) > 0
         )
 
     def examples(self, network, edges):

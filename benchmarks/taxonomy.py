@@ -20,6 +20,8 @@ from timing import race
 
 import dsmstore
 
+SIZES = (5_000, 50_000)
+
 
 def metric(table, name):
     return dict(table.rows())[name]
@@ -76,29 +78,31 @@ def place(data, store):
         row(name, metric(dsmstore.evaluate_placement(edges_of(new), guesses), "accuracy"), *ours["value"])
 
 
-def speed(data, store):
-    """The thesaurus is WordNet's nouns, without their definitions. The new terms are leaves."""
-    header("1,000 terms", "time, memory")
-    concepts = [
-        concept
-        for branch in golds.WordNet(golds.WORDNET).branches(1, 10**6, random.Random(0))
-        for concept in branch.concepts
-    ]
+def write_large(folder):
+    """1,000 leaves of WordNet's nouns, and thesauri of the most general of the rest, without definitions."""
+    chance = random.Random(0)
+    concepts = next(golds.WordNet(golds.WORDNET).branches(1, 10**6, chance)).concepts
     parents = {parent for concept in concepts for parent in concept.broader}
-    new = set(random.Random(0).sample([one.label for one in concepts if one.label not in parents], 1000))
-    old = [replace(concept, definition=None) for concept in concepts if concept.label not in new]
-    with tempfile.TemporaryDirectory() as folder:
-        (terms := Path(folder, "terms.txt")).write_text("\n".join(sorted(new)))
-        commands = {"discover": command("discover", store.path, "--terms", terms)}
-        for size in (5_000, 50_000):
-            kept = {concept.label for concept in old[:size]}
-            table_of(
-                golds.without(golds.Hierarchy("", old), lambda one, kept=kept: one.label not in kept).concepts
-            ).write_csv(path := Path(folder, f"{size}.csv"))
-            arguments = "--terms", terms, "--extend", path, "--additions"
-            commands[f"placed among {size:,}"] = command("taxonomy", store.path, *arguments)
-        for name, cost in race(commands, 1).items():
-            row(name, cost)
+    new = set(chance.sample([concept.label for concept in concepts if concept.label not in parents], 1000))
+    (folder / "terms.txt").write_text("\n".join(sorted(new)))
+    old = sorted((one for one in concepts if one.label not in new), key=lambda one: one.label not in parents)
+    for size in SIZES:
+        kept = {concept.label for concept in old[:size]}
+        rows = [(one.label, up) for one in old[:size] for up in [up for up in one.broader if up in kept] or [None]]
+        pl.DataFrame(rows, ["term", "broader"], orient="row").write_csv(folder / f"{size}.csv")
+
+
+def speed(data, store):
+    header("1,000 terms", "time, memory")
+    with tempfile.TemporaryDirectory() as name:
+        write_large(folder := Path(name))
+        terms = "--terms", folder / "terms.txt"
+        commands = {"discover": command("discover", store.path, *terms)}
+        for size in SIZES:
+            extending = "--extend", folder / f"{size}.csv", "--additions"
+            commands[f"placed among {size:,}"] = command("taxonomy", store.path, *terms, *extending)
+        for job, cost in race(commands, 1).items():
+            row(job, cost)
 
 
 def main():

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from dsmstore.corpus.language import Language
 from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.discovery.reader import Reader
 from dsmstore.errors import UsageError
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
@@ -21,7 +22,7 @@ from dsmstore.taxonomy.graph import Graph
 from dsmstore.taxonomy.ranking import Problem, Ranking, rank_parents, supported
 from dsmstore.taxonomy.reasons import reasons
 from dsmstore.taxonomy.signals import NO_PARENT, Comparison
-from dsmstore.taxonomy.sparse import Matrix, matrix, ranks
+from dsmstore.taxonomy.sparse import ranks
 from dsmstore.taxonomy.stored_terms import capitalised_plurals, expansions_of
 from dsmstore.taxonomy.usage import Words
 
@@ -61,7 +62,9 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     others += [label for decision in reader.decisions for label in decision[:2]]
     expansions = capitalised_plurals(hybrid, labels + others) | expansions_of(reader, labels)
     concepts = Concepts(terms, request.existing.concepts, reader.decisions, expansions, request.language)
-    _note_present(concepts, request)
+    named = {request.root, *(parent for concept in request.terms for parent in concept.broader)}
+    present = {term: label for term, label in concepts.present.items() if term not in named}
+    _note_present(present, request.are_listed)
     draft = _Draft(concepts, request, reader.decisions)
     hierarchy = Hierarchy(
         [replace(concept, broader=()) for concept in concepts.new],
@@ -70,6 +73,7 @@ def build(reader: Reader, request: Request) -> Hierarchy:
         None if draft.root is None else concepts.all[draft.root].label,
         existing=request.existing,
         new_synonyms=dict(concepts.new_synonyms),
+        present=present if request.are_listed else {},
     )
     if not len(draft.problem.new):
         return hierarchy
@@ -122,6 +126,7 @@ class _Draft:
         self._fix(accepted, "accepted", is_binding=True)
         self._fix(concepts.pairs((one.label, up) for one in concepts.new for up in one.broader), "given", True)
         self._fix(self._pairs(examples, "accept"), "given", is_binding=False)
+        self._note_overruled({*accepted} - {*old}, {*old})
         nearest = [pair for pair in self.fixed if not self.graph.is_implied(*pair)]
         known, rejected = _as_matrix(old + nearest, size), _as_matrix(sorted(self.rejected - {*old}), size)
         sizes = known.sum(axis=0) * (known.sum(axis=1) == 0) * (np.arange(size) < first)
@@ -150,6 +155,13 @@ class _Draft:
             link for link, place in zip(ranked, places, strict=True) if place < self.request.ranked
         ]
 
+    def _note_overruled(self, accepted: set[Pair], old: set[Pair]) -> None:
+        pairs = sorted({pair for pair in accepted if pair[0] < self.concepts.first_new} | (self.rejected & old))
+        if shown := [" → ".join(self.concepts.all[place].label for place in pair) for pair in pairs]:
+            log.warning(
+                f"The thesaurus differs from {counted(len(shown), 'decision')}, and stays as it is: {listed(shown)}."
+            )
+
     def _pairs(self, decisions: Sequence[Decision], kind: str) -> list[Pair]:
         return self.concepts.pairs(decision for decision in decisions if decision.decision == kind)
 
@@ -175,17 +187,11 @@ def _in_order(links: Iterable[Link]) -> list[Link]:
     return sorted(links, key=lambda link: (link[0], -link[2], link[1]))
 
 
-def _note_present(concepts: Concepts, request: Request) -> None:
-    named = {request.root, *(parent for concept in request.terms for parent in concept.broader)}
-    present = [
-        repr(term) if term == label else f"{term!r} (as {label!r})"
-        for term, label in concepts.present.items()
-        if term not in named
-    ]
-    if present:
-        note = log.warning if request.are_listed else log.info
-        most = len(present) if request.are_listed else 5
-        note(f"Already in the thesaurus, so not added: {counted(len(present), 'term')}: {listed(present, most=most)}.")
+def _note_present(present: dict[str, str], are_listed: bool) -> None:
+    """A user's own terms are all named."""
+    if shown := [repr(term) if term == label else f"{term!r} (as {label!r})" for term, label in present.items()]:
+        note, names = (log.warning, ", ".join(shown)) if are_listed else (log.info, listed(shown))
+        note(f"Already in the thesaurus, so not added: {counted(len(shown), 'term')}: {names}.")
 
 
 def _note_result(hierarchy: Hierarchy, min_score: float) -> None:

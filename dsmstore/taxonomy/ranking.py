@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dsmstore.discovery.hybrid.sparse import Matrix, at, matrix, row_ids
 from dsmstore.formats.arrays import Array
 from dsmstore.taxonomy.network import Examples, Network, softmax
 from dsmstore.taxonomy.signals import NO_PARENT, Candidates, Comparison
-from dsmstore.taxonomy.sparse import Matrix, at, matrix, ranks, rows_of
+from dsmstore.taxonomy.sparse import ranks, strongest
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 MOST_EXAMPLES = 1000  # of the known edges' children, to learn from
@@ -88,8 +89,8 @@ def _support_of_narrower(children: Array, parents: Array, support: Array, size: 
     is_likely = (support >= LIKELY) & (support > at(cells, parents, children))
     narrow, middle, own = children[is_likely], parents[is_likely], support[is_likely]
     steps = matrix(narrow, middle, cells.shape)[middle]
-    links = rows_of(steps)
-    return at(matrix(narrow[links], steps.indices, cells.shape, own[links]), children, parents)
+    links = row_ids(steps)
+    return at(strongest(narrow[links], steps.indices, cells.shape, own[links]), children, parents)
 
 
 def drafted(problem: Problem, comparison: Comparison, network: Network) -> Matrix:

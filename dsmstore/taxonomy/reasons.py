@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from dsmstore.discovery.hybrid.sparse import Matrix, at
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.taxonomy.arranging import Link
 from dsmstore.taxonomy.signals import Comparison
-from dsmstore.taxonomy.sparse import Matrix, at
 from dsmstore.taxonomy.usage import Support, Words
 
 SIBLINGS = 2

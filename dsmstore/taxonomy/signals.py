@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from dsmstore.corpus.language import Language
+from dsmstore.discovery.hybrid.sparse import Matrix, at, matrix, normalize_rows, row_ids, row_maxima, top_k, with_values
 from dsmstore.formats.arrays import Array, to_numpy
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.taxonomy.similarity import Similarity, character_ngrams, row_products, tf_idf
-from dsmstore.taxonomy.sparse import Matrix, at, matrix, normalize_rows, ranks, row_maxima, rows_of, top, with_values
+from dsmstore.taxonomy.sparse import ranks
 from dsmstore.taxonomy.wording import Wording
 
 PER_SOURCE = 6  # the candidates that each kind of evidence puts forward
@@ -56,7 +57,7 @@ class Comparison:
         self.label_stems = wording.stems(wording.label_keys)
         # Each cue is a matrix of children by parents.
         self.cues = {
-            "head": top(wording.heads, 1).sign(),
+            "head": top_k(wording.heads, 1).sign(),
             "inner": inner,
             "affix": affixes,
             "mention": mentions,
@@ -82,7 +83,7 @@ class Comparison:
         No signal of a child rests on its own edges, so the known ones can be learned from.
         """
         is_child = np.isin(np.arange(self.size), children)
-        cues = {name: with_values(cue, cue.data * is_child[rows_of(cue)]) for name, cue in self.cues.items()}
+        cues = {name: with_values(cue, cue.data * is_child[row_ids(cue)]) for name, cue in self.cues.items()}
         votes = {name: self._votes(view, is_child, edges) for name, view in self.views.items()}
         votes["same_head"] = self._head_votes(is_child, edges)
         above = {name: cue @ edges for name, cue in cues.items()}
@@ -90,7 +91,7 @@ class Comparison:
         all_votes = sum(votes.values()) / len(votes)
         votes["branch"] = all_votes @ edges
         sources += [votes["branch"], self.wording.heads, above["head"], above["genus"], cues["head"] @ edges.T]
-        pairs = sum(top(source, PER_SOURCE) for source in sources) + top(cues["hybrid"], 2 * PER_SOURCE)
+        pairs = sum(top_k(source, PER_SOURCE) for source in sources) + top_k(cues["hybrid"], 2 * PER_SOURCE)
         rows, parents = self._with_hubs(pairs, children, edges, tops)
         signals = self._cue_signals(rows, parents, cues, above, edges) | self._parent_signals(rows, parents, edges)
         signals |= {f"{name}_votes": np.sqrt(at(cells, rows, parents).clip(0)) for name, cells in votes.items()}
@@ -115,7 +116,7 @@ class Comparison:
 
     def _votes(self, view: Similarity, is_child: Array, edges: Matrix) -> Matrix:
         """The parents of each child's neighbours. The nearest count most."""
-        rows = rows_of(view.neighbours)
+        rows = row_ids(view.neighbours)
         gaps = (view.neighbours.data - row_maxima(view.neighbours)[rows]) / view.spread[rows]
         return normalize_rows(with_values(view.neighbours, np.exp(gaps) * is_child[rows])) @ edges
 
@@ -123,8 +124,8 @@ class Comparison:
         """The parents of the other concepts that have each child's head word."""
         words = self.wording.head_words
         own = with_values(words, is_child.astype(np.float32))
-        votes = own @ top(words.T.tocsr() @ edges, 4 * PER_SOURCE)
-        others = (votes.data - at(edges, rows_of(votes), votes.indices)).clip(0)
+        votes = own @ top_k(words.T.tocsr() @ edges, 4 * PER_SOURCE)
+        others = (votes.data - at(edges, row_ids(votes), votes.indices)).clip(0)
         return normalize_rows(with_values(votes, others), 1)
 
     def _with_hubs(self, pairs: Matrix, children: Array, edges: Matrix, tops: Array) -> tuple[Array, Array]:

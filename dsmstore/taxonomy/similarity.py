@@ -5,8 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array, issparse
 
+from dsmstore.discovery.hybrid import sparse
+from dsmstore.discovery.hybrid.sparse import Matrix, matrix, row_ids, with_values
 from dsmstore.formats.arrays import Array
-from dsmstore.taxonomy.sparse import Matrix, at, matrix, ranks, rows_of, with_values
+from dsmstore.taxonomy.sparse import ranks
 
 NEIGHBOURS = 20
 BLOCK_CELLS = 1 << 22  # of the similarities that are held at once
@@ -61,13 +63,10 @@ def row_products(left: Matrix, rows: Array, right: Matrix, others: Array) -> Arr
     """`left[rows[i]] · right[others[i]]`. If they are sparse, the rows of `left` should be the short ones."""
     products = np.zeros(len(rows), np.float32)
     for some in (slice(start, start + BLOCK_PAIRS) for start in range(0, len(rows), BLOCK_PAIRS)):
-        ours = left[rows[some]]
         if issparse(left):
-            pairs = rows_of(ours)
-            theirs = at(right, others[some][pairs], ours.indices)
-            products[some] = np.bincount(pairs, ours.data * theirs, ours.shape[0])
+            products[some] = sparse.row_products(left, rows[some], right, others[some])
         else:
-            products[some] = np.einsum("ij,ij->i", ours, right[others[some]])
+            products[some] = np.einsum("ij,ij->i", left[rows[some]], right[others[some]])
     return products
 
 
@@ -80,16 +79,12 @@ def character_ngrams(keys: pa.Array) -> Matrix:
     ngrams = np.lib.stride_tricks.sliding_window_view(letters, NGRAM)[: len(rows)].copy().view(np.uint32).ravel()
     is_whole = rows == np.append(rows, [-1] * NGRAM)[NGRAM - 1 : len(rows) + NGRAM - 1]
     distinct, columns = np.unique(ngrams[is_whole], return_inverse=True)
-    return matrix(rows[is_whole], columns, (len(texts), len(distinct)))
+    return matrix(rows[is_whole], columns, (len(texts), len(distinct))).sign()
 
 
 def tf_idf(counts: Matrix) -> Matrix:
     """With rows of unit length."""
     counts = csr_array(counts)
     rarity = np.log((counts.shape[0] + 20) / np.bincount(counts.indices)[counts.indices])
-    values, rows = counts.data * rarity, rows_of(counts)
+    values, rows = counts.data * rarity, row_ids(counts)
     return with_values(counts, values / np.sqrt(np.bincount(rows, values**2))[rows])
-
-
-def unit_rows(vectors: Array) -> Array:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9), np.float32)

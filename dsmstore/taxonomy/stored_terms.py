@@ -19,13 +19,12 @@ def best_terms(table: pa.Table, language: Language, k: int | None) -> list[Conce
     """Names are left out, since they are instances and not kinds. A plural or a hyphen makes no synonym."""
     rows = [row for row in table.to_pylist() if not row["is_name"] and (k or row["is_chosen"])][: k or MOST_TERMS]
     spellings = [[row["word"], row["term"], *filter(None, (row["variants"] or "").split("|"))] for row in rows]
-    numbers = number_terms((label for own in spellings for label in own), language)
+    numbers = number_terms((label.lower() for own in spellings for label in own), language)
     concepts = []
     for word, *others in spellings:
         label = next((other for other in others if other.lower() == word), word)  # `DNA` keeps its capitals
-        distinct = {
-            numbers[other]: other for other in reversed(others) if numbers[other] not in (numbers[word], numbers[label])
-        }
+        distinct = {numbers[other.lower()]: other for other in reversed(others)}
+        distinct.pop(numbers[word.lower()], None)
         concepts.append(Concept(label, tuple(sorted(distinct.values()))))
     return concepts
 

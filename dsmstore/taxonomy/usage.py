@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.discovery.hybrid.support import summarise
 from dsmstore.discovery.reader import Reader
 from dsmstore.embeddings.encoder import Encoder
@@ -14,7 +15,6 @@ from dsmstore.formats.arrays import Array, to_texts
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.hierarchy import Edge
 from dsmstore.taxonomy.signals import Usage
-from dsmstore.taxonomy.sparse import Matrix, matrix
 from dsmstore.words.ranking import Candidates, Ranking
 from dsmstore.words.vocabulary import NOUN
 

@@ -11,9 +11,10 @@ from ahocorasick_rs import AhoCorasick
 from dsmstore.corpus.language import FUNCTION_WORDS, Language
 from dsmstore.corpus.plurals import places_in, possible_singulars
 from dsmstore.discovery.hybrid.pieces import pieces_of
+from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
 from dsmstore.formats.thesauri.concepts import Concept
-from dsmstore.taxonomy.sparse import Matrix, matrix
+from dsmstore.taxonomy.sparse import strongest
 
 SHORTEST_ENDING = 4  # letters of a label that ends a longer word, as `chemistry` ends `biochemistry`
 STEM_LETTERS = 5
@@ -98,7 +99,7 @@ class Wording:
         words, rows = lists.flatten(), to_numpy(pc.list_parent_indices(lists))
         kept = ~self.language.listed(words, *FUNCTION_WORDS) & (to_numpy(pc.binary_length(words)) > 0)
         stems = pc.utf8_slice_codeunits(words, 0, STEM_LETTERS).dictionary_encode()
-        return matrix(rows[kept], to_numpy(stems.indices)[kept], (len(keys), len(stems.dictionary)))
+        return strongest(rows[kept], to_numpy(stems.indices)[kept], (len(keys), len(stems.dictionary)))
 
     def _predicate(self, definition: str, label: str) -> str:
         """`a soup made of…` from `turtle soup is a soup made of…`."""
@@ -137,7 +138,7 @@ class Wording:
 
     def _links(self, children: Array, parents: Array, values: Array) -> Matrix:
         kept = (parents >= 0) & (parents != children)
-        return matrix(children[kept], parents[kept], (self.size, self.size), values[kept])
+        return strongest(children[kept], parents[kept], (self.size, self.size), values[kept])
 
     def _listed_links(self, links: list[tuple[int, int, float]]) -> Matrix:
         return self._links(*np.array(links).reshape(-1, 3).T)

@@ -78,6 +78,14 @@ def test_decisions_bind_everywhere_whatever_comes_later(store, write):
     assert store.sql("SELECT hybrid('wolf', 'fruit'), (SELECT count(*) FROM decisions)").rows() == [(1, 3)]
 
 
+def test_decisions_leave_an_extended_thesaurus_as_it_is(store, caplog):
+    store.review([("tiger", "cat", "reject"), ("lion", "cat", "reject")])
+    sheet = store.taxonomy(["lion", "tigers"], extend=[("tiger", "cat"), ("cat", "animal")], format="sheet")
+    assert sheet["hyponym", "status"].rows() == [("lion", "proposed"), ("tigers", "present")]
+    assert sheet["hypernym"][0] != "cat"
+    assert "differs from 1 decision, and stays as it is: tiger → cat" in caplog.text
+
+
 def test_evaluation_ignores_decisions(store, write):
     gold = write([("pear", "fruit", True), ("lion", "cat", True), ("wolf", "fruit", False), ("cat", "pear", False)])
     before = store.evaluate_pairs(gold, "hybrid", samples=0)

@@ -49,6 +49,8 @@ def sheet(hierarchy: Hierarchy) -> pa.Table:
             "id": concept.id,
         }
         rows += [row | edge._asdict() | {"proposed": edge.hypernym} for edge in hierarchy.above[concept.label]] or [row]
+    for term, label in hierarchy.present.items():
+        rows.append({"hyponym": term, "status": "present", "evidence": f"already in the thesaurus, as {label}"})
     return _table(SHEET, rows)
 
 

@@ -34,6 +34,7 @@ class Hierarchy:
     suggestions: list[Edge] = field(default_factory=list)  # to broad terms that the list lacks
     existing: Thesaurus = field(default_factory=Thesaurus)
     new_synonyms: dict[str, list[str]] = field(default_factory=dict)  # of existing concepts
+    present: dict[str, str] = field(default_factory=dict)  # listed terms that are labels of existing concepts
 
     @cached_property
     def by_label(self) -> dict[str, Concept]:
@@ -57,7 +58,7 @@ class Hierarchy:
             [edge for edge in own if edge.hyponym in labels] for own in (self.edges, self.suggestions)
         )
         concepts = [concept for concept in self.concepts if concept.label in labels]
-        return replace(self, concepts=concepts, edges=edges, suggestions=suggestions)
+        return replace(self, concepts=concepts, edges=edges, suggestions=suggestions, present={})
 
     def whole(self) -> "Hierarchy":
         """With the existing concepts and edges among its own."""

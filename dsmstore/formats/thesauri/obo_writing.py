@@ -37,7 +37,9 @@ def _frame(hierarchy: Hierarchy, concept: Concept, ids: dict[str, str]) -> str:
     lines = ["[Term]\n", f"id: {ids[concept.label]}\n", f"name: {_unquoted(name)}\n"]
     if concept.definition:
         lines.append(f"def: {_quoted(concept.definition)} []\n")
-    if notes := " ".join(note for edge in edges for note in (edge.evidence, edge.sentence) if note):
+    if notes := " ".join(
+        note for edge in edges for note in (edge.evidence, edge.sentence and f"“{edge.sentence}”") if note
+    ):
         lines.append(f"comment: {_unquoted(notes)}\n")
     lines += [_synonym(text) for text in concept.synonyms if text != name]
     lines += [f"is_a: {ids[edge.hypernym]} ! {edge.hypernym}\n" for edge in edges]

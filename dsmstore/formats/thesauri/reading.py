@@ -9,13 +9,14 @@ from pathlib import Path
 import pyarrow as pa
 
 from dsmstore.arguments import Edges, Terms
-from dsmstore.errors import UsageError
+from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.files.streams import TextStream, check_utf8, extension
 from dsmstore.formats.thesauri.concepts import Thesaurus
 from dsmstore.resources import Resources
 
 EXTENSIONS = (".ttl", ".turtle", ".n3", ".nt", ".jsonld", ".rdf", ".rdfs", ".owl", ".skos", ".xml", ".obo")
 XML_START = re.compile(rb"\s*<(\?xml|!|[\w.-]+(:[\w.-]+)?\s)")
+NESTED_ENTITY = re.compile(rb"""<!ENTITY\s[^"'<]*(?:"(?:[^"&]*&){2}|'(?:[^'&]*&){2})""")
 BLOCK_BYTES = 1 << 24
 
 
@@ -63,5 +64,11 @@ def read_thesaurus_file(path: Path, encoding: str | None = None, language: str |
     # Ontology editors save Turtle and RDF/XML alike as .owl.
     syntax = suffix if suffix in (".nt", ".jsonld") else ".rdf" if XML_START.match(text) else ".ttl"
     if syntax == ".rdf":
+        if nested := NESTED_ENTITY.search(text):
+            cause, line = (
+                "an entity is made of several others, which can grow without bound",
+                text.count(b"\n", 0, nested.start()) + 1,
+            )
+            raise InputError(stream.name, cause, "Write its text out", line)
         text = re.sub(rb"""\A(\s*<\?xml[^>]*encoding\s*=\s*["'])[^"']*""", rb"\1utf-8", text)  # as it now is
     return read_rdf(stream.name, text, syntax, path.absolute().as_uri(), language)
