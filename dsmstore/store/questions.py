@@ -146,6 +146,8 @@ class Questions(Handle):
         to: str,
         *,
         replace: bool = False,
+        hypernyms: int | None = None,
+        hyponyms: int | None = None,
         text: bool = False,
         schema: str | None = None,
         query: str | None = None,
@@ -155,6 +157,7 @@ class Questions(Handle):
     ) -> None:
         """Write the store for another engine. `to` is parquet, duckdb, postgres, spark or dbt.
 
+        `hypernyms` and `hyponyms` say how many of hybrid's answers to write for each word.
         With `text`, the store's text goes too. With `query`, only its rows go to PostgreSQL, as `table`.
         """
         from dsmstore.warehouses.exports import export
@@ -166,6 +169,8 @@ class Questions(Handle):
             destination,
             to,
             replace=replace,
+            hypernyms=hypernyms,
+            hyponyms=hyponyms,
             text=text,
             schema=schema,
             space=space or self._space,

@@ -1,23 +1,26 @@
 """What an export holds."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 
 import pyarrow as pa
 
+from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import Script, scripts
 from dsmstore.errors import UsageError
 from dsmstore.surface.catalog import define_views
 from dsmstore.surface.terms import best_terms, stored_terms
 from dsmstore.text.views import text_query
+from dsmstore.warehouses.answers import best_answers, hybrid_words
 
 
 class Contents:
     """Views in a database of their own: those of sql/views/, and those of sql/exports/ that were asked for."""
 
-    def __init__(self, reader: Reader, text: bool) -> None:
-        self.reader, self.session = reader, reader.session.sibling()
+    def __init__(self, reader: Reader, text: bool, depths: dict[str, int]) -> None:
+        """`depths` says how many of hybrid's answers each word gets, for "hypernym" and for "hyponym"."""
+        self.reader, self.session, self.depths = reader, reader.session.sibling(), depths
         self.views: dict[str, Script] = dict(scripts("views"))
         self.lookup = {"guesses": reader.guesses()}  # the steps that make lookup this store's own
         self.has_variants = "variants" in reader.manifest.terms
@@ -25,10 +28,16 @@ class Contents:
         define_views(reader, self.session)
         if text:
             self._add_text()
+        if depths:
+            self._add_answers()
 
     def has(self, table: str) -> bool:
         """Whether an option has added this private view."""
         return table in self._added
+
+    def work_out(self) -> None:
+        """Do now what would be done when a view is first read."""
+        self.session.create(f"dsm.{name}" for name in self._added)
 
     def close(self) -> None:
         self.session.close()
@@ -42,6 +51,14 @@ class Contents:
         if "terms" in manifest.terms:
             self._hold("terms", lambda: [best_terms(stored_terms(folder, manifest, self.session.fork))])
             self._show("terms")
+
+    def _add_answers(self) -> None:
+        if not Hybrid.is_in(self.reader):
+            raise UsageError("The store has no words to find hypernyms for.")
+        self._hold("hybrid_words", partial(hybrid_words, self.reader))
+        for role, k in self.depths.items():
+            self._hold(f"{role}s", partial(best_answers, self.reader, k, role == "hyponym"))
+            self._show(f"{role}s")
 
     def _show(self, name: str) -> None:
         self.views[name] = view = scripts("exports")[name]

@@ -4,9 +4,10 @@ from contextlib import closing
 from os import PathLike, fspath
 from pathlib import Path
 
+from dsmstore.discovery.discover import MOST_ANSWERS
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Session
-from dsmstore.errors import UsageError, unknown_choice
+from dsmstore.errors import UsageError, check_range, unknown_choice
 from dsmstore.formats.files.s3 import scheme
 from dsmstore.reporting import counted, log
 from dsmstore.storage.damage import verify
@@ -17,6 +18,7 @@ from dsmstore.warehouses.dbt import to_dbt
 from dsmstore.warehouses.files import to_duckdb, to_parquet
 from dsmstore.warehouses.postgres import to_postgres
 from dsmstore.warehouses.publishing import publish
+from dsmstore.warehouses.searches import summary
 from dsmstore.warehouses.spark_sql import to_spark
 
 USUAL_SCHEMA = "dsmstore"
@@ -37,6 +39,8 @@ def export(
     query: str | None = None,
     table: str | None = None,
     text: bool = False,
+    hypernyms: int | None = None,
+    hyponyms: int | None = None,
 ) -> None:
     """Write one commit of a store, with one space and one embedding, or else one query's rows: all or not at all."""
     to, destination = to.lower(), fspath(destination)
@@ -46,8 +50,11 @@ def export(
         raise UsageError(f"--to {to} writes to a local path, and takes neither a URL nor --schema.")
     if (query is None) != (table is None) or (query is not None and to != "postgres"):
         raise UsageError("--query and --table go together, with --to postgres. For a file, use: dsmstore sql -o FILE")
-    if query is not None and text:
-        raise UsageError("--query exports only that query's rows. Leave out --text.")
+    depths = {role: k for role, k in (("hypernym", hypernyms), ("hyponym", hyponyms)) if k is not None}
+    for role, k in depths.items():
+        check_range(f"--{role}s", k, 1, MOST_ANSWERS)
+    if query is not None and (text or depths):
+        raise UsageError("--query exports only that query's rows. Leave out --text, --hypernyms and --hyponyms.")
     schema = USUAL_SCHEMA if schema is None else schema
     with closing(session):
         reader = Reader(folder, manifest, session, space, embedding)
@@ -57,10 +64,13 @@ def export(
             log.info(publish(rows, destination, schema, table, replace))
             return
         verify(folder, manifest)
-        with closing(Contents(reader, text)) as contents:
+        with closing(Contents(reader, text, depths)) as contents:
             if to == "postgres":
                 destination = f"the schema {schema} of {to_postgres(contents, destination, schema, replace)}"
             else:
                 ON_DISK[to](contents, Path(destination), replace)
     held = counted(manifest.tuples, "tuple") + ", the text" * text
     log.info(f"Exported {held} and the space {space} to {destination}.")
+    if to in ("duckdb", "postgres"):
+        for role in ("hypernym", "hyponym"):
+            log.info(summary(role, depths.get(role)))

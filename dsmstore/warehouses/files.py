@@ -25,7 +25,7 @@ OBJECTS = """
         UNION ALL SELECT 'sequence', database_name, schema_name, sequence_name FROM duckdb_sequences()
     ) WHERE database_name = 'earlier'
 """
-PRIVATE_TABLES = (*TABLES, "tuples", "words", "links", "contexts", "weights", "vectors")
+PRIVATE_TABLES = (*TABLES, "tuples", "words", "links", "contexts", "weights", "vectors", "hybrid_words")
 
 
 def to_parquet(contents: Contents, path: Path, replace: bool) -> None:

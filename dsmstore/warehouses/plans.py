@@ -102,7 +102,12 @@ def scoring(scorers: list[Scorer]) -> Steps:
 def searching(scorer: Scorer, hyponyms: bool, any_pos: bool = False) -> tuple[str, Steps]:
     """The query from `asked`, of position and term, to each term's top `$k`."""
     steps = search_steps(scorer, hyponyms) if isinstance(scorer, Measure) else isa_search_steps(scorer, hyponyms)
-    return answers(hyponyms), steps | {
+    return answers(hyponyms), steps | ranked(any_pos)
+
+
+def ranked(any_pos: bool) -> Steps:
+    """The steps that stand around `scored` in any search."""
+    return {
         "sought": f"SELECT word_id, {'NULL::VARCHAR AS ' * any_pos}pos FROM vocabulary SEMI JOIN terms USING (word_id)",
         "candidates": "SELECT word_id, pos, word AS spelling FROM vocabulary",
         "found": "FROM ranking WHERE rank <= $k",

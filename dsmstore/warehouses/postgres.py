@@ -47,10 +47,14 @@ TABLES = {
     "sentences": Table("FROM dsm.sentences", ("hyponym",)),
     "vectors": Table("SELECT * REPLACE (vector::FLOAT[] AS vector) FROM dsm.vectors", ("word",)),
     "variants": Table("FROM dsm.variants", ("variant",)),
+    "depths": Table("FROM depths"),  # a table, so that a reader's snapshot has the depths of the answers that it has
 }
 OPTIONAL_TABLES = {
     "text": Table("FROM dsm.text", ("document",)),
     "terms": Table("FROM dsm.terms"),
+    "hybrid_words": Table("FROM dsm.hybrid_words", ("key",)),
+    "hypernyms": Table("FROM dsm.hypernyms", ("word_id", "term")),
+    "hyponyms": Table("FROM dsm.hyponyms", ("word_id", "term")),
 }
 # Lookup compares a variant in this form, so that is what its index holds.
 INDEXED_AS = {"variant": "replace(lower(variant), '-', ' ')"}
@@ -58,6 +62,10 @@ INDEXED_AS = {"variant": "replace(lower(variant), '-', ' ')"}
 
 def to_postgres(contents: Contents, url: str, schema_name: str, replace: bool) -> str:
     """An earlier export is emptied and filled again, so grants on it and views of it stay. Gives the server's name."""
+    if contents.depths:  # the answers take a while, which is spent after the checks and outside any transaction
+        with open_schema(url, schema_name) as schema:
+            _Export(contents, schema, replace)
+        contents.work_out()
     with open_schema(url, schema_name) as schema:
         _Export(contents, schema, replace).run()
         schema.server.commit()
@@ -77,6 +85,8 @@ class _Export:
         for name in TABLES | OPTIONAL_TABLES:  # so nothing stays of an option that was given only last time
             if schema.taken.get(f"dsm_{name}", "").endswith(MARK):
                 schema.empty(f"dsm_{name}")
+        depths = ", ".join(f"{contents.depths.get(role, 0)} AS {role}_depth" for role in ("hypernym", "hyponym"))
+        contents.session.run(f"CREATE VIEW depths AS SELECT {depths}")
         weights = f"(SELECT *, (link_id::bigint << 32) + context_id AS feature_id FROM {self._names['dsm.weights']})"
         writer = Writer("postgres", self._names | {"dsm.weights": weights, "$k": "k"}, contents.lookup)
         rows = reader.manifest.tuples + reader.space.files["weights"].rows

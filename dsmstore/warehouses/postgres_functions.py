@@ -8,7 +8,8 @@ from dsmstore.engines.scripts import scripts
 from dsmstore.spaces.measures import LENCI_BENOTTO
 from dsmstore.surface.catalog import ONE_PAIR
 from dsmstore.warehouses.plans import Scorer, Writer, every_scorer, name_of, scoring, searching
-from dsmstore.warehouses.queries import roles, with_scores
+from dsmstore.warehouses.queries import ONE_TERM, roles, stored_search, with_scores
+from dsmstore.warehouses.searches import FALLBACK, HYBRID, USUAL_K, not_held, summary, too_deep
 
 PAIR = ("u text", "v text")
 NUMBER = "double precision"
@@ -58,18 +59,36 @@ def functions(writer: Writer, schema: str) -> list[Function]:
 
 
 def _search(writer: Writer, scorers: list[Scorer], hyponyms: bool) -> Function:
-    """Only the branch of the chosen measure is ever planned."""
-    branches, other = "", roles(hyponyms)[1]
-    for scorer in scorers:
-        select, steps = searching(scorer, hyponyms)
-        query = writer.write(select, steps | {"asked": "SELECT 1 AS position, u AS term"})
-        branches += f"WHEN {literal(name_of(scorer))} THEN RETURN QUERY\n{query};\n"
-    unknown = "ELSE RAISE EXCEPTION 'There is no measure named %', measure;"
+    """Only the branch of the chosen measure is ever planned, so hybrid's tables need not exist."""
+    role = roles(hyponyms)[1]
+    searches = {name_of(scorer): searching(scorer, hyponyms) for scorer in scorers} | {HYBRID: stored_search(hyponyms)}
+    branches = "".join(
+        f"WHEN {literal(name)} THEN RETURN QUERY\n{writer.write(select, steps | {'asked': ONE_TERM})};\n"
+        for name, (select, steps) in searches.items()
+    )
+    body = f"""#variable_conflict use_column
+DECLARE depth integer := (SELECT {role}_depth FROM {writer.names["dsm.depths"]});
+BEGIN
+IF measure IS NULL AND depth > 0 THEN
+    measure := '{HYBRID}';
+ELSIF measure IS NULL THEN
+    RAISE NOTICE {literal(summary(role, None))};
+    measure := '{FALLBACK}';
+END IF;
+IF lower(measure) = '{HYBRID}' THEN
+    IF coalesce(depth, 0) = 0 THEN RAISE EXCEPTION {literal(not_held(role))}; END IF;
+    IF k > depth THEN RAISE EXCEPTION {literal(too_deep(role, "%"))}, depth; END IF;
+END IF;
+k := coalesce(k, {USUAL_K});
+CASE lower(measure)
+{branches}ELSE RAISE EXCEPTION 'There is no measure named % in this export', measure;
+END CASE;
+END"""
     return Function(
-        f"{other}s",
-        ("u text", "k integer DEFAULT 10", "measure text DEFAULT 'invcl'"),
-        f"TABLE (term text, rank bigint, {other} text, score {NUMBER})",
-        f"The best k {other}s of a term.",
-        f"#variable_conflict use_column\nBEGIN CASE lower(measure)\n{branches}{unknown}\nEND CASE; END",
+        f"{role}s",
+        ("u text", "k integer DEFAULT NULL", "measure text DEFAULT NULL"),
+        f"TABLE (term text, rank bigint, {role} text, score {NUMBER})",
+        f"The best k {role}s of a term: by {HYBRID} if it was exported with --{role}s, and otherwise by {FALLBACK}.",
+        body,
         "plpgsql",
     )

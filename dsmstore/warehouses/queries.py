@@ -3,6 +3,8 @@
 from dsmstore.engines.scripts import formula
 from dsmstore.spaces.measures import Measure, sums_read_by, term_of
 
+ONE_TERM = "SELECT 1 AS position, u::VARCHAR AS term"
+
 
 def pair_steps(measures: list[Measure]) -> dict[str, str]:
     """Steps from `pair_ids` to `scores`, with one aggregation over one feature join for all the measures."""
@@ -58,6 +60,18 @@ def isa_steps(names: list[str]) -> dict[str, str]:
         "vocabulary": "SELECT word_id, word, pos, key FROM dsm.isa_words",
         "scores": f"SELECT hyponym_id, hypernym_id, {columns} FROM isa_pair",
     }
+
+
+def stored_search(hyponyms: bool) -> tuple[str, dict[str, str]]:
+    """The query from `asked` to the top `$k` of the answers that an export holds. A term with none keeps a row."""
+    other = roles(hyponyms)[1]
+    select = f"""
+        SELECT terms.term, rank, {other}, score
+        FROM terms
+        LEFT JOIN (FROM dsm.{other}s WHERE rank <= $k) AS held USING (word_id)
+        ORDER BY position, rank
+    """
+    return select, {"vocabulary": "SELECT word_id, word, pos, key FROM dsm.hybrid_words"}
 
 
 def distinct_pairs(table: str) -> str:

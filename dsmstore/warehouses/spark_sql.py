@@ -12,11 +12,13 @@ from dsmstore.spaces.measures import Measure
 from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.files import plain_tables, write_tables
 from dsmstore.warehouses.plans import Scorer, Steps, Writer, measures_of_features, name_of, scoring, searching
-from dsmstore.warehouses.queries import distinct_pairs, sorted_terms, with_scores
+from dsmstore.warehouses.queries import distinct_pairs, sorted_terms, stored_search, with_scores
+from dsmstore.warehouses.searches import HYBRID
 
 SPACE_TABLES = ("words", "weights")
 ISA_TABLES = ("isa", "isa_words", "hyponym_factors", "hypernym_factors")
-VIEWS = {f"dsm.{name}": f"dsm_{name}" for name in (*SPACE_TABLES, *ISA_TABLES, "variants")}
+HYBRID_TABLES = ("hybrid_words", "hypernyms")
+VIEWS = {f"dsm.{name}": f"dsm_{name}" for name in (*SPACE_TABLES, *ISA_TABLES, "variants", *HYBRID_TABLES)}
 OPTIMIZER = "org.apache.spark.sql.catalyst.optimizer"
 SETTINGS = {
     "spark.sql.requireAllClusterKeysForCoPartition": "false",  # a search joins within the cells of its grid
@@ -52,6 +54,7 @@ def score_query(scorers: list[Scorer]) -> tuple[str, Steps]:
 def to_spark(contents: Contents, path: Path, replace: bool) -> None:
     """The plain tables, the tables of ids that the queries read, and the queries."""
     private = [*SPACE_TABLES, *ISA_TABLES * IsA.is_in(contents.reader), *["variants"] * contents.has_variants]
+    private += HYBRID_TABLES * contents.has("hypernyms")
     ids = {f"dsm_{name}": f"FROM dsm.{name}" for name in private}
     ids["dsm_weights"] = "SELECT word_id, feature_id, weight, rank FROM dsm.weights"
     with filling(path, replace) as draft:
@@ -73,11 +76,13 @@ def _queries(contents: Contents) -> dict[str, str]:
     for name, scorers in kinds.items():
         summary = "-- Scores for each distinct (hyponym, hypernym) of the table or view my_pairs. Run tables.sql first."
         queries[name] = f"{summary}\n{writer.write(*score_query(scorers))}"
-    for scorer in [scorer for scorers in kinds.values() for scorer in scorers]:
-        select, steps = searching(scorer, hyponyms=False)
+    searches = {name_of(scorer): searching(scorer, hyponyms=False) for scorers in kinds.values() for scorer in scorers}
+    if contents.has("hypernyms"):
+        searches[HYBRID] = stored_search(hyponyms=False)
+    for name, (select, steps) in searches.items():
         query = writer.write(select, steps | {"asked": sorted_terms("my_terms")})
         summary = "-- The top_k hypernyms of each term of the table or view my_terms. Run tables.sql first."
-        queries[f"discover/{name_of(scorer)}"] = f"{summary}\n{query}"
+        queries[f"discover/{name}"] = f"{summary}\n{query}"
     return queries
 
 

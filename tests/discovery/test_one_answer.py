@@ -6,6 +6,7 @@ import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import duckdb
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -22,6 +23,17 @@ WORDS = [*KINDS, *(word for members in KINDS.values() for word in members), "org
 TERMS = st.sampled_from(WORDS) | st.sampled_from(["Lions", "PEAR", "gout-n", "sea lion", "colitis", "qq", "it's"])
 
 
+OUTSIDE = ("sea lion", "colitis")  # hybrid answers these by their spelling, which an export cannot
+
+
+@pytest.fixture(scope="module")
+def exported(worlds, tmp_path_factory):
+    path = tmp_path_factory.mktemp("export") / "world.duckdb"
+    worlds("patterns", "features", "vectors").export(path, "duckdb", hypernyms=20, hyponyms=20)
+    with duckdb.connect(path, read_only=True) as connection:
+        yield connection
+
+
 def printed(cli, like, *arguments):
     return pl.read_ndjson(io.BytesIO(cli(*arguments, "--format", "jsonl").stdout.encode()), schema=like.schema)
 
@@ -30,7 +42,7 @@ def printed(cli, like, *arguments):
 @pytest.mark.parametrize("method", METHODS)
 @settings(max_examples=3)
 @given(term=TERMS, k=st.integers(1, 20))
-def test_every_interface_finds_the_same(world, cli, method, hyponyms, term, k):
+def test_every_interface_finds_the_same(world, exported, cli, method, hyponyms, term, k):
     store = dsmstore.open(world.path)
     first = store.discover(term, method, k, hyponyms=hyponyms)
     for other in (WORDS * 3)[: 48 if method != "hybrid" else 8]:
@@ -39,19 +51,28 @@ def test_every_interface_finds_the_same(world, cli, method, hyponyms, term, k):
     assert_frame_equal(store.discover([term, *WORDS], method, k, hyponyms=hyponyms).filter(term=term), first)
     macro = f"FROM {'hyponyms' if hyponyms else 'hypernyms'}($term, k := {k}, measure := '{method}')"
     assert store.sql(macro, {"term": term}).equals(first)
+    if method != "hybrid" or term not in OUTSIDE:
+        rows = exported.execute(macro, {"term": term}).fetchall()
+        assert_frame_equal(pl.DataFrame(rows, first.schema, orient="row"), first, abs_tol=1e-6)
     options = ["-m", method, "-k", k, *["--hyponyms"] * hyponyms]
     assert_frame_equal(printed(cli, first, "discover", store.path, term, *options), first)
 
 
 @settings(max_examples=6)
 @given(pairs=st.lists(st.tuples(TERMS, TERMS), min_size=1, max_size=20))
-def test_every_interface_scores_the_same(world, cli, write, pairs):
+def test_every_interface_scores_the_same(world, exported, cli, write, pairs):
     together = dsmstore.open(world.path).score(pairs, METHODS)
     assert_frame_equal(pl.concat(world.score(pair, METHODS) for pair in pairs), together)
     macros = ", ".join(f"{name}(hyponym, hypernym) AS {name}" for name in METHODS)
     table = together.select("hyponym", "hypernym").with_row_index()
     by_macros = world.sql(f"SELECT hyponym, hypernym, {macros} FROM given ORDER BY index", given=table)
     assert_frame_equal(by_macros, together.drop("missing"))
+    exported.register("given", table)
+    plain = macros.replace(", hybrid(hyponym, hypernym) AS hybrid", "")
+    by_export = pl.from_arrow(
+        exported.sql(f"SELECT hyponym, hypernym, {plain} FROM given ORDER BY index").to_arrow_table()
+    )
+    assert_frame_equal(by_export, by_macros.drop("hybrid"), abs_tol=1e-6)
     options = ["--pairs", write([("hyponym", "hypernym"), *pairs]), "-m", ",".join(METHODS)]
     assert_frame_equal(printed(cli, together, "score", world.path, *options), together)
 

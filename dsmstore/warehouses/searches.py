@@ -1,0 +1,21 @@
+"""What the exported `hypernyms()` and `hyponyms()` rank by, and what they say about it. `role` is either noun."""
+
+from dsmstore.discovery.methods import DEFAULT
+
+HYBRID = DEFAULT  # where the export holds its answers
+FALLBACK = "invcl"
+USUAL_K = 10
+
+
+def summary(role: str, depth: int | None) -> str:
+    if depth:
+        return f"{role}s() ranks by {HYBRID}, and holds each word's best {depth}."
+    return f"{role}s() ranks by {FALLBACK}. For {HYBRID}, which discover uses, export with --{role}s K."
+
+
+def not_held(role: str) -> str:
+    return f"This export has no {role}s by {HYBRID}. Export again with --{role}s K."
+
+
+def too_deep(role: str, depth: str) -> str:
+    return f"This export has only the best {depth} {role}s of each word. Lower k, or export with a larger --{role}s."
