@@ -1,6 +1,7 @@
 """A Spark session, and Spark's failures as short messages."""
 
 import logging
+import os
 import re
 import socket
 import sys
@@ -15,6 +16,8 @@ from dsmstore.errors import ServiceError, missing_extra
 
 LOOPBACK = "127.0.0.1"
 SECONDS_TO_CONNECT = 10
+PORTS = {"spark://": 7077, "sc://": 15002}
+NEEDS = "For this method, each executor needs dsmstore and must reach the store at the same path"
 
 
 def start(master: str | None, threads: int, memory: int, settings: Mapping[str, str]) -> Any:
@@ -25,16 +28,36 @@ def start(master: str | None, threads: int, memory: int, settings: Mapping[str, 
     except ImportError:
         raise missing_extra("--engine spark", "spark") from None
     logging.getLogger("SQLQueryContextLogger").disabled = True  # it prints each error again, as JSON
-    shared = SparkSession.getActiveSession()
-    if shared is None or master not in (None, shared.sparkContext.master):
-        if shared is not None:
-            raise ServiceError(f"This process already runs Spark on {shared.sparkContext.master}. Stop that first.")
-        shared = _launch(SparkSession.builder, master or f"local[{threads}]", memory)
+    shared = SparkSession.getActiveSession() or _active_connect_session()
+    if shared is None:
+        shared = _launch(SparkSession.builder, master, threads, memory)
+    elif master is not None and not _runs_on(shared, master):
+        raise ServiceError("This process already runs Spark on another master. Stop that first, or give no master.")
     with running():
         session = shared.newSession()
         for name, value in settings.items():
             session.conf.set(name, value)
     return session
+
+
+def is_connect(session: Any) -> bool:
+    """A client of Spark Connect has no SparkContext, and looks a frame's views up only when the frame is used."""
+    return type(session).__module__.startswith("pyspark.sql.connect")
+
+
+def cores(session: Any) -> int:
+    """A Connect server does not tell, so its own choice for a shuffle stands in."""
+    if is_connect(session):
+        return int(session.conf.get("spark.default.parallelism", session.conf.get("spark.sql.shuffle.partitions")))
+    return int(session.sparkContext.defaultParallelism)
+
+
+def checkpoint(frame: Any) -> Any:
+    session = frame.sparkSession
+    folder = session.conf.get("spark.checkpoint.dir", None)
+    if folder or (not is_connect(session) and session.sparkContext.getCheckpointDir()):
+        return frame.checkpoint()
+    return frame.localCheckpoint()
 
 
 def hadoop_path(place: object, to_read: bool = True) -> str:
@@ -52,25 +75,59 @@ def running(cure: str = "Nothing was written") -> Iterator[None]:
         yield
     except (Py4JError, PySparkException) as error:
         text = str(error)
+        if ours := re.findall(r"(?m)^(?:dsmstore\.errors\.\w+|ModuleNotFoundError): (.+)", text):  # in a task
+            raise ServiceError(f"Spark: {ours[-1].rstrip('.')}. {NEEDS}.") from None
         causes = re.findall(r"(?m)^(?:Caused by)?: (?:[\w.$]+: )*(.+)", text)  # the last is the root
         cause = re.split(r"\n| SQLSTATE", causes[-1] if causes else text.strip())[0]
         raise ServiceError(f"Spark: {cause[:500].rstrip('.;: ')}. {cure}.") from None
 
 
-def _launch(builder: Any, master: str, memory: int) -> Any:
+def _active_connect_session() -> Any:
+    module = sys.modules.get("pyspark.sql.connect.session")
+    return module and module.SparkSession.getActiveSession()
+
+
+def _runs_on(session: Any, master: str) -> bool:
+    return master.startswith("sc://") if is_connect(session) else session.sparkContext.master == master
+
+
+def _was_submitted() -> bool:
+    """Whether spark-submit, or the environment, has already said where Spark runs."""
+    arguments = os.environ.get("PYSPARK_SUBMIT_ARGS", "")
+    return "PYSPARK_GATEWAY_PORT" in os.environ or bool(re.search(r"--master|spark\.master", arguments))
+
+
+def _launch(builder: Any, master: str | None, threads: int, memory: int) -> Any:
+    if master is None and not _was_submitted():
+        master = os.environ.get("SPARK_REMOTE") or f"local[{threads}]"
     settings = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": str(sys.stderr.isatty())}
-    if master.startswith("local"):
-        settings |= {
-            "spark.driver.host": LOOPBACK,
-            "spark.driver.bindAddress": LOOPBACK,
-            "spark.ui.enabled": "false",
-            "spark.driver.memory": f"{max(512, memory >> 21)}m",  # half, as the JVM needs more than its heap
-        }
-    elif master.startswith("spark://") and "," not in master:
-        try:  # Spark itself would try for a minute, and then blame something else
-            address = urlsplit(master)
-            socket.create_connection((address.hostname, address.port or 7077), SECONDS_TO_CONNECT).close()
-        except (OSError, ValueError) as error:
-            raise ServiceError(f"Cannot reach {master}: {error}. Check that the master runs.") from None
     with running("Check --master, and that Java 17 or later is installed"):
+        if master is None:
+            return builder.getOrCreate()
+        if master.startswith(tuple(PORTS)) and "," not in master:
+            _reach(master)
+        if master.startswith("sc://"):
+            try:
+                return builder.remote(master).getOrCreate()
+            except ImportError:
+                raise ServiceError("Spark Connect needs more libraries: pip install 'pyspark[connect]'") from None
+        if master.startswith("local"):
+            os.environ.setdefault("PYSPARK_PYTHON", sys.executable)  # the one that has dsmstore
+            settings |= {
+                "spark.driver.host": LOOPBACK,
+                "spark.driver.bindAddress": LOOPBACK,
+                "spark.ui.enabled": "false",
+                "spark.driver.memory": f"{max(512, memory >> 21)}m",  # half, as the JVM needs more than its heap
+            }
         return builder.appName("dsmstore").master(master).config(map=settings).getOrCreate()
+
+
+def _reach(master: str) -> None:
+    """Spark itself would try for minutes, and then blame something else."""
+    place = master.split("/;")[0]  # a token may follow
+    try:
+        address = urlsplit(place)
+        port = address.port or PORTS[f"{address.scheme}://"]
+        socket.create_connection((address.hostname, port), SECONDS_TO_CONNECT).close()
+    except (OSError, ValueError) as error:
+        raise ServiceError(f"Cannot reach {place}: {error}. Check that the master runs.") from None

@@ -1,12 +1,14 @@
 """Weighting, scoring and searching on Spark. The driver sends SQL, and sees only counts and a few unknown words."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from dsmstore.arguments import Methods, Pathish
+from dsmstore.arguments import Methods, Pairs, Pathish, Terms
 from dsmstore.corpus.language import load_language
 from dsmstore.discovery.discover import MOST_ANSWERS
 from dsmstore.discovery.guesses import guesses
@@ -17,7 +19,7 @@ from dsmstore.discovery.score import free_names
 from dsmstore.engines.dialects import SPARK_NFC, spark_literal
 from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import scripts
-from dsmstore.engines.spark import running, start
+from dsmstore.engines.spark import checkpoint, cores, is_connect, running, start
 from dsmstore.errors import InputError, UsageError, check_range, unknown_choice
 from dsmstore.reporting import counted, listed, log
 from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, is_file, load_measure
@@ -38,6 +40,9 @@ from dsmstore.warehouses.plans import (
 from dsmstore.warehouses.queries import roles
 from dsmstore.warehouses.spark_sql import ISA_TABLES, SETTINGS, SPACE_TABLES, VIEWS, Size, grid, score_query
 
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
 OWN_SETTINGS = {
     "spark.sql.ansi.enabled": "false",  # a user's formula that divides by zero gives NULL, as in DuckDB
     "spark.sql.sources.partitionColumnTypeInference.enabled": "false",  # link=007 is not 7
@@ -53,14 +58,14 @@ class Cluster:
 
     def __init__(
         self,
-        source: Any,
+        source: Pathish | DataFrame,
         master: str | None = None,
         space: str = DEFAULT_SPACE,
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> None:
         self._session, self._master, self._space = Session(threads, memory_limit), master, space
-        self._source = source if inputs.is_frame(source) else inputs.place_of(source)
+        self._source: Any = inputs.place_of(source) if isinstance(source, str | os.PathLike) else source
         self._name = "the frame" if inputs.is_frame(source) else str(self._source)
         is_store = (
             not (inputs.is_frame(source) or isinstance(self._source, str)) and (self._source / MANIFEST).is_file()
@@ -74,7 +79,8 @@ class Cluster:
             raise InputError(self._name, "there is no such store or Parquet table", "Check the path")
 
     @cached_property
-    def spark(self) -> Any:
+    def spark(self) -> SparkSession:
+        """A session with its own views and settings."""
         resources = self._session.resources
         return start(self._master, resources.threads, resources.memory, SETTINGS | OWN_SETTINGS)
 
@@ -85,7 +91,7 @@ class Cluster:
         links: str | Sequence[str] = (),
         min_weight: float | None = None,
         top_features: int | None = None,
-    ) -> Any:
+    ) -> DataFrame:
         """word, link, context and weight of a space. The weighting defaults to a store's own, or else to none."""
         check_limits(min_weight, top_features)
         usual = self._manifest.space(self._space).recipe if self._manifest else Recipe()
@@ -98,15 +104,17 @@ class Cluster:
                 commonest = self._query("SELECT link FROM cleaned GROUP BY link ORDER BY count(*) DESC, link", steps)
                 check_links([link for (link,) in commonest.collect()], globs)
             select = "SELECT word, link, context, weight::DOUBLE AS weight FROM features"
-            return spark.sql(Writer("spark", names).write(select, steps))
+            return self._settled(spark.sql(Writer("spark", names).write(select, steps)))
 
-    def score(self, pairs: Any, measures: Methods | None = None, *, encoding: str | None = None) -> Any:
+    def score(
+        self, pairs: Pairs | DataFrame, measures: Methods | None = None, *, encoding: str | None = None
+    ) -> DataFrame:
         """As `Store.score`. Pairs may also be a Spark frame, and Parquet does not pass through the driver."""
         scorers, spark = self._scorers(measures, LENCI_BENOTTO), self.spark
         from pyspark.sql.functions import coalesce
 
         with running():
-            given = self._own(inputs.pair_frame(spark, self._session.fork(), pairs, encoding))
+            given = self._own(inputs.pair_frame(spark, self._session.fork(), pairs, encoding), "given_pairs")
             others = free_names(given.columns[3:], list(map(name_of, scorers)))
             result = given = given.toDF(*given.columns[:3], *others)
             given.createOrReplaceTempView("my_pairs")
@@ -123,19 +131,19 @@ class Cluster:
                 result = result.join(scored, ["hyponym", "hypernym"], "left")
             names = ["hyponym", "hypernym", *map(name_of, scorers)]
             columns = [*map(inputs.column, names), coalesce(*missing).alias("missing"), *map(inputs.column, others)]
-            return result.orderBy(inputs.ORDER).select(columns)
+            return self._settled(result.orderBy(inputs.ORDER).select(columns))
 
     def discover(
         self,
-        terms: Any = None,
+        terms: Terms | DataFrame | None = None,
         method: Pathish | None = None,
         k: int = 10,
         *,
-        candidates: Any = None,
+        candidates: Terms | DataFrame | None = None,
         hyponyms: bool = False,
         any_pos: bool = False,
         encoding: str | None = None,
-    ) -> Any:
+    ) -> DataFrame:
         """As `Store.discover`, by invcl unless told otherwise. Terms and candidates may also be Spark frames."""
         scorer, *more = self._scorers(method, ["invcl"])
         check_range("-k", k, 1, MOST_ANSWERS)
@@ -160,8 +168,8 @@ class Cluster:
             elif isinstance(scorer, Measure) and scorer.sums:
                 size = "SELECT count(*), coalesce(sum(features), 0) FROM {} JOIN dsm.words USING (word_id)"
                 sizes = [Size(*self._query(size.format(side), steps).first()) for side in ("sought", "candidates")]
-                names |= grid(sizes[0], sizes[1], spark.sparkContext.defaultParallelism)
-            return self._query(select, steps, names)
+                names |= grid(sizes[0], sizes[1], cores(spark))
+            return self._settled(self._query(select, steps, names))
 
     @cached_property
     def _lookup(self) -> Steps:
@@ -223,7 +231,7 @@ class Cluster:
             inputs.read_parquet(self.spark, *files).createOrReplaceTempView("given_tuples")
             return {"cleaned": "FROM given_tuples"}
         frame = self._source if inputs.is_frame(self._source) else inputs.read_parquet(self.spark, self._source)
-        self._own(inputs.tuple_frame(frame, self._name)).createOrReplaceTempView("given_tuples")
+        self._own(inputs.tuple_frame(frame, self._name), "given_tuples")
         query = scripts("spark")["faults"].body.replace("$normalized", SPARK_NFC.format("cell.text"))
         faults = dict(self.spark.sql(query).collect())
         if cause := next((cause for cause in faults if cause != "unclean"), None):
@@ -233,7 +241,7 @@ class Cluster:
     def _look_up(self, noun: str, source: Any, steps: Steps, encoding: str | None, result: str) -> str:
         """The query for the step `terms` of these terms."""
         frame = inputs.term_frame(self.spark, self._session.fork(), source, encoding)
-        self._own(frame).createOrReplaceTempView("my_terms")
+        self._own(frame, "my_terms")
         looking = {name: sql for name, sql in steps.items() if name == "vocabulary"} | {"asked": "FROM my_terms"}
         self._keep(f"my_{noun}s_found", "FROM terms", looking)
         self._note_unknown(f"my_{noun}s_found", noun, result)
@@ -250,13 +258,18 @@ class Cluster:
 
     def _keep(self, view: str, select: str, steps: Steps, names: dict[str, str] | None = None) -> None:
         """A view that several steps read. Spark's cache would miss it wherever its plan calls reflect()."""
-        frame = self._query(select, steps, names)
-        kept = frame.checkpoint() if self.spark.sparkContext.getCheckpointDir() else frame.localCheckpoint()
-        kept.createOrReplaceTempView(view)
+        checkpoint(self._query(select, steps, names)).createOrReplaceTempView(view)
 
-    def _own(self, frame: Any) -> Any:
-        """A frame of any session, as one of this session."""
+    def _own(self, frame: Any, view: str) -> Any:
+        """A frame of any session, as a view of this session."""
         frame.createGlobalTempView(name := f"dsm_{os.urandom(8).hex()}")
-        own = self.spark.table(f"global_temp.{name}")
+        self.spark.table(f"global_temp.{name}").createOrReplaceTempView(view)
         self.spark.catalog.dropGlobalTempView(name)
-        return own
+        return self.spark.table(view)
+
+    def _settled(self, frame: DataFrame) -> DataFrame:
+        """A result that stays the same when the next question replaces the views that it reads."""
+        if not is_connect(self.spark):
+            return frame
+        frame.createTempView(name := f"dsm_{os.urandom(8).hex()}")
+        return self.spark.table(name)

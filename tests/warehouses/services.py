@@ -28,6 +28,7 @@ OFFLINE = {
     "DO_NOT_TRACK": "1",
     "SPARK_LOCAL_IP": HOST,
     "SPARK_LOCAL_HOSTNAME": HOST,
+    "PYSPARK_PYTHON": sys.executable,
 }
 
 
@@ -122,6 +123,40 @@ def spark_cluster():
             session.stop()
             SparkContext._gateway.proc.stdin.close()  # which ends the JVM
             SparkContext._gateway.proc.wait(60)
+
+
+@contextmanager
+def connect_server():
+    """Yield the URL of a Spark Connect server."""
+    import pyspark
+
+    port, submit = _free_port(), Path(pyspark.__file__).with_name("bin") / "spark-submit"
+    settings = {
+        "spark.connect.grpc.binding.address": HOST,
+        "spark.connect.grpc.binding.port": port,
+        "spark.driver.bindAddress": HOST,
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": 2,
+        "spark.sql.codegen.wholeStage": "false",
+        "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+        "spark.sql.constraintPropagation.enabled": "false",
+    }
+    command = [submit, "--master", "local[1]", "--driver-java-options", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"]
+    command += [f"--conf={name}={value}" for name, value in settings.items()]
+    command += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"]
+    options = {"env": os.environ | OFFLINE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with (
+        tempfile.TemporaryDirectory(prefix="spark-") as folder,
+        subprocess.Popen(command, cwd=folder, **options) as server,
+    ):
+        try:
+            deadline = time.monotonic() + 180
+            while not _listens(port):
+                assert server.poll() is None and time.monotonic() < deadline, "Spark Connect did not start"
+                time.sleep(0.1)
+            yield f"sc://{HOST}:{port}"
+        finally:
+            server.kill()
 
 
 class Relay:
