@@ -22,9 +22,9 @@ NEEDS = "For this method, each executor needs dsmstore and must reach the store 
 
 def start(master: str | None, threads: int, memory: int, settings: Mapping[str, str]) -> Any:
     """A session with its own views and settings. With no `master`, it shares a running Spark or starts one."""
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # only Arrow is used
     try:
-        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about pandas, which is not used
-            from pyspark.sql import SparkSession
+        from pyspark.sql import SparkSession
     except ImportError:
         raise missing_extra("--engine spark", "spark") from None
     logging.getLogger("SQLQueryContextLogger").disabled = True  # it prints each error again, as JSON
@@ -53,11 +53,17 @@ def cores(session: Any) -> int:
 
 
 def checkpoint(frame: Any) -> Any:
+    """The frame, worked out once: in the folder for checkpoints if there is one, or else on the executors."""
     session = frame.sparkSession
-    folder = session.conf.get("spark.checkpoint.dir", None)
-    if folder or (not is_connect(session) and session.sparkContext.getCheckpointDir()):
-        return frame.checkpoint()
-    return frame.localCheckpoint()
+    if not is_connect(session):
+        return frame.checkpoint() if session.sparkContext.getCheckpointDir() else frame.localCheckpoint()
+    # The client gives a checkpoint to this thread's active session, whichever session made it.
+    active = session._active_session
+    earlier, active.session = getattr(active, "session", None), session
+    try:
+        return frame.checkpoint() if session.conf.get("spark.checkpoint.dir", None) else frame.localCheckpoint()
+    finally:
+        active.session = earlier
 
 
 def hadoop_path(place: object, to_read: bool = True) -> str:

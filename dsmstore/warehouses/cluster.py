@@ -1,19 +1,21 @@
-"""Weighting, scoring and searching on Spark. The driver sends SQL, and sees only counts and a few unknown words."""
+"""Weighting, scoring and searching on Spark. The driver sees only counts, candidates and a few unknown words."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dsmstore.arguments import Methods, Pairs, Pathish, Terms
 from dsmstore.corpus.language import load_language
-from dsmstore.discovery.discover import MOST_ANSWERS
+from dsmstore.discovery.discover import MOST_ANSWERS, Search
 from dsmstore.discovery.guesses import guesses
+from dsmstore.discovery.inputs import as_texts
 from dsmstore.discovery.isa import IsA
-from dsmstore.discovery.methods import names_given
+from dsmstore.discovery.methods import DEFAULT, built_in_methods, names_given
 from dsmstore.discovery.reader import language_of
 from dsmstore.discovery.score import free_names
 from dsmstore.engines.dialects import SPARK_NFC, spark_literal
@@ -38,6 +40,7 @@ from dsmstore.warehouses.plans import (
     weighing,
 )
 from dsmstore.warehouses.queries import roles
+from dsmstore.warehouses.spark_library import Library, needs_library
 from dsmstore.warehouses.spark_sql import ISA_TABLES, SETTINGS, SPACE_TABLES, VIEWS, Size, grid, score_query
 
 if TYPE_CHECKING:
@@ -118,17 +121,14 @@ class Cluster:
             others = free_names(given.columns[3:], list(map(name_of, scorers)))
             result = given = given.toDF(*given.columns[:3], *others)
             given.createOrReplaceTempView("my_pairs")
-            kinds = [[scorer for scorer in scorers if isinstance(scorer, kind)] for kind in (Measure, str)]
-            missing: list[str] = []
-            for some in filter(None, kinds):
-                select, steps = score_query(some)
-                self._open(some[0])
-                self._keep("looked_up", "FROM (SELECT DISTINCT term FROM asked) LEFT JOIN lookup USING (term)", steps)
-                self._note_unknown("looked_up", "word", "so scores are NULL")
-                self._keep("pair_ids", "FROM pair_ids", steps := steps | {"lookup": "FROM looked_up"})
-                missing.append(f"dsm_missing_{len(missing)}")
-                scored = self._query(select, steps | {"pair_ids": ""}).withColumnRenamed("missing", missing[-1])
-                result = result.join(scored, ["hyponym", "hypernym"], "left")
+            kinds: dict[type, list[Scorer]] = {}
+            for scorer in scorers:
+                kind = Measure if isinstance(scorer, Measure) else built_in_methods()[scorer].evidence
+                kinds.setdefault(kind, []).append(scorer)
+            missing = [f"dsm_missing_{place}" for place in range(len(kinds))]
+            for some, column in zip(kinds.values(), missing, strict=True):
+                scored = self._score_by_library(some) if needs_library(some[0]) else self._score_by_sql(some)
+                result = result.join(scored.withColumnRenamed("missing", column), ["hyponym", "hypernym"], "left")
             names = ["hyponym", "hypernym", *map(name_of, scorers)]
             columns = [*map(inputs.column, names), coalesce(*missing).alias("missing"), *map(inputs.column, others)]
             return self._settled(result.orderBy(inputs.ORDER).select(columns))
@@ -144,11 +144,15 @@ class Cluster:
         any_pos: bool = False,
         encoding: str | None = None,
     ) -> DataFrame:
-        """As `Store.discover`, by invcl unless told otherwise. Terms and candidates may also be Spark frames."""
-        scorer, *more = self._scorers(method, ["invcl"])
+        """As `Store.discover`, and inputs may also be Spark frames. Without a store, the default is invcl."""
+        scorer, *more = self._scorers(method, [DEFAULT if self._manifest else "invcl"])
         check_range("-k", k, 1, MOST_ANSWERS)
         if more:
             raise UsageError("discover ranks by one method. Give only one.")
+        candidates = Path(candidates) if isinstance(candidates, str) else candidates
+        if needs_library(scorer):
+            search = Search(built_in_methods()[name_of(scorer)], k, hyponyms=hyponyms, any_pos=any_pos)
+            return self._discover_by_library(terms, candidates, search, encoding)
         select, steps = searching(scorer, hyponyms, any_pos or candidates is not None)
         spark = self.spark
         with running():
@@ -158,8 +162,7 @@ class Cluster:
             else:
                 steps["terms"] = self._look_up("term", terms, steps, encoding, "so there is no answer")
             if candidates is not None:
-                listing = Path(candidates) if isinstance(candidates, str) else candidates
-                steps["listed"] = self._look_up("candidate", listing, steps, encoding, "so never an answer")
+                steps["listed"] = self._look_up("candidate", candidates, steps, encoding, "so never an answer")
                 steps["candidates"] = "FROM listed_candidates"
             names = {"$k": str(min(k, 2**31 - 1))}
             if scorer == "hearst":  # it scores only what is stated
@@ -170,6 +173,43 @@ class Cluster:
                 sizes = [Size(*self._query(size.format(side), steps).first()) for side in ("sought", "candidates")]
                 names |= grid(sizes[0], sizes[1], cores(spark))
             return self._settled(self._query(select, steps, names))
+
+    def _score_by_sql(self, scorers: list[Scorer]) -> Any:
+        select, steps = score_query(scorers)
+        self._open(scorers[0])
+        self._keep("looked_up", "FROM (SELECT DISTINCT term FROM asked) LEFT JOIN lookup USING (term)", steps)
+        self._note_unknown("looked_up", "word", "so scores are NULL")
+        self._keep("pair_ids", "FROM pair_ids", steps := steps | {"lookup": "FROM looked_up"})
+        return self._query(select, steps | {"pair_ids": ""})
+
+    def _score_by_library(self, scorers: list[Scorer]) -> Any:
+        scored = self._library.score(self.spark.table("my_pairs"), list(map(name_of, scorers)))
+        unknown = scored.where("missing IS NOT NULL").selectExpr("missing AS term", "NULL AS word_id")
+        unknown.createOrReplaceTempView("looked_up")
+        self._note_unknown("looked_up", "pair", "so scores are NULL")
+        return scored
+
+    def _discover_by_library(self, terms: Any, candidates: Any, search: Search, encoding: str | None) -> Any:
+        spark, library = self.spark, self._library
+
+        def listed_in(source: Any, view: str) -> Any:
+            return self._own(inputs.term_frame(spark, self._session.fork(), source, encoding), view)
+
+        words = library.words(search.method)  # first, so that a store that lacks the evidence is refused here
+        with running():
+            if candidates is not None:
+                texts = listed_in(candidates, "my_candidates").orderBy("position").toArrow()["term"]
+                search = replace(search, candidates=as_texts(texts).unique())
+            found = library.discover(listed_in(words if terms is None else terms, "my_terms"), search)
+            found.selectExpr("term", "rank AS word_id").createOrReplaceTempView("looked_up")
+            self._note_unknown("looked_up", "term", "so there is no answer")
+            return found.orderBy("position", "rank").drop("position")
+
+    @cached_property
+    def _library(self) -> Library:
+        assert self._manifest, "only a store has these methods"
+        folder = self._source.resolve() if isinstance(self._source, Path) else Path(str(self._source))
+        return Library(folder, self._manifest, self._space)
 
     @cached_property
     def _lookup(self) -> Steps:
@@ -185,6 +225,7 @@ class Cluster:
     def _scorers(self, names: Methods | None, default: Sequence[str]) -> list[Scorer]:
         has_isa = self._manifest is not None and "isa" in self._manifest.derived
         known = {name: one for name, one in every_scorer().items() if has_isa or name not in IsA.methods()}
+        known |= {name: name for name in built_in_methods() if self._manifest and needs_library(name)}
         scorers = []
         for name in names_given(names, default):
             if not is_file(name) and name not in known:

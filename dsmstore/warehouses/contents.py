@@ -49,7 +49,7 @@ class Contents:
         self._add("text", lambda: text_query(folder, manifest))
         self._show("text")
         if "terms" in manifest.terms:
-            self._hold("terms", lambda: [best_terms(stored_terms(folder, manifest, self.session.fork))])
+            self._hold("terms", lambda: [best_terms(stored_terms(folder, manifest, self.session.resources))])
             self._show("terms")
 
     def _add_answers(self) -> None:

@@ -1,6 +1,7 @@
 """Tuples, pairs and terms as Spark frames. Parquet is read by the executors, and anything else by the driver."""
 
 import re
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from dsmstore.formats.files.streams import extension
 from dsmstore.formats.inputs import pairs, terms, tuples
 from dsmstore.formats.tables.reader import EXTENSIONS
 from dsmstore.formats.tables.roles import Names, named_roles
-from dsmstore.formats.tables.versioned import refuse_versioned
+from dsmstore.formats.tables.versioned import KINDS, refuse_versioned
 
 ORDER = "dsm_position"
 ESCAPED = "=[^/]*%25[89A-Fa-f]"  # a byte past ASCII in a partition's value, as a URI shows it
@@ -41,7 +42,9 @@ def read_parquet(spark: Any, *places: Any) -> Any:
     if absent := [place for place in places if isinstance(place, Path) and not place.exists()]:
         raise InputError(str(absent[0]), "there is no such file or folder", "Check the path")
     for place in places:
-        if not isinstance(place, str):
+        if isinstance(place, str):
+            _refuse_versioned_url(spark, place)
+        else:
             refuse_versioned(place)
     frame = spark.read.parquet(*map(hadoop_path, places))
     # Arrow and DuckDB write the partition é as %C3%A9, which Spark reads as two letters of Latin-1.
@@ -98,6 +101,17 @@ def column(name: str) -> Any:
     from pyspark.sql import functions
 
     return functions.col(f"`{name.replace('`', '``')}`")
+
+
+def _refuse_versioned_url(spark: Any, url: str) -> None:
+    """Only Hadoop can list it."""
+    from pyspark.errors import AnalysisException
+
+    for marker, (kind, _) in KINDS.items():
+        with suppress(AnalysisException):  # nothing matches
+            if spark.read.format("binaryFile").load(f"{hadoop_path(url)}/{marker}").inputFiles():
+                cause = f"it is {kind} table, whose files also hold its deleted rows"
+                raise InputError(url, cause, "Read it with Spark, and pass the frame to dsmstore.spark")
 
 
 def _ordered(spark: Any, source: Any) -> tuple[Any, Any] | None:

@@ -10,8 +10,10 @@ from polars.testing import assert_frame_equal
 import dsmstore
 from dsmstore.warehouses import spark_sql
 from dsmstore.warehouses.plans import Writer
+from dsmstore.warehouses.spark_inputs import read_parquet
 from dsmstore.warehouses.spark_sql import Size, grid
 from tests.conftest import ZOO
+from tests.discovery.conftest import world, worlds  # noqa: F401
 from tests.warehouses import services
 from tests.warehouses.samples import table
 
@@ -55,6 +57,26 @@ def test_hyponyms_of_every_word_among_candidates_on_a_grid_of_several_rows(spark
     assert_frame_equal(found, zoo.discover(candidates=listed, **options), check_dtypes=False)
 
 
+def test_hybrid_is_the_default_and_gives_the_stores_answers(spark, world, cli, tmp_path):  # noqa: F811
+    terms = ["pear", "sea lion", "Lions", "qq", "colitis", "pear", "lynx"]
+    pl.DataFrame({"term": terms}).write_parquet(tmp_path / "terms.parquet")
+    options = ["--terms", tmp_path / "terms.parquet", "-k", 3, "--engine", "spark", "-o", tmp_path / "out.parquet"]
+    assert "'qq'" in cli("discover", world.path, *options).stderr
+    assert_frame_equal(pl.read_parquet(tmp_path / "out.parquet/part-*"), world.discover(terms, k=3))
+    cluster, options = dsmstore.spark(world.path), {"k": 2, "hyponyms": True, "candidates": ["Lions", "gout", "fox"]}
+    assert_frame_equal(pl.from_arrow(cluster.discover(**options).toArrow()), world.discover(**options))
+    pairs, methods = [(term, "animal") for term in terms], ["hybrid", "embedding"]
+    assert_frame_equal(pl.from_arrow(cluster.score(pairs, methods).toArrow()), world.score(pairs, methods))
+
+
+def test_a_delta_table_is_refused(spark, cli, tmp_path, write):
+    write("{}", "delta/_delta_log/0.json")
+    pq.write_table(table(ZOO), tmp_path / "delta" / "part-0.parquet")
+    assert "a Delta" in cli("space", tmp_path / "delta", "--engine", "spark", "-o", tmp_path / "out", code=3).stderr
+    with pytest.raises(dsmstore.InputError, match="a Delta"):  # as any URL that only Hadoop can read
+        read_parquet(spark, f"file://{tmp_path}/delta")
+
+
 def test_a_feature_that_every_word_has_is_spread_over_the_tasks(spark):
     session = dsmstore.spark(spark.range(1)).spark
     session.sql("SELECT id AS word_id, 0 AS feature_id, 1 AS weight, 1 AS rank FROM range(400)").createTempView("w")
@@ -90,9 +112,8 @@ def test_a_failure_of_spark_is_one_line(spark, cli, write, tmp_path):
 
 def test_what_is_refused_before_spark_starts(zoo, cli, tmp_path, write):
     spark = ["--engine", "spark"]
-    assert (
-        "no measure for Spark named 'hybrid'" in cli("discover", zoo.path, "x", "-m", "hybrid", *spark, code=2).stderr
-    )
+    pq.write_table(table(ZOO), raw := tmp_path / "raw.parquet")
+    assert "no measure for Spark named 'hybrid'" in cli("discover", raw, "x", "-m", "hybrid", *spark, code=2).stderr
     assert "needs --engine spark" in cli("score", zoo.path, "a", "b", "--master", "local", code=2).stderr
     assert "Give -o FOLDER" in cli("space", zoo.path, *spark, code=2).stderr
     assert "an input" in cli("space", zoo.path, *spark, "-o", zoo.path / "x", code=2).stderr

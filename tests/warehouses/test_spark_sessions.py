@@ -22,7 +22,7 @@ spark = SparkSession.builder.remote(sys.argv[2]).getOrCreate()
 cluster = dsmstore.spark(sys.argv[1])
 first = cluster.score(spark.sql("SELECT 'lion' AS hyponym, 'animal' AS hypernym"), "invcl")
 second = cluster.score([("cat", "animal")], "invcl")
-print(json.dumps([frame.collect() for frame in (first, second, cluster.discover(["lion"], "cosine", 1))]))
+print(json.dumps([frame.collect() for frame in (first, second, cluster.discover(["lion"], k=1))]))
 """
 SUBMITTED = "import sys, dsmstore; print('master:', dsmstore.spark(sys.argv[1], threads=1).spark.sparkContext.master)"
 
@@ -43,7 +43,7 @@ def output(*command):
 def test_a_spark_connect_session_is_shared(zoo):
     with services.connect_server() as url:
         found = json.loads(output(sys.executable, "-c", CLIENT, zoo.path, url))
-    expected = [zoo.score((word, "animal"), "invcl") for word in ("lion", "cat")] + [zoo.discover("lion", "cosine", 1)]
+    expected = [zoo.score((word, "animal"), "invcl") for word in ("lion", "cat")] + [zoo.discover("lion", k=1)]
     assert found == [[pytest.approx(list(frame.row(0)))] for frame in expected]
 
 

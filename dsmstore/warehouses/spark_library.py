@@ -1,0 +1,91 @@
+"""The methods that are no SQL, such as hybrid: each of Spark's tasks opens the store and answers for its share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.discovery.discover import Search, discover
+from dsmstore.discovery.evidence import Method
+from dsmstore.discovery.inputs import as_texts
+from dsmstore.discovery.methods import built_in_methods
+from dsmstore.discovery.reader import Reader
+from dsmstore.discovery.score import score
+from dsmstore.engines.duck import Session
+from dsmstore.engines.spark import checkpoint, cores
+from dsmstore.formats.arrays import to_table
+from dsmstore.storage.manifest import Manifest
+from dsmstore.warehouses.plans import Scorer, every_scorer
+from dsmstore.warehouses.queries import roles
+
+Batches = Iterator[pa.RecordBatch]
+BLOCK_ROWS = 500_000  # of a result, that a task holds at once
+TASK_MEMORY = "2GB"
+
+
+@dataclass(frozen=True)
+class Library:
+    """Every task reads the commit that the driver read."""
+
+    folder: Path
+    manifest: Manifest
+    space: str
+
+    def score(self, pairs: Any, names: list[str]) -> Any:
+        """A Spark frame of each distinct hyponym and hypernym, a column for each method, and missing."""
+        distinct = pairs.select("hyponym", "hypernym").distinct()
+        columns = f"hyponym string, hypernym string, {', '.join(f'{name} double' for name in names)}, missing string"
+        shares = distinct.repartition(cores(pairs.sparkSession), "hyponym")  # a hyponym's votes are counted once
+        return checkpoint(shares.mapInArrow(partial(self._scores, names), columns))
+
+    def discover(self, terms: Any, search: Search) -> Any:
+        """From a Spark frame of position and term, each term's first position and the columns of `discover`."""
+        from pyspark.sql import functions
+
+        first = terms.groupBy("term").agg(functions.min("position").alias("first"))
+        # In Parquet, a position is a file and a row.
+        distinct = first.orderBy("first").select("term", functions.monotonically_increasing_id().alias("position"))
+        columns = f"position bigint, term string, rank bigint, {roles(search.hyponyms)[1]} string, score double"
+        shares = distinct.repartition(cores(terms.sparkSession))
+        return checkpoint(shares.mapInArrow(partial(self._answers, search), columns))
+
+    def words(self, method: Method) -> pa.Table:
+        """Every term of `discover --all`."""
+        with closing(self._open()) as reader:
+            vocabulary = reader.evidence(method.evidence).vocabulary
+            return to_table(term=vocabulary.spell(vocabulary.candidates().ids))
+
+    def _scores(self, names: list[str], batches: Batches) -> Batches:
+        methods = [built_in_methods()[name] for name in names]
+        return self._each(batches, BLOCK_ROWS, lambda reader, pairs: score(reader, pairs, methods, quiet=True))
+
+    def _answers(self, search: Search, batches: Batches) -> Batches:
+        def answer(reader: Reader, block: pa.Table) -> pa.Table:
+            terms = as_texts(block["term"])
+            found = discover(reader, terms, search, quiet=True).table
+            return found.add_column(0, "position", block["position"].take(pc.index_in(found["term"], terms)))
+
+        return self._each(batches, max(1, BLOCK_ROWS // search.k), answer)
+
+    def _each(self, batches: Batches, rows: int, work: Callable[[Reader, pa.Table], pa.Table]) -> Batches:
+        """A task has one core, and its share is small enough to hold."""
+        if not (given := list(batches)):
+            return
+        share = pa.Table.from_batches(given)
+        with closing(self._open(threads=1)) as reader:
+            for start in range(0, len(share), rows):
+                result = work(reader, share.slice(start, rows).combine_chunks())
+                types = [pa.string() if kind == pa.large_string() else kind for kind in result.schema.types]
+                yield from result.cast(pa.schema(zip(result.schema.names, types, strict=True))).to_batches()
+
+    def _open(self, threads: int | None = None) -> Reader:
+        return Reader(self.folder, self.manifest, Session(threads, TASK_MEMORY), self.space, lasting=True)
+
+
+def needs_library(scorer: Scorer) -> bool:
+    return isinstance(scorer, str) and scorer not in every_scorer()
