@@ -1,24 +1,46 @@
-"""The figures of docs/discovery.md and docs/taxonomy.md, as Markdown tables.
+"""The figures of hybrid in docs/quality.md, as Markdown tables, and its reliability plot.
 
-    python benchmarks/discovery.py DATA STORES [--jobs semeval examples few pairs taxonomy speed]
+    python benchmarks/discovery.py DATA STORES [--jobs everyday aids hyponyms semeval examples few ...]
 
-DATA has corpus/, gold/ and tuples/, as docs/discovery.md describes. Stores are built in STORES, and kept.
+DATA has corpus/, documents/, gold/ and tuples/, as that page describes. Stores are built in STORES, and kept.
 """
 
 import argparse
 import random
 import tempfile
 from collections import Counter
+from functools import lru_cache
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import polars as pl
-from discovery_data import PAIRS, TASKS, Data, is_for_tuning
+from discovery_data import ENCODED, PAIRS, SUITE, TASKS, Data, is_for_tuning
+from sklearn.metrics import average_precision_score
 from timing import dsmstore as command
 from timing import race
+from wordnet_nouns import WordNet
 
 import dsmstore
 
+opened = lru_cache(1)(dsmstore.open)
+
 MEASURES = ["hybrid", "invcl"]
+STORES = {
+    "everyday": "simplewiki",
+    "everyday-encoded": "simplewiki, with the encoder",
+    "tenth": "a tenth of it",
+    "hundredth": "a hundredth of it",
+    "tuples": "tuples and patterns, no vectors",
+    "hearst": "hearst-counts alone",
+    "wind": "wind energy, never fitted on",
+}
+CATEGORIES = """
+    animal bird building cheese city clothing color country disease drink emotion fish flower food fruit furniture game
+    insect instrument language metal planet profession religion sport tool tree vegetable vehicle weapon
+"""
+SURE, LEAST_IN_BIN = 0.8, 20
+PLOT = Path(__file__).parents[1] / "docs" / "reliability.png"
 
 
 def row(*cells):
@@ -37,7 +59,7 @@ def mean_ap(gold, answers, chosen=None):
 
 
 def answer(data, task, terms, method=None, **options):
-    store, candidates = dsmstore.open(data.store(task)), data.file(task, "vocabulary")
+    store, candidates = opened(data.store(task)), data.file(task.removesuffix(ENCODED), "vocabulary")
     return store.discover(list(terms), method, 15, candidates=candidates, semeval=True, **options)["answers"].to_list()
 
 
@@ -45,19 +67,93 @@ def commonest(gold):
     return [word for word, _ in Counter(word for line in gold for word in line).most_common(15)]
 
 
+def judged(store, gold, terms=None, **options):
+    """The top ten of each term, with `is_right`."""
+    found = store.discover(terms or list(gold), **options).drop_nulls()
+    return found.with_columns(is_right=np.array([v in gold[u] for u, v in found["term", "hypernym"].rows()]))
+
+
+def precisions(found, terms):
+    """P@1 and P@3, the share of first places that the commonest first answer takes, and the sure answers' record."""
+    at = [found.filter(pl.col("rank") <= k)["is_right"].sum() / (k * terms) for k in (1, 3)]
+    firsts, sure = Counter(found.filter(rank=1)["hypernym"]), found.filter(pl.col("score") >= SURE)["is_right"]
+    return *at, max(firsts.values()) / terms, f"{sure.mean() or 0:.2f} of {len(sure)}"
+
+
+def nouns_of(data, store):
+    """The held-out everyday nouns that a store has."""
+    gold = data.everyday_nouns()
+    found = store.score([(noun, noun) for noun in gold], "hearst" if "hearst" in store.path.name else "cosine")
+    return {noun: gold[noun] for noun in found.filter(pl.col("missing").is_null())["hyponym"]}
+
+
+def everyday(data):
+    header("store", "nouns", "P@1", "P@3", "commonest first answer", f"right at {SURE} or more")
+    answers = {}
+    for name, label in STORES.items():
+        store = dsmstore.open(data.store(name))
+        answers[label] = judged(store, gold := nouns_of(data, store))
+        row(label, len(gold), *precisions(answers[label], len(gold)))
+    plot_reliability(answers)
+
+
+def plot_reliability(answers):
+    from matplotlib.figure import Figure
+
+    figure = Figure((6.4, 4.8), layout="constrained")
+    axes = figure.add_subplot(xlabel="score", ylabel="share that WordNet lists", xlim=(0, 1), ylim=(0, 1))
+    axes.plot([0, 1], [0, 1], color="0.7", linestyle="--")
+    for label, found in answers.items():
+        bins = found.group_by(bin=(pl.col("score") * 5).floor()).agg(pl.mean("score", "is_right"), pl.len())
+        bins = bins.filter(pl.col("len") >= LEAST_IN_BIN).sort("bin")
+        axes.plot(bins["score"], bins["is_right"], marker="o", markersize=4, label=label)
+    axes.legend(frameon=False, fontsize=9)
+    figure.savefig(PLOT, dpi=110)
+
+
+def aids(data):
+    """A small store's nouns, with each thing that a question can bring."""
+    header("music, a thirtieth", "P@1", "P@3", "commonest first answer", f"right at {SURE} or more")
+    store = dsmstore.open(data.store("small-music"))
+    gold = nouns_of(data, store)
+    defined = {"term": list(gold), "definition": list(map(WordNet().gloss, gold))}
+    ways = {"alone": {}, "--background": {"background": data.store("everyday")}, "definitions": {"terms": defined}}
+    for name, options in ways.items():
+        row(name, *precisions(judged(store, gold, **options), len(gold)))
+
+
+def rejections(data):
+    """The wrong ones among the top three answers to the tuning half are given as false examples."""
+    header("MAP, held out", "no examples", "false examples alone")
+    for task in ("medical", "music"):
+        known = {term: line for term, line in data.examples(task) if is_for_tuning(term)}
+        firsts = zip(known, answer(data, task, known), strict=True)
+        false = [(term, word, False) for term, words in firsts for word in words[:3] if word not in known[term]]
+        terms, gold = zip(*(one for one in data.examples(task) if one[0] not in known), strict=True)
+        row(task, *(mean_ap(gold, answer(data, task, terms, examples=some)) for some in (None, false)))
+
+
+def hyponyms(data):
+    """The lists are for reading. WordNet lacks most phrases and names, so its share is a floor."""
+    header("category", "listed in WordNet", "top ten")
+    found, wordnet = dsmstore.open(data.store("everyday")).discover(CATEGORIES.split(), hyponyms=True), WordNet()
+    for category, words in found.group_by("term", maintain_order=True).agg("hyponym").rows():
+        row(category, sum(category in wordnet.hypernyms(word) for word in words), ", ".join(words))
+
+
 def semeval(data):
-    header("MAP", "hybrid, held-out half", "hybrid, whole split", "hearst", "embedding", "most frequent hypernyms")
-    for task in TASKS:
+    header("MAP", "held-out half", "whole split", "most frequent hypernyms")
+    for task, ending in product(TASKS, ("", ENCODED)):
         terms, gold = zip(*data.examples(task), strict=True)
-        hybrid, *others = (answer(data, task, terms, method) for method in ("hybrid", "hearst", "embedding"))
-        held_out = mean_ap(gold, hybrid, [not is_for_tuning(term) for term in terms])
-        row(task, held_out, *(mean_ap(gold, each) for each in (hybrid, *others, [commonest(gold)] * len(gold))))
+        found = answer(data, task + ending, terms)
+        held_out = mean_ap(gold, found, [not is_for_tuning(term) for term in terms])
+        row(task + ending, held_out, mean_ap(gold, found), mean_ap(gold, [commonest(gold)] * len(gold)))
 
 
 def examples(data):
     """Ten folds, scored from the spellings that `discover` gives, so that the halves can be told apart."""
     header("MAP, ten folds", "held-out half", "whole split", "most frequent hypernyms")
-    for task in ("medical", "music"):
+    for task, ending in product(("medical", "music"), ("", ENCODED)):
         rows = data.examples(task)
         random.Random(0).shuffle(rows)
         terms, gold, answers, baseline = [], [], [], []
@@ -65,10 +161,10 @@ def examples(data):
             known = tuple(map(list, zip(*(one for at, one in enumerate(rows) if at % 10 != fold), strict=True)))
             asked, right = zip(*rows[fold::10], strict=True)
             terms, gold = [*terms, *asked], [*gold, *right]
-            answers += answer(data, task, asked, examples=known)
+            answers += answer(data, task + ending, asked, examples=known)
             baseline += [commonest(known[1])] * len(asked)
         held_out = mean_ap(gold, answers, [not is_for_tuning(term) for term in terms])
-        row(task, held_out, mean_ap(gold, answers), mean_ap(gold, baseline))
+        row(task + ending, held_out, mean_ap(gold, answers), mean_ap(gold, baseline))
 
 
 def few(data):
@@ -101,16 +197,18 @@ def average_precision(store, name, path, measure):
     return store.evaluate_pairs(path, measure, samples=0).filter(measure=measure, metric="ap")["value"].item()
 
 
-def taxonomy(data):
-    """The list is the held-out terms and all their gold hypernyms. Only the terms' own edges can be judged."""
-    header("task", "--min-score", "terms with a parent, %", "parent is in the gold, %")
-    for task in TASKS:
-        gold = {term: set(line) for term, line in data.examples(task) if not is_for_tuning(term)}
-        listed = [*sorted(set().union(*gold.values())), *gold]
-        for least in (0.2, 0.5):
-            edges = dsmstore.open(data.store(task)).taxonomy(listed, min_score=least)
-            own = edges.filter(pl.col("hyponym").is_in(gold))["hyponym", "hypernym"].rows()
-            row(task, least, 100 * len(own) / len(gold), 100 * sum(v in gold[u] for u, v in own) / len(own))
+def suite(data):
+    """A pair with an unknown word comes last."""
+    header("AP from hearst-counts", *SUITE)
+    store, parts = dsmstore.open(data.store("hearst")), {"held-out half": [], "whole": []}
+    for name in SUITE:
+        rows = data.suite(name)
+        scores = store.score([pair[:2] for pair in rows], "hybrid")["hybrid"].fill_null(-1).to_numpy()
+        right, held_out = np.array([[is_true, not is_for_tuning(term)] for term, _, is_true in rows]).T
+        parts["held-out half"].append(average_precision_score(right[held_out], scores[held_out]))
+        parts["whole"].append(average_precision_score(right, scores))
+    for part, values in parts.items():
+        row(part, *values)
 
 
 def speed(data):
@@ -125,7 +223,9 @@ def speed(data):
 
 
 def main():
-    jobs = {job.__name__: job for job in (semeval, examples, few, pairs, taxonomy, speed)}
+    jobs = {
+        job.__name__: job for job in (everyday, aids, hyponyms, semeval, examples, few, rejections, pairs, suite, speed)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with corpus/, gold/ and tuples/")
     parser.add_argument("stores", type=Path, help="where the stores are built and kept")

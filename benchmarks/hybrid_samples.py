@@ -26,7 +26,7 @@ from dsmstore.words.vocabulary import NOUN
 RELATIVES = {"~": 2, "~~": 1, "@~": 3, "%": 2, "#": 1, "!": 1, "": 1}
 TRUE_PAIRS, RANDOM_PAIRS = 4, 5
 # The kinds of term that a search is fitted on, and the share of each.
-SHARES = {"common": 0.55, "rare": 0.13, "absent": 0.04, "idiom": 0.08, "phrase": 0.1, "stray": 0.1}
+SHARES = {"common": 0.55, "rare": 0.13, "absent": 0.04, "idiom": 0.08, "phrase": 0.1, "stray": 0.06, "other": 0.04}
 COMMON = 0.3  # of the nouns that a store has
 
 
@@ -102,8 +102,8 @@ class Reading:
     def terms(self, size):
         """Terms with their hypernyms.
 
-        A phrase that WordNet lacks is taken for a kind of its head, unless it is a name. A stray word has no hypernym:
-        it is no noun, or it has a hyphen or a digit and neither WordNet nor a pattern knows it.
+        A phrase that WordNet lacks is taken for a kind of its head, unless it is a name. Two kinds have no hypernym:
+        a stray token, with a hyphen or a digit, that neither WordNet nor a pattern knows; and another part of speech.
         """
         wordnet, stored = self._wordnet, set(self._stored)
         words = [word for word in self._stored if self._half(word)]
@@ -120,7 +120,8 @@ class Reading:
             "absent": [noun for noun in wordnet.senses if noun not in stored and self._half(noun)],
             "idiom": [word for word in words if word in wordnet.senses and " " in word],
             "phrase": [word for word in unlisted if word.count(" ") == 1 and self._is_plain(word)],
-            "stray": [word for word in unlisted if " " not in word and self._is_stray(word)],
+            "stray": [word for word in unlisted if " " not in word and not word.isalpha() and word not in self._stated],
+            "other": [word for word in unlisted[: len(unlisted) // 4] if word in wordnet.other_words],
         }
         gold = {}
         for kind, share in SHARES.items():
@@ -148,9 +149,6 @@ class Reading:
         modifier, head = phrase.split(" ")
         is_known = modifier in self._wordnet.senses or modifier in self._wordnet.other_words
         return is_known and head in self._wordnet.senses and head in self._stated
-
-    def _is_stray(self, word):
-        return word not in self._stated and (word in self._wordnet.other_words or not word.isalpha())
 
     def _listed(self, pairs):
         hybrid, (narrow, broad) = self._with_ids(*([pair[side] for pair in pairs] for side in (0, 1)))

@@ -6,6 +6,7 @@ from typer import Argument, Option
 from dsmstore.cli.cluster import Engine, Master, is_spark, on_spark
 from dsmstore.cli.opening import opened
 from dsmstore.cli.options import (
+    Background,
     Embedding,
     Encoding,
     ExamplePairs,
@@ -38,6 +39,7 @@ def discover(
     evidence: ShowEvidence = False,
     examples: Examples = None,
     example_pairs: ExamplePairs = None,
+    background: Background = None,
     cross_validate: Annotated[
         bool, Option("--cross-validate", help="In place of answers, report the quality on the examples themselves.")
     ] = False,
@@ -62,6 +64,7 @@ def discover(
     \b
     Examples:
       dsmstore discover wiki lion --evidence
+      dsmstore discover notes rotor --background wiki
       dsmstore discover wiki --terms new.txt --examples terms.txt gold.txt
       dsmstore discover wiki --example-pairs known.csv --cross-validate
       dsmstore discover wiki --all -m cosine -k 5 -o neighbours.parquet
@@ -73,13 +76,14 @@ def discover(
     )
     if bool(words) + bool(terms) + every_word + cross_validate != 1:
         raise UsageError("Give one of: some terms, --terms FILE, or --all; or else --cross-validate alone.")
-    if cross_validate and (not known or hyponyms or evidence or (method or "hybrid").lower() != "hybrid"):
+    if cross_validate and (not known or hyponyms or evidence or background or (method or "hybrid").lower() != "hybrid"):
         raise UsageError(
-            "--cross-validate needs --examples or --example-pairs, and takes no -m, --hyponyms or --evidence."
+            "--cross-validate needs --examples or --example-pairs, and takes no -m, --hyponyms, "
+            "--evidence or --background."
         )
     if is_spark(engine, master):
-        if evidence or known:
-            raise UsageError("--evidence and examples do not run on Spark. Leave out --engine.")
+        if evidence or known or background:
+            raise UsageError("--evidence, --background and examples do not run on Spark. Leave out --engine.")
         options: dict[str, Any] = {"candidates": candidates, "hyponyms": hyponyms, "any_pos": any_pos}
         settings = store, master, space, threads, memory_limit
         with on_spark(*settings, format, output, terms, candidates) as (cluster, write):
@@ -101,6 +105,7 @@ def discover(
             semeval=semeval,
             evidence=evidence,
             examples=known,
+            background=background,
             encoding=encoding,
         )
         (printer.print_lists if semeval else printer.print)(rows)

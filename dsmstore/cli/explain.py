@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from dsmstore.cli.opening import opened
-from dsmstore.cli.options import Embedding, Format, Measures, MemoryLimit, Output, Space, StorePath, Threads
+from dsmstore.cli.options import Background, Embedding, Format, Measures, MemoryLimit, Output, Space, StorePath, Threads
 from dsmstore.cli.printing import Printer, as_rows
 from dsmstore.formats.outputs.terminal import printable, table_blocks
 
@@ -18,6 +18,7 @@ def explain(
     hypernym: Annotated[str, Argument(metavar="HYPERNYM", help="The broader word.")],
     measures: Measures = None,
     top: Annotated[int, Option(metavar="N", help="How many rows to show in each section.")] = 10,
+    background: Background = None,
     space: Space = "default",
     embedding: Embedding = None,
     format: Format = None,
@@ -36,7 +37,7 @@ def explain(
     """
     printer = Printer(format, output, *measures or ())
     with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
-        rows = as_rows(source.explain(hyponym, hypernym, measures, top=top))
+        rows = as_rows(source.explain(hyponym, hypernym, measures, top=top, background=background))
         if printer.format == "table":
             printer.text(_sections(rows, hyponym, hypernym))
         else:

@@ -29,6 +29,9 @@ Examples = Annotated[
 ExamplePairs = Annotated[
     Path | None, Option(metavar="FILE", help="Learn from a table of known pairs of hyponym and hypernym.")
 ]
+Background = Annotated[
+    str | None, Option(metavar="STORE", help="Lean on a larger store too. The counts of the two are not mixed.")
+]
 ShowEvidence = Annotated[
     bool, Option("--evidence", help="Show what supports each answer: a sentence, neighbours, shared features.")
 ]

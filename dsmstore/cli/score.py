@@ -7,6 +7,7 @@ import dsmstore
 from dsmstore.cli.cluster import Engine, Master, is_spark, on_spark
 from dsmstore.cli.opening import opened
 from dsmstore.cli.options import (
+    Background,
     Embedding,
     Encoding,
     Format,
@@ -28,6 +29,7 @@ def score(
     ] = None,
     pairs: Annotated[Path | None, Option(metavar="FILE", help="A file of pairs; - is standard input.")] = None,
     measures: Measures = None,
+    background: Background = None,
     space: Space = "default",
     embedding: Embedding = None,
     encoding: Encoding = None,
@@ -50,12 +52,14 @@ def score(
     if len(words or ()) != (0 if pairs else 2):
         raise UsageError("Give either two words or --pairs FILE. Put quotes around a word that has spaces.")
     if is_spark(engine, master):
+        if background:
+            raise UsageError("--background does not run on Spark. Leave out --engine.")
         with on_spark(store, master, space, threads, memory_limit, format, output, pairs) as (cluster, write):
             write(cluster.score(pairs or words, measures, encoding=encoding))
         return
     printer = Printer(format, output, pairs, *measures or ())
     with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
-        printer.print(source.score(pairs or [words or ()], measures, encoding=encoding))
+        printer.print(source.score(pairs or [words or ()], measures, background=background, encoding=encoding))
 
 
 def measures(

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from dsmstore.arguments import Examples, Pathish, Terms
 from dsmstore.discovery.evidence import Evidence, Found, Method
 from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.inputs import given_examples, given_list, given_terms
-from dsmstore.discovery.methods import DEFAULT, choose
+from dsmstore.discovery.inputs import defined_terms, given_examples, given_list
+from dsmstore.discovery.methods import DEFAULT, check_background, choose
 from dsmstore.discovery.notes import note_terms, note_unknown
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import scripts
@@ -34,11 +34,14 @@ class Search:
     hyponyms: bool = False
     any_pos: bool = False
     examples: pa.Table | None = None  # hyponym, hypernym and label
+    definitions: pa.Table | None = None  # term and definition; only hybrid reads them
+    background: Reader | None = None
 
     def __post_init__(self) -> None:
         check_range("-k", self.k, 1, MOST_ANSWERS)
         if self.examples is not None and self.method.evidence is not Hybrid:
             raise UsageError(f"Only hybrid learns from examples, and {self.method.name} does not. Leave out -m.")
+        check_background(self.background, [self.method])
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,8 @@ class Answers:
 def discover(reader: Reader, terms: pa.Array | None, search: Search, quiet: bool = False) -> Answers:
     """For distinct terms or, with None, for every word."""
     evidence = reader.evidence(search.method.evidence)
-    if search.examples is not None:
-        evidence = reader.evidence(Hybrid).with_examples(search.examples)
+    if isinstance(evidence, Hybrid):
+        evidence = _informed(evidence, search)
     if terms is None:
         terms = evidence.vocabulary.spell(evidence.vocabulary.candidates().ids)
     found = evidence.look_up(terms, search.candidates)
@@ -83,6 +86,7 @@ def ask(
     semeval: bool,
     evidence: bool,
     examples: Examples | None,
+    background: Reader | None,
     encoding: str | None,
 ) -> pa.Table:
     """`discover`, from what a caller gives to the table that they get."""
@@ -93,15 +97,24 @@ def ask(
         raise UsageError("discover ranks by one method. Give only one.")
     known = None if examples is None else given_examples(examples, resources, encoding)
     offered = None if candidates is None else given_list(candidates, resources, encoding)
-    lines = None if terms is None else given_terms(terms, resources, encoding)
-    answers = discover(
-        reader, None if lines is None else lines.unique(), Search(chosen, k, offered, hyponyms, any_pos, known)
-    )
+    lines, definitions = (None, None) if terms is None else defined_terms(terms, resources, encoding)
+    search = Search(chosen, k, offered, hyponyms, any_pos, known, definitions, background)
+    answers = discover(reader, None if lines is None else lines.unique(), search)
     if evidence:
         from dsmstore.discovery.hybrid.support import with_evidence
 
         return with_evidence(answers)
     return _as_submission(answers, answers.terms if lines is None else lines) if semeval else answers.table
+
+
+def _informed(hybrid: Hybrid, search: Search) -> Hybrid:
+    if search.examples is not None:
+        hybrid = hybrid.with_examples(search.examples)
+    if search.definitions is not None:
+        hybrid = hybrid.with_definitions(search.definitions)
+    if search.background is not None:
+        hybrid = hybrid.with_background(search.background, "hyponyms" if search.hyponyms else "hypernyms")
+    return hybrid
 
 
 def _as_submission(answers: Answers, lines: pa.Array) -> pa.Table:

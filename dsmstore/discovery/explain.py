@@ -1,6 +1,7 @@
 """Why a pair scores as it does."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +22,7 @@ from dsmstore.spaces.measures import built_in
 # For each section, its title and its columns.
 SECTIONS = {
     "score": ("Scores: forward is {0} → {1}", "measure, forward, backward"),
+    "signal": ("What each kind of evidence adds to hybrid's log-odds", "kind, weight"),
     "sentence": ("Sentences that say so", "sentence, document"),
     "vote": ("What else makes {0} a kind of {1}", "kind, detail, weight"),
     "shared": ("Shared features, by the weight in common", "link, context, hyponym_weight, hypernym_weight, share"),
@@ -33,20 +35,27 @@ COLUMNS |= {"hyponym_weight": FLOAT, "hypernym_weight": FLOAT, "share": DOUBLE, 
 COLUMNS |= {"kind": TEXT, "detail": TEXT, "weight": DOUBLE, "document": TEXT}
 
 
-def explain(reader: Reader, hyponym: str, hypernym: str, measures: Methods | None = None, top: int = 10) -> pa.Table:
+def explain(
+    reader: Reader,
+    hyponym: str,
+    hypernym: str,
+    measures: Methods | None = None,
+    top: int = 10,
+    background: Reader | None = None,
+) -> pa.Table:
     """Rows in the sections above. Each fills the columns of its section, and leaves the others NULL."""
     if top < 1:
         raise UsageError("--top must be 1 or more.")
     held = [name for kind in (Hybrid, Features, IsA) if kind.is_in(reader) for name in kind.methods()]
     methods = choose(reader, measures, held or built_in())
     pairs = given_pairs([(hyponym, hypernym), (hypernym, hyponym)], reader.session.resources)
-    scores = score(reader, pairs, methods, quiet=True)
+    scores = score(reader, pairs, methods, background=background, quiet=True)
     forward, backward = (_as_column(scores.slice(row, 1).columns[2:-1]) for row in (0, 1))
     if (missing := scores["missing"][0].as_py()) and forward.null_count == len(forward):
         raise UsageError(f"There is nothing to explain: the store has no evidence for {missing}.")
     words, top = as_texts(pairs["hyponym"]), min(top, 2**31 - 1)
     sections = {"score": to_table(measure=to_texts([one.name for one in methods]), forward=forward, backward=backward)}
-    sections |= _support(reader, words, top) | dict(_features(reader, words, top))
+    sections |= _support(reader, words, top, background) | dict(_features(reader, words, top))
     return pa.concat_tables(_section(name, sections[name]) for name in SECTIONS if name in sections)
 
 
@@ -60,8 +69,9 @@ def _section(name: str, rows: pa.Table) -> pa.Table:
     return to_table(section=to_texts([name] * len(rows)), **blank | filled)
 
 
-def _support(reader: Reader, words: pa.Array, top: int) -> dict[str, pa.Table]:
-    """The sentences and the votes. Sentences with other forms of the words stand in for missing ones."""
+def _support(reader: Reader, words: pa.Array, top: int, background: Reader | None) -> dict[str, pa.Table]:
+    """The signals, the sentences and the votes. Sentences with other forms of the words stand in for missing ones."""
+    from dsmstore.discovery.hybrid.signals import signals
     from dsmstore.discovery.hybrid.support import Support
 
     sections, isa = {}, reader.evidence(IsA).vocabulary
@@ -69,7 +79,12 @@ def _support(reader: Reader, words: pa.Array, top: int) -> dict[str, pa.Table]:
         pair = dict(zip(("hyponym", "hypernym"), isa.spell(ids).to_pylist(), strict=True))
         sections["sentence"] = reader.session.query(scripts("steps")["explained_sentences"].body, pair | {"top": top})
     hybrid, lookup = reader.evidence(Hybrid).find(words)
+    if background is not None:
+        found = reader.evidence(Hybrid).with_background(background).look_up(words)
+        hybrid, lookup = cast(Hybrid, found.evidence), found.terms
     if lookup.ids.min() >= 0:
+        if parts := signals(hybrid.ranker, lookup.ids[:1], lookup.ids[1:]):
+            sections["signal"] = to_table(kind=to_texts(list(parts)), weight=np.array(list(parts.values())))
         support = Support(hybrid.ranker, lookup.ids[:1], lookup.ids[1:], top)
         sections["vote"] = support.votes()
         if not sections.get("sentence"):

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dsmstore.arguments import Examples, Pairs, Terms
 from dsmstore.errors import UsageError
-from dsmstore.formats.arrays import to_table, to_texts
+from dsmstore.formats.arrays import to_arrow, to_numpy, to_table, to_texts
 from dsmstore.resources import Resources
 
 
@@ -30,13 +31,20 @@ def given_pairs(pairs: Pairs, resources: Resources, encoding: str | None = None)
 
 def given_terms(terms: Terms, resources: Resources, encoding: str | None = None) -> pa.Array:
     """The terms in order, with repeats. A string is a term, and a Path is a file."""
-    if isinstance(terms, str):
-        return _texts([terms])
-    if not _is_table(terms):
-        return _texts(terms)  # type: ignore[arg-type]
-    from dsmstore.formats.inputs.terms import read_terms
+    return defined_terms(terms, resources, encoding)[0]
 
-    return as_texts(read_terms(terms, resources, encoding))
+
+def defined_terms(terms: Terms, resources: Resources, encoding: str | None = None) -> tuple[pa.Array, pa.Table | None]:
+    """The same, and term and definition for those that a table defines, if any."""
+    if isinstance(terms, str):
+        return _texts([terms]), None
+    if not _is_table(terms):
+        return _texts(terms), None  # type: ignore[arg-type]
+    from dsmstore.formats.inputs.terms import read_defined_terms
+
+    rows = read_defined_terms(terms, resources, encoding)
+    defined = rows.filter(to_arrow(to_numpy(pc.binary_length(rows["definition"])) > 0))
+    return as_texts(rows["term"]), defined if len(defined) else None
 
 
 def given_list(terms: Terms, resources: Resources, encoding: str | None = None) -> pa.Array:

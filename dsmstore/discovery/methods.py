@@ -36,6 +36,11 @@ def choose(reader: Reader, names: Methods | None, default: Sequence[str] | None 
     return methods
 
 
+def check_background(background: Reader | None, methods: Sequence[Method]) -> None:
+    if background is not None and all(method.evidence is not Hybrid for method in methods):
+        raise UsageError(f"Only hybrid leans on a background, and {methods[0].name} does not. Leave out -m.")
+
+
 def names_given(names: Methods | None, default: Sequence[str]) -> list[str]:
     given = map(str, [names] if isinstance(names, str | PathLike) else names or default)
     single = [one.strip() for name in given for one in ([name] if is_file(name) else name.lower().split(","))]

@@ -7,15 +7,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.discovery.evidence import Method
+from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.inputs import as_texts
+from dsmstore.discovery.methods import check_background
 from dsmstore.discovery.notes import missing_words, note_terms
 from dsmstore.discovery.reader import Reader
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.spaces.measures import RESERVED
 
 
-def score(reader: Reader, pairs: pa.Table, methods: Sequence[Method], quiet: bool = False) -> pa.Table:
+def score(
+    reader: Reader, pairs: pa.Table, methods: Sequence[Method], quiet: bool = False, background: Reader | None = None
+) -> pa.Table:
     """hyponym, hypernym, a column for each method, missing, and the other columns of `pairs`."""
+    check_background(background, methods)
     both, rows, given = as_texts(pairs.column(0), pairs.column(1)), len(pairs), pairs.columns
     encoded = both.dictionary_encode()
     places = to_numpy(encoded.indices)
@@ -23,7 +28,10 @@ def score(reader: Reader, pairs: pa.Table, methods: Sequence[Method], quiet: boo
     columns: dict[str, pa.Array] = {}
     for kind in kinds:  # each looks the words up for itself
         measures = [method.measure for method in methods if method.evidence is kind]
-        found = reader.evidence(kind).look_up(encoded.dictionary)
+        evidence = reader.evidence(kind)
+        if background is not None and isinstance(evidence, Hybrid):
+            evidence = evidence.with_background(background)
+        found = evidence.look_up(encoded.dictionary)
         ids = found.terms.ids[places].reshape(2, rows)
         known, scores = (ids >= 0).all(axis=0), np.full((len(measures), rows), np.nan)
         if known.any():

@@ -26,6 +26,7 @@ class _Open:
     def __init__(self) -> None:
         self.readers: dict[tuple[str, str | None], Reader] = {}
         self.catalogs: dict[Reader, Catalog] = {}
+        self.backgrounds: dict[str, Handle] = {}
         self.lock, self.process = threading.Lock(), os.getpid()
 
 
@@ -78,6 +79,8 @@ class Handle:
             catalog.session.close()
         for reader in held.readers.values():
             reader.close()
+        for background in held.backgrounds.values():
+            background.close()
 
     def _point_at(
         self,
@@ -136,6 +139,21 @@ class Handle:
             reader = self._reader(space, embedding)
             verify_again(reader.folder, self._manifest)
             reader.embedding.has_warned = False
+            yield reader
+
+    @contextmanager
+    def _leaning_on(self, background: Pathish | None) -> Iterator[Reader | None]:
+        """Another store, which stays open with this one."""
+        if background is None:
+            yield None
+            return
+        from dsmstore.formats.files.s3 import location
+
+        with (held := self._held()).lock:
+            if (name := str(location(background).resolve())) not in held.backgrounds:
+                held.backgrounds[name] = Handle(background, threads=self._threads, memory_limit=self._memory_limit)
+                held.backgrounds[name]._asks_again = self._asks_again
+        with held.backgrounds[name]._reading() as reader:
             yield reader
 
     def _result(self, rows: pa.Table | Rows, picture: Callable[[], str] | None = None) -> pl.DataFrame:

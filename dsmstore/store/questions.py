@@ -21,6 +21,7 @@ class Questions(Handle):
         pairs: Pairs,
         measures: Methods | None = None,
         *,
+        background: Pathish | None = None,
         space: str | None = None,
         embedding: str | None = None,
         encoding: str | None = None,
@@ -28,14 +29,16 @@ class Questions(Handle):
         """Score one (hyponym, hypernym) tuple, a list of them, a table or a file.
 
         `measures` are names or paths of .sql files, and default to the five of Lenci & Benotto.
+        With `background`, the path of a larger store to lean on, they default to hybrid.
         """
         from dsmstore.discovery.inputs import given_pairs
-        from dsmstore.discovery.methods import choose
+        from dsmstore.discovery.methods import DEFAULT, choose
         from dsmstore.discovery.score import score
 
-        with self._reading(space, embedding) as reader:
-            methods = choose(reader, measures)
-            return self._result(score(reader, given_pairs(pairs, reader.session.resources, encoding), methods))
+        with self._reading(space, embedding) as reader, self._leaning_on(background) as behind:
+            methods = choose(reader, measures, None if behind is None else [DEFAULT])
+            given = given_pairs(pairs, reader.session.resources, encoding)
+            return self._result(score(reader, given, methods, background=behind))
 
     def discover(
         self,
@@ -49,6 +52,7 @@ class Questions(Handle):
         semeval: bool = False,
         evidence: bool = False,
         examples: Examples | None = None,
+        background: Pathish | None = None,
         space: str | None = None,
         embedding: str | None = None,
         encoding: str | None = None,
@@ -57,10 +61,11 @@ class Questions(Handle):
 
         With `semeval`, each given term has one row, with a list of `answers` that `evaluate_semeval` takes.
         `examples` is a tuple of (terms, gold), or a file, table or list of known pairs.
+        `background` is the path of a larger store to lean on. A table of terms may have a `definition` column.
         """
         from dsmstore.discovery.discover import ask
 
-        with self._reading(space, embedding) as reader:
+        with self._reading(space, embedding) as reader, self._leaning_on(background) as behind:
             rows = ask(
                 reader,
                 terms,
@@ -72,6 +77,7 @@ class Questions(Handle):
                 semeval=semeval,
                 evidence=evidence,
                 examples=examples,
+                background=behind,
                 encoding=encoding,
             )
             return self._result(rows)
@@ -83,14 +89,15 @@ class Questions(Handle):
         measures: Methods | None = None,
         *,
         top: int = 10,
+        background: Pathish | None = None,
         space: str | None = None,
         embedding: str | None = None,
     ) -> pl.DataFrame:
         """The scores both ways, is-a sentences, the votes for the pair, and the top features of each word and both."""
         from dsmstore.discovery.explain import explain
 
-        with self._reading(space, embedding) as reader:
-            return self._result(explain(reader, hyponym, hypernym, measures, top))
+        with self._reading(space, embedding) as reader, self._leaning_on(background) as behind:
+            return self._result(explain(reader, hyponym, hypernym, measures, top, behind))
 
     def sql(
         self,

@@ -13,6 +13,8 @@ SELECT
         '; ',
         min(kind) FILTER (kind = 'given'),
         'stated ' || min(detail) FILTER (kind = 'stated'),
+        'defined as ' || min(detail) FILTER (kind = 'defined'),
+        'defined through ' || arg_min(detail, rank) FILTER (kind = 'definition'),
         'ends in ' || min(detail) FILTER (kind = 'ending'),
         'head ' || min(detail) FILTER (kind = 'head'),
         'through ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'chain'),
@@ -20,7 +22,8 @@ SELECT
         'like ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'neighbour'),
         'spelled with ' || arg_min(detail, rank) FILTER (kind = 'form'),
         'goes with ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'answer'),
-        'shares ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'feature')
+        'shares ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'feature'),
+        'in the background (' || min(detail) FILTER (kind = 'background') || ')'
     ), '') AS evidence,
     arg_min(detail, rank) FILTER (kind = 'sentence') AS sentence,
     arg_min_null(document, rank) FILTER (kind = 'sentence') AS document

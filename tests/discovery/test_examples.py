@@ -27,7 +27,7 @@ def test_new_terms_get_the_labels_of_examples_like_them(worlds, kinds):
 
 def test_every_form_of_examples_teaches_the_same(world, cli, write):
     terms, gold = write([(term, "Concept") for term, _ in PAIRS], "terms.txt"), write([pair[1:] for pair in PAIRS])
-    table = write([("child", "parent", "label"), *((*pair, True) for pair in PAIRS), ("quince", "produce", False)])
+    table = write([("child", "parent", "label"), *((*pair, True) for pair in PAIRS)])
     ways = ["--examples", terms, gold], ["--example-pairs", table]
     first, second = (cli("discover", world.path, "lynx", "--evidence", *way).stdout for way in ways)
     assert first == second
@@ -69,9 +69,9 @@ def test_leaving_one_out_equals_fitting_without_it(world):
     terms, size = np.flatnonzero(hybrid.index.words.vector_id >= 0)[:8], hybrid.index.size
     targets = np.random.default_rng(0).integers(0, 2, (8, 3))
     labels, votes = matrix(*targets.nonzero(), (8, size)), Votes(hybrid.similarity, terms)
-    ridge = KernelRidge(votes, labels, 0.5 * labels, np.zeros(size, bool))
+    ridge = KernelRidge.fit(votes, labels, 0.5 * labels, np.zeros(size, bool))
     found = Predictions(ridge, votes, labels, held_out=True).features(*np.divmod(np.arange(24), 3))["regression"]
-    gram, expected = ridge.gram, []
+    gram, expected = ridge.similarity(votes), []
     for row in range(8):
         rest = np.arange(8) != row
         expected += list(gram[row, rest] @ np.linalg.solve(gram[rest][:, rest] + ALPHA * np.eye(7), targets[rest]))

@@ -1,16 +1,19 @@
 import re
+import shutil
 
 import numpy as np
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 
 import dsmstore
 from dsmstore.corpus.language import load_language
-from dsmstore.discovery.hybrid import ranker
+from dsmstore.discovery.hybrid import indexing, ranker
 from dsmstore.discovery.hybrid.pieces import pieces_of
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_texts
 from dsmstore.words.ranking import Ranking
+from tests.embeddings.models import write_model
 
 EVERYTHING = ("patterns", "features", "vectors")
 UNSTATED = {"lynx": "animal", "quince": "fruit", "gout": "disease"}
@@ -170,3 +173,29 @@ def test_what_a_small_text_states_comes_first(tmp_path, write):
 def test_it_beats_invcl_on_real_tuples(wiki, shared):
     hyper = dict(wiki.evaluate_bless(shared / "gold/BLESS.txt", ["invcl", "hybrid"])["measure", "hyper"].rows())
     assert hyper["hybrid"] > 1.1 * hyper["invcl"]
+
+
+def test_evidence_leaves_out_what_tells_nothing(tmp_path):
+    rows = [(word, "near", context, 5) for word in ("yaw system", "system") for context in ("the", "3", "rotor")]
+    rows += [(word, "isa", "system", 1) for word in ("stem", "brainstem", "bluestem", "mandolin")]
+    columns = dict(zip(("word", "link", "context", "weight"), zip(*rows, strict=True), strict=True))
+    store = dsmstore.ingest(tmp_path / "store", columns, weighting="none")
+    found = store.discover(["yaw system", "violin", "midstem"], candidates=["system"], evidence=True)
+    assert found["evidence"].to_list() == ["head system; shares near:rotor", None, "spelled with -stem"]
+
+
+def test_an_index_that_lacks_a_column_is_made_again(world, monkeypatch):
+    expected, read_schema = world.discover("lynx"), pq.read_schema
+    monkeypatch.setattr(pq, "read_schema", lambda path: (whole := read_schema(path)).remove(len(whole) - 1))
+    monkeypatch.delattr(indexing, "_read_index")
+    assert dsmstore.open(world.path).discover("lynx").equals(expected)
+
+
+def test_an_encoder_is_weighed_beside_the_trained_vectors(world, tmp_path):
+    store = dsmstore.open(shutil.copytree(world.path, tmp_path / "store"))
+    store.encode(model=write_model(tmp_path / "model"))
+    found = store.discover(["lion", "sea lion"], k=2)
+    scores = store.score(found["term", "hypernym"].rows(), "hybrid")["hybrid"]
+    assert scores.to_list() == pytest.approx(found["score"].to_list(), abs=1e-6)
+    for term in ("lion", "sea lion"):
+        assert {"vectors", "encoder"} <= set(store.explain(term, "animal").filter(section="signal")["kind"])

@@ -3,7 +3,10 @@
 index       one vocabulary, its spellings and its is-a graph, made when the store is written
 votes       what patterns, spelling and neighbours propose for some terms
 candidates  the pairs that are worth scoring
-features    what is weighed for a pair
-ranker      scores and searches; `supervised` also learns from a user's examples
-support     the same evidence, for a person to check
+features    what is weighed for a pair, and `weights`, the network that weighs it
+ranker      scores and searches
+support     the same evidence, for a person to check; `signals` says how much each kind counts
+
+A question may bring more: `definitions`, a `background` store, and examples, which `supervised` and `rejections`
+learn from and `lessons` keeps.
 """

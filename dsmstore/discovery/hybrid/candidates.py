@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dsmstore.discovery.hybrid.index import Index
+from dsmstore.discovery.hybrid.index import HEAD_STRENGTH, Index
 from dsmstore.discovery.hybrid.similarity import Similarity
-from dsmstore.discovery.hybrid.sparse import Matrix, matrix, row_ids, row_sizes, top_k, with_values
+from dsmstore.discovery.hybrid.sparse import Matrix, at, matrix, row_ids, row_sizes, top_k, with_values
 from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.formats.arrays import Array
 from dsmstore.words.ranking import Candidates
@@ -32,13 +32,21 @@ def hypernym_pool(votes: Votes, candidates: Candidates, depth: int, proposed: Ma
 
 
 def hyponym_pool(
-    similarity: Similarity, terms: Array, known: Matrix, candidates: Candidates, depth: int
+    similarity: Similarity, terms: Array, known: Matrix, candidates: Candidates, depth: int, is_open: bool
 ) -> tuple[Array, Array]:
     """Rows of `terms` and candidates: `known` hyponyms, terms by words, with theirs and the terms' neighbours."""
     index, size = similarity.index, max(POOL, 3 * depth)
     is_offered, answers = candidates.derived("hyponyms", lambda: _without_other_forms(index, candidates.ids))
-    votes = known + 0.3 * top_k(with_values(known, known.data.clip(0, 1)), size) @ index.step_down
-    cells = top_k(with_values(votes, votes.data * is_offered[votes.indices]), size)
+    broad, votes = (
+        index.words.canonical[terms],
+        known + 0.3 * top_k(with_values(known, known.data.clip(0, 1)), size) @ index.step_down,
+    )
+    kept = is_offered[votes.indices]
+    if is_open:  # a phrase that turned up once is not listed for its head alone
+        rows, words = row_ids(votes), votes.indices
+        by_head = HEAD_STRENGTH * at(index.heads, words, broad[rows])
+        kept &= index.are_established(words) | (at(known, rows, words) > by_head + 1e-4)
+    cells = top_k(with_values(votes, votes.data * kept), size)
     cells += similarity.closest(terms, answers, size // 2, hyponyms=True)
     rows, words = row_ids(cells), cells.indices
     kept = index.words.canonical[words] != index.words.canonical[terms[rows]]

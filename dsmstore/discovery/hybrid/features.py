@@ -27,13 +27,38 @@ Features = dict[str, Array]
 
 SMALL_VOTE = 0.02
 COMPARED_ANSWERS = 3
+KINDS_OF_VOTES = (
+    dict.fromkeys(("stated", "stated_head"), "statements")
+    | dict.fromkeys(("mentioned", "genus"), "definition")
+    | dict.fromkeys(("head", "tail", "form"), "spelling")
+    | dict.fromkeys(("neighbours", "encoded_neighbours", "neighbours_of_best", "near"), "neighbours")
+)
 SHAPES = {"is_hyphenated": r"^[^ ]*-[^ ]*$", "has_digit": r"\pN", "is_long_phrase": " .* "}
 
 
 def cheap_features(votes: Votes, rows: Array, others: Array) -> Features:
     """For each pair of a term's row and a word. None of them depends on which other pairs are asked for."""
-    kinds = _votes, _statements, _spelling, _words, _term, _trained, _encoded
-    return {name: values for kind in kinds for name, values in kind(votes, rows, others).items()}
+    return {name: values for kind in features_by_kind(votes, rows, others).values() for name, values in kind.items()}
+
+
+def features_by_kind(votes: Votes, rows: Array, others: Array) -> dict[str, Features]:
+    """The cheap features, by the kind of evidence that they speak for."""
+    kinds = {
+        "generality": _generality(votes, rows, others),
+        "statements": _statements(votes, rows, others),
+        "definition": {},
+        "spelling": _spelling(votes, rows, others),
+        "neighbours": _neighbours(votes, rows, others),
+        "chains": {},
+        "vectors": _trained(votes, rows, others),
+        "encoder": _encoded(votes, rows, others),
+        "term": {name: values[rows] for name, values in _of_terms(votes).items()},
+    }
+    for name, values in _votes(votes, rows, others).items():
+        kinds[KINDS_OF_VOTES.get(name, "chains")][name] = values
+    for kind in ("vectors", "encoder"):
+        kinds["term"] |= {name: kinds[kind].pop(name) for name in list(kinds[kind]) if "term_" in name}
+    return kinds
 
 
 def inclusion_features(votes: Votes, rows: Array, others: Array) -> Features:
@@ -52,12 +77,21 @@ def inclusion_features(votes: Votes, rows: Array, others: Array) -> Features:
 
 
 def _votes(votes: Votes, rows: Array, others: Array) -> Features:
-    graph, v = votes.index.graph, votes.index.words.canonical[others]
-    kinds = votes.by_kind | {"total": votes.total, "wide_neighbours": normalize_rows(votes.voters.sign(), 5) @ graph.up}
+    kinds, v = votes.by_kind | {"total": votes.total}, votes.index.words.canonical[others]
     shares = {name: at(cells, rows, v) for name, cells in kinds.items()}
     features = {name: np.log1p(values / SMALL_VOTE) for name, values in shares.items()}
     for name in ("total", "neighbours", "above"):
         features[f"{name}_of_best"] = np.sqrt(shares[name] / (row_maxima(kinds[name])[rows] + 1e-6))
+    return features
+
+
+def _neighbours(votes: Votes, rows: Array, others: Array) -> Features:
+    graph, v = votes.index.graph, votes.index.words.canonical[others]
+    features = {
+        "wide_neighbours": np.log1p(at(normalize_rows(votes.voters.sign(), 5) @ graph.up, rows, v) / SMALL_VOTE),
+        # The neighbours of a hot dog are not what a dog is.
+        "neighbours_agree": np.sqrt(row_products(votes.neighbours_top, rows, graph.up, v)),
+    }
     for name, voters in votes.voters_by_source.items():
         used, columns = used_columns(voters.sign())
         features[name] = np.log1p(at(used @ graph.lifted[columns].sign(), rows, v))
@@ -100,13 +134,15 @@ def _spelling(votes: Votes, rows: Array, others: Array) -> Features:
     }
 
 
-def _words(votes: Votes, rows: Array, others: Array) -> Features:
-    """What each of the two words is like by itself."""
+def _generality(votes: Votes, rows: Array, others: Array) -> Features:
+    """What the candidate is like by itself, and beside the term."""
     distinct, places = np.unique(others, return_inverse=True)
-    own = {name: values[rows] for name, values in _of_words(votes.index, votes.terms).items()}
+    words, own = votes.index.words, votes.index.words.singular[votes.terms]
+    of_terms = {"frequency": words.frequency[own], "entropy": words.entropy[own]}
+    of_terms["hyponyms"] = np.log1p(words.hyponyms[votes.canonical])
     other = {name: values[places] for name, values in _of_words(votes.index, distinct).items()}
-    gaps = {f"{name}_gap": np.tanh(other[name] - own[name]) for name in ("frequency", "entropy", "hyponyms")}
-    return other | gaps | {f"term_{name}": values for name, values in own.items()}
+    gaps = {f"{name}_gap": np.tanh(other[name] - values[rows]) for name, values in of_terms.items()}
+    return other | gaps
 
 
 def _of_words(index: Index, ids: Array) -> Features:
@@ -138,10 +174,13 @@ def _of_words(index: Index, ids: Array) -> Features:
     }
 
 
-def _term(votes: Votes, rows: Array, others: Array) -> Features:
+def _of_terms(votes: Votes) -> Features:
     """How much is known of the term, and what kind of store this is."""
     index, ones = votes.index, np.ones(len(votes.terms))
-    features = {
+    by_heads = normalize_rows(votes.heads @ index.graph.up).sqrt()
+    return {f"term_{name}": values for name, values in _of_words(index, votes.terms).items()} | {
+        "neighbours_like_head": by_heads.multiply(votes.neighbours_top.sqrt()).sum(axis=1),
+        "statements_like_head": (by_heads + votes.heads).multiply(votes.by_kind["stated"].sqrt()).sum(axis=1),
         "support": np.log(votes.total.sum(axis=1) + 0.1),
         "best_total": np.log(row_maxima(votes.total) + SMALL_VOTE),
         "best_neighbours": np.log(row_maxima(votes.by_kind["neighbours"]) + SMALL_VOTE / 4),
@@ -155,7 +194,6 @@ def _term(votes: Votes, rows: Array, others: Array) -> Features:
         "store_has_definitions": (index.graph.definitions.nnz > 0) * ones,
         "constant": ones,
     }
-    return {name: values[rows] for name, values in features.items()}
 
 
 def _trained(votes: Votes, rows: Array, others: Array) -> Features:
@@ -170,7 +208,10 @@ def _encoded(votes: Votes, rows: Array, others: Array) -> Features:
         return {}
     terms, vectors = votes.encoded_vectors, lambda words: encoded.vectors(votes.index, words)
     features = _vectors(votes, rows, others, terms, vectors, encoded.centroids)
-    features |= {"term": np.abs(terms).sum(axis=1)[rows] > 0, "nearest": row_maxima(votes.encoded_neighbours)[rows]}
+    features |= {
+        "term_is_known": np.abs(terms).sum(axis=1)[rows] > 0,
+        "term_nearest": row_maxima(votes.encoded_neighbours)[rows],
+    }
     return {f"encoded_{name}": values for name, values in features.items()}
 
 
@@ -198,7 +239,7 @@ def _vectors(
         "like_hyponyms": cosines(terms, kinds),
         "like_compounds": cosines(terms, centroids(graph.compounds[words.canonical[each]])),
         "like_top_hyponyms": cosines(unit(top @ kinds[len(each) :]), kinds),
-        "like_heads": np.einsum("ij,ij->i", terms, centroids(votes.heads))[rows],
+        "term_like_heads": np.einsum("ij,ij->i", terms, centroids(votes.heads))[rows],
         "like_own_hyponyms": np.einsum("ij,ij->i", own, kinds[: len(each)])[places],
         "like_general": np.einsum("ij,j->i", own, general)[places],
         "term_like_general": np.einsum("ij,j->i", terms, general)[rows],

@@ -15,6 +15,7 @@ from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.words.vocabulary import NOUN, places_in
 
 GENERAL_WORDS = 200
+HEAD_STRENGTH = 0.7  # about that of one statement
 
 
 class Definitions(NamedTuple):
@@ -109,7 +110,7 @@ class Index:
     @cached_property
     def direct_hyponyms(self) -> Matrix:
         """Hypernyms by hyponyms: how strongly patterns and heads put one under the other."""
-        return (self.graph.strengths + self.graph.strengths @ self.graph.heads + 0.7 * self.heads).T.tocsr()
+        return (self.graph.strengths + self.graph.strengths @ self.graph.heads + HEAD_STRENGTH * self.heads).T.tocsr()
 
     @cached_property
     def step_down(self) -> Matrix:
@@ -128,6 +129,16 @@ class Index:
     def has_vector(self, terms: Array) -> Array:
         """Its own, or one that is made from the words inside it."""
         return np.asarray(self.parts.indptr[terms + 1] > self.parts.indptr[terms])
+
+    def are_established(self, ids: Array) -> Array:
+        """Whether each is a single word, or has contexts or hyponyms of its own. In a store of patterns, all are."""
+        words = self.words
+        has_contexts = (words.space_id[ids] >= 0) | (words.vector_id[ids] >= 0) | (not self._has_contexts)
+        return np.asarray(has_contexts | ~words.is_phrase[ids] | (words.hyponyms[ids] > 2 * HEAD_STRENGTH))
+
+    @cached_property
+    def _has_contexts(self) -> bool:
+        return bool(self.parts.nnz or self.words.space_id.max(initial=-1) >= 0)
 
     def tails(self, terms: Array) -> Matrix:
         """Terms by the words that end them."""

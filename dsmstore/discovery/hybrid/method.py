@@ -2,8 +2,9 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 
 from dsmstore.discovery.dense import Dense
 from dsmstore.discovery.evidence import Evidence, Features, Found
+from dsmstore.discovery.hybrid.labelled import Labelled
 from dsmstore.discovery.inputs import as_texts
 from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.notes import note_unknown
@@ -23,27 +25,19 @@ from dsmstore.words.ranking import Candidates, Ranking
 from dsmstore.words.vocabulary import NOUN, Lookup, Vocabulary, places_in
 
 if TYPE_CHECKING:
+    from dsmstore.discovery.hybrid.background import Background
     from dsmstore.discovery.hybrid.index import Index
     from dsmstore.discovery.hybrid.ranker import Ranker
     from dsmstore.discovery.hybrid.similarity import Similarity
 
+Direction = Literal["hypernyms", "hyponyms"]
+
 HEADER = """
 -- Hybrid: patterns and their chains, heads, neighbours' hypernyms, inclusion and generality, weighed together.
--- formula: the logistic function of a weighted sum of features
+-- formula: the logistic function of a small network over features
 -- range: 0 to 1
 -- source: dsmstore; see docs/discovery.md
 """
-
-
-class Labelled(NamedTuple):
-    """Pairs of ids that are known to be true or false."""
-
-    hyponyms: Array
-    hypernyms: Array
-    is_true: Array
-
-    def take(self, places: Array) -> "Labelled":
-        return Labelled(*(column[places] for column in self))
 
 
 class Hybrid(Evidence):
@@ -54,9 +48,13 @@ class Hybrid(Evidence):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         self._examples: pa.Table | None = None
+        self._definitions: pa.Table | None = None
+        self._background: tuple[Hybrid, Direction | None] | None = None
+        self._leaning: Background | None = None  # the background, once the question's words are looked up
         self.labelled: Labelled | None = None  # the examples, once they are looked up
         self._decided: Labelled | None = None  # the store's decisions, likewise
         self.listed: Candidates | None = None  # the question's candidates, if it has a list
+        self._taught_candidates = Candidates(np.zeros(0, np.int32))  # without a list, and without a background's words
         self._capitals = np.zeros(0, np.int32)  # the terms that were typed with one
 
     @staticmethod
@@ -82,7 +80,7 @@ class Hybrid(Evidence):
 
     @cached_property
     def ranker(self) -> "Ranker":
-        return self.ranker_for(self.labelled)
+        return self.ranker_for(self.labelled, keep=True)
 
     def with_examples(self, examples: pa.Table) -> Self:
         """A copy that obeys and learns from a table of hyponym, hypernym and label."""
@@ -90,36 +88,58 @@ class Hybrid(Evidence):
         taught._examples = examples
         return taught
 
-    def ranker_for(self, labelled: Labelled | None) -> "Ranker":
+    def with_definitions(self, definitions: pa.Table) -> Self:
+        """A copy that reads a table of distinct terms and their definitions, for those terms that it is asked about."""
+        informed = self._copy()
+        informed._definitions = definitions
+        return informed
+
+    def with_background(self, background: Reader, direction: Direction | None = None) -> Self:
+        """A copy that leans on another store. For a search in some `direction`, that also proposes answers."""
+        leaning = self._copy()
+        leaning._background = background.evidence(Hybrid), direction
+        return leaning
+
+    def ranker_for(self, labelled: Labelled | None, keep: bool = False) -> "Ranker":
+        """With `keep`, what is learned is kept for a later question."""
         from dsmstore.discovery.hybrid.ranker import Ranker
-        from dsmstore.discovery.hybrid.sparse import matrix
 
-        size, canonical, known = self.index.size, self.index.words.canonical, None
-        # A pair that is called both true and false is false, and a decision outweighs an example.
-        for pairs in filter(None, (labelled, self._decided)):
-            labels = np.where(pairs.is_true, 1, -len(pairs.is_true))
-            signs = matrix(canonical[pairs.hyponyms], canonical[pairs.hypernyms], (size, size), labels).sign()
-            known = signs if known is None else (known + 2 * signs).sign()
-        if labelled is None or not len((true := labelled.take(labelled.is_true)).hyponyms):
-            return Ranker(self.similarity, known)
-        from dsmstore.discovery.hybrid.supervised import SupervisedRanker
+        # A decision outweighs an example.
+        signs = [pairs.signs(self.index) for pairs in (labelled, self._decided) if pairs is not None]
+        known = (signs[0] + 2 * signs[-1]).sign() if signs else None
+        ranker = Ranker(self.similarity, known)
+        if labelled is not None:
+            from dsmstore.discovery.hybrid.lessons import afresh, recalled
+            from dsmstore.discovery.hybrid.rejections import Rejections
+            from dsmstore.discovery.hybrid.supervised import SupervisedRanker
 
-        capitals, candidates = (
-            np.bincount(self._capitals, minlength=size) > 0,
-            self.listed or self.vocabulary.candidates(),
-        )
-        return SupervisedRanker(self.similarity, known, true.hyponyms, true.hypernyms, capitals, candidates)
+            capitals, memory = np.bincount(self._capitals, minlength=self.index.size) > 0, recalled if keep else afresh
+            if len((true := labelled.take(labelled.is_true)).hyponyms):
+                candidates = self.listed or self._taught_candidates
+                ranker = SupervisedRanker(self.similarity, known, *true[:2], capitals, candidates, memory)
+            if not labelled.is_true.all():
+                ranker.adjustments.append(Rejections(self.similarity, signs[0], capitals, memory))
+        if self._leaning is not None:
+            ranker.adjustments.insert(0, self._leaning)
+        return ranker
 
     def look_up(self, terms: pa.Array, candidates: pa.Array | None = None) -> Found:
         self.reader.embedding.warn_if_stale()
-        examples = self._examples
+        examples, proposed = self._examples, self._proposals(terms, candidates)
         in_examples = None if examples is None else as_texts(examples["hyponym"], examples["hypernym"]).unique()
-        hybrid, (asked, listed, named) = self._with_new_words([terms, candidates, in_examples])
-        if examples is not None or listed is not None:
+        in_background = None if proposed is None else as_texts(proposed["answer"]).unique()
+        hybrid, (asked, listed, named, lent) = self._with_new_words([terms, candidates, in_examples, in_background])
+        assert asked is not None
+        if any(each is not None for each in (examples, listed, proposed, self._definitions)):
             hybrid = hybrid._copy()
         spared = np.zeros(0, np.int32) if hybrid._decided is None else np.append(*hybrid._decided[:2])
-        if examples is not None and named is not None and asked is not None:
+        if examples is not None and named is not None:
             spared = np.append(spared, hybrid._take_examples(examples, named, asked))
+            hybrid._taught_candidates = hybrid.vocabulary.candidates()
+        if self._definitions is not None:
+            spared = np.append(spared, hybrid._take_definitions(self._definitions, asked))
+        if proposed is not None and lent is not None:
+            spared = np.append(spared, hybrid._take_background(proposed, asked, listed, lent))
         asked, listed = (None if one is None else hybrid._without_blanks(one, spared) for one in (asked, listed))
         if listed is not None:
             hybrid.listed = Candidates(np.unique(listed.ids[listed.ids >= 0]))
@@ -139,7 +159,12 @@ class Hybrid(Evidence):
     def search(
         self, terms: Array, candidates: Candidates, k: int, measure: Measure, hyponyms: bool
     ) -> Iterator[Ranking]:
-        return (self.ranker.hyponyms if hyponyms else self.ranker.hypernyms)(terms, candidates, k)
+        return self.answers(terms, candidates, k, hyponyms)
+
+    def answers(self, terms: Array, candidates: Candidates, k: int, hyponyms: bool) -> Iterator[Ranking]:
+        if hyponyms:
+            return self.ranker.hyponyms(terms, candidates, k, is_open=self.listed is None)
+        return self.ranker.hypernyms(terms, candidates, k)
 
     def _read_vocabulary(self) -> Vocabulary:
         """Patterns and most vectors have no suffixes, and their words count as nouns."""
@@ -157,9 +182,13 @@ class Hybrid(Evidence):
         lookups = [None if terms is None else self.vocabulary.find(terms) for terms in lists]
         if not self.reader.decisions:
             return self._extended(lookups)
-        if self._examples is None and all(one is None or (one.ids >= 0).all() for one in lookups):
+        if self._is_plain and all(one is None or (one.ids >= 0).all() for one in lookups):
             return self._obedient, lookups
         return self._obeying(lookups)
+
+    @property
+    def _is_plain(self) -> bool:
+        return self._examples is None and self._definitions is None and self._background is None
 
     @cached_property
     def _obedient(self) -> Self:
@@ -209,6 +238,40 @@ class Hybrid(Evidence):
         ids = lookup.ids.copy()
         ids[new[self.index.are_blank(ids[new]) & ~np.isin(ids[new], spared)]] = -1
         return lookup._replace(ids=ids)
+
+    def _proposals(self, terms: pa.Array, candidates: pa.Array | None) -> pa.Table | None:
+        if self._background is None:
+            return None
+        from dsmstore.discovery.hybrid.background import proposals
+
+        background, direction = self._background
+        return proposals(background, terms if direction else terms[:0], candidates, direction == "hyponyms")
+
+    def _take_background(self, proposed: pa.Table, asked: Lookup, listed: Lookup | None, lent: Lookup) -> Array:
+        """Fill in a copy from the background's answers. Gives the ids of the words that it can speak for."""
+        from dsmstore.discovery.hybrid.background import Background
+
+        assert self._background is not None
+        (background, direction), answers = self._background, as_texts(proposed["answer"])
+        ids = asked.ids[places_in(as_texts(proposed["term"]), asked.terms)], lent.ids[places_in(answers, lent.terms)]
+        narrow, broad = ids[::-1] if direction == "hyponyms" else ids
+        pairs = Labelled(narrow, broad, np.ones(len(answers), bool))
+        self._leaning = Background(background, pairs.take(np.minimum(*ids) >= 0).signs(self.index))
+        if len(answers):
+            self._offer(ids[1], answers, ~np.isin(ids[1], self.vocabulary.candidates().ids))
+        known = [one.ids[background.vocabulary.find(one.terms).ids >= 0] for one in (asked, listed) if one is not None]
+        return np.concatenate([ids[0], *known])
+
+    def _take_definitions(self, definitions: pa.Table, asked: Lookup) -> Array:
+        """Fill in a copy from the terms' definitions. Gives the ids of the terms whose definitions say something."""
+        from dsmstore.discovery.hybrid.definitions import read_definitions
+
+        ids = np.append(asked.ids, -1)[places_in(as_texts(definitions["term"]), asked.terms)]
+        terms, first = np.unique(ids, return_index=True)
+        texts, terms = as_texts(definitions["definition"]).take(to_arrow(first[terms >= 0])), terms[terms >= 0]
+        given = read_definitions(self.index, self.reader.language, terms, texts)
+        self.similarity = self.similarity.over(replace(self.index, definitions=given))
+        return np.asarray(terms[np.diff(given.mentions.indptr)[terms] > 0])
 
     def _take_examples(self, examples: pa.Table, named: Lookup, asked: Lookup) -> Array:
         """Fill in a copy from the examples' words. Gives the ids of those."""

@@ -1,7 +1,8 @@
 """Scores for pairs, and the search for a term's best hypernyms or hyponyms."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from functools import cached_property
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -24,6 +25,15 @@ BLOCK_PAIRS = 1 << 18
 GIVEN = 30  # the weight of a pair that is known to be true, among votes
 
 
+class Adjustment(Protocol):
+    """Something besides the store that bears on a question. It may propose canonical hyponyms by hypernyms."""
+
+    name: str
+    proposed: Matrix
+
+    def adjust(self, votes: Votes, rows: Array, others: Array, log_odds: Array) -> Array: ...
+
+
 class Ranker:
     """`known` is canonical hyponyms by hypernyms: 1 for a pair that is true, and -1 for one that is false."""
 
@@ -31,6 +41,7 @@ class Ranker:
 
     def __init__(self, similarity: Similarity, known: Matrix = None) -> None:
         self.similarity, self.index, self.known = similarity, similarity.index, known
+        self.adjustments: list[Adjustment] = []
 
     def score(self, hyponyms: Array, hypernyms: Array) -> Array:
         def of_block(places: Array, votes: Votes, rows: Array) -> tuple[Array, Array]:
@@ -51,13 +62,16 @@ class Ranker:
 
         return self.similarity.resources.map(of_block, self._blocks(terms))
 
-    def hyponyms(self, terms: Array, candidates: Candidates, k: int) -> Iterator[Ranking]:
-        """The likely hyponyms are gathered first, so that each one's votes are counted once for all the terms."""
+    def hyponyms(self, terms: Array, candidates: Candidates, k: int, is_open: bool = False) -> Iterator[Ranking]:
+        """The likely hyponyms are gathered first, so that each one's votes are counted once for all the terms.
+
+        If the candidates are an open vocabulary, one must be worth listing.
+        """
 
         def to_depth(depth: int) -> Ranking:
             def of_block(some: Array) -> tuple[Array, Array]:
                 known = self.known_hyponyms(self.index.words.canonical[some])
-                rows, others = hyponym_pool(self.similarity, some, known, candidates, depth)
+                rows, others = hyponym_pool(self.similarity, some, known, candidates, depth, is_open)
                 return some[rows].astype(np.int32), others
 
             pools = self.similarity.resources.map(of_block, self._blocks(terms))
@@ -83,15 +97,17 @@ class Ranker:
 
     def finalists(self, votes: Votes, candidates: Candidates, depth: int) -> Ranking:
         """Scored candidates for the top `depth` of each row. Only the best of the pool are compared by contexts."""
-        rows, others = hypernym_pool(votes, candidates, depth, self.given(votes))
-        features, labels = cheap_features(votes, rows, others), self._labels(votes, rows, others)
+        rows, others = hypernym_pool(votes, candidates, depth, proposed := self.proposed(votes))
+        features = cheap_features(votes, rows, others)
         rough = Ranking(rows, others, weigh(votes, rows, features))
         # Where contexts are all that a term has, nothing else can say which candidates are the finalists.
         has_more = self.index.reach_patterns(votes.terms) | self.index.has_vector(votes.terms)
-        kept = (rough.ranks() < depth + FINALISTS) | ~has_more[rows] | (labels > 0)
+        kept = (rough.ranks() < depth + FINALISTS) | ~has_more[rows]
+        if proposed is not None:
+            kept |= at(proposed, rows, self.index.words.canonical[others]) > 0
         rows, others, features = rows[kept], others[kept], {name: values[kept] for name, values in features.items()}
-        scores = probability(weigh(votes, rows, features | inclusion_features(votes, rows, others)))
-        return Ranking(rows, others, _as_labelled(scores, labels[kept]))
+        log_odds = weigh(votes, rows, features | inclusion_features(votes, rows, others))
+        return Ranking(rows, others, self._settled(votes, rows, others, log_odds))
 
     def log_odds(self, votes: Votes, rows: Array, others: Array) -> Array:
         return weigh(votes, rows, cheap_features(votes, rows, others) | inclusion_features(votes, rows, others))
@@ -100,28 +116,43 @@ class Ranker:
         """Rows by the hypernyms that are known to be theirs, or None."""
         return None if self.known is None else _positive(self.known[votes.canonical])
 
+    def proposed(self, votes: Votes) -> Matrix:
+        """Those, and the ones that an adjustment proposes, or None."""
+        return None if self._proposed is None else self._proposed[votes.canonical]
+
     def known_hyponyms(self, hypernyms: Array) -> Matrix:
         """Canonical hypernyms by the words that patterns and heads put under them."""
         direct = self.index.direct_hyponyms[hypernyms]
-        return direct if self.known is None else direct + GIVEN * _positive(self.known.T.tocsr()[hypernyms])
+        return direct if self._proposed is None else direct + GIVEN * self._proposed.T.tocsr()[hypernyms]
 
     def routes(self, votes: Votes) -> dict[str, Route]:
         """The ways in which votes reach a term's candidates, for showing as evidence."""
         graph, names = self.index.graph, self.index.texts
         return {
-            "chain": Route(votes.links, graph.up, names),
+            "chain": Route(votes.links - votes.by_kind["genus"], graph.up, names),
             "neighbour": Route(votes.voters, graph.up, names),
-            "form": votes.forms,
+            "form": votes.telling_forms(),
+            "definition": Route(votes.by_kind["genus"], graph.up, names),
             "answer": Route(votes.first_pass_top, graph.narrower, names),
         }
 
-    def _scores(self, votes: Votes, rows: Array, others: Array) -> Array:
-        return _as_labelled(probability(self.log_odds(votes, rows, others)), self._labels(votes, rows, others))
+    @cached_property
+    def _proposed(self) -> Matrix:
+        parts = [each.proposed for each in self.adjustments if each.proposed is not None]
+        parts += [] if self.known is None else [_positive(self.known)]
+        return sum(parts) if parts else None
 
-    def _labels(self, votes: Votes, rows: Array, others: Array) -> Array:
+    def _scores(self, votes: Votes, rows: Array, others: Array) -> Array:
+        return self._settled(votes, rows, others, self.log_odds(votes, rows, others))
+
+    def _settled(self, votes: Votes, rows: Array, others: Array, log_odds: Array) -> Array:
+        """Scores, after the adjustments. That of a known pair is 1 or 0."""
+        for adjustment in self.adjustments:
+            log_odds = adjustment.adjust(votes, rows, others, log_odds)
         if self.known is None:
-            return np.zeros(len(rows))
-        return at(self.known, votes.canonical[rows], self.index.words.canonical[others])
+            return probability(log_odds)
+        labels = at(self.known, votes.canonical[rows], self.index.words.canonical[others])
+        return np.where(labels == 0, probability(log_odds), labels > 0)
 
     def _blocks(self, terms: Array) -> list[Array]:
         size = self.similarity.resources.batch(BYTES_PER_TERM, self.block_terms)
@@ -147,10 +178,6 @@ def _in_rounds(to_depth: Callable[[int], Ranking], k: int, candidates: int) -> R
         if depth >= min(k, candidates):
             return found
         depth *= DEEPER
-
-
-def _as_labelled(scores: Array, labels: Array) -> Array:
-    return np.where(labels == 0, scores, labels > 0)
 
 
 def _positive(cells: Matrix) -> Matrix:

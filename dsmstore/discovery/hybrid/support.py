@@ -5,10 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
+from dsmstore.corpus.language import FUNCTION_WORDS
 from dsmstore.discovery.discover import Answers
+from dsmstore.discovery.hybrid.background import Background
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.ranker import Ranker
-from dsmstore.discovery.hybrid.sparse import at, row_ids
+from dsmstore.discovery.hybrid.sparse import at, row_ids, with_values
 from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.discovery.inputs import as_texts
 from dsmstore.discovery.isa import IsA
@@ -18,7 +20,21 @@ from dsmstore.words.ranking import Ranking
 
 LISTED = 3
 LEAST_VOTE = 0.004  # anything less moves no score
-KINDS = ["given", "head", "ending", "chain", "neighbour", "form", "answer", "example"]  # of votes, in the order shown
+LEAST_GENUS = 0.1
+# Of votes, in the order shown.
+KINDS = [
+    "given",
+    "defined",
+    "head",
+    "ending",
+    "definition",
+    "chain",
+    "neighbour",
+    "form",
+    "answer",
+    "example",
+    "background",
+]
 
 
 def with_evidence(answers: Answers) -> pa.Table:
@@ -105,12 +121,16 @@ class Support:
             "hypernym_id": words.space_id[words.singular[self._hypernyms]],
         }
         pairs = to_table(pair=np.arange(len(self._hyponyms)), **ids)
-        return self.session.query(scripts("hybrid")["support_features"].body, {"top": self._top}, feature_pairs=pairs)
+        lists = self._ranker.similarity.reader.language.words
+        idle = to_table(word=to_texts(" ".join(lists[name] for name in FUNCTION_WORDS).split()))
+        query = scripts("hybrid")["support_features"].body
+        return self.session.query(query, {"top": self._top}, feature_pairs=pairs, function_words=idle)
 
     def _voters(self, votes: Votes, rows: Array, hypernyms: Array) -> Iterator[tuple[str, Array, pa.Array, Array]]:
         """For each kind of vote: which pair it is for, who cast it, and its weight."""
         broad = self._index.words.canonical[hypernyms]
         direct = {"given": self._ranker.given(votes), "head": votes.heads, "ending": votes.by_kind["tail"]}
+        direct["defined"] = with_values(genus := votes.by_kind["genus"], genus.data >= LEAST_GENUS)
         for kind, cells in direct.items():
             if cells is not None:
                 places = np.flatnonzero(at(cells, rows, broad))
@@ -121,3 +141,9 @@ class Support:
             weights = cells.data * at(route.votes, cells.indices, broad[places])
             kept = weights >= LEAST_VOTE
             yield kind, places[kept], route.names.take(to_arrow(cells.indices[kept])), weights[kept]
+        for background in self._ranker.adjustments:
+            if isinstance(background, Background):
+                hybrid, *pair = background.translate(self._index, votes.terms[rows], hypernyms)
+                lines = summarise(hybrid.ranker, *pair)["evidence"].combine_chunks().cast(pa.large_string())
+                places = np.flatnonzero(to_numpy(lines.is_valid()))
+                yield "background", places, lines.drop_null(), hybrid.ranker.score(pair[0][places], pair[1][places])

@@ -16,6 +16,7 @@ from dsmstore.discovery.hybrid.sparse import (
     normalize_rows,
     row_ids,
     row_maxima,
+    row_sizes,
     scale_rows,
     top_k,
     used_columns,
@@ -23,6 +24,7 @@ from dsmstore.discovery.hybrid.sparse import (
 )
 from dsmstore.formats.arrays import Array, to_arrow
 from dsmstore.words.ranking import Ranking
+from dsmstore.words.vocabulary import search_sorted
 
 # The first pass's weights. They only pick the leading answers, which the second pass then builds on.
 FIRST_PASS = {
@@ -39,6 +41,7 @@ FIRST_PASS = {
 SECOND_PASS = {"narrower": 1, "above": 0.5, "far_above": 0.3, "kin": 0.3, "mentioned": 0.2}
 FIRST_PASS_TOP = 20
 KIN = 30
+AGREEING_WORDS, TELLING_SHARE = 3, 0.1  # of the words with a form
 FORM_SMOOTHING = 30  # about the weight of one rare form
 
 
@@ -102,12 +105,27 @@ class Votes:
         return self.total + sum(weight * self.by_kind[name] for name, weight in SECOND_PASS.items())
 
     @cached_property
+    def neighbours_top(self) -> Matrix:
+        """What the neighbours most are, as shares."""
+        return normalize_rows(top_k(self.by_kind["neighbours"], FIRST_PASS_TOP // 2))
+
+    @cached_property
     def vectors(self) -> Array:
         return self.similarity.vectors(self.terms)
 
     @cached_property
     def top_centroids(self) -> Array:
         return self.similarity.centroids(self.top)
+
+    def telling_forms(self) -> Route:
+        """The votes of forms that a person would find telling: several words agree, and the term has no head."""
+        index, (voters, votes, names) = self.index, self.forms
+        members, words = used_columns(index.forms.members[search_sorted(index.forms.names, names)].sign())
+        agreeing = at(members @ index.graph.up[words].sign(), row_ids(votes), votes.indices)
+        is_telling = (agreeing >= AGREEING_WORDS) & (votes.data >= TELLING_SHARE)
+        has_head = row_sizes(self.heads) > 0
+        voters = with_values(voters, voters.data * ~has_head[row_ids(voters)])
+        return Route(voters, with_values(votes, votes.data * is_telling), names)
 
     def _weighed(self, neighbours: Matrix) -> tuple[Matrix, Matrix]:
         """The weights of all the neighbours, and of those that have hypernyms to vote for."""

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dsmstore.formats.files.streams import extension
 from dsmstore.formats.tables import cells
-from dsmstore.formats.tables.chunks import Chunk
+from dsmstore.formats.tables.chunks import Chunk, as_text
 from dsmstore.formats.tables.layout import column_key, is_number
 from dsmstore.formats.tables.reader import Shape, Table, open_table
 from dsmstore.formats.tables.roles import filled_columns, holds_numbers, named_roles, names_roles
@@ -18,6 +19,7 @@ from dsmstore.formats.thesauri.reading import is_thesaurus_file, read_thesaurus_
 from dsmstore.resources import Resources
 
 NAMES = {"term": ("term", "terms", "word", "words", "candidate", "candidates", "hyponym", "hypernym", "name")}
+DEFINED = pa.schema({"term": pa.string(), "definition": pa.string()})
 TABULAR = (".csv", ".tsv", ".xlsx")  # in which one column may have a header
 SEMEVAL_KINDS = (["Concept"], ["Entity"])
 # The published files have rows with a field before the kind, or a tab after it.
@@ -26,9 +28,15 @@ SEMEVAL_STRAY = re.compile(rb"\t[^\r\n]*(?=\t(?:Concept|Entity)\b)|(?:(?<=\tConc
 
 def read_terms(source: Any, resources: Resources, encoding: str | None = None) -> pa.ChunkedArray:
     """The terms in order, with repeats. Only in a .csv file can a comma end a term."""
+    return read_defined_terms(source, resources, encoding)["term"]
+
+
+def read_defined_terms(source: Any, resources: Resources, encoding: str | None = None) -> pa.Table:
+    """The same as `term`, beside `definition`, which is empty where the source gives none."""
     if is_thesaurus_file(source):
         concepts = read_thesaurus_file(Path(source), encoding).concepts
-        return pa.chunked_array([[concept.name for concept in concepts if not concept.is_obsolete]], pa.string())
+        current = [concept for concept in concepts if not concept.is_obsolete]
+        return pa.table([[one.name for one in current], [one.definition or "" for one in current]], schema=DEFINED)
     suffix = extension(Path(source)) if isinstance(source, str | PathLike) else ""
 
     def is_header(row: Sequence[str]) -> bool:
@@ -41,10 +49,16 @@ def read_terms(source: Any, resources: Resources, encoding: str | None = None) -
         table.stray = SEMEVAL_STRAY
     column = named_roles(table.header, NAMES).get("term", first_words(table))
 
-    def convert(chunk: Chunk) -> pa.Array:
-        return chunk.kept(cells.words(chunk, column, "term")).cast(pa.string())
+    defining = named_roles(table.header, {"definition": ("definition",)}).get("definition", column)
 
-    terms = pa.chunked_array(list(table.map(convert)), pa.string())
+    def convert(chunk: Chunk) -> pa.Table:
+        words = chunk.kept(cells.words(chunk, column, "term")).cast(pa.string())
+        texts = pc.utf8_slice_codeunits(words, 0, 0)
+        if defining != column:
+            texts = pc.utf8_normalize(chunk.kept(as_text(chunk.table.column(defining))).fill_null(""), "NFC")
+        return pa.Table.from_arrays([words, texts], schema=DEFINED)
+
+    terms = pa.concat_tables(list(table.map(convert)) or [DEFINED.empty_table()])
     if _is_a_guess(table, column, suffix):
         table.tell({"term": column})
     return terms

@@ -1,0 +1,29 @@
+"""Examples and decisions, once their words have ids."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from dsmstore.formats.arrays import Array
+
+if TYPE_CHECKING:
+    from dsmstore.discovery.hybrid.index import Index
+    from dsmstore.discovery.hybrid.sparse import Matrix
+
+
+class Labelled(NamedTuple):
+    """Pairs of ids that are known to be true or false."""
+
+    hyponyms: Array
+    hypernyms: Array
+    is_true: Array
+
+    def take(self, places: Array) -> "Labelled":
+        return Labelled(*(column[places] for column in self))
+
+    def signs(self, index: "Index") -> "Matrix":
+        """Canonical hyponyms by hypernyms: 1 or -1. A pair that is called both true and false is false."""
+        from dsmstore.discovery.hybrid.sparse import matrix
+
+        canonical, labels = index.words.canonical, np.where(self.is_true, 1, -len(self.is_true))
+        return matrix(canonical[self.hyponyms], canonical[self.hypernyms], (index.size, index.size), labels).sign()

@@ -1,0 +1,39 @@
+"""What false examples teach: a word that is no hypernym of some terms is less likely for the terms like them."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from dsmstore.discovery.hybrid.kernel_ridge import MOST_EXAMPLES, KernelRidge
+from dsmstore.discovery.hybrid.lessons import Lesson, Memory
+from dsmstore.discovery.hybrid.similarity import Similarity
+from dsmstore.discovery.hybrid.sparse import Matrix, row_ids, with_values
+from dsmstore.discovery.hybrid.votes import Votes
+from dsmstore.formats.arrays import Array
+
+PENALTY = 6.0  # in log-odds, for a term that is surely like those
+
+
+class Rejections:
+    """`known` is canonical hyponyms by hypernyms: 1 for a true example, and -1 for a false one.
+
+    The regression also has the terms of which a rejected word is true, so that it can tell where that word belongs.
+    """
+
+    name, proposed = "false examples", None
+
+    def __init__(self, similarity: Similarity, known: Matrix, capitals: Array, memory: Memory) -> None:
+        false = with_values(known, known.data < 0)
+        terms = np.unique(row_ids(known)[np.isin(known.indices, false.indices)])
+        terms = np.random.default_rng(0).permutation(terms)[:MOST_EXAMPLES]
+        labels = false[terms]
+
+        def learn() -> Lesson:
+            return KernelRidge.fit(Votes(similarity, terms), labels, csr_array(labels.shape), capitals).lesson
+
+        lesson = memory(similarity, [terms, labels.indices], np.append(capitals[terms], labels.indptr), learn)
+        self._ridge = KernelRidge(similarity.index, terms, labels, capitals, lesson)
+
+    def adjust(self, votes: Votes, rows: Array, others: Array, log_odds: Array) -> Array:
+        mix = self._ridge.mix(self._ridge.similarity(votes))
+        rejected = self._ridge.regressed(mix, self._ridge.labels, rows, votes.index.words.canonical[others])
+        return np.asarray(log_odds - PENALTY * rejected.clip(0, 1))

@@ -1,0 +1,95 @@
+"""What a question can bring besides its terms: definitions, a background store, and examples that are kept."""
+
+import numpy as np
+import pytest
+
+import dsmstore
+from dsmstore.discovery.hybrid.supervised import SupervisedRanker
+from dsmstore.errors import DsmError, UsageError
+from dsmstore.resources import cache_folder
+
+EXAMPLES = [("lion", "Zoo Exhibit"), ("tiger", "Zoo Exhibit"), ("sea wolf", "Zoo Exhibit"), ("apple", "produce")]
+
+
+@pytest.fixture
+def small(tmp_path):
+    rows = {"word": ["lynx", "rotor"], "link": ["isa"] * 2, "context": ["mascot", "part"], "weight": [9, 3]}
+    return dsmstore.ingest(tmp_path / "small", rows)
+
+
+@pytest.mark.parametrize(
+    ("definition", "genus"),
+    [
+        ("a shy animal that eats fruit", "animal"),
+        ("A zorp is a kind of fruit (not an animal), eaten against disease.", "fruit"),
+        ("any of the animal diseases of the tropics", "disease"),
+    ],
+)
+def test_a_definition_names_the_genus(world, definition, genus):
+    found = world.discover({"term": ["zorp", "lion"], "definition": [definition, None]}, k=1, evidence=True)
+    assert found["hypernym"].to_list() == [genus, "animal"]
+    assert found["evidence"][0].startswith(f"defined as {genus}")
+    assert found["score"][1] == pytest.approx(world.discover("lion")["score"][0])
+
+
+def test_a_definition_comes_from_a_file_and_leads_on(world, write, cli):
+    table = write('Term,Definition\nzorp,"a wild,\nspotted cat"\nqq,\nzz,of the\n', "terms.csv")
+    rows = [line.split("\t") for line in cli("discover", world.path, "--terms", table, "-k", 2).stdout.splitlines()[1:]]
+    assert [(row[0], row[2]) for row in rows] == [("zorp", "cat"), ("zorp", "animal"), ("qq", ""), ("zz", "")]
+
+
+def test_a_background_adds_answers_and_takes_none_away(small, world):
+    found = small.discover(["lynx", "apple", "rotor"], k=2, background=world.path, evidence=True)
+    answers = {(term, word): text for term, word, text in found["term", "hypernym", "evidence"].rows()}
+    assert answers["lynx", "mascot"] == "stated 9 times"
+    assert answers["apple", "fruit"].startswith("in the background (stated 3 times")
+    assert {("lynx", "animal"), ("rotor", "part")} <= set(answers)
+    pairs = found["term", "hypernym"].rows()
+    assert small.score(pairs, background=world.path)["hybrid"].to_list() == pytest.approx(found["score"].to_list())
+    assert "apple" in small.discover("fruit", hyponyms=True, background=world.path)["hyponym"]
+    assert small.discover("apple", candidates=["Fruits", "qq"], background=world.path)["hypernym"].item() == "Fruits"
+    assert small.discover("apple")["hypernym"].item() is None
+
+
+def test_a_background_on_the_command_line(small, world, cli):
+    assert "\tfruit\t" in cli("discover", small.path, "apple", "--background", world.path).stdout
+    assert "hybrid" in cli("score", small.path, "apple", "fruit", "--background", world.path).stdout
+    assert "background" in cli("explain", small.path, "apple", "fruit", "--background", world.path).stdout
+    with pytest.raises(UsageError, match="Only hybrid leans"):
+        small.discover("lynx", "hearst", background=world.path)
+    with pytest.raises(DsmError, match="nowhere"):
+        small.discover("lynx", background="nowhere")
+
+
+@pytest.mark.parametrize("pair", [("lynx", "animal"), ("sea lion", "lion"), ("apple", "disease")])
+def test_the_signals_sum_to_the_log_odds(small, world, pair):
+    for rows in (world.explain(*pair), small.explain(*pair, background=world.path)):
+        score = rows.filter(measure="hybrid")["forward"].item()
+        assert rows.filter(section="signal")["weight"].sum() == pytest.approx(np.log(score / (1 - score)), abs=1e-4)
+
+
+def test_false_examples_teach_about_the_terms_like_them(world):
+    def scores(**options):
+        found = world.discover(["lynx", "quince"], k=30, **options)
+        return {(term, word): score for term, word, score in found["term", "hypernym", "score"].rows()}
+
+    before = scores()
+    after = scores(examples=[(term, "animal", False) for term in ("lion", "tiger", "wolf", "bear", "fox")])
+    assert after["lynx", "animal"] < before["lynx", "animal"] / 4
+    assert after["quince", "fruit"] == before["quince", "fruit"]
+
+
+def test_examples_are_learned_once_whatever_else_is_asked(world, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    examples = [*((*pair, True) for pair in EXAMPLES), ("pear", "Zoo Exhibit", False)]
+    first = world.discover("lynx", examples=examples)
+    with monkeypatch.context() as patched:
+        patched.delattr(SupervisedRanker, "_learn")
+        # The new term moves the ids of the examples' new words.
+        again = dsmstore.open(world.path).discover(["a bear", "lynx"], examples=examples).filter(term="lynx")
+        assert again.equals(first)
+        with pytest.raises(AttributeError, match="_learn"):
+            world.discover("lynx", examples=examples[1:])
+    for file in (cache_folder() / "lessons").iterdir():
+        file.write_bytes(file.read_bytes()[:500])
+    assert world.discover("lynx", examples=examples).equals(first)
