@@ -66,9 +66,10 @@ class Lexicon:
         stays = _marked(size, of_term, of_word, of_spelling) & ~_marked(size, of_form[self.is_name])
         pooled = np.arange(size, dtype=np.int32)
         pooled[of_spelling] = of_word
-        # Each form where it is known to be no name, and each form wherever it stands.
+        # Each form where it is known to be a name, where it is known to be none, and wherever it stands.
+        self.of_name: Array = pooled[of_form]
         self.of_noun: Array = pooled[np.where(stays[of_form] | (not fold), of_form, self._singular_of_form)]
-        self.of_form: Array = np.where(self.is_name, pooled[of_form], self.of_noun)
+        self.of_form: Array = np.where(self.is_name, self.of_name, self.of_noun)
 
         of_token = of_token[to_numpy(phrases.tokens.indices)]
         self._index_terms(phrases, pooled[np.append(of_term, of_spelling)], of_token, of_form, totals, language)

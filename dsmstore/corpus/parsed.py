@@ -81,7 +81,13 @@ class ParseReader:
         spans = spans.copy()
         spans["start"], spans["stop"] = place[spans["start"]], place[spans["stop"] - 1] + 1
         spellings = Spellings(
-            parse.forms, tree.spelled, tree.words, tree.words, patterns.cues.ids(tree.lowered), self._terms
+            parse.forms,
+            tree.spelled,
+            tree.words,
+            tree.spelled,
+            tree.words,
+            patterns.cues.ids(tree.lowered),
+            self._terms,
         )
         passage = Passage(written.entry, written.gaps, written.begins, spans)
         found = patterns.statements(passage, classes, spellings, partners)

@@ -36,7 +36,8 @@ class Spellings(NamedTuple):
     written: pa.Array
     inner: pa.Array
     words: pa.Array
-    names: pa.Array  # the same, where it has a capital that no sentence's start explains
+    names: pa.Array  # the same, as a name
+    plurals: pa.Array  # the same, where it may be a name or a plural: `the Cars`, `Americans`
     cue_ids: Array
     terms: pa.Array  # by a span's `phrase`
 
@@ -96,6 +97,7 @@ class Patterns:
         forms = to_arrow(passage.forms[places])
         tokens = pc.if_else(to_arrow(as_word), spellings.words.take(forms), spellings.inner.take(forms))
         tokens = pc.if_else(to_arrow(as_name), spellings.names.take(forms), tokens)
+        tokens = pc.if_else(to_arrow(as_name & (own & g.PLURAL > 0)), spellings.plurals.take(forms), tokens)
         phrases = joined(tokens, passage.gaps[places], bounds)
         if not len(terms):
             return phrases
@@ -153,10 +155,10 @@ class PlainPatterns:
         is_name = opening_names(self._classes, lexicon.lowered, lexicon.form_counts, uses) & (common & g.ADVERB == 0)
         is_name |= lexicon.is_name & (uses[:, g.MID_SENTENCE] == 0)
         self._first_classes = np.where(is_name & (not language.capitalises_nouns), self._classes, common)
-        ids = (lexicon.of_noun, lexicon.of_form, lexicon.of_term)
-        words, names, terms = (lexicon.entries.take(to_arrow(some)) for some in ids)
+        ids = (lexicon.of_noun, lexicon.of_name, lexicon.of_form, lexicon.of_term)
+        words, names, plurals, terms = (lexicon.entries.take(to_arrow(some)) for some in ids)
         self._spellings = Spellings(
-            lexicon.forms, lexicon.spelled, words, names, patterns.cues.ids(lexicon.lowered), terms
+            lexicon.forms, lexicon.spelled, words, names, plurals, patterns.cues.ids(lexicon.lowered), terms
         )
 
     def statements(self, part: Part) -> Iterator[pa.Table]:

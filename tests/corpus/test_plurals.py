@@ -92,3 +92,10 @@ def test_variants_count_as_their_word():
     entries, spans = np.array(lexicon.entries.to_pylist()), lexicon.find_terms(ids, gaps, gaps == NEW_LINE)
     assert entries[lexicon.of_form[ids[:3]]].tolist() == ["wind turbine", "and", "tumor"]
     assert entries[lexicon.of_term[spans["phrase"]]].tolist() == ["tip-speed ratio"]
+
+
+def test_a_title_in_quotes_is_a_name_whatever_the_rest_of_the_text_has(extract):
+    text = (
+        "Cars are fast. Cars have wheels. We like cars.\n" * 3 + '"Cars" is a movie. They sang songs such as "Wheels".'
+    )
+    assert stated(extract(text)) == {("cars", "movie"), ("wheels", "song")}
