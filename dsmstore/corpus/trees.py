@@ -153,6 +153,7 @@ class Tree:
         """In "eats fruit and leaves", the leaves are eaten too."""
         tokens = self.having(Role.CONJUNCT)
         tokens = tokens[(self.pos[tokens] != VERB) & (self.pos[self.first_conjunct[tokens]] != VERB)]
+        tokens = tokens[~np.isin(self.role[self.first_conjunct[tokens]], [Role.FLAT, Role.FIXED])]  # Rooms 1 and 2
         first = self.first_conjunct[tokens]
         self.role[tokens], self.head[tokens] = self.role[first], self.head[first]
         own = self.preposition[tokens]

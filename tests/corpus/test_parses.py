@@ -47,6 +47,11 @@ def test_names_and_fixed_phrases_are_whole(extract):
     assert forward(extract(parse)) == {"ada king byron-n sbj_intr write-v": 1, "engine-n because of write-v": 1}
 
 
+def test_a_name_does_not_take_in_what_is_listed_after_it(extract):
+    parse = conllu("Room//PROPN/5/nsubj 1//NUM/1/flat or//CCONJ/4/cc 2//NUM/2/conj leaks/leak/VERB/0/root")
+    assert forward(extract(parse)) == {"room 1-n sbj_intr leak-v": 1}
+
+
 def test_a_parse_without_lemmas_gets_them_from_the_dictionary(extract):
     store = extract(conllu("Pets/_/NOUN/4/nsubj like/_/ADP/3/case mice/_/NOUN/1/nmod slept/_/VERB/0/root"))
     assert stated(store) == {("mouse", "pet")}
