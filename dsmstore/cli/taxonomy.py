@@ -24,7 +24,7 @@ from dsmstore.formats.outputs.hierarchy import choose_form
 from dsmstore.formats.thesauri.identifiers import BASE_IRI
 
 FORMATS = (
-    "tree, sheet (.csv, .xlsx), skos (.ttl, .rdf), owl, obo, terms, dot, "
+    "tree, sheet (.csv, .xlsx), skos (.ttl, .rdf), owl, obo, terms, dot, html, "
     "or the edges as table, tsv, csv, xlsx, jsonl or parquet."
 )
 

@@ -121,7 +121,7 @@ def sql_page(request: Request, sql: ConfinedSql, query: str) -> Response:
         "parts/rows",
         visit=visit,
         columns=[(name, kind.is_numeric()) for name, kind in rows.schema.items()],
-        rows=rows.head(PAGE_ROWS).cast(pl.String).rows(),
+        rows=rows.head(PAGE_ROWS).rows(),
         offset=offset,
         page=page,
         has_more=len(rows) > PAGE_ROWS,

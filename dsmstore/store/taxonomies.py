@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,6 +45,7 @@ class Taxonomies(Terminologies):
         """
         from dsmstore.formats.files.destination import check_destination
         from dsmstore.formats.outputs.hierarchy import choose_form
+        from dsmstore.formats.pages.notebook import tree_cell
 
         path, is_partial = None if output is None else Path(output), undecided or since is not None
         form = choose_form(
@@ -65,7 +67,8 @@ class Taxonomies(Terminologies):
         )  # fmt: skip
         if path:
             form.save(hierarchy, path, self._session())
-        return self._result(form.table(hierarchy))
+        is_tree = form.content not in ("sheet", "terms", "ranking")
+        return self._result(form.table(hierarchy), partial(tree_cell, hierarchy) if is_tree else None)
 
     def hierarchy(
         self,

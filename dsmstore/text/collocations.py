@@ -37,10 +37,15 @@ class Collocations(Concordance):
     def _near(
         self, phrases: list[list[Slot]], link: str, contexts: list[list[Slot]], in_window: bool
     ) -> Iterator[dict[str, object]]:
+        """One line of each sentence, however often it has the word."""
+        seen = set()
         for source in self._sources:
             groups = np.intersect1d(self._groups(source, phrases), self._groups(source, contexts))
             for lines in self._in_groups(source, groups, phrases):
-                yield from _nearest(lines, contexts, WINDOW_SIDES.get(link, SIDES), _reach(source, in_window))
+                for line in _nearest(lines, contexts, WINDOW_SIDES.get(link, SIDES), _reach(source, in_window)):
+                    if (sentence := "{before}{word}{after}".format_map(line)) not in seen:
+                        seen.add(sentence)
+                        yield line
 
 
 def _reach(source: Source, in_window: bool) -> int:
