@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from numbers import Integral
 
 CREDENTIALS = re.compile(r"(\b[a-z][a-z0-9+]+:/+)[^\s/@]*:\S*@|(\bpassword ?= ?)(?:'[^']*'|[^\s&]+)")
 
@@ -62,9 +63,9 @@ def without_credentials(message: str) -> str:
     return CREDENTIALS.sub(lambda match: f"{match[1]}***@" if match[1] else f"{match[2]}***", message)
 
 
-def check_range(option: str, value: float, least: int, most: int) -> None:
-    if not least <= value <= most:
-        raise UsageError(f"{option} must be from {least:,} to {most:,}, not {value}.")
+def check_range(option: str, value: object, least: int, most: int) -> None:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise UsageError(f"{option} must be from {least:,} to {most:,}, not {value!r}.")
 
 
 def missing_extra(feature: str, extra: str) -> UsageError:

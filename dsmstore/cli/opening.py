@@ -4,18 +4,27 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dsmstore import Store
+from dsmstore.arguments import Methods
+
+if TYPE_CHECKING:
+    from dsmstore.engines.duck import Rows
 
 
-class _CommandStore(Store):
+class CommandStore(Store):
     """It is asked once, and its results go to a `Printer` as they are: importing polars outlasts most commands."""
 
     _asks_again = False
 
     def _result(self, rows: Any, picture: object = None) -> Any:
         return rows
+
+    def stream(self, query: str, *, measures: Methods | None = None) -> "Rows | None":
+        """As `sql`, but the rows are left unfetched, so that there may be any number of them."""
+        with self._reading() as reader:
+            return self._catalog(reader).rows(query, measures)
 
 
 @contextmanager
@@ -26,11 +35,11 @@ def opened(
     embedding: str | None = None,
     threads: int | None = None,
     memory_limit: str | None = None,
-) -> Iterator[Store]:
+) -> Iterator[CommandStore]:
     """Print inside the block: a result may be read from the store only then."""
     from dsmstore.storage.damage import diagnosing
 
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own holds on to what decoding has freed
-    store = _CommandStore(path, space, threads, memory_limit, embedding)
+    store = CommandStore(path, space, threads, memory_limit, embedding)
     with diagnosing(path, store._manifest):
         yield store

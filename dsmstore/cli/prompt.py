@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from dsmstore import Store
 from dsmstore.cli.messages import say
+from dsmstore.cli.opening import CommandStore
 from dsmstore.cli.printing import Printer
 from dsmstore.engines.scripts import COMMENT, QUOTED
 from dsmstore.errors import DsmError
@@ -20,7 +20,7 @@ MOST_ROWS = 100
 HISTORY_LINES = 1000
 
 
-def prompt(store: Store, printer: Printer) -> None:
+def prompt(store: CommandStore, printer: Printer) -> None:
     say(HELP)
     lines: list[str] = []
     with _history():
@@ -45,7 +45,7 @@ def prompt(store: Store, printer: Printer) -> None:
                 say(str(error))
 
 
-def _run(store: Store, printer: Printer, statement: str) -> None:
+def _run(store: CommandStore, printer: Printer, statement: str) -> None:
     rows = store.stream(statement)
     if rows and printer.format == "table":
         store.stream(f"CREATE OR REPLACE TEMP TABLE first_rows AS {rows.query} LIMIT {MOST_ROWS + 1}")

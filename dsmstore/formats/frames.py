@@ -1,13 +1,13 @@
 """Results as polars frames. A forked process lacks polars' threads, and would wait for them for ever."""
 
+import itertools
 import os
-from collections import Counter
 from collections.abc import Callable
 
 import polars as pl
 import pyarrow as pa
 
-from dsmstore.errors import UsageError
+from dsmstore.errors import QueryError, UsageError
 
 _FIRST_PROCESS = os.getpid()
 
@@ -22,7 +22,10 @@ class _Stream:
 def to_frame(table: pa.Table) -> pl.DataFrame:
     if len(set(names := table.schema.names)) < len(names):
         table = table.rename_columns(_numbered(names))
-    return pl.DataFrame(_Stream(table))
+    try:
+        return pl.DataFrame(_Stream(table))
+    except pl.exceptions.PolarsError as error:
+        raise QueryError(f"A frame cannot hold the result ({str(error).splitlines()[0]}). Cast that column.") from None
 
 
 class PicturedFrame(pl.DataFrame):
@@ -48,8 +51,8 @@ def refuse_if_forked() -> None:
 
 def _numbered(names: list[str]) -> list[str]:
     """A query may give several columns one name. As in DuckDB, the later ones get _1, _2 and so on."""
-    seen, numbered = Counter[str](), []
+    numbered: list[str] = []
     for name in names:
-        numbered.append(f"{name}_{seen[name]}" if seen[name] else name)
-        seen[name] += 1
+        choices = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(1)))
+        numbered.append(next(choice for choice in choices if choice not in numbered))
     return numbered

@@ -27,7 +27,18 @@ class _Open:
         self.readers: dict[tuple[str, str | None], Reader] = {}
         self.catalogs: dict[Reader, Catalog] = {}
         self.backgrounds: dict[str, Handle] = {}
-        self.lock, self.process = threading.Lock(), os.getpid()
+        self.lock, self.process = threading.Condition(), os.getpid()
+        self.questions = 0  # that are being answered
+
+    def __enter__(self) -> Self:
+        with self.lock:
+            self.questions += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.questions -= 1
+            self.lock.notify_all()
 
 
 class Handle:
@@ -73,8 +84,10 @@ class Handle:
             self._manifest, self._open = manifest, _Open()
 
     def close(self) -> None:
-        """Free what has been read. A later call reads it again."""
-        held, self._open = self._held(), _Open()
+        """Free what has been read, once other threads have their answers. A later call reads it again."""
+        with (held := self._held()).lock:
+            self._open = _Open()
+            held.lock.wait_for(lambda: not held.questions)
         for catalog in held.catalogs.values():
             catalog.session.close()
         for reader in held.readers.values():
@@ -113,10 +126,10 @@ class Handle:
 
         return Session(self._threads if threads is None else threads, memory_limit or self._memory_limit)
 
-    def _reader(self, space: str | None = None, embedding: str | None = None) -> Reader:
+    def _reader(self, space: str | None = None, embedding: str | None = None, held: _Open | None = None) -> Reader:
         from dsmstore.discovery.reader import Reader
 
-        names, held = (space or self._space, embedding or self._embedding), self._held()
+        names, held = (space or self._space, embedding or self._embedding), held or self._held()
         with held.lock:
             if names not in held.readers:
                 held.readers[names] = Reader(self._folder, self._manifest, self._session(), *names, self._asks_again)
@@ -135,8 +148,8 @@ class Handle:
         from dsmstore.storage.damage import diagnosing
         from dsmstore.storage.manifest import verify_again
 
-        with diagnosing(self._folder, self._manifest):
-            reader = self._reader(space, embedding)
+        with self._held() as held, diagnosing(self._folder, self._manifest):
+            reader = self._reader(space, embedding, held)
             verify_again(reader.folder, self._manifest)
             reader.embedding.has_warned = False
             yield reader

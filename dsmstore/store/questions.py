@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     import duckdb
     import polars as pl
 
-    from dsmstore.engines.duck import Rows
-
 
 class Questions(Handle):
     def score(
@@ -113,13 +111,6 @@ class Questions(Handle):
         """Run SQL. `measures` are .sql files to use as macros, and other keywords name tables to read."""
         with self._reading(space, embedding) as reader:
             return self._result(self._catalog(reader).table(query, parameters, measures, tables))
-
-    def stream(
-        self, query: str, *, measures: Methods | None = None, space: str | None = None, embedding: str | None = None
-    ) -> Rows | None:
-        """Run SQL, and leave the last statement's rows unfetched: a `connection`, and the `query` that gives them."""
-        with self._reading(space, embedding) as reader:
-            return self._catalog(reader).rows(query, measures)
 
     @property
     def connection(self) -> duckdb.DuckDBPyConnection:

@@ -2,10 +2,12 @@
 
 DuckDB hands a function 2,048 rows at a time, and most of our work is shared between rows. So a macro first gives each
 row a ticket, and only then, on the other side of an aggregate, asks for the answers to the tickets.
+An argument such as a window or an unnest has another value in that subquery, so an answer checks its ticket.
 """
 
 import threading
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +16,8 @@ from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 from dsmstore.formats.arrays import to_arrow, to_table
 
-Work = Callable[[pa.Table], pa.Array]  # from columns u, v and k, a value for each row
+Column: TypeAlias = pa.Array
+Work = Callable[[pa.Table], Column]  # from columns u, v and k, a value for each row
 
 QUERY = "current_connection_id(), current_query_id()"
 MOST_CONNECTIONS = 256  # whose last query's answers are kept
@@ -31,26 +34,26 @@ class Batches:
 
     def call(self, session: Session, name: str, gives: str, u: str, v: str = "NULL", k: str = "NULL") -> str:
         """SQL for the value of `work[name]`, of the type `gives`, for some expressions."""
+        takes = ["UBIGINT", "UBIGINT", "VARCHAR", "VARCHAR", "VARCHAR", "BIGINT"]
         if not self._functions:
-            takes = ["UBIGINT", "UBIGINT", "VARCHAR", "VARCHAR", "VARCHAR", "BIGINT"]
             session.add_function("dsm_ticket", self._ticket, takes, "BIGINT")
         if gives not in self._functions:
             self._functions[gives] = f"dsm_answer_{len(self._functions)}"
-            session.add_function(
-                self._functions[gives], self._answer, ["UBIGINT", "UBIGINT", "VARCHAR", "BIGINT"], gives
-            )
-        ticket = f"dsm_ticket({QUERY}, {literal(name)}, {u}::VARCHAR, {v}::VARCHAR, {k}::BIGINT) AS dsm_number"
-        return f"(SELECT {self._functions[gives]}({QUERY}, {literal(name)}, min(dsm_number)) FROM (SELECT {ticket}))"
+            session.add_function(self._functions[gives], self._answer, [*takes, "BIGINT"], gives)
+        row = f"{QUERY}, {literal(name)}, {u}::VARCHAR, {v}::VARCHAR, {k}::BIGINT"
+        return (
+            f"{self._functions[gives]}({row}, (SELECT min(dsm_number) FROM (SELECT dsm_ticket({row}) AS dsm_number)))"
+        )
 
-    def _ticket(
-        self, connection: pa.Array, query: pa.Array, name: pa.Array, u: pa.Array, v: pa.Array, k: pa.Array
-    ) -> pa.Array:
+    def _ticket(self, connection: Column, query: Column, name: Column, u: Column, v: Column, k: Column) -> Column:
         return self._queue(connection, query, name).add(to_table(u=u, v=v, k=k))
 
-    def _answer(self, connection: pa.Array, query: pa.Array, name: pa.Array, tickets: pa.Array) -> pa.Array:
-        return self._queue(connection, query, name).answer(tickets)
+    def _answer(
+        self, connection: Column, query: Column, name: Column, u: Column, v: Column, k: Column, tickets: Column
+    ) -> Column:
+        return self._queue(connection, query, name).answer(to_table(u=u, v=v, k=k), tickets)
 
-    def _queue(self, *constants: pa.Array) -> "_Queue":
+    def _queue(self, *constants: Column) -> "_Queue":
         connection, query, name = (column[0].as_py() for column in constants)
         with self._lock:
             latest = self._queues.pop(connection, None)
@@ -64,17 +67,19 @@ class _Queue:
     def __init__(self, work: Work) -> None:
         self._work, self._lock, self._tickets = work, threading.Lock(), 0
         self._waiting: list[pa.Table] = []
-        self._answers: list[pa.Array] = []
+        self._answered: list[pa.Table] = []  # at most one table: the rows so far, and their `answer`
 
-    def add(self, rows: pa.Table) -> pa.Array:
+    def add(self, rows: pa.Table) -> Column:
         with self._lock:
             self._waiting.append(rows)
             self._tickets += len(rows)
             return to_arrow(np.arange(self._tickets - len(rows), self._tickets))
 
-    def answer(self, tickets: pa.Array) -> pa.Array:
+    def answer(self, rows: pa.Table, tickets: Column) -> Column:
         with self._lock:
             if self._waiting:
-                self._answers = [pa.concat_arrays([*self._answers, self._work(pa.concat_tables(self._waiting))])]
-                self._waiting = []
-            return self._answers[0].take(tickets)
+                waiting, self._waiting = pa.concat_tables(self._waiting), []
+                done = waiting.append_column("answer", self._work(waiting))
+                self._answered = [pa.concat_tables([*self._answered, done]).combine_chunks()]
+            found = self._answered[0].take(tickets) if self._answered and not tickets.null_count else None
+        return found["answer"] if found and found.drop_columns("answer").equals(rows) else self._work(rows)

@@ -19,9 +19,14 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from dsmstore.surface.batches import Batches
+    from dsmstore.surface.macros import Macros
 
 # A macro's parameters replace any column with the same name, so no step has a column u, v, k or measure.
 ONE_PAIR = "SELECT 1 AS position, u::VARCHAR AS hyponym, v::VARCHAR AS hypernym"
+TABLE_OF_PAIRS = """
+    SELECT row_number() OVER () AS position, hyponym::VARCHAR AS hyponym, hypernym::VARCHAR AS hypernym
+    FROM query_table(pairs_table)
+"""
 CALL = re.compile(r'(\w+)"?\s*(?:\(|/\*|--)')
 LISTS_THE_CATALOG = re.compile(r"\b(show|information_schema|duckdb_\w+|pragma|query|query_table)\b", re.IGNORECASE)
 
@@ -33,11 +38,11 @@ class Catalog:
         self.reader, self.session, self._lock = reader, session, threading.RLock()
         define_views(reader, session)
         define_text(reader, session)
-        self._measures = [*scripts("measures"), *scripts("isa"), "hyperscore", "adapt", "hybrid"]
+        self._measures = [*scripts("measures"), *scripts("isa"), *scripts("similarities"), "hybrid"]
         for name in self._measures:
             session.define(name, partial(self._measure, name, name))
         session.define("decisions", lambda: "CREATE VIEW decisions AS FROM dsm.decisions")
-        session.define("embedding", self._embedding)
+        session.define("embedding", self._embedding)  # in place of that, since it also takes one word
         session.define("terms", self._terms)
         session.define("score_pairs", self._score_pairs)
         session.define("hypernyms", partial(self._search, "hypernym"))
@@ -47,17 +52,19 @@ class Catalog:
         self, sql: str, parameters: Parameters | None, measures: Methods | None, tables: Mapping[str, Table]
     ) -> "pa.Table":
         """Run one or more statements, and give the last one's rows."""
+        import pyarrow as pa
+
         from dsmstore.formats.arrays import to_table
 
         with self._lock, ExitStack() as attached, querying():
             for name, table in tables.items():
-                self.session.attach(name, table)
+                self.session.attach(name, pa.table(table) if isinstance(table, Mapping) else table)
                 attached.callback(self.session.connection.unregister, name)
             relation = self._run(sql, parameters, measures)
             return to_table() if relation is None else relation.to_arrow_table()
 
     def rows(self, sql: str, measures: Methods | None = None) -> Rows | None:
-        """The same, unfetched. None if the last statement gives no rows."""
+        """The same, unfetched, and good until the next call. None if the last statement gives no rows."""
         with self._lock:
             if (relation := self._run(sql, None, measures)) is None:
                 return None
@@ -86,15 +93,22 @@ class Catalog:
 
         return Batches()
 
+    @cached_property
+    def _macros(self) -> "Macros":
+        """A query of views alone imports none of this."""
+        from dsmstore.surface.macros import Macros
+
+        return Macros(self.reader)
+
     def _measure(self, name: str, given: str) -> str:
         return f"CREATE OR REPLACE MACRO {identifier(name)}(u, v) AS {self._score(name, given)}"
 
     def _score(self, name: str, given: str) -> str:
-        self._batches.work[name] = partial(_one_score, self.reader, given)
+        self._batches.work[name] = partial(self._macros.score, given)
         return self._batches.call(self.session, name, "DOUBLE", "u", "v")
 
     def _embedding(self) -> str:
-        self._batches.work["dsm.vector"] = partial(_ask, "vectors", self.reader)
+        self._batches.work["dsm.vector"] = self._macros.vectors
         vector = f"{self._batches.call(self.session, 'dsm.vector', 'FLOAT[]', 'u')}::{self.reader.embedding.array_type}"
         return f"CREATE MACRO embedding(u) AS {vector}, (u, v) AS {self._score('embedding', 'embedding')}"
 
@@ -104,18 +118,17 @@ class Catalog:
         return terms_view(self.reader, self.session, self._batches)
 
     def _score_pairs(self) -> str:
-        self._batches.work["dsm.pairs"] = partial(_ask, "scores", self.reader, list(LENCI_BENOTTO))
+        self._batches.work["dsm.pairs"] = partial(self._macros.scores, list(LENCI_BENOTTO))
         gives = f"STRUCT({', '.join(f'{name} DOUBLE' for name in LENCI_BENOTTO)}, missing VARCHAR)"
         scores = self._batches.call(self.session, "dsm.pairs", gives, "hyponym", "hypernym")
-        pairs = "SELECT row_number() OVER () AS position, hyponym::VARCHAR AS hyponym, hypernym::VARCHAR AS hypernym"
-        scored = f"SELECT *, {scores} AS scores FROM ({pairs} FROM query_table(pairs_table))"
+        scored = f"SELECT *, {scores} AS scores FROM ({TABLE_OF_PAIRS})"
         body = f"SELECT hyponym, hypernym, unnest(scores) FROM ({scored}) ORDER BY position"
         return f"CREATE MACRO score_pairs(pairs_table) AS TABLE {body}"
 
     def _search(self, role: str) -> str:
         from dsmstore.discovery.methods import DEFAULT
 
-        self._batches.work[f"dsm.{role}s"] = partial(_ask, "searches", self.reader, role == "hyponym")
+        self._batches.work[f"dsm.{role}s"] = partial(self._macros.searches, role == "hyponym")
         gives = "STRUCT(rank BIGINT, other VARCHAR, score DOUBLE)[]"
         lists = self._batches.call(self.session, f"dsm.{role}s", gives, "u", "measure", "k")
         rows = f"SELECT u::VARCHAR AS dsm_term, unnest({lists}) AS dsm_row"
@@ -135,14 +148,3 @@ def define_views(reader: Reader, session: Session) -> None:
 def _shared_features(reader: Reader) -> str:
     body = compose(scripts("macros")["shared_features"].body, pairs=ONE_PAIR, guesses=reader.guesses())
     return f"CREATE MACRO shared_features(u, v) AS TABLE {body}"
-
-
-def _ask(question: str, *arguments: Any) -> "pa.Array":
-    """A query of views alone imports none of this."""
-    from dsmstore.surface import macros
-
-    return getattr(macros, question)(*arguments)
-
-
-def _one_score(reader: Reader, given: str, rows: "pa.Table") -> "pa.Array":
-    return _ask("scores", reader, [given], rows).flatten()[0]

@@ -117,7 +117,7 @@ def test_a_guess_is_told_and_an_acronym_is_no_plural(world, cli):
 @pytest.mark.parametrize("method", ["hybrid", "invcl"])
 @pytest.mark.parametrize("hyponyms", [False, True])
 def test_an_unknown_term_has_a_row_of_nulls_with_evidence_too(world, method, hyponyms):
-    assert world.discover("xqzzy", method, hyponyms=hyponyms, evidence=True).rows() == [("xqzzy", *[None] * 5)]
+    assert world.discover("xqzzy", method, hyponyms=hyponyms, evidence=True).rows() == [("xqzzy", *[None] * 6)]
 
 
 def test_the_tables_that_are_written_for_hybrid_are_what_it_would_work_out(world, tmp_path):

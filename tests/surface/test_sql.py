@@ -31,6 +31,22 @@ def test_macros(zoo):
         zoo.sql("FROM hypernyms('lion', measure := 'nope')")
 
 
+def test_a_macro_takes_any_expression(zoo):
+    words = "unnest(['cat', 'lion', 'stone']) AS t(word)"
+    assert zoo.sql("SELECT frequency('cat', unnest(['cat', 'lion', 'stone']))").to_series().to_list() == [4, 19, 7]
+    before = zoo.sql(f"SELECT frequency('cat', lag(word) OVER (ORDER BY word)) FROM {words} ORDER BY word")
+    assert before.to_series().to_list() == [None, 4, 19]
+    counts = zoo.sql("SELECT n, count(*) FROM (VALUES (0), (NULL), (2)) t(n), hypernyms('lion', k := n) GROUP BY n")
+    assert counts.rows() == [(2, 2)]
+
+
+def test_what_a_query_takes_and_gives(zoo):
+    assert zoo.sql("SELECT 1 a, 2 a, 3 a_1").columns == ["a", "a_1", "a_1_1"]
+    assert zoo.sql("SELECT sum(n) FROM given", given={"n": [1, 2]}).item() == 3
+    with pytest.raises(dsmstore.QueryError, match="Cast that column"):
+        zoo.sql("SELECT INTERVAL 1 DAY")
+
+
 def test_macros_take_columns_whatever_their_names(zoo):
     scores = zoo.sql("SELECT word, frequency('cat', word) = frequency FROM words")
     assert scores.to_series(1).to_list() == [True] * 5
