@@ -138,6 +138,23 @@ def test_a_damaged_file_or_a_missing_extra_is_named(read, monkeypatch, name, mak
         read(content, name)
 
 
+def test_a_store_and_data_beside_the_documents_are_no_corpus(tmp_path, write):
+    write("Tin is a metal.\n", "a.txt")
+    write("Measurements 2020\ntime,speed\n1,2\n2,3\n", "data.csv")
+    store = tmp_path / "store"
+    for corpora in ([tmp_path], [tmp_path], [tmp_path / "a.txt", store], [tmp_path / "**"]):
+        assert dsmstore.extract(store, *corpora).sql("FROM text")["sentence"].to_list() == ["Tin is a metal."]
+    with pytest.raises(InputError, match="is a store"):
+        dsmstore.extract(tmp_path / "other", store)
+
+
+def test_a_broken_link_in_a_folder_is_named(tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/gone.txt").symlink_to("nowhere")
+    with pytest.raises(InputError, match=r"gone\.txt: cannot be opened"):
+        dsmstore.extract(tmp_path / "store", tmp_path / "docs")
+
+
 def test_each_kind_that_is_passed_over_is_named(caplog):
     files = list(map(Path, ["a.txt", "b.PNG", "c.png", "d.pptx", "~$e.docx", "e.docx", "wiki_00"]))
     assert [file.name for file in readable(files, "docs")] == ["a.txt", "e.docx", "wiki_00"]

@@ -18,7 +18,7 @@ from dsmstore.formats.files.identity import as_unicode, content_digest, resolved
 from dsmstore.formats.files.streams import STANDARD_INPUT, TextStream, checked_utf8, expand, extension
 from dsmstore.formats.tables.chunks import Chunk, as_text
 from dsmstore.formats.tables.layout import column_key
-from dsmstore.formats.tables.reader import EXTENSIONS, Shape, open_table
+from dsmstore.formats.tables.reader import EXTENSIONS, Shape, Table, open_table
 from dsmstore.reporting import counted, listed, log
 from dsmstore.resources import Resources
 
@@ -33,10 +33,6 @@ LOOKS_JSON = re.compile(rb'\s*\{\s*"[^\n]*\}\s*\n')
 LONGEST_TITLE = 200  # characters
 ROWS_AT_ONCE = 1000
 TAIL = 1 << 16  # how far from its end a block may be cut
-
-
-class NoTextColumn(InputError):
-    """A table that is sound, but is no corpus."""
 
 
 class Prose(TextStream):
@@ -103,14 +99,14 @@ class CorpusInput:
         return self._named_format() not in (None, "text", "conllu", *readers.DOCUMENT_FORMATS)
 
     def has_text(self) -> bool:
-        """Whether a table has a column of text. A `.json` file that is not JSON Lines has none."""
+        """Whether a table has one of TEXT_COLUMNS. A `.json` file that is not JSON Lines has none."""
         try:
-            next(self.blocks(), None)
+            header = self._open_table(self._named_format()).header or []
         except InputError as error:
-            if isinstance(error, NoTextColumn | EmptyInputError) or extension(self._source) == ".json":
+            if isinstance(error, EmptyInputError) or extension(self._source) == ".json":
                 return False
             raise
-        return True
+        return any(column_key(name) in TEXT_COLUMNS for name in header)
 
     def blocks(self, size: int = MOST_BYTES) -> Iterator[Block]:
         """A block for each document, or several for a long one."""
@@ -201,19 +197,20 @@ class CorpusInput:
         if text is None:
             cause = f"it has no column named {asked or 'text'!r}"
             choices = ", ".join(name[:40] for name in header[:20])
-            raise NoTextColumn(
-                self.name, cause, f"Give --input-format text, or choose one with --text-column: {choices}"
-            )
+            raise InputError(self.name, cause, f"Give --input-format text, or choose one with --text-column: {choices}")
         return next((keys.index(name) for name in NAME_COLUMNS if name in keys and name != keys[text]), None), text
 
-    def _table(self, format: str | None) -> Iterator[Block]:
+    def _open_table(self, format: str | None) -> Table:
         names = {column_key(self.reading.column)} if self.reading.column else set(TEXT_COLUMNS)
 
         def is_header(row: Sequence[str]) -> bool:
             return not names.isdisjoint(map(column_key, row))
 
         shape = Shape(is_header, (1,), ",;\t|", LONGEST_DOCUMENT, multiline=format == "csv", has_header=True)
-        table = open_table(self._source, shape, self._resources, format, self.reading.encoding)
+        return open_table(self._source, shape, self._resources, format, self.reading.encoding)
+
+    def _table(self, format: str | None) -> Iterator[Block]:
+        table = self._open_table(format)
         title, text = self._columns(table.header or [])
 
         def rows(chunk: Chunk) -> Iterator[tuple[str | None, str | None]]:
@@ -241,12 +238,17 @@ def open_corpora(corpora: Sequence[Any], resources: Resources, reading: Reading)
             only = CorpusInput(corpus if files is None else files[0], resources, reading)
             return CorpusArgument(only.name, [only])
         name = as_unicode(str(corpus))
+        if not (files := readers.outside_stores(files)):
+            return CorpusArgument(name, [])
         files = files if reading.format else readers.readable(files, name)
         if not files:
             raise InputError(name, "it holds no text", "Check the path")
         return CorpusArgument(name, _without_data([CorpusInput(file, resources, reading) for file in files], reading))
 
-    return list(map(opened, corpora))
+    arguments = [argument for argument in map(opened, corpora) if argument.inputs]
+    if corpora and not arguments:
+        raise InputError(str(corpora[0]), "it is a store, and no corpus", "Give the documents themselves")
+    return arguments
 
 
 def _without_data(inputs: list[CorpusInput], reading: Reading) -> list[CorpusInput]:

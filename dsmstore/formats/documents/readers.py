@@ -44,6 +44,15 @@ def readable(files: Sequence[Path], source: str) -> list[Path]:
     return [file for file in files if file not in skipped]
 
 
+def outside_stores(files: Sequence[Path]) -> list[Path]:
+    """A store may lie in the folder of its documents, and its own tables have sentences too."""
+    stores = [file.parent for file in files if file.name == "manifest.json" and b'"dsmstore_format"' in _start(file)]
+    for store in stores:
+        log.info(f"Passed over the store {store}.")
+    own = {store / name for store in stores for name in ("manifest.json", "tables")}
+    return [file for file in files if file not in own and file.parent not in own]
+
+
 def _is_not_prose(file: Path) -> bool:
     """A file of no known kind is judged by its first bytes. In UTF-16, text has zero bytes too."""
     kind = extension(file)
@@ -55,9 +64,13 @@ def _is_not_prose(file: Path) -> bool:
         or not file.is_file()
     ):
         return False
-    with reading(str(file)), file.open("rb") as opened:
-        start = opened.read(1024)
+    start = _start(file)
     return b"\0\0" in start and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def _start(file: Path) -> bytes:
+    with reading(str(file)), file.open("rb") as opened:
+        return opened.read(1024)
 
 
 def read_office(content: bytes, name: str, format: str, language: str) -> Iterator[bytes]:

@@ -43,7 +43,7 @@ NAME_THE_ENCODING = "Name its encoding with --encoding, such as cp1252, latin-1 
 def expand(patterns: Iterable[str | PathLike[str]]) -> Iterator[Path]:
     """The files that paths, folders and globs stand for. A name that exists is never read as a glob."""
     for path in map(Path, patterns):
-        if str(path) == STANDARD_INPUT or (path.exists() and not path.is_dir()):
+        if str(path) == STANDARD_INPUT or ((path.exists() or path.is_symlink()) and not path.is_dir()):
             yield path
             continue
         # Names that start with . or _ are other tools' bookkeeping, such as Spark's _SUCCESS.
