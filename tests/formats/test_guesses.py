@@ -65,6 +65,12 @@ def test_a_header_may_put_the_broader_word_first(write, header):
     assert read_labelled_examples(path, RESOURCES) == ({"rye": ["cereal crop"], "oat": ["cereal crop"]}, {})
 
 
+@pytest.mark.parametrize("label", ["True", "1"])
+def test_a_first_row_with_a_label_is_a_pair_whatever_its_words(write, label):
+    path = write(f"noun\tterm\t{label}\nrye\tcrop\t{label}\n")
+    assert read_labelled_examples(path, RESOURCES) == ({"noun": ["term"], "rye": ["crop"]}, {})
+
+
 @pytest.mark.parametrize("header", ["hyponym,hypernym,source\n", "hyponym,hypernym,type\n", ""])
 def test_notes_beside_pairs_are_not_relations(write, header):
     path = write(f"{header}rye,crop,a book\noat,crop,\n", "a.csv")

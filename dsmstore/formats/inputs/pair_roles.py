@@ -37,10 +37,13 @@ FOLDS = ("train", "val", "dev", "test")
 
 def is_header(row: Sequence[str]) -> bool:
     """`child, parent, False` and `concept, idea, hyper` are pairs, though their words could name columns."""
-    cells = {cell.lower() for cell in row}
-    labelled = cells & {"true", "false", "yes", "no"} or (cells & set(BLESS_RELATIONS) and "hypo" not in cells)
     names_one = sum(map(bool, row)) == 2 and not set(map(column_key, row)).isdisjoint({*NARROWER, *BROADER})
-    return (names_roles(row, NAMES, *WORDS) or (names_one and not any(map(is_number, row)))) and not labelled
+    return (names_roles(row, NAMES, *WORDS) or (names_one and not any(map(is_number, row)))) and not _is_labelled(row)
+
+
+def _is_labelled(row: Sequence[str]) -> bool:
+    cells = {cell.lower() for cell in row}
+    return bool(cells & {"true", "false", "yes", "no"} or (cells & set(BLESS_RELATIONS) and "hypo" not in cells))
 
 
 def is_named(table: Table, roles: dict[str, int]) -> bool:
@@ -63,8 +66,8 @@ def word_roles(table: Table) -> dict[str, int]:
     roles |= zip(wanted, words, strict=False)
     if not set(WORDS) <= roles.keys():
         raise InputError(table.name, "there are not two columns of words", "Give a hyponym and a hypernym in each row")
-    if table.header is None and table.sample:
-        _refuse_unknown_header(table, *(table.sample[0][roles[role]] for role in WORDS))
+    if table.header is None and table.sample and not (_is_labelled(row := table.sample[0]) or any(map(is_number, row))):
+        _refuse_unknown_header(table, *(row[roles[role]] for role in WORDS))
     return roles
 
 
