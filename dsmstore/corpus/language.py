@@ -1,10 +1,8 @@
 """What is known of a language: a TOML file of word lists, plural endings and is-a patterns."""
 
-import hashlib
-import json
 import re
 import tomllib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -44,11 +42,6 @@ class Language:
     terms: dict[str, Any]  # the `links` inside a term, and `spellings`: before, one way, the other way, after
     source: str | None = None  # the text of a user's file, which a store keeps
 
-    @property
-    def digest(self) -> str:
-        rules = asdict(self) | {"name": None, "source": None}
-        return hashlib.sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()[:16]
-
     def listed(self, words: pa.Array, *lists: str) -> Array:
         """Which of these lower-case words are in any of the named lists."""
         return among(words, " ".join(self.words[name] for name in lists))
@@ -82,6 +75,9 @@ def load_language(given: str | PathLike[str], source: str | None = None) -> Lang
     base = own.pop("extends", None)
     try:
         language = Language(name, **_extended(_built_in(str(base)) if base else _blank(), own), source=source)
+        for key, table, size in (("endings", language.plurals, 2), ("spellings", language.terms, 4)):
+            if not all(isinstance(rule, list) and len(rule) == size for rule in table[key]):
+                raise ValueError(f"each of the {key} is a list of {size} strings")
         for pattern, singular in language.plurals["endings"]:
             pc.replace_substring_regex(to_texts(["a"]), pattern, singular)
         for before, one, other, after in language.terms["spellings"]:

@@ -116,7 +116,8 @@ def _abbreviate(forms: pa.Array, earlier: Array, before: Array, after: Array, la
     some = following.filter(to_arrow(asked))
     is_common = matching(lemmas_of(pc.utf8_lower(some), language), r"^\p{Ll}")
     is_label[asked] |= is_common & ~matching(lemmas_of(some, language), r"^\p{Lu}")
-    result[result] = ~is_opener(following) & ~(may_be_initial & is_label)
+    is_answer = language.listed(normalised(word), "negations") & are_capitalised(following)  # `No. 5` is no `no.`
+    result[result] = ~is_opener(following) & ~(may_be_initial & is_label) & ~is_answer
     return np.asarray(result)
 
 

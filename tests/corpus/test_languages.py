@@ -41,6 +41,7 @@ def test_german_compounds_have_heads():
     [
         ("en", ["Take vitamin D.", "Paris has sun."]),
         ("en", ["The answer is B.", "Dogs carry E. coli and S. aureus."]),
+        ("en", ["He said no.", "Cats hate Symphony No. 5."]),
         ("en", ["It ended World War I.", "Germany lost."]),
         ("en", ["We met John F. Kennedy, J. S. Bach, Michael J. Fox and the poet T. Hughes."]),
         ("de", ["Er kam am 6. Juni, z. B. mit Dr. Meier.", "Das war 1990.", "Hunde bellen."]),

@@ -207,6 +207,7 @@ def test_a_language_file_extends_a_built_in_one(extract, write):
         ('patterns = ["HYPERNYM HYPONYMS"]', "the pattern 'HYPERNYM HYPONYMS' cannot be read"),
         ('pattern = ["a"]', "there is no key 'pattern'"),
         ('patterns = "a"', "patterns must be a list"),
+        ("[plurals]\nendings = ['es']", "each of the endings is a list of 2 strings"),
         ('head = "middle"', '"first" or "last"'),
         ('extends = "xx"', "xx"),
         ('[endings]\nadverb = "("', "own.toml"),

@@ -17,6 +17,9 @@ def words(store):
     ("language", "expected"),
     [
         ("en", "voles:vole mice:mouse leaves:leaf analyses:analysis viruses:virus physics:physics lens:lens bus:bus"),
+        ("en", "lenses:lens"),
+        ("es", "caracteres:carácter"),
+        ("de", "daten:daten"),
         ("fr", "chevaux:cheval bijoux:bijou travaux:travail françaises:française temps:temps fois:fois"),
         ("es", "leones:león luces:luz ciudades:ciudad imágenes:imagen crisis:crisis país:país"),
         ("it", "cani:cane gatti:gatto case:casa laghi:lago poeti:poeta carne:carne crisi:crisi"),
