@@ -153,7 +153,7 @@ def semeval(data):
 def examples(data):
     """Ten folds, scored from the spellings that `discover` gives, so that the halves can be told apart."""
     header("MAP, ten folds", "held-out half", "whole split", "most frequent hypernyms")
-    for task, ending in product(("medical", "music"), ("", ENCODED)):
+    for task in ("medical", "music"):
         rows = data.examples(task)
         random.Random(0).shuffle(rows)
         terms, gold, answers, baseline = [], [], [], []
@@ -161,10 +161,10 @@ def examples(data):
             known = tuple(map(list, zip(*(one for at, one in enumerate(rows) if at % 10 != fold), strict=True)))
             asked, right = zip(*rows[fold::10], strict=True)
             terms, gold = [*terms, *asked], [*gold, *right]
-            answers += answer(data, task + ending, asked, examples=known)
+            answers += answer(data, task + ENCODED, asked, examples=known)
             baseline += [commonest(known[1])] * len(asked)
         held_out = mean_ap(gold, answers, [not is_for_tuning(term) for term in terms])
-        row(task + ending, held_out, mean_ap(gold, answers), mean_ap(gold, baseline))
+        row(task + ENCODED, held_out, mean_ap(gold, answers), mean_ap(gold, baseline))
 
 
 def few(data):
@@ -181,14 +181,13 @@ def few(data):
 
 def pairs(data):
     header("AP", *MEASURES)
-    store = dsmstore.open(data.store("tuples"))
-    for name in PAIRS:
-        lines = data.pairs(name)
+    for source, name in [*product(["tuples"], PAIRS), ("everyday", "bless")]:
+        store, lines = opened(data.store(source)), data.pairs(name)
         for part, kept in (("held-out half", [one for one in lines if not is_for_tuning(one[0])]), ("whole", lines)):
             with tempfile.TemporaryDirectory() as folder:
                 (path := Path(folder, "gold.tsv")).write_text("".join("\t".join(line) + "\n" for line in kept))
                 values = [average_precision(store, name, path, measure) for measure in MEASURES]
-            row(f"{name}, {part}", *values)
+            row(f"{name}, {source}, {part}", *values)
 
 
 def average_precision(store, name, path, measure):

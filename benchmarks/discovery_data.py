@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pyarrow as pa
@@ -88,4 +89,4 @@ class Data:
 
 
 def run(*arguments):
-    subprocess.run(["dsmstore", *map(str, arguments)], check=True)
+    subprocess.run([sys.executable, "-m", "dsmstore", *map(str, arguments)], check=True)

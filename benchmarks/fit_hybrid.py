@@ -32,23 +32,25 @@ PLAN = {
     ("hundredth", NO_VECTORS): [("open", 300, 1)],
     ("hundredth-encoded", ALL): [("open", 400, 1)],
     ("hundredth-encoded", ALL, "encoded"): [("open", 300, 1)],
-    ("small-music", ALL): [("open", 300, 1)],
-    ("small-medical", ALL): [("open", 300, 1)],
+    ("small-music", ALL): [("open", 300, 1), ("phrases", 500, 1)],
+    ("small-medical", ALL): [("open", 300, 1), ("phrases", 700, 1)],
     ("hearst", ("isa",)): [("open", 800, 1), ("relatives", 3000, 1), *(("suite", name, 2) for name in SUITE)],
     ("tuples", NO_VECTORS): [("open", 400, 1), ("relatives", 2000, 1), *(("pairs", name, 4) for name in PAIRS)],
     ("tuples", ("space",)): [("open", 200, 1), ("relatives", 1000, 1), *(("pairs", name, 2) for name in PAIRS)],
     ("english", ALL): [("semeval", "english", 1)],
     ("english-encoded", ALL): [("semeval", "english", 1)],
 }
+PLAN["everyday", ALL].append(("phrases", 1500, 1))
+PLAN["everyday-encoded", ALL].append(("phrases", 800, 1))
 for task in ("medical", "music"):
     PLAN[task, ALL] = [("semeval", task, 3), ("open", 300, 1)]
     PLAN[f"{task}-encoded", ALL] = [("semeval", task, 3), ("open", 150, 1)]
     PLAN[task, NO_VECTORS] = PLAN[task, NO_PATTERNS] = [("semeval", task, 1)]
 
-SEARCHES = ("open", "defined")  # their log-odds are the scores. Each other gold has its own odds, and so its own offset
+SEARCHES = ("open", "phrases", "defined")  # these set the scale of the scores. Each other gold has an offset
 UNITS = (64, 32)
 EPOCHS, BATCHES, RATE, DECAY = 8, 700, 5e-3, 0.1
-RANKING = {"open": 2, "defined": 2, "semeval": 20}  # how much a smooth MAP counts beside the log loss
+RANKING = {"open": 2, "phrases": 2, "defined": 2, "semeval": 20}  # how much a smooth MAP counts beside the log loss
 INCLUSION = ("cosine", "invcl", "weedsprec", "clarkede", "top_lin", "compared")
 UNCOMPARED = 0.15  # the share of batches without those, since a search's first look goes without them
 

@@ -67,6 +67,10 @@ class Reading:
         """A search among all words, judged by WordNet."""
         return self.search(self.terms(size))
 
+    def phrases(self, size):
+        """The same, for phrases alone: some are a kind of their head, and some are not."""
+        return self.search(self.terms(size, {"idiom": 0.5, "phrase": 0.5}))
+
     def defined(self, size):
         """The same, for nouns that come with their glosses."""
         gold = {term: above for term, above in self.terms(size).items() if term in self._wordnet.senses}
@@ -99,7 +103,7 @@ class Reading:
     def suite(self, name):
         return self._listed([pair for pair in self._data.suite(name) if self._half(pair[0])])
 
-    def terms(self, size):
+    def terms(self, size, shares=SHARES):
         """Terms with their hypernyms.
 
         A phrase that WordNet lacks is taken for a kind of its head, unless it is a name. Two kinds have no hypernym:
@@ -118,13 +122,13 @@ class Reading:
             "common": common,
             "rare": nouns[int(COMMON * len(nouns)) :],
             "absent": [noun for noun in wordnet.senses if noun not in stored and self._half(noun)],
-            "idiom": [word for word in words if word in wordnet.senses and " " in word],
+            "idiom": [word for word in words if word in wordnet.senses and " " in word and word not in self._names],
             "phrase": [word for word in unlisted if word.count(" ") == 1 and self._is_plain(word)],
             "stray": [word for word in unlisted if " " not in word and not word.isalpha() and word not in self._stated],
             "other": [word for word in unlisted[: len(unlisted) // 4] if word in wordnet.other_words],
         }
         gold = {}
-        for kind, share in SHARES.items():
+        for kind, share in shares.items():
             for term in self._some(kinds[kind], int(share * size)):
                 head = term.split(" ")[-1]
                 gold[term] = {head, *wordnet.hypernyms(head, 2)} if kind == "phrase" else wordnet.hypernyms(term)
@@ -148,7 +152,7 @@ class Reading:
     def _is_plain(self, phrase):
         modifier, head = phrase.split(" ")
         is_known = modifier in self._wordnet.senses or modifier in self._wordnet.other_words
-        return is_known and head in self._wordnet.senses and head in self._stated
+        return is_known and head in self._wordnet.senses
 
     def _listed(self, pairs):
         hybrid, (narrow, broad) = self._with_ids(*([pair[side] for pair in pairs] for side in (0, 1)))

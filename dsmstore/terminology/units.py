@@ -16,6 +16,7 @@ LEAST_AS_NOUN = 0.2  # the share of its uses that follow a determiner or a prepo
 MOST_AS_VERB = 0.2  # the share of its head's uses that look like a verb's
 LEAST_PMI = 5.0  # bits, between its words
 LEAST_SHARE = 0.04  # of the uses of its rarest word
+ENOUGH_USES = 25  # whatever share that is: `hot dog` needs contexts of its own, though both its words are common
 # `American actor` is no set phrase: `actor` goes with many names, and `American` with many nouns.
 MOST_NAMES, MOST_NOUNS = 3, 60
 
@@ -41,7 +42,7 @@ def _hold_together(features: Features) -> Array:
     of_words = np.where(features.is_content, counts[features.rows[features.forms]], np.nan)
     pmi = np.log2(counts / tokens) - np.nansum(np.log2(of_words / tokens), axis=1)
     is_bound = pmi >= LEAST_PMI * (features.is_content.sum(axis=1) - 1)
-    least = np.maximum(LEAST_SHARE * np.nanmin(of_words, axis=1), LEAST_COUNT_OF_A_SET_PHRASE)
+    least = np.clip(LEAST_SHARE * np.nanmin(of_words, axis=1), LEAST_COUNT_OF_A_SET_PHRASE, ENOUGH_USES)
     return np.asarray(is_bound & (counts >= least))
 
 

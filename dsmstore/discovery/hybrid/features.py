@@ -26,7 +26,7 @@ from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 Features = dict[str, Array]
 
 SMALL_VOTE = 0.02
-COMPARED_ANSWERS = 3
+COMPARED_ANSWERS, COMPARED_HYPONYMS = 3, 30
 KINDS_OF_VOTES = (
     dict.fromkeys(("stated", "stated_head"), "statements")
     | dict.fromkeys(("mentioned", "genus"), "definition")
@@ -49,7 +49,7 @@ def features_by_kind(votes: Votes, rows: Array, others: Array) -> dict[str, Feat
         "definition": {},
         "spelling": _spelling(votes, rows, others),
         "neighbours": _neighbours(votes, rows, others),
-        "chains": {},
+        "chains": _chains(votes, rows, others),
         "vectors": _trained(votes, rows, others),
         "encoder": _encoded(votes, rows, others),
         "term": {name: values[rows] for name, values in _of_terms(votes).items()},
@@ -99,17 +99,24 @@ def _neighbours(votes: Votes, rows: Array, others: Array) -> Features:
 
 
 def _statements(votes: Votes, rows: Array, others: Array) -> Features:
-    graph, words = votes.index.graph, votes.index.words
-    u, v = votes.canonical[rows], words.canonical[others]
-    (distinct, places), stated = np.unique(v, return_inverse=True), votes.by_kind["stated"]
-    own_kinds = normalize_rows(with_values(stated, stated.data * (1 / (words.hyponyms[stated.indices] + 3))))
-    own_members = normalize_rows(top_k(graph.below[votes.canonical], 30))
+    graph, u, v = votes.index.graph, votes.canonical[rows], votes.index.words.canonical[others]
     return {
         "count": np.log1p(at(graph.counts, u, v)),
         "strength": at(graph.strengths, u, v),
         "reversed": np.log1p(at(graph.counts, v, u)),
         "definitions": np.log1p(at(graph.definitions, u, v)),
         "reversed_definitions": np.log1p(at(graph.definitions, v, u)),
+    }
+
+
+def _chains(votes: Votes, rows: Array, others: Array) -> Features:
+    """How the two stand to each other by way of other words."""
+    graph, words = votes.index.graph, votes.index.words
+    u, v = votes.canonical[rows], words.canonical[others]
+    (distinct, places), stated = np.unique(v, return_inverse=True), votes.by_kind["stated"]
+    own_kinds = normalize_rows(with_values(stated, stated.data * (1 / (words.hyponyms[stated.indices] + 3))))
+    own_members = normalize_rows(top_k(graph.below[votes.canonical], COMPARED_HYPONYMS))
+    return {
         "kin_reversed": np.sqrt(row_products(votes.top, rows, graph.below[distinct] @ graph.step, places)),
         "leads_to_top": np.sqrt(row_products(votes.top, rows, graph.up, v)),
         "sibling": np.sqrt(row_products(own_kinds, rows, graph.stated, v)),
