@@ -83,7 +83,7 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     sentences, documents = defining_sentences(reader, undefined)
     comparison = Comparison(concepts.all, children, words.usage(children, hierarchy.root, sentences), request.language)
     found = rank_parents(draft.problem, comparison)
-    links, ranked = draft.choose(found if request.is_complete else supported(found, comparison))
+    links, ranked = draft.choose(found if request.is_complete else supported(found, comparison, draft.problem))
     pairs = list(dict.fromkeys(link[:2] for link in (*links, *ranked)))
     notes = (
         dict(zip(pairs, reasons(concepts.all, pairs, links, comparison, words, documents), strict=True))

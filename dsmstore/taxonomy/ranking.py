@@ -19,7 +19,8 @@ EPOCHS, RATE, PULL = 10, 0.005, 3.0  # of that learning
 FULL_RATE_EXAMPLES = 200  # Adam would take as long a step on one decision as on a whole thesaurus
 LEAST_DRAFTED = 0.05  # the probability that an edge needs to be part of the draft
 SUPPORT_POWER, UNSUPPORTED_POWER = 2, 4
-LIKELY = 0.5
+LEAST_SUPPORT, LIKELY = 0.001, 0.5
+LEAST_KNOWN_CHILDREN = 2
 RIVAL_SHARE, IMPLIED_SHARE = 0.6, 0.1  # a narrower parent with this share of the support leaves that of the merit
 BLOCK_CHILDREN = 2000
 
@@ -61,7 +62,8 @@ class Ranking(NamedTuple):
 
 def rank_parents(problem: Problem, comparison: Comparison, network: Network | None = None) -> Ranking:
     network = network or shipped_network()
-    edges = drafted(problem, comparison, network)
+    # Beside a larger hierarchy that is known, a draft adds only its mistakes.
+    edges = drafted(problem, comparison, network) if len(problem.new) > problem.known.nnz / 2 else problem.known
     if len(problem.examples):
         examples = examples_of(network, problem.candidates(comparison, problem.examples, edges), problem)
         rate = RATE * min(1, len(examples.starts) / FULL_RATE_EXAMPLES) ** 0.5
@@ -69,13 +71,18 @@ def rank_parents(problem: Problem, comparison: Comparison, network: Network | No
     return _ranked(problem, comparison, network, edges)
 
 
-def supported(ranking: Ranking, comparison: Comparison) -> Ranking:
+def supported(ranking: Ranking, comparison: Comparison, problem: Problem) -> Ranking:
     """For a list in which many terms have no parent, where the nearest term is often merely a related one.
 
     A term's best parent is the one that is both near and supported, and scores its support. The others score less.
     """
     children, parents, probabilities = (column[ranking.parents != NO_PARENT] for column in ranking)
-    support = np.maximum(comparison.support(children, parents), probabilities**UNSUPPORTED_POWER)
+    support = np.maximum(comparison.support(children, parents), LEAST_SUPPORT)
+    # What the network has learned from the parent's known children is support too.
+    has_children = problem.known.sum(axis=0)[parents] >= LEAST_KNOWN_CHILDREN
+    support = np.maximum(
+        support, probabilities**UNSUPPORTED_POWER * has_children * ~comparison.is_modifier(children, parents)
+    )
     merits = probabilities * support**SUPPORT_POWER
     merits[_support_of_narrower(children, parents, support, comparison.size) >= RIVAL_SHARE * support] *= IMPLIED_SHARE
     best = np.flatnonzero(ranks(children, merits) == 0)

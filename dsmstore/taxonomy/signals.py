@@ -111,8 +111,14 @@ class Comparison:
         """How likely each parent is to be a hypernym at all, by what states it outright."""
         genera = at(self.cues["genus"], children, parents) * self.has_own_definition[children]
         is_head = at(self.wording.heads, children, parents) > 0
-        stated = [at(self.usage.hybrid, children, parents), HEAD_SUPPORT * is_head, GENUS_SUPPORT * np.sqrt(genera)]
-        return np.asarray(np.max(stated, axis=0))
+        is_doubtful = self.is_modifier(children, parents) & (at(self.usage.stated, children, parents) == 0)
+        hybrid = at(self.usage.hybrid, children, parents) * ~is_doubtful
+        return np.asarray(np.max([hybrid, HEAD_SUPPORT * is_head, GENUS_SUPPORT * np.sqrt(genera)], axis=0))
+
+    def is_modifier(self, children: Array, parents: Array) -> Array:
+        """As `tower` is in `tower collapse`, which is no tower however alike the two are."""
+        is_inner, is_head = (at(cells, children, parents) > 0 for cells in (self.cues["inner"], self.wording.heads))
+        return np.asarray(is_inner & ~is_head)
 
     def _votes(self, view: Similarity, is_child: Array, edges: Matrix) -> Matrix:
         """The parents of each child's neighbours. The nearest count most."""

@@ -66,6 +66,10 @@ def test_every_term_is_under_the_root(world, root, options):
     assert not any(parent in reachable({*edges} - {(child, parent)}, child) for child, parent in edges)
 
 
+def test_a_modifier_is_no_parent(world):
+    assert pairs(world.taxonomy(["cat", "wild cat", "cat food", "cat flap"])) == [("wild cat", "cat")]
+
+
 def test_broad_terms_are_offered_and_marked(world, cli, write):
     terms = ["apple", "pear", "plum"]
     assert world.taxonomy(terms).is_empty()
