@@ -9,10 +9,13 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from dsmstore.errors import ServiceError, missing_extra
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
 
 LOOPBACK = "127.0.0.1"
 SECONDS_TO_CONNECT = 10
@@ -64,6 +67,22 @@ def checkpoint(frame: Any) -> Any:
         return frame.checkpoint() if session.conf.get("spark.checkpoint.dir", None) else frame.localCheckpoint()
     finally:
         active.session = earlier
+
+
+def adopt(session: Any, frame: Any, view: str) -> Any:
+    """A frame of any session, as a view of this one."""
+    frame.createGlobalTempView(name := f"dsm_{os.urandom(8).hex()}")
+    session.table(f"global_temp.{name}").createOrReplaceTempView(view)
+    session.catalog.dropGlobalTempView(name)
+    return session.table(view)
+
+
+def settled(frame: "DataFrame") -> "DataFrame":
+    """A result that stays the same when the next question replaces the views that it reads."""
+    if not is_connect(frame.sparkSession):
+        return frame
+    frame.createTempView(name := f"dsm_{os.urandom(8).hex()}")
+    return frame.sparkSession.table(name)
 
 
 def hadoop_path(place: object, to_read: bool = True) -> str:

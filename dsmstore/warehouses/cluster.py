@@ -21,7 +21,7 @@ from dsmstore.discovery.score import free_names
 from dsmstore.engines.dialects import SPARK_NFC, spark_literal
 from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import scripts
-from dsmstore.engines.spark import checkpoint, cores, is_connect, running, start
+from dsmstore.engines.spark import adopt, checkpoint, cores, running, settled, start
 from dsmstore.errors import InputError, UsageError, check_range, unknown_choice
 from dsmstore.reporting import counted, listed, log
 from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, is_file, load_measure
@@ -107,7 +107,7 @@ class Cluster:
                 commonest = self._query("SELECT link FROM cleaned GROUP BY link ORDER BY count(*) DESC, link", steps)
                 check_links([link for (link,) in commonest.collect()], globs)
             select = "SELECT word, link, context, weight::DOUBLE AS weight FROM features"
-            return self._settled(spark.sql(Writer("spark", names).write(select, steps)))
+            return settled(spark.sql(Writer("spark", names).write(select, steps)))
 
     def score(
         self, pairs: Pairs | DataFrame, measures: Methods | None = None, *, encoding: str | None = None
@@ -117,7 +117,7 @@ class Cluster:
         from pyspark.sql.functions import coalesce
 
         with running():
-            given = self._own(inputs.pair_frame(spark, self._session.fork(), pairs, encoding), "given_pairs")
+            given = adopt(self.spark, inputs.pair_frame(spark, self._session.fork(), pairs, encoding), "given_pairs")
             others = free_names(given.columns[3:], list(map(name_of, scorers)))
             result = given = given.toDF(*given.columns[:3], *others)
             given.createOrReplaceTempView("my_pairs")
@@ -131,7 +131,7 @@ class Cluster:
                 result = result.join(scored.withColumnRenamed("missing", column), ["hyponym", "hypernym"], "left")
             names = ["hyponym", "hypernym", *map(name_of, scorers)]
             columns = [*map(inputs.column, names), coalesce(*missing).alias("missing"), *map(inputs.column, others)]
-            return self._settled(result.orderBy(inputs.ORDER).select(columns))
+            return settled(result.orderBy(inputs.ORDER).select(columns))
 
     def discover(
         self,
@@ -172,37 +172,35 @@ class Cluster:
                 size = "SELECT count(*), coalesce(sum(features), 0) FROM {} JOIN dsm.words USING (word_id)"
                 sizes = [Size(*self._query(size.format(side), steps).first()) for side in ("sought", "candidates")]
                 names |= grid(sizes[0], sizes[1], cores(spark))
-            return self._settled(self._query(select, steps, names))
+            return settled(self._query(select, steps, names))
 
     def _score_by_sql(self, scorers: list[Scorer]) -> Any:
         select, steps = score_query(scorers)
         self._open(scorers[0])
         self._keep("looked_up", "FROM (SELECT DISTINCT term FROM asked) LEFT JOIN lookup USING (term)", steps)
-        self._note_unknown("looked_up", "word", "so scores are NULL")
+        _note_unknown(self.spark.table("looked_up").where("word_id IS NULL"), "word", "so scores are NULL")
         self._keep("pair_ids", "FROM pair_ids", steps := steps | {"lookup": "FROM looked_up"})
         return self._query(select, steps | {"pair_ids": ""})
 
     def _score_by_library(self, scorers: list[Scorer]) -> Any:
         scored = self._library.score(self.spark.table("my_pairs"), list(map(name_of, scorers)))
-        unknown = scored.where("missing IS NOT NULL").selectExpr("missing AS term", "NULL AS word_id")
-        unknown.createOrReplaceTempView("looked_up")
-        self._note_unknown("looked_up", "pair", "so scores are NULL")
+        _note_unknown(scored.selectExpr("missing AS term").dropna().distinct(), "word", "so scores are NULL")
         return scored
 
     def _discover_by_library(self, terms: Any, candidates: Any, search: Search, encoding: str | None) -> Any:
         spark, library = self.spark, self._library
 
         def listed_in(source: Any, view: str) -> Any:
-            return self._own(inputs.term_frame(spark, self._session.fork(), source, encoding), view)
+            return adopt(self.spark, inputs.term_frame(spark, self._session.fork(), source, encoding), view)
 
-        words = library.words(search.method)  # first, so that a store that lacks the evidence is refused here
         with running():
             if candidates is not None:
                 texts = listed_in(candidates, "my_candidates").orderBy("position").toArrow()["term"]
                 search = replace(search, candidates=as_texts(texts).unique())
-            found = library.discover(listed_in(words if terms is None else terms, "my_terms"), search)
-            found.selectExpr("term", "rank AS word_id").createOrReplaceTempView("looked_up")
-            self._note_unknown("looked_up", "term", "so there is no answer")
+            library.check(search)
+            asked = listed_in(library.words(search.method) if terms is None else terms, "my_terms")
+            found = library.discover(asked, search)
+            _note_unknown(found.where("rank IS NULL"), "term", "so there is no answer")
             return found.orderBy("position", "rank").drop("position")
 
     @cached_property
@@ -272,7 +270,7 @@ class Cluster:
             inputs.read_parquet(self.spark, *files).createOrReplaceTempView("given_tuples")
             return {"cleaned": "FROM given_tuples"}
         frame = self._source if inputs.is_frame(self._source) else inputs.read_parquet(self.spark, self._source)
-        self._own(inputs.tuple_frame(frame, self._name), "given_tuples")
+        adopt(self.spark, inputs.tuple_frame(frame, self._name), "given_tuples")
         query = scripts("spark")["faults"].body.replace("$normalized", SPARK_NFC.format("cell.text"))
         faults = dict(self.spark.sql(query).collect())
         if cause := next((cause for cause in faults if cause != "unclean"), None):
@@ -282,17 +280,11 @@ class Cluster:
     def _look_up(self, noun: str, source: Any, steps: Steps, encoding: str | None, result: str) -> str:
         """The query for the step `terms` of these terms."""
         frame = inputs.term_frame(self.spark, self._session.fork(), source, encoding)
-        self._own(frame, "my_terms")
+        adopt(self.spark, frame, "my_terms")
         looking = {name: sql for name, sql in steps.items() if name == "vocabulary"} | {"asked": "FROM my_terms"}
         self._keep(f"my_{noun}s_found", "FROM terms", looking)
-        self._note_unknown(f"my_{noun}s_found", noun, result)
+        _note_unknown(self.spark.table(f"my_{noun}s_found").where("word_id IS NULL"), noun, result)
         return f"FROM my_{noun}s_found"
-
-    def _note_unknown(self, view: str, noun: str, result: str) -> None:
-        unknown = self.spark.table(view).where("word_id IS NULL")
-        if total := unknown.count():
-            first = [repr(term) for (term,) in unknown.select("term").orderBy("term").take(5)]
-            log.warning(f"{counted(total, noun)} not found, {result}: {listed(first, total)}.")
 
     def _query(self, select: str, steps: Steps, names: dict[str, str] | None = None) -> Any:
         return self.spark.sql(Writer("spark", VIEWS | (names or {}), self._lookup).write(select, steps))
@@ -301,16 +293,8 @@ class Cluster:
         """A view that several steps read. Spark's cache would miss it wherever its plan calls reflect()."""
         checkpoint(self._query(select, steps, names)).createOrReplaceTempView(view)
 
-    def _own(self, frame: Any, view: str) -> Any:
-        """A frame of any session, as a view of this session."""
-        frame.createGlobalTempView(name := f"dsm_{os.urandom(8).hex()}")
-        self.spark.table(f"global_temp.{name}").createOrReplaceTempView(view)
-        self.spark.catalog.dropGlobalTempView(name)
-        return self.spark.table(view)
 
-    def _settled(self, frame: DataFrame) -> DataFrame:
-        """A result that stays the same when the next question replaces the views that it reads."""
-        if not is_connect(self.spark):
-            return frame
-        frame.createTempView(name := f"dsm_{os.urandom(8).hex()}")
-        return self.spark.table(name)
+def _note_unknown(unknown: DataFrame, noun: str, result: str) -> None:
+    if total := unknown.count():
+        first = [repr(term) for (term,) in unknown.select("term").orderBy("term").take(5)]
+        log.warning(f"{counted(total, noun)} not found, {result}: {listed(first, total)}.")

@@ -18,7 +18,7 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.discovery.score import score
 from dsmstore.engines.duck import Session
 from dsmstore.engines.spark import checkpoint, cores
-from dsmstore.formats.arrays import to_table
+from dsmstore.formats.arrays import to_table, to_texts
 from dsmstore.storage.manifest import Manifest
 from dsmstore.warehouses.plans import Scorer, every_scorer
 from dsmstore.warehouses.queries import roles
@@ -53,6 +53,11 @@ class Library:
         columns = f"position bigint, term string, rank bigint, {roles(search.hyponyms)[1]} string, score double"
         shares = distinct.repartition(cores(terms.sparkSession))
         return checkpoint(shares.mapInArrow(partial(self._answers, search), columns))
+
+    def check(self, search: Search) -> None:
+        """On the driver, refuse what every task would refuse, and name the candidates that are unknown."""
+        with closing(self._open()) as reader:
+            discover(reader, to_texts([]), search)
 
     def words(self, method: Method) -> pa.Table:
         """Every term of `discover --all`."""

@@ -206,6 +206,15 @@ def test_the_text_is_exported_only_if_asked(documents, zoo, kind, cli, tmp_path)
     assert "holds no text" in cli("export", zoo.path, out, "--to", kind, "--text", "--replace", code=2).stderr
 
 
+def test_postgres_can_find_variants_and_stored_answers_by_index(documents, database):
+    documents.export(database.url, "postgres", hypernyms=1)
+    with database.connect() as connection, connection.cursor() as cursor:
+        cursor.executescript("BEGIN; SET enable_seqscan = off")  # the tables are tiny
+        assert cursor.execute("SELECT hypernym FROM dsmstore.hypernyms('Tigers')").fetchall() == [("animal",)]
+        scanned = "SELECT relname::text FROM pg_stat_xact_user_tables WHERE seq_scan > 0"
+        assert cursor.execute(scanned).fetchall() == [("dsm_depths",)]
+
+
 def test_postgres_holds_the_text_only_while_asked(documents, database):
     documents.export(database.url, "postgres")
     assert database.rows("SELECT to_regclass('dsmstore.text') IS NULL") == [(True,)]
