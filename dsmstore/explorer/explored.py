@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from dsmstore import Store
+from dsmstore.errors import UsageError
 from dsmstore.formats.pages.tree import tree_data
 
 
@@ -63,6 +64,8 @@ class Explored:
         """With the decisions that it obeys. It is built again when the store or one of its files has changed."""
         with self._arranging:
             contents = self.catch_up()
+            if not (self.arrangement.terms or contents.has_text):
+                raise UsageError("The store has no text to find terms in. Start dsmstore ui again with --terms FILE.")
             version = contents, [path.stat().st_mtime_ns for path in self._local_files()]
             if self._taxonomy is None or self._taxonomy[0] != version:
                 decisions = self.store.review().to_dicts()

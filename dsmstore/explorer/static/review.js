@@ -16,6 +16,7 @@ let built; // what the server proposed
 let decisions, taxonomy, queue; // as they are now; the queue has the proposed edges, likeliest first
 let node, edge; // in hand
 let turns = Promise.resolve();
+let isPicking = false; // from the key on, so that a name which is typed early decides nothing
 
 /** Keys may come faster than the store writes, so each action waits for those before it. */
 function inTurn(action) {
@@ -124,14 +125,17 @@ async function takeBack(row, rows = [{ ...row, decision: "undo" }], hypernym = r
 /** As a corrected row of a sheet: `review` then knows what becomes of the old parent. */
 const moveUnder = (hypernym) => hypernym && decide("accept", hypernym, edge?.hypernym);
 
-const choices = (edges) => edges.map((one) => [one.hypernym, one.status === "proposed" && one.score.toFixed(2)]);
+function choose(relation, edges) {
+  const likely = edges.map((one) => [one.hypernym, one.status === "proposed" && one.score.toFixed(2)]);
+  return pick(`${node.label} ${relation}…`, taxonomy, node, likely).finally(() => (isPicking = false));
+}
 
 const ACTIONS = {
   accept: () => decide("accept", edge.hypernym),
   reject: () => decide("reject", edge.hypernym),
-  parent: async () => moveUnder(await pick(`${node.label} is a kind of…`, taxonomy, node, choices(nextBest()))),
+  parent: async () => moveUnder(await choose(TOLD.accept, nextBest())),
   async same() {
-    const other = await pick(`${node.label} is the same as…`, taxonomy, node, choices([...node.edges, ...nextBest()]));
+    const other = await choose(TOLD.same, [...node.edges, ...nextBest()]);
     if (other) await decide("same", other);
   },
   async undo() {
@@ -141,21 +145,36 @@ const ACTIONS = {
     select(node, edge);
   },
 };
-const act = (name) => inTurn(() => byId(name).disabled || ACTIONS[name]());
+
+function act(name) {
+  const picks = name === "parent" || name === "same";
+  isPicking ||= picks;
+  inTurn(() => {
+    if (!byId(name).disabled) return ACTIONS[name]();
+    if (picks) isPicking = false;
+  });
+}
 
 function step(by) {
   const next = queue[Math.max(0, Math.min(queue.indexOf(edge) + by, queue.length - 1))];
   if (next) goTo(next.hyponym, next.hypernym);
 }
 
-/** Move to the latest decisions or proposals, and keep the same concept in hand. */
-async function catchUp(fetchLatest) {
-  await fetchLatest();
+async function proposeAgain() {
+  await build();
+  goTo(node?.label, edge?.hypernym);
+}
+
+/** Show what has been decided in another tab, or from the command line. */
+async function catchUp() {
+  const latest = await askJson("decisions");
+  if (!changes(decisions, latest).length) return;
+  await update(latest);
   goTo(node?.label, edge?.hypernym);
 }
 
 document.addEventListener("keydown", (event) => {
-  if (!taxonomy || isTyping(event) || hasModifier(event) || byId("picker").open) return;
+  if (!taxonomy || isTyping(event) || hasModifier(event) || isPicking) return;
   const key = event.key.toLowerCase();
   const action = Object.keys(ACTIONS).find((name) => name[0] === key);
   if (key === "j" || key === "k") inTurn(() => step(key === "j" ? 1 : -1));
@@ -171,8 +190,8 @@ for (const button of document.querySelectorAll("[data-format]")) {
   const name = `taxonomy.${button.dataset.format}`;
   button.addEventListener("click", () => turns.then(() => download(byId("saving"), name, name)));
 }
-byId("rebuild").addEventListener("click", () => inTurn(() => catchUp(build)));
-addEventListener("focus", () => taxonomy && inTurn(() => catchUp(async () => update(await askJson("decisions")))));
+byId("rebuild").addEventListener("click", () => inTurn(proposeAgain));
+addEventListener("focus", () => taxonomy && inTurn(catchUp));
 
 async function start() {
   try {
