@@ -30,7 +30,12 @@ FILLED = """async () => {
     return performance.now();
 }"""
 STEPS = """() => {
-    const timed = (work) => { const start = performance.now(); work(); tree.offsetHeight; return performance.now() - start; };
+    const timed = (work) => {
+        const start = performance.now();
+        work();
+        tree.offsetHeight; // so that it is laid out
+        return performance.now() - start;
+    };
     const scroll = (step) => { tree.scrollTop = step * 13000; tree.dispatchEvent(new Event("scroll")); };
     const search = () => { filter.value = "c4"; filter.dispatchEvent(new Event("input")); };
     return {

@@ -7,7 +7,6 @@ from typing import Concatenate, ParamSpec
 from dsmstore.arguments import Pathish
 from dsmstore.store.embeddings import Embeddings
 from dsmstore.store.evaluations import Evaluations
-from dsmstore.store.exploring import Exploring
 from dsmstore.store.questions import Questions
 from dsmstore.store.sources import Sources
 from dsmstore.store.taxonomies import Taxonomies
@@ -17,7 +16,7 @@ from dsmstore.store.text import Text
 Options = ParamSpec("Options")
 
 
-class Store(Questions, Text, Exploring, Taxonomies, Evaluations, Sources, Terminologies, Embeddings):
+class Store(Questions, Text, Taxonomies, Evaluations, Sources, Terminologies, Embeddings):
     """A store as it was when it was opened or last written to through this object. Threads may share it.
 
     Inputs may be paths, or polars, pandas or Arrow tables. Results are polars frames.

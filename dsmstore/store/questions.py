@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dsmstore.arguments import Examples, Methods, Pairs, Parameters, Pathish, Table, Terms
-from dsmstore.store.handle import Handle
+from dsmstore.store.exploring import Exploring
 
 if TYPE_CHECKING:
     import duckdb
     import polars as pl
 
 
-class Questions(Handle):
+class Questions(Exploring):
     def score(
         self,
         pairs: Pairs,
@@ -93,9 +94,11 @@ class Questions(Handle):
     ) -> pl.DataFrame:
         """The scores both ways, is-a sentences, the votes for the pair, and the top features of each word and both."""
         from dsmstore.discovery.explain import explain
+        from dsmstore.formats.pages.notebook import pair_cell
 
         with self._reading(space, embedding) as reader, self._leaning_on(background) as behind:
-            return self._result(explain(reader, hyponym, hypernym, measures, top, behind))
+            rows = explain(reader, hyponym, hypernym, measures, top, behind)
+            return self._result(rows, partial(pair_cell, rows, hyponym, hypernym, self.spellings))
 
     def sql(
         self,

@@ -37,7 +37,7 @@ def number(value: float | None) -> str:
     if value is None or math.isnan(value):
         return "–"
     places = 0 if abs(value) >= 100 or isinstance(value, int) else 1 if abs(value) >= 10 else 2
-    return f"{value:,.{places + (0 < abs(value) < 0.01)}f}".replace("-", "−")
+    return f"{value:,.{places + (0.001 <= abs(value) < 0.01)}f}".replace("-", "−")
 
 
 def percent(share: float) -> str:

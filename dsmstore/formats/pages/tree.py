@@ -1,6 +1,7 @@
 """A hierarchy as the data that static/taxonomy.js reads, and as one page that holds all it needs."""
 
 from collections.abc import Mapping
+from pathlib import PurePath
 
 from dsmstore.formats.pages.marking import marked
 from dsmstore.formats.pages.rendering import templates
@@ -15,7 +16,7 @@ def tree_data(hierarchy: Hierarchy) -> dict[str, object]:
     labels = {concept.label: concept.labels for concept in whole.concepts}
 
     def described(edge: Edge, has_sentence: bool = True) -> dict[str, object]:
-        fields = edge._asdict()
+        fields = edge._asdict() | {"document": PurePath(edge.document or "").name}  # its folder is no reader's business
         sentence, score = fields.pop("sentence"), round(fields.pop("score"), 4)
         if sentence and has_sentence:
             spellings = {role: labels.get(fields[role], [fields[role]]) for role in ("hyponym", "hypernym")}

@@ -6,7 +6,7 @@ export function describe(node, edge) {
   const claim = edge ? [" is a kind of ", name("hypernym", edge.hypernym)] : [" has no parent"];
   const verdict = edge?.status === "proposed" ? edge.score.toFixed(2) : edge?.status;
   const piece = ([text, role]) => (role ? element("mark", { class: role }, text) : text);
-  const source = edge?.document && element("cite", { title: edge.document }, " ", edge.document.split("/").at(-1));
+  const source = edge?.document && element("cite", {}, " ", edge.document);
   const others = node.edges.filter((other) => other !== edge).map((other) => other.hypernym);
   return [
     element(
