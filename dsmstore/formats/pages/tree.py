@@ -16,7 +16,8 @@ def tree_data(hierarchy: Hierarchy) -> dict[str, object]:
     labels = {concept.label: concept.labels for concept in whole.concepts}
 
     def described(edge: Edge, has_sentence: bool = True) -> dict[str, object]:
-        fields = edge._asdict() | {"document": PurePath(edge.document or "").name}  # its folder is no reader's business
+        fields = edge._asdict()
+        fields["document"] = PurePath(edge.document or "").name  # a page that is sent on names no folder
         sentence, score = fields.pop("sentence"), round(fields.pop("score"), 4)
         if sentence and has_sentence:
             spellings = {role: labels.get(fields[role], [fields[role]]) for role in ("hyponym", "hypernym")}
