@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import Array, to_numpy
-from dsmstore.formats.files.s3 import for_arrow
+from dsmstore.formats.files.s3 import S3Path, for_arrow
 from dsmstore.spaces.measures import TOTALS
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.storage.tables import read_table
@@ -38,11 +38,11 @@ class RowReader:
         self._path, self._resources = space.path("weights"), space.session.resources
         self._metadata = pq.read_metadata(for_arrow(self._path))
         self._files = threading.local()
-        words = space.path("words")
-        ids, sizes = map(to_numpy, read_table(words, ["word_id", "features"]).columns)
+        words = read_table(space.path("words"), ["word_id", *TOTALS])  # on S3, each read fetches anew
+        ids, sizes = to_numpy(words["word_id"]), to_numpy(words["features"])
         self.sizes, self.totals = sizes.astype(np.int64), np.empty((len(ids), len(TOTALS)))
         for column, name in enumerate(TOTALS):
-            self.totals[:, column] = to_numpy(read_table(words, [name]).column(0))
+            self.totals[:, column] = to_numpy(words[name])
         edges = np.append(0, np.cumsum(self.sizes))
         groups = range(self._metadata.num_row_groups)
         self._group_starts = np.cumsum([0, *(self._metadata.row_group(group).num_rows for group in groups)])
@@ -57,7 +57,7 @@ class RowReader:
         self._first_words = edges[:-1].searchsorted(self._group_starts)
         self.longest, self.most_rows = int(self.sizes.max(initial=0)), self._resources.memory // (2 * BYTES_PER_ROW)
         self._can_keep = edges[-1] <= self.most_rows and (space.lasting or edges[-1] <= SMALL_SPACE)
-        self.keeps = self._can_keep and space.lasting
+        self.keeps = self._can_keep and (space.lasting or isinstance(self._path, S3Path))  # so nothing is fetched twice
         feature_type = np.int32 if self._metadata.schema.column(1).physical_type == "INT32" else np.int64
         room = edges[-1] if self._can_keep else 0  # memory that is never written costs nothing
         spans = np.column_stack([edges[:-1], edges[1:]])
