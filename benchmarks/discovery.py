@@ -70,7 +70,9 @@ def commonest(gold):
 def judged(store, gold, terms=None, **options):
     """The top ten of each term, with `is_right`."""
     found = store.discover(terms or list(gold), **options).drop_nulls()
-    return found.with_columns(is_right=np.array([v in gold[u] for u, v in found["term", "hypernym"].rows()]))
+    return found.with_columns(
+        is_right=np.array([v.removesuffix("-n") in gold[u] for u, v in found["term", "hypernym"].rows()])
+    )
 
 
 def precisions(found, terms):
@@ -123,14 +125,15 @@ def aids(data):
 
 
 def rejections(data):
-    """The wrong ones among the top three answers to the tuning half are given as false examples."""
-    header("MAP, held out", "no examples", "false examples alone")
+    """The top three answers to the tuning half are marked by the gold, as a reviewer would, and given as examples."""
+    header("MAP, held out", "no examples", "the false ones", "the true ones", "both")
     for task in ("medical", "music"):
         known = {term: line for term, line in data.examples(task) if is_for_tuning(term)}
         firsts = zip(known, answer(data, task, known), strict=True)
-        false = [(term, word, False) for term, words in firsts for word in words[:3] if word not in known[term]]
+        marked = [(term, word, word in known[term]) for term, words in firsts for word in words[:3]]
         terms, gold = zip(*(one for one in data.examples(task) if one[0] not in known), strict=True)
-        row(task, *(mean_ap(gold, answer(data, task, terms, examples=some)) for some in (None, false)))
+        sets = None, [one for one in marked if not one[2]], [one for one in marked if one[2]], marked
+        row(task, *(mean_ap(gold, answer(data, task, terms, examples=some)) for some in sets))
 
 
 def hyponyms(data):

@@ -17,6 +17,7 @@ from wordnet_nouns import USUAL_FOLDER, WordNet
 
 from dsmstore.discovery.hybrid.training import RankingLoss
 from dsmstore.discovery.hybrid.weights import TABLE, Network
+from dsmstore.words.ranking import Ranking
 
 ALL, NO_VECTORS, NO_PATTERNS = ("space", "vector", "isa"), ("space", "isa"), ("space", "vector")
 # For each reading of a store, its samples: a method of `Reading`, its argument, and how much each term counts.
@@ -53,9 +54,12 @@ EPOCHS, BATCHES, RATE, DECAY = 8, 700, 5e-3, 0.1
 RANKING = {"open": 2, "phrases": 2, "defined": 2, "semeval": 20}  # how much a smooth MAP counts beside the log loss
 INCLUSION = ("cosine", "invcl", "weedsprec", "clarkede", "top_lin", "compared")
 UNCOMPARED = 0.15  # the share of batches without those, since a search's first look goes without them
+# An answer that would come first for too many nouns, as `person` would, says little. It is held back by these log-odds.
+HELD_BACK, FAIR_SHARE, LEAST_TERMS = 1.3, 0.06, 400
 
 
 class Part(NamedTuple):
+    reading: tuple
     gold: str
     kind: str
     weight: float
@@ -67,7 +71,7 @@ def gather(data, wordnet, plan=PLAN):
         opened = Reading(data, wordnet, *reading)
         for kind, argument, weight in jobs:
             gold = "" if kind in SEARCHES else kind if kind == "relatives" else f"{kind} {argument}"
-            yield Part(gold, kind, weight, getattr(opened, kind)(argument))
+            yield Part(reading, gold, kind, weight, getattr(opened, kind)(argument))
 
 
 class Batch(NamedTuple):
@@ -84,7 +88,7 @@ class Batch(NamedTuple):
 
 def make_batches(parts, names, golds):
     generator, pieces = np.random.default_rng(0), [[] for _ in range(BATCHES)]
-    for gold, kind, weight, sample in sorted(parts, key=lambda part: part.kind):
+    for _, gold, kind, weight, sample in sorted(parts, key=lambda part: part.kind):
         table = np.zeros((len(sample.rows), len(names)), np.float16)
         table[:, [names.index(name) for name in sample.names]] = sample.features
         owners = (generator.permutation(len(sample.sizes)) + generator.integers(BATCHES))[sample.rows] % BATCHES
@@ -127,7 +131,7 @@ def slopes(layers, offsets, batch, values):
     return found[::-1]
 
 
-def fit(parts):
+def fit(parts, epochs):
     """By AdamW, on standardised features. The scaling is then folded into the first layer."""
     names = list(dict.fromkeys(name for part in parts for name in part.sample.names))
     golds, generator = sorted({part.gold for part in parts}), np.random.default_rng(0)
@@ -141,7 +145,7 @@ def fit(parts):
     ]
     layers[-1][0, -1], offsets = -3, np.zeros(len(golds))
     moments = [(np.zeros_like(each), np.zeros_like(each)) for each in (*layers, offsets)]
-    order = np.concatenate([generator.permutation(BATCHES) for _ in range(EPOCHS)])
+    order = np.concatenate([generator.permutation(BATCHES) for _ in range(epochs)])
     for step, number in enumerate(order, 1):
         values, rate = tables[number], RATE * min(step / 100, 1 - step / len(order))
         if generator.random() < UNCOMPARED:
@@ -159,6 +163,25 @@ def fit(parts):
     return Network(names, ranges, layers)
 
 
+def hold_back(parts, network):
+    """What is added to a pair's log-odds in fitting is what the network learns to leave out of them."""
+    extras = {}
+    for reading, _, kind, _, sample in parts:
+        if kind == "open" and len(sample.sizes) >= LEAST_TERMS:
+            log_odds = network.log_odds(dict(zip(sample.names, sample.features.T, strict=True)))
+            firsts = Ranking(sample.rows, sample.answers, log_odds).best(1)
+            words, counts = np.unique(firsts.others[sample.sizes[firsts.terms] > 0], return_counts=True)
+            extras[reading] = words, HELD_BACK * np.clip(counts / counts.sum() / FAIR_SHARE - 1, 0, 1)
+    held = []
+    for part in parts:
+        direct = part.sample.direct.copy()
+        for word, extra in zip(*extras.get(part.reading, ((), ())), strict=True):
+            if extra:
+                direct[part.sample.answers == word] += extra
+        held.append(part._replace(sample=part.sample._replace(direct=direct)))
+    return held
+
+
 def write(network):
     lines = [["part", *network.names, "bias"], *(["range", *row] for row in network.ranges)]
     lines += [[f"layer {number}", *row] for number, layer in enumerate(network.layers, 1) for row in layer]
@@ -174,7 +197,7 @@ def main():
     arguments = parser.parse_args()
     parts = list(gather(Data(arguments.data, arguments.stores), WordNet(arguments.wordnet)))
     with threadpool_limits(1):
-        write(fit(parts))
+        write(fit(hold_back(parts, fit(parts, 2)), EPOCHS))
 
 
 if __name__ == "__main__":

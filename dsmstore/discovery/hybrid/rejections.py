@@ -10,7 +10,7 @@ from dsmstore.discovery.hybrid.sparse import Matrix, row_ids, with_values
 from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.formats.arrays import Array
 
-PENALTY = 6.0  # in log-odds, for a term that is surely like those
+PENALTY = 6.0  # in log-odds, for a term that is surely like those. A faint likeness counts for next to nothing
 
 
 class Rejections:
@@ -36,4 +36,4 @@ class Rejections:
     def adjust(self, votes: Votes, rows: Array, others: Array, log_odds: Array) -> Array:
         mix = self._ridge.mix(self._ridge.similarity(votes))
         rejected = self._ridge.regressed(mix, self._ridge.labels, rows, votes.index.words.canonical[others])
-        return np.asarray(log_odds - PENALTY * rejected.clip(0, 1))
+        return np.asarray(log_odds - PENALTY * rejected.clip(0, 1) ** 2)
