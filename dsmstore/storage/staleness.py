@@ -33,28 +33,47 @@ def stale_warning(manifest: Manifest, name: str) -> str | None:
     return cause and f"The embedding {name} is out of date: {cause} since it was made. Make it again, or drop it."
 
 
-def derives_from(recipe: Mapping[str, Any], kind: str) -> bool:
-    """Whether an embedding, or one that it started from, was made from the store's "text" or from a "space"."""
-    return bool(recipe) and (bool(_record(recipe, kind)) or derives_from(_record(recipe, "init"), kind))
+def has_words_of_store(recipe: Mapping[str, Any]) -> bool:
+    """Whether an embedding, or one that it started from, took words from the store's text or tuples."""
+    is_own = _record(recipe, "text") or _record(recipe, "space") or _walked(recipe).get("name") == OWN_TAXONOMY
+    return bool(recipe) and bool(is_own or has_words_of_store(_record(recipe, "init")))
 
 
-def with_isa_digests(manifest: Manifest) -> dict[str, Embedding]:
-    """Format 1 did not record which of its is-a pairs an embedding had used. They are taken to be the present ones."""
+def outside_inputs(recipe: Mapping[str, Any]) -> set[str]:
+    """The digests of the vector files, corpora and walked taxonomies that gave an embedding words."""
+    inputs = [recipe["file"]] if "file" in recipe else list(recipe.get("corpus") or [])
+    inputs += [walked] if (walked := _walked(recipe)) and walked.get("name") != OWN_TAXONOMY else []
+    return {one["digest"] for one in inputs}
+
+
+def space_record(manifest: Manifest, name: str) -> dict[str, str]:
+    """The weights are stored by number, so a word that is spelled anew may leave them as they were."""
+    files = manifest.space(name).files
+    digests = {"digest": files["weights"].sha256, "words": files["words"].sha256, "tuples": _tuples_digest(manifest)}
+    return {"name": name, **digests}
+
+
+def with_digests(manifest: Manifest) -> dict[str, Embedding]:
+    """Format 1 did not record which words or is-a pairs an embedding had used. They are taken to be the present."""
     embeddings = dict(manifest.embeddings)
     for name, embedding in manifest.embeddings.items():
         if (taxonomy := _record(embedding.recipe, "taxonomy")).get("name") == OWN_TAXONOMY:
             recorded = {"isa": isa_digest(manifest), **taxonomy}
             embeddings[name] = replace(embedding, recipe=embedding.recipe | {"taxonomy": recorded})
+        if (space := _record(embedding.recipe, "space")).get("name") in manifest.spaces:
+            recorded = space_record(manifest, space["name"]) | dict(space)
+            embeddings[name] = replace(embedding, recipe=embedding.recipe | {"space": recorded})
     return embeddings
 
 
 def _changed(manifest: Manifest, recipe: Mapping[str, Any]) -> str | None:
     space, text, taxonomy, init = (_record(recipe, key) for key in ("space", "text", "taxonomy", "init"))
     if space:
-        now = manifest.spaces.get(str(space.get("name")))
-        if now and now.files["weights"].sha256 != space.get("digest"):
-            return f"the space {space.get('name')} has changed"
-        if space.get("tuples", tuples_digest(manifest)) != tuples_digest(manifest) and not now:
+        if (name := str(space.get("name"))) in manifest.spaces:
+            now = space_record(manifest, name)
+            if any(space.get(key, now[key]) != now[key] for key in ("digest", "words")):
+                return f"the space {name} has changed"
+        elif space.get("tuples", _tuples_digest(manifest)) != _tuples_digest(manifest):
             return "the tuples have changed"
     if text and text.get("digest") != text_digest(manifest.sources, manifest.terms):
         return "the text or its terms have changed"
@@ -63,12 +82,16 @@ def _changed(manifest: Manifest, recipe: Mapping[str, Any]) -> str | None:
     return _changed(manifest, init) if init else None
 
 
-def tuples_digest(manifest: Manifest) -> str:
+def _tuples_digest(manifest: Manifest) -> str:
     return hashlib.sha256("".join(sorted(file.sha256 for file in manifest.tuple_files())).encode()).hexdigest()
 
 
 def isa_digest(manifest: Manifest) -> str:
     return "".join(manifest.derived[role].sha256[:32] for role in ("isa", "isa_words") if role in manifest.derived)
+
+
+def _walked(recipe: Mapping[str, Any]) -> Mapping[str, Any]:
+    return _record(recipe, "taxonomy") if recipe.get("method") == "walks" else {}
 
 
 def _record(recipe: Mapping[str, Any], key: str) -> Mapping[str, Any]:

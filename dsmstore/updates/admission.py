@@ -11,6 +11,7 @@ from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.manifest import Source, fault
 from dsmstore.updates.cutting import can_cut, cut_source
 from dsmstore.updates.inventory import Held, Input, Inventory
+from dsmstore.updates.moves import follow_moves
 from dsmstore.updates.revision import Revision
 
 Given = TypeVar("Given", bound=Input)
@@ -45,6 +46,8 @@ class Admission(Generic[Given]):
         if len(given) == 1 and not self._revision.sources:  # so a large file is not read for its digest alone
             return list(given)
         self._inventory = Inventory(self._revision.transaction, self._revision.sources, given)
+        if follow_moves(self._revision, self._inventory, given):
+            self._inventory = Inventory(self._revision.transaction, self._revision.sources, given)
         self._settle_changed(given)
         firsts: dict[str, Given] = {}
         new = {id(one) for one in given if self._is_new(one) and not self._is_repeat(one, firsts)}
@@ -59,7 +62,7 @@ class Admission(Generic[Given]):
         return [one for one in given if id(one) in new]
 
     def _settle_changed(self, given: Sequence[Given]) -> None:
-        changed, moved = [], []
+        changed, namesakes = [], []
         elsewhere = {entry.name: entry for entries in self._inventory.entries for entry in entries if entry.path}
         for one in given:
             versions = self._inventory.by_path.get(one.path, [])
@@ -71,10 +74,10 @@ class Admission(Generic[Given]):
                     raise _unlisted(self._inventory.sources[others[0].source])
                 changed.append(one.name)
             elif not versions and one.name in elsewhere and elsewhere[one.name].digest != one.digest:
-                moved.append(elsewhere[one.name].path)
-        if moved and not self._append:
-            cure = f"If this takes its place, run: dsmstore remove {self._revision.transaction.folder} {moved[0]}"
-            log.warning(f"The store also has {listed(moved)}, by the same name, and the two add up. {cure}")
+                namesakes.append(elsewhere[one.name].path)
+        if namesakes and not self._append:
+            cure = f"If this takes its place, run: dsmstore remove {self._revision.transaction.folder} {namesakes[0]}"
+            log.warning(f"The store also has {listed(namesakes)}, by the same name, and the two add up. {cure}")
         if changed:
             also = f", as {'has' if len(changed) == 2 else 'have'} {listed(changed[1:])}" if changed[1:] else ""
             cure = "Give --replace if the new content takes the place of the old, or --append to count both"
@@ -94,13 +97,17 @@ class Admission(Generic[Given]):
                     self._copies.append((one.name, held.entry.name))
                 self._named.add(held)
                 return False
+        if self._append and any(self._is_another_reading(held, fit) for held, fit in fits.items()):
+            return True
         if Fit.LOSES in fits.values() and not self._replace:
-            if self._append:
-                return True
             cause = "the store has it with other options, and could not make again what those gave"
             raise InputError(one.name, cause, "Give --replace to drop that, or --append to count both")
         self._dropped.update(twins)
         return True
+
+    def _is_another_reading(self, held: Held, fit: Fit) -> bool:
+        """Such as other columns of a table. The same text with other options would only count twice."""
+        return fit is Fit.LOSES or (fit is Fit.OTHER and not self._inventory.sources[held.source].keeps_text)
 
     def _is_repeat(self, one: Given, firsts: dict[str, Given]) -> bool:
         """Whether an earlier file of this command has the same content."""

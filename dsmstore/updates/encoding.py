@@ -17,7 +17,7 @@ from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_table, to_texts
 from dsmstore.reporting import log, task
 from dsmstore.storage.manifest import DEFAULT_SPACE, File
-from dsmstore.storage.staleness import text_digest
+from dsmstore.storage.staleness import space_record, text_digest
 from dsmstore.updates.revision import Revision, revising
 from dsmstore.updates.term_lists import given_lists
 from dsmstore.updates.vectors import NewEmbedding
@@ -31,9 +31,8 @@ BLOCK_TEXTS = 1 << 12
 def encode(folder: Path, session: Session, model: Pathish | None, terms: TermLists | None, name: str) -> None:
     given = [term for some in given_lists(terms, session.resources).values() for term in some]
     with revising(folder, session) as revision:
-        space = revision.transaction.manifest.spaces.get(DEFAULT_SPACE)
-        made_from = {"space": {"name": DEFAULT_SPACE, "digest": space.files["weights"].sha256}} if space else {}
-        add_encoded(revision, model, given, name, made_from if revision.sources else {})
+        made_from = {"space": space_record(revision.transaction.manifest, DEFAULT_SPACE)} if revision.sources else {}
+        add_encoded(revision, model, given, name, made_from)
         revision.commit()
 
 

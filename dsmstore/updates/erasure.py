@@ -1,7 +1,8 @@
 """Taking the words of removed text out of the embeddings that were derived from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,25 +12,27 @@ from dsmstore.embeddings.table import VectorReader, Vectors, write_vectors
 from dsmstore.engines.duck import Session
 from dsmstore.formats.arrays import to_numpy
 from dsmstore.reporting import log
-from dsmstore.storage.manifest import DEFAULT_SPACE
-from dsmstore.storage.staleness import derives_from
+from dsmstore.storage.manifest import DEFAULT_SPACE, File
+from dsmstore.storage.staleness import has_words_of_store, outside_inputs
 from dsmstore.storage.tables import read_table
 from dsmstore.updates.revision import Revision
 
 
 def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.Array) -> None:
-    """A word goes if it was trained or was a word of the store, and neither the text nor the tuples have it now."""
-    old, left = revision.transaction.manifest, _spellings([*of_text, of_tuples])
-    listings = [old.space(DEFAULT_SPACE).files["words"], *filter(None, [old.derived.get("isa_words")])]
-    for name, embedding in list(revision.embeddings.items()):
-        if not any(derives_from(embedding.recipe, kind) for kind in ("space", "text")):
-            continue
-        before = _spellings(
-            [read_table(path, ["word"])["word"].combine_chunks() for path in revision.transaction.checked(listings)]
-        )
+    """A word goes if it came from the store, and neither the text, the terms nor the tuples have it now."""
+    old = revision.transaction.manifest
+    derived = {name: one for name, one in revision.embeddings.items() if has_words_of_store(one.recipe)}
+    if not derived:
+        return
+    listings = [old.space(DEFAULT_SPACE).files["words"], old.derived.get("isa_words"), old.terms.get("terms")]
+    before = _spellings(_words_in(revision, listings))
+    left = _spellings([*of_text, of_tuples, *_words_in(revision, [revision.terms.get("terms")])])
+    for name, embedding in derived.items():
         words, matrix, counts = _read(revision, name)
         assert counts is not None
-        was_ours = pc.or_(counts.is_valid(), pc.is_in(words.cast(before.type), before))
+        was_ours = pc.is_in(words.cast(before.type), before)
+        if _counts_only_ours(embedding.recipe):
+            was_ours = pc.or_(was_ours, counts.is_valid())
         stays = pc.or_(pc.invert(was_ours), pc.is_in(words.cast(left.type), left))
         if not stays.true_count:
             del revision.embeddings[name]
@@ -38,6 +41,16 @@ def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.A
             vectors = Vectors(words.filter(stays), matrix[to_numpy(stays)], counts.filter(stays))
             files = {"vectors": write_vectors(revision.transaction, revision.session, vectors)}
             revision.embeddings[name] = replace(embedding, files=files)
+
+
+def _counts_only_ours(recipe: Mapping[str, Any]) -> bool:
+    """Whether each word with a frequency was met in the store, and not in a corpus that it was only shown."""
+    return _counts_only_ours(recipe["init"]) if recipe.get("method") == "retrofit" else not outside_inputs(recipe)
+
+
+def _words_in(revision: Revision, files: Sequence[File | None]) -> list[pa.Array]:
+    paths = revision.transaction.checked(filter(None, files))
+    return [read_table(path, ["word"])["word"].combine_chunks() for path in paths]
 
 
 def _spellings(lists: Sequence[pa.Array]) -> pa.Array:

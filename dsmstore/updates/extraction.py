@@ -15,6 +15,7 @@ from dsmstore.engines.duck import Session
 from dsmstore.errors import InputError, StoreError, UsageError
 from dsmstore.formats.documents.blocks import LEAST_BYTES
 from dsmstore.formats.documents.corpora import CorpusArgument, CorpusInput, Reading, open_corpora
+from dsmstore.formats.files.streams import extension
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, Recipe, Source
 from dsmstore.updates.admission import Admission, Fit
@@ -79,26 +80,27 @@ class Extraction:
         return derivation
 
     def _inspected(self, revision: Revision) -> list[CorpusInput]:
-        """The first file of each argument shows whether it is parsed."""
+        """Of an argument's files with one extension, the first shows whether they are parsed."""
         by_kind: dict[bool, TextOptions] = {}
-        for name, inputs in self._arguments:
-            for one in inputs:
+        for name, given in self._arguments:
+            alike: dict[str, list[CorpusInput]] = {}
+            for one in given:
                 one.set_aside(revision.transaction.scratch)
-            if is_parsed := self._parser is not None or inputs[0].is_parsed():
-                self._parsed.update(inputs)
-            # CoNLL-U that is only tagged serves the patterns, and has no dependencies.
-            start = itertools.islice(inputs[0].blocks(LEAST_BYTES), 1) if is_parsed else ()
-            has_trees = self._parser is not None or any(has_heads(block.content) for block in start)
-            if has_trees not in by_kind:
-                by_kind[has_trees] = replace(
-                    self._settings.applied(None, name, has_trees),
-                    spacy=self._parser.name if self._parser else None,
-                    input_format=self._reading.format,
-                    column=self._reading.column,
-                    encoding=codecs.lookup(self._reading.encoding or "utf-8").name,
-                )
-            self._options |= dict.fromkeys(inputs, by_kind[has_trees])
-        return list(self._options)
+                alike.setdefault(extension(Path(one.name)).rstrip("0123456789"), []).append(one)
+            for inputs in alike.values():
+                if is_parsed := self._parser is not None or inputs[0].is_parsed():
+                    self._parsed.update(inputs)
+                has_trees = self._parser is not None or (is_parsed and _has_trees(inputs))
+                if has_trees not in by_kind:
+                    by_kind[has_trees] = replace(
+                        self._settings.applied(None, name if len(alike) == 1 else inputs[0].name, has_trees),
+                        spacy=self._parser.name if self._parser else None,
+                        input_format=self._reading.format,
+                        column=self._reading.column,
+                        encoding=codecs.lookup(self._reading.encoding or "utf-8").name,
+                    )
+                self._options |= dict.fromkeys(inputs, by_kind[has_trees])
+        return [one for _, given in self._arguments for one in given]
 
     def _with_settings(self, source: Source) -> Source:
         options = self._settings.applied(TextOptions.of(source), source.name, "parse" in source.files)
@@ -144,17 +146,22 @@ class Extraction:
             log.warning(f"{cause}. To read all the text as one, give that again with --replace.")
 
     def _groups(self, new: Sequence[CorpusInput]) -> list[CorpusArgument]:
-        """The new sources: one for each argument, unless there are many."""
-        left, groups = set(new), []
-        for name, inputs in self._arguments:
-            if some := [one for one in inputs if one in left]:
-                groups.append(CorpusArgument(name, some))
+        """The new sources: one for each kind of file in each argument, unless there are many."""
+        left = set(new)
+        groups = [
+            CorpusArgument(name, some)
+            for name, inputs in self._arguments
+            for some in self._kinds([one for one in inputs if one in left])
+        ]
         if len(groups) <= MOST_APART:
             return groups
+        return [CorpusArgument(common_name([one.name for one in some]), some) for some in self._kinds(new)]
+
+    def _kinds(self, inputs: Sequence[CorpusInput]) -> list[list[CorpusInput]]:
         kinds: dict[tuple[TextOptions, bool], list[CorpusInput]] = {}
-        for one in new:
+        for one in inputs:
             kinds.setdefault((self._options[one], one in self._parsed), []).append(one)
-        return [CorpusArgument(common_name([one.name for one in some]), some) for some in kinds.values()]
+        return list(kinds.values())
 
     def _add(self, revision: Revision, derivation: Derivation, new: Sequence[CorpusInput], is_needed: bool) -> None:
         groups = self._groups(new)
@@ -212,3 +219,9 @@ class Extraction:
             weighting = weighting or (recipe.weighting if is_counts else "plmi")
         refuse_mixing(revision.sources, {source.digest for source in given}, recipe.weighting, weighting)
         revision.recipes[DEFAULT_SPACE] = replace(recipe, weighting=weighting or recipe.weighting)
+
+
+def _has_trees(inputs: Sequence[CorpusInput]) -> bool:
+    """CoNLL-U that is only tagged serves the patterns, and has no dependencies."""
+    blocks = (block for one in inputs for block in one.blocks(LEAST_BYTES))
+    return any(has_heads(block.content) for block in itertools.islice(blocks, 1))

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from dsmstore.errors import DamagedStoreError, InputError
 from dsmstore.formats.arrays import to_table, to_texts
+from dsmstore.formats.documents.readers import is_not_prose
 from dsmstore.formats.files.identity import combined_digest, content_digest, resolved_path
 from dsmstore.formats.files.s3 import scheme
 from dsmstore.formats.files.streams import expand
@@ -87,7 +88,9 @@ def likely_entries(source: Source, given: Sequence[Input]) -> list[Entry]:
         earlier = there[: len(there) - newest]
         if combined_digest(entry.digest for entry in earlier) == source.digest:
             return earlier
-    return [entry._replace(digest="") for entry in entries_of(covered)]  # any of them may have changed
+    paths = {one.path for one in covered}
+    others = [entry for entry in there if entry.path not in paths and not is_not_prose(Path(entry.path))]
+    return [entry._replace(digest="") for entry in entries_of(covered) + others]  # any of them may have changed
 
 
 def _covering(place: str) -> Callable[[str], bool]:

@@ -29,8 +29,8 @@ def remove(folder: Path, session: Session, *names: str) -> None:
         for name in names:
             removal.choose(as_unicode(name))
         removal.apply()
-        has_text = [source for source in revision.sources if source.keeps_text]
-        lost_text = has_text != [source for source in old.sources if source.keeps_text]
+        corpora = [source for source in revision.sources if source.is_corpus]
+        lost_text = corpora != [source for source in old.sources if source.is_corpus]
         erase = None
         if lost_text or revision.terms != old.terms:
             from dsmstore.updates.derivation import Derivation
@@ -52,7 +52,7 @@ class _Removal:
         self._documents: dict[int, set[str]] = defaultdict(set)
 
     def choose(self, name: str) -> None:
-        if files := self._named(name):
+        if name and (files := self._named(name)):
             self._files.update(files)
         elif name == "decisions" and self._has_damaged_decisions():
             self._revision.decisions = None
@@ -75,7 +75,7 @@ class _Removal:
             return [held for held in self._all if held.source == places[-1]]  # an equal one that was appended stays
         if files := self._inventory.by_path.get(path):
             return self._one_file(name, files)
-        if inside := [held for held in self._all if name and held.entry.path.startswith(os.path.join(path, ""))]:  # noqa: PTH118
+        if inside := [held for held in self._all if held.entry.path.startswith(os.path.join(path, ""))]:  # noqa: PTH118
             return inside
         named = [held for held in self._all if name in (held.entry.name, Path(held.entry.name).name)]
         if named:

@@ -13,7 +13,7 @@ from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import counted, log
 from dsmstore.spaces.build import build_space
 from dsmstore.storage.manifest import DEFAULT_SPACE, File, Manifest, Source
-from dsmstore.storage.staleness import stale_warning, with_isa_digests
+from dsmstore.storage.staleness import stale_warning, with_digests
 from dsmstore.storage.transaction import Transaction, writing
 from dsmstore.tuples.files import read_tuples, write_tuples
 from dsmstore.tuples.sorting import SortedTuples, sort_tuples
@@ -27,7 +27,7 @@ class Revision:
         self.transaction, self.session = transaction, session
         self.sources = list(transaction.manifest.sources)
         self.recipes = {name: space.recipe for name, space in transaction.manifest.spaces.items()}
-        self.embeddings = with_isa_digests(transaction.manifest)
+        self.embeddings = with_digests(transaction.manifest)
         self.terms = dict(transaction.manifest.terms)
         self.text, self.decisions = dict(transaction.manifest.text), transaction.manifest.decisions
         self._unwritten: tuple[dict[str, File], SortedTuples] | None = None  # tuples, and the files that they will join

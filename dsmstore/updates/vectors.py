@@ -19,7 +19,7 @@ from dsmstore.formats.tables.chunks import BadRow
 from dsmstore.reporting import counted, listed, log
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, DEFAULT_SPACE, Embedding, Recipe
-from dsmstore.storage.staleness import OWN_TAXONOMY, isa_digest, tuples_digest
+from dsmstore.storage.staleness import OWN_TAXONOMY, isa_digest, outside_inputs, space_record
 from dsmstore.updates.revision import Revision, revising
 from dsmstore.updates.spaces import NAME
 
@@ -79,17 +79,11 @@ class NewEmbedding:
         """What came from outside the store gives way only to what is made from the same inputs."""
         embeddings = self.revision.embeddings
         old = None if self._replace else embeddings.get(self._name)
-        if old and _outside_inputs(old.recipe) - _outside_inputs(recipe):
+        if old and outside_inputs(old.recipe) - outside_inputs(recipe):
             name = next(free for n in itertools.count(1) if (free := f"{self._name[:56]}.{n}") not in embeddings)
             embeddings[name] = old
             cure = f"If it is not needed, run: dsmstore vectors drop {self.transaction.folder} {name}"
             log.info(f"The store could not make the embedding {self._name} again, and keeps it as {name}. {cure}")
-
-
-def _outside_inputs(recipe: dict[str, Any]) -> set[str]:
-    """The digests of the vector files and corpora that went into an embedding."""
-    inputs = [recipe["file"]] if "file" in recipe else recipe.get("corpus") or []
-    return {one["digest"] for one in inputs}
 
 
 @contextmanager
@@ -135,10 +129,8 @@ def svd_vectors(
 
     choose_settings(None, {"dimensions": dimensions})
     with new_embedding(folder, session, name) as new:
-        opened = new.space(space)
-        made_from = {"name": space, "digest": opened.files["weights"].sha256}
-        made_from["tuples"] = tuples_digest(new.transaction.manifest)
-        new.commit(reduce_space(opened, dimensions), {"method": "svd", "space": made_from})
+        vectors = reduce_space(new.space(space), dimensions)
+        new.commit(vectors, {"method": "svd", "space": space_record(new.transaction.manifest, space)})
 
 
 def retrofit_vectors(

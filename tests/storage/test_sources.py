@@ -97,6 +97,49 @@ def test_a_copy_takes_over_when_its_original_is_replaced(docs):
     assert docs.counts() == {"lion": 1, "cat": 1, "dog": 1}
 
 
+def test_a_file_is_still_known_when_its_project_has_moved(docs, tmp_path, monkeypatch):
+    docs.add("docs")
+    (moved := tmp_path / "moved").mkdir()
+    for name in ("s", "docs"):
+        (tmp_path / name).rename(moved / name)
+    monkeypatch.chdir(moved)
+    first = Path(docs.files[0])
+    first.write_text(first.read_text().replace("lion", "loin"))
+    assert "--replace" in docs.add("docs", code=3)
+    docs.add("docs", "--replace")
+    assert docs.counts() == {"loin": 1, "cat": 1}
+    docs.cli("remove", "s", moved / docs.files[1])
+    assert docs.counts() == {"loin": 1}
+
+
+def test_a_renamed_document_is_followed_and_a_later_day_is_not(docs):
+    docs.add("docs")
+    Path(docs.files[0]).rename(f"docs/c.{docs.extension}")
+    docs.add("docs")
+    if docs.command == "ingest":
+        docs.add("docs", "--append")
+        assert docs.counts() == {"lion": 2, "cat": 1}
+    else:
+        docs.write("c", "loin")
+        docs.add("docs", code=3)
+        docs.add("docs", "--replace")
+        assert docs.counts() == {"loin": 1, "cat": 1}
+
+
+def test_append_keeps_the_other_columns_of_a_file(tmp_path, write):
+    file = write("word\tlink\tcontext\tother\nlion\tisa\tanimal\tcat\n", "a.tsv")
+    store = dsmstore.ingest(tmp_path / "s", file, columns="word,link,context")
+    for _ in range(2):
+        store.ingest(file, columns="word,link,other", append=True)
+    assert sorted(store.sql("FROM isa").rows()) == [("lion", "animal", 1), ("lion", "cat", 1)]
+
+
+def test_an_empty_name_removes_nothing(docs, monkeypatch):
+    monkeypatch.chdir("docs")
+    docs.cli(docs.command, "../s", ".")
+    docs.cli("remove", "../s", "", code=2)
+
+
 def test_one_file_or_a_whole_folder_is_removed(docs):
     docs.write("c", "dog")
     docs.add("docs")
@@ -166,6 +209,14 @@ def test_training_spares_imported_vectors(folder, inputs):
     assert store.sql("FROM embeddings", embedding="default.1").equals(imported)
 
 
+def test_training_spares_walks_over_an_outside_taxonomy(folder):
+    store = dsmstore.open(folder)
+    pairs = {"hyponym": ["oak", "elm"], "hypernym": ["tree", "tree"]}
+    store.train(name="mine", method="walks", taxonomy=pairs, dimensions=4, epochs=1)
+    store.train(name="mine", dimensions=4, epochs=1)
+    assert sorted(store.sql("SELECT word FROM embeddings", embedding="mine.1")["word"]) == ["elm", "oak", "tree"]
+
+
 def test_format_1_knows_its_files_by_their_names(tmp_path, write, monkeypatch):
     monkeypatch.chdir(tmp_path)
     store = dsmstore.open(shutil.copytree(FROZEN / "store", "s"))
@@ -197,5 +248,8 @@ def test_format_1_knows_a_folder_by_one_digest(tmp_path, write, monkeypatch):
     first.write_text("An emu is an animal.")
     with pytest.raises(dsmstore.InputError, match="cannot tell which"):
         store.extract("docs")
+    with pytest.raises(dsmstore.StoreError, match="cannot take one of them out"):
+        store.extract(first, replace=True)
+    write(b"\x89PNG", "docs/picture.png")
     store.extract("docs", replace=True)
     assert dict(store.sql("SELECT hyponym, count FROM isa").rows()) == {"emu": 1, "cat": 1, "dog": 1}

@@ -47,3 +47,11 @@ def test_what_was_refined_from_it_is_out_of_date_too(folder, inputs):
     assert not is_stale(folder, "retrofit")
     store.ingest(inputs / "more.tsv", skip_bad_rows=True)
     assert is_stale(folder, "svd") and is_stale(folder, "retrofit")
+
+
+def test_a_word_that_is_spelled_anew_outdates_it(tmp_path, write):
+    rows = "cat\tobj\tfeed\t2\ncat\tobj\tsee\t1\ndog\tobj\tfeed\t1\n{}\tobj\tsee\t3\n"
+    store = dsmstore.ingest(tmp_path / "s", write(rows.format("loin"), "a.tsv"))
+    store.svd(dimensions=2)
+    store.ingest(write(rows.format("lion"), "a.tsv"), replace=True)
+    assert is_stale(store.path, "svd")

@@ -142,12 +142,38 @@ def test_remove_and_vacuum_erase_a_document(parts, write, name):
     store.extract(find_terms=True)
     store.train(dimensions=4, min_count=1)
     store.svd(dimensions=2)
+    store.train(name="walked", method="walks", dimensions=4, epochs=1)
     assert anywhere_in(store.path, "zorblat")
     store.remove(name)
     store.vacuum()
     store.check()
     assert not anywhere_in(store.path, "zorblat") and not anywhere_in(store.path, "secret")
     assert len(store.concordance("dog")) == 2 and store.concordance("nap")["document"].item() == "rows.jsonl#open"
+
+
+def test_a_document_whose_text_was_not_kept_is_erased_too(parts, write):
+    store = dsmstore.extract("s", *parts, write("A zorblat is a weapon.", "secret.txt"), keep_text=False)
+    store.svd(dimensions=2)
+    store.remove("secret.txt")
+    store.vacuum()
+    assert not anywhere_in(store.path, "zorblat")
+
+
+def test_erasing_spares_the_words_of_a_corpus_that_was_only_shown(parts, write):
+    store = dsmstore.extract("s", *parts, write("A zorblat is a weapon.", "secret.txt"))
+    store.train(dimensions=4, min_count=1)
+    store.train(write("A dog saw an okapi.", "other.txt"), init="default", name="more", min_count=1)
+    store.remove("secret.txt")
+    words = store.sql("SELECT word FROM embeddings", embedding="more")["word"]
+    assert "okapi" in words and "zorblat" not in words
+
+
+def test_a_folder_of_parses_and_prose_is_read_as_its_files_are(parts, write):
+    parse = conllu("Mice/mouse/NOUN/2/nsubj ran/run/VERB/0/root")
+    files = [write("Cats are pets.", "docs/README.txt"), write(parse, "docs/a.conllu"), write("Hm.", "docs/z.txt")]
+    assert derived(dsmstore.extract("whole", "docs")) == derived(
+        dsmstore.extract("apart", *(f"docs/{file.name}" for file in files))
+    )
 
 
 def test_no_export_has_the_text(parts, tmp_path):

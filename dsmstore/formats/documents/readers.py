@@ -36,7 +36,7 @@ def format_of(path: Path, start: bytes = b"") -> str | None:
 
 def readable(files: Sequence[Path], source: str) -> list[Path]:
     """The files of a folder that may hold prose. It says which kinds it passes over."""
-    skipped = {file for file in files if _is_not_prose(file)}
+    skipped = {file for file in files if is_not_prose(file)}
     if skipped:
         kinds = Counter("Word lock" if file.name.startswith("~$") else extension(file) or "binary" for file in skipped)
         named = ", ".join(counted(count, f"{kind} file") for kind, count in sorted(kinds.items()))
@@ -53,7 +53,7 @@ def outside_stores(files: Sequence[Path]) -> list[Path]:
     return [file for file in files if file not in own and file.parent not in own]
 
 
-def _is_not_prose(file: Path) -> bool:
+def is_not_prose(file: Path) -> bool:
     """A file of no known kind is judged by its first bytes. In UTF-16, text has zero bytes too."""
     kind = extension(file)
     if kind in NOT_PROSE.split() or file.name.startswith("~$"):
