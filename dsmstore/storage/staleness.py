@@ -33,10 +33,12 @@ def stale_warning(manifest: Manifest, name: str) -> str | None:
     return cause and f"The embedding {name} is out of date: {cause} since it was made. Make it again, or drop it."
 
 
-def has_words_of_store(recipe: Mapping[str, Any]) -> bool:
-    """Whether an embedding, or one that it started from, took words from the store's text or tuples."""
+def has_words_of_store(recipe: Mapping[str, Any], sources: Sequence[Source]) -> bool:
+    """Whether an embedding, or one that it started from, took words from the store, or from a source's own files."""
+    shown = {mark for corpus in recipe.get("corpus") or [] for mark in (corpus["name"], corpus["digest"])}
+    is_shown = any(source.is_corpus and shown & {source.name, source.digest} for source in sources)
     is_own = _record(recipe, "text") or _record(recipe, "space") or _walked(recipe).get("name") == OWN_TAXONOMY
-    return bool(recipe) and bool(is_own or has_words_of_store(_record(recipe, "init")))
+    return bool(recipe) and bool(is_own or is_shown or has_words_of_store(_record(recipe, "init"), sources))
 
 
 def outside_inputs(recipe: Mapping[str, Any]) -> set[str]:

@@ -11,7 +11,7 @@ from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.embeddings.table import VectorReader, Vectors, write_vectors
 from dsmstore.engines.duck import Session
 from dsmstore.formats.arrays import to_numpy
-from dsmstore.reporting import log
+from dsmstore.reporting import counted, log
 from dsmstore.storage.manifest import DEFAULT_SPACE, File
 from dsmstore.storage.staleness import has_words_of_store, outside_inputs
 from dsmstore.storage.tables import read_table
@@ -21,7 +21,7 @@ from dsmstore.updates.revision import Revision
 def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.Array) -> None:
     """A word goes if it came from the store, and neither the text, the terms nor the tuples have it now."""
     old = revision.transaction.manifest
-    derived = {name: one for name, one in revision.embeddings.items() if has_words_of_store(one.recipe)}
+    derived = {name: one for name, one in revision.embeddings.items() if has_words_of_store(one.recipe, old.sources)}
     if not derived:
         return
     listings = [old.space(DEFAULT_SPACE).files["words"], old.derived.get("isa_words"), old.terms.get("terms")]
@@ -41,6 +41,7 @@ def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.A
             vectors = Vectors(words.filter(stays), matrix[to_numpy(stays)], counts.filter(stays))
             files = {"vectors": write_vectors(revision.transaction, revision.session, vectors)}
             revision.embeddings[name] = replace(embedding, files=files)
+            log.info(f"Erased {counted(stays.false_count, 'word')} of that text from the embedding {name}.")
 
 
 def _counts_only_ours(recipe: Mapping[str, Any]) -> bool:

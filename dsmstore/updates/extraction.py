@@ -11,6 +11,7 @@ from dsmstore.corpus.conllu import has_heads
 from dsmstore.corpus.language import load_language
 from dsmstore.corpus.parser import Parser
 from dsmstore.corpus.patterns import Patterns
+from dsmstore.corpus.terms import digest_of, load_terms
 from dsmstore.engines.duck import Session
 from dsmstore.errors import InputError, StoreError, UsageError
 from dsmstore.formats.documents.blocks import LEAST_BYTES
@@ -71,6 +72,8 @@ class Extraction:
         self._share_vocabulary(revision, admission.unnamed, new)
         add_lists(revision, self._lists, settings.replace)
         derivation, old = None, revision.transaction.manifest
+        if revision.terms != old.terms:
+            self._refuse_new_terms([source for source in admission.known if not source.keeps_text])
         if new or revision.sources != before or revision.terms != old.terms or (settings.find_terms and not has_terms):
             self._warn_of_fixed_sources(revision)
             derivation = Derivation(revision, settings.find_terms)
@@ -139,6 +142,15 @@ class Extraction:
         ]
         changed = {options: replace(options, **shared) for options in set(self._options.values())}
         self._options = {one: changed[self._options[one]] for one in new}
+
+    def _refuse_new_terms(self, named: Sequence[Source]) -> None:
+        """They were asked for in sources that have no text. One of format 1 has a digest of the terms that it had."""
+        for source in named:
+            options = TextOptions.of(source)
+            terms = load_terms(list(self._lists.values()), self._resources, options.language(), options.lower_case)
+            if digest_of(terms) != source.options.get("terms"):
+                cause = "the store has it with other terms, and does not have its text"
+                raise InputError(source.name, cause, "Give --replace to read it again")
 
     def _warn_of_fixed_sources(self, revision: Revision) -> None:
         if fixed := [source.name for source in revision.sources if source.is_corpus and not source.keeps_text]:

@@ -1,6 +1,7 @@
 """A table, a query or a Parquet folder that is read again holds its earlier rows too, and so takes their place."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from dsmstore.engines.duck import read_parquet
 from dsmstore.errors import InputError
@@ -16,24 +17,42 @@ SAMPLED_TUPLES = 1_000_000
 
 
 def give_way(
-    revision: Revision, new: Source, tuples: SortedTuples, files: Sequence[Input], replace: bool, append: bool
+    revision: Revision,
+    new: Source,
+    tuples: SortedTuples,
+    files: Sequence[Input],
+    part: str,
+    replace: bool,
+    append: bool,
 ) -> bool:
-    """Drop all that a snapshot would count twice, and say whether it is needed. `files` are a folder's."""
-    earlier = [old for old in revision.sources if old.options.get("place") == new.options["place"]]
+    """Drop all that a snapshot would count twice, and say whether it is needed.
+
+    `files` are a folder's, and `part` names a table or query of a database file.
+    """
+    moved = [old for old in revision.sources if part and _has_moved(old, new, part)]
+    earlier = moved + [old for old in revision.sources if old.options.get("place") == new.options["place"]]
     for old in earlier:
         is_same = (old.digest, old.options) == (new.digest, new.options)
         if is_same and not any(fault(revision.transaction.folder, file) for file in old.files.values()):
             log.info(f"The store already has {new.name}: nothing to add.")
             return False
     for old in [] if append else earlier:
-        if not replace and old.digest != new.digest and _is_mostly_gone(revision, old, new, tuples):
+        if not replace and old.digest != new.digest:
             cure = "Give --replace if its rows take the place of the earlier ones, or --append to count both"
-            raise InputError(new.name, "most of the rows that the store took from it are no longer there", cure)
+            if old in moved:
+                raise InputError(new.name, "the store has other rows by this name, from a file that is gone", cure)
+            if _is_mostly_gone(revision, old, new, tuples):
+                raise InputError(new.name, "most of the rows that the store took from it are no longer there", cure)
         log.info(f"Replaced the earlier rows of {old.name}.")
         revision.drop(old)
     if files and not append and revision.sources:  # they may have come one by one, or in another folder
         Admission[Input](revision, lambda *_: Fit.OTHER, replace, append).admit(files)
     return True
+
+
+def _has_moved(old: Source, new: Source, part: str) -> bool:
+    place = old.options.get("place")
+    return old.name == new.name and place is not None and not Path(place.removesuffix(part)).exists()
 
 
 def _is_mostly_gone(revision: Revision, old: Source, new: Source, tuples: SortedTuples) -> bool:

@@ -115,7 +115,8 @@ class _Ingestion:
         if isinstance(given, Snapshot):
             source = replace(source, options=source.options | {"place": given.place})
             members = [TupleFile(location(name)) for _, name in given.files]
-            if not give_way(self._revision, source, tuples, members, self._settings.replace, self._settings.append):
+            choices = self._settings.replace, self._settings.append
+            if not give_way(self._revision, source, tuples, members, given.part, *choices):
                 self.given.add(source.digest)
                 return
             if members:

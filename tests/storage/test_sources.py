@@ -6,6 +6,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import duckdb
 import polars as pl
 import pytest
 
@@ -183,6 +184,24 @@ def test_a_table_that_was_emptied_and_refilled_is_refused(tmp_path):
         ingest("lion", "ant")
     assert ingest("lion", "ant", append=True) == {"lion": 2, "cat": 1, "emu": 1, "ant": 1}
     assert ingest("bee", replace=True) == {"bee": 1}
+
+
+def test_a_database_file_is_still_known_when_its_project_has_moved(tmp_path, monkeypatch):
+    def ingest(folder, word=None, **options):
+        monkeypatch.chdir(next(tmp_path.glob("project*")).rename(tmp_path / folder))
+        with duckdb.connect("a.duckdb") as database:
+            database.execute("CREATE TABLE IF NOT EXISTS tuples (word TEXT, link TEXT, context TEXT)")
+            if word:
+                database.execute("INSERT INTO tuples VALUES (?, 'isa', 'animal')", [word])
+        return dict(dsmstore.ingest("s", "a.duckdb", **options).sql("SELECT hyponym, count FROM isa").rows())
+
+    (tmp_path / "project").mkdir()
+    ingest("project1", "lion")
+    assert ingest("project2") == {"lion": 1}
+    assert ingest("project2", "cat") == {"lion": 1, "cat": 1}
+    with pytest.raises(dsmstore.InputError, match=r"--replace.*--append"):
+        ingest("project3", "dog")
+    assert ingest("project3", replace=True) == {"lion": 1, "cat": 1, "dog": 1}
 
 
 def test_what_the_store_cannot_make_again_goes_only_with_replace(tmp_path, write):

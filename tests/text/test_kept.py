@@ -119,6 +119,11 @@ def test_the_text_can_be_left_out(parts, cli):
     assert "no text" in cli("train", "s", code=2).stderr
     assert "no text" in cli("extract", "s", "--window", "3", code=1).stderr
     assert "--keep-case --replace" in cli("extract", "s", "-", "--keep-case", input="A Cat.", code=1).stderr
+    with pytest.raises(dsmstore.InputError, match="--replace"):
+        store.extract(*parts, terms=[["guinea pig"]], keep_text=False)
+    for replace in (True, False):
+        store.extract(*parts, terms=[["guinea pig"]], keep_text=False, replace=replace)
+    assert "guinea pig" in store.sql("FROM isa")["hyponym"]
 
 
 def anywhere_in(folder, word):
@@ -142,6 +147,7 @@ def test_remove_and_vacuum_erase_a_document(parts, write, name):
     store.extract(find_terms=True)
     store.train(dimensions=4, min_count=1)
     store.svd(dimensions=2)
+    store.train("docs", "rows.jsonl", name="shown", dimensions=4, min_count=1)
     store.train(name="walked", method="walks", dimensions=4, epochs=1)
     assert anywhere_in(store.path, "zorblat")
     store.remove(name)

@@ -62,7 +62,7 @@ def from_duckdb(path: Path, table: str | None, query: str | None, resources: Res
             ((name,),) = session.fetch("SELECT database_name FROM duckdb_databases() WHERE readonly")
             session.run(f"USE {identifier(name)}.main")
         part, sql = _chosen(str(path), session.fetch(DUCKDB_TABLES), table, query)
-        yield Snapshot(f"{path}{part}", f"{path.resolve()}{part}", tables())
+        yield Snapshot(f"{path}{part}", f"{path.resolve()}{part}", tables(), part=part)
 
 
 def _chosen(

@@ -14,3 +14,4 @@ class Snapshot:
     place: str  # the same whenever the same thing is read, whatever it holds by then
     tables: Iterator[pa.Table]  # at least one, which may be empty
     files: list[tuple[int, str]] = field(default_factory=list)  # each file so far, after the number of rows before it
+    part: str = ""  # of a database file: what follows its path in the name and the place
