@@ -31,6 +31,7 @@ STORES = {
     "everyday-encoded": "simplewiki, with the encoder",
     "tenth": "a tenth of it",
     "hundredth": "a hundredth of it",
+    "demo": "the demo",
     "tuples": "tuples and patterns, no vectors",
     "hearst": "hearst-counts alone",
     "wind": "wind energy, never fitted on",

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from dsmstore.cli.demo import SENTENCES
+
 TASKS = {"medical": ("2A.medical", "medical"), "music": ("2B.music", "music"), "english": ("1A.english", "simplewiki")}
 PAIRS = {"bless": "BLESS.txt", "evalution": "evalution-val.tsv", "weeds": "weeds-val.tsv"}
 SUITE = ("bless", "eval", "leds", "shwartz", "wbless")
@@ -64,6 +66,10 @@ class Data:
             run("vectors", "encode", draft)
         elif name in BUILT:
             run("build", draft, self._part(*BUILT[name]))
+        elif name == "demo":
+            run("demo", draft)
+        elif name == "glossary":  # a text in which every sentence is a statement
+            run("build", draft, SENTENCES)
         elif name == "wind":
             run("build", draft, *sorted(self.folder.glob("documents/en-wind*")))
         elif name == "hearst":
@@ -89,4 +95,4 @@ class Data:
 
 
 def run(*arguments):
-    subprocess.run([sys.executable, "-m", "dsmstore", *map(str, arguments)], check=True)
+    subprocess.run([sys.executable, "-m", "dsmstore", *map(str, arguments)], check=True, stdout=sys.stderr)

@@ -35,6 +35,8 @@ PLAN = {
     ("hundredth-encoded", ALL, "encoded"): [("open", 300, 1)],
     ("small-music", ALL): [("open", 300, 1), ("phrases", 500, 1)],
     ("small-medical", ALL): [("open", 300, 1), ("phrases", 700, 1)],
+    ("demo", NO_VECTORS): [("open", 1500, 2), ("relatives", 300, 1)],
+    ("glossary", ALL): [("open", 700, 1)],
     ("hearst", ("isa",)): [("open", 800, 1), ("relatives", 3000, 1), *(("suite", name, 2) for name in SUITE)],
     ("tuples", NO_VECTORS): [("open", 400, 1), ("relatives", 2000, 1), *(("pairs", name, 4) for name in PAIRS)],
     ("tuples", ("space",)): [("open", 200, 1), ("relatives", 1000, 1), *(("pairs", name, 2) for name in PAIRS)],
@@ -55,7 +57,7 @@ RANKING = {"open": 2, "phrases": 2, "defined": 2, "semeval": 20}  # how much a s
 INCLUSION = ("cosine", "invcl", "weedsprec", "clarkede", "top_lin", "compared")
 UNCOMPARED = 0.15  # the share of batches without those, since a search's first look goes without them
 # An answer that would come first for too many nouns, as `person` would, says little. It is held back by these log-odds.
-HELD_BACK, FAIR_SHARE, LEAST_TERMS = 1.3, 0.06, 400
+HELD_BACK, FAIR_SHARE, LEAST_TERMS = 1.5, 0.06, 350
 
 
 class Part(NamedTuple):
