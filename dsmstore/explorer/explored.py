@@ -9,6 +9,7 @@ import polars as pl
 
 from dsmstore import Store
 from dsmstore.errors import UsageError
+from dsmstore.explorer.notes import taking_notes
 from dsmstore.formats.pages.tree import tree_data
 
 
@@ -69,8 +70,9 @@ class Explored:
             version = contents, [path.stat().st_mtime_ns for path in self._local_files()]
             if self._taxonomy is None or self._taxonomy[0] != version:
                 decisions = self.store.review().to_dicts()
-                hierarchy = self.store.hierarchy(**vars(self.arrangement), evidence=True)
-                self._taxonomy = version, tree_data(hierarchy) | {"decisions": decisions}
+                with taking_notes() as notes:
+                    hierarchy = self.store.hierarchy(**vars(self.arrangement), evidence=True)
+                self._taxonomy = version, tree_data(hierarchy) | {"decisions": decisions, "notes": notes}
             return self._taxonomy[1]
 
     def decide(self, sheet: pl.DataFrame) -> pl.DataFrame:

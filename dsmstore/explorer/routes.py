@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from dsmstore.errors import DsmError, UsageError, unknown_choice
+from dsmstore.errors import DsmError, InputError, UsageError, unknown_choice
 from dsmstore.explorer.explored import Explored
 from dsmstore.explorer.notes import taking_notes
 from dsmstore.explorer.parts import PARTS
@@ -73,8 +73,7 @@ def completions(request: Request) -> Response:
 
 
 def taxonomy(request: Request) -> Response:
-    with taking_notes():
-        return JSONResponse(_visit(request).explored.taxonomy())
+    return JSONResponse(_visit(request).explored.taxonomy())
 
 
 def taxonomy_file(request: Request) -> Response:
@@ -95,8 +94,12 @@ async def decide(request: Request) -> Response:
         sheet = pl.from_dicts(await request.json(), SHEET)
     except (ValueError, TypeError, pl.exceptions.PolarsError):
         raise UsageError(f"Give a list of rows with {', '.join(SHEET)}.") from None
-    with taking_notes():
-        return JSONResponse((await run_in_threadpool(_visit(request).explored.decide, sheet)).to_dicts())
+    try:
+        with taking_notes():
+            recorded = await run_in_threadpool(_visit(request).explored.decide, sheet)
+    except InputError as error:  # there is no file or line to name
+        raise UsageError(f"Not saved: {error.cause}. {error.cure}.") from None
+    return JSONResponse(recorded.to_dicts())
 
 
 async def stoppable(answer: Callable[[Request, ConfinedSql, str], Response], request: Request) -> Response:
@@ -152,7 +155,7 @@ def _drawn(template: str, /, **shown: object) -> Response:
 
 
 def _download(name: str, write: Callable[[Path], object]) -> Response:
-    with tempfile.TemporaryDirectory() as folder, taking_notes():
+    with tempfile.TemporaryDirectory() as folder:
         write(path := Path(folder, name))
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
         return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")

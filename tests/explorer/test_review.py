@@ -92,6 +92,8 @@ def test_a_thesaurus_is_fixed_and_a_cycle_is_refused(park, write, serve, visit):
     take_up(page, "truck")
     choose(page, "p", "fire truck", "cycle")
     assert recorded(park) == [("fire truck", "truck", "accept")]
+    choose(page, "p", "wagon", "Saved: truck is a kind of wagon")  # which is neither proposed nor listed
+    expect(page.locator(".label")).to_have_text(["wagon", "truck"])
 
 
 def test_a_saved_page_needs_nothing_else(park, write, tmp_path, tabs, cli):

@@ -28,7 +28,7 @@ export function decided(built, decisions) {
   const known = new Map([...built.others, ...built.edges].map((edge) => [keyOf(edge), edge]));
   const accepted = of("accept")
     .filter((row) => labels.has(row.hyponym))
-    .map((row) => ({ ...known.get(keyOf(row)), ...row, status: "accepted" }));
+    .map((row) => ({ ...known.get(keyOf(row)), ...row, score: 1, status: "accepted" }));
   const [settled, placed] = [byPair(recent), new Set(accepted.map((edge) => edge.hyponym))];
   const stands = (edge) => edge.status !== "proposed" || !(placed.has(edge.hyponym) || keptAs(edge.hyponym) !== edge.hyponym);
   const edges = [...accepted, ...built.edges.filter((edge) => !settled.has(keyOf(edge)) && stands(edge))]

@@ -28,6 +28,7 @@ async function build() {
   built = alphabetical(await askJson("taxonomy"));
   fill(byId("state"));
   fill(byId("outcome"));
+  fill(byId("notes"), built.notes.map((note) => element("p", {}, note)));
   byId("review").hidden = false;
   await update(built.decisions);
 }
