@@ -45,7 +45,7 @@ def test_a_review_by_keyboard_survives_a_restart(park, terms, serve, visit):
     assert len(recorded(park)) == 1
     choose(page, "p", "anim", "Saved: sea lion is a kind of animal")
     take_up(page, "lorry")
-    choose(page, "s", "truck", "Saved: lorry is the same as truck")
+    choose(page, "Shift+S", "truck", "Saved: lorry is the same as truck")
     assert set(recorded(park)) == {
         ("fire truck", "truck", "accept"),
         ("sea lion", "animal", "accept"),
@@ -83,6 +83,19 @@ def test_two_tabs_decide_at_once(park, terms, serve, visit):
     expect(first.locator("#more")).to_contain_text("sea lion is not a kind of lion")
 
 
+def test_a_nearer_parent_does_not_reject_the_one_above_it(park, write, serve, visit):
+    listed = write("term,broader\ntruck,\nlorry,truck\nfire truck,\n", "listed.csv")
+    page = visit(serve(park, terms=listed), "/taxonomy?term=fire+truck")
+    expect(page.locator(".statement p")).to_have_text("fire truck is a kind of truck")
+    choose(page, "p", "lorry", "Saved: fire truck is a kind of lorry")
+    assert recorded(park) == [("fire truck", "lorry", "accept")]
+    take_up(page, "fire truck")
+    press(page, "s", "Saved: fire truck is the same as lorry")
+    expect(page.locator("#concept")).to_contain_text("Also called fire truck")
+    press(page, "u", "Undone")
+    assert recorded(park) == [("fire truck", "lorry", "accept")]
+
+
 def test_a_thesaurus_is_fixed_and_a_cycle_is_refused(park, write, serve, visit):
     thesaurus = write("term,broader\nvehicle,\nboat,vehicle\n", "thesaurus.csv")
     park.review([("fire truck", "truck", "accept")])
@@ -93,7 +106,7 @@ def test_a_thesaurus_is_fixed_and_a_cycle_is_refused(park, write, serve, visit):
     choose(page, "p", "fire truck", "cycle")
     assert recorded(park) == [("fire truck", "truck", "accept")]
     choose(page, "p", "wagon", "Saved: truck is a kind of wagon")  # which is neither proposed nor listed
-    expect(page.locator(".label")).to_have_text(["wagon", "truck"])
+    expect(page.locator(".label")).to_have_text(["wagon", "truck", "fire truck"])
 
 
 def test_a_saved_page_needs_nothing_else(park, write, tmp_path, tabs, cli):

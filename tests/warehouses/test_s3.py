@@ -46,6 +46,7 @@ def test_a_store_answers_as_it_does_on_disk(bucket, store_of):
         lambda store: store.discover(["w0", "猫"], "spmi"),
         lambda store: store.discover("w0", "embedding"),
         lambda store: store.discover("w0"),
+        lambda store: store.confined().page("FROM tuples ORDER BY ALL"),
         lambda store: store.sql("SELECT *, lin(word, 'w1') FROM tuples WHERE word = 'w2' ORDER BY ALL"),
     ):
         assert_frame_equal(ask(remote), ask(local))

@@ -18,29 +18,45 @@ export function isOutdated(built, decisions) {
   return built.decisions.some((row) => now.get(keyOf(row))?.decision !== row.decision);
 }
 
-/** Its concepts and edges. An accepted parent takes the place of a proposed one. */
+/** Its concepts and edges. */
 export function decided(built, decisions) {
   const recent = changes(built.decisions, decisions);
-  if (!recent.length) return built;
-  const of = (kind) => recent.filter((row) => row.decision === kind);
-  const labels = new Set(built.concepts.map((concept) => concept.label));
-  const keptAs = merged(of("same"));
-  const known = new Map([...built.others, ...built.edges].map((edge) => [keyOf(edge), edge]));
-  const accepted = of("accept")
-    .filter((row) => labels.has(row.hyponym))
+  const keptAs = merged(recent.filter((row) => row.decision === "same"));
+  return { concepts: mergedConcepts(built.concepts, keptAs), edges: decidedEdges(built, recent, keptAs) };
+}
+
+/** An accepted parent takes the place of a proposed one, and a synonym's children go to the term that is kept. */
+function decidedEdges(built, recent, keptAs) {
+  const named = new Set(recent.flatMap((row) => [row.hyponym, row.hypernym]));
+  const isNamed = (edge) => named.has(edge.hyponym) || named.has(edge.hypernym);
+  const affected = built.edges.filter(isNamed);
+  const known = byPair([...built.others.filter(isNamed), ...affected]);
+  const labels = new Set(built.concepts.map((concept) => concept.label).filter((label) => named.has(label)));
+  const accepted = recent
+    .filter((row) => row.decision === "accept" && labels.has(row.hyponym))
     .map((row) => ({ ...known.get(keyOf(row)), ...row, score: 1, status: "accepted" }));
   const [settled, placed] = [byPair(recent), new Set(accepted.map((edge) => edge.hyponym))];
-  const stands = (edge) => edge.status !== "proposed" || !(placed.has(edge.hyponym) || keptAs(edge.hyponym) !== edge.hyponym);
-  const edges = [...accepted, ...built.edges.filter((edge) => !settled.has(keyOf(edge)) && stands(edge))]
+  const isDisplaced = (edge) => placed.has(edge.hyponym) || keptAs(edge.hyponym) !== edge.hyponym;
+  const standing = affected.filter((edge) => !settled.has(keyOf(edge)) && !(edge.status === "proposed" && isDisplaced(edge)));
+  const edges = [...standing, ...accepted]
     .map((edge) => ({ ...edge, hyponym: keptAs(edge.hyponym), hypernym: keptAs(edge.hypernym) }))
     .filter((edge) => edge.hyponym !== edge.hypernym);
-  const concepts = new Map();
-  for (const concept of built.concepts) if (keptAs(concept.label) === concept.label) concepts.set(concept.label, concept);
-  for (const { label, synonyms = [] } of built.concepts.filter((concept) => !concepts.has(concept.label))) {
-    const kept = concepts.get(keptAs(label)) ?? { label: keptAs(label) };
-    concepts.set(kept.label, { ...kept, synonyms: [...(kept.synonyms ?? []), label, ...synonyms] });
-  }
-  return { concepts: [...concepts.values()], edges: [...byPair(edges).values()] };
+  return [...built.edges.filter((edge) => !isNamed(edge)), ...byPair(edges).values()];
+}
+
+function mergedConcepts(concepts, keptAs) {
+  const gained = Map.groupBy(
+    concepts.filter(({ label }) => keptAs(label) !== label),
+    ({ label }) => keptAs(label),
+  );
+  const withSynonyms = (concept) => {
+    const names = gained.get(concept.label).flatMap(({ label, synonyms = [] }) => [label, ...synonyms]);
+    gained.delete(concept.label);
+    return { ...concept, synonyms: [...(concept.synonyms ?? []), ...names] };
+  };
+  const kept = concepts.filter(({ label }) => keptAs(label) === label);
+  const listed = kept.map((concept) => (gained.has(concept.label) ? withSynonyms(concept) : concept));
+  return [...listed, ...[...gained.keys()].map((label) => withSynonyms({ label }))];
 }
 
 /** A function from a label to the one that stands for it and its synonyms. */

@@ -8,6 +8,7 @@ import { changes, decided, isOutdated, keyOf } from "./decisions.js";
 import { pick } from "./picker.js";
 
 const QUEUED = 6; // rows of the queue in sight
+const KEYS = { a: "accept", r: "reject", p: "parent", s: "same", S: "synonym", u: "undo" };
 const TOLD = { accept: "is a kind of", reject: "is not a kind of", same: "is the same as" };
 
 const tree = new Tree(select);
@@ -55,7 +56,7 @@ function select(chosen, chosenEdge) {
   fill(byId("more"), node && drawMore());
   drawQueue();
   const isOpen = Boolean(node) && !node.isFixed && node.label !== built.root;
-  const possible = { accept: edge?.status === "proposed", reject: Boolean(edge), parent: true, same: true };
+  const possible = { accept: edge?.status === "proposed", reject: edge, parent: true, same: edge, synonym: true };
   for (const [action, can] of Object.entries(possible)) byId(action).disabled = !(isOpen && can);
   byId("undo").disabled = !undoing.length && !decisionsOf(node).length;
 }
@@ -110,9 +111,13 @@ async function decide(decision, hypernym, proposed) {
   const pairs = [hypernym, proposed].map((other) => keyOf({ hyponym: row.hyponym, hypernym: other }));
   const isTouched = (one) => pairs.includes(keyOf(one)) || (one.hyponym === hypernym && one.hypernym === row.hyponym);
   const [before, place, was] = [decisions.filter(isTouched), queue.indexOf(edge), edge?.hypernym];
-  await record([row]);
+  // `review` rejects a corrected parent unless the sheet shows it above the new one, so those rows go along.
+  const above = proposed ? taxonomy.edgesAbove(hypernym) : [];
+  const untouched = (one) => ({ hyponym: one.hyponym, hypernym: one.hypernym, proposed: one.hypernym });
+  await record([row, ...above.map(untouched)]);
   undoing.push({ rows: changes(decisions.filter(isTouched), before), row, was });
-  const next = place < 0 ? row : (queue[place] ?? queue[0] ?? row);
+  const stays = decision === "same" ? { hyponym: hypernym } : row;
+  const next = place < 0 ? stays : (queue[place] ?? queue[0] ?? stays);
   goTo(next.hyponym, next.hypernym);
   fill(byId("outcome"), `Saved: ${told(row)}.`);
 }
@@ -123,7 +128,6 @@ async function takeBack(row, rows = [{ ...row, decision: "undo" }], hypernym = r
   fill(byId("outcome"), `Undone: ${told(row)}.`);
 }
 
-/** As a corrected row of a sheet: `review` then knows what becomes of the old parent. */
 const moveUnder = (hypernym) => hypernym && decide("accept", hypernym, edge?.hypernym);
 
 function choose(relation, edges) {
@@ -135,7 +139,8 @@ const ACTIONS = {
   accept: () => decide("accept", edge.hypernym),
   reject: () => decide("reject", edge.hypernym),
   parent: async () => moveUnder(await choose(TOLD.accept, nextBest())),
-  async same() {
+  same: () => decide("same", edge.hypernym),
+  async synonym() {
     const other = await choose(TOLD.same, [...node.edges, ...nextBest()]);
     if (other) await decide("same", other);
   },
@@ -148,7 +153,7 @@ const ACTIONS = {
 };
 
 function act(name) {
-  const picks = name === "parent" || name === "same";
+  const picks = name === "parent" || name === "synonym";
   isPicking ||= picks;
   inTurn(() => {
     if (!byId(name).disabled) return ACTIONS[name]();
@@ -177,12 +182,12 @@ async function catchUp() {
 document.addEventListener("keydown", (event) => {
   if (!taxonomy || isTyping(event) || hasModifier(event) || isPicking) return;
   const key = event.key.toLowerCase();
-  const action = Object.keys(ACTIONS).find((name) => name[0] === key);
+  const action = KEYS[event.shiftKey ? key.toUpperCase() : key];
   if (key === "j" || key === "k") inTurn(() => step(key === "j" ? 1 : -1));
   else if (key === "f") byId("filter").select();
   else if (event.repeat) return; // a key that is held down decides once
   else if (action) act(action);
-  else if (/^[1-9]$/.test(key)) inTurn(() => moveUnder(nextBest()[key - 1]?.hypernym));
+  else if (/^[1-9]$/.test(key)) inTurn(() => node && moveUnder(nextBest()[key - 1]?.hypernym));
   else return;
   event.preventDefault();
 });

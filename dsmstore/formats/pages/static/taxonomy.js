@@ -27,6 +27,13 @@ export class Taxonomy {
     return [...this.nodes.values()].filter((node) => node.searched.includes(wanted));
   }
 
+  /** The edges that lead up from a concept, all the way. */
+  edgesAbove(label) {
+    const edges = new Set(this.nodes.get(label)?.edges);
+    for (const edge of edges) for (const next of this.nodes.get(edge.hypernym).edges) edges.add(next);
+    return [...edges];
+  }
+
   #node(label) {
     if (!this.nodes.has(label)) this.nodes.set(label, newNode({ label }));
     return this.nodes.get(label);
