@@ -13,6 +13,8 @@ from dsmstore.formats.files.s3 import S3Path, for_arrow
 from dsmstore.spaces.measures import TOTALS
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.storage.tables import read_table
+from dsmstore.tuples.order import cut
+from dsmstore.words.ranking import pair_keys, places_in_groups
 
 BYTES_PER_ROW = 12
 SMALL_SPACE, MANY_WORDS = 16 << 20, 1000  # one question about many words may read a space many times over
@@ -108,6 +110,23 @@ class RowReader:
 
         list(self._resources.map(copy, self.groups(ids)))
         return packed
+
+    def shared(self, hyponyms: Array, hypernyms: Array, top: int) -> tuple[Array, Array]:
+        """Those of each hyponym's top features that its hypernym has: the pair's place and the feature, by rank."""
+        found = [(np.zeros(0, np.int64), self._all.features[:0])]
+        order = np.argsort(hypernyms)
+        for start, stop in cut(self.sizes[hypernyms[order]] + self.sizes[hyponyms[order]], self.most_rows // 8):
+            pairs = order[start:stop]
+            narrow, broad = self.read(np.unique(hyponyms[pairs])), self.read(np.unique(hypernyms[pairs]))
+            first, last = narrow.spans[narrow.ids.searchsorted(hyponyms[pairs])].T
+            places = np.repeat(np.arange(len(pairs)), np.minimum(last - first, top))
+            features = narrow.features[first[places] + places_in_groups(places)]
+            tried, theirs = np.unique(features), np.isin(broad.features, features)
+            held = pair_keys(np.repeat(broad.ids, broad.sizes)[theirs], tried.searchsorted(broad.features[theirs]))
+            has = np.isin(pair_keys(hypernyms[pairs[places]], tried.searchsorted(features)), held)
+            found.append((pairs[places[has]], features[has]))
+        places, features = map(np.concatenate, zip(*found, strict=True))
+        return places, features
 
     def _decode(self, group: int) -> tuple[Array, Array]:
         if not hasattr(self._files, "parquet"):

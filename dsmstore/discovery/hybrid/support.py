@@ -19,6 +19,7 @@ from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table, to_text
 from dsmstore.words.ranking import Ranking
 
 LISTED = 3
+FEATURES_TRIED = 50
 LEAST_VOTE = 0.004  # anything less moves no score
 LEAST_GENUS = 0.1
 # Of votes, in the order shown.
@@ -115,16 +116,14 @@ class Support:
 
     def features(self) -> pa.Table:
         """pair, rank and detail: the hyponym's strongest features that the hypernym has too."""
-        words = self._index.words
-        ids = {
-            "hyponym_id": words.space_id[self._hyponyms],
-            "hypernym_id": words.space_id[words.singular[self._hypernyms]],
-        }
-        pairs = to_table(pair=np.arange(len(self._hyponyms)), **ids)
-        lists = self._ranker.similarity.reader.language.words
-        idle = to_table(word=to_texts(" ".join(lists[name] for name in FUNCTION_WORDS).split()))
+        words, reader = self._index.words, self._ranker.similarity.reader
+        narrow, broad = words.space_id[self._hyponyms], words.space_id[words.singular[self._hypernyms]]
+        known = np.flatnonzero((narrow >= 0) & (broad >= 0))
+        places, features = reader.space.rows.shared(narrow[known], broad[known], FEATURES_TRIED)
+        shared = to_table(position=np.arange(len(places)), pair=known[places], **reader.space.names(features))
+        idle = to_table(word=to_texts(" ".join(reader.language.words[name] for name in FUNCTION_WORDS).split()))
         query = scripts("hybrid")["support_features"].body
-        return self.session.query(query, {"top": self._top}, feature_pairs=pairs, function_words=idle)
+        return self.session.query(query, {"top": self._top}, shared=shared, function_words=idle)
 
     def _voters(self, votes: Votes, rows: Array, hypernyms: Array) -> Iterator[tuple[str, Array, pa.Array, Array]]:
         """For each kind of vote: which pair it is for, who cast it, and its weight."""
