@@ -94,7 +94,8 @@ class Taxonomies(Terminologies):
 
         with self._reading(space, embedding) as reader:
             existing = inputs.read_existing(reader, extend, language, encoding)
-            rules, tag = inputs.choose_language(reader, language, existing.language)
+            # A list is in the thesaurus's language, and the store's own terms are in the store's.
+            rules, tag = inputs.choose_language(reader, language, None if terms is None else existing.language)
             if terms is None:
                 concepts = inputs.own_concepts(reader, self._found_terms(), k)
             else:

@@ -52,7 +52,7 @@ class Concepts:
         self.present: dict[str, str] = {}  # the existing concept of each listed term that has one
         self.new_synonyms: dict[str, list[str]] = defaultdict(list)  # that decisions give to existing concepts
         self._add(self._absent(listed, existing))
-        self._add_accepted(decisions)
+        self._add_accepted(decisions, existing)
         self._add_synonyms()
 
     @property
@@ -89,6 +89,8 @@ class Concepts:
                 self._places.setdefault(key, place)
         for place in places:
             self._places.setdefault(self.all[place].id, place)
+            for label in self.all[place].translations:
+                self._places.setdefault((label.casefold(),), place)
 
     def _absent(self, listed: Sequence[Concept], existing: Sequence[Concept]) -> list[Concept]:
         """An obsolete concept is still there, and a label in another language is still a label."""
@@ -128,9 +130,10 @@ class Concepts:
             self.all.append(_merged(members))
         self._name(range(start, len(self.all)))
 
-    def _add_accepted(self, decisions: Sequence[Decision]) -> None:
-        """An accepted parent joins the list if it is missing, and so do its own."""
-        accepted = [decision for decision in decisions if decision.decision == "accept"]
+    def _add_accepted(self, decisions: Sequence[Decision], existing: Sequence[Concept]) -> None:
+        """An accepted parent joins the list if it is missing, and so do its own. An obsolete one stays out."""
+        obsolete = {self._sense(concept.label) for concept in existing if concept.is_obsolete}
+        accepted = [one for one in decisions if one.decision == "accept" and self._sense(one.hypernym) not in obsolete]
         while missing := {
             parent: None
             for child, parent, _ in accepted

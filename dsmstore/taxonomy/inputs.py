@@ -30,8 +30,8 @@ def read_existing(reader: Reader, extend: Edges | None, language: str | None, en
 def choose_language(reader: Reader, given: str | None, of_thesaurus: str | None = None) -> tuple[Language, str]:
     """The rules that labels are read by, and their tag. A language with no rules of its own takes the store's."""
     recorded = recorded_language(reader.manifest)
-    tag = NAMES.get(given.lower(), given) if given else (recorded and recorded.tag) or of_thesaurus or "en"
-    if not LANGUAGE_TAG.fullmatch(tag):
+    tag = NAMES.get(given.lower(), given) if given else of_thesaurus or (recorded and recorded.tag) or "en"
+    if given and not LANGUAGE_TAG.fullmatch(tag):
         raise UsageError(f"--language takes a tag such as en, fr or pt-BR, not {given!r}.")
     code = tag.lower().partition("-")[0]
     has_rules = code in NAMES.values() and not (recorded and recorded.tag == code)

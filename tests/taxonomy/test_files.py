@@ -9,6 +9,7 @@ import skosify
 from rdflib import OWL, RDF, RDFS, SKOS, Graph, Literal, Namespace, URIRef
 from rdflib.compare import graph_diff, to_isomorphic
 
+from dsmstore.errors import UsageError
 from dsmstore.formats.outputs.drawings import dot, tree
 from dsmstore.formats.outputs.hierarchy import choose_form
 from dsmstore.formats.thesauri.concepts import Concept
@@ -140,6 +141,39 @@ def test_a_table_keeps_its_rows_and_columns(world, write):
     assert rows == [("tiger", "cat", "zoo"), ("fruit", None, None), ("lion", "cat", None)]
     assert world.taxonomy(["lion"], extend=table)["hyponym"].to_list() == ["tiger", "lion"]
     assert world.taxonomy(["lion"], extend=table, additions=True)["hyponym"].to_list() == ["lion"]
+
+
+def test_a_listed_id_is_never_an_old_one(world, write, tmp_path):
+    terms, thesaurus = write("id,term\n1,lion\n", "a.csv"), write(THESAURUS, "a.ttl")
+    with pytest.raises(UsageError, match="'lion' would get the id http://t/1, which 'Cats' has"):
+        world.taxonomy(terms, extend=thesaurus, base_iri="http://t/", output=tmp_path / "b.ttl")
+
+
+@pytest.mark.parametrize(("own", "given", "tag"), [("en", "de", "de"), ("en-GB", "en", "en-GB"), ("de", None, "de")])
+def test_new_labels_are_tagged_in_their_language(world, write, tmp_path, own, given, tag):
+    thesaurus = write(THESAURUS.replace("@en", f"@{own}"), "a.ttl")
+    world.taxonomy(["lion"], extend=thesaurus, language=given, output=tmp_path / "b.ttl")
+    assert Graph().parse(tmp_path / "b.ttl").value(LION, SKOS.prefLabel) == Literal("lion", lang=tag)
+
+
+def test_a_table_that_links_by_id_is_extended_by_id(world, write):
+    table = write("id,term,parent_id\n1,cat,2\n2,animal,\n", "a.csv")
+    rows = world.taxonomy([("lion", "cat")], extend=table, format="terms")
+    assert rows.row(-1)[:3] == ("urn:taxonomy:lion", "lion", "1")
+
+
+def test_namesakes_in_a_table_keep_their_names_and_children(world, write):
+    table = write("id,term,broader\n2,bank,\n10,bank,\n3,shore,2\n4,lender,10\n,a|b,\n,c,a|b\n", "a.csv")
+    rows = world.taxonomy(table, min_score=1, format="terms")["id", "term", "broader"].rows()
+    assert rows[:4] == [("2", "bank", None), ("10", "bank", None), ("3", "shore", "2"), ("4", "lender", "10")]
+    assert rows[4:] == [(None, "a|b", None), (None, "c", "a|b")]
+
+
+def test_an_accepted_parent_is_not_added_twice(store, write):
+    store.review([("lion", "chat", "accept"), ("pear", "pome", "accept")])
+    obsolete = ':4 a skos:Concept ; skos:prefLabel "pome"@en ; <http://www.w3.org/2002/07/owl#deprecated> true .'
+    edges = store.taxonomy(["lion", "pear"], extend=write(THESAURUS + obsolete, "a.ttl"), additions=True)
+    assert edges["hyponym", "hypernym"].rows() == [("lion", "Cats"), ("pear", "fruit")]
 
 
 def test_a_conversion_says_what_it_leaves_out(world, cli, write):

@@ -165,3 +165,8 @@ def test_a_bad_sheet_records_nothing(store, write, rows, message):
 def test_a_sheet_needs_its_column_of_decisions(store, write):
     with pytest.raises(InputError, match="no column named decision"):
         store.review(write("hyponym,hypernym,score\na,b,1\n", "a.csv"))
+
+
+def test_false_rejects_as_true_accepts(store):
+    decisions = store.review([("lion", "cat", True), ("wolf", "cat", False), ("fox", "cat", None)])
+    assert decisions.rows() == [("lion", "cat", "accept"), ("wolf", "cat", "reject")]

@@ -66,7 +66,6 @@ def _as_table(given: Sheet) -> object:
     rows = list(given) if isinstance(given, Iterable) else [given]
     if not all(isinstance(row, Sequence) and not isinstance(row, str) and len(row) == 3 for row in rows):
         raise UsageError("Give decisions as a file, a table, or a list of (hyponym, hypernym, decision).")
-    columns = {
-        role: [str(row[at] or "") for row in rows] for at, role in enumerate(("hyponym", "hypernym", "decision"))
-    }
+    texts = [["" if cell is None else str(cell) for cell in row] for row in rows]
+    columns = {role: [row[at] for row in texts] for at, role in enumerate(("hyponym", "hypernym", "decision"))}
     return pa.table({role: pa.array(cells, pa.string()) for role, cells in columns.items()})

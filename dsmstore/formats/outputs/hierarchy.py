@@ -55,7 +55,7 @@ class Form:
         if self.content == "ranking":
             return sheets.ranking_table(hierarchy, self.suggest, self.evidence)
         if self.content == "terms":
-            return sheets.term_table(self._in_vocabulary(hierarchy, "table"), self.additions)
+            return sheets.term_table(self._in_vocabulary(hierarchy, "table"), self.base_iri, self.additions)
         return sheets.edge_table(hierarchy if self.additions else hierarchy.whole(), self.evidence)
 
     def text(self, hierarchy: Hierarchy) -> Iterator[str]:

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from dsmstore.errors import UsageError
+
 if TYPE_CHECKING:
     from dsmstore.formats.thesauri.hierarchy import Hierarchy
 
@@ -66,7 +68,11 @@ def _assigned(
 ) -> dict[str, str]:
     """A concept that was renamed keeps the id of its old label, so a new id may be taken."""
     ids = {label: of_id(concept.id) for label, concept in hierarchy.by_label.items() if concept.id} | kept
-    taken = set(ids.values())
+    owners: dict[str, str] = {}
+    for label, id in ids.items():
+        if owners.setdefault(id, label) != label:
+            raise UsageError(f"{label!r} would get the id {id}, which {owners[id]!r} has. Give it another id, or none.")
+    taken = set(owners)
     for label in sorted(hierarchy.by_label.keys() - ids.keys()):
         attempt = 0
         while of_label(label, attempt) in taken:

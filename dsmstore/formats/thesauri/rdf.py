@@ -107,17 +107,17 @@ def _parents(statements: Statements, upward: str, downward: str) -> dict[str, li
 
 def _chosen_tag(tags: Counter[str | None], language: str | None) -> str | None:
     commonest = sorted(tags, key=lambda tag: (-tags[tag], tag or ""))
-    wanted = [tag for tag in commonest if language and _primary(tag) == _primary(language)]
+    wanted = [tag for tag in commonest if language and primary_tag(tag) == primary_tag(language)]
     return next(iter(wanted + commonest), None)
 
 
 def _in_language(texts: list[Text], tag: str | None) -> list[str]:
     """Those with the tag, and then those with none or with another region's."""
-    near = [text for text, own in texts if own != tag and (own is None or _primary(own) == _primary(tag or "en"))]
+    near = [text for text, own in texts if own != tag and (own is None or primary_tag(own) == primary_tag(tag or "en"))]
     return [text for text, own in texts if own == tag] + near
 
 
-def _primary(tag: str | None) -> str:
+def primary_tag(tag: str | None) -> str:
     return (tag or "").lower().partition("-")[0]
 
 

@@ -10,7 +10,7 @@ from dsmstore.errors import UsageError
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
 from dsmstore.formats.thesauri.identifiers import FULL_IRI, OBO, iris
-from dsmstore.formats.thesauri.rdf import DEFINITION, OBO_IN_OWL, OWL, RDF, RDFS, SKOS, SYNTAXES
+from dsmstore.formats.thesauri.rdf import DEFINITION, OBO_IN_OWL, OWL, RDF, RDFS, SKOS, SYNTAXES, primary_tag
 
 PREFIXES = {
     "skos": {"rdf": RDF, "skos": SKOS},
@@ -48,9 +48,10 @@ class _Statements:
         self.base = _node(base)
         self.nodes = {label: _node(iri) for label, iri in iris(hierarchy, base).items()}
         self.schemes: Mapping[str | None, list[str]] = source.schemes if source else {None: [base]}
-        # Labels are tagged as the file's own are.
-        is_rdf = source is not None and source.vocabulary in PREFIXES
-        self.language = hierarchy.existing.language if is_rdf else hierarchy.language
+        # Labels in the file's language are tagged as its own are, which may be with a region or not at all.
+        own, is_rdf = hierarchy.existing.language, source is not None and source.vocabulary in PREFIXES
+        is_alike = own is None or primary_tag(own) == primary_tag(hierarchy.language)
+        self.language = own if is_rdf and is_alike else hierarchy.language
 
     def skos(self) -> Iterator[Statement]:
         if self.is_new:

@@ -39,7 +39,7 @@ def as_table(given: Terms | Edges, are_edges: bool) -> object:
     if not are_edges and all(isinstance(item, str) for item in items):
         return pa.table({"term": pa.array(items, pa.string())})
     pairs = [item for item in items if isinstance(item, tuple | list) and len(item) == 2]
-    if len(pairs) < len(items):
+    if len(pairs) < len(items) or not all(isinstance(term, str | None) for pair in pairs for term in pair):
         wanted = "(hyponym, hypernym)" if are_edges else "terms"
         raise UsageError(f"Give a file, a table, or a list of {wanted}.")
     return pa.table([pa.array([pair[side] for pair in pairs], pa.string()) for side in (0, 1)], ["term", "broader"])

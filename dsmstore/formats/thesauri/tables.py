@@ -62,7 +62,7 @@ def _unprefixed(header: Sequence[str]) -> list[str]:
 def _concepts(name: str, rows: list[tuple[int, dict[str, str]]]) -> list[Concept]:
     """Rows with one id, or with one term and no id, are one concept. A parent is named by its term or its id."""
     id_of = {one_line(row["term"]): row["id"] for _, row in reversed(rows) if row.get("id")}
-    ids = {row.get("id") for _, row in rows}
+    ids, terms = {row.get("id") for _, row in rows}, {one_line(row["term"]) for _, row in rows} - {""}
     found: dict[str, Concept] = {}  # by id, or else by term
     parents: dict[str, list[str]] = defaultdict(list)
     for line, row in rows:
@@ -82,7 +82,7 @@ def _concepts(name: str, rows: list[tuple[int, dict[str, str]]]) -> list[Concept
         definition = known.definition or one_line(row.get("definition", "")) or None
         found[key] = replace(known, synonyms=tuple(text for text in synonyms if text != label), definition=definition)
         broader = one_line(row.get("broader", ""))
-        parents[key] += [id_of.get(text, text) for text in ([broader] if broader in id_of else _split(broader))]
+        parents[key] += [id_of.get(text, text) for text in ([broader] if broader in terms else _split(broader))]
     for key in [key for own in parents.values() for key in own]:
         found.setdefault(key, Concept(key, id=key))
     linked = linked_by_label(replace(found[key], broader=tuple(dict.fromkeys(parents[key]))) for key in found)
