@@ -10,6 +10,7 @@ import polars as pl
 from dsmstore import Store
 from dsmstore.errors import UsageError
 from dsmstore.explorer.notes import taking_notes
+from dsmstore.formats.files.streams import extension
 from dsmstore.formats.pages.tree import tree_data
 
 
@@ -26,6 +27,12 @@ class Arrangement:
 
     def files(self) -> list[Path]:
         return [path for path in (self.terms, self.extend) if path]
+
+    def downloads(self) -> dict[str, str]:
+        """Titles by extension. SKOS would keep only a part of an OBO file that is extended."""
+        is_obo = self.extend is not None and extension(self.extend) == ".obo"
+        thesaurus = {"obo": "OBO"} if is_obo else {"ttl": "SKOS"}
+        return thesaurus | {"xlsx": "Sheet", "csv": "CSV", "html": "Page"}
 
 
 @dataclass(frozen=True, eq=False)

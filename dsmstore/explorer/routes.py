@@ -26,7 +26,6 @@ from dsmstore.surface.confined import SAVED_FORMATS, ConfinedSql
 
 HERE = Path(__file__).parent
 SCREENS = {"/": "overview", "/word": "word", "/pair": "pair", "/taxonomy": "taxonomy", "/sql": "sql"}
-TAXONOMY_FORMATS = ("ttl", "xlsx", "csv", "html")
 SHEET = dict.fromkeys(("hyponym", "hypernym", "decision", "proposed"), pl.String)
 PAGE_ROWS = 100
 
@@ -77,7 +76,8 @@ def taxonomy(request: Request) -> Response:
 
 
 def taxonomy_file(request: Request) -> Response:
-    explored, format = _visit(request).explored, _format(request, TAXONOMY_FORMATS)
+    explored = _visit(request).explored
+    format = _format(request, tuple(explored.arrangement.downloads()))
     explored.catch_up()
     return _download(f"taxonomy.{format}", lambda to: explored.store.taxonomy(**vars(explored.arrangement), output=to))
 

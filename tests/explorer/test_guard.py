@@ -47,6 +47,13 @@ def test_other_hosts_and_origins_are_refused_even_with_the_token(zoo, serve):
     assert request(server.address, path, DECISION, Origin=server.origin).status == 200
 
 
+def test_an_obo_file_downloads_whole(zoo, serve, write):
+    obo = "[Term]\nid: T:1\nname: animal\nxref: X:1\n"
+    server = serve(zoo, terms=write("lion\n"), extend=write(obo, "a.obo"))
+    assert 'data-format="obo"' in request(server.address, f"/taxonomy?token={server.token}").text
+    assert request(server.address, f"/api/taxonomy.obo?token={server.token}").text.startswith(obo + "\n[Term]")
+
+
 def test_bad_requests_get_a_reason(zoo, serve, write):
     server, measure = serve(zoo), write("SELECT 1 AS score FROM overlap", "mine.sql")
 
