@@ -170,3 +170,9 @@ def test_a_sheet_needs_its_column_of_decisions(store, write):
 def test_false_rejects_as_true_accepts(store):
     decisions = store.review([("lion", "cat", True), ("wolf", "cat", False), ("fox", "cat", None)])
     assert decisions.rows() == [("lion", "cat", "accept"), ("wolf", "cat", "reject")]
+
+
+def test_a_workbook_with_empty_columns_is_read_quietly(store, tmp_path, caplog):
+    store.taxonomy(["lion", "cat"], output=tmp_path / "a.xlsx")
+    store.review(tmp_path / "a.xlsx")
+    assert not [record for record in caplog.records if record.name.startswith("fastexcel")]

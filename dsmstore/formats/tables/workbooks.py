@@ -1,6 +1,7 @@
 """A sheet of an Excel workbook as a table."""
 
 import hashlib
+import logging
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -14,6 +15,8 @@ from dsmstore.formats.tables.layout import lay_out
 from dsmstore.formats.tables.table import SAMPLE_ROWS, Shape, Table
 from dsmstore.reporting import log
 from dsmstore.resources import Resources
+
+logging.getLogger("fastexcel").setLevel(logging.ERROR)  # it warns of each empty column
 
 
 class SheetTable(Table):
