@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import taxonomy_data as golds
+from wordnet_nouns import USUAL_FOLDER
 
 import dsmstore
 from dsmstore.corpus.language import load_language
@@ -25,7 +26,7 @@ from dsmstore.taxonomy.network import Examples, Network
 from dsmstore.taxonomy.ranking import WEIGHTS, Problem, drafted, rank_parents
 from dsmstore.taxonomy.signals import NO_PARENT, Comparison
 from dsmstore.taxonomy.sparse import ranks
-from dsmstore.taxonomy.usage import Words
+from dsmstore.taxonomy.usage import Words, look_up
 
 MEMBERS, UNITS, EPOCHS, RATE, DECAY = 3, 32, 5, 0.01, 0.4
 STEP = 2  # every second list is also seen with a draft of its hierarchy
@@ -165,8 +166,11 @@ def read_lists(data, wordnet, store):
     found = list(hierarchies(data, wordnet, store))
     with store._reading() as reader:
         sentences, _ = defining_sentences(reader, sorted({one.label for _, own in found for one in own.concepts}))
+        every, start = look_up(reader.evidence(Hybrid), [one for _, own in found for one in own.concepts]), 0
         for kind, hierarchy in found:
-            words = Words(reader.evidence(Hybrid), hierarchy.concepts)
+            words = Words(
+                every.hybrid, hierarchy.concepts, every.ids[start : (start := start + len(hierarchy.concepts))]
+            )
             yield kind, hierarchy, words.usage(np.arange(len(hierarchy.concepts)), hierarchy.root, sentences)
 
 
@@ -174,7 +178,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("store")
-    parser.add_argument("--wordnet", default=golds.WORDNET)
+    parser.add_argument("--wordnet", default=USUAL_FOLDER)
     parser.add_argument("--cache", type=Path, help="keeps what the store says between runs")
     parser.add_argument("--check", action="store_true")
     options = parser.parse_args()

@@ -17,6 +17,7 @@ import taxonomy_data as golds
 from discovery import header, row
 from timing import dsmstore as command
 from timing import race
+from wordnet_nouns import USUAL_FOLDER
 
 import dsmstore
 
@@ -81,7 +82,7 @@ def place(data, store):
 def write_large(folder):
     """1,000 leaves of WordNet's nouns, and thesauri of the most general of the rest, without definitions."""
     chance = random.Random(0)
-    concepts = next(golds.WordNet(golds.WORDNET).branches(1, 10**6, chance)).concepts
+    concepts = next(golds.WordNet(USUAL_FOLDER).branches(1, 10**6, chance)).concepts
     parents = {parent for concept in concepts for parent in concept.broader}
     new = set(chance.sample([concept.label for concept in concepts if concept.label not in parents], 1000))
     (folder / "terms.txt").write_text("\n".join(sorted(new)))

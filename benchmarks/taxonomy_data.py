@@ -13,7 +13,6 @@ from dsmstore.formats.thesauri.reading import read_thesaurus_file
 GOLDS = {"science_wordnet": "science", "science_eurovoc": "science", "food_wordnet": "food"}
 THESAURI = {"physh": "physh.ttl", "envo": "envo-basic.obo"}
 HELD_OUT = 300
-WORDNET = "/usr/share/wordnet"  # where Debian's wordnet-base puts it
 
 
 @dataclass

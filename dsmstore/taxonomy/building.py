@@ -24,7 +24,7 @@ from dsmstore.taxonomy.reasons import reasons
 from dsmstore.taxonomy.signals import NO_PARENT, Comparison
 from dsmstore.taxonomy.sparse import ranks
 from dsmstore.taxonomy.stored_terms import capitalised_plurals, expansions_of
-from dsmstore.taxonomy.usage import Words
+from dsmstore.taxonomy.usage import look_up
 
 MIN_SCORE = 0.5  # of an edge, where a term need not have a parent
 RANKED = 5  # of each term's parents are kept, if no more are asked for
@@ -78,7 +78,7 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     if not len(draft.problem.new):
         return hierarchy
     children = draft.problem.children
-    words = Words(hybrid if request.examples is None else hybrid.with_examples(request.examples), concepts.all)
+    words = look_up(hybrid if request.examples is None else hybrid.with_examples(request.examples), concepts.all)
     undefined = [concepts.all[child].label for child in children if not concepts.all[child].definition]
     sentences, documents = defining_sentences(reader, undefined)
     comparison = Comparison(concepts.all, children, words.usage(children, hierarchy.root, sentences), request.language)

@@ -22,7 +22,7 @@ SUPPORT_POWER, UNSUPPORTED_POWER = 2, 4
 LEAST_SUPPORT, LIKELY = 0.001, 0.5
 LEAST_KNOWN_CHILDREN = 2
 RIVAL_SHARE, IMPLIED_SHARE = 0.6, 0.1  # a narrower parent with this share of the support leaves that of the merit
-BLOCK_CHILDREN = 2000
+BLOCK_CHILDREN = 500
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ from dsmstore.taxonomy.wording import Wording
 
 PER_SOURCE = 6  # the candidates that each kind of evidence puts forward
 HUBS = 20  # the concepts with most children, which are candidates for all
-HEAD_SUPPORT, GENUS_SUPPORT = 0.85, 0.85
+MOST_SUPPORT = 0.85  # that a head, a definition or repeated statements give
+STATED_SMOOTHING = 1.5
 NO_PARENT = -1
 
 Signals = dict[str, Array]
@@ -111,9 +112,13 @@ class Comparison:
         """How likely each parent is to be a hypernym at all, by what states it outright."""
         genera = at(self.cues["genus"], children, parents) * self.has_own_definition[children]
         is_head = at(self.wording.heads, children, parents) > 0
-        is_doubtful = self.is_modifier(children, parents) & (at(self.usage.stated, children, parents) == 0)
-        hybrid = at(self.usage.hybrid, children, parents) * ~is_doubtful
-        return np.asarray(np.max([hybrid, HEAD_SUPPORT * is_head, GENUS_SUPPORT * np.sqrt(genera)], axis=0))
+        stated = self.usage.stated
+        count, against = at(stated, children, parents), at(stated, parents, children)
+        hybrid = at(self.usage.hybrid, children, parents) * ~(self.is_modifier(children, parents) & (count == 0))
+        # Hybrid doubts a parent that has few hyponyms, even if it is the one that is stated again and again.
+        repeated = count / (count + 2 * against + STATED_SMOOTHING) * (count >= row_maxima(stated)[children])
+        cues = [hybrid, MOST_SUPPORT * repeated, MOST_SUPPORT * is_head, MOST_SUPPORT * np.sqrt(genera)]
+        return np.asarray(np.max(cues, axis=0))
 
     def is_modifier(self, children: Array, parents: Array) -> Array:
         """As `tower` is in `tower collapse`, which is no tower however alike the two are."""

@@ -31,18 +31,10 @@ class Support(NamedTuple):
 
 
 class Words:
-    """Some concepts as words of a store. A concept is the word of its first label that the store has."""
+    """Some concepts as words of a store. `ids` has each one's, or -1."""
 
-    def __init__(self, hybrid: Hybrid, concepts: Sequence[Concept]) -> None:
-        self.reader, self.concepts = hybrid.reader, concepts
-        labels = to_texts([label for concept in concepts for label in concept.labels]).dictionary_encode()
-        found = hybrid.look_up(labels.dictionary, labels.dictionary)
-        assert isinstance(found.evidence, Hybrid)
-        self.hybrid = found.evidence
-        ids = found.terms.ids[labels.indices.to_numpy()]
-        owners = np.repeat(np.arange(len(concepts)), [len(concept.labels) for concept in concepts])
-        order = np.lexsort((ids >= self.hybrid.index.stored, ids < 0, owners))
-        self.ids = ids[order[np.searchsorted(owners, np.arange(len(concepts)))]]
+    def __init__(self, hybrid: Hybrid, concepts: Sequence[Concept], ids: Array) -> None:
+        self.reader, self.hybrid, self.concepts, self.ids = hybrid.reader, hybrid, concepts, ids
         known = np.flatnonzero(self.ids >= 0)
         # Concepts by words, with at most one cell in a row.
         self._words = matrix(known, self.ids[known], (len(concepts), self.hybrid.index.size))
@@ -109,6 +101,17 @@ class Words:
         meanings = vectors.copy()
         meanings[glossed] = encoder.encode([f"{labels[place]}: {glosses[place]}" for place in glossed], resources)
         return vectors, meanings
+
+
+def look_up(hybrid: Hybrid, concepts: Sequence[Concept]) -> Words:
+    """A concept is the word of its first label that the store has."""
+    labels = to_texts([label for concept in concepts for label in concept.labels]).dictionary_encode()
+    found = hybrid.look_up(labels.dictionary, labels.dictionary)
+    assert isinstance(found.evidence, Hybrid)
+    ids = found.terms.ids[labels.indices.to_numpy()]
+    owners = np.repeat(np.arange(len(concepts)), [len(concept.labels) for concept in concepts])
+    order = np.lexsort((ids >= hybrid.index.stored, ids < 0, owners))
+    return Words(found.evidence, concepts, ids[order[np.searchsorted(owners, np.arange(len(concepts)))]])
 
 
 def store_encoder(reader: Reader) -> Encoder | None:

@@ -1,3 +1,4 @@
+import itertools
 import re
 import tracemalloc
 
@@ -64,6 +65,12 @@ def test_every_term_is_under_the_root(world, root, options):
     assert all(root in reachable(edges, term) for term in {*TERMS} - {root, "animal"})
     assert not reachable(edges, root)
     assert not any(parent in reachable({*edges} - {(child, parent)}, child) for child, parent in edges)
+
+
+def test_a_stated_chain_is_kept(store_of):
+    names = [f"q{letter}z" for letter in "abcdefghijklmnop"]
+    edges = list(itertools.pairwise(names))
+    assert pairs(store_of([(child, "isa", parent, 3) for child, parent in edges]).taxonomy(names)) == edges
 
 
 def test_a_modifier_is_no_parent(world):
