@@ -97,7 +97,7 @@ def test_decisions_teach_the_ranker(store):
     first, *others = (f"{start} widget" for start in ("red", "blue", "old", "tiny", "odd", "flat"))
 
     def score():
-        ranking = store.taxonomy([first, *others, "widget", "gadget"], suggest=9)
+        ranking = store.taxonomy([first, *others, "widget", "gadget"], root="thing", suggest=9)
         return ranking.filter(hyponym=first, hypernym="gadget")["score"].sum()
 
     before = score()
