@@ -36,6 +36,7 @@ TRAITS = {
     "modifiers": g.MODIFIER,
     "kinds": g.KIND,
     "vague": g.VAGUE,
+    "relational": g.VAGUE | g.RELATIONAL,
     "particles": g.PARTICLE,
     "eponyms": g.EPONYM,
     "topics": g.TOPIC,
@@ -153,6 +154,7 @@ def opening_names(classes: Array, lowered: pa.Array, counts: Array, uses: Array)
 def tagged_classes(listed: Array, tags: pa.Array, plural: Array) -> Array:
     """Classes from universal part-of-speech tags, which overrule the lists."""
     kept = listed & (g.MODIFIER | g.KIND | g.VAGUE | g.PLURAL | g.UNMARKED | g.NAME | g.EPONYM | g.TOPIC | g.ROLE)
+    kept |= listed & g.RELATIONAL
     classes = np.where(listed & g.CONTENT > 0, 0, listed)
     noun, name = among(tags, "NOUN PROPN"), among(tags, "PROPN")
     classes[noun] = (g.CONTENT | g.NOUN | kept & ~g.NAME | plural * g.PLURAL)[noun]

@@ -19,7 +19,7 @@ NAMES = {"english": "en", "french": "fr", "german": "de", "italian": "it", "span
 TAG = re.compile(r"([A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*)?")  # the shape of BCP 47
 # What a built-in file may leave out.
 USUAL: dict[str, Any] = {"capitalises_nouns": False, "closes_compounds": False, "dots_ordinals": False}
-USUAL_WORDS = dict.fromkeys(("linking", "suffixes", "eponyms"), "")
+USUAL_WORDS = dict.fromkeys(("linking", "suffixes", "eponyms", "relational"), "")
 FUNCTION_WORDS = (
     *("articles", "determiners", "of", "prepositions", "conjunctions", "alternatives", "subordinators"),
     *("pronouns", "auxiliaries", "negations", "conditions", "modals", "adverbs"),
@@ -41,6 +41,7 @@ class Language:
     words: dict[str, str]
     terms: dict[str, Any]  # the `links` inside a term, and `spellings`: before, one way, the other way, after
     source: str | None = None  # the text of a user's file, which a store keeps
+    others: tuple["Language", ...] = ()  # in a store of several languages, those with less of its text
 
     def listed(self, words: pa.Array, *lists: str) -> Array:
         """Which of these lower-case words are in any of the named lists."""

@@ -178,10 +178,10 @@ class Tokenised:
                 advance(1)
         return np.asarray(total)
 
-    def check_language(self, part: Part) -> None:
+    def check_language(self, part: Part) -> str | None:
         size = len(self.forms)
         own = (np.bincount(stored.forms.read(), minlength=size) for stored in part.passages)
-        check_language(
+        return check_language(
             self.forms, self.counts if self.parts == [part] else np.asarray(sum(own)), self.language, part.name
         )
 

@@ -30,6 +30,7 @@ KINDS = {
 }
 LISTED_KINDS = {scanning.DIGIT: "0123456789", scanning.JOINER: "-.‐‑", scanning.COMMA: ",", scanning.APOSTROPHE: "'’"}
 STOPS, WIDE_STOPS, CLOSERS = ". ! ? …", "。 ！ ？ ।", "\" ' ” ’ » ) ]"
+MOST_CITATIONS, LONGEST_CITATION = 8, 12  # after one stop; in tokens
 LAST_CHARACTER = 0x20000  # those beyond are rare ideographs, as this one is
 
 
@@ -88,6 +89,7 @@ def sentence_starts(tokens: Tokens, language: Language) -> Array:
     after = stops + 1
     for _ in range(2):
         after += (after < last) & is_closer.take(ids[after]) & (gaps[after] == GLUED)
+    after = _past_citations(forms, ids, gaps, after)
     ends = (gaps[after] != GLUED) | is_wide.take(ids[stops])
     ends &= (after == stops + 1) | (is_capital | is_closer).take(ids[after])  # "Help!" is a song
     dots = np.flatnonzero(ends & among(forms, ".").take(ids[stops]) & (gaps[stops] == GLUED))
@@ -96,6 +98,18 @@ def sentence_starts(tokens: Tokens, language: Language) -> Array:
     )
     begins[after[ends]] = True
     return np.asarray(begins)
+
+
+def _past_citations(forms: pa.Array, ids: Array, gaps: Array, places: Array) -> Array:
+    """Each place, moved past any marks such as `[1][2]` or `[citation needed]` that are glued to the token before."""
+    is_open, is_close, places = among(forms, "["), among(forms, "]"), places.copy()
+    moving = np.arange(len(places))
+    for _ in range(MOST_CITATIONS):
+        moving = moving[is_open[ids[places[moving]]] & (gaps[places[moving]] == GLUED)]
+        ahead = np.minimum(places[moving, None] + np.arange(LONGEST_CITATION), len(ids) - 1)
+        closes = is_close[ids[ahead]] & (ahead < len(ids) - 1)
+        places[moving] += np.where(closes.any(axis=1), closes.argmax(axis=1) + 1, 0)
+    return places
 
 
 def _abbreviate(forms: pa.Array, earlier: Array, before: Array, after: Array, language: Language) -> Array:

@@ -1,6 +1,8 @@
 """One commit of a store, open for reading. It keeps what it has read."""
 
 import copy
+from collections import Counter
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -103,14 +105,18 @@ class Reader:
 
 
 def recorded_language(manifest: Manifest) -> "Language | None":
-    """The language that the store's first text was read in."""
+    """The language that most of the store's text was read in, with the others."""
     from dsmstore.corpus.language import NAMES, load_language
 
-    made = [(source.options.get("language_name"), source.options.get("language_source")) for source in manifest.sources]
-    made += [(embedding.recipe.get("language"), None) for embedding in manifest.embeddings.values()]
-    for name, source in made:
-        if name in [*NAMES, *NAMES.values()] or (isinstance(name, str) and isinstance(source, str)):
-            return load_language(str(name), source)
+    sizes = Counter[tuple[object, str | None]]()
+    for source in manifest.sources:
+        sizes[source.options.get("language_name"), source.options.get("language_source")] += source.rows
+    made = [language for language, _ in sizes.most_common()]
+    trained = [(embedding.recipe.get("language"), None) for embedding in manifest.embeddings.values()]
+    built_in = [*NAMES, *NAMES.values()]
+    for recorded in (made, trained):
+        if found := [load_language(str(name), text) for name, text in recorded if name in built_in or text]:
+            return replace(found[0], others=tuple(found[1:]))
     return None
 
 

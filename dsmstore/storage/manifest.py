@@ -157,7 +157,7 @@ def read_manifest(folder: Location) -> Manifest:
     folder = location(folder)
     path = folder / MANIFEST
     if not path.is_file() and not has_lost_manifest(folder):
-        raise StoreError(f"{folder} is not a store. Make one with: dsmstore ingest STORE FILE")
+        raise StoreError(f"{folder} is not a store. Make one with `dsmstore build` or `dsmstore ingest`.")
     try:
         if not path.is_file() or leads_outside(folder, MANIFEST):
             raise ValueError("it is missing, or is a link")

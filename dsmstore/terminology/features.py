@@ -204,7 +204,7 @@ class Features:
             "stem_keyness": np.log10(of_stem[0] / (of_stem[1] + self.candidates.least))[stem],
             "verb": language.listed(singulars, "verbs", "hedges"),
             "modifier": language.listed(singulars, "modifiers"),
-            "vague": language.listed(singulars, "vague", "kinds"),
+            "vague": language.listed(singulars, "vague", "relational", "kinds"),
             "length": np.log(lengths),
             "short": lengths <= 3,
             "digit": matching(lowered, r"[\d.]"),

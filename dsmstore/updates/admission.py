@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.files.identity import EMPTY
-from dsmstore.reporting import counted, listed, log
+from dsmstore.reporting import listed, log
 from dsmstore.storage.manifest import Source, fault
 from dsmstore.updates.cutting import can_cut, cut_source
 from dsmstore.updates.inventory import Held, Input, Inventory
@@ -58,7 +58,7 @@ class Admission(Generic[Given]):
             self.unnamed += [source] if files - self._named - self._dropped else []
         # With a damaged list of files, any of these might be among them.
         self._revision.transaction.checked(one.files["files"] for one in self._revision.sources if "files" in one.files)
-        self._report([one for one in self._passed.values() if id(one) not in new])
+        self._report([one for one in self._passed.values() if id(one) not in new], bool(new))
         return [one for one in given if id(one) in new]
 
     def _settle_changed(self, given: Sequence[Given]) -> None:
@@ -138,10 +138,10 @@ class Admission(Generic[Given]):
         folder = self._revision.transaction.folder
         return not any(fault(folder, file) for file in self._inventory.sources[place].files.values())
 
-    def _report(self, passed: Sequence[Given]) -> None:
+    def _report(self, passed: Sequence[Given], has_new: bool) -> None:
         if passed:
-            which = passed[0].name if len(passed) == 1 else f"{counted(len(passed), 'file')} of these"
-            log.info(f"The store already has {which}: nothing to add.")
+            which = passed[0].name if len(passed) == 1 else f"{len(passed):,} of these files"
+            log.info(f"The store already has {which}{'' if has_new else ': nothing to add'}.")
         if self._copies:
             copies = listed([f"{name} (as {other})" for name, other in self._copies], most=3)
             log.warning(f"The store already has the content of {copies}. To count it again, give --append.")

@@ -181,9 +181,7 @@ class Extraction:
         names = ", ".join(group.name for group in groups)
         if groups and is_needed and not added:
             raise InputError(names, "it holds no text", "Check that it was written in full, and is not a scan")
-        for _, (options, part, parse) in added:
-            if not parse:
-                derivation.text_in(options).check_language(part)
+        cures = [derivation.text_in(options).check_language(part) for _, (options, part, parse) in added if not parse]
         if self._settings.keep_text:
             revision.sources += [source for source, _ in added]
             derivation.kept += [text for _, text in added]
@@ -191,7 +189,8 @@ class Extraction:
         if not self._settings.keep_text:
             has_tuples = any([self._add_tuples(revision, derivation, *one) for one in added])  # noqa: C419
         if added and not has_tuples:
-            raise InputError(names, "it gives no tuples", "Check --language and --input-format, or give more text")
+            cure = next(filter(None, cures), "Check --language and --input-format, or give more text")
+            raise InputError(names, "it gives no tuples", cure)
         if added and self._settings.keep_text:
             log.info("The store holds the text, and so does any copy of it. --no-keep-text leaves it out.")
 

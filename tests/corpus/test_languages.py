@@ -39,6 +39,7 @@ def test_german_compounds_have_heads():
 @pytest.mark.parametrize(
     ("language", "sentences"),
     [
+        ("en", ["Tin is soft.[1][2, 3]", 'It "cries."[citation needed]', "Lee et al.[4] say so.", "It melts.[5]"]),
         ("en", ["Take vitamin D.", "Paris has sun."]),
         ("en", ["The answer is B.", "Dogs carry E. coli and S. aureus."]),
         ("en", ["He said no.", "Cats hate Symphony No. 5."]),
@@ -67,6 +68,35 @@ def test_hybrid_takes_heads_from_the_stores_language(extract, write, rules, text
     store = extract(text, language=(path := write(rules, "own.toml")))
     path.unlink()
     assert dsmstore.open(store.path).discover(term, k=1)["hypernym"].to_list() == [head]
+
+
+@pytest.mark.parametrize("order", [("it", "en"), ("en", "it")])
+def test_each_phrase_of_a_mixed_store_has_the_head_of_its_own_language(tmp_path, write, order):
+    texts = {"it": "Il pesce nuota. La spada taglia. Il cane dorme.", "en": "Snow is cold. A cat sleeps."}
+    for code in order:
+        store = dsmstore.extract(tmp_path / "s", write(texts[code], f"{code}.txt"), language=code)
+    assert store.discover(["snow cat", "pesce spada"], k=1)["hypernym"].to_list() == ["cat", "pesce"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "hyponyms"),
+    [
+        ("en", "We went out. The viola is an instrument. The guide is a tall man. The beats are crosses.", "viola"),
+        ("en", "A lynx is a cat.[1][2] Elms are trees.", "elm lynx"),
+        ("fr", "Il pleut. Le chat est un animal. Les chiens sont des animaux.", "chat chien"),
+        ("es", "Hoy llueve. El gato es un animal. Los perros son animales.", "gato perro"),
+        ("it", "Oggi piove. Il gatto è un animale. I cani sono animali.", "cane gatto"),
+        ("de", "Es regnet. Die Katze ist ein Tier.", "katze"),
+    ],
+)
+def test_a_sentence_that_only_classifies_counts_inside_a_paragraph(extract, language, text, hyponyms):
+    found = extract(text, language=language).sql("SELECT hyponym FROM isa ORDER BY ALL")
+    assert found["hyponym"].to_list() == hyponyms.split()
+
+
+def test_the_error_for_text_without_spaces_names_its_cure(extract):
+    with pytest.raises(dsmstore.InputError, match="It needs a parse"):
+        extract("老虎是一种动物。熊猫是一种动物。")
 
 
 @pytest.mark.parametrize(

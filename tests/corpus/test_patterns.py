@@ -55,6 +55,11 @@ ENGLISH = {
     "Encephalitis is inflammation of the brain.": "encephalitis < inflammation",
     "Night Beat is a 1996 live album.": "night beat < album",
     "If you have a stent or other devices, tell us.": "stent < device",
+    "Monday is a day of the week.": "monday < day",
+    "A wife is a married woman.": "wife < woman",
+    "Ann was the wife of Bob, and had a son called Tom.": "",
+    "U2 is an Irish rock band.": "u2 < band",
+    "Socks are clothes.": "sock < clothes",
     # Negated, hypothetical, doubted and asked.
     "A whale is not a fish.": "",
     "No bat is a bird.": "",

@@ -9,6 +9,7 @@ STOP, QUESTION, NEW_LINE, IN_TERM, CAPITAL, PARTICLE, PAST, GERUND, OR, LABEL = 
 SYMBOL, GLUED, SLASH, SIGN, HEAD, ACRONYM, EPONYM, TOPIC, UNKNOWN, ROLE = (1 << bit for bit in range(37, 47))
 # An UNMARKED plural is spelled as its singular. An ATTRIBUTE often modifies a noun; an ADJECTIVAL ends as one.
 UNMARKED, COUNTED, ATTRIBUTE, RELATIVE, ADJECTIVAL = (1 << bit for bit in range(47, 52))
+RELATIONAL = 1 << 52  # a noun that is VAGUE unless it is spoken of in general
 
 # What a pattern asks for.
 HYPERNYM_FIRST, WANTS_PLURAL, SUBJECT, MAY_BE_VERB, PREFIXED, OPENS = (1 << bit for bit in range(6))

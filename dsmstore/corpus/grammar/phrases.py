@@ -130,7 +130,8 @@ def as_hyponym(f, start, stop, style):
     if stop <= start or (at(f, stop) & OF and not (style & CAPITAL_NOUNS and f[stop - 1] & NAME)):
         return start, start  # "loss of a limb" is no loss
     if f[start] & NAME and f[stop - 1] & (NAME | NUMBER):
-        if stop - start == 1 and f[start] & LABEL:
+        is_defined = start == 0 and at(f, stop) & VERB and is_indefinite(at(f, stop + 1))  # C is a language
+        if stop - start == 1 and f[start] & LABEL and not is_defined:
             return start, start
         if skip(f, start, 1, NAME | NUMBER) >= stop:
             return (start, stop) if stop - start <= LONGEST_NAME else (start, start)

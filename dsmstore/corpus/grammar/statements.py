@@ -74,6 +74,18 @@ def examples(f, cue, after, traits, clause, partner, style, left, right, rights)
     return rights, reading
 
 
+def only_classifies(f, cue, after, style, plural):
+    """Whether a sentence is no more than `The oak is a tree.` or `Les chiens sont des animaux.`"""
+    is_short = cue == 2 and after + 2 == len(f) and f[after + 1] & STOP > 0
+    return is_short and (style & HEAD_FIRST > 0 if plural else is_indefinite(f[after - 1]))
+
+
+def generalise(f, i):
+    """A relational noun that is spoken of in general names a class, as it does not in `Ann is the wife of Bob`."""
+    if f[i] & RELATIONAL:
+        f[i] &= ~VAGUE
+
+
 def predicates(f, cue, after, traits, clause, partner, style, left, right, rights):
     """For a pattern whose hypernyms come last: put the hyponyms in `left`. Give how many of each, and the reading."""
     first_end, plural = right[0, END], traits & WANTS_PLURAL
@@ -105,7 +117,13 @@ def predicates(f, cue, after, traits, clause, partner, style, left, right, right
         return 0, 0, 0
     if is_bare and (any_of(f, after, first_end) & (PLURAL | NAME | PARTICIPLE) or is_passive):
         return 0, 0, 0
-    lefts = subjects(f, cue, partner, style, plural, is_set_apart, left)
+    is_of_kind = is_set_apart or only_classifies(f, cue, after, style, plural)
+    lefts = subjects(f, cue, partner, style, plural, is_of_kind, left)
+    if lefts and f[cue] & VERB and not plural:
+        if is_indefinite(f[after - 1]):
+            generalise(f, first_end - 1)  # Monday is a day
+        if left[0, START] == 0 or is_indefinite(f[0]):
+            generalise(f, left[0, END] - 1)  # a wife is a married woman
     rights -= rights > 1 and f[right[rights - 1, START]] & PAST > 0  # is a singer and studied music
     # A definition opens a paragraph, or else speaks of any one of its kind or goes on to set it apart.
     opens = lefts > 0 and skip(f, 0, 1, ARTICLE | QUOTE) >= left[lefts - 1, START]

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.corpus.compounds import compound_heads
+from dsmstore.corpus.identification import likeliest_languages
 from dsmstore.corpus.language import Language
 from dsmstore.corpus.terms import ranges
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
@@ -20,6 +21,19 @@ def pieces_of(keys: pa.Array, language: Language) -> tuple[Array, pa.Array, Arra
 
     The heads of `acute heart failure in dogs` are `acute heart failure`, `heart failure` and `failure`.
     """
+    if not language.others:
+        return _pieces_in(keys, language)
+    languages = (language, *language.others)
+    likeliest, parts = likeliest_languages(keys, languages), []
+    for number, one in enumerate(languages):
+        places = np.flatnonzero(likeliest == number)
+        owners, texts, is_head = _pieces_in(keys.take(to_arrow(places)), one)
+        parts.append((places[owners], texts, is_head))
+    all_owners, all_texts, are_heads = zip(*parts, strict=True)
+    return np.concatenate(all_owners), pa.concat_arrays(all_texts), np.concatenate(are_heads)
+
+
+def _pieces_in(keys: pa.Array, language: Language) -> tuple[Array, pa.Array, Array]:
     places = np.flatnonzero(to_numpy(pc.or_(pc.match_substring(keys, " "), pc.match_substring(keys, "-"))))
     terms = keys.take(to_arrow(places)).cast(pa.large_string())
     bounds = np.append(0, np.cumsum(to_numpy(pc.binary_length(terms))))
