@@ -1,0 +1,79 @@
+"""Hybrid's figures in docs/quality.md, on their held-out halves. Each floor allows for vectors that vary by run."""
+
+from collections import Counter
+
+import pytest
+from sklearn.metrics import average_precision_score
+
+import dsmstore
+from benchmarks.discovery_data import ENCODED, Data, is_for_tuning
+from dsmstore.embeddings.encoder import load_encoder
+from dsmstore.errors import ServiceError
+
+
+@pytest.fixture(scope="module")
+def data(shared, tmp_path_factory):
+    return Data(shared, tmp_path_factory.mktemp("stores"))
+
+
+@pytest.fixture(scope="module")
+def everyday(data):
+    with dsmstore.open(data.store("everyday")) as store:
+        yield store
+
+
+def test_everyday_nouns(data, everyday):
+    gold = data.everyday_nouns()
+    rows = everyday.discover(list(gold)).drop_nulls().rows()
+    right = [(rank, score, answer in gold[noun]) for noun, rank, answer, score in rows]
+    for k, floor in ((1, 0.45), (3, 0.34)):
+        assert sum(is_right for rank, _, is_right in right if rank <= k) / (k * len(gold)) > floor
+    assert max(Counter(answer for _, rank, answer, _ in rows if rank == 1).values()) / len(gold) < 0.15
+    sure = [is_right for _, score, is_right in right if score >= 0.8]
+    assert len(sure) > 100
+    assert sum(sure) / len(sure) > 0.78
+
+
+def test_a_newcomers_first_questions(everyday):
+    def answers(term, k, **options):
+        return set(everyday.discover(term, k=k, **options)[:, 2])
+
+    assert all("instrument" in answer for answer in answers("violin", 2))
+    assert answers("anger", 1) <= {"emotion", "feeling"}
+    assert {"planet", "metal"} <= answers("mercury", 8)
+    assert not any("-" in answer for answer in answers("color", 10, hyponyms=True))
+    pairs = [("sea lion", "lion"), ("sea lion", "mammal"), ("hot dog", "dog"), ("electric guitar", "guitar")]
+    lion, mammal, dog, guitar = everyday.score(pairs, "hybrid")["hybrid"]
+    assert lion < mammal
+    assert dog < 0.8 and guitar > 0.5
+
+
+def test_bless(data, everyday, write):
+    held_out = write([line for line in data.pairs("bless") if not is_for_tuning(line[0])])
+    assert everyday.evaluate_bless(held_out, "hybrid").filter(measure="hybrid")["hyper"].item() > 0.84
+
+
+def test_hypernymysuite(data):
+    with dsmstore.open(data.store("hearst")) as store:
+        for name, floor in {"bless": 0.87, "eval": 0.48, "leds": 0.93, "shwartz": 0.69, "wbless": 0.98}.items():
+            rows = [row for row in data.suite(name) if not is_for_tuning(row[0])]
+            scores = store.score([row[:2] for row in rows], "hybrid")["hybrid"].fill_null(-1)
+            assert average_precision_score([row[2] for row in rows], scores) > floor, name
+
+
+@pytest.mark.parametrize(("ending", "alone", "taught"), [("", 40, 56), (ENCODED, 41.5, 56)])
+def test_semeval_medical(data, ending, alone, taught):
+    if ending:
+        try:
+            load_encoder()
+        except ServiceError as error:
+            pytest.skip(str(error))
+    known, asked = (
+        [row for row in data.examples("medical") if is_for_tuning(row[0]) == half] for half in (True, False)
+    )
+    (terms, gold), examples = (tuple(map(list, zip(*rows, strict=True))) for rows in (asked, known))
+    options = {"k": 15, "candidates": data.file("medical", "vocabulary"), "semeval": True}
+    with dsmstore.open(data.store("medical" + ending)) as store:
+        for given, floor in ((None, alone), (examples, taught)):
+            answers = store.discover(terms, examples=given, **options)["answers"].to_list()
+            assert dsmstore.evaluate_semeval(gold, answers)["value"][0] > floor
