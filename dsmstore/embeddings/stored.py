@@ -28,7 +28,9 @@ def usual_embedding(manifest: Manifest) -> str:
 class OpenEmbedding:
     """The private view `dsm.vectors`. With no name, it is of `default`, or else of the store's first embedding."""
 
-    def __init__(self, session: Session, folder: Location, manifest: Manifest, name: str | None = None) -> None:
+    def __init__(
+        self, session: Session, folder: Location, manifest: Manifest, name: str | None = None, has_view: bool = True
+    ) -> None:
         self.session, self.folder, self._manifest = session, folder.resolve(), manifest
         self.was_named = name is not None
         self.name = usual_embedding(manifest) if name is None else name
@@ -36,7 +38,8 @@ class OpenEmbedding:
         self.has_warned = False  # in the question that is being answered
         if self.was_named:
             self.require()
-        session.define("dsm.vectors", self._view)
+        if has_view:
+            session.define("dsm.vectors", self._view)
 
     def require(self) -> Embedding:
         if not self._manifest.embeddings:
@@ -53,6 +56,14 @@ class OpenEmbedding:
         from dsmstore.embeddings.table import VectorReader
 
         return VectorReader(self)
+
+    @cached_property
+    def encoded(self) -> "OpenEmbedding | None":
+        """This embedding if an encoder made it, or else the first that one made. The view stays this one's."""
+        names = [name for name, one in self._manifest.embeddings.items() if one.recipe.get("method") == "encode"]
+        if self.name in names:
+            return self
+        return OpenEmbedding(self.session, self.folder, self._manifest, names[0], has_view=False) if names else None
 
     @cached_property
     def encoder(self) -> "Encoder | None":

@@ -39,8 +39,8 @@ def cross_validate(
         note_unknown(hybrid.vocabulary, found.candidates, found.candidates.ids < 0, "candidate", "so never an answer")
     true, offered = hybrid.labelled.take(hybrid.labelled.is_true), hybrid.listed or hybrid.vocabulary.candidates()
     true = true.take(np.unique(np.stack(true[:2]), axis=1, return_index=True)[1])
-    hyponyms, hypernyms, _ = true
-    _, first, row_of_pair = np.unique(hybrid.index.words.canonical[hyponyms], return_index=True, return_inverse=True)
+    (hyponyms, hypernyms, _), canonical = true, hybrid.index.words.canonical
+    _, first, row_of_pair = np.unique(canonical[hyponyms], return_index=True, return_inverse=True)
     terms = hyponyms[first]
     if len(terms) < FOLDS:
         raise UsageError(f"Cross-validation needs {FOLDS} example terms or more, and there are {len(terms)}.")
@@ -58,7 +58,8 @@ def cross_validate(
     answer("without_examples", hybrid.ranker_for(None), np.arange(len(terms)))
     for fold in range(FOLDS):
         taught, rows = folds[row_of_pair] != fold, np.flatnonzero(folds == fold)
-        answer("with_examples", hybrid.ranker_for(true.take(taught)), rows)
+        is_asked = np.isin(canonical[hybrid.labelled.hyponyms], canonical[terms[rows]])
+        answer("with_examples", hybrid.ranker_for(hybrid.labelled.take(~is_asked)), rows)
         commonest = Counter(map(str, hypernyms[taught].tolist())).most_common(DEPTH)
         for row in rows:
             answers["most_frequent"][row] = [word for word, _ in commonest]

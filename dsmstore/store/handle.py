@@ -156,16 +156,18 @@ class Handle:
 
     @contextmanager
     def _leaning_on(self, background: Pathish | None) -> Iterator[Reader | None]:
-        """Another store, which stays open with this one."""
+        """Another store at its latest commit, which stays open with this one."""
         if background is None:
             yield None
             return
         from dsmstore.formats.files.s3 import location
 
+        name = str(location(background).resolve())
+        latest = Handle(background, threads=self._threads, memory_limit=self._memory_limit)
+        latest._asks_again = self._asks_again
         with (held := self._held()).lock:
-            if (name := str(location(background).resolve())) not in held.backgrounds:
-                held.backgrounds[name] = Handle(background, threads=self._threads, memory_limit=self._memory_limit)
-                held.backgrounds[name]._asks_again = self._asks_again
+            if name not in held.backgrounds or held.backgrounds[name]._manifest != latest._manifest:
+                held.backgrounds[name] = latest
         with held.backgrounds[name]._reading() as reader:
             yield reader
 

@@ -1,12 +1,17 @@
 """What a question can bring besides its terms: definitions, a background store, and examples that are kept."""
 
+import shutil
+
 import numpy as np
 import pytest
 
 import dsmstore
+from dsmstore.discovery.hybrid.rejections import Rejections
 from dsmstore.discovery.hybrid.supervised import SupervisedRanker
 from dsmstore.errors import DsmError, UsageError
 from dsmstore.resources import cache_folder
+from tests.discovery.conftest import KINDS
+from tests.embeddings.models import write_model
 
 EXAMPLES = [("lion", "Zoo Exhibit"), ("tiger", "Zoo Exhibit"), ("sea wolf", "Zoo Exhibit"), ("apple", "produce")]
 
@@ -93,3 +98,60 @@ def test_examples_are_learned_once_whatever_else_is_asked(world, tmp_path, monke
     for file in (cache_folder() / "lessons").iterdir():
         file.write_bytes(file.read_bytes()[:500])
     assert world.discover("lynx", examples=examples).equals(first)
+
+
+@pytest.mark.parametrize("label", [True, False])
+@pytest.mark.parametrize(("other", "definition"), [("Lion", None), ("lion", "a fruit")])
+def test_what_is_learned_owes_nothing_to_the_other_terms(world, tmp_path, monkeypatch, label, other, definition):
+    def scores(folder, terms):
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / folder))
+        examples = [("lion", "animal", label), ("tiger", "animal", label), ("apple", "produce", True)]
+        return world.discover(terms, examples=examples).filter(term="lynx")["score"].to_list()
+
+    together = scores("a", {"term": ["lynx", other], "definition": [None, definition]})
+    assert together == pytest.approx(scores("b", ["lynx"]))
+
+
+def test_cross_validation_learns_from_false_examples(world, monkeypatch):
+    used = set()
+    monkeypatch.setattr(Rejections, "adjust", lambda self, votes, rows, others, log_odds: used.add(self) or log_odds)
+    true = [(member, kind, True) for kind, members in KINDS.items() for member in members]
+    world.cross_validate([*true, ("lion", "fruit", False)])
+    assert len(used) == 9  # in every fold but the lion's own
+
+
+def test_a_backgrounds_nouns_say_nothing_of_verbs(store_of, world):
+    verbs = store_of([("fox-v", "obj", "foe-n", 3), ("animal-v", "obj", "foe-n", 3), ("eat-v", "obj", "pear-n", 3)])
+    pair = "fox-v", "animal-v"
+    assert verbs.score(pair, background=world.path).equals(verbs.score(pair, "hybrid"))
+
+
+def test_a_background_is_read_as_it_is_now(small, tmp_path):
+    for hypernym in ("wheel", "blade"):
+        shutil.rmtree(tmp_path / "big", ignore_errors=True)
+        dsmstore.ingest(tmp_path / "big", {"word": ["vane"], "link": ["isa"], "context": [hypernym], "weight": [9]})
+        assert small.discover("vane", background=tmp_path / "big")["hypernym"].to_list() == [hypernym]
+
+
+@pytest.fixture
+def encoded(world, tmp_path):
+    store = dsmstore.open(shutil.copytree(world.path, tmp_path / "encoded"))
+    store.encode(model=write_model(tmp_path / "model"))
+    return store
+
+
+def test_weighing_the_encoded_vectors_leaves_the_chosen_ones_chosen(encoded, world, tmp_path):
+    encoded.discover("sea lion")
+    encoded.export_vectors(tmp_path / "after.txt")
+    world.export_vectors(tmp_path / "before.txt")
+    assert (tmp_path / "after.txt").read_text() == (tmp_path / "before.txt").read_text()
+
+
+def test_a_lesson_that_lacked_the_encoder_is_not_kept(encoded, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    (tmp_path / "model").rename(tmp_path / "away")
+    encoded.discover("lynx", examples=EXAMPLES)
+    assert not (cache_folder() / "lessons").exists()
+    (tmp_path / "away").rename(tmp_path / "model")
+    dsmstore.open(encoded.path).discover("lynx", examples=EXAMPLES)
+    assert (cache_folder() / "lessons").exists()

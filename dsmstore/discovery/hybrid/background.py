@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dsmstore.discovery.hybrid.index import Index
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix
@@ -59,8 +60,11 @@ class Background:
     def translate(self, index: Index, hyponyms: Array, hypernyms: Array) -> tuple["Hybrid", Array, Array]:
         """Pairs of an index's words as the background's. They are -1 unless it has the hypernym."""
         distinct, places = np.unique(index.words.singular[np.append(hyponyms, hypernyms)], return_inverse=True)
-        texts = index.keys.take(to_arrow(distinct)).dictionary_encode()
+        pos, ids = index.words.pos[distinct], to_arrow(distinct)
+        texts = pc.if_else(to_arrow(pos == NOUN), index.keys.take(ids), index.texts.take(ids)).dictionary_encode()
         hybrid, lookup = self.hybrid.find(texts.dictionary)
-        narrow, broad = lookup.ids[to_numpy(texts.indices)][places].reshape(2, -1)
+        theirs = lookup.ids[to_numpy(texts.indices)]
+        is_same = np.append(hybrid.index.words.pos, NOUN)[theirs] == pos  # a noun says nothing of a verb
+        narrow, broad = np.where(is_same, theirs, -1)[places].reshape(2, -1)
         known = (narrow >= 0) & (broad >= 0) & (broad < hybrid.index.stored)
         return hybrid, np.where(known, narrow, -1), np.where(known, broad, -1)

@@ -18,20 +18,16 @@ MOST_MEMBERS = 100  # of a centroid
 
 
 def open_encoded(reader: Reader, index: Index) -> "Encoded | None":
-    """The chosen embedding if an encoder made it, or else the first that one made."""
-    names = [name for name, one in reader.manifest.embeddings.items() if one.recipe.get("method") == "encode"]
-    if not names:
-        return None
-    return Encoded(reader, reader.embedding.name if reader.embedding.name in names else names[0], index)
+    embedding = reader.embedding.encoded
+    return None if embedding is None else Encoded(embedding, index)
 
 
 class Encoded:
     """For the stored words of an index. Its methods take any index that extends that one."""
 
-    def __init__(self, reader: Reader, name: str, index: Index) -> None:
-        self._resources, self._embedding = reader.session.resources, reader.embedding
-        if name != reader.embedding.name:
-            self._embedding = OpenEmbedding(reader.session.fork(), reader.folder, reader.manifest, name)
+    def __init__(self, embedding: OpenEmbedding, index: Index) -> None:
+        self._resources, self._embedding = embedding.session.resources, embedding
+        self.lacked_encoder = False  # whether a word has gone without its vector
         self._keys = read_table(self._embedding.path, ["key"])["key"].combine_chunks().cast(pa.large_string())
         self.ids = places_in(index.keys[: index.stored], self._keys)  # of each stored word's vector, or -1
         self._words = representatives(index.words.preference, self.ids, np.arange(index.stored))
@@ -45,8 +41,11 @@ class Encoded:
         held, rows = self._embedding.vectors.rows(ids[ids >= 0])
         vectors = np.zeros((len(words), held.shape[1]), np.float32)
         vectors[ids >= 0] = held[rows]
-        if (wanted := (ids < 0) & (is_new | are_terms)).any() and (encoder := self._embedding.encoder):
-            vectors[wanted] = encoder.encode(keys.filter(to_arrow(wanted)).to_pylist())
+        if (wanted := (ids < 0) & (is_new | are_terms)).any():
+            if encoder := self._embedding.encoder:
+                vectors[wanted] = encoder.encode(keys.filter(to_arrow(wanted)).to_pylist())
+            else:
+                self.lacked_encoder = True
         return vectors
 
     def centroids(self, groups: Matrix) -> Array:

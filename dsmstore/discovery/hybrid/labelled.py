@@ -11,6 +11,13 @@ if TYPE_CHECKING:
     from dsmstore.discovery.hybrid.sparse import Matrix
 
 
+class Capitals(NamedTuple):
+    """For each word, whether it was typed with one, as names are. What is learned depends on the examples alone."""
+
+    in_examples: Array
+    anywhere: Array
+
+
 class Labelled(NamedTuple):
     """Pairs of ids that are known to be true or false."""
 

@@ -44,6 +44,8 @@ def recalled(similarity: Similarity, words: list[Array], marks: Array, learn: Ca
     with suppress(OSError, ValueError, EOFError, BadZipFile):
         return _read(path, ids, index.size)
     lesson = learn()
+    if similarity.encoded is not None and similarity.encoded.lacked_encoder:  # with it, the lesson will be another
+        return lesson
     with suppress(OSError):  # then it is learned again next time
         _write(path, lesson, numbers)
     return lesson

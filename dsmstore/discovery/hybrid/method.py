@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from dsmstore.discovery.dense import Dense
 from dsmstore.discovery.evidence import Evidence, Features, Found
-from dsmstore.discovery.hybrid.labelled import Labelled
+from dsmstore.discovery.hybrid.labelled import Capitals, Labelled
 from dsmstore.discovery.inputs import as_texts
 from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.notes import note_unknown
@@ -55,7 +55,7 @@ class Hybrid(Evidence):
         self._decided: Labelled | None = None  # the store's decisions, likewise
         self.listed: Candidates | None = None  # the question's candidates, if it has a list
         self._taught_candidates = Candidates(np.zeros(0, np.int32))  # without a list, and without a background's words
-        self._capitals = np.zeros(0, np.int32)  # the terms that were typed with one
+        self._capitals: Capitals | None = None
 
     @staticmethod
     def methods() -> dict[str, Script]:
@@ -108,12 +108,12 @@ class Hybrid(Evidence):
         signs = [pairs.signs(self.index) for pairs in (labelled, self._decided) if pairs is not None]
         known = (signs[0] + 2 * signs[-1]).sign() if signs else None
         ranker = Ranker(self.similarity, known)
-        if labelled is not None:
+        if labelled is not None and (capitals := self._capitals) is not None:
             from dsmstore.discovery.hybrid.lessons import afresh, recalled
             from dsmstore.discovery.hybrid.rejections import Rejections
             from dsmstore.discovery.hybrid.supervised import SupervisedRanker
 
-            capitals, memory = np.bincount(self._capitals, minlength=self.index.size) > 0, recalled if keep else afresh
+            memory = recalled if keep else afresh
             if len((true := labelled.take(labelled.is_true)).hyponyms):
                 candidates = self.listed or self._taught_candidates
                 ranker = SupervisedRanker(self.similarity, known, *true[:2], capitals, candidates, memory)
@@ -281,10 +281,14 @@ class Hybrid(Evidence):
         if not (usable := (narrow >= 0) & (broad >= 0)).any():
             raise UsageError("Every example has a word that is ambiguous, or is an unknown verb or adjective.")
         self.labelled = Labelled(narrow, broad, to_numpy(examples["label"])).take(usable)
-        typed, ids = pa.concat_arrays([asked.terms, texts[0]]), np.append(asked.ids, narrow)
-        self._capitals = ids[to_numpy(pc.match_substring_regex(typed, r"^\p{Lu}")) & (ids >= 0)]
+        taught = _have_capitals(texts[0], narrow, self.index.size)
+        self._capitals = Capitals(taught, taught | _have_capitals(asked.terms, asked.ids, self.index.size))
         self._offer(broad, texts[1], usable & to_numpy(examples["label"]))
         return np.append(narrow[usable], broad[usable])
+
+
+def _have_capitals(typed: pa.Array, ids: Array, size: int) -> Array:
+    return np.bincount(ids[to_numpy(pc.match_substring_regex(typed, r"^\p{Lu}")) & (ids >= 0)], minlength=size) > 0
 
 
 def _new_stems(lookup: Lookup) -> pa.Array:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from dsmstore.discovery.hybrid.kernel_ridge import MOST_EXAMPLES, KernelRidge
+from dsmstore.discovery.hybrid.labelled import Capitals
 from dsmstore.discovery.hybrid.lessons import Lesson, Memory
 from dsmstore.discovery.hybrid.similarity import Similarity
 from dsmstore.discovery.hybrid.sparse import Matrix, row_ids, with_values
@@ -21,17 +22,18 @@ class Rejections:
 
     name, proposed = "false examples", None
 
-    def __init__(self, similarity: Similarity, known: Matrix, capitals: Array, memory: Memory) -> None:
+    def __init__(self, similarity: Similarity, known: Matrix, capitals: Capitals, memory: Memory) -> None:
         false = with_values(known, known.data < 0)
         terms = np.unique(row_ids(known)[np.isin(known.indices, false.indices)])
         terms = np.random.default_rng(0).permutation(terms)[:MOST_EXAMPLES]
-        labels = false[terms]
+        labels, taught = false[terms], capitals.in_examples
 
         def learn() -> Lesson:
-            return KernelRidge.fit(Votes(similarity, terms), labels, csr_array(labels.shape), capitals).lesson
+            votes = Votes(similarity.without_definitions(), terms)
+            return KernelRidge.fit(votes, labels, csr_array(labels.shape), taught).lesson
 
-        lesson = memory(similarity, [terms, labels.indices], np.append(capitals[terms], labels.indptr), learn)
-        self._ridge = KernelRidge(similarity.index, terms, labels, capitals, lesson)
+        lesson = memory(similarity, [terms, labels.indices], np.append(taught[terms], labels.indptr), learn)
+        self._ridge = KernelRidge(similarity.index, terms, labels, capitals.anywhere, lesson)
 
     def adjust(self, votes: Votes, rows: Array, others: Array, log_odds: Array) -> Array:
         mix = self._ridge.mix(self._ridge.similarity(votes))

@@ -1,6 +1,7 @@
 """How alike words are: by their vectors, and by their features in the space."""
 
 import copy
+from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -39,6 +40,10 @@ class Similarity:
         extended = copy.copy(self)
         extended.index = index
         return extended
+
+    def without_definitions(self) -> Self:
+        """For learning, since a lesson is kept for questions that bring other definitions."""
+        return self.over(replace(self.index, definitions=None))
 
     def vectors(self, words: Array) -> Array:
         """Words by dimensions, of length 1 or 0."""

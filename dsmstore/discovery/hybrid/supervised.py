@@ -1,6 +1,5 @@
 """A ranker that has learned from a user's examples."""
 
-from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from dsmstore.discovery.hybrid.candidates import hypernym_pool
 from dsmstore.discovery.hybrid.features import cheap_features, inclusion_features
 from dsmstore.discovery.hybrid.kernel_ridge import MOST_EXAMPLES, KernelRidge, Predictions
+from dsmstore.discovery.hybrid.labelled import Capitals
 from dsmstore.discovery.hybrid.lessons import Lesson, Memory
 from dsmstore.discovery.hybrid.ranker import Ranker
 from dsmstore.discovery.hybrid.similarity import Similarity
@@ -28,7 +28,7 @@ TRAINING_DEPTH = 10
 class SupervisedRanker(Ranker):
     """Its log-odds are hybrid's own, plus a correction that fades for a term that is like none of the examples.
 
-    It learns from the true pairs of `hyponyms` and `hypernyms`. `capitals` says which words were typed with one.
+    It learns from the true pairs of `hyponyms` and `hypernyms`.
     """
 
     block_terms = 1024
@@ -39,7 +39,7 @@ class SupervisedRanker(Ranker):
         known: Matrix,
         hyponyms: Array,
         hypernyms: Array,
-        capitals: Array,
+        capitals: Capitals,
         candidates: Candidates,
         memory: Memory,
     ) -> None:
@@ -51,9 +51,9 @@ class SupervisedRanker(Ranker):
         terms = np.random.default_rng(0).permutation(terms)[:MOST_EXAMPLES]
         labels = matrix(canonical[hyponyms], canonical[hypernyms], known.shape).sign()[canonical[terms]]
         self._predicted: WeakKeyDictionary[Votes, Predictions] = WeakKeyDictionary()
-        words, marks = [terms, labels.indices, candidates.ids], np.append(capitals[terms], labels.indptr)
-        self._lesson = memory(similarity, words, marks, lambda: self._learn(terms, labels, capitals))
-        self._ridge = KernelRidge(self.index, canonical[terms], labels, capitals, self._lesson)
+        words, marks = [terms, labels.indices, candidates.ids], np.append(capitals.in_examples[terms], labels.indptr)
+        self._lesson = memory(similarity, words, marks, lambda: self._learn(terms, labels, capitals.in_examples))
+        self._ridge = KernelRidge(self.index, canonical[terms], labels, capitals.anywhere, self._lesson)
 
     def finalists(self, votes: Votes, candidates: Candidates, depth: int) -> Ranking:
         def as_in_examples() -> Candidates:
@@ -100,7 +100,7 @@ class SupervisedRanker(Ranker):
 
     def _learn(self, terms: Array, labels: Matrix, capitals: Array) -> Lesson:
         with task("Learning", None):
-            votes = Votes(self.similarity.over(replace(self.index, definitions=None)), terms)
+            votes = Votes(self.similarity.without_definitions(), terms)
             ridge = KernelRidge.fit(votes, labels, guesses := self._guesses(votes), capitals)
             predictions = self._predicted[votes] = Predictions(ridge, votes, guesses, held_out=True)
             weights, constant = self._fit(votes, labels)
