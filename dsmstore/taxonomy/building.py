@@ -59,9 +59,9 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     terms = [*map(Concept, [request.root] if request.root else []), *request.terms]
     hybrid, labels = reader.evidence(Hybrid), [concept.label for concept in terms]
     others = [label for concept in request.existing.concepts for label in concept.labels]
-    others += [label for decision in reader.decisions for label in decision[:2]]
+    labels += [label for decision in reader.decisions for label in decision[:2]]
     expansions = capitalised_plurals(hybrid, labels + others) | expansions_of(reader, labels)
-    concepts = Concepts(terms, request.existing.concepts, reader.decisions, expansions, request.language)
+    concepts = Concepts(terms, request.existing.concepts, reader.decisions, expansions, request.language, request.root)
     named = {request.root, *(parent for concept in request.terms for parent in concept.broader)}
     present = {term: label for term, label in concepts.present.items() if term not in named}
     _note_present(present, request.are_listed)

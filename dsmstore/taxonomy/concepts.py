@@ -32,6 +32,7 @@ class Concepts:
         decisions: Sequence[Decision],
         expansions: Mapping[str, str],
         language: Language,
+        root: str | None = None,
     ) -> None:
         labels = [label for concept in (*existing, *listed) for label in concept.labels]
         labels += [label for decision in decisions for label in decision[:2]]
@@ -52,7 +53,7 @@ class Concepts:
         self.present: dict[str, str] = {}  # the existing concept of each listed term that has one
         self.new_synonyms: dict[str, list[str]] = defaultdict(list)  # that decisions give to existing concepts
         self._add(self._absent(listed, existing))
-        self._add_accepted(decisions, existing)
+        self._add_accepted(decisions, existing, root)
         self._add_synonyms()
 
     @property
@@ -130,10 +131,12 @@ class Concepts:
             self.all.append(_merged(members))
         self._name(range(start, len(self.all)))
 
-    def _add_accepted(self, decisions: Sequence[Decision], existing: Sequence[Concept]) -> None:
-        """An accepted parent joins the list if it is missing, and so do its own. An obsolete one stays out."""
+    def _add_accepted(self, decisions: Sequence[Decision], existing: Sequence[Concept], root: str | None) -> None:
+        """An accepted parent that is missing joins the list, as do its own, unless it is obsolete or the root's."""
         obsolete = {self._sense(concept.label) for concept in existing if concept.is_obsolete}
         accepted = [one for one in decisions if one.decision == "accept" and self._sense(one.hypernym) not in obsolete]
+        if root:
+            accepted = [one for one in accepted if self.find(one.hyponym) != self.find(root)]
         while missing := {
             parent: None
             for child, parent, _ in accepted

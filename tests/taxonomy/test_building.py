@@ -114,6 +114,8 @@ def test_the_text_gives_terms_abbreviations_and_definitions(tmp_path, write):
     assert [concept.labels for concept in listed.concepts] == [("wind turbine", "WT"), ("rotor",), ("part",)]
     assert listed.ranking["rotor"][0].sentence == "In a mill, the rotor is the part that turns."
     assert ("wind turbine", "WT") in [concept.labels for concept in store.hierarchy(k=10).concepts]
+    store.review([("WT", "part", "accept")])
+    assert store.hierarchy(["wind turbine", "part"]).above["wind turbine"][0].status == "accepted"
 
 
 def test_a_definition_places_a_term_that_the_store_lacks(world):

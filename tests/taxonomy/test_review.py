@@ -176,3 +176,8 @@ def test_a_workbook_with_empty_columns_is_read_quietly(store, tmp_path, caplog):
     store.taxonomy(["lion", "cat"], output=tmp_path / "a.xlsx")
     store.review(tmp_path / "a.xlsx")
     assert not [record for record in caplog.records if record.name.startswith("fastexcel")]
+
+
+def test_the_roots_accepted_parent_is_not_put_under_it(store):
+    store.review([("cat", "animal", "accept"), ("animal", "organism", "accept")])
+    assert store.taxonomy(["cat"], root="animal")["hyponym", "hypernym"].rows() == [("cat", "animal")]
