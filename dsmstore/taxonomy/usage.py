@@ -8,9 +8,6 @@ import numpy as np
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.discovery.hybrid.support import summarise
-from dsmstore.discovery.reader import Reader
-from dsmstore.embeddings.encoder import Encoder
-from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.formats.arrays import Array, to_texts
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.hierarchy import Edge
@@ -88,7 +85,8 @@ class Words:
 
     def _encoded(self, definitions: Sequence[str], root: str | None) -> tuple[Array | None, Array | None]:
         """The root tells the encoder which sense of a word is meant, where no definition does."""
-        encoder = store_encoder(self.reader)
+        encoded = self.reader.embedding.encoded
+        encoder = None if encoded is None else encoded.encoder
         if encoder is None:
             return None, None
         labels, resources = [concept.label for concept in self.concepts], self.reader.session.resources
@@ -112,12 +110,3 @@ def look_up(hybrid: Hybrid, concepts: Sequence[Concept]) -> Words:
     owners = np.repeat(np.arange(len(concepts)), [len(concept.labels) for concept in concepts])
     order = np.lexsort((ids >= hybrid.index.stored, ids < 0, owners))
     return Words(found.evidence, concepts, ids[order[np.searchsorted(owners, np.arange(len(concepts)))]])
-
-
-def store_encoder(reader: Reader) -> Encoder | None:
-    """The model that `vectors encode` ran on the store, if this machine has it."""
-    names = [name for name, one in reader.manifest.embeddings.items() if one.recipe.get("method") == "encode"]
-    if not names:
-        return None
-    name = reader.embedding.name if reader.embedding.name in names else names[0]
-    return OpenEmbedding(reader.session.sibling(), reader.folder, reader.manifest, name).encoder
