@@ -59,6 +59,9 @@ ENGLISH = {
     "A wife is a married woman.": "wife < woman",
     "Ann was the wife of Bob, and had a son called Tom.": "",
     "U2 is an Irish rock band.": "u2 < band",
+    "A barn is a building.": "barn < building",
+    "A leek is a vegetable that grows in winter.": "leek < vegetable",
+    "A hearing aid is a device.": "hearing aid < device",
     "Socks are clothes.": "sock < clothes",
     # Negated, hypothetical, doubted and asked.
     "A whale is not a fish.": "",

@@ -3,7 +3,7 @@
 # ruff: noqa: F403, F405
 
 from .flags import *
-from .walking import any_of, at, skip
+from .walking import any_of, at, is_indefinite, skip
 
 PART_OF_NAME = CONTENT | NOUN | NAME
 LONGEST_PLAIN_TITLE = 5  # in quotes, with no capital but its first
@@ -20,6 +20,8 @@ def read_in_context(f, style):
         article = i - 1 - (f[i - 1] & NUMBER > 0)
         if f[i] & VERB and at(f, article) & (ARTICLE | CAPITAL) == ARTICLE:
             f[i] = f[i] & ~VERB | CONTENT | NOUN  # a 1996 live album
+        if f[i] & CONTENT and not f[i] & PAST and is_indefinite(f[i - 1]) and at(f, i + 1) & (STOP | RELATIVE):
+            f[i] = f[i] & ~(PARTICIPLE | GERUND) | NOUN  # a building; a vegetable that
 
 
 def restore_nouns(f):

@@ -141,7 +141,7 @@ def as_hyponym(f, start, stop, style):
         return max(start, skip(f, stop - 1, -1, NAME | NUMBER) + 1), stop  # the drummer Ringo Starr
     if stop - start > LONGEST_PHRASE or at(f, start - 1) & (NUMBER | COUNTED):
         return start, start  # including 31 sites
-    if stop - start > 1 and f[start] & GERUND and f[start] & PARTICIPLE:
+    if stop - start > 1 and f[start] & GERUND and f[start] & PARTICIPLE and not is_indefinite(at(f, start - 1)):
         return start, start  # opening jars
     for i in range(start + 1, stop - 1 if not style else 0):
         if f[i] & (NAME | ACRONYM | LABEL) == NAME and f[i - 1] & (NOUN | NAME) == NOUN:
