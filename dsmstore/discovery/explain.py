@@ -56,6 +56,8 @@ def explain(
     words, top = as_texts(pairs["hyponym"]), min(top, 2**31 - 1)
     sections = {"score": to_table(measure=to_texts([one.name for one in methods]), forward=forward, backward=backward)}
     sections |= _support(reader, words, top, background) | dict(_features(reader, words, top))
+    if all(method.evidence is not Hybrid for method in methods):
+        sections.pop("signal", None)
     return pa.concat_tables(_section(name, sections[name]) for name in SECTIONS if name in sections)
 
 

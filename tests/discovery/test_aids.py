@@ -27,6 +27,7 @@ def small(tmp_path):
     [
         ("a shy animal that eats fruit", "animal"),
         ("A zorp is a kind of fruit (not an animal), eaten against disease.", "fruit"),
+        ("fruit preserved in animal fat", "fruit"),
         ("any of the animal diseases of the tropics", "disease"),
     ],
 )

@@ -55,7 +55,11 @@ def test_explain_shows_the_sentences(pets, cli):
 
 def test_explain_needs_no_features(tmp_path, write):
     store = dsmstore.extract(tmp_path / "store", write(TEXT, "pets.txt"), contexts="none")
-    assert store.explain("rose", "flower")["section"].to_list() == ["score"] * 3 + ["sentence"]
+    assert store.explain("rose", "flower")["section"].unique(maintain_order=True).to_list() == [
+        "score",
+        "signal",
+        "sentence",
+    ]
 
 
 def test_a_store_without_pairs_gives_null(zoo):

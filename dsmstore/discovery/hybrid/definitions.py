@@ -22,7 +22,11 @@ def read_definitions(index: Index, language: Language, terms: Array, texts: pa.A
     """`terms` are distinct words, with a text each."""
     owners, tokens = _tokens(texts)
     is_content = to_numpy(pc.match_substring_regex(tokens, r"\pL")) & ~language.listed(tokens, *FUNCTION_WORDS)
-    goes_on = np.append(is_content[:-1] & is_content[1:] & (owners[:-1] == owners[1:]), False)[: len(owners)]
+    is_content &= ~language.ends_as(tokens, "adverb")
+    # The verb of "food made from dough" is no head.
+    is_verb = language.listed(tokens, "verbs") | language.ends_as(tokens, "participle")
+    is_content &= ~is_verb | _go_on(owners, is_content)
+    goes_on = _go_on(owners, is_content)
     starts, stops, words = _stored_terms(index, tokens, is_content, goes_on)
     is_own = words == index.words.canonical[terms[owners[starts]]]
 
@@ -41,6 +45,11 @@ def read_definitions(index: Index, language: Language, terms: Array, texts: pa.A
     mentions = with_values(mentions, mentions.data.clip(0, 1))
     likely = with_values(mentions, (mentions.data * trust(index.words.hyponyms_by_head[mentions.indices])) ** 2)
     return Definitions(mentions, normalize_rows(likely, 0.01))
+
+
+def _go_on(owners: Array, is_content: Array) -> Array:
+    """Which content words have another right after them."""
+    return np.append(is_content[:-1] & is_content[1:] & (owners[:-1] == owners[1:]), False)[: len(owners)]
 
 
 def _tokens(texts: pa.Array) -> tuple[Array, pa.Array]:
