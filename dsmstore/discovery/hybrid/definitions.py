@@ -31,11 +31,12 @@ def read_definitions(index: Index, language: Language, terms: Array, texts: pa.A
     is_own = words == index.words.canonical[terms[owners[starts]]]
 
     # Neither "a kind of" nor the term itself, as in "a collie is a dog", puts the genus any later.
-    counts = is_content & ~language.listed(tokens, "kinds")
+    counts: Array = is_content & ~language.listed(tokens, "kinds")
     for step in range(LONGEST_TERM):
         counts[np.minimum(starts + step, stops)[is_own]] = False
     first = np.arange(len(owners)) - places_in_groups(owners)
-    phrases, before = (np.cumsum(marks) - marks for marks in (counts & ~goes_on, counts))
+    ends: Array = counts & ~goes_on
+    phrases, before = np.cumsum(ends) - ends, np.cumsum(counts) - counts
     early = counts * PER_PHRASE ** (phrases - phrases[first]) * PER_WORD ** (before - before[first])
     has_head = goes_on[stops] if language.head == "last" else np.append(False, goes_on)[starts]
     weights = early[starts] * np.where(has_head, IN_PHRASE, 1) * ~is_own
