@@ -91,6 +91,14 @@ def taxonomy(
     )
     printer = Printer(form.rows or "tsv", output, terms, extend, since, example_pairs, *examples or ())
     with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
+        if path:
+            source.taxonomy(
+                terms, root=root, extend=extend, suggest=suggest, k=k, min_score=min_score, parents=parents,
+                evidence=evidence, examples=given_examples(examples, example_pairs), since=since,
+                undecided=undecided, additions=additions, language=language, encoding=encoding,
+                output=path, format=format, base_iri=base_iri,
+            )  # fmt: skip
+            return
         hierarchy = source.hierarchy(
             terms, root=root, extend=extend, suggest=suggest, k=k, min_score=min_score, parents=parents,
             evidence=form.has_evidence, examples=given_examples(examples, example_pairs), since=since,

@@ -46,6 +46,7 @@ class Taxonomies(Terminologies):
         from dsmstore.formats.files.destination import check_destination
         from dsmstore.formats.outputs.hierarchy import choose_form
         from dsmstore.formats.pages.notebook import tree_cell
+        from dsmstore.taxonomy.review import refuse_unrecorded
 
         path, is_partial = None if output is None else Path(output), undecided or since is not None
         form = choose_form(
@@ -60,6 +61,8 @@ class Taxonomies(Terminologies):
         )
         if path:
             check_destination(path, [terms, extend, since, *(examples if isinstance(examples, tuple) else [examples])])
+            with self._reading() as reader:
+                refuse_unrecorded(reader, path, encoding)
         hierarchy = self.hierarchy(
             terms, root=root, extend=extend, suggest=suggest, k=k, min_score=min_score, parents=parents,
             evidence=form.has_evidence, examples=examples, since=since, undecided=undecided, language=language,
@@ -124,9 +127,12 @@ class Taxonomies(Terminologies):
 
         if sheet is not None:
             from dsmstore.formats.inputs.sheets import read_sheet
-            from dsmstore.taxonomy.review import record
+            from dsmstore.taxonomy.review import narrowing, record
 
-            record(self._folder, *read_sheet(sheet, self._session().resources, encoding))
+            name, rows = read_sheet(sheet, self._session().resources, encoding)
+            with self._reading() as reader:
+                narrowed = narrowing(reader, rows)
+            record(self._folder, name, rows, narrowed)
             self.refresh()
         with self._reading() as reader:
             return self._result(decision_table(reader.decisions))

@@ -1,14 +1,16 @@
 """Recording the decisions of a sheet."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from dsmstore.discovery.reader import language_of
-from dsmstore.errors import InputError
-from dsmstore.formats.inputs.sheets import SheetRow
+from dsmstore.corpus.language import Language
+from dsmstore.discovery.reader import Reader, language_of
+from dsmstore.errors import InputError, UsageError
+from dsmstore.formats.inputs.sheets import SheetRow, read_sheet
+from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.decisions import Decision, commit_decisions, read_decisions
 from dsmstore.storage.transaction import writing
@@ -17,16 +19,16 @@ from dsmstore.taxonomy.graph import Graph
 
 Pair = tuple[int, int]
 PAST = {"accept": "accepted", "reject": "rejected", "same": "merged", "undo": "undone"}
+LIKELY = 0.5  # hybrid's least score for a corrected parent to count as lying above the new one
+SHEETS = (".csv", ".tsv", ".xlsx")
 
 
-def record(folder: Path, name: str, rows: list[SheetRow]) -> None:
+def record(folder: Path, name: str, rows: list[SheetRow], narrowed: Collection[SheetRow]) -> None:
     """All of the sheet or none. The earlier decisions are read under the lock, so no other writer's are lost."""
     with writing(folder) as transaction:
         earlier = read_decisions(folder, transaction.manifest)
-        labels = [label for decision in earlier for label in decision[:2]]
-        labels += [label or "" for row in rows for label in (row.hyponym, row.hypernym, row.proposed)]
-        review = Review(name, number_terms(labels, language_of(transaction.manifest)), earlier)
-        changes = review.apply(rows)
+        review = Review(name, rows, earlier, language_of(transaction.manifest))
+        changes = review.apply(narrowed)
         if changes:
             commit_decisions(transaction, list(review.decisions.values()))
     kinds = ", ".join(f"{changes[kind]:,} {past}" for kind, past in PAST.items() if changes[kind])
@@ -35,24 +37,63 @@ def record(folder: Path, name: str, rows: list[SheetRow]) -> None:
     )
 
 
+def narrowing(reader: Reader, rows: list[SheetRow]) -> set[SheetRow]:
+    """The corrections whose new parent is, by the store's evidence, a kind of the old: mammal for animal."""
+    corrected = [row for row in rows if row.hypernym and row.proposed and row.hypernym != row.proposed]
+    if not corrected:
+        return set()
+    from dsmstore.discovery.hybrid.method import Hybrid
+    from dsmstore.taxonomy.usage import look_up
+
+    parents = [Concept(label or "") for row in corrected for label in (row.hypernym, row.proposed)]
+    words = look_up(reader.evidence(Hybrid), parents)
+    new, old = words.ids[::2], words.ids[1::2]
+    (known,) = ((new >= 0) & (old >= 0)).nonzero()
+    if not len(known):
+        return set()
+    return {corrected[place] for place in known[words.hybrid.ranker.score(new[known], old[known]) >= LIKELY]}
+
+
+def refuse_unrecorded(reader: Reader, path: Path, encoding: str | None) -> None:
+    """A sheet that is about to be replaced may hold a reviewer's work."""
+    if path.suffix.lower() not in SHEETS or not path.is_file():
+        return
+    try:
+        name, rows = read_sheet(path, reader.session.resources, encoding)
+        is_recorded = Review(name, rows, reader.decisions, reader.language).is_recorded()
+    except InputError as error:
+        is_recorded = error.line is None  # a fault in one row does not make it any less a sheet
+    if not is_recorded:
+        raise UsageError(
+            f"{path} may hold decisions that the store lacks. "
+            "Record them with dsmstore review, or delete the file, or write to another."
+        )
+
+
 class Review:
     """Decisions by their pair of terms, however those are spelled. A later one takes the place of an earlier."""
 
-    def __init__(self, name: str, numbers: dict[str, int], earlier: list[Decision]) -> None:
-        self.name, self.numbers = name, numbers
+    def __init__(self, name: str, rows: list[SheetRow], earlier: list[Decision], language: Language) -> None:
+        labels = [label for decision in earlier for label in decision[:2]]
+        labels += [label or "" for row in rows for label in (row.hyponym, row.hypernym, row.proposed)]
+        self.name, self.rows, self.numbers = name, rows, number_terms(labels, language)
         self.decisions = {self._pair(decision): decision for decision in earlier}
         self._lines: dict[Pair, int] = {}  # of this sheet's decisions
 
-    def apply(self, rows: list[SheetRow]) -> Counter[str]:
+    def is_recorded(self) -> bool:
+        held = {pair: decision.decision for pair, decision in self.decisions.items()}
+        return all(held.get(self._pair(one), "undo") == one.decision for _, one in self._stated())
+
+    def apply(self, narrowed: Collection[SheetRow]) -> Counter[str]:
         """How many decisions of each kind changed anything."""
         wanted: dict[Pair, Decision] = {}
-        for line, decision in self._stated(rows):
+        for line, decision in self._stated():
             pair = self._pair(decision)
             if wanted.setdefault(pair, decision).decision != decision.decision:
                 cause = f"{_shown(decision)} has another decision on line {self._lines[pair]}"
                 raise InputError(self.name, cause, "Keep one of the two", line)
             self._lines[pair] = line
-        wanted = {self._pair(decision): decision for decision in self._displaced(rows)} | wanted
+        wanted = {self._pair(decision): decision for decision in self._displaced(narrowed)} | wanted
         changes = Counter[str]()
         for pair, decision in wanted.items():
             before = self._take(pair, decision.decision)
@@ -69,9 +110,9 @@ class Review:
             before = self.decisions.pop(pair[::-1])
         return before.decision if before else "undo"
 
-    def _stated(self, rows: list[SheetRow]) -> Iterator[tuple[int, Decision]]:
+    def _stated(self) -> Iterator[tuple[int, Decision]]:
         idle = []
-        for row in rows:
+        for row in self.rows:
             decision = row.decision or ("accept" if self._is_corrected(row) else "")
             hypernym = row.hypernym or (row.proposed if decision in ("reject", "undo") else None)
             if decision == "reject" and row.proposed and self._is_corrected(row):
@@ -88,13 +129,13 @@ class Review:
                 f"Passed over {rows_without}: {listed(idle)}. To give a term a parent, write it under hypernym."
             )
 
-    def _displaced(self, rows: list[SheetRow]) -> Iterator[Decision]:
+    def _displaced(self, narrowed: Collection[SheetRow]) -> Iterator[Decision]:
         """A correction rejects the old parent, unless that lies above the new one and so is still true."""
-        edges = [self._pair(row) for row in rows if row.hypernym and row.decision in ("", "accept")]
+        edges = [self._pair(row) for row in self.rows if row.hypernym and row.decision in ("", "accept")]
         graph = Graph([*edges, *(pair for pair, old in self.decisions.items() if old.decision == "accept")])
-        for row in rows:
+        for row in self.rows:
             if row.proposed and self._is_corrected(row) and row.decision in ("", "accept"):
-                is_above = graph.path(self.numbers[row.hypernym], self.numbers[row.proposed])
+                is_above = row in narrowed or graph.path(self.numbers[row.hypernym], self.numbers[row.proposed])
                 yield Decision(row.hyponym, row.proposed, "undo" if is_above else "reject")
 
     def _is_corrected(self, row: SheetRow) -> bool:

@@ -21,6 +21,7 @@ NAMES = {
     "hypernym": PAIR_NAMES["hypernym"],
     "decision": ("decision", "approved", "accepted", "verdict"),
     "proposed": ("proposed",),
+    "suggested": ("suggested",),
 }
 DECISIONS = dict.fromkeys(TRUE, "accept") | dict.fromkeys(FALSE, "reject") | {word: word for word in UNDECIDED}
 
@@ -54,7 +55,12 @@ def read_sheet(
             cure = "Write accept, reject, same or undo, or leave it empty"
             raise InputError(table.name, f"{row['decision']!r} is no decision", cure, line)
         if row["hyponym"]:
-            rows.append(SheetRow(line, row["hyponym"], row["hypernym"], decision, row.get("proposed")))
+            hypernym, proposed = row["hypernym"], row.get("proposed")
+            if not hypernym and proposed:
+                decision = decision or "reject"  # the parent was deleted
+            elif not hypernym and decision and row.get("suggested"):
+                hypernym = proposed = row["suggested"]
+            rows.append(SheetRow(line, row["hyponym"], hypernym, decision, proposed))
         elif decision:
             raise InputError(table.name, "the decision has no hyponym", "Fill it in, or delete the row", line)
     return table.name, rows
