@@ -113,7 +113,7 @@ class Taxonomies(Terminologies):
                 examples=inputs.read_examples(reader, examples, encoding),
                 min_score=min_score,
                 parents=parents,
-                ranked=suggest or building.RANKED,
+                suggest=suggest,
                 evidence=evidence,
             )
             hierarchy = building.build(reader, request)

@@ -43,12 +43,16 @@ class Request:
     examples: pa.Table | None = None  # hyponym, hypernym, label
     min_score: float | None = None
     parents: int = 1
-    ranked: int = RANKED
+    suggest: int | None = None  # how many parents each term is to have ranked, in place of edges
     evidence: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= (self.min_score or 0) <= 1 or self.parents < 1:
             raise UsageError("--min-score must be from 0 to 1, and --parents 1 or more.")
+
+    @property
+    def ranked(self) -> int:
+        return self.suggest or RANKED
 
     @property
     def is_complete(self) -> bool:
@@ -104,7 +108,8 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     if request.root is None and not request.existing.concepts:
         tops = np.setdiff1d(draft.problem.new, [child for child, _, _ in links])
         hierarchy = replace(hierarchy, suggestions=words.broad_terms(tops))
-    _note_result(hierarchy, draft.min_score)
+    if request.suggest is None:
+        _note_result(hierarchy, draft.min_score)
     return hierarchy
 
 
@@ -196,7 +201,7 @@ def _note_present(present: dict[str, str], are_listed: bool) -> None:
 
 def _note_result(hierarchy: Hierarchy, min_score: float) -> None:
     placed = sum(map(bool, hierarchy.above.values()))
-    log.info(f"Placed {placed:,} of {counted(len(hierarchy.concepts), 'concept')}.")
+    log.info(f"Placed {placed:,} of {counted(len(hierarchy.above.keys() - {hierarchy.root}), 'concept')}.")
     parents = {edge.hypernym for edge in hierarchy.edges}
     if alone := [repr(term) for term, edges in hierarchy.above.items() if not edges and term not in parents]:
         log.warning(f"No edge scores {min_score:g} or more for {counted(len(alone), 'term')}: {listed(alone)}.")

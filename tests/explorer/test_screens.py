@@ -116,7 +116,7 @@ def test_sql_comes_in_pages_and_downloads_whole(park, serve, visit):
     page = visit(serve(park), "/sql")
     page.locator("[data-inserts=isa]").click()
     expect(page.get_by_label("The query")).to_have_value("FROM isa")
-    run(page, "SELECT range AS n, '<i>' AS t FROM range(150)")
+    run(page, "SELECT range::DOUBLE AS n, '<i>' AS t FROM range(150)")
     expect(page.locator("tbody tr")).to_have_count(100)
     page.get_by_role("button", name="Next").click()
     expect(page.locator("tbody tr").first.locator("td")).to_have_text(["100", "<i>"])

@@ -48,3 +48,9 @@ def test_the_command_keeps_a_sheet_with_a_slip_and_replaces_other_files(store, c
         other = write(text, f"{number}.csv")
         cli("taxonomy", store.path, "--terms", terms, "-o", other)
         assert pl.read_csv(other)["hyponym"].to_list() == ["lion", "cat"]
+
+
+def test_the_notes_count_only_what_is_to_be_placed(store, cli, write):
+    command = "taxonomy", store.path, "--terms", write("lion\ncat\nqq\n")
+    assert "Placed 3 of 3 concepts" in cli(*command, "--root", "animal").stderr
+    assert cli(*command, "--suggest", 2).stderr == ""
