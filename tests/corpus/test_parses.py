@@ -17,6 +17,19 @@ def test_the_patterns_of_plain_text_work_in_a_parse(extract):
     assert stated(extract(conllu(*KINDS))) == {(name, "dog") for name in ("poodle", "pug", "rex", "fido")}
 
 
+def test_a_list_of_subjects_inside_a_sentence_takes_nothing_from_an_earlier_list(extract):
+    earlier = (
+        "Oaks/oak/NOUN/9/nsubj ,//PUNCT/3/punct elms/elm/NOUN/1/conj ,//PUNCT/5/punct firs/fir/NOUN/1/conj "
+        "and//CCONJ/7/cc pines/pine/NOUN/1/conj are/be/AUX/9/cop trees/tree/NOUN/0/root .//PUNCT/9/punct"
+    )
+    inside = (
+        "They//PRON/2/nsubj hunt//VERB/0/root because//SCONJ/8/mark lions/lion/NOUN/6/conj and//CCONJ/6/cc "
+        "tigers/tiger/NOUN/8/nsubj are/be/AUX/8/cop cats/cat/NOUN/2/advcl .//PUNCT/2/punct"
+    )
+    trees = {(name, "tree") for name in ("oak", "elm", "fir", "pine")}
+    assert stated(extract(conllu(earlier, inside))) == trees | {("lion", "cat"), ("tiger", "cat")}
+
+
 def test_patterns_and_quotes_see_contractions_as_written(extract):
     lines = conllu(
         "Il//DET/2/det lupo//NOUN/4/nsubj è/essere/AUX/4/cop uno//PRON/0/root di//ADP/7/case i/il/DET/7/det "

@@ -137,7 +137,7 @@ def subjects(f, cue, parsed, style, plural, is_set_apart, items):
     count = opening_subjects(f, cue, style, plural, items) if cue < LONGEST_OPENING else 0
     if not count and parsed >= 0:
         count = list_before(f, skip(f, parsed + 1, 1, CONTENT) - 1 if style & HEAD_FIRST else parsed, style, items)[0]
-        count *= count > 0 and is_one_subject(f, count, plural, items)
+        count = count if count and is_one_subject(f, count, plural, items) else 0
     if not count:
         return 0
     start, stop = items[0, START], items[0, END]
