@@ -156,3 +156,13 @@ def test_a_lesson_that_lacked_the_encoder_is_not_kept(encoded, tmp_path, monkeyp
     (tmp_path / "away").rename(tmp_path / "model")
     dsmstore.open(encoded.path).discover("lynx", examples=EXAMPLES)
     assert (cache_folder() / "lessons").exists()
+
+
+def test_asking_about_a_head_that_the_store_lacks_moves_no_other_score(tmp_path):
+    rows = {"word": ["red zorp", "lion"], "link": ["isa"] * 2, "context": ["big zorp", "animal"], "weight": [2, 3]}
+    store = dsmstore.ingest(tmp_path / "toys", rows)
+    alone, beside = (
+        store.discover(terms, candidates=["big zorp"]).filter(term="red zorp")["score"].item()
+        for terms in (["red zorp"], ["red zorp", "zorp"])
+    )
+    assert beside == pytest.approx(alone, rel=1e-5)

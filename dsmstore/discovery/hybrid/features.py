@@ -131,11 +131,12 @@ def _spelling(votes: Votes, rows: Array, others: Array) -> Features:
     u, v = votes.canonical[rows], index.words.canonical[others]
     (distinct, places), is_head = np.unique(v, return_inverse=True), at(votes.heads, rows, v)
     inner, heads = index.inner[distinct], index.heads[distinct]
+    stored_heads = with_values(heads, heads.data * (heads.indices < index.stored))  # the rest vary with the batch
     return {
         "is_head": is_head,
         "is_modifier": at(index.inner, u, v).clip(0, 1) * (1 - is_head),
         "is_narrower": at(heads, places, u),
-        "same_head": row_products(votes.heads, rows, heads, places).clip(0, 1),
+        "same_head": row_products(votes.heads, rows, stored_heads, places).clip(0, 1),
         "head_votes": np.log1p(row_products(heads, places, votes.total, rows) / SMALL_VOTE),
         "modifier_frequency": (normalize_rows(inner - inner.multiply(heads)) @ index.words.frequency)[places] / 3,
     }
