@@ -146,7 +146,7 @@ class Manifest:
         # A file's name need not be Unicode, and JSON must be.
         fields = json.loads(json.dumps(asdict(self), ensure_ascii=False).encode(errors="replace"))
         del fields["format"]
-        whole = {"dsmstore_format": FORMAT, "checksum": _digest(fields), **fields}
+        whole = {"dsmstore_format": FORMAT, "checksum": _digest(fields, FORMAT), **fields}
         return json.dumps(whole, indent=1, ensure_ascii=False).encode() + b"\n"
 
 
@@ -162,9 +162,11 @@ def read_manifest(folder: Location) -> Manifest:
         if not path.is_file() or leads_outside(folder, MANIFEST):
             raise ValueError("it is missing, or is a link")
         fields = json.loads(path.read_bytes())
-        if (version := fields.pop("dsmstore_format")) > FORMAT:
+        version, checksum = fields.pop("dsmstore_format"), fields.pop("checksum", None)
+        matching = [known for known in range(1, FORMAT + 1) if checksum == _digest(fields, known)]
+        if version > FORMAT and not matching:
             raise StoreError(f"{folder} has format {version}, and this release reads up to {FORMAT}. Upgrade dsmstore.")
-        if version < 1 or fields.pop("checksum") != _digest(fields):
+        if version not in matching:
             raise ValueError("it does not match its checksum")
         return _complete(load(Manifest, fields | {"format": version}))
     except OSError as error:
@@ -279,8 +281,10 @@ def leads_outside(folder: Location, name: str) -> bool:
     return isinstance(folder, Path) and not Path(os.path.realpath(folder / name)).is_relative_to(folder.resolve())
 
 
-def _digest(fields: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(fields, separators=(",", ":"), ensure_ascii=False).encode()).hexdigest()
+def _digest(fields: dict[str, Any], version: int) -> str:
+    """Format 1's checksum leaves the format's number out."""
+    covered = fields if version == 1 else {"dsmstore_format": version, **fields}
+    return hashlib.sha256(json.dumps(covered, separators=(",", ":"), ensure_ascii=False).encode()).hexdigest()
 
 
 def _complete(manifest: Manifest) -> Manifest:

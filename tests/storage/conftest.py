@@ -48,6 +48,7 @@ def forge(folder):
         fields = json.loads(text)
         del fields["dsmstore_format"], fields["checksum"]
         change(fields)
-        (folder / "manifest.json").write_text(json.dumps({"dsmstore_format": 1, "checksum": _digest(fields), **fields}))
+        whole = {"dsmstore_format": 1, "checksum": _digest(fields, 1), **fields}
+        (folder / "manifest.json").write_text(json.dumps(whole))
 
     return forge

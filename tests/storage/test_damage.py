@@ -128,8 +128,15 @@ def test_no_flipped_bit_in_the_manifest_changes_what_it_says(folder, thorough):
         try:
             assert read_manifest(folder) == sound
         except dsmstore.StoreError as error:
-            assert "manifest.json is damaged" in str(error) or "Upgrade" in str(error)
+            assert "manifest.json is damaged" in str(error)
         path.write_bytes(content)
+
+
+@pytest.mark.parametrize("digit", "01369")
+def test_a_changed_format_number_is_damage(folder, cli, digit):
+    path = folder / "manifest.json"
+    path.write_text(path.read_text().replace('"dsmstore_format": 2', f'"dsmstore_format": {digit}'))
+    assert "manifest.json is damaged" in cli("check", folder, code=4).stderr
 
 
 def test_a_lost_manifest_is_damage_and_its_tables_are_never_written_over(folder, inputs, tmp_path, cli):
