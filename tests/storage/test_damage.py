@@ -95,7 +95,7 @@ def test_a_flipped_bit_gives_the_right_answer_or_exit_4(folder, inputs, remember
             assert file.path in str(error)
             outcomes["exit 4"] += 1
         flip(folder / file.path, *place)
-    record_property("outcomes", outcomes)
+    record_property("outcomes", dict(outcomes))
     assert outcomes["exit 4"] > 0.8 * outcomes.total()
 
 

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from dsmstore.formats.thesauri.hierarchy import Hierarchy
+from dsmstore.formats.thesauri.hierarchy import NEXT_BEST, Hierarchy
 from dsmstore.formats.thesauri.identifiers import iris
 from dsmstore.formats.thesauri.tables import COLUMNS, SEPARATOR, column_roles
 
-NEXT_BEST = 4
 TYPES = {"score": pa.float64(), "rank": pa.int64()}
 EVIDENCE = ["evidence", "sentence", "document"]
 SHEET = [

@@ -5,9 +5,7 @@ from pathlib import PurePath
 
 from dsmstore.formats.pages.marking import marked
 from dsmstore.formats.pages.rendering import templates
-from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
-
-NEXT_BEST = 4
+from dsmstore.formats.thesauri.hierarchy import NEXT_BEST, Edge, Hierarchy
 
 
 def tree_data(hierarchy: Hierarchy) -> dict[str, object]:

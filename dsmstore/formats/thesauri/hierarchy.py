@@ -9,6 +9,8 @@ from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 
 Status = Literal["proposed", "accepted", "given"]
 
+NEXT_BEST = 4  # other parents that a reviewer is shown
+
 
 class Edge(NamedTuple):
     """Concepts are named by their labels. `score` is the probability that the hypernym is the nearest parent."""
