@@ -4,6 +4,7 @@ import numpy as np
 
 from dsmstore.discovery.hybrid.features import Features, features_by_kind, inclusion_features
 from dsmstore.discovery.hybrid.ranker import Ranker
+from dsmstore.discovery.hybrid.sparse import at
 from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.discovery.hybrid.weights import weigh
 from dsmstore.formats.arrays import Array
@@ -15,7 +16,8 @@ def signals(ranker: Ranker, hyponym: Array, hypernym: Array) -> dict[str, float]
     `baseline` is for a candidate of which nothing is known. The network does not add its features up, so a kind's part
     is what the log-odds gain when it joins those before it, averaged over one order of the kinds and its reverse.
     """
-    if ranker.score(hyponym, hypernym)[0] in (0, 1):  # it is known, and nothing is weighed
+    u, v = ranker.index.words.canonical[hyponym], ranker.index.words.canonical[hypernym]
+    if u == v or (ranker.known is not None and at(ranker.known, u, v)):  # it is known, and nothing is weighed
         return {}
     votes, row = Votes(ranker.similarity, hyponym), np.zeros(1, np.int32)
     kinds = features_by_kind(votes, row, hypernym) | {"inclusion": inclusion_features(votes, row, hypernym)}
