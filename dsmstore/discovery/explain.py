@@ -55,9 +55,8 @@ def explain(
         raise UsageError(f"There is nothing to explain: the store has no evidence for {missing}.")
     words, top = as_texts(pairs["hyponym"]), min(top, 2**31 - 1)
     sections = {"score": to_table(measure=to_texts([one.name for one in methods]), forward=forward, backward=backward)}
-    sections |= _support(reader, words, top, background) | dict(_features(reader, words, top))
-    if all(method.evidence is not Hybrid for method in methods):
-        sections.pop("signal", None)
+    with_signals = any(method.evidence is Hybrid for method in methods)
+    sections |= _support(reader, words, top, background, with_signals) | dict(_features(reader, words, top))
     return pa.concat_tables(_section(name, sections[name]) for name in SECTIONS if name in sections)
 
 
@@ -71,7 +70,9 @@ def _section(name: str, rows: pa.Table) -> pa.Table:
     return to_table(section=to_texts([name] * len(rows)), **blank | filled)
 
 
-def _support(reader: Reader, words: pa.Array, top: int, background: Reader | None) -> dict[str, pa.Table]:
+def _support(
+    reader: Reader, words: pa.Array, top: int, background: Reader | None, with_signals: bool
+) -> dict[str, pa.Table]:
     """The signals, the sentences and the votes. Sentences with other forms of the words stand in for missing ones."""
     from dsmstore.discovery.hybrid.signals import signals
     from dsmstore.discovery.hybrid.support import Support
@@ -80,12 +81,13 @@ def _support(reader: Reader, words: pa.Array, top: int, background: Reader | Non
     if (ids := isa.find(words).ids).min() >= 0:
         pair = dict(zip(("hyponym", "hypernym"), isa.spell(ids).to_pylist(), strict=True))
         sections["sentence"] = reader.session.query(scripts("steps")["explained_sentences"].body, pair | {"top": top})
-    hybrid, lookup = reader.evidence(Hybrid).find(words)
-    if background is not None:
+    if background is None:
+        hybrid, lookup = reader.evidence(Hybrid).find(words)
+    else:
         found = reader.evidence(Hybrid).with_background(background).look_up(words)
         hybrid, lookup = cast(Hybrid, found.evidence), found.terms
     if lookup.ids.min() >= 0:
-        if parts := signals(hybrid.ranker, lookup.ids[:1], lookup.ids[1:]):
+        if with_signals and (parts := signals(hybrid.ranker, lookup.ids[:1], lookup.ids[1:])):
             sections["signal"] = to_table(kind=to_texts(list(parts)), weight=np.array(list(parts.values())))
         support = Support(hybrid.ranker, lookup.ids[:1], lookup.ids[1:], top)
         sections["vote"] = support.votes()
