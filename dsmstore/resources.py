@@ -1,5 +1,6 @@
 """The threads and memory that a job may use, and the folder in which it may keep things."""
 
+import math
 import os
 import threading
 from collections import deque
@@ -9,9 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from dsmstore.errors import UsageError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# What Python and the libraries take before any work. A job's peak is at most its limit and this.
+OVERHEAD = 300_000_000
 # Below this much memory for each thread, batches would be too small to be worth a thread.
 LEAST_MEMORY_PER_THREAD = 32 << 20
 
@@ -27,6 +32,15 @@ class Resources:
         self._worker = threading.local()
         self._pool = ThreadPoolExecutor(self.threads, "dsmstore", setattr, (self._worker, "is_busy", True))
         self._abandoned = False
+
+    def require(self, needed: int, job: str) -> None:
+        """Refuse a job whose data cannot be cut into parts, and takes more bytes than the limit."""
+        if needed > self.memory:
+            least = 50 * math.ceil(needed / 50e6)
+            raise UsageError(
+                f"{job} needs {least:,} MB of memory, and the limit is {self.memory / 1e6:,.0f} MB. "
+                f"Give --memory-limit {least}MB or more."
+            )
 
     def batch(self, bytes_each: int, best: int) -> int:
         """How many items go in a batch: `best`, or fewer if the batches in flight would not fit."""
