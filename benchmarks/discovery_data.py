@@ -18,6 +18,7 @@ BUILT = {"everyday": ("simplewiki", 1), "tenth": ("simplewiki", 10), "hundredth"
 BUILT |= {"small-music": ("music", 30), "small-medical": ("medical", 30)}
 ENCODED = "-encoded"  # the ending of a copy on which `vectors encode` has run
 PASSAGE = 20  # lines
+REPEATABLE = ("--threads", "1")  # vectors that several threads train vary from run to run
 
 
 def is_for_tuning(term):
@@ -65,13 +66,13 @@ class Data:
             shutil.copytree(self.store(name.removesuffix(ENCODED)), draft)
             run("vectors", "encode", draft)
         elif name in BUILT:
-            run("build", draft, self._part(*BUILT[name]))
+            run("build", draft, self._part(*BUILT[name]), *REPEATABLE)
         elif name == "demo":
             run("demo", draft)
         elif name == "glossary":  # a text in which every sentence is a statement
-            run("build", draft, SENTENCES)
+            run("build", draft, SENTENCES, *REPEATABLE)
         elif name == "wind":
-            run("build", draft, *sorted(self.folder.glob("documents/en-wind*")))
+            run("build", draft, *sorted(self.folder.glob("documents/en-wind*")), *REPEATABLE)
         elif name == "hearst":
             run("ingest", draft, self.folder / "tuples" / "hearst-counts.tsv.zst")
         elif name == "tuples":
@@ -80,7 +81,7 @@ class Data:
         else:
             terms = ["--terms", self.file(name, "vocabulary"), "--terms", self.file(name, "training.data")]
             run("extract", draft, self._part(TASKS[name][1], 1), *terms)
-            run("train", draft)
+            run("train", draft, *REPEATABLE)
 
     def _part(self, corpus, parts):
         whole = self.folder / "corpus" / f"{corpus}.txt.zst"

@@ -43,7 +43,7 @@ def train(
     min_count: Annotated[int | None, _setting("min_count", "Leave out rarer words, but for --terms.")] = None,
     max_words: Annotated[int | None, _setting("max_words", "Keep only the commonest words.")] = None,
     walks: Annotated[int | None, _setting("walks", "Walks from each node, for --method walks.")] = None,
-    seed: Annotated[int | None, _setting("seed", "With --threads 1, a seed repeats exactly.")] = None,
+    seed: Annotated[int | None, _setting("seed", "It repeats exactly on a small corpus or one thread.")] = None,
     language: Annotated[str, Option(metavar="L", help="en, de, es, fr, it, or your own .toml file.")] = "en",
     keep_case: Annotated[bool, Option("--keep-case", help="Do not lower-case words.")] = False,
     keep_plurals: Annotated[bool, Option("--keep-plurals", help="Do not fold plurals onto singulars.")] = False,

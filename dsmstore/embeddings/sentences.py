@@ -45,14 +45,16 @@ class Sentences:
         return np.diff(self._edges)
 
     def add(self, tokens: Array) -> None:
-        """Whole sentences. They are cut into small batches, so that an epoch can shuffle them."""
+        """Whole sentences. They are cut into batches for an epoch to shuffle, at the same places however they come."""
         if not len(tokens):
             return
         with self._path.open("ab") as file:
             file.write(tokens.astype(np.int32, copy=False).data)
-        stops = np.flatnonzero(tokens == END) + 1
+        stops = self._edges[-1] + np.flatnonzero(tokens == END) + 1
+        if len(self) and self._edges[-1] // BATCH_TOKENS == stops[0] // BATCH_TOKENS:  # the last batch goes on
+            self._edges.pop()
         last_of_batch = np.append(np.diff(stops // BATCH_TOKENS) > 0, True)
-        self._edges += (self._edges[-1] + stops[last_of_batch]).tolist()
+        self._edges += stops[last_of_batch].tolist()
         seen = np.bincount(np.maximum(tokens, nested(tokens)) + 1, minlength=len(self._seen) + 1)[1:]
         seen[: len(self._seen)] += self._seen
         self._seen = seen

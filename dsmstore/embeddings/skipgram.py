@@ -1,4 +1,8 @@
-"""Running the skip-gram kernel. Threads share the two matrices and take no locks, as in word2vec."""
+"""Running the skip-gram kernel.
+
+Threads share the two matrices and take no locks, as in word2vec, so their result varies with their timing.
+A small corpus gets one thread, and so the same vectors every time.
+"""
 
 from collections.abc import Iterator
 
@@ -18,6 +22,7 @@ from dsmstore.resources import Resources
 KERNELS = "dsmstore.embeddings.kernels"
 NEGATIVE_POWER = 0.75
 LAST_RATE = 1e-4  # as a share of the first
+LEAST_SHARED_TOKENS = 1_000_000  # of a corpus that several threads train on
 
 
 def keep_chances(counts: Array, sample: float) -> Array:
@@ -33,12 +38,17 @@ def alias_table(counts: Array) -> Array:
     return aliases
 
 
+def threads_for(sentences: Sentences, resources: Resources) -> int:
+    return resources.threads if sentences.counts.sum() >= LEAST_SHARED_TOKENS else 1
+
+
 class SkipGram:
-    def __init__(self, sentences: Sentences, settings: Settings, resources: Resources) -> None:
+    def __init__(self, sentences: Sentences, settings: Settings, resources: Resources, has_bias: bool = False) -> None:
+        """With `has_bias`, each word has one more coordinate, which starts at 1 and is no part of `vectors`."""
         self._sentences, self._settings, self._resources = sentences, settings, resources
         self._random = np.random.default_rng(settings.seed)
         words, dimensions = len(sentences.words), settings.dimensions
-        self._width = -(-dimensions // LANES) * LANES  # the padding stays zero, since its gradient is zero
+        self._width = -(-(dimensions + has_bias) // LANES) * LANES  # the padding has no gradient, so it stays zero
         if (needed := 8 * words * self._width) > resources.memory:
             raise UsageError(
                 f"Training {words:,} words of {dimensions} dimensions takes {needed / 1e6:,.0f} MB. "
@@ -49,6 +59,7 @@ class SkipGram:
         self._inputs -= 0.5
         self._inputs *= 2 / dimensions
         self._inputs[:, dimensions:] = 0
+        self._inputs[:, dimensions : dimensions + has_bias] = 1
         self.vectors = self._inputs[:, :dimensions]
         self._keep, self._aliases = keep_chances(sentences.counts, settings.sample), alias_table(sentences.counts)
 
@@ -96,6 +107,7 @@ class SkipGram:
             train(tokens, self._keep, self._aliases, *matrices, settings.window, *job[1:], *scratch, *hierarchy)
             return len(tokens)
 
+        is_shared = threads_for(self._sentences, self._resources) > 1
         with task(title, total) as advance:
-            for done in self._resources.map(learn, batches()):
+            for done in self._resources.map(learn, batches()) if is_shared else map(learn, batches()):
                 advance(done)

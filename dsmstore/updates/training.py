@@ -15,7 +15,7 @@ from dsmstore.corpus.tokenised import Stored
 from dsmstore.embeddings.hypervec import FLAT, hierarchy_of
 from dsmstore.embeddings.sentences import Sentences, tokens_of
 from dsmstore.embeddings.settings import METHODS, Settings, choose_settings
-from dsmstore.embeddings.skipgram import SkipGram
+from dsmstore.embeddings.skipgram import SkipGram, threads_for
 from dsmstore.embeddings.table import Vectors, look_up
 from dsmstore.engines.duck import Session
 from dsmstore.errors import UsageError, unknown_choice
@@ -127,7 +127,7 @@ def _train(
     vectors = _learn(sentences, session, known if method == "hypervec" else None, start, settings)
     unused = ("least_tokens",) if method == "walks" else ("least_tokens", "walks")
     used = {key: value for key, value in dataclasses.asdict(settings).items() if key not in unused}
-    new.add(vectors, recipe | used | {"threads": session.resources.threads})
+    new.add(vectors, recipe | used | {"threads": threads_for(sentences, session.resources)})
 
 
 def _fill(
@@ -168,7 +168,9 @@ def _learn(
     words, resources, hierarchy = sentences.words, session.resources, FLAT
     if known:
         hierarchy = hierarchy_of(sentences, known.among(session, words), settings.window, resources)
-    model = SkipGram(sentences, settings, resources)
+    # Skip-gram learns that most pairs are unlikely along a direction that all vectors share. Given vectors may lack
+    # one, as centred ones do, and without a bias they would all be bent to make it anew.
+    model = SkipGram(sentences, settings, resources, has_bias=start is not None)
     if start is None:
         model.train(hierarchy)
         if settings.centred:

@@ -1,4 +1,4 @@
-"""Hybrid's figures in docs/quality.md, on their held-out halves. Each floor allows for vectors that vary by run."""
+"""Hybrid's figures in docs/quality.md, on their held-out halves. The vectors are the same in every run."""
 
 from collections import Counter
 

@@ -6,6 +6,7 @@ import pytest
 import dsmstore
 from dsmstore import UsageError
 from dsmstore.embeddings import skipgram
+from dsmstore.embeddings.sentences import END, Sentences
 
 QUICK = {"dimensions": 24, "epochs": 3, "sample": 0}
 
@@ -19,10 +20,12 @@ def recipe(store, name="default"):
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-def test_neighbours_share_a_topic(tmp_path, topics, threads):
+def test_neighbours_share_a_topic(tmp_path, topics, threads, monkeypatch):
+    monkeypatch.setattr(skipgram, "LEAST_SHARED_TOKENS", 0)
     store = dsmstore.train(tmp_path / "store", topics, threads=threads, **QUICK)
     found = store.discover(None, "embedding", 11)
-    assert len(found) == 96 * 11
+    assert len(found) == 96 * 11 and recipe(store)["threads"] == threads
+    # Threads vary the cosines, but one within a topic stays near 1, and one between topics under 0.
     assert (found["term"].str.head(2) == found["hypernym"].str.head(2)).all()
     assert store.sql("SELECT sum(frequency) FROM embeddings").item() == 27_000
     assert store.sql("FROM tuples").is_empty()
@@ -36,12 +39,21 @@ def test_the_highest_rate_does_not_diverge(tmp_path, topics):
     assert store.sql("SELECT max(norm) FROM embeddings").item() < 10
 
 
-def test_one_thread_and_a_seed_repeat_exactly(tmp_path, topics):
-    def digest(name, seed):
-        store = dsmstore.train(tmp_path / name, topics, threads=1, seed=seed, **QUICK)
+def test_a_small_corpus_and_a_seed_repeat_exactly_on_any_number_of_threads(tmp_path, topics):
+    def digest(name, seed, threads):
+        store = dsmstore.train(tmp_path / name, topics, threads=threads, seed=seed, **QUICK)
         return next((store.path / "tables").glob("vectors-*")).read_bytes()
 
-    assert digest("a", 5) == digest("b", 5) != digest("c", 6)
+    assert digest("a", 5, 1) == digest("b", 5, 4) != digest("c", 6, 1)
+
+
+def test_batches_do_not_depend_on_the_pieces_that_the_text_came_in(tmp_path):
+    tokens = np.tile([0, 1, 2, 3, 4, 5, END], 10_000)
+    for pieces in (1, 8, 1000):
+        sentences = Sentences(tmp_path / str(pieces))
+        for piece in np.split(tokens, pieces):
+            sentences.add(piece)
+        assert sentences.sizes.tolist() == [19_999, 19_999, 19_999, 10_003]
 
 
 def test_the_preset_is_the_papers_and_options_override_it(tmp_path, write, cli):
@@ -124,14 +136,14 @@ def test_refining_starts_from_an_embedding_and_keeps_it(tmp_path, topics, vector
     store = dsmstore.train(tmp_path / "s", topics, **QUICK)
     store.train(topics, init="default", name="again", epochs=1, sample=0, seed=9)
     again = vectors_of(store, "again")
-    assert min(cosine(again[word], vector) for word, vector in vectors_of(store).items()) > 0.7
+    assert min(cosine(again[word], vector) for word, vector in vectors_of(store).items()) > 0.9
     store.train(topics, preset="topical", **QUICK)
     given = {word.upper(): vector for word, vector in vectors_of(store).items()} | {"other": np.ones(24, np.float32)}
     store.import_vectors({"word": list(given), "vector": list(given.values())}, name="given")
     store.train(topics, init="given", epochs=1, sample=0, seed=9)
     refined = vectors_of(store, "sgns")
     assert len(refined) == 97 and refined["other"].tolist() == [1] * 24
-    assert min(cosine(refined[word.lower()], vector) for word, vector in given.items()) > 0.8
+    assert min(cosine(refined[word.lower()], vector) for word, vector in given.items()) > 0.9
     assert recipe(store, "sgns")["init"]["name"] == "given" and len(vectors_of(store, "given")) == 97
     with pytest.raises(UsageError, match="has 24 dimensions"):
         store.train(topics, init="given", dimensions=25)
