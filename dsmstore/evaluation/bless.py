@@ -1,5 +1,6 @@
 """The experiment of Lenci & Benotto (2012), on BLESS."""
 
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import polars as pl
 
 from dsmstore.arguments import Methods
 from dsmstore.discovery.reader import Reader
-from dsmstore.errors import InputError, unknown_choice
+from dsmstore.errors import InputError, missing_extra, unknown_choice
 from dsmstore.evaluation.bless_tables import RELATIONS, Bless
 from dsmstore.evaluation.scored import score_gold, with_baseline
 from dsmstore.formats.files.destination import check_destination
@@ -49,6 +50,8 @@ def evaluate_bless(
         raise unknown_choice("table", table, TABLES)
     for path in filter(None, (plot, report)):
         check_destination(Path(path), [source])
+        if not find_spec("matplotlib"):
+            raise missing_extra(f"Drawing {path}", "plots")
     result = run_bless(reader, source, measures, encoding)
     log.info(f"Coverage: {result.coverage}.")
     if plot:

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import polars as pl
 import pytest
@@ -53,6 +55,12 @@ def test_plot_and_report(store, write, cli, tmp_path):
     page = (tmp_path / "b.html").read_text()
     assert all(text in page for text in ("11 of 13 pairs", "0.38", "&lt;b&gt;$x", "data:image/svg+xml"))
     assert "http" not in page
+
+
+def test_a_plot_names_its_extra_before_any_work(store, cli, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    result = cli("evaluate", "bless", store.path, tmp_path / "unread.txt", "--plot", tmp_path / "b.png", code=2)
+    assert "pip install 'dsmstore[plots]'" in result.stderr
 
 
 def test_a_file_that_is_not_bless(store, write):
