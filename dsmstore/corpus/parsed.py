@@ -11,7 +11,7 @@ from dsmstore.corpus.conllu import HIDDEN, Parse
 from dsmstore.corpus.dependencies import occurrences
 from dsmstore.corpus.grammar import flags as g
 from dsmstore.corpus.language import Language, among, matching
-from dsmstore.corpus.patterns import Patterns, Spellings
+from dsmstore.corpus.patterns import Attachments, Patterns, Spellings
 from dsmstore.corpus.plurals import places_in
 from dsmstore.corpus.terms import SPAN, Matcher, Phrases, in_order
 from dsmstore.corpus.tokenised import Passage
@@ -78,6 +78,7 @@ class ParseReader:
         classes = np.where(contracted, listed[written.entry] & ~(g.CONTENT | g.NOUN), classes[written.tokens])
         place = (np.cumsum(parse.shown != HIDDEN) - 1).astype(np.int32)
         partners = np.where(attached, place[tree.head], -1)[written.tokens]
+        to_firsts = (place[tree.first_conjunct] - place)[written.tokens]
         spans = spans.copy()
         spans["start"], spans["stop"] = place[spans["start"]], place[spans["stop"] - 1] + 1
         spellings = Spellings(
@@ -90,6 +91,6 @@ class ParseReader:
             self._terms,
         )
         passage = Passage(written.entry, written.gaps, written.begins, spans)
-        found = patterns.statements(passage, classes, spellings, partners)
+        found = patterns.statements(passage, classes, spellings, Attachments(partners, to_firsts))
         at = to_arrow(written.tokens[to_numpy(found["at"])].astype(np.int32))
         return found.set_column(found.schema.get_field_index("at"), "at", at)

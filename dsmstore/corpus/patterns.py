@@ -27,7 +27,16 @@ STATEMENTS = pa.schema(
 )
 QUOTED_TOKENS = 30  # how much of a long sentence is kept on each side of a pair
 ROOM_FOR_LISTS = 1000
-NO_PARSE = np.zeros(0, np.int32)
+
+
+class Attachments(NamedTuple):
+    """What a parse says of each token."""
+
+    partners: Array  # the place of the noun that it depends on or is said of, or -1
+    to_firsts: Array  # the step to the item that heads its list, or 0
+
+
+NO_PARSE = Attachments(np.zeros(0, np.int32), np.zeros(0, np.int32))
 
 
 class Spellings(NamedTuple):
@@ -48,7 +57,7 @@ class Patterns:
         self._style = g.HEAD_FIRST * (language.head == "first") | g.CAPITAL_NOUNS * language.capitalises_nouns
 
     def statements(
-        self, passage: Passage, classes: Array, spellings: Spellings, partners: Array = NO_PARSE
+        self, passage: Passage, classes: Array, spellings: Spellings, attachments: Attachments = NO_PARSE
     ) -> pa.Table:
         """A row for each time that a pair is stated. `classes` has each token's, and is changed."""
         starts = np.append(np.flatnonzero(passage.begins), len(classes))
@@ -59,7 +68,7 @@ class Patterns:
             np.empty((2, np.diff(starts).max() + 1, 2), np.int64),
             kernel(GRAMMAR + ".statements", "find_pairs"),
         )
-        arguments = (classes, starts, partners, cues, prefixes, self._style, *lists)
+        arguments = (classes, starts, *attachments, cues, prefixes, self._style, *lists)
         found = filled(2 * len(cues) + ROOM_FOR_LISTS, lambda rows: search(*arguments, rows))
         pattern = cues[found[:, g.CUE], g.PATTERN]
         confidence = confidences(self.cues.confidences[pattern], found[:, g.READING])

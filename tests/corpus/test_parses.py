@@ -30,6 +30,37 @@ def test_a_list_of_subjects_inside_a_sentence_takes_nothing_from_an_earlier_list
     assert stated(extract(conllu(earlier, inside))) == trees | {("lion", "cat"), ("tiger", "cat")}
 
 
+HUNT = "They//PRON/2/nsubj hunt//VERB/0/root "
+SUBJECTS = {
+    "hung from the first": (
+        "because//SCONJ/10/mark lions/lion/NOUN/10/nsubj ,//PUNCT/6/punct pumas/puma/NOUN/4/conj and//CCONJ/8/cc "
+        "tigers/tiger/NOUN/4/conj are/be/AUX/10/cop cats/cat/NOUN/2/advcl",
+        "lion puma tiger",
+    ),
+    "chained": (
+        "because//SCONJ/9/mark lions/lion/NOUN/9/nsubj ,//PUNCT/4/punct pumas/puma/NOUN/4/conj and//CCONJ/6/cc "
+        "tigers/tiger/NOUN/6/conj are/be/AUX/2/advcl cats/cat/NOUN/9/attr",
+        "lion puma tiger",
+    ),
+    "after an object": (
+        "rabbits/rabbit/NOUN/2/obj and//CCONJ/9/cc lions/lion/NOUN/9/nsubj and//CCONJ/7/cc tigers/tiger/NOUN/5/conj "
+        "are/be/AUX/9/cop cats/cat/NOUN/2/conj",
+        "lion tiger",
+    ),
+    "around a remark": (
+        "because//SCONJ/10/mark lions/lion/NOUN/10/nsubj in//ADP/6/case zoos/zoo/NOUN/4/nmod and//CCONJ/8/cc "
+        "tigers/tiger/NOUN/4/conj are/be/AUX/10/cop cats/cat/NOUN/2/advcl",
+        "lion tiger",
+    ),
+}
+
+
+@pytest.mark.parametrize("shape", SUBJECTS)
+def test_a_list_of_subjects_inside_a_sentence_is_as_the_parse_has_it(extract, shape):
+    rest, cats = SUBJECTS[shape]
+    assert stated(extract(conllu(HUNT + rest))) == {(name, "cat") for name in cats.split()}
+
+
 def test_patterns_and_quotes_see_contractions_as_written(extract):
     lines = conllu(
         "Il//DET/2/det lupo//NOUN/4/nsubj è/essere/AUX/4/cop uno//PRON/0/root di//ADP/7/case i/il/DET/7/det "

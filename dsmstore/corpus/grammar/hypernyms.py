@@ -8,6 +8,7 @@ from .walking import any_of, at, is_indefinite, past_asides, skip
 
 BEFORE_PHRASE = ARTICLE | DETERMINER | QUOTE | NUMBER | ADVERB
 LONGEST_CLAUSE = 8
+SHORTEST_ENUMERATION = 3  # two items are as often two classes: whales are mammals and predators
 
 
 def describes_plural(f, end):
@@ -90,6 +91,18 @@ def opening_hypernym(f, cue, style, traits):
     is_simple = not rest & (COMMA | STOP) and not f[cue - 1] & (SUBORDINATOR | CONJUNCTION | PRONOUN)
     has_clause = any_of(f, stop + 1, cue) & SUBORDINATOR or (rest & VERB and not link & SUBORDINATOR)
     return start, stop if is_narrowed and is_simple and not has_clause and not any_of(f, start, stop) & NAME else start
+
+
+def enumerates(f, cue, after, end, count):
+    """Whether a list after `are` has the subject's kinds. In `Lions are cats, hunters and carnivores` it has not.
+
+    It does where the subject picks some out, as `the main crops` does, or where a bare noun has alternatives.
+    """
+    if count < SHORTEST_ENUMERATION or at(f, after) & (ADVERB | GERUND | PAST):
+        return False
+    if any_of(f, after, end) & OR:
+        return skip(f, 0, 1, DEFINITE | MODIFIER) == cue - 1
+    return f[0] & (DEFINITE | MODIFIER) > 0
 
 
 def title_before(f, cue, after, clause):

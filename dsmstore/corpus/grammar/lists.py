@@ -132,11 +132,24 @@ def opening_subjects(f, cue, style, plural, items):
     return 0
 
 
-def subjects(f, cue, parsed, style, plural, is_set_apart, items):
-    """The number of phrases that a statement is about. `parsed` is the last token of those, if a parse tells."""
+def parsed_subjects(f, cue, parsed, to_first, style, items):
+    """The number of phrases that a parse lists with the one that ends at `parsed`. They come from the last."""
+    first, count = phrase_before(f, parsed + 1, style)[0], 0
+    for i in range(cue - 1, max(-1, cue - LONGEST_OPENING), -1):
+        is_listed = first <= i + to_first[i] <= parsed and not first <= i <= parsed and f[i] & NOUN > 0
+        if i == parsed or is_listed:
+            end = skip(f[:cue], i + 1, 1, CONTENT if style & HEAD_FIRST else f[i] & NAME)
+            start, stop = phrase_before(f, end, style)
+            items[count, START], items[count, END] = without_verb(f, start, stop, style), stop
+            count += stop > start
+    return count
+
+
+def subjects(f, cue, parsed, to_first, style, plural, is_set_apart, items):
+    """The number of phrases that a statement is about. `parsed` is the last token of the first, if a parse tells."""
     count = opening_subjects(f, cue, style, plural, items) if cue < LONGEST_OPENING else 0
     if not count and parsed >= 0:
-        count = list_before(f, skip(f, parsed + 1, 1, CONTENT) - 1 if style & HEAD_FIRST else parsed, style, items)[0]
+        count = parsed_subjects(f, cue, parsed, to_first, style, items)
         count = count if count and is_one_subject(f, count, plural, items) else 0
     if not count:
         return 0

@@ -3,7 +3,7 @@
 # ruff: noqa: F403, F405
 
 from .flags import *
-from .hypernyms import hypernym_before, is_preposition, opening_hypernym, title_before
+from .hypernyms import enumerates, hypernym_before, is_preposition, opening_hypernym, title_before
 from .lists import apposed, list_after, list_before, subjects
 from .names import read_in_context
 from .phrases import as_hypernym, as_hyponym
@@ -42,6 +42,8 @@ def examples(f, cue, after, traits, clause, partner, style, left, right, rights)
         said = any_of(f, after, end)
         is_list = rights > 1 and (said & CONJUNCTION or (rights > 2 and not said & NAME))  # (Roche, Basel, Switzerland)
         if not is_list or not closer & (CLOSE if f[cue] & OPEN else STOP):
+            return 0, 0
+        if traits & OPENS and not enumerates(f, cue, after, end, rights):
             return 0, 0
     if traits & OPENS:
         start, stop = opening_hypernym(f, cue, style, traits)
@@ -86,7 +88,7 @@ def generalise(f, i):
         f[i] &= ~VAGUE
 
 
-def predicates(f, cue, after, traits, clause, partner, style, left, right, rights):
+def predicates(f, cue, after, traits, clause, partner, to_first, style, left, right, rights):
     """For a pattern whose hypernyms come last: put the hyponyms in `left`. Give how many of each, and the reading."""
     first_end, plural = right[0, END], traits & WANTS_PLURAL
     if not traits & (SUBJECT | SINGLE):
@@ -118,7 +120,7 @@ def predicates(f, cue, after, traits, clause, partner, style, left, right, right
     if is_bare and (any_of(f, after, first_end) & (PLURAL | NAME | PARTICIPLE) or is_passive):
         return 0, 0, 0
     is_of_kind = is_set_apart or only_classifies(f, cue, after, style, plural)
-    lefts = subjects(f, cue, partner, style, plural, is_of_kind, left)
+    lefts = subjects(f, cue, partner, to_first, style, plural, is_of_kind, left)
     if lefts and f[cue] & VERB and not plural:
         if is_indefinite(f[after - 1]):
             generalise(f, first_end - 1)  # Monday is a day
@@ -151,11 +153,11 @@ def reading_of(f, start, stop, item):
     return reading | LATER_ITEM * (item > 0) | CUT_SHORT * (is_cut > 0)
 
 
-def find_pairs(classes, starts, partners, cues, prefixes, style, left, right, found):
+def find_pairs(classes, starts, partners, to_firsts, cues, prefixes, style, left, right, found):
     """Fill rows of `found`, and give their number. `left` and `right` are room for two lists.
 
     `prefixes` has the bits of the prefixes that end at each token. `partners` has, for a parsed noun, the one that it
-    depends on or is said of.
+    depends on or is said of, and `to_firsts` the step from each item of a parsed list to the one that heads it.
     """
     count, sentence, scanned, clause, earlier, whole = 0, -1, 0, 0, 0, 0
     for number in range(len(cues)):
@@ -191,7 +193,10 @@ def find_pairs(classes, starts, partners, cues, prefixes, style, left, right, fo
             ):
                 continue
         else:
-            narrow, broad, reading = predicates(f, cue, after, traits, clause, partner, style, left, right, rights)
+            to_first = to_firsts[base : base + len(f)]
+            narrow, broad, reading = predicates(
+                f, cue, after, traits, clause, partner, to_first, style, left, right, rights
+            )
             hyponyms = left
         for j in range(broad if narrow else 0):
             first, last = (
