@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from dsmstore.corpus.grammar import flags as g
 from dsmstore.corpus.language import Language, among, matching
-from dsmstore.corpus.lemmas import lemmas_of
+from dsmstore.corpus.lemmas import are_known, lemmas_of
 from dsmstore.corpus.lexicon import Lexicon
 from dsmstore.corpus.plurals import places_in
 from dsmstore.corpus.tokens import are_capitalised, are_words
@@ -128,7 +128,7 @@ def _with_capital_nouns(listed: Array, common: Array, lexicon: Lexicon, language
     is_inflected &= ~language.ends_as(lexicon.lowered, "adverb")
     kind = np.select([is_inflected, is_verb], [g.CONTENT, g.VERB], g.ADVERB)
     common = np.where(is_open, kind | listed & (g.MODIFIER | g.CAPITAL | g.PARTICLE | g.ROLE), common)
-    is_known = matching(lemmas_of(lexicon.forms, language), ".") | lexicon.is_plural & ~lexicon.is_name
+    is_known = are_known(lexicon.forms, language) | lexicon.is_plural & ~lexicon.is_name
     nouns = listed & ~(g.MODIFIER | g.PARTICIPLE) | lexicon.is_plural * g.PLURAL | ~is_known * g.UNKNOWN
     classes = np.where(is_open & capitalised, nouns, common)
     return classes, np.where(matching(lemmas, r"^\p{Ll}") & ~is_known, common, classes)

@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from dsmstore.corpus.language import among, matching
 from dsmstore.corpus.terms import Units, ranges
-from dsmstore.corpus.tokens import SCANNING, joined
+from dsmstore.corpus.tokens import joined
 from dsmstore.corpus.trees import ADJECTIVE, NONE, NOUN, SUFFIXES, VERB, Role, Tree
-from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, to_arrow, to_dictionary, to_numpy, to_table, to_texts
+from dsmstore.formats.hashing import hashes_of
 from dsmstore.tuples.order import order_by
 
 LINKS = ["sbj_tr", "sbj_intr", "obj", "iobj", "nmod", "vmod", "coord", "appos", "poss", "prd"]
@@ -54,10 +54,10 @@ def occurrences(tree: Tree, spans: Array, terms: pa.Array) -> pa.Table:
         word, link, context, name_of_word, name_of_context = _with_terms(
             tree, spans, len(bare) - len(spans), entry, (word, link, context)
         )
-    form, of_name = np.zeros(len(word), np.uint64), _hashes(names)
+    form, of_name = np.zeros(len(word), np.uint64), hashes_of(names)
     for part in (
         of_name[name_of_word],
-        _hashes(links)[link],
+        hashes_of(links)[link],
         of_name[name_of_context],
         wording[word],
         wording[context],
@@ -153,16 +153,9 @@ def _with_terms(tree: Tree, spans: Array, first_name: int, entry: Array, links: 
 
 def _wordings(tree: Tree) -> Array:
     """A hash of each token's inflection, its article, and whether it has a modifier."""
-    forms, determiner = _hashes(tree.lowered).take(tree.parse.entry), tree.child(Role.DETERMINER)
+    forms, determiner = hashes_of(tree.lowered).take(tree.parse.entry), tree.child(Role.DETERMINER)
     article = np.where(determiner == NONE, np.uint64(0), forms[determiner])
     return _mixed(_mixed(forms, article), (tree.child(Role.MODIFIER) != NONE).astype(np.uint64))
-
-
-def _hashes(texts: pa.Array) -> Array:
-    _, offsets, content = pa.concat_arrays([texts.cast(pa.large_string())]).buffers()
-    hashes = np.empty(len(texts), np.uint64)
-    kernel(SCANNING, "hash_texts")(np.frombuffer(content, np.uint8), np.frombuffer(offsets, np.int64), hashes)
-    return hashes
 
 
 def _mixed(first: Array, second: Array) -> Array:

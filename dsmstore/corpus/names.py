@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.corpus.language import FUNCTION_WORDS, Language, among, matching
-from dsmstore.corpus.lemmas import lemmas_of
+from dsmstore.corpus.lemmas import are_known, lemmas_of
 from dsmstore.corpus.plurals import fold_plurals, places_in
 from dsmstore.corpus.tokens import NEW_LINE, are_capitalised, are_words, normalised
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
@@ -57,7 +57,7 @@ def are_names(
     # Where most of a form's uses need no capital, or it rivals the lower-case word, its capital means something.
     shown = np.maximum(alone, as_singular)
     is_marked = (shown > as_plural) & (2 * shown > own) | (RARITY * shown > plain + RARITY * as_plural)
-    is_unknown = (plain == 0) & ~matching(lemmas_of(lowered, language), ".") & is_acronym
+    is_unknown = (plain == 0) & ~are_known(lowered, language) & is_acronym
     # `Americans` and `the Parties` are plurals of words that have capitals too.
     has_singular = matching(lemmas, ".") | (RARITY * counted(pc.utf8_capitalize(singulars), uses[ALONE]) > alone)
     is_name = np.where(has_singular & ~is_acronym, is_marked & (as_singular > as_plural), is_marked | is_unknown)

@@ -162,13 +162,3 @@ def split_conllu(text, words, word_offsets, labels, label_offsets, rows, tabs):
         copy_field(text, tabs[6] + 1, tabs[7], labels, label_offsets, count)
         count, begins = count + 1, begins * (last >= 0)
     return count
-
-
-def hash_texts(content, offsets, hashes):
-    """FNV-1a. Stores keep these, so they may never depend on a library's version."""
-    for i in range(len(hashes)):
-        value = u64(0xCBF29CE484222325)
-        for at in range(offsets[i], offsets[i + 1]):
-            value = (value ^ u64(content[at])) * u64(0x100000001B3)
-        hashes[i] = value
-    return 0

@@ -3,9 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-from dsmstore.corpus.tokens import SCANNING
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array
+from dsmstore.formats.hashing import hashes_of
 
 KERNELS = "dsmstore.terminology.kernels"
 SHIFT = np.uint64(0xD6E8FEB86659FD93)  # the key of `a b` is key(a) * SHIFT + key(b)
@@ -13,10 +13,7 @@ KEYS_AT_ONCE = 1 << 17
 
 
 def hashed(texts: pa.Array) -> Array:
-    _, offsets, content = pa.concat_arrays([texts.cast(pa.large_string())]).buffers()
-    keys = np.empty(len(texts), np.uint64)
-    kernel(SCANNING, "hash_texts")(np.frombuffer(content, np.uint8), np.frombuffer(offsets, np.int64), keys)
-    return mixed(keys)
+    return mixed(hashes_of(texts))
 
 
 def mixed(keys: Array) -> Array:

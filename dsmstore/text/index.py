@@ -6,9 +6,8 @@ A filter has a fixed size and holds no word, so the index is written as the text
 import numpy as np
 import pyarrow as pa
 
-from dsmstore.corpus.tokens import SCANNING
-from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, from_offsets
+from dsmstore.formats.hashing import hashes_of
 
 SCHEMA = pa.schema({"filter": pa.large_binary()})
 BITS = 17  # of a place in a filter. A row group has some 13,000 forms, so about 1 in 60 is read in vain
@@ -17,9 +16,7 @@ FILTER_BYTES = 1 << BITS - 3
 
 def places_of(forms: pa.Array) -> Array:
     """A row for each form: the three bits that stand for it. They are part of the store's format."""
-    _, offsets, content = pa.concat_arrays([forms.cast(pa.large_string())]).buffers()
-    hashes = np.empty(len(forms), np.uint64)
-    kernel(SCANNING, "hash_texts")(np.frombuffer(content, np.uint8), np.frombuffer(offsets, np.int64), hashes)
+    hashes = hashes_of(forms)
     mixed = (hashes ^ hashes >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
     shifts = np.uint64(64) - np.uint64(BITS) * np.arange(1, 4, dtype=np.uint64)
     return np.asarray(mixed[:, None] >> shifts & np.uint64((1 << BITS) - 1), np.int32)
