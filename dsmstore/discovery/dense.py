@@ -73,7 +73,7 @@ class Dense(Evidence):
     def score(self, hyponyms: Array, hypernyms: Array, measures: Sequence[Measure]) -> list[Array]:
         ids, places = np.unique(np.append(hyponyms, hypernyms), return_inverse=True)
         (matrix, lengths), (narrow, broad) = self.vectors(ids), np.split(places, 2)
-        values = dot_products(matrix, narrow, matrix, broad, np.float64), lengths[narrow], lengths[broad]
+        values = dot_products(matrix, narrow, matrix, broad), lengths[narrow], lengths[broad]
         columns = dict(zip(PRODUCTS, values, strict=True))
         return [self._formula(measure, PRODUCTS)(columns, len(hyponyms)) for measure in measures]
 

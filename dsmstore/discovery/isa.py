@@ -43,7 +43,7 @@ class IsA(Evidence):
         columns = {"stated": np.where(keys[places] == wanted, counts[places], 0)}  # those of the step `isa_pair`
         if any(map(_is_smoothed, measures)):
             narrow, broad = self._factors
-            columns["smoothed"] = dot_products(narrow, hyponyms, broad, hypernyms, np.float64)
+            columns["smoothed"] = dot_products(narrow, hyponyms, broad, hypernyms)
         return [self._formula(measure, ["stated", "smoothed"])(columns, len(hyponyms)) for measure in measures]
 
     def search(

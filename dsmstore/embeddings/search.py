@@ -8,20 +8,23 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from dsmstore.embeddings.table import norms
+from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array
 from dsmstore.resources import Resources
 from dsmstore.words.ranking import Ranking
 
+KERNELS = "dsmstore.embeddings.products"
 BLOCK_TERMS, BLOCK_CANDIDATES = 2048, 4096
 BLOCK_FLOATS = 1 << 24  # of candidates, where the terms are few
 BLOCK_RESULTS = 1 << 20
-EXACT_FLOATS = 1 << 17
+TILE_PRODUCTS = 1 << 19  # they stay in the cache until they are read
 EPSILON = float(np.finfo(np.float32).eps)
+EMPTY = 0x7F800000 << 32  # a place in a heap, with the score of minus infinity
 
 Read = Callable[[Array], tuple[Array, Array]]  # the vectors of some ids, and their lengths
 
@@ -29,63 +32,72 @@ Read = Callable[[Array], tuple[Array, Array]]  # the vectors of some ids, and th
 def nearest(
     terms: Array, candidates: Array, read: Read, k: int, powers: tuple[int, int], resources: Resources
 ) -> Iterator[Ranking]:
-    """The k best candidates for each row of `terms`, by `t·c / (‖t‖^powers[0] · ‖c‖^powers[1])`."""
+    """The k best of some rising ids for each row of `terms`, by `t·c / (‖t‖^powers[0] · ‖c‖^powers[1])` as a FLOAT."""
+    if not len(candidates):
+        return
     k = max(1, min(k, len(candidates)))
-    step = max(1, min(resources.batch(16 * BLOCK_CANDIDATES, BLOCK_TERMS), resources.batch(100, BLOCK_RESULTS) // k))
+    step = max(1, min(BLOCK_TERMS, resources.batch(100, BLOCK_RESULTS) // k))
     for start in range(0, len(terms), step):
-        block = terms[start : start + step]
-        side = _Side.of(block, norms(block), powers[0])
-        size = min(BLOCK_CANDIDATES * (step // len(block)), resources.batch(4, BLOCK_FLOATS) // terms.shape[1] + 1)
+        best = _Best(terms[start : start + step], k, powers)
+        size = BLOCK_CANDIDATES * (step // len(terms[start : start + step]))
+        size = min(size, resources.batch(4, BLOCK_FLOATS) // terms.shape[1] + 1)
         blocks = [candidates[first : first + size] for first in range(0, len(candidates), size)]
-        found, floors = Ranking.join([]), np.full(len(block), -np.inf)
         with one_blas_thread():
-            for hits in resources.map(partial(_compare, read, side, floors, k, powers[1]), blocks):
-                found = Ranking.join([found, hits]).best(k)
-                counts = np.bincount(found.terms, minlength=len(block))
-                floors[counts == k] = found.scores[np.cumsum(counts)[counts == k] - 1]
+            list(resources.map(partial(best.offer, read), blocks))
+        found = best.ranking()
         yield found._replace(terms=found.terms + start)
 
 
-class _Side(NamedTuple):
-    """Vectors, and the factors that turn their products into scores."""
+class _Best:
+    """The k best candidates so far of some terms. Each thread has heaps of its own."""
 
-    matrix: Array
-    norms: Array
-    scales: Array
+    def __init__(self, terms: Array, k: int, powers: tuple[int, int]) -> None:
+        self._terms, self._k, self._power = np.ascontiguousarray(terms, np.float64), k, powers[1]
+        self._scales = _scales(lengths := norms(terms), powers[0])
+        self._scaled = (self._terms * self._scales[:, None]).astype(np.float32)
+        self._errors = (terms.shape[1] + 6) * EPSILON * lengths * self._scales  # for a candidate of length 1
+        self._heaps: dict[int, Array] = {}
 
-    @classmethod
-    def of(cls, matrix: Array, lengths: Array, power: int) -> "_Side":
-        return cls(matrix, lengths, np.divide(1, lengths**power, out=np.zeros_like(lengths), where=lengths > 0))
+    def offer(self, read: Read, ids: Array) -> None:
+        if (heaps := self._heaps.get(threading.get_ident())) is None:
+            heaps = self._heaps[threading.get_ident()] = np.full((len(self._terms), self._k), EMPTY)
+        (vectors, lengths), step = read(ids), TILE_PRODUCTS // len(heaps)
+        scales, flags = _scales(lengths, self._power), np.empty(min(step, len(ids)) + 64, np.uint8)
+        terms = self._errors * (lengths * scales).max(), self._terms, self._scales
+        for some in (slice(start, start + step) for start in range(0, len(ids), step)):
+            rough = self._scaled @ vectors[some].astype(np.float32, copy=False).T
+            others = np.ascontiguousarray(vectors[some]), scales[some], ids[some].astype(np.int64)
+            kernel(KERNELS, "offer")(rough, *terms, *others, flags, heaps)
 
-    @property
-    def scaled(self) -> Array:
-        return np.multiply(self.matrix, self.scales[:, None], dtype=np.float32)
-
-
-def _compare(read: Read, terms: _Side, floors: Array, k: int, power: int, ids: Array) -> Ranking:
-    """The candidates of one block that reach their terms' floors, which are the k-th best scores so far."""
-    others, dimensions = _Side.of(*read(ids), power), terms.matrix.shape[1]
-    if len(terms.matrix) < dimensions:  # scale whichever is smaller
-        scores = terms.scaled @ others.matrix.astype(np.float32, copy=False).T * others.scales.astype(np.float32)
-    else:
-        scores = terms.scaled @ others.scaled.T
-    error = (dimensions + 6) * EPSILON * terms.norms * terms.scales * (others.norms * others.scales).max()
-    reach = scores >= (floors - error).astype(np.float32)[:, None]
-    if np.count_nonzero(reach) > 2 * k * len(scores):
-        own_floors = np.partition(scores, -k)[:, -k] - 2 * error
-        reach &= scores >= own_floors.astype(np.float32)[:, None]
-    reach[terms.norms == 0, k:] = False  # all its scores are 0, so the first ids win
-    rows, columns = np.divmod(np.flatnonzero(reach), len(ids))
-    exact = dot_products(terms.matrix, rows, others.matrix, columns, np.float64)
-    return Ranking(rows, ids[columns], exact * terms.scales[rows] * others.scales[columns])
+    def ranking(self) -> Ranking:
+        best = np.sort(np.hstack(list(self._heaps.values())))[:, : self._k]
+        rows, best = np.nonzero(best != EMPTY)[0], best[best != EMPTY]
+        keys = (best >> 32).astype(np.int32)
+        scores = np.where(keys < 0, ~keys, keys | np.int32(-(2**31))).view(np.float32)
+        return Ranking(rows, best.astype(np.int32), scores)
 
 
-def dot_products(left: Array, rows: Array, right: Array, columns: Array, dtype: type[np.floating[Any]]) -> Array:
-    """`left[rows[i]] · right[columns[i]]`, in pieces that stay in the cache."""
-    result, step = np.zeros(len(rows), dtype), EXACT_FLOATS // left.shape[1] + 1
-    for some in (slice(start, start + step) for start in range(0, len(rows), step)):
-        result[some] = np.einsum("ij,ij->i", left[rows[some]], right[columns[some]], dtype=dtype)
-    return result
+def _scales(lengths: Array, power: int) -> Array:
+    """The factors that turn the products of some vectors into scores."""
+    return np.divide(1, lengths**power, out=np.zeros(len(lengths)), where=lengths > 0)
+
+
+def dot_products(left: Array, rows: Array, right: Array, columns: Array) -> Array:
+    """`left[rows[i]] · right[columns[i]]`, in doubles."""
+    check_places(rows, len(left))
+    check_places(columns, len(right))
+    if left.shape[1] != right.shape[1] or len(rows) != len(columns):
+        raise ValueError("the two sides differ in shape")
+    products = np.empty(len(rows))
+    rows, columns = (np.ascontiguousarray(places, np.int64) for places in (rows, columns))
+    kernel(KERNELS, "multiply_rows")(np.ascontiguousarray(left), rows, np.ascontiguousarray(right), columns, products)
+    return products
+
+
+def check_places(places: Array, size: int) -> None:
+    """Kernels check no bounds."""
+    if len(places) and not 0 <= places.min() <= places.max() < size:
+        raise IndexError("a place lies outside its matrix")
 
 
 _blas_lock = threading.Lock()

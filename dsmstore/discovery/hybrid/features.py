@@ -239,7 +239,7 @@ def _vectors(
     (general,) = centroids(index.general_words)
 
     def cosines(of_terms: Array, of_candidates: Array) -> Array:
-        return dot_products(of_terms, rows, of_candidates, places, np.float32)
+        return dot_products(of_terms, rows, of_candidates, places)
 
     return {
         "embedding": cosines(terms, own),

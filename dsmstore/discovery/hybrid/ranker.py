@@ -105,7 +105,8 @@ class Ranker:
         kept = (rough.ranks() < depth + FINALISTS) | ~has_more[rows]
         if proposed is not None:
             kept |= at(proposed, rows, self.index.words.canonical[others]) > 0
-        rows, others, features = rows[kept], others[kept], {name: values[kept] for name, values in features.items()}
+        best = np.flatnonzero(kept)
+        rows, others, features = rows[best], others[best], {name: values[best] for name, values in features.items()}
         log_odds = weigh(votes, rows, features | inclusion_features(votes, rows, others))
         return Ranking(rows, others, self._settled(votes, rows, others, log_odds))
 

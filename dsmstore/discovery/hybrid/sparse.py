@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from dsmstore.embeddings.search import check_places
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array
 from dsmstore.tuples.order import order_by
@@ -69,24 +70,19 @@ def top_k(cells: Matrix, k: int) -> Matrix:
 def at(cells: Matrix, rows: Array, columns: Array) -> Array:
     """`cells[rows, columns]`, whether or not the matrix is sorted."""
     values = np.zeros(len(rows), np.float32)
-    if not len(rows):
-        return values
-    if min(rows.min(), columns.min()) < 0 or rows.max() >= cells.shape[0] or columns.max() >= cells.shape[1]:
-        raise IndexError("a cell lies outside its matrix")
-    if len(getattr(_scratch, "zeros", ())) < cells.shape[1]:
-        _scratch.zeros = np.zeros(2 * cells.shape[1], np.float32)
-    order = order_by(rows) if (rows[1:] < rows[:-1]).any() else np.arange(len(rows))
-    places = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False), order
-    data = cells.data.astype(np.float32, copy=False)
-    kernel(KERNELS, "gather")(*_layout(cells), data, *map(np.ascontiguousarray, places), _scratch.zeros, values)
+    if len(rows) and cells.nnz:
+        wanted = _places(columns, cells.shape[1])
+        kernel(KERNELS, "gather")(*_rows(cells, rows), wanted, _grouping(rows), _zeros(cells), values)
     return values
 
 
 def row_products(left: Matrix, rows: Array, right: Matrix, others: Array) -> Array:
     """`left[rows[i]] · right[others[i]]`. The rows of `left` should be the short ones."""
-    cells = left[rows]
-    pairs = row_ids(cells)
-    return np.bincount(pairs, cells.data * at(right, others[pairs], cells.indices), len(rows))
+    if left.shape[1] != right.shape[1]:
+        raise ValueError("the two sides differ in width")
+    products, sides = np.zeros(len(rows), np.float32), (*_rows(right, others), *_rows(left, rows))
+    kernel(KERNELS, "multiply_rows")(*sides, _grouping(others), _zeros(right), products)
+    return products
 
 
 def used_columns(cells: Matrix) -> tuple[Matrix, Array]:
@@ -108,3 +104,23 @@ def padded(cells: Matrix, shape: tuple[int, int]) -> Matrix:
 
 def _layout(cells: Matrix) -> tuple[Array, Array]:
     return cells.indptr.astype(np.int32, copy=False), cells.indices.astype(np.int32, copy=False)
+
+
+def _rows(cells: Matrix, rows: Array) -> tuple[Array, ...]:
+    return *_layout(cells), cells.data.astype(np.float32, copy=False), _places(rows, cells.shape[0])
+
+
+def _places(places: Array, size: int) -> Array:
+    check_places(places, size)
+    return np.ascontiguousarray(places, np.int32)
+
+
+def _grouping(rows: Array) -> Array:
+    return order_by(rows) if (rows[1:] < rows[:-1]).any() else np.arange(len(rows))
+
+
+def _zeros(cells: Matrix) -> Array:
+    """This thread's dense row, which a kernel leaves as it found it."""
+    if len(zeros := getattr(_scratch, "zeros", np.zeros(0, np.float32))) < cells.shape[1]:
+        zeros = _scratch.zeros = np.zeros(2 * cells.shape[1], np.float32)
+    return zeros

@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dsmstore.discovery.hybrid.sparse import KERNELS
 from dsmstore.discovery.hybrid.votes import Votes
-from dsmstore.formats.arrays import Array
+from dsmstore.engines.native import kernel
+from dsmstore.engines.widths import FLOAT_LANES
+from dsmstore.formats.arrays import Array, aligned_zeros
 
 TABLE = Path(__file__).with_name("weights.tsv")
 # In a store of a few dozen words, generality and neighbours are mostly noise, and no such store is fitted on.
@@ -28,6 +31,7 @@ DIRECT = {
     "embedding": 1.0,
 }
 HALFWAY = 200  # words with evidence
+TILE_PAIRS = 129 * FLOAT_LANES  # their features stay in the cache, where rows of a power of two would collide
 
 
 class Network(NamedTuple):
@@ -37,18 +41,22 @@ class Network(NamedTuple):
     ranges: Array  # the lowest and the highest value of each feature: nothing was learned beyond them
     layers: list[Array]
 
-    def hidden(self, features: dict[str, Array]) -> Array:
-        """Pairs by the units of the last hidden layer. A feature that is not given is 0."""
-        values = np.zeros((len(features["constant"]), len(self.names)), np.float32)
-        for place, name in enumerate(self.names):
-            values[:, place] = features.get(name, 0)
-        values = values.clip(*self.ranges)
-        for layer in self.layers[:-1]:
-            values = np.maximum(_apply(layer, values), 0)
-        return values
-
     def log_odds(self, features: dict[str, Array]) -> Array:
-        return _apply(self.layers[-1], self.hidden(features))[:, 0]
+        """A feature that is not given is 0."""
+        pairs, (lowest, highest) = len(features["constant"]), self.ranges[:, :, None]
+        given = [(place, features[name]) for place, name in enumerate(self.names) if name in features]
+        width, log_odds = min(TILE_PAIRS, pairs + -pairs % FLOAT_LANES), np.empty(pairs, np.float32)
+        inputs = aligned_zeros((len(self.names), width), np.float32)
+        units = [inputs, *(aligned_zeros((len(layer), width), np.float32) for layer in self.layers)]
+        for start in range(0, pairs, TILE_PAIRS):
+            some, count = slice(start, start + width), min(width, pairs - start)
+            for place, values in given:
+                inputs[place, :count] = values[some]
+            np.minimum(np.maximum(inputs, lowest, out=inputs), highest, out=inputs)
+            for layer, before, after in zip(self.layers, units, units[1:], strict=False):
+                kernel(KERNELS, "apply_layer")(layer, before, after is not units[-1], after)
+            log_odds[some] = units[-1][0, :count]
+        return log_odds
 
 
 @cache
@@ -81,8 +89,3 @@ def direct_log_odds(features: dict[str, Array]) -> Array:
 def probability(log_odds: Array) -> Array:
     """Never quite 0 or 1, which are kept for pairs that are known. Importing scipy.special outlasts a search."""
     return np.asarray(1 / (1 + np.exp(-log_odds.clip(-30, 30))))
-
-
-def _apply(layer: Array, values: Array) -> Array:
-    """Not by BLAS, whose last digits depend on the other rows."""
-    return np.asarray(np.einsum("ij,kj->ik", values, layer[:, :-1]) + layer[:, -1])
