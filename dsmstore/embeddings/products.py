@@ -1,23 +1,26 @@
-"""Dot products in doubles, and the best of them. `engines.native` compiles these, and nothing imports them."""
+"""Dot products, and the best of them. `engines.native` compiles these, and nothing imports them."""
 # mypy: ignore-errors
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import register_jitable
 
 from dsmstore.engines.heaps import packed, replace_greatest
-from dsmstore.engines.lanes import equal_bytes
+from dsmstore.engines.lanes import add_in_any_order, load_floats, positive_lanes, registers, spread
+from dsmstore.engines.widths import FLOAT_LANES as LANES
 from dsmstore.words.ranking import LARGEST
+
+# A tile of products fills the registers: this many candidates, by this many times LANES terms.
+CANDIDATES, PARTS = 6, 2 if get_host_cpu_features().get("avx512f") else 1
 
 u64 = np.uint64
 
 
-@register_jitable(fastmath={"reassoc", "contract"}, _nrt=False)
 def dot(left, right):
-    """The sum may be split over SIMD lanes. How depends on the length alone."""
+    """In doubles. How the sum is split over SIMD lanes depends on the length alone."""
     total = 0.0
     for at in range(len(left)):
-        total += np.float64(left[at]) * np.float64(right[at])
+        total = add_in_any_order(total, np.float64(left[at]) * np.float64(right[at]))
     return total
 
 
@@ -27,30 +30,49 @@ def multiply_rows(left, rows, right, columns, products):
     return 0
 
 
-def offer(rough, errors, terms, term_scales, others, scales, ids, flags, heaps):
+def offer(lanes, errors, terms, term_scales, others, scales, ids, floors, heaps):
     """Offer some candidates, whose `ids` rise, to each term's heap of packed scores and ids.
 
-    `rough` is terms by candidates, and lacks the candidates' scales. A pair is multiplied again only if that, with the
-    term's greatest error, beats the worst score in the heap. `flags` has room for 64 more than the candidates.
+    `lanes` is the scaled terms as FLOAT: parts by dimensions by LANES. A pair is multiplied again in doubles only if
+    that product, with the term's greatest error, beats the worst score in the heap. `floors` is room for those bounds.
     """
-    flags[:] = 0
+    floors[:] = np.inf
     for term in range(len(terms)):
-        heap, row = heaps[term], rough[term]
-        floor = score_of(heap[0]) - errors[term]
-        for at in range(len(ids)):
-            flags[at] = row[at] * scales[at] > floor
-        for start in range(0, len(ids), 64):
-            flagged = equal_bytes(flags, start, 1)
-            while flagged:
-                at = u64(start) + trailing_zeros(flagged)
-                flagged &= flagged - u64(1)
-                if row[at] * scales[at] > floor:
-                    score = dot(terms[term], others[at]) * term_scales[term] * scales[at]
-                    entry = packed(falling(score), ids[at])
-                    if entry < heap[0]:
-                        replace_greatest(heap, entry)
-                        floor = score_of(heap[0]) - errors[term]
+        floors[term] = score_of(heaps[term, 0]) - errors[term]
+    totals = registers()
+    for part in range(0, len(lanes), PARTS):
+        parts = min(PARTS, len(lanes) - part)
+        for first in range(0, len(ids), CANDIDATES):
+            if parts == PARTS:
+                multiply_tile(PARTS, lanes, part, others, first, totals)
+            else:
+                multiply_tile(1, lanes, part, others, first, totals)
+            for half in range(parts):
+                for other in range(first, min(first + CANDIDATES, len(ids))):
+                    rough = totals[half * CANDIDATES + other - first] * scales[other]
+                    beaten = positive_lanes(rough - load_floats(floors, (part + half) * LANES))
+                    while beaten:
+                        term = (part + half) * LANES + np.int64(trailing_zeros(beaten))
+                        beaten &= beaten - u64(1)
+                        score = dot(terms[term], others[other]) * term_scales[term] * scales[other]
+                        if packed(falling(score), ids[other]) < heaps[term, 0]:
+                            replace_greatest(heaps[term], packed(falling(score), ids[other]))
+                            floors[term] = score_of(heaps[term, 0]) - errors[term]
     return 0
+
+
+def multiply_tile(parts, lanes, part, others, first, products):
+    totals, dimensions = registers(), others.shape[1]
+    for cell in range(parts * CANDIDATES):
+        totals[cell] = spread(0)
+    for at in range(dimensions):
+        for half in range(parts):
+            values = load_floats(lanes, ((part + half) * dimensions + at) * LANES)
+            for n in range(CANDIDATES):
+                factor = others[u64(min(first + n, len(others) - 1)), at]
+                totals[half * CANDIDATES + n] = totals[half * CANDIDATES + n] + values * factor
+    for cell in range(parts * CANDIDATES):
+        products[cell] = totals[cell]
 
 
 def falling(score):

@@ -1,4 +1,4 @@
-"""Exact nearest neighbours, by matrix products over a block of terms and a block of candidates.
+"""Exact nearest neighbours, by products of a block of terms and a block of candidates.
 
 The products are in single precision, and only say which candidates could reach a term's top k. Those
 few are multiplied again in doubles. Memory depends on the size of a block, never on that of the store.
@@ -6,15 +6,14 @@ few are multiplied again in doubles. Memory depends on the size of a block, neve
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache, partial
-from typing import Any
+from functools import partial
 
 import numpy as np
 
 from dsmstore.embeddings.table import norms
 from dsmstore.engines.native import kernel
-from dsmstore.formats.arrays import Array
+from dsmstore.engines.widths import FLOAT_LANES
+from dsmstore.formats.arrays import Array, aligned_zeros
 from dsmstore.resources import Resources
 from dsmstore.words.ranking import Ranking
 
@@ -22,7 +21,6 @@ KERNELS = "dsmstore.embeddings.products"
 BLOCK_TERMS, BLOCK_CANDIDATES = 2048, 4096
 BLOCK_FLOATS = 1 << 24  # of candidates, where the terms are few
 BLOCK_RESULTS = 1 << 20
-TILE_PRODUCTS = 1 << 19  # they stay in the cache until they are read
 EPSILON = float(np.finfo(np.float32).eps)
 EMPTY = 0x7F800000 << 32  # a place in a heap, with the score of minus infinity
 
@@ -42,8 +40,7 @@ def nearest(
         size = BLOCK_CANDIDATES * (step // len(terms[start : start + step]))
         size = min(size, resources.batch(4, BLOCK_FLOATS) // terms.shape[1] + 1)
         blocks = [candidates[first : first + size] for first in range(0, len(candidates), size)]
-        with one_blas_thread():
-            list(resources.map(partial(best.offer, read), blocks))
+        list(resources.map(partial(best.offer, read), blocks))
         found = best.ranking()
         yield found._replace(terms=found.terms + start)
 
@@ -54,20 +51,22 @@ class _Best:
     def __init__(self, terms: Array, k: int, powers: tuple[int, int]) -> None:
         self._terms, self._k, self._power = np.ascontiguousarray(terms, np.float64), k, powers[1]
         self._scales = _scales(lengths := norms(terms), powers[0])
-        self._scaled = (self._terms * self._scales[:, None]).astype(np.float32)
+        padded = np.zeros((len(terms) + -len(terms) % FLOAT_LANES, terms.shape[1]), np.float32)
+        padded[: len(terms)] = self._terms * self._scales[:, None]
+        self._lanes = aligned_zeros((len(padded) // FLOAT_LANES, terms.shape[1], FLOAT_LANES), np.float32)
+        self._lanes[:] = padded.reshape(len(self._lanes), FLOAT_LANES, -1).swapaxes(1, 2)
         self._errors = (terms.shape[1] + 6) * EPSILON * lengths * self._scales  # for a candidate of length 1
         self._heaps: dict[int, Array] = {}
 
     def offer(self, read: Read, ids: Array) -> None:
         if (heaps := self._heaps.get(threading.get_ident())) is None:
             heaps = self._heaps[threading.get_ident()] = np.full((len(self._terms), self._k), EMPTY)
-        (vectors, lengths), step = read(ids), TILE_PRODUCTS // len(heaps)
-        scales, flags = _scales(lengths, self._power), np.empty(min(step, len(ids)) + 64, np.uint8)
-        terms = self._errors * (lengths * scales).max(), self._terms, self._scales
-        for some in (slice(start, start + step) for start in range(0, len(ids), step)):
-            rough = self._scaled @ vectors[some].astype(np.float32, copy=False).T
-            others = np.ascontiguousarray(vectors[some]), scales[some], ids[some].astype(np.int64)
-            kernel(KERNELS, "offer")(rough, *terms, *others, flags, heaps)
+        vectors, lengths = read(ids)
+        if vectors.shape != (len(ids), self._terms.shape[1]):
+            raise ValueError("the two sides differ in shape")
+        scales, floors = _scales(lengths, self._power), np.empty(len(self._lanes) * FLOAT_LANES, np.float32)
+        terms = self._lanes, self._errors * (lengths * scales).max(), self._terms, self._scales
+        kernel(KERNELS, "offer")(*terms, np.ascontiguousarray(vectors), scales, ids.astype(np.int64), floors, heaps)
 
     def ranking(self) -> Ranking:
         best = np.sort(np.hstack(list(self._heaps.values())))[:, : self._k]
@@ -79,7 +78,7 @@ class _Best:
 
 def _scales(lengths: Array, power: int) -> Array:
     """The factors that turn the products of some vectors into scores."""
-    return np.divide(1, lengths**power, out=np.zeros(len(lengths)), where=lengths > 0)
+    return np.asarray(np.divide(1, lengths**power, out=np.zeros(len(lengths)), where=lengths > 0))
 
 
 def dot_products(left: Array, rows: Array, right: Array, columns: Array) -> Array:
@@ -98,28 +97,3 @@ def check_places(places: Array, size: int) -> None:
     """Kernels check no bounds."""
     if len(places) and not 0 <= places.min() <= places.max() < size:
         raise IndexError("a place lies outside its matrix")
-
-
-_blas_lock = threading.Lock()
-_blas_users: list[Any] = []
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Each of our threads multiplies a block of its own. The last search to end restores the process's setting."""
-    with _blas_lock:
-        _blas_users.append(_blas_users[0] if _blas_users else _blas().limit(limits=1, user_api="blas"))
-    try:
-        yield
-    finally:
-        with _blas_lock:
-            limiter = _blas_users.pop()
-            if not _blas_users:
-                limiter.restore_original_limits()
-
-
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

@@ -101,6 +101,23 @@ def where_positive(_, test, value, otherwise):
 
 
 @intrinsic
+def positive_lanes(_, value):
+    """A bit for each lane that is above 0."""
+
+    def emit(context, builder, _, values):
+        above = builder.fcmp_ordered(">", values[0], value.vector(None))
+        return builder.zext(builder.bitcast(above, ir.IntType(value.vector.count)), ir.IntType(64))
+
+    return types.uint64(value), emit
+
+
+@intrinsic
+def add_in_any_order(_, total, number):
+    """A loop that sums numbers with this may be vectorised."""
+    return total(total, total), lambda _, builder, __, values: builder.fadd(*values, flags=["reassoc", "contract"])
+
+
+@intrinsic
 def spread(_, number):
     return floats(number), lambda context, builder, _, values: _spread(context, builder, values[0], number, floats)
 

@@ -1,5 +1,6 @@
 """The is-a tables. Like a space, they are derived from the tuples, wherever those came from."""
 
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,8 @@ from dsmstore.tuples.vocabulary import Vocabulary
 RANK = 50
 MOST_FOR_DENSE = 500  # hypernyms
 GROUP_ROWS = 1 << 13
+
+_blas_setting = threading.Lock()  # it is the whole process's, so two writers must not restore each other's
 
 
 def build_isa(
@@ -95,15 +98,13 @@ def _factors(hyponyms: Array, hypernyms: Array, counts: Array) -> tuple[pa.Table
         from scipy.sparse.linalg import LinearOperator, eigsh
         from threadpoolctl import threadpool_limits
 
-        from dsmstore.embeddings.search import one_blas_thread
-
         # Most hyponyms have one hypernym, and add only to the diagonal.
         is_alone = np.diff(ppmi.indptr) == 1
         diagonal, rest = ppmi[is_alone].power(2).sum(axis=0), ppmi[~is_alone]
         transposed, shape = rest.T.tocsr(), (len(columns),) * 2
         gram = LinearOperator(shape, lambda vector: diagonal * vector + transposed @ (rest @ vector), dtype=np.float64)
         # The products are small, so more threads would only spin. SciPy brings a BLAS of its own.
-        with one_blas_thread(), threadpool_limits(1, "blas"):
+        with _blas_setting, threadpool_limits(1, "blas"):
             right = eigsh(gram, RANK, tol=1e-10, rng=0)[1]
 
     def table(ids: Array, factors: Array) -> pa.Table:

@@ -69,7 +69,10 @@ def inclusion_features(votes: Votes, rows: Array, others: Array) -> Features:
     leading = normalize_rows(top_k(with_values(leading, leading.data * compared), COMPARED_ANSWERS))[rows]
     pairs, names = row_ids(leading), ["cosine", "invcl", "weedsprec", "clarkede"]
     measures = np.sqrt(votes.similarity.measures(votes.terms[rows], others, names))
-    (lin,) = np.sqrt(votes.similarity.measures(leading.indices, others[pairs], ["lin"]))
+    # Lin is symmetric, and a pair costs as much as its first word has features.
+    both = np.stack([leading.indices, others[pairs]])
+    both = np.where(np.less(*index.words.frequency[both]), both, both[::-1])
+    (lin,) = np.sqrt(votes.similarity.measures(both[0], both[1], ["lin"]))
     weights = leading.data * (leading.indices != others[pairs])
     alike, total = (np.bincount(pairs, each, len(rows)) for each in (weights * lin, weights))
     features = dict(zip(names, measures, strict=True))

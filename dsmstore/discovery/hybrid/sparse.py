@@ -4,7 +4,7 @@ import threading
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from dsmstore.embeddings.search import check_places
 from dsmstore.engines.native import kernel
@@ -58,6 +58,15 @@ def normalize_rows(cells: Matrix, smoothing: float = 0) -> Matrix:
     """Each row over its sum. `smoothing` is added to the sum, so a row that rests on little keeps little."""
     rows = row_ids(cells)
     return with_values(cells, cells.data / (np.bincount(rows, cells.data)[rows] + smoothing))
+
+
+def weighted_sum(matrices: list[Matrix], weights: list[float]) -> Matrix:
+    """As one product, which passes over each cell once."""
+    rows, count = matrices[0].shape[0], len(matrices)
+    stacked = np.arange(count * rows, dtype=np.int32).reshape(count, rows).T.ravel()
+    starts = np.arange(0, count * rows + 1, count, dtype=np.int32)
+    factors = np.tile(np.array(weights, np.float32), rows)
+    return csr_array((factors, stacked, starts), (rows, count * rows)) @ vstack(matrices)
 
 
 def top_k(cells: Matrix, k: int) -> Matrix:

@@ -20,6 +20,7 @@ from dsmstore.discovery.hybrid.sparse import (
     scale_rows,
     top_k,
     used_columns,
+    weighted_sum,
     with_values,
 )
 from dsmstore.formats.arrays import Array, to_arrow
@@ -87,7 +88,7 @@ class Votes:
             "neighbours": self.voters @ graph.up,
             "near": near,
         }
-        self.total: Matrix = sum(weight * self.by_kind[name] for name, weight in FIRST_PASS.items())
+        self.total = self._sum(FIRST_PASS)
         self.first_pass_top = top_k(self.total, FIRST_PASS_TOP)
         self.top = normalize_rows(top_k(self.first_pass_top, FIRST_PASS_TOP // 2))  # the better half, as shares
         leading, columns = used_columns(self.first_pass_top)
@@ -102,7 +103,7 @@ class Votes:
     @cached_property
     def prescore(self) -> Matrix:
         """A cheap stand-in for the score, which picks the candidates that are worth scoring."""
-        return self.total + sum(weight * self.by_kind[name] for name, weight in SECOND_PASS.items())
+        return self._sum(FIRST_PASS | SECOND_PASS)
 
     @cached_property
     def neighbours_top(self) -> Matrix:
@@ -126,6 +127,9 @@ class Votes:
         has_head = row_sizes(self.heads) > 0
         voters = with_values(voters, voters.data * ~has_head[row_ids(voters)])
         return Route(voters, with_values(votes, votes.data * is_telling), names)
+
+    def _sum(self, weights: dict[str, float]) -> Matrix:
+        return weighted_sum([self.by_kind[name] for name in weights], list(weights.values()))
 
     def _weighed(self, neighbours: Matrix) -> tuple[Matrix, Matrix]:
         """The weights of all the neighbours, and of those that have hypernyms to vote for."""
