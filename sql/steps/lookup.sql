@@ -8,11 +8,13 @@ SELECT
 FROM (
     SELECT term, word_id, word, distance
     FROM (
-        SELECT term, typed, folded AS key, NULL AS suffix, 0 AS distance FROM spellings
+        SELECT term, typed, folded AS key, NULL AS suffix, 0 AS distance, false AS is_plain FROM spellings
         UNION ALL
-        SELECT term, typed, stem, suffix, 0 FROM spellings WHERE suffix IS NOT NULL
+        SELECT term, typed, stem, suffix, 0, false FROM spellings WHERE suffix IS NOT NULL
         UNION ALL
-        SELECT DISTINCT term, key, key, 'n', distance FROM guesses
+        SELECT term, typed, plain, NULL, 0, true FROM spellings WHERE plain <> folded
+        UNION ALL
+        SELECT DISTINCT term, key, key, 'n', distance, false FROM guesses
     ) AS tried
     JOIN vocabulary USING (key)
     WHERE coalesce(suffix = pos, true)  -- one suffix never matches another
@@ -20,10 +22,12 @@ FROM (
         PARTITION BY term
         ORDER BY
             distance,
+            is_plain,
             word <> typed,
             pos IS DISTINCT FROM suffix,
             pos IS DISTINCT FROM 'n',
-            replace(left(word, length(key)), '_', ' ') <> replace(left(typed, length(key)), '_', ' ')
+            replace(left(word, length(key)), '_', ' ') <> replace(left(typed, length(key)), '_', ' '),
+            (strpos(word, '_') > 0) <> (strpos(typed, '_') > 0)
     ) = 1
 )
 GROUP BY term

@@ -47,6 +47,11 @@ PLAIN = ["dog", "delta-v", "sea lion", "US", "Us", "x-ray"]
             {"dog": "dog", "Dog": "dog", "Dog-n": "dog-n", "w1": "w1-n"},
         ),
         ([*(f"w{n}-n" for n in range(8)), "dog"], {"w1": None}),
+        (
+            ["sea lion", "sea_lion", "adam's apple", "x-ray", "o'clock", "o’clock"],
+            {"Sea Lion": "sea lion", "Sea_Lion": "sea_lion", "sea\u00a0lion": "sea lion", "sea  lion": "sea lion"}
+            | {"Adam’s apple": "adam's apple", "x\u2011r\u00aday": "x-ray", "O’Clock": "o’clock"},
+        ),
     ],
 )
 def test_commands_and_macros_find_the_same_word(store_of, vocabulary, cases):
