@@ -7,12 +7,12 @@ import polars as pl
 
 from dsmstore.arguments import Edges
 from dsmstore.errors import InputError
+from dsmstore.formats.inputs.term_roles import NAMES
 from dsmstore.formats.tables.reader import Shape, open_table
 from dsmstore.formats.tables.records import numbered_rows
 from dsmstore.formats.tables.roles import named_roles, names_roles
 from dsmstore.formats.thesauri.concepts import one_line
 from dsmstore.formats.thesauri.reading import as_table, is_thesaurus_file, read_thesaurus
-from dsmstore.formats.thesauri.tables import NAMES
 from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
 

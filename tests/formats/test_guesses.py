@@ -15,7 +15,7 @@ import dsmstore
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.inputs.examples import read_labelled_examples
 from dsmstore.formats.inputs.pairs import read_pairs
-from dsmstore.formats.inputs.terms import read_terms
+from dsmstore.formats.inputs.terms import read_defined_terms, read_terms
 from dsmstore.formats.inputs.tuples import TupleReader
 from dsmstore.resources import Resources
 
@@ -50,6 +50,11 @@ def tuples(source, **options):
         'hyponym,hypernym,decision,comment\nbat,bird,reject,"it is\n\na mammal"\nrye,cereal crop,accept,\na,b,same,\n',
         "term,rank,hypernym,score,checked\nbat,1,bird,0.6,0\nrye,1,cereal crop,0.9,1\n",
         "bat\tbird\tno\nrye\tcereal crop\tyes\nbat\tbird\tyes\n",
+        "bat\tbird\t0.00\nrye\tcereal crop\t1.00\n",
+        "bat\tbird\t0E+00\nrye\tcereal crop\t１\n",
+        "hyponym;hypernym;label\nbat;bird;0,0\nrye;cereal crop;1,0\n",
+        "hyponym,hypernym,score\nbat,bird,0\nrye,cereal crop,1\n",
+        "Pairs,Checked,\nhyponym,hypernym,label\nbat,bird,0\nrye,cereal crop,1\n",
         "bat,bird,cohyp\nrye,cereal crop,hyper\n",
     ],
 )
@@ -80,6 +85,9 @@ def test_notes_beside_pairs_are_not_relations(write, header):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("bat,bird,-1\nrye,crop,1\n", "line 1: the label '-1' is neither"),
+        ("hyponym,hypernym,label\nbat,bird,0.1\nrye,crop,0.9\n", "line 2: the label '0.1' is neither"),
+        ("hyponym,hypernym,score,checked\nbat,bird,0.6,0\nrye,crop,0.9,1\noat,crop,0.9,11\n", "line 4: the label '11'"),
         ("category,plant\ncrop,rye\n", "a header with the broader word first"),
         ("hyponym,hypernym,score,ann,bob\nbat,bird,0.6,no,yes\n", "'ann' and 'bob' could each say"),
         ('hyponym,hypernym,note\nrye,crop,"a\nb"\n"sea\nlion",animal,\n', "line 4: the hyponym .* a line break"),
@@ -158,6 +166,12 @@ def test_three_decimals_are_otherwise_a_fraction(write, text):
 )
 def test_a_title_above_one_column_is_no_term(write, above):
     assert read_terms(write(f"{above}lion\nsea lion\n", "a.csv"), RESOURCES).to_pylist() == ["lion", "sea lion"]
+
+
+@pytest.mark.parametrize("header", ["id,skos:prefLabel,scopeNote", "iri,label,description", "id,term,definition"])
+def test_every_command_knows_the_columns_of_a_table_of_terms(write, header):
+    found = read_defined_terms(write(f"{header}\nz1,lion,a big cat\n", "a.csv"), RESOURCES)
+    assert found.to_pylist() == [{"term": "lion", "definition": "a big cat"}]
 
 
 def test_a_term_list_says_what_it_took_for_its_first_term(write, notes):

@@ -34,7 +34,9 @@ def test_a_term_list_may_be_a_sheet_with_a_title_and_margins(book):
 
 def test_other_sheets_are_not_passed_over_in_silence(book, caplog):
     assert read_terms(book([["lion"]], [["cat"]]), RESOURCES).to_pylist() == ["lion"]
-    assert "only the first sheet" in caplog.text
+    assert "only the sheet 'Sheet1'" in caplog.text
+    assert read_terms(book([["About this export"]], [["term"], ["cat"]]), RESOURCES).to_pylist() == ["cat"]
+    assert "only the sheet 'Sheet2'" in caplog.text
 
 
 def test_labels_may_be_truth_values_and_a_fault_has_the_row_that_excel_shows(book):

@@ -9,10 +9,11 @@ from dsmstore.formats.arrays import to_arrow, to_numpy, to_texts
 from dsmstore.formats.tables.chunks import Chunk, as_text
 from dsmstore.formats.tables.roles import holds_numbers
 
-YES, NO = ("true", "1", "1.0", "yes", "y"), ("false", "0", "0.0", "no", "n")  # answers to the column's name
+YES, NO = ("true", "1", "yes", "y"), ("false", "0", "no", "n")  # answers to the column's name
 TRUE = (*YES, "accept", "accepted", "approved", "correct", "ok")
 FALSE = (*NO, "reject", "rejected", "incorrect", "wrong")
 UNDECIDED = ("", "undo", "same")  # a review sheet has these too, and they say nothing about hypernymy
+FORMATTED_DIGIT = r"^\+?(-?[01])(?:[.,]0*)?(?:e[+-]?0+)?$"  # as a spreadsheet writes one: 1.00, 1,0 or 1E+00
 # What a column's name may say.
 FAULT = re.compile("reject|wrong|incorrect|invalid|exclude|delete|remove|drop|error|negative|false|bad")
 MERIT = re.compile("(?<![a-z])(accept|approve|right|correct|valid|include|keep|positive|true|good|ok)")
@@ -26,14 +27,31 @@ ANY_RELATION = f"{HYPERNYMY}|^({'|'.join(RELATIONS)}|(co_?)?hypo?|.*nymy?|part_?
 
 
 def holds_labels(sample: list[list[str]], column: int) -> bool:
-    decided = [row for row in sample if row[column].lower() not in UNDECIDED]
-    others = [row for row in decided if row[column].lower() not in TRUE + FALSE]
-    return 2 * len(others) < len(decided) and not holds_numbers(others, column)
+    decided = _decided(sample, column)
+    others = [[cell] for cell in decided if cell not in TRUE + FALSE]
+    return 2 * len(others) < len(decided) and not holds_numbers(others, 0)
+
+
+def marks_false_pairs(sample: list[list[str]], column: int) -> bool:
+    """Whether a column is mostly of 1 and 0 or -1. Were it passed over, its false pairs would count as true."""
+    decided = _decided(sample, column)
+    false = decided.count("0") + decided.count("-1")
+    return false > 0 and 2 * (false + decided.count("1")) > len(decided)
+
+
+def _decided(sample: list[list[str]], column: int) -> list[str]:
+    cells = _normalised(to_texts([row[column] for row in sample])).to_pylist()
+    return [cell for cell in cells if cell not in UNDECIDED]
+
+
+def _normalised(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    plain = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(cells, "NFKC")))
+    return pc.replace_substring_regex(plain, FORMATTED_DIGIT, r"\1")
 
 
 def read_labels(chunk: Chunk, column: int, name: str, may_be_undecided: bool) -> pa.Array:
     """True, false, or null for no decision. `name` is the column's."""
-    texts = pc.utf8_lower(pc.utf8_trim_whitespace(_texts(chunk, column)))
+    texts = _normalised(_texts(chunk, column))
     true, false, undecided, answers = (
         to_numpy(pc.is_in(texts, to_texts(list(one)).cast(pa.string()))) for one in (TRUE, FALSE, UNDECIDED, YES + NO)
     )

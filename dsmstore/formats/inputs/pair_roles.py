@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dsmstore.errors import InputError
-from dsmstore.formats.inputs.labels import BLESS_RELATIONS, ONLY_RELATIONS, RELATIONS, holds_labels
+from dsmstore.formats.inputs.labels import BLESS_RELATIONS, ONLY_RELATIONS, RELATIONS, holds_labels, marks_false_pairs
 from dsmstore.formats.tables.layout import column_key, is_number
 from dsmstore.formats.tables.reader import Table
 from dsmstore.formats.tables.roles import counts_rows, filled_columns, holds_numbers, named_roles, names_roles
@@ -77,7 +77,8 @@ def gold_roles(table: Table, labelled: bool) -> dict[str, int]:
     if "label" in roles and any(row[roles["label"]] for row in table.sample):
         column = roles["label"]
         if holds_numbers(table.sample, column) and not holds_labels(table.sample, column):
-            roles["grade"] = roles.pop("label")
+            if labelled:  # or else the grades would be passed over, and every pair be true
+                roles["grade"] = roles.pop("label")
         # Beside a column of relations, text that is not True or False is a faulty label.
         elif (
             not holds_labels(table.sample, column)
@@ -91,18 +92,21 @@ def gold_roles(table: Table, labelled: bool) -> dict[str, int]:
         if column not in roles.values() and not (column < roles["hyponym"] and counts_rows(table.sample, column))
     ]
     if table.header and len(roles) > 2:
-        return roles if labelled or "label" in roles else roles | _verdict(table, free)
+        return roles if labelled or "label" in roles else roles | _verdict(table, free, roles.get("grade"))
     for column in free:
-        if holds_labels(table.sample, column):
+        if holds_labels(table.sample, column) or (not labelled and marks_false_pairs(table.sample, column)):
             roles.setdefault("label", column)
         else:
             roles.setdefault("grade" if holds_numbers(table.sample, column) else "relation", column)
     return roles
 
 
-def _verdict(table: Table, free: list[int]) -> dict[str, int]:
+def _verdict(table: Table, free: list[int], grade: int | None) -> dict[str, int]:
     """A column of yes and no under any name, as someone adds when they go through a list of scored pairs."""
     found = [at for at in free if holds_labels(table.sample, at) and {row[at] for row in table.sample} != {"1"}]
+    found = found or [at for at in free if marks_false_pairs(table.sample, at)]
+    if not found and grade is not None and holds_labels(table.sample, grade):
+        found = [grade]
     if len(found) > 1:
         names = " and ".join(repr((table.header or [])[at]) for at in found)
         raise InputError(table.name, f"the columns {names} could each say which pairs are true", "Name that one label")

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
+from dsmstore.formats.inputs.term_roles import column_roles
 from dsmstore.formats.thesauri.hierarchy import NEXT_BEST, Hierarchy
 from dsmstore.formats.thesauri.identifiers import iris
-from dsmstore.formats.thesauri.tables import COLUMNS, SEPARATOR, column_roles
+from dsmstore.formats.thesauri.tables import COLUMNS, SEPARATOR
 
 TYPES = {"score": pa.float64(), "rank": pa.int64()}
 EVIDENCE = ["evidence", "sentence", "document"]

@@ -110,12 +110,17 @@ def _header_line(rows: list[list[str]], delimiter: str, is_header: IsHeader, wid
             below = [sum(map(bool, other)) for other in rows[number + 1 :]]
             if not above or sum(count in above for count in below) <= len(below) // 2:
                 return number
-        if delimiter != " " and filled >= max(2, min(widths)):
+        if delimiter != " " and filled >= max(2, min(widths)) and not _groups_columns(row, rows[number + 1 :]):
             break
         if delimiter == " " and row and is_number(row[-1]) and len(row) in widths:
             break
         above |= {filled} - {0}
     return None
+
+
+def _groups_columns(row: list[str], below: list[list[str]]) -> bool:
+    """Whether it may be the upper row of a header in two rows, whose merged cells leave gaps."""
+    return bool(below) and sum(map(bool, row)) < sum(map(bool, below[0])) and not any(map(is_number, row))
 
 
 def _is_title(above: list[list[str]], header: list[str]) -> bool:

@@ -26,9 +26,12 @@ class SheetTable(Table):
         super().__init__(str(path), resources)
         with reading(self.name):
             self._content = path.read_bytes()
-        sheet, cells = _read_sheet(self._content, self.name)
-        first = [[cell.strip() for cell in row.values()] for row in cells.slice(0, SAMPLE_ROWS).to_pylist()]
-        layout = lay_out(first, shape.is_header, shape.widths)
+        sheets = _read_sheets(self._content, self.name)
+        layouts = {name: lay_out(_first_rows(cells), shape.is_header, shape.widths) for name, cells in sheets.items()}
+        sheet = max(sheets, key=lambda name: layouts[name].header is not None)  # a cover sheet may come first
+        if len(sheets) > 1:
+            log.warning(f"Read only the sheet {sheet!r} of {self.name}, which has {len(sheets)}.")
+        cells, layout = sheets[sheet], layouts[sheet]
         self.header, self.width, self.sample = layout.header, cells.num_columns, layout.sample
         self.skip, self.is_text = layout.skip, True
         self._cells = _with_fractions(cells, self._content, sheet, self.skip)
@@ -44,8 +47,8 @@ class SheetTable(Table):
         return Chunk(piece, len(piece))
 
 
-def _read_sheet(content: bytes, name: str) -> tuple[str, pa.Table]:
-    """The name and cells of the first visible sheet that is not empty, from its row 1 on."""
+def _read_sheets(content: bytes, name: str) -> dict[str, pa.Table]:
+    """The cells of each visible sheet that is not empty, from its row 1 on."""
     import fastexcel
 
     try:
@@ -56,13 +59,18 @@ def _read_sheet(content: bytes, name: str) -> tuple[str, pa.Table]:
         filled = [sheet for sheet in sheets if sheet.visible == "visible" and sheet.height and sheet.width]
         if not filled:
             raise EmptyInputError(name, "the workbook is empty", "Check that it was saved")
-        table = pa.table(pa.record_batch(filled[0]))
+        tables = {sheet.name: pa.record_batch(sheet) for sheet in filled}
     except fastexcel.FastExcelError as error:
         cause = f"it is damaged, has a password or is no workbook ({str(error).splitlines()[0]})"
         raise InputError(name, cause, "Save it again as .xlsx, or as CSV") from None
-    if len(filled) > 1:
-        log.warning(f"Read only the first sheet of {name}, {filled[0].name!r}, of {len(filled)}.")
-    return filled[0].name, pa.Table.from_arrays([column.fill_null("") for column in table.columns], table.column_names)
+    return {
+        sheet: pa.Table.from_arrays([column.fill_null("") for column in cells.columns], cells.column_names)
+        for sheet, cells in tables.items()
+    }
+
+
+def _first_rows(cells: pa.Table) -> list[list[str]]:
+    return [[cell.strip() for cell in row.values()] for row in cells.slice(0, SAMPLE_ROWS).to_pylist()]
 
 
 def _with_fractions(cells: pa.Table, content: bytes, sheet: str, skip: int) -> pa.Table:

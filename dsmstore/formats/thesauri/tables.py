@@ -1,47 +1,21 @@
 """A thesaurus as a table: a row for each term and parent, a list of edges, or a plain list of terms."""
 
-import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 
 from dsmstore.errors import InputError
-from dsmstore.formats.files.streams import extension
-from dsmstore.formats.inputs.terms import NAMES as TERM_NAMES
-from dsmstore.formats.inputs.terms import SEMEVAL_KINDS, SEMEVAL_STRAY, TABULAR, first_words
-from dsmstore.formats.tables.reader import Shape, open_table
+from dsmstore.formats.inputs.term_roles import column_roles, first_words, open_terms
 from dsmstore.formats.tables.records import numbered_rows
-from dsmstore.formats.tables.roles import named_roles, names_roles
 from dsmstore.formats.thesauri.concepts import Concept, Source, Thesaurus, linked_by_label, one_line
 from dsmstore.resources import Resources
 
-NAMES = {
-    "term": ("term", "terms", "preflabel", "preferredlabel", "preferredterm", "hyponym", "child", "narrower"),
-    "broader": ("broader", "broaderterm", "hypernym", "parent", "bt", "isa", "subclassof", "broaderid", "parentid"),
-    "id": ("id", "iri", "uri", "identifier", "conceptid", "termid", "notation"),
-    "definition": ("definition", "def", "description", "gloss", "scopenote"),
-    "synonyms": ("synonyms", "synonym", "altlabel", "altlabels", "variants", "uf", "usedfor"),
-}
-# These name the terms only if no column above does.
-NAMES["term"] += (*(name for name in TERM_NAMES["term"] if name != "hypernym"), "label", "concept")
 COLUMNS = ["id", "term", "broader", "synonyms", "definition"]
 SEPARATOR = "|"
 
 
 def read_table(given: object, resources: Resources, encoding: str | None, are_edges: bool) -> Thesaurus:
     """Without a header, the first column holds terms and, if `are_edges`, the second their parents."""
-    suffix = extension(Path(given)) if isinstance(given, str | PathLike) else ""
-
-    def is_header(row: Sequence[str]) -> bool:
-        tabular = suffix in TABULAR or len(row) > 1
-        return tabular and list(row[1:]) not in SEMEVAL_KINDS and names_roles(_unprefixed(row), NAMES, "term")
-
-    shape = Shape(is_header, (2, 1, 3) if are_edges else (1, 2), ",;\t" if suffix == ".csv" else "\t", multiline=True)
-    table = open_table(given, shape, resources, encoding=encoding)
-    if table.width == 2 and not table.header and not table.counts_first:
-        table.stray = SEMEVAL_STRAY
+    table = open_terms(given, resources, encoding, widths=(2, 1, 3) if are_edges else (1, 2))
     header = list(table.header or [""] * table.width)
     if "term" not in column_roles(header):
         for name, column in zip(COLUMNS[1 : 2 + are_edges], range(first_words(table), table.width), strict=False):
@@ -49,14 +23,6 @@ def read_table(given: object, resources: Resources, encoding: str | None, are_ed
     roles, rows = column_roles(header), list(numbered_rows(table))
     concepts = _concepts(table.name, [(line, {role: row[at] for role, at in roles.items()}) for line, row in rows])
     return Thesaurus(concepts, None, Source(table.name, "table", header=header, rows=[row for _, row in rows]))
-
-
-def column_roles(header: Sequence[str]) -> dict[str, int]:
-    return named_roles(_unprefixed(header), NAMES)
-
-
-def _unprefixed(header: Sequence[str]) -> list[str]:
-    return [re.sub("^(skos|rdfs):", "", name) for name in header]
 
 
 def _concepts(name: str, rows: list[tuple[int, dict[str, str]]]) -> list[Concept]:
