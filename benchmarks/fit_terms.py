@@ -28,7 +28,7 @@ from dsmstore.terminology.candidates import count_candidates
 from dsmstore.terminology.features import Features
 from dsmstore.terminology.finding import find_terms
 from dsmstore.terminology.network import WEIGHTS, Network
-from dsmstore.terminology.pooling import spelling_table
+from dsmstore.terminology.pooling import writings_of
 from dsmstore.terminology.words import Words
 
 LANGUAGES, FIELDS = ("en", "fr"), ("corp", "equi", "wind")
@@ -51,8 +51,8 @@ def examples(text, gold):
     words = Words(text)
     candidates = count_candidates(text, words)
     rows = np.arange(len(candidates.counts))
-    spellings = spelling_table(candidates, words, [], rows)
-    is_term = np.isin(rows, spellings.filter(pl.col("lowered").is_in(list(gold)))["id"])
+    writings = writings_of(candidates, words, [], rows)
+    is_term = np.isin(rows, writings.id[[text in gold for text in writings.lowered.to_pylist()]])
     return Features(candidates, words).of(rows), is_term, candidates.numbering.keys()
 
 
@@ -86,7 +86,9 @@ def fit(sets):
 
 
 def measure(text, gold, network):
-    terms = find_terms(text, to_texts([]), network=network).terms.with_columns(pl.col("term").str.to_lowercase())
+    terms = pl.DataFrame(find_terms(text, to_texts([]), network=network).terms).with_columns(
+        pl.col("term").str.to_lowercase()
+    )
     chosen = terms.filter("is_chosen")
     variants = chosen["variants"].str.to_lowercase().str.split("|").explode()
 

@@ -21,6 +21,9 @@ class Variants(NamedTuple):
     spellings: pa.Array
     words: pa.Array
 
+    def where(self, wanted: Array) -> "Variants":
+        return Variants(*(texts.filter(to_arrow(wanted)) for texts in self))
+
 
 class Lexicon:
     """Forms as written map to `entries`: normalised words, punctuation and terms.

@@ -9,15 +9,16 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from dsmstore.corpus.language import among, matching
 from dsmstore.corpus.tokenised import Tokenised
-from dsmstore.formats.arrays import Array, to_arrow, to_table
+from dsmstore.formats.arrays import Array, to_arrow
 from dsmstore.terminology.candidates import Candidates
+from dsmstore.terminology.grouping import groups, sums
 from dsmstore.terminology.keys import span_keys
 from dsmstore.terminology.sentences import Sentences, read_sentences
 from dsmstore.terminology.words import Role, Words
+from dsmstore.tuples.order import group_starts
 
 LONGEST_DEFINITION = 9  # tokens
 SHAPE = r"^\p{Ll}?\p{Lu}[\pL\d.-]{0,6}\p{Lu}[\d.]?s?$"
@@ -49,19 +50,14 @@ def find_abbreviations(text: Tokenised, words: Words, candidates: Candidates) ->
         span_keys(forms, np.cumsum(sizes) - sizes, sizes, of_forms, words.shifts)
         for of_forms in (words.keys, words.form_keys)
     )
-    table = to_table(
-        short=rows[[short for short, _, _ in definitions]],
-        long=candidates.numbering.find(keys),
-        key=keys,
-        spelling=spellings,
-        count=np.array([count for _, _, count in definitions], np.int64),
-    )
-    count = pl.col("count")
-    ordered = pl.DataFrame(table).with_row_index().with_columns(agreeing=count.sum().over("short", "key"))
-    ordered = ordered.sort(count.sum().over("short", "spelling"), "spelling", descending=True)
-    agreed = ordered.filter(pl.col("agreeing") >= MAJORITY * count.sum().over("short")).unique("short", keep="first")
+    shorts, longs = rows[[short for short, _, _ in definitions]], candidates.numbering.find(keys)
+    counts = np.array([count for _, _, count in definitions], np.int64)
+    alike, spelled = (sums(groups(shorts, np.unique(own, return_inverse=True)[1]), counts) for own in (keys, spellings))
+    order = np.lexsort((~spellings, -spelled, shorts))
+    order = order[(alike >= MAJORITY * sums(shorts, counts))[order]]
     found = []
-    for place, short, long, agreeing in agreed.sort("short").select("index", "short", "long", "agreeing").iter_rows():
+    for place in order[group_starts(shorts[order])].tolist():
+        short, long, agreeing = int(shorts[place]), int(longs[place]), int(alike[place])
         short_form, long_form, _ = definitions[place]
         if len(words.forms[short_form].as_py().removesuffix("s")) <= 2:
             most_uses = USES_FOR_EACH_DEFINITION * agreeing

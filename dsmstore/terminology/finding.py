@@ -3,21 +3,23 @@
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from dsmstore.corpus.lexicon import Variants
 from dsmstore.corpus.tokenised import Tokenised
-from dsmstore.formats.arrays import Array
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
 from dsmstore.reporting import task
 from dsmstore.terminology.abbreviations import find_abbreviations
 from dsmstore.terminology.candidates import Candidates, count_candidates
 from dsmstore.terminology.examples import find_examples
 from dsmstore.terminology.features import Features
-from dsmstore.terminology.naming import distinct_spellings, lookup_variants, name_terms, pooled_variants
+from dsmstore.terminology.naming import Names, distinct_writings, lookup_variants, name_terms, pooled_variants
 from dsmstore.terminology.network import Network, fitted_network
-from dsmstore.terminology.pooling import pool_candidates, spelling_table
+from dsmstore.terminology.pooling import pool_candidates, writings_of
 from dsmstore.terminology.units import are_units
 from dsmstore.terminology.words import Words
+from dsmstore.tuples.order import group_starts, order_by
 
 MOST_TERMS = 20_000  # that are ranked and kept
 LIKELY = 0.35  # above this probability, a term is ranked by its prominence too
@@ -28,64 +30,83 @@ UNFINDABLE = 1.3  # a gold list is so much longer than the terms among the candi
 
 
 class Terminology(NamedTuple):
-    terms: pl.DataFrame  # best first: term, score, count, documents, variants, sentence, word, is_name, is_chosen
-    units: pl.Series  # phrases to treat as listed terms
-    pooled: pl.DataFrame  # variant, word: the spellings of the text that count as another word
-    variants: pl.DataFrame  # variant, word: all that find a word
+    terms: pa.Table  # best first: term, score, count, documents, variants, sentence, word, is_name, is_chosen
+    units: pa.Array  # phrases to treat as listed terms
+    pooled: Variants  # the spellings of the text that count as another word
+    variants: Variants  # all that find a word
+
+
+class _Judgements(NamedTuple):
+    """A row for each term, in order of id."""
+
+    probability: Array  # of its likeliest candidate
+    is_unit: Array
+    is_name: Array
 
 
 def find_terms(text: Tokenised, listed: pa.Array, lower: bool = True, network: Network | None = None) -> Terminology:
     """A `listed` term keeps its spelling, and is never made a variant of another."""
     with task("Finding terms", None):
-        words, given = Words(text), pl.Series(listed, dtype=pl.String)
-        pa.default_memory_pool().release_unused()  # NumPy and polars, which work from here on, cannot reuse it
+        words = Words(text)
         candidates = count_candidates(text, words)
         abbreviations = find_abbreviations(text, words, candidates)
         term_of = pool_candidates(candidates, words, abbreviations)
         judged = _judged(Features(candidates, words), network or fitted_network(), term_of)
-        distinct = distinct_spellings(spelling_table(candidates, words, abbreviations, term_of))
-        named = name_terms(distinct, given, text.language, lower).join(judged, on="id")
+        distinct = distinct_writings(writings_of(candidates, words, abbreviations, term_of))
+        names = name_terms(distinct, listed, text.language, lower)
+        terms = _ranked(names, judged, text, words, candidates, term_of)
+        del words, candidates
 
-        is_word = pl.col("is_unit") | (pl.col("tokens") == 1) | pl.col("word").is_in(given.implode())
-        stored = named.filter(is_word | pl.col("is_varied") & (pl.col("probability") >= LEAST_SCORE_TO_POOL))
-        pooled = pooled_variants(distinct, stored, given, lower)
-        return Terminology(
-            terms=_ranked(named, text, words, candidates, term_of),
-            units=stored.filter(pl.col("tokens") > 1)["word"].sort(),
-            pooled=pooled,
-            variants=lookup_variants(pooled, distinct, stored, text.language),
+        is_stored = judged.is_unit | (names.tokens == 1) | to_numpy(pc.is_in(names.word, listed))
+        is_stored |= names.is_varied & (judged.probability >= LEAST_SCORE_TO_POOL)
+        units, term = (
+            names.word.filter(to_arrow(is_stored & (names.tokens > 1))),
+            np.searchsorted(names.id, distinct.id),
         )
+        stored = distinct, names.word.take(to_arrow(term)), is_stored[term]
+        pooled = pooled_variants(*stored, listed, lower)
+        return Terminology(terms, units.sort(), pooled, lookup_variants(pooled, *stored, text.language))
 
 
-def _judged(features: Features, network: Network, term_of: Array) -> pl.DataFrame:
-    """For each term's `id`: the `probability` of its likeliest candidate, `is_unit` and `is_name`."""
-    probabilities = (
-        network.scores(features) * ~features.are_initials() * np.where(features.are_fragments(), FRAGMENT_WEIGHT, 1)
-    )
+def _judged(features: Features, network: Network, term_of: Array) -> _Judgements:
+    probabilities = network.scores(features) * ~features.are_initials()
+    probabilities[features.are_fragments()] *= FRAGMENT_WEIGHT
     is_pooled = term_of != np.arange(len(term_of))  # what has an abbreviation or a closed form is one word
-    is_unit = are_units(features, probabilities) | is_pooled
-    rows = pl.DataFrame(
-        {"id": term_of, "probability": probabilities, "is_unit": is_unit, "is_name": features.are_names()}
+    is_unit, order = are_units(features, probabilities) | is_pooled, order_by(term_of)
+    starts = group_starts(term_of[order])
+    return _Judgements(
+        np.maximum.reduceat(probabilities[order], starts),
+        np.logical_or.reduceat(is_unit[order], starts),
+        np.logical_and.reduceat(features.are_names()[order], starts),
     )
-    return rows.group_by("id").agg(pl.col("probability", "is_unit").max(), pl.col("is_name").min())
 
 
-def _ranked(named: pl.DataFrame, text: Tokenised, words: Words, candidates: Candidates, term_of: Array) -> pl.DataFrame:
-    ranked = named.with_columns(score=_score()).sort("score", "count", "term", descending=[True, True, False])
-    ranked, rank_of = ranked.head(MOST_TERMS), np.full(len(term_of), -1)
-    rank_of[ranked["id"].to_numpy()] = np.arange(len(ranked))
-    documents, sentences = find_examples(text, words, candidates.numbering, rank_of[term_of], len(ranked))
-    is_chosen = np.arange(len(ranked)) < best_cutoff(ranked["probability"].to_numpy())
-    ranked = ranked.with_columns(documents=documents, sentence=pl.Series(sentences), is_chosen=is_chosen)
-    return ranked.select("term", "score", "count", "documents", "variants", "sentence", "word", "is_name", "is_chosen")
+def _ranked(
+    names: Names, judged: _Judgements, text: Tokenised, words: Words, candidates: Candidates, term_of: Array
+) -> pa.Table:
+    table = to_table(term=names.term, score=_scores(judged, names.uses), count=names.uses)
+    order = pc.sort_indices(table, [("score", "descending"), ("count", "descending"), ("term", "ascending")])
+    best, rank_of = to_numpy(order)[:MOST_TERMS], np.full(len(term_of), -1)
+    rank_of[names.id[best]] = np.arange(len(best))
+    documents, sentences = find_examples(text, words, candidates.numbering, rank_of[term_of], len(best))
+    return to_table(
+        **{name: table[name].take(to_arrow(best)) for name in table.column_names},
+        documents=documents,
+        variants=names.variants.take(to_arrow(best)),
+        sentence=sentences,
+        word=names.word.take(to_arrow(best)),
+        is_name=judged.is_name[best],
+        is_chosen=np.arange(len(best)) < best_cutoff(judged.probability[best]),
+    )
 
 
-def _score() -> pl.Expr:
+def _scores(judged: _Judgements, counts: Array) -> Array:
     """The probability, up to LIKELY. Of likely terms, the central ones come before rare ones and names."""
-    probability, uses = pl.col("probability"), pl.col("count").log1p()
-    is_likely, weight = probability > LIKELY, pl.when("is_name").then(NAME_WEIGHT).otherwise(1)
-    prominence = weight * (uses / uses.filter(is_likely).max()).sqrt()
-    return pl.when(is_likely).then(LIKELY + (probability - LIKELY) * prominence).otherwise(probability).round(4)
+    scores, likely = judged.probability.copy(), judged.probability > LIKELY
+    uses = np.log1p(counts[likely])
+    prominence = np.where(judged.is_name[likely], NAME_WEIGHT, 1) * np.sqrt(uses / uses.max(initial=0))
+    scores[likely] = LIKELY + (scores[likely] - LIKELY) * prominence
+    return scores.round(4)
 
 
 def best_cutoff(scores: Array) -> int:

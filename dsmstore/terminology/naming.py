@@ -1,104 +1,155 @@
 """From the spellings of each term to what it is shown as, what it is stored as, and what else finds it."""
 
-import polars as pl
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from dsmstore.corpus.language import Language
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.corpus.language import Language, matching
+from dsmstore.corpus.lexicon import Variants
+from dsmstore.corpus.plurals import places_in
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
 from dsmstore.formats.documents.frequencies import zipf_frequencies
+from dsmstore.terminology.grouping import codes, firsts, groups, ranks, sums
+from dsmstore.terminology.pooling import Writings
 from dsmstore.terminology.variants import respelled
+from dsmstore.tuples.order import group_starts, order_by
 
 # An abbreviation is itself the word, as `DNA` is, if it is this common at large and has this share of its term's uses.
 EVERYDAY_ZIPF, EVERYDAY_SHARE = 3.5, 0.9
 PLURALS_FOR_EACH_SINGULAR = 20  # a phrase with so many, as `human rights` has, stays plural
 NAMES_FOR_EACH_SINGULAR = 4  # and so does a name, as `United Nations` is
+WORD_CHARACTER = r"\pL\pM\p{Nd}\p{Pc}"
+HEADING = rf"^(\p{{Lu}}|[^{WORD_CHARACTER}]){{9,}}$"
+APART = "\x1f"  # no term has it
 
 
-def distinct_spellings(spellings: pl.DataFrame) -> pl.DataFrame:
+class Names(NamedTuple):
+    """A row for each term, in order of `id`."""
+
+    id: Array
+    term: pa.Array
+    variants: pa.Array
+    uses: Array
+    is_varied: Array  # beyond number
+    word: pa.Array
+    tokens: Array  # in the word
+
+
+def distinct_writings(writings: Writings) -> Writings:
     """A row for each spelling in lower case, `written` as it most often is inside a sentence: the commonest first."""
-    is_heading = pl.col("written").str.contains(r"^[\p{Lu}\W]{9,}$")
-    ordered = spellings.sort(~is_heading, "inside", "count", "written", descending=True)
-    others = pl.exclude("id", "lowered", "count").first()
-    distinct = ordered.group_by("id", "lowered").agg(others, pl.col("count").sum())
-    return distinct.sort("id", "count", "is_plural", "lowered", descending=[False, True, False, False])
+    lowered, written = ranks(writings.lowered), writings.written
+    alike = groups(writings.id, lowered)
+    rows = firsts(alike, matching(written, HEADING), -writings.inside, -writings.uses, -ranks(written))
+    uses = sums(alike, writings.uses)
+    rows = rows[order_by(writings.id[rows], -uses[rows], writings.is_plural[rows], lowered[rows])]
+    return writings._replace(uses=uses).take(rows)
 
 
-def name_terms(distinct: pl.DataFrame, listed: pl.Series, language: Language, lower: bool) -> pl.DataFrame:
-    """A row for each id: `term`, `variants`, `count`, `is_varied` beyond number, and a `word` of some `tokens`.
+def name_terms(distinct: Writings, listed: pa.Array, language: Language, lower: bool) -> Names:
+    """A term's word is a listed spelling, or else the commonest that is singular and not abbreviated."""
+    ids, uses, is_plural, is_phrase = distinct.id, distinct.uses, distinct.is_plural, distinct.tokens > 1
+    starts, lemma = group_starts(ids), groups(ids, ranks(distinct.singular))
+    of_lemma, as_singular, of_term = sums(lemma, uses), sums(lemma, uses * ~is_plural), sums(ids, uses)
+    is_name = matching(distinct.written, r" \p{Lu}\S*$") & (not language.capitalises_nouns)
+    least = np.where(is_name, NAMES_FOR_EACH_SINGULAR * as_singular, PLURALS_FOR_EACH_SINGULAR * (as_singular + 1))
+    is_fixed = is_phrase & (uses >= least)
 
-    The word is a listed spelling if there is one, or else the commonest that is singular and not abbreviated.
-    """
-    shown = distinct.group_by("id", maintain_order=True).agg(
-        term=pl.col("written").first(),
-        variants=pl.col("written").slice(1).str.join("|"),
-        count=pl.col("count").sum(),
-        is_varied=pl.col("singular").n_unique() > 1,
+    written = distinct.lowered if lower else distinct.written
+    folds = to_arrow(is_plural & ~(_are_in(written, listed) | is_fixed | is_phrase & (language.head == "first")))
+    singulars = _in_singular(written.filter(folds), distinct.singular.filter(folds), lower)
+    words = pc.replace_with_mask(written, folds, singulars)
+    is_everyday = (distinct.zipf >= EVERYDAY_ZIPF) & (of_lemma >= EVERYDAY_SHARE * of_term)
+    faults = ~_are_in(words, listed), distinct.is_short & ~is_everyday, -of_lemma, lemma, is_plural & ~is_fixed
+    best = firsts(ids, *faults)
+
+    spellings = pa.LargeListArray.from_arrays(to_arrow(np.append(starts, len(ids))), distinct.written)
+    return Names(
+        id=ids[starts],
+        term=distinct.written.take(to_arrow(starts)),
+        variants=pc.binary_join(pc.list_slice(spellings, 1), to_texts(["|"])[0]),
+        uses=of_term[starts],
+        is_varied=(of_lemma < of_term)[starts],
+        word=words.take(to_arrow(best)),
+        tokens=distinct.tokens[best],
     )
-    written, count, is_phrase = pl.col("lowered" if lower else "written"), pl.col("count"), pl.col("tokens") > 1
-    is_name = pl.col("written").str.contains(r"\s\p{Lu}\S*$") & (not language.capitalises_nouns)
-    as_singular = count.filter(~pl.col("is_plural")).sum().over("id", "singular")
-    least = (
-        pl.when(is_name)
-        .then(NAMES_FOR_EACH_SINGULAR * as_singular)
-        .otherwise(PLURALS_FOR_EACH_SINGULAR * (as_singular + 1))
-    )
-    is_fixed = is_phrase & (count >= least)
-    stays = written.is_in(listed.implode()) | is_fixed | is_phrase & (language.head == "first") | ~pl.col("is_plural")
-    folded = pl.col("singular").str.extract(r"(\S+)$")
-    singular = written.str.replace(r"\S+$", "") + (folded if lower else _cased(folded, written.str.extract(r"(\S+)$")))
-    choices = distinct.with_columns(word=pl.when(stays).then(written).otherwise(singular))
-    uses = count.sum().over("id", "singular")
-    is_everyday = (pl.col("zipf") >= EVERYDAY_ZIPF) & (uses >= EVERYDAY_SHARE * count.sum().over("id"))
-    order = ~pl.col("word").is_in(listed.implode()), pl.col("is_short") & ~is_everyday, -uses, "singular"
-    best = choices.sort(*order, pl.col("is_plural") & ~is_fixed, maintain_order=True)
-    return shown.join(best.unique("id", keep="first").select("id", "word", "tokens"), on="id", maintain_order="left")
 
 
-def _cased(singular: pl.Expr, written: pl.Expr) -> pl.Expr:
+def _in_singular(plurals: pa.Array, singulars: pa.Array, lower: bool) -> pa.Array:
+    """Each phrase with the last word of its singular."""
+    last, own = (pc.replace_substring_regex(texts, "^.* ", "") for texts in (singulars, plurals))
+    if not lower:
+        last = to_texts(list(map(_cased, last.to_pylist(), own.to_pylist())))
+    return pc.binary_join_element_wise(pc.replace_substring_regex(plurals, "[^ ]+$", ""), last, to_texts([""])[0])
+
+
+def _cased(singular: str, plural: str) -> str:
     """The singular, with the capitals of the plural that it came from."""
-    stem = written.str.head(singular.str.len_chars())
-    respelt = written.str.head(1) + singular.str.slice(1)
-    return pl.when(stem.str.to_lowercase() == singular).then(stem).otherwise(respelt)
+    stem = plural[: len(singular)]
+    return stem if stem.lower() == singular else plural[0] + singular[1:]
 
 
-def pooled_variants(distinct: pl.DataFrame, named: pl.DataFrame, listed: pl.Series, lower: bool) -> pl.DataFrame:
-    """`variant` and `word`, for each spelling that differs from its word by more than case and number."""
-    pairs = distinct.join(named.select("id", "word"), on="id")
-    is_the_word = (pl.col("lowered") == (word := pl.col("word").str.to_lowercase())) | (pl.col("singular") == word)
-    others = pairs.filter(~is_the_word.any().over("id", "singular"))
-    others = others.filter(~pl.col("lowered").is_in(listed.str.to_lowercase().implode()).any().over("id", "singular"))
-    columns = ["lowered", "singular"] if lower else ["written"]
-    variants = pl.concat(others.select("id", "word", variant=name) for name in columns)
+def pooled_variants(distinct: Writings, words: pa.Array, is_stored: Array, listed: pa.Array, lower: bool) -> Variants:
+    """The spellings that differ from their words by more than case and number. `distinct` has these in its rows."""
+    lemma, word = groups(distinct.id, codes(distinct.singular)), pc.utf8_lower(words)
+    is_the_word = to_numpy(pc.or_(pc.equal(distinct.lowered, word), pc.equal(distinct.singular, word)))
+    is_own = sums(lemma, is_the_word | _are_in(distinct.lowered, pc.utf8_lower(listed))) > 0
+    others = np.flatnonzero(is_stored & ~is_own)
+    columns = [distinct.lowered, distinct.singular] if lower else [distinct.written]
+    spellings, rows = _stacked(columns, others)
     # The store has no case: `ALPs` may be a variant, but `alps` is mostly something else.
-    owners = distinct.sort("count", "id").unique("lowered", keep="last").select("lowered", owner="id")
-    variants = variants.join(owners, left_on=pl.col("variant").str.to_lowercase(), right_on="lowered", how="left")
-    return _one_word_each(variants.filter(pl.col("owner").fill_null(pl.col("id")) == pl.col("id")))
+    rivals = np.flatnonzero(_are_in(distinct.lowered, lowered := pc.utf8_lower(spellings)))
+    rivals = rivals[order_by(-distinct.uses[rivals], -distinct.id[rivals])]
+    owners = np.append(distinct.id[rivals], -1)[places_in(lowered, distinct.lowered.take(to_arrow(rivals)))]
+    kept = (owners < 0) | (owners == distinct.id[rows])
+    return one_word_each(Variants(spellings, words.take(to_arrow(rows))).where(kept))
 
 
 def lookup_variants(
-    pooled: pl.DataFrame, distinct: pl.DataFrame, named: pl.DataFrame, language: Language
-) -> pl.DataFrame:
-    """`variant` and `word`: those that were pooled, and the spellings without hyphens or by other rules."""
-    words = named.select(variant="word", word="word")
-    phrases = distinct.filter(pl.col("tokens") > 1).join(named, on="id")
-    seen = pl.concat([pooled, words, *(phrases.select(variant=name, word="word") for name in ("lowered", "singular"))])
-    seen = _one_word_each(seen)
-    twins = [_respelt(seen, language, backwards) for backwards in (False, True)]
-    found = pl.concat([seen, *twins])
-    spaced = found.with_columns(pl.col("variant").str.replace_all(r"(\w)-(\w)", "$1 $2"))
-    guessed = _one_word_each(pl.concat([*twins, spaced]).join(seen, on="variant", how="anti"))
-    return pl.concat([seen, guessed]).join(words, on="variant", how="anti").sort("variant")
+    pooled: Variants, distinct: Writings, words: pa.Array, is_stored: Array, language: Language
+) -> Variants:
+    """Those that were pooled, and the spellings without hyphens or by other rules."""
+    own = pc.unique(words.filter(to_arrow(is_stored)))
+    phrases, rows = _stacked([distinct.lowered, distinct.singular], np.flatnonzero(is_stored & (distinct.tokens > 1)))
+    seen = one_word_each(pooled, Variants(own, own), Variants(phrases, words.take(to_arrow(rows))))
+    twins = list(_respelt(seen, language))
+    hyphen = f"([{WORD_CHARACTER}])-([{WORD_CHARACTER}])"
+    joined = [some.where(to_numpy(pc.match_substring(some.spellings, "-"))) for some in (seen, *twins)]
+    spaced = [Variants(pc.replace_substring_regex(some.spellings, hyphen, r"\1 \2"), some.words) for some in joined]
+    guessed = one_word_each(*twins, *spaced)
+    guessed = guessed.where(~_are_in(guessed.spellings, seen.spellings))
+    return one_word_each(seen.where(~_are_in(seen.spellings, own)), guessed)
 
 
-def _respelt(pairs: pl.DataFrame, language: Language, backwards: bool) -> pl.DataFrame:
-    """The twins that are made of real words."""
-    parts = pairs.with_row_index().with_columns(part=pl.col("variant").str.extract_all(r"[^ -]+|[ -]")).explode("part")
-    known = parts["part"].unique()
-    twins = respelled(known.to_arrow(), language, backwards)
-    changes = pl.DataFrame({"part": known, "twin": pl.Series(twins), "zipf": zipf_frequencies(twins, language.tag)})
-    changes = changes.filter(pl.col("part") != pl.col("twin"), pl.col("zipf") > 0)
-    parts = parts.join(changes, on="part", how="left", maintain_order="left")
-    changed = parts.filter(pl.col("twin").is_not_null().any().over("index")).group_by("index")
-    return changed.agg(variant=pl.coalesce("twin", "part").str.join(""), word=pl.col("word").first()).drop("index")
+def _respelt(pairs: Variants, language: Language) -> Iterator[Variants]:
+    """The twins that are made of real words, by the rules in each direction."""
+    marked = pc.replace_substring(
+        pc.replace_substring(pairs.spellings, " ", f"{APART} {APART}"), "-", f"{APART}-{APART}"
+    )
+    parts = pc.split_pattern(marked, APART)
+    encoded, owners = parts.values.dictionary_encode(), to_numpy(pc.list_parent_indices(parts))
+    for backwards in (False, True):
+        twins = respelled(encoded.dictionary, language, backwards)
+        changes = to_numpy(pc.not_equal(twins, encoded.dictionary)) & (zipf_frequencies(twins, language.tag) > 0)
+        changed = pc.if_else(to_arrow(changes), twins, encoded.dictionary).take(encoded.indices)
+        spellings = pc.binary_join(pa.ListArray.from_arrays(parts.offsets, changed), to_texts([""])[0])
+        is_twin = np.bincount(owners, changes[to_numpy(encoded.indices)], len(parts)) > 0
+        yield Variants(spellings, pairs.words).where(is_twin)
 
 
-def _one_word_each(pairs: pl.DataFrame) -> pl.DataFrame:
-    return pairs.group_by("variant").agg(pl.col("word").min()).sort("variant")
+def one_word_each(*lists: Variants) -> Variants:
+    """Each spelling once and in order, with the first of its words."""
+    spellings, words = (pa.concat_arrays(columns) for columns in zip(*lists, strict=True))
+    rows = to_arrow(firsts(ranks(spellings), ranks(words)))
+    return Variants(spellings.take(rows), words.take(rows))
+
+
+def _stacked(columns: list[pa.Array], rows: Array) -> tuple[pa.Array, Array]:
+    """Some rows of each column in turn, and the row of each."""
+    return pa.concat_arrays([column.take(to_arrow(rows)) for column in columns]), np.tile(rows, len(columns))
+
+
+def _are_in(texts: pa.Array, known: pa.Array) -> Array:
+    return to_numpy(pc.is_in(texts, known))

@@ -13,7 +13,7 @@ from dsmstore.formats.arrays import Array
 from dsmstore.terminology.features import Columns, Features
 
 WEIGHTS = Path(__file__).with_name("weights.tsv")
-ROWS_AT_ONCE = 1 << 13
+ROWS_AT_ONCE = 1 << 11
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
 """Candidates that are one term, and the texts of their spellings."""
 
+from typing import NamedTuple
+
 import numpy as np
-import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.corpus.language import matching
 from dsmstore.corpus.terms import ranges
-from dsmstore.formats.arrays import Array, to_arrow, to_table, to_texts
+from dsmstore.corpus.tokens import normalised
+from dsmstore.formats.arrays import Array, to_arrow, to_texts
 from dsmstore.terminology.abbreviations import Abbreviation
 from dsmstore.terminology.candidates import Candidates
 from dsmstore.terminology.keys import SHIFT, hashed, span_keys
@@ -17,6 +19,24 @@ from dsmstore.terminology.words import Words
 
 # `gear-box` makes `gear box` and `gearbox` one, if it has this share of the rarer's uses. Else `green house` would go.
 LEAST_HYPHENATED = 0.15
+
+
+class Writings(NamedTuple):
+    """A row for each way of writing a term."""
+
+    id: Array  # the candidate that stands for the term
+    written: pa.Array
+    lowered: pa.Array
+    singular: pa.Array  # with each word in the singular and in lower case
+    tokens: Array
+    uses: Array
+    inside: Array  # the uses that begin no sentence
+    is_plural: Array
+    is_short: Array  # an abbreviation
+    zipf: Array  # of its head
+
+    def take(self, rows: Array) -> "Writings":
+        return Writings(*(column.take(rows if isinstance(column, np.ndarray) else to_arrow(rows)) for column in self))
 
 
 def pool_candidates(candidates: Candidates, words: Words, abbreviations: list[Abbreviation]) -> Array:
@@ -40,10 +60,7 @@ def pool_candidates(candidates: Candidates, words: Words, abbreviations: list[Ab
     return term_of[term_of]
 
 
-def spelling_table(
-    candidates: Candidates, words: Words, abbreviations: list[Abbreviation], term_of: Array
-) -> pl.DataFrame:
-    """A row for each way of writing a term: as `written`, and with each word in the `singular` and in lower case."""
+def writings_of(candidates: Candidates, words: Words, abbreviations: list[Abbreviation], term_of: Array) -> Writings:
     spellings, unlisted = candidates.spellings, [found for found in abbreviations if found.long < 0]
     places, _ = ranges(first := np.arange(len(spellings.sizes)) * LONGEST, first + spellings.sizes)
     long_forms = np.array([form for found in unlisted for form in found.forms], np.int32)
@@ -53,19 +70,19 @@ def spelling_table(
     edges = np.append(0, np.cumsum(sizes))
     is_short = np.isin(owners, [found.short for found in abbreviations]) & (np.arange(len(owners)) < len(first))
     heads = forms[edges[:-1] if words.language.head == "first" else edges[1:] - 1]
-    table = to_table(
+    written = normalised(_phrases(words.forms, forms, edges), lower=False)
+    return Writings(
         id=term_of[owners],
-        written=_phrases(words.forms, forms, edges),
+        written=written,
+        lowered=pc.utf8_lower(written),
         singular=_phrases(words.singulars, forms, edges),
         tokens=sizes,
-        count=counts,
+        uses=counts,
         inside=counts - np.append(spellings.openings, 0 * more[:, 0]),
         is_plural=words.is_plural[heads],
         is_short=is_short,
         zipf=words.zipf[heads],
     )
-    written = pl.col("written").str.normalize().str.replace_all("[‐‑]", "-")
-    return pl.DataFrame(table).with_columns(written).with_columns(lowered=pl.col("written").str.to_lowercase())
 
 
 def _phrases(texts: pa.Array, forms: Array, edges: Array) -> pa.Array:

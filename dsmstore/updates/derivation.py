@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -15,33 +15,22 @@ from dsmstore.corpus.lexicon import Variants
 from dsmstore.corpus.parsed import Findings, ParseReader
 from dsmstore.corpus.patterns import STATEMENTS, Patterns, PlainPatterns
 from dsmstore.corpus.reader import Corpus
-from dsmstore.corpus.terms import load_terms
 from dsmstore.corpus.tokenised import Part, Tokenised
 from dsmstore.corpus.tokens import are_words, normalised
 from dsmstore.formats.arrays import to_arrow, to_numpy, to_table
-from dsmstore.formats.documents.blocks import Block, block_bytes
+from dsmstore.formats.documents.blocks import Block
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import counted, log
-from dsmstore.storage.manifest import File, Source
+from dsmstore.storage.manifest import File
 from dsmstore.storage.parquet import write_table
 from dsmstore.text.parses import read_parses
-from dsmstore.text.sentences import read_text
 from dsmstore.tuples.sorting import SortedTuples
+from dsmstore.updates.kept_text import KeptText, SourceText
 from dsmstore.updates.revision import Revision
 from dsmstore.updates.tallies import Ledger, dependency_tuples, isa_tuples, write_forms, write_sentences
-from dsmstore.updates.term_lists import kept_lists
 from dsmstore.updates.text_options import TextOptions
 
-if TYPE_CHECKING:
-    from dsmstore.terminology.finding import Terminology
-
 INFLECTION_GROUP_ROWS = 1 << 15
-
-
-class SourceText(NamedTuple):
-    options: TextOptions
-    part: Part
-    parse: File | None
 
 
 class Reader:
@@ -104,35 +93,22 @@ def _lemmas_of(parse: Parse) -> pa.Table:
 
 
 class Derivation:
-    """Tokenises the text that a revision keeps. Add any new text to `text_in` and to `kept`, and then `update`."""
+    """Add any new text to `text`, and then `update`."""
 
     def __init__(self, revision: Revision, find_terms: bool = False) -> None:
-        self._revision = revision
+        self._revision, transaction = revision, revision.transaction
         self._finds_terms = find_terms or "terms" in revision.terms  # once asked, a store goes on finding them
-        self._found: list[Terminology] = []
-        self.texts: dict[tuple[str, str | None], Tokenised] = {}  # by language
-        self.kept = [self._tokenised(source) for source in revision.sources if source.keeps_text]
+        self.text = KeptText(
+            revision.sources, revision.terms, self._path, transaction.scratch, revision.session.resources
+        )
         self._readers: dict[Tokenised, Reader] = {}
-
-    def text_in(self, options: TextOptions) -> Tokenised:
-        """All the text in the language of these options."""
-        key, revision = (options.language_name, options.language_source), self._revision
-        if key not in self.texts:
-            self.texts[key] = Tokenised(options.language(), revision.transaction.scratch, revision.session.resources)
-        return self.texts[key]
 
     def reader(self, options: TextOptions) -> Reader:
         """No text may be added from here on."""
-        if (text := self.text_in(options)) not in self._readers:
-            lists = list(kept_lists(self._revision).values())
-            terms = load_terms(lists, text.resources, text.language, options.lower_case)
-            variants = None
-            if self._finds_terms:
-                from dsmstore.terminology.finding import find_terms
-
-                self._found.append(found := find_terms(text, terms, options.lower_case))
-                terms = load_terms([*lists, found.units.to_list()], text.resources, text.language, options.lower_case)
-                variants = Variants(*(column.to_arrow() for column in found.pooled))
+        if (text := self.text.in_language(options)) not in self._readers:
+            found = self.text.found(options) if self._finds_terms else None
+            terms = self.text.terms(options, found.units.to_pylist()) if found else self.text.terms(options)
+            variants = found.pooled if found else None
             self._readers[text] = Reader(text, terms, options.lower_case, options.fold_plurals, variants)
         return self._readers[text]
 
@@ -142,16 +118,16 @@ class Derivation:
 
     def update(self) -> bool:
         """Make again all that the store derives from its kept text, and say whether that has any tuples."""
-        if not self.kept:
+        if not self.text.sources:
             self._revision.text = {}
             self._revision.terms = {role: file for role, file in self._revision.terms.items() if role == "listed"}
             return False
-        files, tuples = self.count(self.kept)
+        files, tuples = self.count(self.text.sources)
         self._revision.set_text(files | {"inflections": self._write_inflections()}, tuples)
         if self._finds_terms:
             from dsmstore.updates.found_terms import write_terminology
 
-            self._revision.terms |= write_terminology(self._revision.transaction, self._found)
+            self._revision.terms |= write_terminology(self._revision.transaction, self.text.terminologies())
         return bool(len(tuples))
 
     def count(self, sources: Sequence[SourceText]) -> tuple[dict[str, File], SortedTuples]:
@@ -179,20 +155,16 @@ class Derivation:
             log.info(f"Found {counted(statements.rows, 'is-a statement')}.")
         return files, tuples
 
-    def _tokenised(self, source: Source) -> SourceText:
-        text = self.text_in(options := TextOptions.of(source))
-        (path,) = self._revision.transaction.checked([source.files["text"]])
-        part = text.add(source.name, text.split(read_text(path, block_bytes(text.resources))))
-        return SourceText(options, part, source.files.get("parse"))
+    def _path(self, file: File) -> Path:
+        return self._revision.transaction.checked([file])[0]
 
     def _kept_readers(self) -> list[Reader]:
-        return list(dict.fromkeys(self.reader(source.options) for source in self.kept))
+        return list(dict.fromkeys(self.reader(source.options) for source in self.text.sources))
 
     def _findings(self, source: SourceText) -> Iterator[Findings]:
         options = source.options
         if source.parse:
-            (path,) = self._revision.transaction.checked([source.parse])
-            return self.reader(options).parsed_findings(read_parses(path), options)
+            return self.reader(options).parsed_findings(read_parses(self._path(source.parse)), options)
         return self.reader(options).findings(source.part) if options.patterns else iter(())
 
     def _windows(self, sources: Sequence[SourceText]) -> Iterator[TupleBatch]:

@@ -20,9 +20,10 @@ from dsmstore.formats.files.streams import extension
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, Recipe, Source
 from dsmstore.updates.admission import Admission, Fit
-from dsmstore.updates.derivation import Derivation, SourceText
+from dsmstore.updates.derivation import Derivation
 from dsmstore.updates.intake import Intake
 from dsmstore.updates.inventory import MOST_APART, common_name, entries_of, with_entries
+from dsmstore.updates.kept_text import SourceText
 from dsmstore.updates.mixing import refuse_mixing
 from dsmstore.updates.revision import Revision, revising
 from dsmstore.updates.spaces import known_weighting
@@ -181,10 +182,14 @@ class Extraction:
         names = ", ".join(group.name for group in groups)
         if groups and is_needed and not added:
             raise InputError(names, "it holds no text", "Check that it was written in full, and is not a scan")
-        cures = [derivation.text_in(options).check_language(part) for _, (options, part, parse) in added if not parse]
+        cures = [
+            derivation.text.in_language(options).check_language(part)
+            for _, (options, part, parse) in added
+            if not parse
+        ]
         if self._settings.keep_text:
             revision.sources += [source for source, _ in added]
-            derivation.kept += [text for _, text in added]
+            derivation.text.sources += [text for _, text in added]
         has_tuples = derivation.update()
         if not self._settings.keep_text:
             has_tuples = any([self._add_tuples(revision, derivation, *one) for one in added])  # noqa: C419
@@ -198,7 +203,7 @@ class Extraction:
         self, revision: Revision, derivation: Derivation, group: CorpusArgument
     ) -> tuple[Source, SourceText] | None:
         transaction, options = revision.transaction, self._options[group.inputs[0]]
-        intake, text = Intake(*group, self._resources), derivation.text_in(options)
+        intake, text = Intake(*group, self._resources), derivation.text.in_language(options)
         part, files = intake.keep(text, transaction) if self._settings.keep_text else (intake.tokenise(text), {})
         entries = [entry for entry in entries_of(group.inputs) if entry.file in intake.with_text]
         if empty := [one.name for place, one in enumerate(group.inputs) if place not in intake.with_text]:

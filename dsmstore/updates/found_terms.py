@@ -3,54 +3,42 @@
 import itertools
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from dsmstore.corpus.tokenised import Tokenised
-from dsmstore.formats.arrays import to_texts
-from dsmstore.formats.documents.blocks import block_bytes
+from dsmstore.formats.arrays import to_table
 from dsmstore.formats.files.s3 import Location
 from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
 from dsmstore.storage.manifest import File, Manifest, locate
 from dsmstore.storage.parquet import write_table
 from dsmstore.storage.transaction import Transaction
-from dsmstore.terminology.finding import Terminology, find_terms
-from dsmstore.text.sentences import read_text
-from dsmstore.updates.text_options import TextOptions
+from dsmstore.terminology.finding import Terminology
+from dsmstore.terminology.naming import one_word_each
+from dsmstore.updates.kept_text import KeptText
+
+ORDER = [("is_chosen", "descending"), ("score", "descending"), ("count", "descending"), ("term", "ascending")]
 
 
 def write_terminology(transaction: Transaction, found: Sequence[Terminology]) -> dict[str, File]:
-    terms = _ranked(found)
-    variants = pl.concat(one.variants for one in found).sort("variant", "word").unique("variant", keep="first")
+    terms, (spellings, words) = _ranked(found), one_word_each(*(one.variants for one in found))
     units = counted(sum(len(one.units) for one in found), "phrase")
-    log.info(f"Found {counted(int(terms['is_chosen'].sum()), 'term')}, and made words of {units}.")
-    files = {}
-    for role, frame in (("terms", terms), ("variants", variants.sort("variant"))):
-        rows = _arrow(frame)
-        files[role] = write_table(transaction, role, rows.schema, [rows], {})
-    return files
+    log.info(f"Found {counted(terms['is_chosen'].to_pylist().count(True), 'term')}, and made words of {units}.")
+    tables = {"terms": terms, "variants": to_table(variant=spellings, word=words)}
+    return {role: write_table(transaction, role, rows.schema, [rows], {}) for role, rows in tables.items()}
 
 
 def terms_of_text(folder: Location, manifest: Manifest, resources: Resources) -> pa.Table:
     """The table of terms that a store would have, had it been asked to find them. The store is only read."""
     with tempfile.TemporaryDirectory() as scratch:
-        paths = (Path(scratch, str(number)) for number in itertools.count())
-        texts: dict[tuple[str, str | None], Tokenised] = {}
-        for source in (source for source in manifest.sources if source.keeps_text):
-            options = TextOptions.of(source)
-            key = options.language_name, options.language_source
-            text = texts.setdefault(key, Tokenised(options.language(), paths.__next__, resources))
-            text.add(source.name, text.split(read_text(locate(folder, source.files["text"]), block_bytes(resources))))
-        return _arrow(_ranked([find_terms(text, to_texts([])) for text in texts.values()]))
+        paths = map(partial(Path, scratch), map(str, itertools.count()))
+        text = KeptText(manifest.sources, manifest.terms, partial(locate, folder), paths.__next__, resources)
+        return _ranked(text.terminologies())
 
 
-def _ranked(found: Sequence[Terminology]) -> pl.DataFrame:
-    terms = pl.concat(one.terms for one in found)
-    return terms.sort("is_chosen", "score", "count", "term", descending=[True, True, True, False])
-
-
-def _arrow(frame: pl.DataFrame) -> pa.Table:
-    return frame.to_arrow(compat_level=pl.CompatLevel.oldest())
+def _ranked(found: Sequence[Terminology]) -> pa.Table:
+    terms = pa.concat_tables(one.terms for one in found)
+    return terms.take(pc.sort_indices(terms, ORDER))

@@ -10,6 +10,7 @@ import pyarrow as pa
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import to_table, to_texts
 from dsmstore.formats.files.identity import resolved_path
+from dsmstore.formats.files.s3 import Location
 from dsmstore.formats.inputs.terms import read_terms
 from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
@@ -33,7 +34,10 @@ def given_lists(given: Any, resources: Resources) -> Lists:
 def kept_lists(revision: Revision) -> Lists:
     if "listed" not in revision.terms:
         return {}
-    (path,) = revision.transaction.checked([revision.terms["listed"]])
+    return read_lists(*revision.transaction.checked([revision.terms["listed"]]))
+
+
+def read_lists(path: Location) -> Lists:
     return {rows["list"][0].as_py(): rows["term"].to_pylist() for rows in row_groups(path)}
 
 

@@ -80,6 +80,14 @@ def test_a_store_that_was_not_asked_has_the_same_terms(found, write, tmp_path):
     assert before.equals(plain.terms()) and "wind farm" in words(plain)
 
 
+def test_a_store_that_was_not_asked_heeds_its_listed_terms(found, write, tmp_path):
+    listed = [["hawt", "gearbox"]]
+    plain = dsmstore.extract(tmp_path / "plain", write(MILL, "a.txt"), write(YARD, "b.txt"), terms=listed)
+    words = plain._found_terms()["word"].to_pylist()
+    assert {"hawt", "gearbox"} <= set(words)
+    assert words == found(MILL, YARD, terms=listed)._found_terms()["word"].to_pylist()
+
+
 def test_terms_need_the_text(found, zoo, write):
     with pytest.raises(StoreError, match="build"):
         zoo.terms()
