@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
-from dsmstore.spaces.marginals import Marginals, totals_and_entropies
+from dsmstore.spaces.marginals import KERNELS, Marginals, totals_and_entropies
 from dsmstore.tuples.order import group_starts, order_by, spread
 from dsmstore.tuples.sorting import Part
 from dsmstore.tuples.spill import Spilled
@@ -25,45 +26,23 @@ BYTES_PER_CHOSEN = 150
 
 def entropies_of(features: Array, marginals: Marginals, resources: Resources) -> Array:
     """The entropy of each of these features, as log(T) − Σ o·log(o) / T for the values o with the total T."""
-    chosen, place = np.unique(features, return_inverse=True)
-    find, (totals, logs) = _finder(chosen), np.zeros((2, len(chosen)))
+    table = np.full(1 << (3 * len(features) // 2 + 1).bit_length(), -1, features.dtype)
+    slots, sums = np.empty(len(features), np.int64), np.zeros((len(table), 2))
+    kernel(KERNELS, "insert")(features, table, slots)
 
     def matches(part: Part) -> tuple[Array, Array, Array]:
         counts = marginals.counts(part)
-        rows, places = find(counts.feature)
-        observed = counts.observed.take(rows)
-        return places, observed, observed * np.log2(observed)
+        found = np.empty(len(counts.feature), np.int64)
+        observed = counts.observed[: kernel(KERNELS, "find")(counts.feature, table, counts.observed, found)]
+        return found, observed, np.log2(observed)
 
     with task("Finding entropies", len(marginals.parts)) as advance:
-        for places, observed, weighted_logs in resources.map(matches, marginals.parts):
-            np.add.at(totals, places, observed)
-            np.add.at(logs, places, weighted_logs)
+        for matched in resources.map(matches, marginals.parts):
+            kernel(KERNELS, "accumulate")(*matched, sums)
             advance(1)
+    totals, logs = sums.take(slots, axis=0).T
     entropies: Array = np.abs(np.rint((np.log2(totals) - logs / totals) / ENTROPY_UNIT)) * ENTROPY_UNIT
-    return entropies.take(place)
-
-
-def _finder(chosen: Array) -> Callable[[Array], tuple[Array, Array]]:
-    """Which of some features are among the rising `chosen`, and where. A hash table spares most binary searches."""
-    bits, empty, clash = (4 * len(chosen)).bit_length(), -1, -2
-
-    def slots(features: Array) -> Array:
-        return (features.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - bits)).view(np.int64)
-
-    table, own, numbers = np.full(1 << bits, empty, np.int32), slots(chosen), np.arange(len(chosen))
-    table[own] = numbers
-    table[own[table.take(own) != numbers]] = clash
-
-    def find(features: Array) -> tuple[Array, Array]:
-        places = table.take(slots(features))
-        rows = np.flatnonzero(places != empty)
-        places, features = places.take(rows).astype(np.int64), features.take(rows).astype(chosen.dtype)
-        unsure = np.flatnonzero(places == clash)
-        places[unsure] = np.searchsorted(chosen[:-1], features.take(unsure))
-        found = np.flatnonzero(chosen.take(places) == features)
-        return rows.take(found), places.take(found)
-
-    return find
+    return entropies
 
 
 class _ByFeature(NamedTuple):

@@ -6,19 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 from dsmstore.tuples.order import spread
+from dsmstore.tuples.rows import ids, weights
 from dsmstore.tuples.sorting import Part, SortedTuples
 
+KERNELS = "dsmstore.spaces.build_kernels"
 PATTERN_LINK = "isa"  # evidence of another kind, which no space counts as a feature
 
 
 class Counts(NamedTuple):
     """The rows of a part that go into the space."""
 
-    word: Array
+    sizes: Array  # how many each word has
     link: Array
     context: Array
     feature: Array
@@ -29,37 +32,21 @@ class Marginals:
     def __init__(self, tuples: SortedTuples, link_globs: list[str], resources: Resources) -> None:
         self.parts, self._contexts = tuples.parts, len(tuples.contexts)
         self.feature_type = np.int32 if len(tuples.links) * self._contexts < 2**31 else np.int64
-        self._kept_links = _kept_links(tuples.links.to_pylist(), link_globs)
+        self._kept_links = _kept_links(tuples.links.to_pylist(), link_globs).view(np.uint8)
         self.link_tuples = np.zeros(len(tuples.links), np.int64)
         self.link_total, self.context_total = np.zeros(len(tuples.links)), np.zeros(self._contexts)
-
-        def survey(part: Part) -> tuple[Array, Array, Array]:
-            rows = part.rows.read()
-            observed = rows["weight"] * self._kept(rows)
-            return (
-                np.bincount(rows["link"]),
-                np.bincount(rows["link"], observed),
-                np.bincount(rows["context"], observed),
-            )
-
+        sums = self.link_tuples, self.link_total, self.context_total
         with task("Counting", len(tuples)) as advance:
-            for link_tuples, links, contexts in resources.map(survey, tuples.parts):
-                self.link_tuples[: len(link_tuples)] += link_tuples
-                self.link_total[: len(links)] += links
-                self.context_total[: len(contexts)] += contexts
-                advance(int(link_tuples.sum()))
+            for rows in (part.rows.read() for part in self.parts):
+                kernel(KERNELS, "survey")(ids(rows), weights(rows), self._kept_links, *sums)
+                advance(len(rows))
         self.total = float(self.link_total.sum())
 
     def counts(self, part: Part) -> Counts:
-        words, rows = part.words(), part.rows.read()
-        if not (kept := self._kept(rows)).all():
-            words, rows = words[kept], rows[kept]
-        link, context = rows["link"].astype(np.int64), rows["context"].astype(np.int64)
-        return Counts(words, link, context, link * self._contexts + context, rows["weight"].copy())
-
-    def _kept(self, rows: Array) -> Array:
-        kept: Array = rows["weight"] > 0
-        return kept if self._kept_links.all() else kept & self._kept_links.take(rows["link"])
+        rows, sizes = part.rows.read(), part.sizes.copy()
+        columns = [np.empty(len(rows), kind) for kind in (np.int32, np.int32, self.feature_type, np.float64)]
+        kept = kernel(KERNELS, "select")(ids(rows), weights(rows), self._kept_links, self._contexts, sizes, *columns)
+        return Counts(sizes, *(column[:kept] for column in columns))
 
 
 def totals_and_entropies(observed: Array, starts: Array) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """Writing a table of the store, and reading one a row group at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Self
 
 import pyarrow as pa
@@ -19,13 +19,19 @@ class TableWriter:
     """
 
     def __init__(
-        self, transaction: Transaction, role: str, schema: pa.Schema, encodings: Mapping[str, str], zstd: int = 0
+        self,
+        transaction: Transaction,
+        role: str,
+        schema: pa.Schema,
+        encodings: Mapping[str, str],
+        zstd: int = 0,
+        uncompressed: Collection[str] = (),
     ) -> None:
         self._transaction, self._role, self._path, self.rows = transaction, role, transaction.scratch(), 0
         self._writer = pq.ParquetWriter(
             str(self._path.absolute()),
             schema,
-            compression="zstd" if zstd else "lz4",
+            compression="zstd" if zstd else {name: "none" if name in uncompressed else "lz4" for name in schema.names},
             compression_level=zstd or None,
             use_dictionary=[name for name in schema.names if name not in encodings],
             column_encoding=encodings or None,
@@ -57,8 +63,10 @@ def write_table(
     row_groups: Iterable[pa.Table],
     encodings: Mapping[str, str],
     expected_rows: int | None = None,
+    uncompressed: Collection[str] = (),
 ) -> File:
-    with TableWriter(transaction, role, schema, encodings) as writer, task(f"Writing {role}", expected_rows) as advance:
+    writer = TableWriter(transaction, role, schema, encodings, uncompressed=uncompressed)
+    with writer, task(f"Writing {role}", expected_rows) as advance:
         for group in row_groups:
             writer.add(group)
             advance(len(group))

@@ -6,6 +6,7 @@ import shutil
 import time
 import uuid
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -49,8 +50,10 @@ class Transaction:
 
     def seal(self, path: Path, role: str, rows: int, extension: str = "parquet") -> File:
         """Name a finished scratch file after its content, ready for the manifest."""
-        digest, parts = checksums(path)
-        _sync(path)
+        with ThreadPoolExecutor(1) as aside:
+            synced = aside.submit(_sync, path)  # the disk works while the file is summed
+            digest, parts = checksums(path)
+            synced.result()
         file = File(f"{TABLES}/{role}-{digest[:16]}.{extension}", rows, path.stat().st_size, digest, parts)
         self._sealed[file.path] = path
         return file

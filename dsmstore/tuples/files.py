@@ -6,13 +6,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dsmstore.formats.arrays import to_arrow, to_dictionary, to_numpy
+from dsmstore.formats.arrays import to_arrow, to_numpy
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 from dsmstore.storage.manifest import File
 from dsmstore.storage.parquet import write_table
 from dsmstore.storage.transaction import Transaction
+from dsmstore.tuples.rows import CONTEXT, LINK, as_dictionary, ids
 from dsmstore.tuples.sorting import WORKING_BYTES_PER_ROW, Part, SortedTuples
 
 TEXTS = ["word", "link", "context"]
@@ -25,16 +26,17 @@ SCHEMA = pa.schema(
 def write_tuples(transaction: Transaction, tuples: SortedTuples, resources: Resources) -> File:
     def row_group(part: Part) -> pa.Table:
         rows = part.rows.read()
+        words = tuples.words.slice(part.first_word, len(part.sizes))
         columns = [
-            to_dictionary(part.words() - part.first_word, tuples.words.slice(part.first_word, len(part.sizes))),
-            to_dictionary(rows["link"], tuples.links),
-            to_dictionary(rows["context"], tuples.contexts),
+            pa.DictionaryArray.from_arrays(to_arrow(part.words() - part.first_word), words, safe=False),
+            as_dictionary(ids(rows), LINK, tuples.links),
+            as_dictionary(ids(rows), CONTEXT, tuples.contexts),
             to_arrow(rows["weight"]),
         ]
         return pa.Table.from_arrays(columns, schema=SCHEMA)
 
     # Counts take few distinct values, which suits a dictionary. Other weights would only overflow one.
-    encodings = {} if tuples.whole else {"weight": "PLAIN"}
+    encodings = {} if tuples.whole else {"weight": "BYTE_STREAM_SPLIT"}
     groups = resources.map(row_group, tuples.parts)
     return write_table(transaction, "tuples", SCHEMA, groups, encodings, len(tuples))
 

@@ -1,10 +1,10 @@
 """An external sort of tuples by word, link and context, which sums repeats.
 
-Each batch is sorted by word alone and spilled as a run. Once every word is known, the words are cut into
-ranges that fit in memory, and each range is gathered from the runs and sorted in full.
+It is a distribution sort. Each batch is numbered, and set aside as a run. Once every word is known, the words are
+cut into parts that fit in memory, the runs are dealt out to the parts, and each part is sorted where it lies.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -12,20 +12,22 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from dsmstore.formats.arrays import Array, to_arrow, to_dictionary, to_numpy
+from dsmstore.engines.native import kernel
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
-from dsmstore.tuples.order import cut, group_starts, order_by
+from dsmstore.tuples.order import cut, order_by
+from dsmstore.tuples.rows import KERNELS, ROW, counted, ids, keys, renumbered, weights
 from dsmstore.tuples.spill import Spilled
-from dsmstore.tuples.vocabulary import Vocabulary, places
+from dsmstore.tuples.vocabulary import Vocabulary
 
-ROW = np.dtype([("link", np.int32), ("context", np.int32), ("weight", np.float64)])
 PART_ROWS = 1 << 19
-MOST_PARTS = 256  # every part visits every run, so beyond this the parts grow instead
+MOST_PARTS = 512  # every run visits every part, so beyond this the parts grow instead
 WORKING_BYTES_PER_ROW = 150
-# Runs stay in memory, up to a size, where the limit leaves room beside the work on the batches.
-MOST_HELD_BYTES, WORKING_BYTES = 2_500_000_000, 1_500_000_000
+RUN = np.dtype(np.int32)  # a run is its words, its links, its contexts, and the halves of its weights
+# Sorted rows stay in memory, up to a size, where the limit leaves room beside the work on the batches.
+MOST_HELD_BYTES, WORKING_BYTES = 2_500_000_000, 1_000_000_000
 
 
 class Part(NamedTuple):
@@ -54,123 +56,89 @@ class SortedTuples:
         return sum(len(part.rows) for part in self.parts)
 
 
-class _Batch(NamedTuple):
-    """Sorted by word, but still numbered by its own dictionaries."""
-
-    dictionaries: list[pa.Array]
-    sizes: Array
-    rows: Array
-
-
-class _Run(NamedTuple):
-    words: Array
-    starts: Array
-    rows: Spilled
-
-
 def sort_tuples(batches: Iterable[TupleBatch], scratch: Callable[[], Path], resources: Resources) -> SortedTuples:
-    vocabularies = [Vocabulary() for _ in range(3)]
-    presorted = resources.map(_sort_by_word, (batch for batch in batches if len(batch.weight)))
-
-    def spill(job: tuple[tuple[_Batch, Array, Array, Array], bool]) -> _Run:
-        (batch, words, links, contexts), held = job
-        batch.rows["link"] = links.take(batch.rows["link"])
-        batch.rows["context"] = contexts.take(batch.rows["context"])
-        starts = np.append(0, np.cumsum(batch.sizes)).astype(np.int32)
-        return _Run(words.copy(), starts, Spilled.held(batch.rows) if held else Spilled.create(scratch(), batch.rows))
-
-    def jobs() -> Iterator[tuple[tuple[_Batch, Array, Array, Array], bool]]:
-        room = min(MOST_HELD_BYTES, resources.memory - WORKING_BYTES)
-        for numbered in _numbered(presorted, vocabularies, resources):
-            room -= numbered[0].rows.nbytes
-            yield numbered, room >= 0
-
-    runs = list(resources.map(spill, jobs()))
-    (words, word_ids), (links, link_ids), (contexts, context_ids) = (v.in_order() for v in vocabularies)
-    runs = [run._replace(words=word_ids.take(run.words)) for run in runs]
-    sizes = np.zeros(len(words), np.int64)
-    for run in runs:
-        np.add.at(sizes, run.words, np.diff(run.starts).astype(np.int64))
-    given = int(sizes.sum())
-    most = resources.batch(WORKING_BYTES_PER_ROW, max(PART_ROWS, given // MOST_PARTS))
-
-    def merge(span: tuple[int, int]) -> tuple[Part, bool, int]:
-        word, rows, pieces = np.zeros(0, np.int32), np.zeros(0, ROW), []
-        for more_words, piece in _gather(runs, span, most):
-            pieces.append(piece)
-            more = piece.read()
-            more["link"], more["context"] = link_ids.take(more["link"]), context_ids.take(more["context"])
-            if len(rows):
-                more_words, more = np.concatenate([word, more_words]), np.concatenate([rows, more])
-            word, rows = _summed(more_words, more)
-        edges = np.searchsorted(word, np.arange(span[0], span[1] + 1, dtype=np.int32))
-        part = Part(span[0], np.diff(edges), Spilled.join(ROW, pieces).overwrite(rows))
-        return part, bool((rows["weight"] == np.rint(rows["weight"])).all()), int(sizes[slice(*span)].sum())
-
-    parts, whole = [], True
-    with task("Sorting", given) as advance:
-        for part, is_whole, done in resources.map(merge, cut(sizes, most)):
-            parts.append(part)
-            whole &= is_whole
-            advance(done)
-    return SortedTuples(words, links, contexts, parts, given, whole)
-
-
-def _sort_by_word(batch: TupleBatch) -> _Batch:
-    word, link, context = (to_dictionary(to_numpy(column.indices), column.dictionary) for column in batch[:3])
-    place = places(word.dictionary)
-    keys = place.take(to_numpy(word.indices))
-    rows = np.empty(len(keys), ROW)
-    rows["link"], rows["context"], rows["weight"] = (to_numpy(link.indices), to_numpy(context.indices), batch.weight)
-    words = word.dictionary.take(to_arrow(order_by(place)))
-    return _Batch([words, link.dictionary, context.dictionary], np.bincount(keys), rows.take(order_by(keys)))
-
-
-def _numbered(
-    batches: Iterator[_Batch], vocabularies: list[Vocabulary], resources: Resources
-) -> Iterator[tuple[_Batch, Array, Array, Array]]:
-    """Each batch with the lasting numbers of its texts.
-
-    Batches wait until they bring several times as many texts as are known, which keeps the time linear in the input.
-    """
-    waiting: list[_Batch] = []
-
-    def number() -> Iterator[tuple[_Batch, Array, Array, Array]]:
-        words, links, contexts = (
-            vocabulary.add([batch.dictionaries[column] for batch in waiting])
-            for column, vocabulary in enumerate(vocabularies)
-        )
-        return zip(waiting, words, links, contexts, strict=True)
-
+    runs = _Runs(scratch)
     for batch in batches:
-        waiting.append(batch)
-        texts = sum(len(dictionary) for batch in waiting for dictionary in batch.dictionaries)
-        full = sum(batch.rows.nbytes for batch in waiting) > resources.memory // 8
-        if full or texts >= 4 * sum(len(vocabulary.texts) for vocabulary in vocabularies):
-            yield from number()
-            waiting = []
-    yield from number()
+        runs.add(batch)
+    (words, word_ids), (links, link_ids), (contexts, context_ids) = (v.in_order() for v in runs.vocabularies)
+    sizes = np.zeros(len(words), np.int64)
+    sizes[word_ids] = runs.sizes[: len(words)]
+    given = int(sizes.sum())
+
+    # A key is a word's place in its part, then the link, then the context. So a part has only so many words.
+    link_bits, context_bits = len(links).bit_length(), len(contexts).bit_length()
+    most = resources.batch(WORKING_BYTES_PER_ROW, max(PART_ROWS, given // MOST_PARTS))
+    spans = cut(sizes, min(most, 1 << 63 - link_bits - context_bits))
+    edges = np.array([0, *(stop for _, stop in spans)])
+    parts = (np.searchsorted(edges, word_ids, "right") - 1).astype(np.int32)
+    word_keys = (word_ids - edges.take(parts)) << link_bits + context_bits
+    packing = parts, word_keys, link_ids.astype(np.int64) << context_bits, context_ids.astype(np.int64)
+
+    is_held = given * ROW.itemsize <= min(MOST_HELD_BYTES, resources.memory - WORKING_BYTES)
+    rows = Spilled.held(np.empty(given, ROW)) if is_held else Spilled.reserve(scratch(), ROW, given)
+    starts = np.append(0, np.cumsum(sizes)).take(edges)
+
+    def sort(number: int) -> tuple[Part, bool]:
+        (first, stop), place = spans[number], rows.slice(*starts[number : number + 2].tolist())
+        summed, distinct = _summed(place, most), np.zeros(stop - first, np.int64)
+        whole = kernel(KERNELS, "unpack")(keys(summed), weights(summed), link_bits, context_bits, ids(summed), distinct)
+        return Part(first, distinct, place.overwrite(summed)), bool(whole)
+
+    results = []
+    with task("Sorting", 2 * given) as advance:
+        filled = starts[:-1].copy()  # runs are dealt in order, so repeats are summed in the order in which they came
+        for dealt, counts in resources.map(lambda run: _dealt(run, packing, len(spans)), runs.runs):
+            rows.scatter(dealt, filled, counts)
+            filled += counts
+            advance(len(dealt))
+        for result, size in zip(resources.map(sort, list(range(len(spans)))), np.diff(starts).tolist(), strict=True):
+            results.append(result)
+            advance(size)
+    return SortedTuples(words, links, contexts, [part for part, _ in results], given, all(w for _, w in results))
 
 
-def _gather(runs: list[_Run], span: tuple[int, int], most: int) -> Iterator[tuple[Array, Spilled]]:
-    """The words and rows of a range of words: at once, unless one word has more rows than fit."""
-    bounds = np.array(span, np.int32)
-    edges = [np.searchsorted(run.words, bounds).tolist() for run in runs]
-    found = [(run, low, high) for run, (low, high) in zip(runs, edges, strict=True) if low < high]
-    for start, stop in cut(np.array([run.starts[high] - run.starts[low] for run, low, high in found], np.int64), most):
-        some = found[start:stop]
-        words = np.concatenate([run.words[low:high] for run, low, high in some])
-        sizes = np.concatenate([run.starts[low + 1 : high + 1] - run.starts[low:high] for run, low, high in some])
-        pieces = (run.rows.slice(int(run.starts[low]), int(run.starts[high])) for run, low, high in some)
-        yield np.repeat(words, sizes), Spilled.join(ROW, pieces)
+class _Runs:
+    """The batches so far, numbered by `vocabularies`, and in `sizes` how many rows each word has."""
+
+    def __init__(self, scratch: Callable[[], Path]) -> None:
+        self._scratch = scratch
+        self.runs: list[list[Spilled]] = []
+        self.vocabularies, self.sizes = [Vocabulary() for _ in range(3)], np.zeros(0, np.int64)
+
+    def add(self, batch: TupleBatch) -> None:
+        if not len(batch.weight):
+            return
+        columns = []
+        for column, vocabulary in zip(batch[:3], self.vocabularies, strict=True):
+            indices = to_numpy(column.indices).astype(np.int32, copy=False).reshape(-1, 1)
+            counts = counted(indices, 0, len(column.dictionary))
+            used, numbers = np.flatnonzero(counts), np.zeros(len(counts), np.int32)
+            texts = column.dictionary if len(used) == len(counts) else column.dictionary.take(to_arrow(used))
+            (numbers[used],) = vocabulary.add([texts])
+            columns.append(renumbered(numbers, indices, 0))
+            if vocabulary is self.vocabularies[0]:
+                if len(vocabulary) > len(self.sizes):
+                    self.sizes = np.append(self.sizes, np.zeros(len(vocabulary), np.int64))
+                np.add.at(self.sizes, numbers[used], counts[used].astype(np.int64))
+        columns.append(np.ascontiguousarray(batch.weight, np.float64).view(np.int64))
+        self.runs.append([Spilled.create(self._scratch(), column) for column in columns])
 
 
-def _summed(words: Array, rows: Array) -> tuple[Array, Array]:
-    order = order_by(words, rows["link"], rows["context"])
-    words, rows = words.take(order), rows.take(order)
-    starts = group_starts(words, rows["link"], rows["context"])
-    if len(starts) < len(rows):
-        weights = np.add.reduceat(rows["weight"], starts)
-        words, rows = words.take(starts), rows.take(starts)
-        rows["weight"] = weights
-    return words, rows
+def _dealt(run: list[Spilled], packing: tuple[Array, ...], parts: int) -> tuple[Array, Array]:
+    """A run's rows with their keys, in the order of their parts, and how many each part has."""
+    rows, ends = np.empty(len(run[0]), ROW), np.zeros(parts, np.int64)
+    kernel(KERNELS, "distribute")(*(column.read() for column in run), *packing, ends, keys(rows))
+    for column in run:
+        column.delete()
+    return rows, np.diff(ends, prepend=0)
+
+
+def _summed(place: Spilled, most: int) -> Array:
+    """A part's distinct rows in order. A word with very many is taken in pieces, since most may be repeats."""
+    summed, done = np.zeros(0, ROW), 0
+    while done < len(place):
+        rows = place.slice(done, done := done + max(most, len(summed))).read()
+        rows = np.concatenate([keys(summed), keys(rows)]) if len(summed) else keys(rows)
+        order, summed = order_by(rows[:, 0].copy()), np.empty(len(rows), ROW)
+        summed = summed[: kernel(KERNELS, "sum_repeats")(order, rows, weights(rows), keys(summed), weights(summed))]
+    return summed

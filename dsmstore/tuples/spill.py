@@ -26,6 +26,12 @@ class Spilled:
         return cls(values.dtype, [(path, 0, len(values))])
 
     @classmethod
+    def reserve(cls, path: Path, dtype: np.dtype[Any], rows: int) -> Self:
+        """Room for rows that are yet to be written."""
+        path.touch()
+        return cls(dtype, [(path, 0, rows)])
+
+    @classmethod
     def held(cls, values: Array) -> Self:
         """Where there is room, the array itself stands in for a file."""
         return cls(values.dtype, [(values.view(np.uint8), 0, len(values))])
@@ -46,6 +52,9 @@ class Spilled:
         return type(self)(self.dtype, kept)
 
     def read(self) -> Array:
+        """Rows that are held are not copied, so they must not be changed."""
+        if len(self.stretches) == 1 and not isinstance(held := self.stretches[0][0], Path):
+            return held.view(self.dtype)[slice(*self.stretches[0][1:])]
         values = np.empty(len(self), self.dtype)
         for place, start, memory in self._beside(values):
             if isinstance(place, Path):
@@ -60,13 +69,14 @@ class Spilled:
         """Put as many rows or fewer in place of these."""
         shorter = self.slice(0, len(values))
         for place, start, memory in shorter._beside(values):
-            if isinstance(place, Path):
-                with place.open("r+b") as file:
-                    file.seek(start)
-                    file.write(memory.data)
-            else:
-                place[start : start + len(memory)] = memory
+            _write(place, [(start, memory)])
         return shorter
+
+    def scatter(self, values: Array, starts: Array, sizes: Array) -> None:
+        """Write consecutive pieces of `values`, of these sizes, at these rows of an array of one stretch."""
+        ((place, first, _),), size, some = self.stretches, self.dtype.itemsize, sizes > 0
+        pieces = np.split(values.view(np.uint8), size * np.cumsum(sizes[some])[:-1])
+        _write(place, zip((size * (first + starts[some])).tolist(), pieces, strict=True))
 
     def delete(self) -> None:
         for place, _, _ in self.stretches:
@@ -79,3 +89,14 @@ class Spilled:
         for place, start, stop in self.stretches:
             yield place, start * size, memory[: (stop - start) * size]
             memory = memory[(stop - start) * size :]
+
+
+def _write(place: Path | Array, pieces: Iterable[tuple[int, Array]]) -> None:
+    if isinstance(place, Path):
+        with place.open("r+b") as file:
+            for start, memory in pieces:
+                file.seek(start)
+                file.write(memory.data)
+    else:
+        for start, memory in pieces:
+            place[start : start + len(memory)] = memory

@@ -79,14 +79,16 @@ class Revision:
             if not changed and space.recipe == self.recipes.get(name) and name not in rebuild
         }
         new = replace(new, spaces=kept)
-        if stale := [name for name in self.recipes if name not in kept]:
-            if changed:
-                new = replace(new, derived=self._shared_forms(new.form_files()))
-            tuples = self.sort(read_tuples(self.transaction, new.tuple_files(), resources)) if alone is None else alone
-            new = self._with_spaces(new, tuples, stale, with_isa=changed)
-            if erase:
-                erase(tuples.words)
         with resources.meanwhile(self._write_tuples):
+            if stale := [name for name in self.recipes if name not in kept]:
+                if changed:
+                    new = replace(new, derived=self._shared_forms(new.form_files()))
+                tuples = (
+                    self.sort(read_tuples(self.transaction, new.tuple_files(), resources)) if alone is None else alone
+                )
+                new = self._with_spaces(new, tuples, stale, with_isa=changed)
+                if erase:
+                    erase(tuples.words)
             if derive or not old.hybrid or _read_by_hybrid(new) != _read_by_hybrid(old):
                 from dsmstore.discovery.hybrid.indexing import write_index
 
@@ -118,7 +120,7 @@ class Revision:
         return {"shared_forms": write_tuples(self.transaction, overlap, self.session.resources)} if len(overlap) else {}
 
     def _write_tuples(self) -> None:
-        """It is put off, so that a store's only tuples are written while hybrid's tables are built."""
+        """It is put off, so that a store's only tuples are written while the rest is built."""
         if self._unwritten:
             (files, tuples), self._unwritten = self._unwritten, None
             files["tuples"] = write_tuples(self.transaction, tuples, self.session.resources)

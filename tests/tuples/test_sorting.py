@@ -2,6 +2,7 @@ import random
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from dsmstore.formats.tables import table as tables
 from dsmstore.tuples import sorting
 from dsmstore.tuples.order import cut, order_by
+from dsmstore.tuples.vocabulary import Vocabulary
 from tests.oracle import MEASURES
 
 
@@ -21,6 +23,25 @@ def test_order_by_is_lexsort(bits, rows):
 
 def test_cut():
     assert cut(np.array([2, 2, 9, 0, 1, 3, 1]), 4) == [(0, 2), (2, 3), (3, 6), (6, 7)]
+
+
+@given(st.lists(st.lists(st.text("a\0é", max_size=30), max_size=20), max_size=5))
+def test_a_vocabulary_numbers_texts_as_a_dict_does(batches):
+    vocabulary, numbers = Vocabulary(expected=1), {}
+    for batch in batches:
+        (given_numbers,) = vocabulary.add([pa.array(["cut off", *batch], pa.large_string())[1:]])
+        assert given_numbers.tolist() == [numbers.setdefault(text, len(numbers)) for text in batch]
+    texts, places = vocabulary.in_order()
+    assert texts.to_pylist() == sorted(numbers)
+    assert texts.take(places).to_pylist() == vocabulary.texts.to_pylist() == list(numbers)
+
+
+def test_more_features_than_32_bits_number(store_of):
+    rows = [(f"w{n % 3}", f"l{n}", f"c{n * 7 % 50_000}", 1 + n % 5) for n in range(50_000)]
+    store = store_of(rows + rows[:10])
+    expected = sorted((*row[:3], row[3] * (1 + (n < 10))) for n, row in enumerate(rows))
+    assert store.sql("FROM tuples").rows() == expected
+    assert sorted(store.sql("SELECT word, link, context, weight FROM features").rows()) == expected
 
 
 def test_many_runs_and_a_word_larger_than_a_part(store_of, monkeypatch):

@@ -165,6 +165,8 @@ class TupleReader:
         # Semicolons come with a decimal comma, and counts are whole: either way, 1.200 may well be twelve hundred.
         may_group = table.delimiter == ";" or (table.header is not None and column_key(table.header[column]) in COUNTS)
         weights = cells.numbers(chunk, column, "weight", [row[column] for row in table.sample], may_group)
+        if weights.min(initial=1) >= SMALLEST_WEIGHT and weights.max(initial=1) <= LARGEST_WEIGHT:
+            return weights
         sizes = np.abs(weights)
         if (extreme := (sizes > LARGEST_WEIGHT) | ((sizes < SMALLEST_WEIGHT) & (sizes > 0))).any():
             cause = f"the size of the weight {{}} is outside {SMALLEST_WEIGHT:g} to {LARGEST_WEIGHT:g}"

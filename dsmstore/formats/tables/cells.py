@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.formats.arrays import Array, to_numpy
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.formats.tables.chunks import Chunk, as_text
 from dsmstore.formats.tables.notation import is_plain, read_numbers
 
@@ -19,7 +19,7 @@ def words(chunk: Chunk, column: int, role: str) -> pa.DictionaryArray:
         encoded = (cells.fill_null("") if cells.null_count else cells).dictionary_encode()
     if not len(encoded):
         return pa.array([], pa.dictionary(pa.int32(), pa.string()))
-    indices = pa.concat_arrays([part.indices for part in encoded.chunks])
+    indices = to_numpy(pa.chunked_array([part.indices for part in encoded.chunks]))
     texts = encoded.chunks[-1].dictionary
     printable = pc.all(pc.ascii_is_printable(texts)).as_py()
     if not printable:
@@ -36,8 +36,8 @@ def words(chunk: Chunk, column: int, role: str) -> pa.DictionaryArray:
         faults[f"the {role} {{}} holds a tab, a line break or a NUL"] = broken
     for cause, faulty in faults.items():
         if faulty.any():
-            chunk.reject(faulty[to_numpy(indices)], column, cause, "Correct the row")
-    return pa.DictionaryArray.from_arrays(indices, texts, safe=False)
+            chunk.reject(faulty[indices], column, cause, "Correct the row")
+    return pa.DictionaryArray.from_arrays(to_arrow(indices), texts, safe=False)
 
 
 def numbers(chunk: Chunk, column: int, role: str, first_cells: list[str], may_group: bool = False) -> Array:

@@ -1,87 +1,118 @@
-"""The loops behind `formats.tables.regular`. `engines.native` compiles them, and nothing imports them."""
+"""The loops behind `regular` and `distinct`. `engines.native` compiles them, and nothing imports them."""
 # mypy: ignore-errors
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from dsmstore.engines.lanes import equal_bytes, load_eight, store_eight
 
 u64 = np.uint64
 NEWLINE, RETURN = b"\n\r"
+GOLDEN_RATIO = u64(0x9E3779B97F4A7C15)
 
 
-def eight_of(text, start, length, at):
-    """Eight bytes of a stretch from `at` on, with zeros past its end."""
-    rest, past = length - at, max(0, start + at + 8 - len(text))
-    eight = load_eight(text, start + at - past) >> u64(8 * past)
-    return eight & (~u64(0) if rest >= 8 else (u64(1) << u64(8 * rest)) - u64(1))
-
-
-def separators(text, first, delimiter):
-    """A bit for each of the 64 bytes from `first` on that ends a cell."""
+def marks_of(text, first, byte):
+    """A bit for each of the 64 bytes from `first` on that equals `byte`."""
     if first + 64 <= len(text):
-        return (
-            equal_bytes(text, first, delimiter) | equal_bytes(text, first, NEWLINE) | equal_bytes(text, first, RETURN)
-        )
+        return equal_bytes(text, first, byte)
     marks = u64(0)
     for at in range(first, len(text)):
-        marks |= u64(text[at] == delimiter or text[at] == NEWLINE or text[at] == RETURN) << u64(at - first)
+        marks |= u64(text[at] == byte) << u64(at - first)
     return marks
 
 
-def split(text, delimiter, spans):
-    """Put the start and end of each cell in `spans[column, row]`. Give the rows, or -1 if one is irregular."""
-    row, column, start = 0, 0, 0
+def split(text, delimiter, step, has_returns, bounds):
+    """Put the place of every separator in `bounds[1:]`, and give the rows, or -1 unless each has `step` of them."""
+    count, line_ends = 1, 0
     for first in range(0, len(text), 64):
-        marks = separators(text, first, delimiter)
+        if count + 64 > len(bounds):
+            return -1
+        ends = marks_of(text, first, NEWLINE) | marks_of(text, first, RETURN)
+        marks = ends | marks_of(text, first, delimiter)
         while marks:
-            end = first + np.int64(trailing_zeros(marks))
-            marks &= marks - u64(1)
-            if end < start:
-                continue  # the second half of \r\n
-            byte, last = text[u64(end)], column == len(spans) - 1
-            if (byte == delimiter) == last or row == spans.shape[1]:
-                return -1
-            spans[u64(column), u64(row), 0], spans[u64(column), u64(row), 1] = start, end
-            start = end + 1 + (byte == RETURN and end + 1 < len(text) and text[end + 1] == NEWLINE)
-            row, column = row + last, 0 if last else column + 1
-    return row if start == len(text) and column == 0 else -1
+            bit = trailing_zeros(marks)
+            bounds[u64(count)] = first + np.int64(bit)
+            count, line_ends, marks = count + 1, line_ends + np.int64(ends >> bit & u64(1)), marks & marks - u64(1)
+    bounds[0], rows = -1, (count - 1) // step
+    if bounds[rows * step] != len(text) - 1 or line_ends != rows * (1 + has_returns):
+        return -1
+    for row in range(1, rows + 1):
+        end = bounds[u64(row * step)]
+        if text[u64(end)] != NEWLINE or (has_returns and (end == 0 or text[u64(end - 1)] != RETURN)):
+            return -1
+    return rows
 
 
-def gather(text, spans, table, data, offsets, indices):
-    """Copy a column's cells into `data`, and give how many there are.
+def eight_of(text, start, length):
+    """The first eight bytes of a stretch, with zeros past its end, which may be before its start."""
+    half = u64(4 * min(max(length, 0), 8))
+    if start + 8 <= len(text):
+        return load_eight(text, start) & (u64(1) << half << half) - u64(1)
+    eight = u64(0)
+    for at in range(min(length, 8)):
+        eight |= u64(text[start + at]) << u64(8 * at)
+    return eight
 
-    A cell that the hash table `table` has seen is not copied again. The table is small enough for the
-    cache: when it is half full it starts afresh, and with no slots every cell is copied.
+
+def append(text, start, length, content, offsets, entry):
+    """Most cells fit in 16 bytes, which are copied with no branch to guess."""
+    place = offsets[u64(entry)]
+    store_eight(content, place, eight_of(text, start, length))
+    store_eight(content, place + 8, eight_of(text, start + 8, length - 8))
+    for at in range(16, length, 8):
+        store_eight(content, place + at, eight_of(text, start + at, length - at))
+    offsets[u64(entry + 1)] = place + length
+
+
+def copy(text, bounds, step, content, offsets):
+    """Every `step`th cell, as an Arrow array."""
+    for row in range(len(offsets) - 1):
+        start = bounds[u64(row * step)] + 1
+        append(text, start, bounds[u64(row * step + 1)] - start, content, offsets, row)
+    return 0
+
+
+def number(text, bounds, step, gap, table, content, offsets, count, numbers):
+    """Look up every `step`th cell in a hash table with linear probing, and add those that are new.
+
+    A cell starts `gap` bytes after its bound. Gives how many are done when `content` or `offsets` is full.
     """
-    count, remembered, mask = 0, 0, u64(len(table) - 1)
-    for row in range(len(spans)):
-        start, length, known = np.int64(spans[row, 0]), np.int64(spans[row, 1] - spans[row, 0]), -1
-        if len(table):
-            if 2 * remembered > len(table):
-                table[:], remembered = -1, 0
-            code = u64(length)
-            for at in range(0, length, 8):
-                code = (code ^ code >> u64(29) ^ eight_of(text, start, length, at)) * u64(0x9E3779B97F4A7C15)
-            slot = code >> u64(45) & mask
-            while table[slot] >= 0 and not same(text, start, length, data, offsets, u64(table[slot])):
-                slot = (slot + u64(1)) & mask
-            known = table[slot]
-            if known < 0:
-                table[slot], remembered = count, remembered + 1
-        if known < 0:
-            for at in range(0, length, 8):
-                store_eight(data, offsets[count] + at, eight_of(text, start, length, at))
-            offsets[count + 1], known, count = offsets[count] + length, count, count + 1
-        indices[row] = known
-    return count
+    shift, mask = u64(leading_zeros(u64(len(table) - 1))), u64(len(table) - 1)
+    for row in range(len(numbers)):
+        start = bounds[u64(row * step)] + gap
+        length = bounds[u64(row * step + 1)] - start
+        first, second = eight_of(text, start, length), eight_of(text, start + 8, length - 8)
+        code = mixed(mixed(u64(length), first), second)
+        for at in range(16, length, 8):
+            code = mixed(code, eight_of(text, start + at, length - at))
+        slot = code >> shift
+        entry = table[slot]
+        while entry >= 0:
+            other = offsets[u64(entry)]
+            differences = u64(offsets[u64(entry + 1)] - other ^ length)
+            differences |= first ^ eight_of(content, other, min(length, 8))
+            differences |= second ^ eight_of(content, other + 8, min(length - 8, 8))
+            if not differences and has_tail(text, start, content, other, length):
+                break
+            slot = slot + u64(1) & mask
+            entry = table[slot]
+        if entry < 0:
+            entry = count[0]
+            if entry + 1 == len(offsets) or offsets[entry] + length + 16 > len(content):
+                return row
+            append(text, start, length, content, offsets, entry)
+            table[slot], count[0] = entry, entry + 1
+        numbers[row] = entry
+    return len(numbers)
 
 
-def same(text, start, length, data, offsets, entry):
-    other = np.int64(offsets[entry])
-    if offsets[entry + u64(1)] - other != length:
-        return False
+def mixed(code, eight):
+    return (code ^ code >> u64(29) ^ eight) * GOLDEN_RATIO
+
+
+def has_tail(text, start, content, other, length):
+    """Whether two stretches of one length agree after their first 16 bytes."""
     differences = u64(0)
-    for at in range(0, length, 8):
-        differences |= eight_of(text, start, length, at) ^ eight_of(data, other, length, at)
+    for at in range(16, length, 8):
+        differences |= eight_of(text, start + at, length - at) ^ eight_of(content, other + at, length - at)
     return not differences

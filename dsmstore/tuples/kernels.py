@@ -1,0 +1,62 @@
+"""The loops behind the sort of tuples. `engines.native` compiles them, and nothing imports them.
+
+A row is two 64-bit numbers: a key or its link and context, and then a weight. Arguments are views of such rows.
+"""
+# mypy: ignore-errors
+
+import numpy as np
+
+u64 = np.uint64
+
+
+def count(ids, column, counts):
+    """`np.bincount` of a column."""
+    for row in range(len(ids)):
+        counts[u64(ids[row, column])] += 1
+    return 0
+
+
+def take(numbers, ids, column, result):
+    """`numbers.take` of a column."""
+    for row in range(len(ids)):
+        result[row] = numbers[u64(ids[row, column])]
+    return 0
+
+
+def distribute(words, links, contexts, weights, parts, word_keys, link_keys, context_keys, ends, rows):
+    """A counting sort of a run by its words' parts, which packs the three ids into a key. `ends` starts as zeros."""
+    for word in words:
+        ends[u64(parts[u64(word)])] += 1
+    start = 0
+    for part in range(len(ends)):
+        ends[part], start = start, start + ends[part]
+    for row in range(len(words)):
+        word = u64(words[row])
+        at = u64(ends[u64(parts[word])])
+        ends[u64(parts[word])] += 1
+        rows[at, 0] = word_keys[word] | link_keys[u64(links[row])] | context_keys[u64(contexts[row])]
+        rows[at, 1] = weights[row]
+    return 0
+
+
+def sum_repeats(order, keys, weights, distinct_keys, sums):
+    """Rows in `order`, with those of one key added up. Gives how many are left."""
+    last, key = -1, -1
+    for row in order:
+        if keys[u64(row), 0] == key:
+            sums[last, 1] += weights[u64(row), 1]
+        else:
+            last, key = last + 1, keys[u64(row), 0]
+            distinct_keys[u64(last), 0], sums[u64(last), 1] = key, weights[u64(row), 1]
+    return last + 1
+
+
+def unpack(keys, weights, link_bits, context_bits, ids, sizes):
+    """Put its link and context in place of each key, and count each word's rows. Says if all weights are whole."""
+    whole = True
+    for row in range(len(keys)):
+        key = keys[row, 0]
+        sizes[u64(key >> link_bits + context_bits)] += 1
+        ids[row, 0], ids[row, 1] = key >> context_bits & (1 << link_bits) - 1, key & (1 << context_bits) - 1
+        whole &= weights[row, 1] == np.floor(weights[row, 1])
+    return np.int64(whole)
