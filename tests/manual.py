@@ -15,6 +15,7 @@ import tty
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+COLUMNS = 120
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -38,7 +39,8 @@ def on_a_terminal(command, folder):
     """The exit code, standard error and standard output of a shell command."""
     ours, theirs = pty.openpty()
     tty.setraw(theirs)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"COLUMNS": str(COLUMNS), "PATH": path}
     with tempfile.TemporaryFile() as messages:
         streams = {"stdin": subprocess.DEVNULL, "stdout": theirs, "stderr": messages}
         process = subprocess.Popen(["bash", "-eo", "pipefail", "-c", command], cwd=folder, env=environment, **streams)

@@ -66,7 +66,7 @@ def pairs(
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
-    """Evaluate measures on labelled pairs, and test which differences are real.
+    """Evaluate measures on labelled pairs, and compare them.
 
     \b
     Example:
@@ -100,7 +100,9 @@ def terms(
     format: Format = None,
     output: Output = None,
 ) -> None:
-    """Score a list of terms, in percent. Case is ignored, and plurals count apart.
+    """Score a list of terms, in percent.
+
+    Case is ignored, and plurals count apart.
 
     \b
     Example:
@@ -116,7 +118,9 @@ def taxonomy(
     format: Format = None,
     output: Output = None,
 ) -> None:
-    """Score a taxonomy's edges and ancestors, in percent. Case is ignored.
+    """Score a taxonomy's edges and ancestors, in percent.
+
+    Case is ignored.
 
     \b
     Example:
@@ -134,7 +138,9 @@ def placement(
     format: Format = None,
     output: Output = None,
 ) -> None:
-    """Score the parents that were suggested for new terms, in percent. Case is ignored.
+    """Score the parents suggested for new terms, in percent.
+
+    Case is ignored.
 
     \b
     Example:

@@ -24,7 +24,7 @@ def export(
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
-    """Write a store's tables, and the measures as SQL, for another engine.
+    """Write a store's tables and measures for another SQL engine.
 
     \b
     Examples:

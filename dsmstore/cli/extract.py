@@ -4,7 +4,20 @@ from typing import Annotated
 from typer import Argument, Option
 
 import dsmstore
-from dsmstore.cli.options import Append, Encoding, MemoryLimit, Replace, StorePath, Threads, Weighting
+from dsmstore.cli.options import (
+    Append,
+    CorpusFormat,
+    Encoding,
+    KeepCase,
+    KeepPlurals,
+    Language,
+    MemoryLimit,
+    Replace,
+    StorePath,
+    TextColumn,
+    Threads,
+    Weighting,
+)
 
 
 def extract(
@@ -43,18 +56,12 @@ def extract(
     patterns: Annotated[bool, Option("--patterns/--no-patterns", help="Find is-a pairs.")] = True,
     sentences: Annotated[int, Option(metavar="N", help="How many sentences to keep for each is-a pair.")] = 3,
     spacy: Annotated[str | None, Option(metavar="MODEL", help="Parse plain text with this spaCy model.")] = None,
-    language: Annotated[
-        str | None, Option(metavar="L", help="en (the default), de, es, fr, it, or your own .toml file.")
-    ] = None,
+    language: Language = None,
     weighting: Weighting = None,
-    keep_case: Annotated[bool, Option("--keep-case", help="Do not lower-case words.")] = False,
-    keep_plurals: Annotated[bool, Option("--keep-plurals", help="Do not fold plurals onto singulars.")] = False,
-    input_format: Annotated[
-        str | None, Option(metavar="F", help="Such as text, html, pdf, conllu, jsonl or csv. By default, worked out.")
-    ] = None,
-    text_column: Annotated[
-        str | None, Option(metavar="NAME", help="The column of a table that holds the text.")
-    ] = None,
+    keep_case: KeepCase = False,
+    keep_plurals: KeepPlurals = False,
+    input_format: CorpusFormat = None,
+    text_column: TextColumn = None,
     encoding: Encoding = None,
     keep_text: Annotated[
         bool, Option("--keep-text/--no-keep-text", help="Keep the text in the store, for new terms and concordances.")
@@ -64,7 +71,7 @@ def extract(
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
-    """Add the contexts and is-a pairs of a corpus to a new or existing store.
+    """Add a corpus's contexts and is-a pairs to a store, or make one.
 
     Plain text gives windows, and needs no model. CoNLL-U, or text with --spacy, gives dependencies. Both give
     is-a pairs from patterns such as "animals such as dogs". A new store is weighted with plmi.

@@ -69,7 +69,7 @@ def remove(
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
-    """Take sources, files or documents out of a store, and rebuild its spaces.
+    """Take sources, files or documents out of a store.
 
     \b
     Example:

@@ -39,7 +39,7 @@ Weighting = Annotated[str | None, Option(metavar="W", help="none, lmi, plmi, ppm
 Encoding = Annotated[str | None, Option(metavar="E", help="The text encoding of input files, if not UTF-8.")]
 Format = Annotated[
     str | None,
-    Option("--format", metavar="F", help="table, tsv, csv, jsonl or parquet. A terminal gets table, and a pipe tsv."),
+    Option(metavar="F", help="table (on a terminal), tsv (in a pipe), csv, xlsx, jsonl or parquet."),
 ]
 Output = Annotated[
     Path | None, Option("--output", "-o", metavar="FILE", help="Write to a file. Its extension sets the format.")
@@ -48,16 +48,24 @@ Threads = Annotated[int | None, Option(metavar="N", help="Threads to use. By def
 MemoryLimit = Annotated[
     str | None, Option(metavar="SIZE", help="Memory to use, such as 4GB. By default, up to 80% of the machine's.")
 ]
+Language = Annotated[str | None, Option(metavar="L", help="en (the default), de, es, fr, it, or your own .toml file.")]
+CorpusFormat = Annotated[
+    str | None, Option(metavar="F", help="Such as text, html, pdf, conllu, jsonl or csv. By default, worked out.")
+]
+TextColumn = Annotated[str | None, Option(metavar="NAME", help="The column of a table that holds the text.")]
+KeepCase = Annotated[bool, Option("--keep-case", help="Do not lower-case words.")]
+KeepPlurals = Annotated[bool, Option("--keep-plurals", help="Do not fold plurals onto singulars.")]
+Root = Annotated[str | None, Option(metavar="TERM", help="Put every term somewhere under this one.")]
+OwnTerms = Annotated[int | None, Option("-k", metavar="N", help="How many of the store's own terms to take.")]
+LabelLanguage = Annotated[str | None, Option(metavar="TAG", help="The labels' language. By default, the store's.")]
+Replace = Annotated[bool, Option("--replace", help="Let a changed file take the place of what it gave before.")]
+Append = Annotated[bool, Option("--append", help="Count a changed file, or a copy, beside what the store has.")]
+ReplaceVectors = Annotated[
+    bool, Option("--replace", help="Drop an embedding of this name even if the store could not make it again.")
+]
 
 
 def given_examples(examples: tuple[Path, Path] | None, pairs: Path | None) -> tuple[Path, Path] | Path | None:
     if examples and pairs:
         raise UsageError("Give --examples or --example-pairs, not both.")
     return examples or pairs
-
-
-Replace = Annotated[bool, Option("--replace", help="Let a changed file take the place of what it gave before.")]
-Append = Annotated[bool, Option("--append", help="Count a changed file, or a copy, beside what the store has.")]
-ReplaceVectors = Annotated[
-    bool, Option("--replace", help="Drop an embedding of this name even if the store could not make it again.")
-]

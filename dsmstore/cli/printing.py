@@ -36,6 +36,7 @@ class Printer:
         self._path = None if str(output) == "-" else output
         self._terminal = self._path is None and sys.stdout.isatty()
         self.format = choose_format(format, self._path, self._terminal)
+        self._screen = shutil.get_terminal_size((0, 0)).columns if self._terminal and not format else 0
         if self._path:
             check_destination(self._path, inputs)
         if self._terminal and self.format in BINARY_WRITERS:
@@ -50,8 +51,10 @@ class Printer:
                 save_rows(*rows, self._path, self.format)
             elif self.format in BINARY_WRITERS:
                 self._binary(rows)
+            elif self.format == "table":
+                self.text(table_blocks(*rows, self._screen))
             else:
-                self.text(table_blocks(*rows) if self.format == "table" else text_blocks(*rows, self.format))
+                self.text(text_blocks(*rows, self.format))
 
     def print_lists(self, result: "Frame | Rows") -> None:
         """A line for each row's list of answers, with tabs between them and no header."""

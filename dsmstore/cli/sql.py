@@ -33,8 +33,9 @@ def sql(
 ) -> None:
     """Query a store in SQL. With no query, open a prompt.
 
-    The views are tuples, features, words, links and embeddings. Every measure is a macro, and so are
-    score_pairs, shared_features, hypernyms and hyponyms. embedding(word) is a word's vector.
+    The views are tuples, features, words, links, isa, sentences, embeddings, text, terms and decisions. Every
+    method is a macro, and so are score_pairs, shared_features, concordance, hypernyms and hyponyms.
+    embedding(word) is a word's vector.
 
     \b
     Examples:

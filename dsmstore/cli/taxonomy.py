@@ -11,8 +11,11 @@ from dsmstore.cli.options import (
     ExamplePairs,
     Examples,
     Format,
+    LabelLanguage,
     MemoryLimit,
     Output,
+    OwnTerms,
+    Root,
     ShowEvidence,
     Space,
     StorePath,
@@ -35,12 +38,12 @@ def taxonomy(
         Path | None,
         Option(metavar="FILE", help="The terms to arrange; - is standard input. By default, the store's best."),
     ] = None,
-    root: Annotated[str | None, Option(metavar="TERM", help="Put every term somewhere under this one.")] = None,
+    root: Root = None,
     extend: Annotated[
         Path | None, Option(metavar="FILE", help="Add the terms to a thesaurus: SKOS, OWL, OBO or a table.")
     ] = None,
     suggest: Annotated[int | None, Option(metavar="K", help="Give each term's K best parents instead.")] = None,
-    k: Annotated[int | None, Option("-k", metavar="N", help="How many of the store's own terms to take.")] = None,
+    k: OwnTerms = None,
     min_score: Annotated[
         float | None,
         Option(metavar="X", help="The least score of an edge: 0.5, or 0 for a list with --root or --extend."),
@@ -54,9 +57,7 @@ def taxonomy(
     ] = None,
     undecided: Annotated[bool, Option("--undecided", help="Only the terms that have no accepted parent.")] = False,
     additions: Annotated[bool, Option("--additions", help="With --extend, write only what is added.")] = False,
-    language: Annotated[
-        str | None, Option(metavar="TAG", help="The labels' language. By default, the store's.")
-    ] = None,
+    language: LabelLanguage = None,
     base_iri: Annotated[str, Option(metavar="IRI", help="What the IRIs of new concepts start with.")] = BASE_IRI,
     space: Space = "default",
     embedding: Embedding = None,
@@ -119,7 +120,7 @@ def review(
     format: Format = None,
     output: Output = None,
 ) -> None:
-    """Record the decisions of a sheet or, with none, print all that the store has.
+    """Record a sheet's decisions, or print those of the store.
 
     A decision is accept, reject, same (synonyms) or undo. A parent that was changed is a correction.
 

@@ -5,7 +5,19 @@ from typer import Argument, Option
 
 import dsmstore
 from dsmstore.cli.opening import opened
-from dsmstore.cli.options import Append, Encoding, Format, MemoryLimit, Output, Replace, StorePath, Threads
+from dsmstore.cli.options import (
+    Append,
+    CorpusFormat,
+    Encoding,
+    Format,
+    Language,
+    MemoryLimit,
+    Output,
+    Replace,
+    StorePath,
+    TextColumn,
+    Threads,
+)
 from dsmstore.cli.printing import Printer
 
 
@@ -18,23 +30,20 @@ def build(
     terms: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Your own terms, besides those that are found. Repeatable.")
     ] = None,
-    language: Annotated[
-        str | None, Option(metavar="L", help="en (the default), de, es, fr, it, or your own .toml file.")
-    ] = None,
+    language: Language = None,
     encode: Annotated[bool, Option("--encode", help="Also run `vectors encode`, which downloads a model.")] = False,
-    input_format: Annotated[str | None, Option(metavar="F", help="As for extract. By default, worked out.")] = None,
-    text_column: Annotated[
-        str | None, Option(metavar="NAME", help="The column of a table that holds the text.")
-    ] = None,
+    input_format: CorpusFormat = None,
+    text_column: TextColumn = None,
     encoding: Encoding = None,
     replace: Replace = False,
     append: Append = False,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
-    """Make a store from documents, or add to one: their terms, contexts, is-a pairs and vectors.
+    """Make a store from documents, or add them to one.
 
-    It is `extract --find-terms` and then `train`, in one commit. It needs no term list, model or download.
+    It finds their terms, contexts, is-a pairs and vectors, and needs no term list, model or download.
+    It is `extract --find-terms` and then `train`, in one commit.
 
     \b
     Examples:
@@ -67,7 +76,7 @@ def terms(
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
-    """List the words and phrases that belong to the field of a store's text, best first.
+    """List the terms of a store's text, best first.
 
     Each has its count, the number of its documents, its variants and a sentence. The output is a valid --terms file.
 

@@ -4,7 +4,18 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import dsmstore
-from dsmstore.cli.options import Encoding, MemoryLimit, ReplaceVectors, StorePath, Taxonomy, Threads
+from dsmstore.cli.options import (
+    CorpusFormat,
+    Encoding,
+    KeepCase,
+    KeepPlurals,
+    MemoryLimit,
+    ReplaceVectors,
+    StorePath,
+    Taxonomy,
+    TextColumn,
+    Threads,
+)
 from dsmstore.embeddings.settings import Settings
 
 
@@ -45,12 +56,10 @@ def train(
     walks: Annotated[int | None, _setting("walks", "Walks from each node, for --method walks.")] = None,
     seed: Annotated[int | None, _setting("seed", "It repeats exactly on a small corpus or one thread.")] = None,
     language: Annotated[str, Option(metavar="L", help="en, de, es, fr, it, or your own .toml file.")] = "en",
-    keep_case: Annotated[bool, Option("--keep-case", help="Do not lower-case words.")] = False,
-    keep_plurals: Annotated[bool, Option("--keep-plurals", help="Do not fold plurals onto singulars.")] = False,
-    input_format: Annotated[
-        str | None, Option(metavar="F", help="The corpus's format. By default, worked out.")
-    ] = None,
-    text_column: Annotated[str | None, Option(metavar="NAME", help="The column with the text, in a table.")] = None,
+    keep_case: KeepCase = False,
+    keep_plurals: KeepPlurals = False,
+    input_format: CorpusFormat = None,
+    text_column: TextColumn = None,
     encoding: Encoding = None,
     replace: ReplaceVectors = False,
     threads: Threads = None,

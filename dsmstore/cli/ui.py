@@ -7,7 +7,7 @@ from typer import Option
 
 import dsmstore
 from dsmstore.cli.messages import say
-from dsmstore.cli.options import Encoding, MemoryLimit, StorePath, Threads
+from dsmstore.cli.options import Encoding, LabelLanguage, MemoryLimit, OwnTerms, Root, StorePath, Threads
 from dsmstore.errors import InputError, check_range, missing_extra
 
 
@@ -17,18 +17,16 @@ def ui(
         Path | None, Option(metavar="FILE", help="The terms of the taxonomy. By default, the store's best.")
     ] = None,
     extend: Annotated[Path | None, Option(metavar="FILE", help="A thesaurus to add the terms to.")] = None,
-    root: Annotated[str | None, Option(metavar="TERM", help="Put every term somewhere under this one.")] = None,
-    k: Annotated[int | None, Option("-k", metavar="N", help="How many of the store's own terms to take.")] = None,
-    language: Annotated[
-        str | None, Option(metavar="TAG", help="The labels' language. By default, the store's.")
-    ] = None,
+    root: Root = None,
+    k: OwnTerms = None,
+    language: LabelLanguage = None,
     port: Annotated[int | None, Option(metavar="N", help="By default 8712 or, if that is taken, any.")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
     encoding: Encoding = None,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
-    """Explore a store in a browser: see a word, check a claim, review a taxonomy.
+    """Explore a store, and review its taxonomy, in a browser.
 
     It prints an address that only this machine can open, with a token that lasts until Ctrl-C.
 

@@ -73,7 +73,7 @@ def encode(
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
-    """Make vectors for the store's words and terms with a pretrained sentence encoder.
+    """Give words and terms vectors from a pretrained encoder.
 
     It needs the encoder extra, and downloads the model once. A new term is encoded when it is asked about.
 

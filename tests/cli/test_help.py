@@ -17,6 +17,11 @@ def test_help_has_an_example(command):
     assert f"  dsmstore {' '.join(command)}" in help_of(command).partition("Example")[2]
 
 
+@pytest.mark.parametrize("group", [(), ("vectors",), ("evaluate",)], ids=" ".join)
+def test_no_summary_is_cut_at_80_columns(cli, group):
+    assert "..." not in cli(*group, "--help").output.partition("Commands:")[2]
+
+
 def test_version(cli):
     assert cli("--version").output == f"dsmstore {dsmstore.__version__}\n"
 

@@ -5,6 +5,8 @@ import json
 import polars as pl
 import pytest
 
+from tests.manual import on_a_terminal
+
 WORDS = sorted(['"', "=1+1", "-ish", "@home", "a,b", "007", "[red]x", "\\n", "猫"])
 QUERY = "SELECT word, -weight AS weight, NULL::DOUBLE AS nothing FROM tuples ORDER BY word"
 
@@ -56,3 +58,15 @@ def test_no_command_lets_a_word_reach_the_terminal_or_the_engine_as_code(store_o
         shown = cli(command[0], store, *command[1:], "--format", "table").output
         assert "\\x1b" in shown and not {"\x1b", "\x07", "\u202e"} & set(shown)
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_terminal_gets_lines_that_fit_unless_only_the_last_text_is_long(zoo, tmp_path):
+    def lines(columns, options=""):
+        return on_a_terminal(f'COLUMNS=50 dsmstore sql {zoo.path} "SELECT {columns}" {options}', tmp_path)[
+            2
+        ].splitlines()
+
+    wide = "repeat('猫', 40) AS a, 12345 AS n, repeat('b', 80) AS b"
+    assert lines(wide)[2] == f"{'猫' * 9} …  12345  {'b' * 19}…"
+    assert lines(wide, "--format table")[2] == f"{'猫' * 40}  12345  {'b' * 80}"
+    assert lines("12345 AS n, repeat('b', 80) AS b")[2] == f"12345  {'b' * 80}"

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from dsmstore.formats.outputs.rows import BATCH_ROWS, describe, is_numeric
+from dsmstore.reporting import log
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+GAP, NARROWEST = "  ", 16  # no column is cut to fewer characters
 
 
 def printable(text: str, keep: str = "") -> str:
@@ -17,28 +19,52 @@ def printable(text: str, keep: str = "") -> str:
     return CONTROL.sub(lambda match: match[0] if match[0] in keep else ascii(match[0])[1:-1], text)
 
 
-def table_blocks(connection: "DuckDBPyConnection", query: str) -> Iterator[str]:
+def table_blocks(connection: "DuckDBPyConnection", query: str, screen: int = 0) -> Iterator[str]:
+    """With the width of a `screen`, long texts are cut to fit it."""
     columns = describe(connection, query)
     numeric = list(map(is_numeric, columns.values()))
     result = connection.execute(query)
     rows = result.fetchmany(BATCH_ROWS)
     while True:
-        yield _table(list(columns), numeric, rows)
+        yield _table(list(columns), numeric, rows, screen)
         if not (rows := result.fetchmany(BATCH_ROWS)):
             return
 
 
-def _table(names: list[str], numeric: list[bool], rows: list[tuple[Any, ...]]) -> str:
+def _table(names: list[str], numeric: list[bool], rows: list[tuple[Any, ...]], screen: int) -> str:
     columns = []
     for at, name in enumerate(names):
         values = [row[at] for row in rows]
         whole = all(value.is_integer() for value in values if isinstance(value, float))
-        cells = [printable(name), *(_cell(value, numeric[at], whole) for value in values)]
-        width = max(map(_width, cells))
+        columns.append([printable(name), *(_cell(value, numeric[at], whole) for value in values)])
+    widths = [max(map(_width, cells)) for cells in columns]
+    if screen and (fitted := _fitted(widths, numeric, screen)) != widths:
+        log.info("Long texts are cut to fit the screen. --format table shows them whole.")
+        widths = fitted
+    for cells, width, is_number in zip(columns, widths, numeric, strict=True):
+        cells[:] = (_padded(cell, width, is_number) for cell in cells)
         cells.insert(1, "─" * width)
-        gaps = [" " * (width - _width(cell)) for cell in cells]
-        columns.append([gap + cell if numeric[at] else cell + gap for gap, cell in zip(gaps, cells, strict=True)])
-    return "".join("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
+    return "".join(GAP.join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
+
+
+def _fitted(widths: list[int], numeric: list[bool], screen: int) -> list[int]:
+    """The widest texts give way first. A last column that alone runs over stays whole, as it can still be read."""
+    room = screen - len(GAP) * (len(widths) - 1)
+    if sum(widths[:-1]) + NARROWEST <= room:
+        return widths
+    for most in range(max(room, NARROWEST), NARROWEST - 1, -1):
+        fitted = [width if is_number else min(width, most) for width, is_number in zip(widths, numeric, strict=True)]
+        if sum(fitted) <= room:
+            break
+    return fitted
+
+
+def _padded(cell: str, width: int, is_number: bool) -> str:
+    if (spare := width - _width(cell)) < 0:
+        from rich.cells import set_cell_size
+
+        return set_cell_size(cell, width - 1) + "…"
+    return " " * spare + cell if is_number else cell + " " * spare
 
 
 def _cell(value: Any, numeric: bool, whole: bool) -> str:
@@ -52,7 +78,7 @@ def _cell(value: Any, numeric: bool, whole: bool) -> str:
 
 
 def _width(text: str) -> int:
-    if text.isascii() or text.startswith("──"):
+    if text.isascii():
         return len(text)
     from rich.cells import cell_len
 
