@@ -15,7 +15,7 @@ from dsmstore.errors import InputError
 from dsmstore.formats.arrays import to_table
 from dsmstore.formats.files.s3 import SCHEMES, URL, location, scheme
 from dsmstore.formats.files.streams import extension
-from dsmstore.formats.inputs import pairs, terms, tuples
+from dsmstore.formats.inputs import pair_roles, term_roles, tuples
 from dsmstore.formats.tables.reader import EXTENSIONS
 from dsmstore.formats.tables.roles import Names, named_roles
 from dsmstore.formats.tables.versioned import KINDS, refuse_versioned
@@ -77,7 +77,7 @@ def pair_frame(spark: Any, session: Session, source: Any, encoding: str | None) 
             session.query(f"SELECT row_number() OVER () AS {ORDER}, * FROM given", given=table)
         )
     frame, order = large
-    named = named_roles(frame.columns, {role: pairs.NAMES[role] for role in ("hyponym", "hypernym")})
+    named = named_roles(frame.columns, {role: pair_roles.NAMES[role] for role in ("hyponym", "hypernym")})
     free = [at for at in range(len(frame.columns)) if at not in named.values()]
     if len(frame.columns) < 2:
         raise InputError("the pairs", "there are not two columns of words", "Give a hyponym and a hypernym in each row")
@@ -92,7 +92,7 @@ def term_frame(spark: Any, session: Session, source: Any, encoding: str | None) 
         listing = given_terms(source, session.resources, encoding).unique()
         return spark.createDataFrame(to_table(position=np.arange(len(listing)), term=listing))
     frame, order = large
-    term = _roles(frame, terms.NAMES).get("term", column(frame.columns[0]))
+    term = _roles(frame, term_roles.LISTED).get("term", column(frame.columns[0]))
     return frame.select(order.alias("position"), term.cast("string").alias("term")).dropna()
 
 

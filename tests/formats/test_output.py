@@ -62,9 +62,8 @@ def test_no_command_lets_a_word_reach_the_terminal_or_the_engine_as_code(store_o
 
 def test_a_terminal_gets_lines_that_fit_unless_only_the_last_text_is_long(zoo, tmp_path):
     def lines(columns, options=""):
-        return on_a_terminal(f'COLUMNS=50 dsmstore sql {zoo.path} "SELECT {columns}" {options}', tmp_path)[
-            2
-        ].splitlines()
+        command = f'COLUMNS=50 dsmstore sql {zoo.path} "SELECT {columns}" {options}'
+        return on_a_terminal(command, tmp_path)[2].splitlines()
 
     wide = "repeat('猫', 40) AS a, 12345 AS n, repeat('b', 80) AS b"
     assert lines(wide)[2] == f"{'猫' * 9} …  12345  {'b' * 19}…"

@@ -16,8 +16,6 @@ from dsmstore.formats.tables.roles import filled_columns, named_roles
 from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
 
-__all__ = ["NAMES", "read_gold", "read_pairs"]
-
 SHAPE = Shape(is_header, (2, 4, 3), multiline=True)
 
 
