@@ -28,7 +28,7 @@ class Variants(NamedTuple):
 class Lexicon:
     """Forms as written map to `entries`: normalised words, punctuation and terms.
 
-    `capitals` is the sum of `Capitals.count`. A span's `phrase` is a place in `of_term`.
+    `capitals` has the counts of `Capitals`. A span's `phrase` is a place in `of_term`.
     """
 
     def __init__(

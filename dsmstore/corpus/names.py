@@ -17,7 +17,7 @@ RARITY = 4  # a spelling that is this many times rarer than another says nothing
 
 
 class Capitals:
-    """Counts how a corpus uses its capitalised forms. The counts of its passages add up."""
+    """Counts how a corpus uses its capitalised forms."""
 
     def __init__(self, forms: pa.Array, language: Language) -> None:
         lowered = normalised(forms)
@@ -25,14 +25,14 @@ class Capitals:
         self._inside = are_words(forms) & ~self._capital | among(forms, ",")
         self._verbs = [language.listed(lowered, name) for name in ("singular_verbs", "plural_verbs")]
 
-    def count(self, forms: Array, gaps: Array) -> Array:
-        """Uses by forms."""
+    def add(self, forms: Array, gaps: Array, counts: Array) -> None:
+        """`counts` are of uses by forms."""
         places = np.flatnonzero(self._capital.take(forms[:-1]))
         own, following = forms[places], forms[places + 1]
         goes_on = gaps[places + 1] != NEW_LINE
         alone = self._inside[forms[places - 1]] & (gaps[places] != NEW_LINE) & ~(self._capital[following] & goes_on)
-        uses = (alone, *(verbs[following] & goes_on for verbs in self._verbs))
-        return np.stack([np.bincount(own[use], minlength=len(self._capital)) for use in uses])
+        for use, is_so in enumerate([alone, *(verbs[following] & goes_on for verbs in self._verbs)]):
+            np.add.at(counts[use], own[is_so], 1)
 
 
 def are_names(

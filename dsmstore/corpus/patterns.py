@@ -154,12 +154,8 @@ class PlainPatterns:
         listed = listed_classes(lexicon.forms, lexicon.lowered, lexicon.singulars(), language)
         listed = with_participles(listed, lexicon.lowered, language)
 
-        def count(stored: Stored) -> Array:
-            uses = np.zeros((len(listed), g.USES), np.int64)
-            kernel(GRAMMAR + ".walking", "count_uses")(stored.forms.read(), listed, uses)
-            return uses
-
-        uses = corpus.total(count)
+        count = kernel(GRAMMAR + ".walking", "count_uses")
+        uses = corpus.text.total((len(listed), g.USES), lambda stored, uses: count(stored.forms.read(), listed, uses))
         self._classes, common = guessed_classes(listed, lexicon, uses, language)
         is_name = opening_names(self._classes, lexicon.lowered, lexicon.form_counts, uses) & (common & g.ADVERB == 0)
         is_name |= lexicon.is_name & (uses[:, g.MID_SENTENCE] == 0)

@@ -34,10 +34,12 @@ class Corpus:
     def __init__(
         self, text: Tokenised, terms: pa.Array, lower: bool = True, fold: bool = True, variants: Variants | None = None
     ) -> None:
-        self.text, self.language, self.stored, self.total = text, text.language, text.stored, text.total
+        self.text, self.language, self.stored = text, text.language, text.stored
         self.lexicon = Lexicon(text.forms, text.counts, terms, text.language, lower, fold, text.capitals, variants)
         counts = np.bincount(self.lexicon.of_form, text.counts, len(self.lexicon.entries)).astype(np.int64)
-        counts = (counts + self.total(self._find_terms)) * self.lexicon.is_word
+        if len(self.lexicon.of_term):
+            counts += text.total(len(counts), self._find_terms)
+        counts *= self.lexicon.is_word
         kept = order_by(-counts)[: np.count_nonzero(counts)]
         self.words: pa.Array = self.lexicon.entries.take(to_arrow(kept))
         self.counts: Array = counts[kept]
@@ -61,11 +63,11 @@ class Corpus:
         starts = starts[np.append(np.diff(starts) > 0, True)]
         return Batch(ids.take(kept), starts, nested[order], np.searchsorted(kept, units.terms["start"])[owners[order]])
 
-    def _find_terms(self, stored: Stored) -> Array:
+    def _find_terms(self, stored: Stored, counts: Array) -> None:
         """Find and keep a passage's terms, and count them."""
         forms, gaps, begins, _ = stored.read()
         spans = self.lexicon.find_terms(forms, gaps, begins)
         stored.spans = Spilled.create(self.text.scratch(), spans)
         units = Units.of(spans, len(forms))
         found = np.concatenate([units.terms["phrase"], units.inner_terms["phrase"]])
-        return np.bincount(self.lexicon.of_term[found], minlength=len(self.lexicon.entries))
+        np.add.at(counts, self.lexicon.of_term[found], 1)

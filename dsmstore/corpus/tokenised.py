@@ -6,9 +6,10 @@ documents' names and a few blocks.
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -27,6 +28,7 @@ from dsmstore.tuples.spill import Spilled
 from dsmstore.tuples.vocabulary import Vocabulary
 
 BEGINS = 4  # the bit of a stored gap that marks a sentence's first token
+MOST_COUNTING_THREADS = 4  # each holds counts for all the forms
 
 
 class Split(NamedTuple):
@@ -150,14 +152,13 @@ class Tokenised:
     @cached_property
     def counts(self) -> Array:
         """Of each form."""
-        size = len(self.forms)
-        return self.total(lambda stored: np.bincount(stored.forms.read(), minlength=size))
+        return self.total(len(self.forms), _add_forms)
 
     @cached_property
     def capitals(self) -> Array:
         """How each form with a capital is used, as `Capitals` counts it."""
         capitals = Capitals(self.forms, self.language)
-        return self.total(lambda stored: capitals.count(*stored.read()[:2]))
+        return self.total((3, len(self.forms)), lambda stored, uses: capitals.add(*stored.read()[:2], uses))
 
     @cached_property
     def documents(self) -> pa.Array:
@@ -169,21 +170,26 @@ class Tokenised:
         self._number()
         return [stored for part in self.parts for stored in part.passages]
 
-    def total(self, count: Callable[[Stored], Array]) -> Array:
-        """The sum of some counts over all passages."""
-        total: Any = 0
-        with task("Counting words", len(self.stored())) as advance:
-            for counts in self.resources.map(count, self.stored()):
-                total += counts
-                advance(1)
-        return np.asarray(total)
+    def total(
+        self, shape: int | tuple[int, int], add: Callable[[Stored, Array], object], passages: list[Stored] | None = None
+    ) -> Array:
+        """Counts over some passages, or all. Each thread has its own, to which it has `add` add a passage's."""
+        passages = self.stored() if passages is None else passages
+        shares = max(1, min(len(passages), self.resources.threads, MOST_COUNTING_THREADS))
+        with task("Counting words", len(passages)) as advance:
+
+            def count(share: int) -> Array:
+                counts = np.zeros(shape, np.int64)
+                for stored in passages[share::shares]:
+                    add(stored, counts)
+                    advance(1)
+                return counts
+
+            return reduce(iadd, self.resources.map(count, list(range(shares))))  # type: ignore[no-any-return]
 
     def check_language(self, part: Part) -> str | None:
-        size = len(self.forms)
-        own = (np.bincount(stored.forms.read(), minlength=size) for stored in part.passages)
-        return check_language(
-            self.forms, self.counts if self.parts == [part] else np.asarray(sum(own)), self.language, part.name
-        )
+        counts = self.counts if self.parts == [part] else self.total(len(self.forms), _add_forms, part.passages)
+        return check_language(self.forms, counts, self.language, part.name)
 
     def _number(self) -> None:
         """Each passage was set aside with the numbers of its own block."""
@@ -192,3 +198,7 @@ class Tokenised:
             for (stored, _), lasting in zip(self._waiting, numbers, strict=True):
                 stored.forms.overwrite(lasting.take(stored.forms.read()))
             self._waiting.clear()
+
+
+def _add_forms(stored: Stored, counts: Array) -> None:
+    np.add.at(counts, stored.forms.read(), 1)
