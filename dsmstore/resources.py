@@ -1,12 +1,13 @@
 """The threads and memory that a job may use, and the folder in which it may keep things."""
 
+import ctypes
 import math
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,10 +20,20 @@ Result = TypeVar("Result")
 OVERHEAD = 300_000_000
 # Below this much memory for each thread, batches would be too small to be worth a thread.
 LEAST_MEMORY_PER_THREAD = 32 << 20
+# Allocators keep what is freed, up to some hundreds of MB. Under this limit, preventing that is worth the time.
+AMPLE_MEMORY = 3_000_000_000
+M_MMAP_THRESHOLD, M_TRIM_THRESHOLD = -3, -1  # as in glibc's malloc.h
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dsmstore"
+
+
+def _keep_freed_blocks(size: int) -> None:
+    with suppress(AttributeError, OSError, TypeError):  # only glibc has this setting
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_MMAP_THRESHOLD, size)
+        mallopt(M_TRIM_THRESHOLD, 2 * size)
 
 
 class Resources:
@@ -41,6 +52,24 @@ class Resources:
                 f"{job} needs {least:,} MB of memory, and the limit is {self.memory / 1e6:,.0f} MB. "
                 f"Give --memory-limit {least}MB or more."
             )
+
+    @contextmanager
+    def frugally(self) -> Iterator[None]:
+        """Under a tight limit, Arrow and NumPy share one allocator, which gives large blocks back at once."""
+        if self.memory >= AMPLE_MEMORY:
+            yield
+            return
+        import pyarrow as pa
+
+        usual = pa.default_memory_pool()
+        usual.release_unused()
+        pa.set_memory_pool(pa.system_memory_pool())
+        _keep_freed_blocks(1 << 20)
+        try:
+            yield
+        finally:
+            pa.set_memory_pool(usual)
+            _keep_freed_blocks(32 << 20)  # the most that glibc comes to by itself
 
     def batch(self, bytes_each: int, best: int) -> int:
         """How many items go in a batch: `best`, or fewer if the batches in flight would not fit."""

@@ -128,7 +128,7 @@ class Revision:
 
 @contextmanager
 def revising(folder: Path, session: Session, create: bool = False) -> Iterator[Revision]:
-    with writing(folder, create) as transaction:
+    with session.resources.frugally(), writing(folder, create) as transaction:
         yield Revision(transaction, session)
 
 
