@@ -185,7 +185,7 @@ class Tokenised:
                     advance(1)
                 return counts
 
-            return reduce(iadd, self.resources.map(count, list(range(shares))))  # type: ignore[no-any-return]
+            return reduce(iadd, self.resources.map(count, list(range(shares))))
 
     def check_language(self, part: Part) -> str | None:
         counts = self.counts if self.parts == [part] else self.total(len(self.forms), _add_forms, part.passages)

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from dsmstore.formats.arrays import Array, to_numpy
 from dsmstore.tuples.order import group_starts, order_by, spread
-from dsmstore.tuples.vocabulary import places
+from dsmstore.tuples.vocabulary import Vocabulary
 
 
 def codes(texts: pa.Array) -> Array:
@@ -15,8 +15,9 @@ def codes(texts: pa.Array) -> Array:
 
 def ranks(texts: pa.Array) -> Array:
     """Codes that are in the texts' own order."""
-    encoded = texts.dictionary_encode()
-    return places(encoded.dictionary).take(to_numpy(encoded.indices))
+    vocabulary = Vocabulary()
+    (numbers,) = vocabulary.add([texts])
+    return vocabulary.in_order()[1].take(numbers)
 
 
 def groups(*columns: Array) -> Array:
