@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
-from typing import Protocol
+from typing import Literal, Protocol
 
 
 class Frame(Protocol):
@@ -24,3 +24,10 @@ Methods = Pathish | Sequence[Pathish]
 Parameters = Sequence[object] | Mapping[str, object]
 Edges = Source | Iterable[Sequence[str]]  # a thesaurus, or (hyponym, hypernym) pairs
 Sheet = Source | Iterable[Sequence[str]]  # (hyponym, hypernym, decision) rows
+BlessTable = Literal["ap", "differences", "nearest", "tukey"]
+PairsTable = Literal["metrics", "differences"]
+
+
+def is_source(given: object) -> bool:
+    """Whether it names a file or is a table, as against a list of terms or of rows."""
+    return isinstance(given, str | PathLike | Mapping) or hasattr(given, "__arrow_c_stream__")

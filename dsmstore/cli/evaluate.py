@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import dsmstore
+from dsmstore.arguments import BlessTable, PairsTable
 from dsmstore.cli.opening import opened
 from dsmstore.cli.options import (
     Embedding,
@@ -17,7 +18,6 @@ from dsmstore.cli.options import (
     Threads,
 )
 from dsmstore.cli.printing import Printer
-from dsmstore.store.evaluations import BlessTable, PairsTable
 
 
 def bless(

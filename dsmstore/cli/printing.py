@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from dsmstore.arguments import Frame
 from dsmstore.errors import UsageError
-from dsmstore.formats.files.destination import check_destination, replacing
+from dsmstore.formats.files.destination import check_destination, write_text
 from dsmstore.formats.outputs.rows import BATCH_ROWS, choose_format, text_blocks
 from dsmstore.formats.outputs.saving import BINARY_WRITERS, save_rows
 from dsmstore.formats.outputs.terminal import printable, table_blocks
@@ -67,8 +67,7 @@ class Printer:
 
     def text(self, blocks: Iterable[str]) -> None:
         if self._path:
-            with replacing(self._path) as draft, draft.open("wb") as file:
-                file.writelines(block.encode() for block in blocks)
+            write_text(self._path, blocks)
             return
         for block in blocks:
             sys.stdout.buffer.write((printable(block, keep="\t\n") if self._terminal else block).encode())

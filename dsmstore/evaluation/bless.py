@@ -1,13 +1,12 @@
 """The experiment of Lenci & Benotto (2012), on BLESS."""
 
 from importlib.util import find_spec
-from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import get_args
 
 import polars as pl
 
-from dsmstore.arguments import Methods
+from dsmstore.arguments import BlessTable, Methods, Pathish, Source
 from dsmstore.discovery.reader import Reader
 from dsmstore.errors import InputError, missing_extra, unknown_choice
 from dsmstore.evaluation.bless_tables import RELATIONS, Bless
@@ -17,10 +16,8 @@ from dsmstore.formats.frames import refuse_if_forked
 from dsmstore.formats.inputs.pairs import read_gold
 from dsmstore.reporting import log
 
-TABLES = ("ap", "differences", "nearest", "tukey")
 
-
-def run_bless(reader: Reader, source: Any, measures: Methods | None = None, encoding: str | None = None) -> Bless:
+def run_bless(reader: Reader, source: Source, measures: Methods | None = None, encoding: str | None = None) -> Bless:
     chosen = with_baseline(reader, measures)
     name, table = read_gold(source, reader.session.resources, encoding)
     gold = pl.DataFrame(table)
@@ -37,17 +34,17 @@ def run_bless(reader: Reader, source: Any, measures: Methods | None = None, enco
 
 def evaluate_bless(
     reader: Reader,
-    source: Any,
+    source: Source,
     measures: Methods | None = None,
-    table: str = "ap",
-    plot: str | PathLike[str] | None = None,
-    report: str | PathLike[str] | None = None,
+    table: BlessTable = "ap",
+    plot: Pathish | None = None,
+    report: Pathish | None = None,
     encoding: str | None = None,
 ) -> pl.DataFrame:
     """One of the tables. The figure and the report are written if asked for."""
     refuse_if_forked()
-    if table not in TABLES:
-        raise unknown_choice("table", table, TABLES)
+    if table not in get_args(BlessTable):
+        raise unknown_choice("table", table, get_args(BlessTable))
     for path in filter(None, (plot, report)):
         check_destination(Path(path), [source])
         if not find_spec("matplotlib"):

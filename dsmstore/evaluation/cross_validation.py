@@ -12,7 +12,8 @@ from dsmstore.discovery.inputs import given_examples, given_list
 from dsmstore.discovery.notes import note_unknown
 from dsmstore.discovery.reader import Reader
 from dsmstore.errors import UsageError
-from dsmstore.evaluation.semeval import DEPTH, term_metrics
+from dsmstore.evaluation.metrics import in_percent
+from dsmstore.evaluation.semeval import DEPTH, mean_metrics
 from dsmstore.formats.arrays import Array, to_texts
 from dsmstore.formats.frames import refuse_if_forked
 from dsmstore.reporting import counted, log
@@ -64,9 +65,7 @@ def cross_validate(
         for row in rows:
             answers["most_frequent"][row] = [word for word, _ in commonest]
     log.info(f"Cross-validated on {counted(len(terms), 'term')} in {FOLDS} folds.")
-    values = {name: term_metrics(gold, lists) for name, lists in answers.items()}
-    means = {name: [100 * float(each.mean()) for each in metrics.values()] for name, metrics in values.items()}
-    return pl.DataFrame({"metric": list(values["most_frequent"])} | means)
+    return in_percent(**{name: mean_metrics(gold, lists) for name, lists in answers.items()})
 
 
 def _lists(rows: Array, words: Array, size: int) -> list[list[str]]:

@@ -1,12 +1,12 @@
 """Holding a taxonomy, or suggested parents, against a gold one. Terms are compared without regard to case."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from dsmstore.arguments import Edges
 from dsmstore.errors import InputError
+from dsmstore.evaluation.metrics import in_percent
 from dsmstore.formats.inputs.term_roles import NAMES
 from dsmstore.formats.tables.reader import Shape, open_table
 from dsmstore.formats.tables.records import numbered_rows
@@ -34,20 +34,21 @@ def evaluate_taxonomy(gold: Edges, predicted: Edges, resources: Resources, encod
         values[f"{kind}_precision"] = shared / max(found, 1)
         values[f"{kind}_recall"] = shared / wanted
         values[f"{kind}_f1"] = 2 * shared / (found + wanted)
-    return _in_percent(values)
+    return in_percent(value=values)
 
 
 def evaluate_placement(gold: Edges, suggestions: Edges, resources: Resources, encoding: str | None) -> pl.DataFrame:
     """By the rank of each gold term's first right parent. A term with no suggestion counts as wrong."""
     right, given = _gold(gold, resources, encoding), _ranked(suggestions, resources, encoding)
     log.info(f"{len(right.keys() & given.keys()):,} of {counted(len(right), 'term')} have a suggestion.")
-    ranks = [rank for term, parents in right.items() for rank in _first_hit(given.get(term, []), parents)]
+    hits = ([rank for rank, parent in enumerate(given.get(term, ()), 1) if parent in right[term]] for term in right)
+    ranks = [own[0] for own in hits if own]
     sums = {
         "accuracy": ranks.count(1),
         "mrr": sum(1 / rank for rank in ranks),
         f"hit@{HITS}": sum(rank <= HITS for rank in ranks),
     }
-    return _in_percent({metric: total / len(right) for metric, total in sums.items()})
+    return in_percent(value={metric: total / len(right) for metric, total in sums.items()})
 
 
 def _gold(given: Edges, resources: Resources, encoding: str | None) -> Parents:
@@ -95,11 +96,3 @@ def _ancestors(parents: Parents, term: str) -> set[str]:
         found |= above
         waiting += above
     return found - {term}
-
-
-def _first_hit(suggested: Sequence[str], right: Sequence[str]) -> Iterator[int]:
-    yield from [rank for rank, parent in enumerate(suggested, 1) if parent in right][:1]
-
-
-def _in_percent(values: dict[str, float]) -> pl.DataFrame:
-    return pl.DataFrame({"metric": list(values), "value": [100.0 * value for value in values.values()]})

@@ -1,8 +1,18 @@
 """Ranking metrics. Scores are compared as FLOAT, so that no thread count changes a tie."""
 
+from collections.abc import Mapping
+
 import numpy as np
+import polars as pl
 
 from dsmstore.formats.arrays import Array
+
+
+def in_percent(**columns: Mapping[str, float]) -> pl.DataFrame:
+    """A row for each metric, and a column for each set of shares."""
+    metrics = list(next(iter(columns.values())))
+    values = {name: [100.0 * shares[metric] for metric in metrics] for name, shares in columns.items()}
+    return pl.DataFrame({"metric": metrics} | values)
 
 
 def comparable(scores: Array) -> Array:

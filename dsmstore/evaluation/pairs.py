@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import polars as pl
 
-from dsmstore.arguments import Methods
+from dsmstore.arguments import Methods, PairsTable, Source
 from dsmstore.discovery.reader import Reader
 from dsmstore.errors import InputError, check_range, unknown_choice
 from dsmstore.evaluation.bootstrap import Bootstrap, Statistic
@@ -18,23 +18,22 @@ from dsmstore.formats.frames import refuse_if_forked
 from dsmstore.formats.inputs.pairs import read_gold
 from dsmstore.reporting import log
 
-TABLES = ("metrics", "differences")
 DEPTH = 100
 
 
 def evaluate_pairs(
     reader: Reader,
-    source: Any,
+    source: Source,
     measures: Methods | None = None,
-    table: str = "metrics",
+    table: PairsTable = "metrics",
     samples: int = 2000,
     seed: int = 0,
     encoding: str | None = None,
 ) -> pl.DataFrame:
     """`metrics` has measure, metric, value. `differences` compares every two measures by the bootstrap."""
     refuse_if_forked()
-    if table not in TABLES:
-        raise unknown_choice("table", table, TABLES)
+    if table not in get_args(PairsTable):
+        raise unknown_choice("table", table, get_args(PairsTable))
     check_range("--samples", samples, int(table == "differences"), 1_000_000)
     check_range("--seed", seed, 0, 2**63)
     chosen = with_baseline(reader, measures)

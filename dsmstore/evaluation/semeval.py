@@ -1,12 +1,11 @@
 """The scorer of SemEval-2018 Task 9. Its rules are not the textbook's; docs/evaluation.md gives them."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
+from dsmstore.arguments import Lists
 from dsmstore.errors import InputError
-from dsmstore.formats.arrays import Array
+from dsmstore.evaluation.metrics import in_percent
 from dsmstore.formats.inputs.semeval import read_lists
 from dsmstore.reporting import counted, log
 
@@ -14,7 +13,7 @@ DEPTH = 15
 CUTOFFS = (1, 3, 5, 15)
 
 
-def evaluate_semeval(gold: Any, predictions: Any, encoding: str | None = None) -> pl.DataFrame:
+def evaluate_semeval(gold: Lists, predictions: Lists, encoding: str | None = None) -> pl.DataFrame:
     """metric and value, in percent. Each input is a file, or a list of hypernyms for each term."""
     (gold_name, right), (name, given) = read_lists(gold, encoding), read_lists(predictions, encoding)
     while right and not right[-1]:  # blank lines after the last term, with any that the predictions have to match
@@ -30,12 +29,11 @@ def evaluate_semeval(gold: Any, predictions: Any, encoding: str | None = None) -
     log.info(f"{sum(map(bool, given)):,} of {counted(len(right), 'term')} have an answer.")
     if capitals := sum(word != word.lower() for line in right for word in line):
         log.warning(f"As in the official scorer, {counted(capitals, 'gold hypernym')} with capitals can match nothing.")
-    values = term_metrics(right, given)
-    return pl.DataFrame({"metric": list(values), "value": [100 * float(each.mean()) for each in values.values()]})
+    return in_percent(value=mean_metrics(right, given))
 
 
-def term_metrics(gold: list[list[str]], predictions: list[list[str]]) -> dict[str, Array]:
-    """Each metric for each term, from 0 to 1."""
+def mean_metrics(gold: list[list[str]], predictions: list[list[str]]) -> dict[str, float]:
+    """Each metric's mean over the terms, from 0 to 1."""
     hits, sizes = np.zeros((len(gold), DEPTH), bool), np.zeros((len(gold), 1))
     for row, (right, given) in enumerate(zip(gold, predictions, strict=True)):
         wanted, ranked = set(right), dict.fromkeys(map(str.lower, given[:DEPTH]))
@@ -44,5 +42,5 @@ def term_metrics(gold: list[list[str]], predictions: list[list[str]]) -> dict[st
     ranks = np.arange(1, DEPTH + 1)
     hits &= ranks <= sizes
     precisions = hits.cumsum(axis=1) / np.minimum(ranks, sizes)
-    headline = {"MAP": precisions.mean(axis=1), "MRR": (hits / ranks).max(axis=1)}
-    return headline | {f"P@{k}": precisions[:, k - 1] for k in CUTOFFS}
+    headline = {"MAP": precisions.mean(), "MRR": (hits / ranks).max(axis=1).mean()}
+    return headline | {f"P@{k}": precisions[:, k - 1].mean() for k in CUTOFFS}

@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from dsmstore.arguments import Terms
 from dsmstore.corpus.tokens import normalised
+from dsmstore.evaluation.metrics import in_percent
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.inputs.terms import read_terms
 from dsmstore.reporting import counted, log
@@ -16,9 +17,8 @@ def evaluate_terms(gold: Terms, predicted: Terms, resources: Resources, encoding
     right, given = (_distinct(terms, resources, encoding) for terms in (gold, predicted))
     found = len(right & given)
     log.info(f"{found:,} of {counted(len(given), 'term')} are among the gold's {len(right):,}.")
-    shares = {"precision": len(given), "recall": len(right), "f1": (len(given) + len(right)) / 2}
-    values = [100 * found / whole if found else 0.0 for whole in shares.values()]
-    return pl.DataFrame({"metric": list(shares), "value": values})
+    wholes = {"precision": len(given), "recall": len(right), "f1": (len(given) + len(right)) / 2}
+    return in_percent(value={metric: found and found / whole for metric, whole in wholes.items()})
 
 
 def _distinct(terms: Terms, resources: Resources, encoding: str | None) -> set[str]:

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-from dsmstore.arguments import Examples, Methods, Pathish, Source, Terms
+from dsmstore.arguments import BlessTable, Examples, Methods, PairsTable, Pathish, Source, Terms
 from dsmstore.store.handle import Handle
 
 if TYPE_CHECKING:
     import polars as pl
-
-BlessTable = Literal["ap", "differences", "nearest", "tukey"]
-PairsTable = Literal["metrics", "differences"]
 
 
 class Evaluations(Handle):

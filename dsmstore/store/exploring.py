@@ -30,6 +30,13 @@ class Exploring(Handle):
         with self._reading(space) as reader:
             return self._result(strongest_features(reader, word, k))
 
+    def concordance(self, word: str, k: int | None = None) -> pl.DataFrame:
+        """A word or phrase in its sentences, in any of its forms: every occurrence, or the first k."""
+        from dsmstore.text.concordance import Concordance
+
+        with self._reading() as reader:
+            return self._result(Concordance(reader.folder, reader.manifest, reader.session.resources).lines(word, k))
+
     def feature_sentences(self, word: str, link: str, context: str, k: int = 20) -> pl.DataFrame:
         """The lines of a word's concordance that have a feature's context, with that as written and its offset."""
         from dsmstore.text.collocations import Collocations

@@ -11,12 +11,11 @@ from dsmstore.store.questions import Questions
 from dsmstore.store.sources import Sources
 from dsmstore.store.taxonomies import Taxonomies
 from dsmstore.store.terminologies import Terminologies
-from dsmstore.store.text import Text
 
 Options = ParamSpec("Options")
 
 
-class Store(Questions, Text, Taxonomies, Evaluations, Sources, Terminologies, Embeddings):
+class Store(Questions, Taxonomies, Evaluations, Sources, Terminologies, Embeddings):
     """A store as it was when it was opened or last written to through this object. Threads may share it.
 
     Inputs may be paths, or polars, pandas or Arrow tables. Results are polars frames.

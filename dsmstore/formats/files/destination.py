@@ -51,6 +51,11 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def write_text(path: Path, blocks: Iterable[str]) -> None:
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines(block.encode() for block in blocks)
+
+
 @contextmanager
 def _writing(path: Path) -> Iterator[None]:
     try:

@@ -1,12 +1,11 @@
 """A review sheet, as a spreadsheet saves it: hyponym, hypernym, decision, and any other columns."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from os import PathLike
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from dsmstore.arguments import Sheet
+from dsmstore.arguments import Sheet, is_source
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.inputs.labels import FALSE, TRUE, UNDECIDED
 from dsmstore.formats.inputs.pair_roles import NAMES as PAIR_NAMES
@@ -67,9 +66,9 @@ def read_sheet(
 
 
 def _as_table(given: Sheet) -> object:
-    if isinstance(given, str | PathLike | Mapping) or hasattr(given, "__arrow_c_stream__"):
+    if is_source(given):
         return given
-    rows = list(given) if isinstance(given, Iterable) else [given]
+    rows: list[Any] = list(given) if isinstance(given, Iterable) else [given]
     if not all(isinstance(row, Sequence) and not isinstance(row, str) and len(row) == 3 for row in rows):
         raise UsageError("Give decisions as a file, a table, or a list of (hyponym, hypernym, decision).")
     texts = [["" if cell is None else str(cell) for cell in row] for row in rows]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dsmstore.errors import UsageError, unknown_choice
-from dsmstore.formats.files.destination import replacing
+from dsmstore.formats.files.destination import write_text
 from dsmstore.formats.outputs.rows import FORMATS, choose_format
 from dsmstore.formats.thesauri.concepts import Thesaurus
 from dsmstore.formats.thesauri.identifiers import BASE_IRI, IRI
@@ -86,9 +86,8 @@ class Form:
         if self.rows:
             session.attach("result", self.table(hierarchy))
             save_rows(session.connection, "FROM result", path, self.rows)
-            return
-        with replacing(path) as draft, draft.open("wb") as file:
-            file.writelines(block.encode() for block in self.text(hierarchy))
+        else:
+            write_text(path, self.text(hierarchy))
 
     def _in_vocabulary(self, hierarchy: Hierarchy, vocabulary: str) -> Hierarchy:
         """A thesaurus of another kind is written anew."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dsmstore.formats.files.destination import replacing
+from dsmstore.formats.files.destination import replacing, write_text
 from dsmstore.formats.outputs.rows import text_blocks, write_parquet
 from dsmstore.formats.outputs.terminal import table_blocks
 from dsmstore.formats.outputs.workbook import write_workbook
@@ -16,10 +16,10 @@ BINARY_WRITERS = {"parquet": write_parquet, "xlsx": write_workbook}
 
 def save_rows(connection: "DuckDBPyConnection", query: str, path: Path, format: str) -> None:
     """`format` is what `choose_format` gives. The file appears whole or not at all."""
-    with replacing(path) as draft:
-        if format in BINARY_WRITERS:
+    if format in BINARY_WRITERS:
+        with replacing(path) as draft:
             BINARY_WRITERS[format](connection, query, draft)
-            return
-        blocks = table_blocks(connection, query) if format == "table" else text_blocks(connection, query, format)
-        with draft.open("wb") as file:
-            file.writelines(block.encode() for block in blocks)
+    else:
+        write_text(
+            path, table_blocks(connection, query) if format == "table" else text_blocks(connection, query, format)
+        )

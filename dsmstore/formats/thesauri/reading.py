@@ -2,13 +2,13 @@
 
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
 import pyarrow as pa
 
-from dsmstore.arguments import Edges, Terms
+from dsmstore.arguments import Edges, Terms, is_source
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.files.streams import TextStream, check_utf8, extension
 from dsmstore.formats.thesauri.concepts import Thesaurus
@@ -33,7 +33,7 @@ def read_thesaurus(
 
 def as_table(given: Terms | Edges, are_edges: bool) -> object:
     """A list of terms or of pairs as a table. Anything else is one already, or names a file."""
-    if isinstance(given, str | PathLike | Mapping) or hasattr(given, "__arrow_c_stream__"):
+    if is_source(given):
         return given
     items: list[object] = list(given) if isinstance(given, Iterable) else [given]
     if not are_edges and all(isinstance(item, str) for item in items):
