@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 from discovery_data import is_for_tuning
 
 import dsmstore
+from dsmstore.discovery.hybrid.building import build_index
 from dsmstore.discovery.hybrid.candidates import hypernym_pool
 from dsmstore.discovery.hybrid.definitions import read_definitions
 from dsmstore.discovery.hybrid.encoded import open_encoded
 from dsmstore.discovery.hybrid.features import cheap_features, inclusion_features
-from dsmstore.discovery.hybrid.indexing import build_index
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.similarity import Similarity
 from dsmstore.discovery.hybrid.votes import Votes
@@ -51,7 +51,7 @@ class Reading:
         self._store = dsmstore.open(data.store(store), embedding=embedding)
         reader = self._store._reader()
         chosen, self._hybrid = (reader.space.name, reader.embedding.name), Hybrid(reader)
-        index, _ = build_index(reader.session, reader.manifest, reader.locate, *chosen, sources)
+        index = build_index(reader.session, reader.manifest, reader.locate, *chosen, sources)
         self._hybrid.similarity = Similarity(reader, index, open_encoded(reader, index))
         words, keys = index.words, index.keys.to_pylist()
         weight = np.where(words.space_id >= 0, 10 + words.frequency, np.tanh(words.hypernyms + words.hyponyms))

@@ -8,7 +8,7 @@ import pytest
 
 import dsmstore
 from dsmstore.corpus.language import load_language
-from dsmstore.discovery.hybrid import indexing, ranker
+from dsmstore.discovery.hybrid import building, indexing, ranker
 from dsmstore.discovery.hybrid.pieces import pieces_of
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_texts
@@ -189,6 +189,33 @@ def test_an_index_that_lacks_a_column_is_made_again(world, monkeypatch):
     monkeypatch.setattr(pq, "read_schema", lambda path: (whole := read_schema(path)).remove(len(whole) - 1))
     monkeypatch.delattr(indexing, "_read_index")
     assert dsmstore.open(world.path).discover("lynx").equals(expected)
+
+
+def test_a_limit_that_the_index_exceeds_is_refused_with_the_least_that_will_do(world, monkeypatch):
+    monkeypatch.setitem(indexing.BYTES_PER_ROW, "joined", 220_000_000 // world._manifest.hybrid["joined"].rows)
+    with pytest.raises(UsageError, match="Give --memory-limit 250MB or more"):
+        dsmstore.open(world.path, memory_limit="200MB").discover("lynx")
+    assert dsmstore.open(world.path, memory_limit="250MB").discover("lynx").equals(world.discover("lynx"))
+
+
+def test_a_write_leaves_out_an_index_that_does_not_fit(world, tmp_path, monkeypatch, cli):
+    path = shutil.copytree(world.path, tmp_path / "store")
+    monkeypatch.setattr(building, "BYTES_PER_PAIR", 10_000_000)
+    assert "It is left out" in cli("check", path, "--rebuild", "--memory-limit", "100MB").stderr
+    assert not dsmstore.open(path)._manifest.hybrid
+    with pytest.raises(UsageError, match="Making hybrid's index needs"):
+        dsmstore.open(path, memory_limit="100MB").discover("lynx")
+    assert dsmstore.open(path, memory_limit="1GB").discover("lynx").equals(world.discover("lynx"))
+    cli("check", path, "--rebuild", "--memory-limit", "1GB")
+    assert dsmstore.open(path)._manifest.hybrid == world._manifest.hybrid
+
+
+def test_a_new_term_heads_stored_words_whether_it_comes_alone_or_among_many(store_of):
+    store = store_of([(word, "isa", "thing", 1) for word in ("big c++ tool", "old c++ tool", "hammer")])
+    alone = store.discover("c++ tool", k=2, hyponyms=True)
+    assert set(alone["hyponym"]) == {"big c++ tool", "old c++ tool"}
+    many = store.discover(["c++ tool", *(f"hammer number {n}" for n in range(50))], k=2, hyponyms=True)
+    assert many.head(2).equals(alone)
 
 
 def test_an_encoder_is_weighed_beside_the_trained_vectors(world, tmp_path):

@@ -12,9 +12,13 @@ from dsmstore.words.ranking import Candidates
 POOL = 80  # how many candidates of a term are scored, unless the search goes deep
 
 
+def pool_size(depth: int) -> int:
+    return max(POOL, 2 * depth)
+
+
 def hypernym_pool(votes: Votes, candidates: Candidates, depth: int, proposed: Matrix = None) -> tuple[Array, Array]:
     """Rows of `votes` and candidates, in order of row. The `proposed` ones, rows by canonical words, are among them."""
-    index, size = votes.index, max(POOL, 2 * depth)
+    index, size = votes.index, pool_size(depth)
     offered, answers = candidates.derived("hypernyms", lambda: _plainest(index, candidates.ids))
 
     def only_offered(cells: Matrix) -> Matrix:

@@ -157,16 +157,12 @@ class Index:
         """An index of stored words, with more that have only their spelling."""
         keys, size = keys.cast(self.keys.type), self.stored + len(keys)
         words, square = self.words.extended(to_numpy(pc.match_substring(keys, " "))), (size, size)
-
-        def ids_of(texts: pa.Array) -> Array:
-            places = places_in(texts, keys)
-            return np.where(places < 0, -1, self.stored + places)
-
-        own, (headed, absent) = self.spelling.pieces(keys), self.spelling.absent_heads
-        new = own._replace(owners=own.owners + self.stored, words=np.where(own.words < 0, ids_of(own.texts), own.words))
+        own, (headed, heading) = self.spelling.pieces(keys), self.spelling.headed_by(keys)
+        places = places_in(own.texts, keys)
+        among_new = np.where(places < 0, -1, self.stored + places)
+        new = own._replace(owners=own.owners + self.stored, words=np.where(own.words < 0, among_new, own.words))
         heads, inner = heads_and_inner(new, words.singular, self.stored)
-        found = ids_of(absent)
-        heads += matrix(headed[found >= 0], found[found >= 0], square).sign()
+        heads += matrix(headed, self.stored + heading, square).sign()
         parts = vector_parts(inner + heads, words.vector_id, self.parts.shape[1])
         return replace(
             self,

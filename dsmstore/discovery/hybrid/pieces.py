@@ -13,6 +13,7 @@ from dsmstore.corpus.terms import ranges
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
 
 LONGEST_HEAD = 80  # bytes
+BATCH_PHRASES = 1 << 13  # each of their bytes takes several numbers
 UNMAKING = "anti|ex|non|post|pre|pseudo"  # Latin and Greek prefixes, which many languages share
 
 
@@ -21,21 +22,22 @@ def pieces_of(keys: pa.Array, language: Language) -> tuple[Array, pa.Array, Arra
 
     The heads of `acute heart failure in dogs` are `acute heart failure`, `heart failure` and `failure`.
     """
-    if not language.others:
-        return _pieces_in(keys, language)
-    languages = (language, *language.others)
-    likeliest, parts = likeliest_languages(keys, languages), []
+    languages, parts = (language, *language.others), []
+    likeliest = likeliest_languages(keys, languages) if language.others else np.zeros(len(keys), np.int8)
     for number, one in enumerate(languages):
         places = np.flatnonzero(likeliest == number)
-        owners, texts, is_head = _pieces_in(keys.take(to_arrow(places)), one)
-        parts.append((places[owners], texts, is_head))
+        some = keys.take(to_arrow(places)).cast(pa.large_string())
+        compounds, heads = compound_heads(some, one)
+        parts.append((places[compounds], heads, np.ones(len(heads), bool)))
+        phrases = np.flatnonzero(to_numpy(pc.or_(pc.match_substring(some, " "), pc.match_substring(some, "-"))))
+        for batch in np.split(phrases, range(BATCH_PHRASES, len(phrases), BATCH_PHRASES)):
+            owners, texts, is_head = _pieces_of_phrases(some.take(to_arrow(batch)), one)
+            parts.append((places[batch[owners]], texts, is_head))
     all_owners, all_texts, are_heads = zip(*parts, strict=True)
     return np.concatenate(all_owners), pa.concat_arrays(all_texts), np.concatenate(are_heads)
 
 
-def _pieces_in(keys: pa.Array, language: Language) -> tuple[Array, pa.Array, Array]:
-    places = np.flatnonzero(to_numpy(pc.or_(pc.match_substring(keys, " "), pc.match_substring(keys, "-"))))
-    terms = keys.take(to_arrow(places)).cast(pa.large_string())
+def _pieces_of_phrases(terms: pa.Array, language: Language) -> tuple[Array, pa.Array, Array]:
     bounds = np.append(0, np.cumsum(to_numpy(pc.binary_length(terms))))
     text = np.frombuffer(terms.buffers()[2] or b"", np.uint8, bounds[-1])
 
@@ -59,6 +61,4 @@ def _pieces_in(keys: pa.Array, language: Language) -> tuple[Array, pa.Array, Arr
     starts, stops = np.concatenate([start[heads], first[cut], begins]), np.concatenate([stop[heads], last[cut], ends])
     owners = np.concatenate([term[heads], cut, np.searchsorted(bounds, begins, "right") - 1])
     texts = from_offsets(np.append(0, np.cumsum(stops - starts)), text[ranges(starts, stops)[0]])
-    compounds, their_heads = compound_heads(keys, language)
-    is_head = np.arange(len(compounds) + len(owners)) < len(compounds) + len(owners) - len(begins)
-    return np.append(compounds, places[owners]), pa.concat_arrays([their_heads, texts]), is_head
+    return owners, texts, np.arange(len(owners)) < len(owners) - len(begins)

@@ -1,12 +1,12 @@
 """Scores for pairs, and the search for a term's best hypernyms or hyponyms."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol, TypeVar
 
 import numpy as np
 
-from dsmstore.discovery.hybrid.candidates import hypernym_pool, hyponym_pool
+from dsmstore.discovery.hybrid.candidates import hypernym_pool, hyponym_pool, pool_size
 from dsmstore.discovery.hybrid.features import cheap_features, inclusion_features
 from dsmstore.discovery.hybrid.similarity import Similarity
 from dsmstore.discovery.hybrid.sparse import Matrix, at, with_values
@@ -20,8 +20,10 @@ Result = TypeVar("Result")
 
 FIRST_DEPTH, DEEPER = 15, 4  # how many answers the first round gives, and how many times more each later one does
 FINALISTS = 10  # how many more than that are also compared by their contexts
-BYTES_PER_TERM = 200_000
+# Twice what they take, since the index and whatever the store keeps share the memory.
+BYTES_PER_TERM, BYTES_PER_PAIR = 200_000, 3000
 BLOCK_PAIRS = 1 << 18
+FEW_TERMS = 16
 GIVEN = 30  # the weight of a pair that is known to be true, among votes
 
 
@@ -42,12 +44,14 @@ class Ranker:
     def __init__(self, similarity: Similarity, known: Matrix = None) -> None:
         self.similarity, self.index, self.known = similarity, similarity.index, known
         self.adjustments: list[Adjustment] = []
+        self._latest: Votes | None = None  # the steps of one question ask about the same few terms
 
     def score(self, hyponyms: Array, hypernyms: Array) -> Array:
         def of_block(places: Array, votes: Votes, rows: Array) -> tuple[Array, Array]:
-            pieces = [slice(start, start + BLOCK_PAIRS) for start in range(0, len(rows), BLOCK_PAIRS)]
+            pieces = [slice(start, start + step) for start in range(0, len(rows), step)]
             return places, np.concatenate([self._scores(votes, rows[some], hypernyms[places[some]]) for some in pieces])
 
+        step = self.similarity.resources.batch(BYTES_PER_PAIR, BLOCK_PAIRS)
         scores, canonical = np.zeros(len(hyponyms)), self.index.words.canonical
         with task("Scoring", len(hyponyms)) as advance:
             for places, found in self.by_hyponym(hyponyms, of_block):
@@ -57,10 +61,12 @@ class Ranker:
 
     def hypernyms(self, terms: Array, candidates: Candidates, k: int) -> Iterator[Ranking]:
         def of_block(some: Array) -> Ranking:
-            rows, others, scores = self.rank(Votes(self.similarity, some), candidates, k)
+            to_depth = partial(self.finalists, self._votes(some), candidates)
+            rows, others, scores = _in_rounds(to_depth, k, len(candidates.ids))
             return Ranking(some[rows], others, scores)
 
-        return self.similarity.resources.map(of_block, self._blocks(terms))
+        pool = min(pool_size(_depths(k, len(candidates.ids))[-1]), len(candidates.ids))
+        return self.similarity.resources.map(of_block, self._blocks(terms, pool))
 
     def hyponyms(self, terms: Array, candidates: Candidates, k: int, is_open: bool = False) -> Iterator[Ranking]:
         """The likely hyponyms are gathered first, so that each one's votes are counted once for all the terms.
@@ -80,10 +86,6 @@ class Ranker:
 
         yield _in_rounds(to_depth, k, len(candidates.ids))
 
-    def rank(self, votes: Votes, candidates: Candidates, k: int) -> Ranking:
-        """The top k of each row of some votes."""
-        return _in_rounds(lambda depth: self.finalists(votes, candidates, depth), k, len(candidates.ids))
-
     def by_hyponym(self, hyponyms: Array, work: Callable[[Array, Votes, Array], Result]) -> Iterator[Result]:
         """Work on pairs, a block of hyponyms at a time. It gets their places, the votes, and their rows there."""
         order = np.argsort(hyponyms, stable=True)
@@ -91,7 +93,10 @@ class Ranker:
 
         def of_block(terms: Array) -> Result:
             places = order[rising.searchsorted(terms[0]) : rising.searchsorted(terms[-1], "right")]
-            return work(places, Votes(self.similarity, terms), terms.searchsorted(hyponyms[places]))
+            votes = self._latest
+            if votes is None or len(terms) > FEW_TERMS or not np.isin(terms, votes.terms).all():
+                votes = self._votes(terms)
+            return work(places, votes, votes.terms.searchsorted(hyponyms[places]))
 
         return self.similarity.resources.map(of_block, self._blocks(np.unique(rising)))
 
@@ -155,8 +160,14 @@ class Ranker:
         labels = at(self.known, votes.canonical[rows], self.index.words.canonical[others])
         return np.where(labels == 0, probability(log_odds), labels > 0)
 
-    def _blocks(self, terms: Array) -> list[Array]:
-        size = self.similarity.resources.batch(BYTES_PER_TERM, self.block_terms)
+    def _votes(self, terms: Array) -> Votes:
+        votes = Votes(self.similarity, terms)
+        if len(terms) <= FEW_TERMS and (terms[1:] > terms[:-1]).all():
+            self._latest = votes
+        return votes
+
+    def _blocks(self, terms: Array, pairs_each: int = 0) -> list[Array]:
+        size = self.similarity.resources.batch(BYTES_PER_TERM + BYTES_PER_PAIR * pairs_each, self.block_terms)
         return [terms[start : start + size] for start in range(0, len(terms), size)]
 
 
@@ -165,8 +176,8 @@ def _in_rounds(to_depth: Callable[[int], Ranking], k: int, candidates: int) -> R
 
     So no round may depend on k, or change what an earlier one gave: a wider search only adds answers below those.
     """
-    found, depth = Ranking.join([]), FIRST_DEPTH
-    while True:
+    found = Ranking.join([])
+    for depth in _depths(k, candidates):
         more = to_depth(depth)
         more = more.take(more.scores > 0)
         if len(found.terms):
@@ -176,9 +187,14 @@ def _in_rounds(to_depth: Callable[[int], Ranking], k: int, candidates: int) -> R
             is_new = ~np.isin(pair_keys(*more[:2]), pair_keys(*found[:2]))
             more = more.take((is_below | (found.terms[last] != more.terms)) & is_new)
         found = Ranking.join([found, more]).best(min(k, depth))
-        if depth >= min(k, candidates):
-            return found
-        depth *= DEEPER
+    return found
+
+
+def _depths(k: int, candidates: int) -> list[int]:
+    depths = [FIRST_DEPTH]
+    while depths[-1] < min(k, candidates):
+        depths.append(DEEPER * depths[-1])
+    return depths
 
 
 def _positive(cells: Matrix) -> Matrix:

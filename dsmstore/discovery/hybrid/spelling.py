@@ -1,5 +1,6 @@
 """What spelling says about words: their singulars, heads, inner words, endings and forms."""
 
+import re
 from functools import cached_property
 from typing import NamedTuple
 
@@ -7,15 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.corpus.language import FUNCTION_WORDS, Language
+from dsmstore.corpus.language import FUNCTION_WORDS, Language, matching
 from dsmstore.corpus.plurals import possible_singulars
 from dsmstore.discovery.hybrid.pieces import pieces_of
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
-from dsmstore.words.vocabulary import search_sorted
+from dsmstore.words.vocabulary import places_in, search_sorted
 
 TAIL_LETTERS = range(4, 21)
 ENDING_LETTERS = (3, 4, 5, 6, 8, 11)
+FEW_BYTES = 500  # of keys: searching the stored words for them is quicker than taking all of them apart
 
 
 class Pieces(NamedTuple):
@@ -31,12 +33,12 @@ class Spelling:
     """Finds the stored words in pieces of text. `by_key` is the words in order of key, the preferred one first."""
 
     def __init__(self, keys: pa.Array, by_key: Array, is_noun: Array, language: Language) -> None:
-        self._keys, self._by_key, self._is_noun, self._language = keys, by_key, is_noun, language
-        self._sorted_keys = keys.take(to_arrow(by_key))
+        self._keys, self.by_key, self._is_noun, self._language = keys, by_key, is_noun, language
+        self._sorted_keys = keys if (by_key[1:] > by_key[:-1]).all() else keys.take(to_arrow(by_key))
 
     def find(self, texts: pa.Array) -> Array:
         places = search_sorted(self._sorted_keys, texts)
-        return np.where(places < 0, -1, self._by_key[places]) if len(self._by_key) else places
+        return np.where(places < 0, -1, self.by_key[places]) if len(self.by_key) else places
 
     def singulars(self, texts: pa.Array, otherwise: Array) -> Array:
         """The stored noun that each text is the plural of."""
@@ -57,10 +59,23 @@ class Spelling:
         kept = ~self._language.listed(distinct, *FUNCTION_WORDS)[places]
         return Pieces(owners[kept], texts.filter(to_arrow(kept)), is_head[kept], words[kept])
 
+    def headed_by(self, keys: pa.Array) -> tuple[Array, Array]:
+        """The stored words whose heads are among some keys that are not stored, and the place of each head there."""
+        if keys.nbytes > FEW_BYTES:
+            owners, heads = self._all_absent_heads
+        else:
+            some = np.flatnonzero(matching(self._keys, "|".join(map(re.escape, keys.to_pylist()))))
+            places, heads = self._absent_heads(self._keys.take(to_arrow(some)))
+            owners = some[places]
+        found = places_in(heads, keys)
+        return owners[found >= 0], found[found >= 0]
+
     @cached_property
-    def absent_heads(self) -> tuple[Array, pa.Array]:
-        """The heads of stored words that are not stored themselves, with their owners."""
-        pieces = self.pieces(self._keys)
+    def _all_absent_heads(self) -> tuple[Array, pa.Array]:
+        return self._absent_heads(self._keys)
+
+    def _absent_heads(self, keys: pa.Array) -> tuple[Array, pa.Array]:
+        pieces = self.pieces(keys)
         absent = pieces.is_head & (pieces.words < 0)
         return pieces.owners[absent], pieces.texts.filter(to_arrow(absent))
 
@@ -86,6 +101,7 @@ class Forms(NamedTuple):
         """`columns` says where each key goes in `members`."""
         places, texts = forms_of(keys)
         encoded = texts.dictionary_encode()
+        pa.default_memory_pool().release_unused()
         order = to_numpy(pc.sort_indices(encoded.dictionary))
         rows = np.argsort(order)[to_numpy(encoded.indices)]
         return cls(encoded.dictionary.take(to_arrow(order)), matrix(rows, columns[places], (len(order), width)))

@@ -22,6 +22,7 @@ LISTED = 3
 FEATURES_TRIED = 50
 LEAST_VOTE = 0.004  # anything less moves no score
 LEAST_GENUS = 0.1
+NONE = np.zeros(0, np.int64)
 # Of votes, in the order shown.
 KINDS = [
     "given",
@@ -84,8 +85,7 @@ class Support:
                 tables.append(table.filter(to_arrow(ranks <= self._top)))
             return tables
 
-        none = np.zeros(0, np.int64)
-        empty = to_table(pair=none, kind_id=none, rank=none, detail=to_texts([]), weight=np.zeros(0))
+        empty = to_table(pair=NONE, kind_id=NONE, rank=NONE, detail=to_texts([]), weight=np.zeros(0))
         blocks = self._ranker.by_hyponym(self._hyponyms, of_block)
         found = pa.concat_tables([empty, *(table for block in blocks for table in block)])
         found = found.sort_by([("kind_id", "ascending"), ("rank", "ascending")])
@@ -104,6 +104,8 @@ class Support:
     def sentences(self) -> pa.Table:
         """pair, rank, detail and document: the sentences of those statements, in any form of their words."""
         statements, words = self.statements(), self._index.words
+        if not len(statements):
+            return to_table(pair=NONE, rank=NONE, detail=to_texts([]), document=to_texts([]))
         wanted = np.zeros(self._index.size, bool)
         wanted[to_numpy(statements["narrow_id"])] = wanted[to_numpy(statements["broad_id"])] = True
         forms = np.flatnonzero(words.has_pairs & wanted[words.canonical])
