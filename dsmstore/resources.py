@@ -22,6 +22,7 @@ OVERHEAD = 300_000_000
 LEAST_MEMORY_PER_THREAD = 32 << 20
 # Allocators keep what is freed, up to some hundreds of MB. Under this limit, preventing that is worth the time.
 AMPLE_MEMORY = 3_000_000_000
+LARGEST_KEPT_BLOCK = 32 << 20  # the most that glibc comes to by itself
 M_MMAP_THRESHOLD, M_TRIM_THRESHOLD = -3, -1  # as in glibc's malloc.h
 
 
@@ -64,12 +65,12 @@ class Resources:
         usual = pa.default_memory_pool()
         usual.release_unused()
         pa.set_memory_pool(pa.system_memory_pool())
-        _keep_freed_blocks(1 << 20)
+        _keep_freed_blocks(min(self.memory // 50, LARGEST_KEPT_BLOCK))
         try:
             yield
         finally:
             pa.set_memory_pool(usual)
-            _keep_freed_blocks(32 << 20)  # the most that glibc comes to by itself
+            _keep_freed_blocks(LARGEST_KEPT_BLOCK)
 
     def batch(self, bytes_each: int, best: int) -> int:
         """How many items go in a batch: `best`, or fewer if the batches in flight would not fit."""

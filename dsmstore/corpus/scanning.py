@@ -42,14 +42,13 @@ def is_clitic(text, at, kinds):
     return False
 
 
-def split_tokens(text, kinds, content, offsets, gaps, places):
-    """Copy each token to `content`, with what comes before it in `gaps`.
+def split_tokens(text, kinds, bounds, gaps):
+    """Put each token's start and stop in `bounds`, and what comes before it in `gaps`.
 
     It equals a search for the regular expression in `tokens.py`. The text ends with a line end, so looking
     ahead needs no test of the length.
     """
-    at, used, count, gap, before = 0, 0, 0, NEW_LINE, SPACE
-    offsets[0] = 0
+    at, count, gap, before = 0, 0, NEW_LINE, SPACE
     while at < len(text):
         kind, size = character(text, at, kinds)
         start = at
@@ -73,12 +72,8 @@ def split_tokens(text, kinds, content, offsets, gaps, places):
             if kind == APOSTROPHE and not is_clitic(text, at + size, kinds):
                 at, before = at + size, kind
             break
-        for i in range(start, at):
-            content[u64(used + i - start)] = text[u64(i)]
-        used += at - start
-        gaps[count], places[count] = gap, start
+        bounds[u64(count), 0], bounds[u64(count), 1], gaps[u64(count)] = start, at, gap
         count, gap = count + 1, GLUED
-        offsets[count] = used
     return count
 
 

@@ -32,7 +32,7 @@ class Phrases(NamedTuple):
     @classmethod
     def split(cls, texts: pa.Array) -> "Phrases":
         """Each text has a token, and no line end."""
-        forms, gaps, _ = split_tokens("\n".join(texts.to_pylist()).encode())
+        forms, gaps, *_ = split_tokens("\n".join(texts.to_pylist()).encode())
         return cls(forms, np.append(np.flatnonzero(gaps == NEW_LINE), len(gaps)), gaps)
 
     def edge_symbols(self) -> Array:

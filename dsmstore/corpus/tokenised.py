@@ -28,6 +28,8 @@ from dsmstore.tuples.spill import Spilled
 from dsmstore.tuples.vocabulary import Vocabulary
 
 BEGINS = 4  # the bit of a stored gap that marks a sentence's first token
+# What a form takes while the text is read, and at most in any later step, beside that step's batches.
+BYTES_TO_NUMBER_A_FORM, BYTES_PER_FORM = 120, 650
 MOST_COUNTING_THREADS = 4  # each holds counts for all the forms
 
 
@@ -113,7 +115,6 @@ class Tokenised:
         self.language, self.scratch, self.resources = language, scratch, resources
         self.parts: list[Part] = []
         self._vocabulary = Vocabulary()
-        self._waiting: list[tuple[Stored, pa.Array]] = []
         self._names: list[pa.Array] = []
         self._documents = 0
 
@@ -129,16 +130,16 @@ class Tokenised:
             self._names.append(to_texts([block.documents[place].name for place in opening.tolist()]))
             gaps, documents = tokens.gaps.copy(), numbers[places]
             gaps[firsts] |= BEGINS
-            columns = (to_numpy(tokens.forms.indices), gaps, documents + np.int32(self._documents))
+            (lasting,) = self._vocabulary.add([tokens.forms.dictionary])
+            columns = (lasting.take(to_numpy(tokens.forms.indices)), gaps, documents + np.int32(self._documents))
             forms, marked, owners = (Spilled.create(self.scratch(), column) for column in columns)
             part.passages.append(Stored(forms, marked, owners))
             part.sentences += len(firsts)
             part.documents += int(np.count_nonzero(np.diff(documents, prepend=last)))
             last = documents[-1]
-            self._waiting.append((part.passages[-1], tokens.forms.dictionary))
-            # Numbering takes time for every form so far, so it waits until as many more have come.
-            if sum(len(forms) for _, forms in self._waiting) >= 2 * len(self._vocabulary.texts):
-                self._number()
+            # Reading goes on for as long as it can, so that a refusal names what the whole text needs.
+            if len(self._vocabulary) * BYTES_TO_NUMBER_A_FORM > self.resources.memory:
+                self._require_memory("over ")
         self._documents += numbering.count
         self.parts.append(part)
         return part
@@ -146,7 +147,7 @@ class Tokenised:
     @cached_property
     def forms(self) -> pa.Array:
         """The distinct tokens, as written."""
-        self._number()
+        self._require_memory()
         return self._vocabulary.texts
 
     @cached_property
@@ -167,7 +168,6 @@ class Tokenised:
 
     def stored(self) -> list[Stored]:
         """The passages, which can be read in any order, and on any thread."""
-        self._number()
         return [stored for part in self.parts for stored in part.passages]
 
     def total(
@@ -191,13 +191,9 @@ class Tokenised:
         counts = self.counts if self.parts == [part] else self.total(len(self.forms), _add_forms, part.passages)
         return check_language(self.forms, counts, self.language, part.name)
 
-    def _number(self) -> None:
-        """Each passage was set aside with the numbers of its own block."""
-        if self._waiting:
-            numbers = self._vocabulary.add([forms for _, forms in self._waiting])
-            for (stored, _), lasting in zip(self._waiting, numbers, strict=True):
-                stored.forms.overwrite(lasting.take(stored.forms.read()))
-            self._waiting.clear()
+    def _require_memory(self, so_far: str = "") -> None:
+        size = len(self._vocabulary)
+        self.resources.require(size * BYTES_PER_FORM, f"A text of {so_far}{size:,} distinct words")
 
 
 def _add_forms(stored: Stored, counts: Array) -> None:

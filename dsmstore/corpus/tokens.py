@@ -19,6 +19,7 @@ from dsmstore.corpus.language import FUNCTION_WORDS, Language, among, matching
 from dsmstore.corpus.lemmas import lemmas_of
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
+from dsmstore.formats.tables.distinct import Distinct
 
 SCANNING = scanning.__name__
 GLUED, SPACED, NEW_LINE = scanning.GLUED, scanning.SPACED, scanning.NEW_LINE
@@ -38,14 +39,16 @@ class Tokens(NamedTuple):
     forms: pa.DictionaryArray  # as written
     gaps: Array  # what comes before each: GLUED, SPACED or NEW_LINE
     at: Array  # the place of its first byte
+    ends: Array  # and of the byte after its last
 
 
 def split_tokens(text: bytes) -> Tokens:
     """`text` is valid UTF-8."""
     source = np.frombuffer(text if text.endswith(b"\n") else text + b"\n", np.uint8)
-    (content, gaps), (offsets, at) = np.empty((2, len(source)), np.uint8), np.empty((2, len(source) + 1), np.int32)
-    count = kernel(SCANNING, "split_tokens")(source, _kinds(), content, offsets, gaps, at)
-    return Tokens(from_offsets(offsets[: count + 1], content).dictionary_encode(), gaps[:count].copy(), at[:count])
+    bounds, gaps, forms = np.empty((len(source), 2), np.int32), np.empty(len(source), np.uint8), Distinct()
+    count = kernel(SCANNING, "split_tokens")(source, _kinds(), bounds, gaps)
+    numbers = to_arrow(forms.number(source, bounds[:count].reshape(-1), step=2))
+    return Tokens(pa.DictionaryArray.from_arrays(numbers, forms.texts, safe=False), gaps[:count], *bounds[:count].T)
 
 
 def normalised(forms: pa.Array, lower: bool = True) -> pa.Array:

@@ -20,8 +20,7 @@ from dsmstore.tuples.sorting import WORKING_BYTES_PER_ROW
 
 # The links of a context to the right of a word, and of one to its left.
 DIRECTIONS = {"both": ("near", "near"), "split": ("right", "left"), "right": ("right", None), "left": (None, "left")}
-BYTES_PER_PAIR = 40
-SHARES = 3  # of the memory: for the counts, for the sort that takes them as they come, and for the vocabulary
+BYTES_PER_PAIR = 50
 # The word on the left of a pair is in a key's high half. These bits say that one side is nested in a term.
 LEFT_NESTED, RIGHT_NESTED, ID = 1 << 62, 1 << 31, (1 << 30) - 1
 
@@ -44,7 +43,7 @@ class Windows:
         kept = corpus.counts >= self.min_count
         if self.skip_function_words:
             kept &= ~corpus.language.listed(pc.utf8_lower(corpus.words), *FUNCTION_WORDS)
-        most = resources.batch(SHARES * BYTES_PER_PAIR, 1 << 25)
+        most = resources.batch(BYTES_PER_PAIR, 1 << 25)
 
         def counted(job: tuple[list[Stored], range]) -> tuple[Array, Array]:
             batches = (_only(corpus.batch(stored), kept) for stored in job[0])
@@ -59,7 +58,7 @@ class Windows:
         groups = cut(sizes, min(most // step, int(sizes.sum() // resources.threads + sizes.max())))
         distances = [range(first, min(first + step, reach + 1)) for first in range(1, reach + 1, step)]
         jobs = [(part.passages[start:stop], some) for start, stop in groups for some in distances]
-        rows = resources.batch(SHARES * WORKING_BYTES_PER_ROW, 1 << 21)
+        rows = resources.batch(WORKING_BYTES_PER_ROW, 1 << 21)
         with task("Counting windows", len(jobs)) as advance:
             for keys, counts in resources.map(counted, jobs):
                 for start in range(0, len(keys), rows):

@@ -16,6 +16,7 @@ from dsmstore.terminology.words import TRAITS, Kind, Role, Words
 # Up to this many tokens, a phrase that occurs once is a candidate. Beyond, the least count grows as the size's root.
 SMALL_CORPUS = 200_000
 SENTENCES_IN_A_SECTION = 12
+BYTES_PER_FORM, BYTES_PER_SPELLING = 200, 600  # at most, from here until the terms are ranked
 
 
 class Spellings(NamedTuple):
@@ -67,6 +68,8 @@ def count_candidates(text: Tokenised, words: Words) -> Candidates:
 
     for sentences, spans in resources.map(common, read_sentences(text)):
         tally.add(sentences, spans)
+        needed = len(words.forms) * BYTES_PER_FORM + len(tally.spelled) * BYTES_PER_SPELLING
+        resources.require(needed, f"Finding terms among {len(tally.spelled):,} phrases and more")
     return tally.candidates(least)
 
 

@@ -76,7 +76,7 @@ def _nearest(
     order = order[between[order] < reach]
     for place in order[np.unique(line[order], return_index=True)[1]]:
         (row,), own = lines.slice(line[place], 1).to_pylist(), piece[first[place]]
-        start, end = tokens.at[[first[place], last[place]]] - starts[own]
-        written = pieces[own][start:end].decode() + texts[forms[last[place]]].as_py()
+        start, end = tokens.at[first[place]] - starts[own], tokens.ends[last[place]] - starts[own]
+        written = pieces[own][start:end].decode()
         offset = len(pieces[own][:start].decode()) + (len(row["before"] + row["word"]) if is_after[place] else 0)
         yield row | {"context": written, "offset": offset}

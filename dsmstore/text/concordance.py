@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from dsmstore.corpus.terms import ranges
 from dsmstore.corpus.tokens import NEW_LINE, split_tokens
 from dsmstore.errors import UsageError, check_range
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy, to_table, to_texts
@@ -103,10 +102,10 @@ def _lines(rows: pa.Table, phrases: list[list[Slot]]) -> pa.Table:
     first, last = occurrences(tokens.forms.dictionary, forms, sentence, phrases)
     earliest = np.maximum(np.searchsorted(sentence, sentence[first]), first - CONTEXT_TOKENS)
     latest = np.minimum(np.searchsorted(sentence, sentence[first], "right") - 1, last + CONTEXT_TOKENS)
-    ends = tokens.at + to_numpy(pc.binary_length(tokens.forms.dictionary)).take(forms)
+    ends, characters = tokens.ends, to_arrow(np.frombuffer(content, np.uint8))
 
     def between(starts: Array, stops: Array) -> pa.Array:
-        text = np.frombuffer(content, np.uint8).take(ranges(starts, stops)[0])
+        text = to_numpy(pa.ListViewArray.from_arrays(to_arrow(starts), to_arrow(stops - starts), characters).flatten())
         return from_offsets(np.append(0, np.cumsum(stops - starts)).astype(np.int64), text)
 
     return to_table(

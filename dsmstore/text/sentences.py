@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +15,7 @@ from dsmstore.corpus.tokens import NEW_LINE, normalised, split_tokens
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.documents.blocks import Block, Document
 from dsmstore.formats.files.s3 import Location
+from dsmstore.resources import Resources
 from dsmstore.storage.manifest import File
 from dsmstore.storage.parquet import TableWriter, row_groups
 from dsmstore.storage.transaction import Transaction
@@ -53,16 +55,14 @@ class TextWriter:
         with self._text, self._index:
             pass
 
-    def passing(self, splits: Iterable[Split]) -> Iterator[Split]:
-        """Write the sentences as they go by."""
-        for split in splits:
-            rows, bounds = self._rows(split), np.append(split.firsts, len(split.tokens.gaps))
-            places, forms = index.places_of(split.lowered), to_numpy(split.tokens.forms.indices)
-            sizes = to_numpy(pc.binary_length(rows["sentence"]))
-            groups = max(1, int(sizes.sum()) // GROUP_BYTES)  # of even size, so that none is small
-            for start, stop in cut(sizes, int(sizes.sum()) // groups + int(sizes.max())):
-                self.add(rows.slice(start, stop - start), index.filter_of(places, forms[bounds[start] : bounds[stop]]))
+    def passing(self, splits: Iterable[Split], resources: Resources) -> Iterator[Split]:
+        """Write the sentences as they go by. One block is compressed while the next is read."""
+        rest = iter(splits)
+        split = next(rest, None)
+        while split:
             yield split
+            with resources.meanwhile(partial(self._write, split)):
+                split = next(rest, None)
 
     def add(self, row_group: pa.Table, bloom: bytes) -> None:
         self._text.add(row_group)
@@ -73,6 +73,14 @@ class TextWriter:
     def seal(self) -> dict[str, File]:
         self._write_filters()
         return {"text": self._text.seal(), "index": self._index.seal()}
+
+    def _write(self, split: Split) -> None:
+        rows, bounds = self._rows(split), np.append(split.firsts, len(split.tokens.gaps))
+        places, forms = index.places_of(split.lowered), to_numpy(split.tokens.forms.indices)
+        sizes = to_numpy(pc.binary_length(rows["sentence"]))
+        groups = max(1, int(sizes.sum()) // GROUP_BYTES)  # of even size, so that none is small
+        for start, stop in cut(sizes, int(sizes.sum()) // groups + int(sizes.max())):
+            self.add(rows.slice(start, stop - start), index.filter_of(places, forms[bounds[start] : bounds[stop]]))
 
     def _write_filters(self) -> None:
         self._index.add(index.as_table(self._filters))

@@ -25,6 +25,7 @@ def build(folder: Path, session: Session, corpora: Sequence[Any], settings: Sett
         derivation = extraction.apply(revision)
         is_tiny = sum(source.rows for source in revision.sources if source.keeps_text) < TINY_CORPUS
         train_on_text(revision, derivation, Training(min_count=1) if is_tiny else Training())
+        del derivation  # the commit needs its memory
         if encode:
             add_encoded(revision)
         revision.commit()

@@ -30,7 +30,7 @@ class Intake:
     def keep(self, text: Tokenised, transaction: Transaction) -> tuple[Part, dict[str, File]]:
         """Tokenise it, and write its text meanwhile."""
         with TextWriter(transaction) as writer:
-            return text.add(self.name, writer.passing(text.split(self._plain_blocks()))), writer.seal()
+            return text.add(self.name, writer.passing(text.split(self._plain_blocks()), self._resources)), writer.seal()
 
     def keep_parse(self, transaction: Transaction, parser: Parser | None) -> File:
         return write_parses(transaction, gathered(self._parses(parser), self._size))

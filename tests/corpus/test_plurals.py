@@ -88,7 +88,7 @@ def test_terms_keep_their_symbols(extract):
 
 
 def test_variants_count_as_their_word():
-    forms, gaps, _ = split_tokens(b"HAWTs and tumours need a tip speed ratio")
+    forms, gaps, *_ = split_tokens(b"HAWTs and tumours need a tip speed ratio")
     ids, variants = to_numpy(forms.indices), ["hawt", "tumour", "tip speed ratio"]
     known = Variants(to_texts(variants), to_texts(["wind turbine", "tumor", "tip-speed ratio"]))
     lexicon = Lexicon(forms.dictionary, np.bincount(ids), to_texts([]), load_language("en"), True, True, None, known)

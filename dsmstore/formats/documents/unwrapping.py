@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from ahocorasick_rs import AhoCorasick
 
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy, to_texts
 from dsmstore.formats.documents.frequencies import zipf_frequencies
@@ -158,7 +159,11 @@ def _whole_words(text: str, language: str) -> str:
     pieces = text.split(BROKEN)
     firsts = [re.split(r"[^\w-]", piece[-60:])[-1] for piece in pieces[:-1]]
     seconds = [re.split(r"[^\w-]", piece[:60])[0] for piece in pieces[1:]]
-    elsewhere = set(re.findall(rf"[\w{BROKEN}]+(?:-\w+)*", text.lower()))
+    wholes = {
+        f"{first}{joint}{second}".lower() for first, second in zip(firsts, seconds, strict=True) for joint in ("", "-")
+    }
+    lines = filter(AhoCorasick(wholes - {""}).find_matches_as_indexes, text.lower().split("\n"))
+    elsewhere = set(re.findall(rf"[\w{BROKEN}]+(?:-\w+)*", "\n".join(lines)))
     asked = [word.lower() for first, second in zip(firsts, seconds, strict=True) for word in _readings(first, second)]
     frequencies = zipf_frequencies(to_texts(asked), language).reshape(-1, 3).tolist()
     joints = [_joint(*halves, elsewhere) for halves in zip(firsts, seconds, frequencies, strict=True)]
