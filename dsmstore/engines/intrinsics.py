@@ -37,5 +37,10 @@ def _prefetch(_: Any, array: Any) -> Any:
     return types.none(array), emit
 
 
+def _count_ones(_: Any, number: Any) -> Any:
+    return number(number), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+count_ones = intrinsic(_count_ones)
 array_at = intrinsic(_array_at)  # numba.carray, without the reference counting that it needs
 prefetch = intrinsic(_prefetch)  # start to load an array's first cache line

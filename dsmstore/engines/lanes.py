@@ -67,18 +67,17 @@ _define(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b
 _define(max, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 
 
-@intrinsic
-def zero_lanes(_):
-    return doubles(), lambda *_: doubles.vector(None)
+def _first_items(context, builder, kind, array):
+    vector = ir.VectorType(context.get_data_type(kind.dtype), LANES)
+    return builder.load(_address(context, builder, kind, array, vector), align=4)
 
 
 @intrinsic
 def load_lanes(_, array):
-    """The first items of an array of FLOAT, as doubles."""
+    """The first items of an array, as doubles."""
 
     def emit(context, builder, _, values):
-        address = _address(context, builder, array, values[0], ir.VectorType(ir.FloatType(), LANES))
-        return builder.fpext(builder.load(address, align=4), doubles.vector)
+        return builder.fpext(_first_items(context, builder, array, values[0]), doubles.vector)
 
     return doubles(array), emit
 
@@ -93,11 +92,14 @@ def store_lanes(_, array, value):
 
 
 @intrinsic
-def where_positive(_, test, value, otherwise):
-    def emit(context, builder, _, values):
-        return builder.select(builder.fcmp_ordered(">", values[0], test.vector(None)), values[1], values[2])
+def where_positive(_, array, value, otherwise):
+    """`value` in those lanes where the array's item is positive."""
 
-    return value(test, value, otherwise), emit
+    def emit(context, builder, _, values):
+        items = _first_items(context, builder, array, values[0])
+        return builder.select(builder.fcmp_ordered(">", items, items.type(None)), values[1], values[2])
+
+    return value(array, value, otherwise), emit
 
 
 @intrinsic

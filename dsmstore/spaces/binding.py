@@ -22,7 +22,7 @@ def is_ranked(sums: list[str]) -> bool:
 
 
 def pair_kernel(session: Session, sums: list[str]) -> Callable[..., int]:
-    return kernel(KERNELS, "sum_pairs", _terms(session, sums, "hyponym"))
+    return kernel(f"{KERNELS}.pairs", "sum_pairs", _terms(session, sums, "hyponym"))
 
 
 def is_symmetric(sums: list[str]) -> bool:
@@ -47,7 +47,7 @@ def formula(for_indexed, sums, indexed_totals, i, streamed_totals):
     return {formulas[0]} if for_indexed else {formulas[1]}
 """
     indexed = next(role for role in ROLES if (role == term) == indexed_seek)
-    return kernel(KERNELS, "search", _terms(session, measure.sums, indexed) + source)
+    return kernel(f"{KERNELS}.search", "search", _terms(session, measure.sums, indexed) + source)
 
 
 def _terms(session: Session, sums: list[str], indexed: str) -> str:

@@ -1,6 +1,12 @@
 """The shapes that the kernels and their callers must agree on, since kernels check no bounds."""
 
 HEAP_HEAD = 2  # a row of a heap is a score and an id, and then the sums
-SLOT_FIELDS = 3  # a slot of the table of features is a feature, and two numbers that locate its postings
 # The hash table of a word that is scored in pairs. Its size is a power of two.
 LEAST_SLOTS, SLOTS_PER_FEATURE, MARKS_PER_SLOT = 16, 4, 8
+
+# The inverted index.
+KEY, START, ROW = ENTRY_FIELDS = range(3)
+MARK_BITS = 5  # a bucket has 32 marks
+SCRAMBLER = 0x9E3779B97F4A7C15  # 2⁶⁴ over the golden ratio
+DENSE_SPEED = 6  # a dense row is added about this many times as fast, for each word, as a posting list is
+AHEAD = 24  # how many entries early one is sent for

@@ -49,14 +49,14 @@ class PairSums:
         """`hypernyms` rise."""
         reader, sums = self._reader, np.zeros((len(partners), len(self._names)))
 
-        def add(group: tuple[int, Array]) -> None:
+        def add(run: Array) -> None:
             if not hasattr(self._scratch, "arrays"):  # the kernel touches only as much of them as a word needs
                 slots = max(LEAST_SLOTS, SLOTS_PER_FEATURE << reader.longest.bit_length())
                 table, marks = np.empty((2, slots), held.features.dtype), np.empty(MARKS_PER_SLOT * slots, np.uint8)
                 self._scratch.arrays = table, marks, np.empty(reader.longest + 1, np.uint64)
-            streamed = reader.read_group(*group)
+            streamed = reader.view(run)
             edges = hypernyms.searchsorted(np.concatenate([streamed.ids, streamed.ids[-1:] + 1]))
             self._kernel(*held[1:], *streamed[1:], edges, partners, *self._scratch.arrays, sums)
 
-        list(self._resources.map(add, reader.groups(hypernyms[group_starts(hypernyms)])))
+        list(self._resources.map(add, reader.runs(hypernyms[group_starts(hypernyms)])))
         return sums

@@ -1,5 +1,6 @@
 """A space's weights as arrays for the kernels: compressed sparse rows, a row for each word."""
 
+import itertools
 import threading
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dsmstore.engines.native import kernel
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import Array, to_numpy
 from dsmstore.formats.files.s3 import S3Path, for_arrow
@@ -16,6 +18,7 @@ from dsmstore.storage.tables import read_table
 from dsmstore.tuples.order import cut
 from dsmstore.words.ranking import pair_keys, places_in_groups
 
+KERNELS = "dsmstore.spaces.kernels.rows"
 BYTES_PER_ROW = 12
 SMALL_SPACE, MANY_WORDS = 16 << 20, 1000  # one question about many words may read a space many times over
 
@@ -64,51 +67,58 @@ class RowReader:
         room = edges[-1] if self._can_keep else 0  # memory that is never written costs nothing
         spans = np.column_stack([edges[:-1], edges[1:]])
         self._all = WordRows(np.arange(len(spans)), spans, np.empty(room, feature_type), np.empty(room, np.float32))
-        self._is_held = np.zeros(len(groups), bool)
+        self._is_held, self._holds_all = np.zeros(len(groups), bool), False
+        self._group_of = (self._first_words[:-1].searchsorted(ids, "right") - 1).astype(np.int32)
 
     def expect(self, words: int) -> None:
         """Say how many words a job has."""
         self.keeps |= self._can_keep and words >= MANY_WORDS
 
-    def groups(self, ids: Array) -> list[tuple[int, Array]]:
-        """Rising word ids, split by the row group that holds them."""
-        edges = ids.searchsorted(self._first_words)
-        return [(n, ids[edges[n] : edges[n + 1]]) for n in (edges[1:] > edges[:-1]).nonzero()[0].tolist()]
+    def runs(self, ids: Array, groups: int = 1) -> list[Array]:
+        """Rising word ids, split into the runs that so many row groups hold."""
+        if len(ids) < 2:
+            return [ids] * len(ids)
+        edges = [*ids.searchsorted(self._first_words[:-1:groups]).tolist(), len(ids)]
+        return [ids[start:stop] for start, stop in itertools.pairwise(edges) if start < stop]
 
-    def read_group(self, group: int, ids: Array) -> WordRows:
-        if not self.keeps:
-            return WordRows(ids, self._all.spans[ids] - self._group_starts[group], *self._decode(group))
-        if not self._is_held[group]:  # two threads may both get here, and write the same
-            inside = slice(*self._group_starts[group : group + 2])
-            self._all.features[inside], self._all.weights[inside] = self._decode(group)
-            self._is_held[group] = True
-        return WordRows(ids, self._all.spans[ids], self._all.features, self._all.weights)
+    def view(self, ids: Array) -> WordRows:
+        """The rows of rising word ids, copied only if they lie in several row groups that are not kept."""
+        if self.keeps:
+            return WordRows(ids, self._all.spans[ids], *self.hold(ids)[2:])
+        first, last = self._group_of[ids[0]], self._group_of[ids[-1]]
+        if first < last:
+            return self.read(ids)
+        return WordRows(ids, self._all.spans[ids] - self._group_starts[first], *self._decode(first))
 
     def hold(self, ids: Array) -> WordRows:
         """Where it `keeps` them: every word's rows, of which those of these words are filled in."""
-        groups = self._first_words[:-1].searchsorted(ids, "right") - 1
-        if not self._is_held[groups].all():
-            list(self._resources.map(lambda group: self.read_group(group, ids[:0]), np.unique(groups).tolist()))
+
+        def fill(group: int) -> None:  # two threads may both get here, and write the same
+            inside = slice(*self._group_starts[group : group + 2])
+            self._all.features[inside], self._all.weights[inside] = self._decode(group)
+            self._is_held[group] = True
+
+        if not self._holds_all:
+            groups = self._group_of[ids]
+            list(self._resources.map(fill, list(set(groups[~self._is_held[groups]].tolist()))))
+            self._holds_all = bool(self._is_held.all())
         return self._all
 
-    def read_nothing(self, _: int, ids: Array) -> WordRows:
+    def read_nothing(self, ids: Array) -> WordRows:
         """The words without their features, for a measure that reads only their totals."""
         return WordRows(ids, np.zeros((len(ids), 2), np.int64), self._all.features[:0], self._all.weights[:0])
 
     def read(self, ids: Array) -> WordRows:
-        """The rows of rising word ids, packed together."""
-        sizes = self.sizes.take(ids)
+        """The rows of some words, packed together in that order."""
+        sizes, order = self.sizes.take(ids), ids.argsort()
         spans, rows = np.column_stack([np.cumsum(sizes) - sizes, np.cumsum(sizes)]), sizes.sum()
+        rising, starts, copy_rows = ids[order], spans[order, 0], kernel(KERNELS, "copy_rows")
         packed = WordRows(ids, spans, np.empty(rows, self._all.features.dtype), np.empty(rows, np.float32))
 
-        def copy(group: tuple[int, Array]) -> None:
-            rows = self.read_group(*group)
-            its = spans[np.searchsorted(ids, rows.ids)]
-            into = slice(its[0, 0], its[-1, 1])
-            wanted = np.repeat(rows.spans[:, 0] - its[:, 0], rows.sizes) + np.arange(into.start, into.stop)
-            packed.features[into], packed.weights[into] = rows.features.take(wanted), rows.weights.take(wanted)
+        def copy(run: Array) -> None:
+            copy_rows(*self.view(run)[1:], starts[rising.searchsorted(run[0]) :], *packed[2:])
 
-        list(self._resources.map(copy, self.groups(ids)))
+        list(self._resources.map(copy, self.runs(rising)))
         return packed
 
     def shared(self, hyponyms: Array, hypernyms: Array, top: int) -> tuple[Array, Array]:

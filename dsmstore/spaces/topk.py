@@ -4,6 +4,7 @@ One side of the search is held as posting lists, a block at a time, and the othe
 the Parquet file. So memory depends on the size of a block, never on that of the store.
 """
 
+import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
@@ -23,7 +24,8 @@ from dsmstore.words.ranking import Candidates
 BLOCK_WORDS = 1 << 15  # their sums stay in the second-level cache
 BLOCK_ROWS = 12 << 20
 KEPT_ROWS = 32 << 20  # a larger space would take too long to index before the first answer
-BATCH_BYTES = 1 << 19  # the sums of the streamed words that go through the dense rows together
+BATCH_BYTES = 1 << 19  # the sums of the streamed words that go through a small index together
+INDEX_SHARES, GROUP_BYTES = 12, 1 << 19  # for a large one, those sums take this share of its size
 BLOCK_RESULTS = 4 << 20
 DEEP = 200
 FEW_TERMS = 8
@@ -33,7 +35,7 @@ class TopK:
     def __init__(self, space: OpenSpace, measure: Measure, hyponyms: bool) -> None:
         self._sums, self._hyponyms, self._resources = measure.sums, hyponyms, space.session.resources
         self._kernel = cache(partial(search_kernel, space.session, measure, "hypernym" if hyponyms else "hyponym"))
-        self._reader, self._is_ranked = space.rows, is_ranked(measure.sums)
+        self._reader, self._is_ranked, self._scratch = space.rows, is_ranked(measure.sums), _Scratch()
         # That column counts in the hyponym's order of rank, which is the order of a streamed word's features.
         self._streams_hyponyms = reads(measure.sums, "shared_rank")
         self._can_keep = self._reader.sizes.sum() <= min(KEPT_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
@@ -49,17 +51,18 @@ class TopK:
         self._reader.expect(len(terms))
         most_terms = max(1, self._resources.batch(200, BLOCK_RESULTS) // k)
         for some in (terms[start : start + most_terms] for start in range(0, len(terms), most_terms)):
-            heaps = _Heaps(some, len(self._reader.sizes), k, len(self._sums))
             if self._streams_terms(terms, candidates, k):
+                heaps = _Heaps(some, len(self._reader.sizes), k, len(self._sums))
                 for postings in self._index(terms, candidates):
                     self._search(self._kernel(False, True), postings, some, heaps)
             else:
-                mutual = is_symmetric(self._sums) and np.array_equal(some, ids)
-                for block in self._blocks(some):
-                    streamed = ids[ids >= block[0]] if mutual else ids
+                mutual, blocks = is_symmetric(self._sums) and np.array_equal(some, ids), list(self._blocks(some))
+                heaps = _Heaps(np.concatenate(blocks), len(self._reader.sizes), k, len(self._sums))
+                for block in blocks:
+                    streamed = ids[ids >= block.min()] if mutual else ids
                     self._search(self._kernel(True, mutual), self._post(block), streamed, heaps)
-            rows, best = heaps.best()
-            yield some.take(rows), best[:, 1].astype(np.int32), dict(zip(self._sums, best.T[2:], strict=True))
+            seekers, best = heaps.best()
+            yield seekers, best[:, 1].astype(np.int32), dict(zip(self._sums, best.T[2:], strict=True))
 
     def _keeps_index(self, terms: Array, candidates: Candidates) -> bool:
         return bool(candidates.lasting and self._can_keep and len(terms) <= FEW_TERMS)
@@ -81,37 +84,56 @@ class TopK:
 
     def _post(self, ids: Array) -> Postings:
         reader = self._reader
-        return post(reader.read(ids) if self._sums else reader.read_nothing(0, ids), reader.totals, self._is_ranked)
+        return post(reader.read(ids) if self._sums else reader.read_nothing(ids), reader.totals, self._is_ranked)
 
     def _blocks(self, ids: Array) -> Iterator[Array]:
+        """Runs of rising ids, each put in order of falling size."""
         most_rows = min(BLOCK_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
         for start, stop in cut(self._reader.sizes.take(ids), most_rows):
-            yield from np.array_split(ids[start:stop], -((start - stop) // BLOCK_WORDS))
+            for block in np.array_split(ids[start:stop], -((start - stop) // BLOCK_WORDS)):
+                yield block[np.argsort(-self._reader.sizes.take(block), stable=True)]
 
     def _search(self, search: Callable[..., int], postings: Postings, streamed: Array, heaps: "_Heaps") -> None:
-        reader, sums = self._reader, self._sums
-        read = reader.read_group if sums else reader.read_nothing
-        shape = max(1, len(sums) + self._is_ranked), postings.totals.shape[1]
-        batch = max(1, min(len(streamed), BATCH_BYTES // (8 * shape[0] * shape[1])))
-        scratch = threading.local()
+        """The larger the index, the more words go through it together, or it would be gone from the cache too soon."""
+        reader, share = self._reader, postings.bytes // INDEX_SHARES
+        read = reader.view if self._sums else reader.read_nothing
+        shape = max(1, len(self._sums) + self._is_ranked), postings.totals.shape[1]
+        most_words, runs = max(1, max(BATCH_BYTES, share) // (8 * shape[0] * shape[1])), reader.runs(streamed)
+        if (groups := min(share // GROUP_BYTES, len(runs) // (4 * self._resources.threads))) > 1:
+            runs = reader.runs(streamed, groups)
 
-        def stream(group: tuple[int, Array]) -> None:
-            rows = read(*group)
-            if not hasattr(scratch, "sums"):
-                scratch.sums, scratch.flags = aligned_zeros((batch, *shape), np.float64), np.zeros(shape[1], np.uint8)
-            most = int(np.sort(rows.sizes)[-batch:].sum()) + 1
-            found = np.empty((most, 3), np.uint32), np.empty((most, 2), np.uint32), np.zeros((batch + 1, 2), np.int64)
-            running = scratch.sums, scratch.flags, scratch.flags.view(np.uint64)
-            search(*rows, reader.totals, *postings, *found, *running, heaps.of_word, *heaps.own())
+        def stream(run: Array) -> None:
+            rows, batch = read(run), min(most_words, len(run))
+            largest = np.sort(rows.sizes)[-batch:]
+            scratch = self._scratch(
+                found=((4, largest[-1] + 1), np.uint32),
+                rows=((largest.sum() + 1, 2), np.uint32),
+                ends=((batch, 2), np.int64),
+                widths=((batch,), np.int64),
+                sums=((batch, *shape), np.float64),
+                flags=(shape[1:], np.uint8),
+            )
+            search(*rows, reader.totals, *postings, *scratch, heaps.of_word, *heaps.own())
 
-        list(self._resources.map(stream, reader.groups(streamed)))
+        list(self._resources.map(stream, runs))
+
+
+class _Scratch(threading.local):
+    """Arrays that each thread uses again and again, since the first touch of new memory is slow."""
+
+    def __call__(self, **wanted: tuple[tuple[int, ...], type[np.generic]]) -> Iterator[Array]:
+        for name, (shape, dtype) in wanted.items():
+            size = math.prod(shape)
+            if len(getattr(self, name, ())) < size:
+                setattr(self, name, aligned_zeros((size + size // 4,), dtype))
+            yield getattr(self, name)[:size].reshape(shape)
 
 
 class _Heaps:
     """For each thread, the k best candidates so far of each term, as rows of (score, id, sums...)."""
 
     def __init__(self, terms: Array, words: int, k: int, sums: int) -> None:
-        self.of_word = np.zeros(words, np.int64)
+        self._terms, self.of_word = terms, np.zeros(words, np.int64)
         self.of_word[terms] = np.arange(len(terms))
         self._shape = (len(terms), k, HEAP_HEAD + sums)
         self._of_thread: dict[int, tuple[Array, Array]] = {}
@@ -129,4 +151,4 @@ class _Heaps:
         heaps = np.concatenate([heaps for heaps, _ in self._of_thread.values()], axis=1)
         scores = heaps[:, :, 0]
         reach = (scores >= np.partition(scores, -self._shape[1])[:, [-self._shape[1]]]) & (scores > -np.inf)
-        return np.nonzero(reach)[0], heaps[reach]
+        return np.repeat(self._terms, reach.sum(axis=1)), heaps[reach]
