@@ -1,8 +1,10 @@
-"""Questions to a store of Simple English Wikipedia with vectors, beside another checkout of dsmstore.
+"""Questions to a store: beside another checkout of dsmstore, or by hybrid through each interface.
 
 python benchmarks/questions.py STORE OTHER_CHECKOUT OTHER_STORE [--all]
+python benchmarks/questions.py STORE
 
-Each checkout reads a store that it wrote, by `extract` and `train` with their defaults.
+In the first, each checkout reads a store of Simple English Wikipedia that it wrote, by `extract` and `train` with their
+defaults. The second takes any store.
 """
 
 import argparse
@@ -11,7 +13,10 @@ import random
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 from timing import race, report
@@ -45,16 +50,48 @@ def calls(path):
     return medians
 
 
+def through_interfaces(path, folder):
+    """Python's calls are on an open store that has had the same question before. Commands are whole processes."""
+    import polars as pl
+
+    import dsmstore
+
+    store, draw = dsmstore.open(path), random.Random(0)
+    words = store.sql(COMMON_WORDS)["word"].to_list()
+    print("| job | Python, a frame | a file | SQL, a frame | command | `dsmstore sql` |\n|---|---|---|---|---|---|")
+    for name, count in (("score", 10), ("score", 100_000), ("discover", 1), ("discover", 1000)):
+        if name == "score":
+            frame = pl.DataFrame({role: draw.choices(words, k=count) for role in ("hyponym", "hypernym")})
+            query, options = "SELECT *, hybrid(hyponym, hypernym) FROM {}", ["-m", "hybrid", "--pairs"]
+        else:
+            frame = pl.DataFrame({"term": draw.sample(words, min(count, len(words)))})
+            query, options = "SELECT found.* FROM {} AS given, hypernyms(given.term) AS found", ["--terms"]
+        frame.write_parquet(file := folder / f"{name}-{count}.parquet")
+        ask = getattr(store, name)
+        calls = [partial(ask, frame, "hybrid"), partial(ask, file, "hybrid")]
+        calls.append(partial(store.sql, query.format("frame"), frame=frame))
+        seconds = [min(timeit.repeat(call, number=1, repeat=1 if count > 10 else 5)) for call in calls[:1] + calls][1:]
+        commands = {"command": [name, path, *options, file], "sql": ["sql", path, query.format(f"'{file}'")]}
+        costs = race({side: in_checkout(ROOT, "-m", "dsmstore", *line) for side, line in commands.items()}, 1)
+        seconds += [costs[side].seconds for side in commands]
+        print(f"| {name}, {len(frame):,} | {' | '.join(f'{one:.3f} s' for one in seconds)} |", flush=True)
+
+
 def in_checkout(checkout, *arguments):
     return ["env", f"PYTHONPATH={checkout.resolve()}", sys.executable, "-P", *arguments]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("store", "other_checkout", "other_store"):
-        parser.add_argument(name, type=Path)
+    parser.add_argument("store", type=Path)
+    for name in ("other_checkout", "other_store"):
+        parser.add_argument(name, type=Path, nargs="?")
     parser.add_argument("--all", action="store_true", help="also answer every word, which takes minutes")
     given = parser.parse_args()
+    if given.other_store is None:
+        with tempfile.TemporaryDirectory() as folder:
+            through_interfaces(given.store, Path(folder))
+        return
     sides = {"ours": (ROOT, given.store), "other": (given.other_checkout, given.other_store)}
     ours, other = (
         json.loads(subprocess.check_output(in_checkout(checkout, "-c", CALLS, ROOT / "benchmarks", store)))
