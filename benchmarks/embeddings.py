@@ -9,7 +9,6 @@ the same tokens ready-made, without the words outside the vocabulary. gensim's r
 
 import argparse
 import json
-import os
 import random
 import shutil
 import tempfile
@@ -27,16 +26,8 @@ import dsmstore as library
 from dsmstore.engines.duck import Session
 from dsmstore.updates.outside_text import read_corpus
 
-SAMPLE = "0.001"  # gensim's default
+SAMPLE, RATE = "0.001", "0.025"  # gensim's defaults
 SETTINGS = {"adapt": ("300", "20", "1"), "small": ("100", "5", "3")}  # dimensions, negatives, epochs
-GENSIM_RATE = 0.025
-
-
-def same_mean_rate(epochs):
-    """The first rate that, falling to 0, has the mean of gensim's. From a `corpus_file`, each of gensim's workers
-    sets its own share of the text against the whole, so its rate falls only part of the way in each epoch."""
-    mean_progress = ((epochs - 1) / 2 + 1 / (2 * os.cpu_count())) / epochs
-    return 2 * GENSIM_RATE * (1 - mean_progress)
 
 
 def write_tokens(corpus, path):
@@ -93,8 +84,7 @@ class Benchmark:
             ("dimensions", "negatives", "epochs", "sample", "seed"), (*SETTINGS[job], SAMPLE, seed), strict=True
         )
         options = [f"--{name}={value}" for name, value in values]
-        rate = same_mean_rate(int(SETTINGS[job][2]))
-        cost = run(dsmstore("train", store, self.corpus, "--preset=adapt", f"--learning-rate={rate}", *options))
+        cost = run(dsmstore("train", store, self.corpus, "--preset=adapt", f"--learning-rate={RATE}", *options))
         library.open(store).export_vectors(path := self.work / "ours.bin")
         return cost, KeyedVectors.load_word2vec_format(path, binary=True)
 
@@ -104,7 +94,8 @@ class Benchmark:
             costs, made = zip(*(train(job, seed) for seed in self.seeds), strict=True)
             median[side] = sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
             vocabularies |= {frozenset(vectors.index_to_key) for vectors in made}
-            self.qualities.append((job, side, *(f"{mean:.3f}" for mean in np.mean(list(map(quality, made)), axis=0))))
+            figures = np.array(list(map(quality, made))).T
+            self.qualities.append((job, side, *(f"{row.mean():.3f} ± {np.ptp(row) / 2:.3f}" for row in figures)))
         assert len(vocabularies) == 1
         report(f"`train`, {job}", median["dsmstore"], "gensim, `corpus_file`", median["gensim"])
 

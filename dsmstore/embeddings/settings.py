@@ -28,6 +28,7 @@ class Settings:
     walks: int = 100
     seed: int = 1
     centred: bool = True  # whether the direction that all vectors share is taken out
+    random_contexts: bool = False  # whether context vectors start at random, and not at 0
     least_tokens: int = 20_000_000  # a corpus that gives fewer in `epochs` gets more epochs
 
     def for_corpus(self, tokens: int) -> "Settings":
@@ -37,7 +38,16 @@ class Settings:
 
 TOPICAL = Settings(window=10, learning_rate=0.15, sample=1e-4, centred=False, least_tokens=0)
 # The paper names no subsampling, rate or epochs.
-ADAPT = replace(TOPICAL, dimensions=300, window=5, negatives=20, min_count=1, max_words=100_000)
+ADAPT = replace(
+    TOPICAL,
+    dimensions=300,
+    window=5,
+    negatives=20,
+    min_count=1,
+    max_words=100_000,
+    learning_rate=0.075,
+    random_contexts=True,
+)
 PRESETS = {"adapt": ADAPT, "topical": TOPICAL}
 LIMITS = {
     "dimensions": (1, 10_000),

@@ -49,16 +49,10 @@ class SkipGram:
         self._random = np.random.default_rng(settings.seed)
         words, dimensions = len(sentences.words), settings.dimensions
         self._width = -(-(dimensions + has_bias) // LANES) * LANES  # the padding has no gradient, so it stays zero
-        if (needed := 8 * words * self._width) > resources.memory:
-            raise UsageError(
-                f"Training {words:,} words of {dimensions} dimensions takes {needed / 1e6:,.0f} MB. "
-                "Lower --max-words or --dimensions, or raise --memory-limit."
-            )
         self._inputs, self._outputs = (aligned_zeros((words, self._width), np.float32) for _ in range(2))
-        self._random.random(dtype=np.float32, out=self._inputs)
-        self._inputs -= 0.5
-        self._inputs *= 2 / dimensions
-        self._inputs[:, dimensions:] = 0
+        self._scatter(self._inputs, 1 / dimensions)
+        if settings.random_contexts:  # of about unit length. From 0, no word moves until its contexts have grown.
+            self._scatter(self._outputs, (3 / dimensions) ** 0.5)
         self._inputs[:, dimensions : dimensions + has_bias] = 1
         self.vectors = self._inputs[:, :dimensions]
         self._keep, self._aliases = keep_chances(sentences.counts, settings.sample), alias_table(sentences.counts)
@@ -69,7 +63,7 @@ class SkipGram:
 
     def train(self, hierarchy: Hierarchy = FLAT) -> None:
         self._run("Training", self._settings.epochs, hierarchy, mobility=1)
-        if not np.isfinite(self.vectors).all():
+        if not np.isfinite(self._inputs.sum()):
             raise UsageError("Training diverged, so nothing was stored. Lower --learning-rate.")
 
     def centre(self) -> None:
@@ -78,6 +72,13 @@ class SkipGram:
         self.vectors /= lengths
         self.vectors -= self.vectors.mean(axis=0, dtype=np.float64)
         self.vectors *= lengths
+
+    def _scatter(self, matrix: Array, bound: float) -> None:
+        """Fill it evenly between -bound and bound."""
+        self._random.random(dtype=np.float32, out=matrix)
+        matrix -= 0.5
+        matrix *= 2 * bound
+        matrix[:, self._settings.dimensions :] = 0
 
     def _run(self, title: str, epochs: int, hierarchy: Hierarchy, mobility: int) -> None:
         settings, sizes = self._settings, self._sentences.sizes

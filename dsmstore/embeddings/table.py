@@ -100,7 +100,7 @@ class VectorReader:
         """A matrix that has the vectors of some ids, and the row of each."""
         if not self._keeps:
             distinct, places = np.unique(ids, return_inverse=True)
-            return self._gather(distinct), places
+            return self._gather(distinct, np.arange(len(distinct))), places
         if not self._is_held.all():
             wanted = np.bincount(self._starts.searchsorted(ids, "right") - 1, minlength=len(self._is_held)) > 0
             list(self._resources.map(self._hold, np.flatnonzero(wanted & ~self._is_held).tolist()))
@@ -115,18 +115,20 @@ class VectorReader:
     def whole(self) -> Vectors:
         listing = self._embedding.session.query("SELECT word, word_id, frequency FROM dsm.vectors ORDER BY position")
         words, ids, frequencies = (column.combine_chunks() for column in listing.columns)
-        return Vectors(words, self._gather(np.arange(len(ids)))[to_numpy(ids)], frequencies)
+        self._resources.require(4 * len(ids) * self.dimensions, f"The embedding {self._embedding.name}")
+        return Vectors(words, self._gather(np.arange(len(ids)), np.argsort(to_numpy(ids))), frequencies)
 
     def _hold(self, group: int) -> None:
         self._held[self._starts[group] : self._starts[group + 1]] = self._guarded(lambda: self._decode(group))
         self._is_held[group] = True
 
-    def _gather(self, ids: Array) -> Array:
+    def _gather(self, ids: Array, rows: Array) -> Array:
+        """A matrix with the vector of each of some rising ids in the given row."""
         matrix, edges = np.empty((len(ids), self.dimensions), np.float32), ids.searchsorted(self._starts)
 
         def copy(group: int) -> None:
             its = slice(edges[group], edges[group + 1])
-            matrix[its] = self._guarded(lambda: self._decode(group))[ids[its] - self._starts[group]]
+            matrix[rows[its]] = self._guarded(lambda: self._decode(group))[ids[its] - self._starts[group]]
 
         list(self._resources.map(copy, np.flatnonzero(np.diff(edges)).tolist()))
         return matrix

@@ -17,10 +17,10 @@ from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_table, to_texts
 from dsmstore.reporting import log, task
 from dsmstore.storage.manifest import DEFAULT_SPACE, File
-from dsmstore.storage.staleness import space_record, text_digest
+from dsmstore.storage.staleness import space_record
 from dsmstore.updates.revision import Revision, revising
 from dsmstore.updates.term_lists import given_lists
-from dsmstore.updates.vectors import NewEmbedding
+from dsmstore.updates.vectors import NewEmbedding, own_text
 
 # Rarer words are encoded when they are asked about.
 MOST_WORDS, MOST_ISA_WORDS = 50_000, 100_000
@@ -70,8 +70,7 @@ def _usual_model(revision: Revision, name: str) -> str:
 
 def _recipe(revision: Revision, encoder: Encoder) -> dict[str, Any]:
     recipe = {"method": "encode", "model": encoder.model.record()}
-    text = {"name": "of the store", "digest": text_digest(revision.sources, revision.terms)}
-    return recipe | ({"text": text} if any(source.keeps_text for source in revision.sources) else {})
+    return recipe | (own_text(revision) if any(source.keeps_text for source in revision.sources) else {})
 
 
 def _words(revision: Revision, given: list[str]) -> pa.Table:

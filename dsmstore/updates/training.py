@@ -22,16 +22,16 @@ from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, read_manifest
-from dsmstore.storage.staleness import text_digest
 from dsmstore.tuples.vocabulary import Vocabulary
 from dsmstore.updates.derivation import Derivation
 from dsmstore.updates.outside_text import read_corpus
 from dsmstore.updates.revision import Revision
-from dsmstore.updates.vectors import NewEmbedding, new_embedding
+from dsmstore.updates.vectors import NewEmbedding, new_embedding, own_text
 
 if TYPE_CHECKING:
     from dsmstore.embeddings.taxonomy import Taxonomy
 
+BYTES_PER_WORD = 1000  # besides its vectors: its spellings, and its share of the rarer words that were counted
 READING = ("terms", "language", "keep_case", "keep_plurals", "input_format", "text_column", "encoding")
 
 
@@ -72,7 +72,7 @@ def train(
             recipe["taxonomy"] = new.record(known)
         texts: list[Corpus] = []
         if is_own:
-            texts, recipe = Derivation(new.revision).corpora(), recipe | _own_text(new.revision)
+            texts, recipe = Derivation(new.revision).corpora(), recipe | own_text(new.revision)
         elif corpora:
             corpus, record = read_corpus(corpora, new.transaction.scratch, session.resources, **reading)
             texts, recipe = [corpus], recipe | record
@@ -82,14 +82,10 @@ def train(
 
 def train_on_text(revision: Revision, derivation: Derivation | None, settings: Settings) -> None:
     """Add the default embedding of a revision's kept text, unless it has it. The caller commits."""
-    old, recipe = revision.embeddings.get(DEFAULT_EMBEDDING), {"method": "sgns", "preset": None} | _own_text(revision)
+    old, recipe = revision.embeddings.get(DEFAULT_EMBEDDING), {"method": "sgns", "preset": None} | own_text(revision)
     if not old or old.recipe.get("text") != recipe["text"]:
         corpora = (derivation or Derivation(revision)).corpora()
         _train(NewEmbedding(revision, DEFAULT_EMBEDDING), corpora, settings, recipe)
-
-
-def _own_text(revision: Revision) -> dict[str, Any]:
-    return {"text": {"name": "of the store", "digest": text_digest(revision.sources, revision.terms)}}
 
 
 def _check(method: str, taxonomy: Any) -> None:
@@ -166,34 +162,39 @@ def _learn(
     sentences: Sentences, session: Session, known: "Taxonomy | None", start: Vectors | None, settings: Settings
 ) -> Vectors:
     words, resources, hierarchy = sentences.words, session.resources, FLAT
+    # Each word has a vector and a context vector. Those of `start` are copied once.
+    held = len(words) + (0 if start is None else len(start.words))
+    job = f"Training {len(words):,} words (--max-words) of {settings.dimensions:,} dimensions"
+    resources.require(held * (8 * settings.dimensions + BYTES_PER_WORD), job)
+    pa.default_memory_pool().release_unused()  # of reading the text
     if known:
         hierarchy = hierarchy_of(sentences, known.among(session, words), settings.window, resources)
     # Skip-gram learns that most pairs are unlikely along a direction that all vectors share. Given vectors may lack
     # one, as centred ones do, and without a bias they would all be bent to make it anew.
     model = SkipGram(sentences, settings, resources, has_bias=start is not None)
-    if start is None:
-        model.train(hierarchy)
-        if settings.centred:
-            model.centre()
-        return Vectors(words, model.vectors, to_arrow(sentences.counts))
-    rows = look_up(session, words, start.words)
-    if not (rows >= 0).any():
-        raise UsageError("--init has a vector for none of the words to train. Check the language and the spelling.")
-    log.info(f"{int((rows >= 0).sum()):,} of those words start from a vector of --init.")
-    model.vectors[rows >= 0] = start.matrix[rows[rows >= 0]]
-    model.fit_contexts()
+    if start is not None:
+        places = look_up(session, words, start.words)
+        if not (is_given := places >= 0).any():
+            raise UsageError("--init has a vector for none of the words to train. Check the language and the spelling.")
+        log.info(f"{int(is_given.sum()):,} of those words start from a vector of --init.")
+        model.vectors[is_given] = start.matrix[places[is_given]]
+        model.fit_contexts()
     model.train(hierarchy)
     if settings.centred:
         model.centre()
-    return _with_the_rest(Vectors(words, model.vectors, to_arrow(sentences.counts)), start, rows)
+    trained = Vectors(words, model.vectors, to_arrow(sentences.counts))
+    del model  # and its context vectors
+    return trained if start is None else _with_the_rest(trained, start, places)
 
 
-def _with_the_rest(trained: Vectors, start: Vectors, rows: Array) -> Vectors:
+def _with_the_rest(trained: Vectors, start: Vectors, places: Array) -> Vectors:
     """Words that only the starting embedding has keep their vectors."""
     assert trained.frequencies is not None
-    rest = np.setdiff1d(np.arange(len(start.words)), rows)
+    rest = np.setdiff1d(np.arange(len(start.words)), places)
+    matrix = start.matrix[np.append(places, rest)]
+    matrix[: len(places)] = trained.matrix
     return Vectors(
         pa.concat_arrays([trained.words, start.words.take(to_arrow(rest)).cast(trained.words.type)]),
-        np.concatenate([trained.matrix, start.matrix[rest]]),
+        matrix,
         pa.concat_arrays([trained.frequencies, pa.nulls(len(rest), pa.int64())]),
     )

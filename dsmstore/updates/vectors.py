@@ -19,7 +19,7 @@ from dsmstore.formats.tables.chunks import BadRow
 from dsmstore.reporting import counted, listed, log
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, DEFAULT_SPACE, Embedding, Recipe
-from dsmstore.storage.staleness import OWN_TAXONOMY, isa_digest, outside_inputs, space_record
+from dsmstore.storage.staleness import OWN_TAXONOMY, isa_digest, outside_inputs, space_record, text_digest
 from dsmstore.updates.revision import Revision, revising
 from dsmstore.updates.spaces import NAME
 
@@ -84,6 +84,11 @@ class NewEmbedding:
             embeddings[name] = old
             cure = f"If it is not needed, run: dsmstore vectors drop {self.transaction.folder} {name}"
             log.info(f"The store could not make the embedding {self._name} again, and keeps it as {name}. {cure}")
+
+
+def own_text(revision: Revision) -> dict[str, Any]:
+    """What a recipe records of the store's text, to tell when the embedding is out of date."""
+    return {"text": {"name": "of the store", "digest": text_digest(revision.sources, revision.terms)}}
 
 
 @contextmanager

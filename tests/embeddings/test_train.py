@@ -128,7 +128,7 @@ def test_bad_options_are_refused(tmp_path, topics, options, message):
 
 def test_a_model_that_cannot_fit_is_refused(tmp_path, write):
     corpus = write(" ".join(f"w{number}" for number in range(2000)), "c.txt")
-    with pytest.raises(UsageError, match="takes 160 MB"):
+    with pytest.raises(UsageError, match=r"2,000 words .* of 10,000 dimensions needs 200 MB"):
         dsmstore.train(tmp_path / "s", corpus, dimensions=10_000, min_count=1, memory_limit="100MB")
 
 
