@@ -20,7 +20,8 @@ BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | r
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
-def run_page(page, folder):
+def run_page(page, folder, any_score=False):
+    """With `any_score`, a fraction may have other digits, as vectors that another processor trains will give."""
     names = {}
     for language, title, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         if title:
@@ -32,6 +33,8 @@ def run_page(page, folder):
             for command, shown in COMMAND.findall(text):
                 code, messages, data = on_a_terminal(command, folder)
                 assert bool(code) == shown.startswith("Error: "), f"{command}\n{messages}"
+                if any_score:
+                    shown, data = (re.sub(r"\b[01]\.\d+", "SCORE", text) for text in (shown, data))
                 assert _matches(shown, data) or _matches(shown, messages + data), f"{command}\n{messages}{data}"
 
 

@@ -1,11 +1,12 @@
 import re
 import shutil
 
+import pyarrow as pa
 import pytest
 
 from tests.manual import ROOT, on_a_terminal, run_page
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted((ROOT / "docs").glob("*.md"))
 ALL_PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
@@ -19,6 +20,14 @@ def demo(tmp_path_factory):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_print_what_the_page_shows(page, demo, tmp_path):
     run_page(page, shutil.copytree(demo, tmp_path / "here"))
+
+
+def test_the_readme_shows_a_real_run(shared, tmp_path):
+    lines = pa.input_stream(shared / "corpus/medical.txt.zst").read().splitlines(keepends=True)
+    (tmp_path / "health").mkdir()
+    for first in range(117_000, 132_000, 500):  # these lines are MedQuAD's
+        (tmp_path / "health" / f"{first}.txt").write_bytes(b"".join(lines[first : first + 500]))
+    run_page(ROOT / "README.md", tmp_path, any_score=True)
 
 
 @pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: page.name)

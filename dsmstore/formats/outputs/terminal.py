@@ -48,9 +48,9 @@ def _table(names: list[str], numeric: list[bool], rows: list[tuple[Any, ...]], s
 
 
 def _fitted(widths: list[int], numeric: list[bool], screen: int) -> list[int]:
-    """The widest texts give way first. A last column that alone runs over stays whole, as it can still be read."""
+    """The widest texts give way first. A last text that has half the screen stays whole, and runs over."""
     room = screen - len(GAP) * (len(widths) - 1)
-    if sum(widths[:-1]) + NARROWEST <= room:
+    if 2 * sum(widths[:-1]) <= room:
         return widths
     for most in range(max(room, NARROWEST), NARROWEST - 1, -1):
         fitted = [width if is_number else min(width, most) for width, is_number in zip(widths, numeric, strict=True)]
