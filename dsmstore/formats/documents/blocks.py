@@ -11,7 +11,7 @@ from dsmstore.formats.arrays import Array, to_arrow, to_texts
 from dsmstore.formats.documents.unwrapping import PIECE_BYTES, unwrap_each
 from dsmstore.resources import Resources
 
-LEAST_BYTES, MOST_BYTES = 1 << 17, 8 << 20
+LEAST_BYTES, MOST_BYTES = 1 << 17, 3 << 20
 WORKING_BYTES_PER_BYTE = 32
 
 
