@@ -8,9 +8,9 @@ from dsmstore.corpus.grammar import flags as g
 from dsmstore.corpus.language import Language, among, matching
 from dsmstore.corpus.lemmas import are_known, lemmas_of
 from dsmstore.corpus.lexicon import Lexicon
-from dsmstore.corpus.plurals import places_in
 from dsmstore.corpus.tokens import are_capitalised, are_words
 from dsmstore.formats.arrays import Array, to_numpy, to_texts
+from dsmstore.words.vocabulary import places_in
 
 CLOSED = {
     "articles": g.ARTICLE,

@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from dsmstore.corpus.grammar import flags as g
 from dsmstore.corpus.language import Language
-from dsmstore.corpus.plurals import places_in
 from dsmstore.engines.native import kernel
 from dsmstore.errors import InputError
 from dsmstore.formats.arrays import Array, to_texts
+from dsmstore.words.vocabulary import places_in
 
 GRAMMAR = "dsmstore.corpus.grammar"
 PATTERN = re.compile(r"(.*?)\b(HYPERNYMS?|HYPONYMS?|SUBJECT) (.+) (HYPERNYMS?|HYPONYMS?|LIST)")

@@ -6,9 +6,10 @@ import pyarrow.compute as pc
 
 from dsmstore.corpus.language import FUNCTION_WORDS, Language, among, matching
 from dsmstore.corpus.lemmas import are_known, lemmas_of
-from dsmstore.corpus.plurals import fold_plurals, places_in
+from dsmstore.corpus.plurals import fold_plurals
 from dsmstore.corpus.tokens import NEW_LINE, are_capitalised, are_words, normalised
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+from dsmstore.words.vocabulary import places_in
 
 # The uses of a capitalised form: among lower-case words, before a verb such as `is`, and before one such as `are`.
 ALONE, AS_SINGULAR, AS_PLURAL = range(3)

@@ -12,13 +12,13 @@ from dsmstore.corpus.dependencies import occurrences
 from dsmstore.corpus.grammar import flags as g
 from dsmstore.corpus.language import Language, among, matching
 from dsmstore.corpus.patterns import Attachments, Patterns, Spellings
-from dsmstore.corpus.plurals import places_in
 from dsmstore.corpus.terms import SPAN, Matcher, Phrases, in_order
 from dsmstore.corpus.tokenised import Passage
 from dsmstore.corpus.tokens import normalised
 from dsmstore.corpus.trees import NOUN, Role, Tree
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.tuples.order import group_starts
+from dsmstore.words.vocabulary import places_in
 
 
 class Findings(NamedTuple):

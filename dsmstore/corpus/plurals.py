@@ -16,6 +16,7 @@ from dsmstore.corpus.language import FUNCTION_WORDS, Language, among, matching
 from dsmstore.corpus.lemmas import usual_lemmas
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
 from dsmstore.tuples.order import group_starts
+from dsmstore.words.vocabulary import places_in
 
 LEMMA_WEIGHT = 10  # how many times commoner than the dictionary's singular another has to be
 
@@ -104,9 +105,3 @@ def singulars_of(words: pa.Array, language: Language) -> pa.Array:
 
 def _equal(texts: pa.Array, others: pa.Array) -> Array:
     return to_numpy(pc.equal(texts, others.cast(texts.type)))
-
-
-def places_in(texts: pa.Array, known: pa.Array) -> Array:
-    """Where each text is among the known ones, or -1."""
-    places = pc.index_in(texts.cast(known.type), known)
-    return to_numpy(pc.coalesce(places, to_arrow(np.full(1, -1, np.int32))[0]))

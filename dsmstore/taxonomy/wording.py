@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 from ahocorasick_rs import AhoCorasick
 
 from dsmstore.corpus.language import FUNCTION_WORDS, Language
-from dsmstore.corpus.plurals import places_in, possible_singulars
+from dsmstore.corpus.plurals import possible_singulars
 from dsmstore.discovery.hybrid.pieces import pieces_of
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.taxonomy.sparse import strongest
+from dsmstore.words.vocabulary import places_in
 
 SHORTEST_ENDING = 4  # letters of a label that ends a longer word, as `chemistry` ends `biochemistry`
 STEM_LETTERS = 5

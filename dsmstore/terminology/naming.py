@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 
 from dsmstore.corpus.language import Language, matching
 from dsmstore.corpus.lexicon import Variants
-from dsmstore.corpus.plurals import places_in
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
 from dsmstore.formats.documents.frequencies import zipf_frequencies
 from dsmstore.terminology.grouping import codes, firsts, groups, ranks, sums
 from dsmstore.terminology.pooling import Writings
 from dsmstore.terminology.variants import respelled
 from dsmstore.tuples.order import group_starts, order_by
+from dsmstore.words.vocabulary import places_in
 
 # An abbreviation is itself the word, as `DNA` is, if it is this common at large and has this share of its term's uses.
 EVERYDAY_ZIPF, EVERYDAY_SHARE = 3.5, 0.9

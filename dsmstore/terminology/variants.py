@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 from dsmstore.corpus.language import Language, matching
 from dsmstore.corpus.lemmas import lemmas_of
 from dsmstore.corpus.names import PLURAL_ACRONYM
-from dsmstore.corpus.plurals import fold_plurals, places_in, possible_singulars, singulars_of
+from dsmstore.corpus.plurals import fold_plurals, possible_singulars, singulars_of
 from dsmstore.corpus.tokens import are_capitalised, normalised
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
+from dsmstore.words.vocabulary import places_in
 
 # With a hyphen these are other words: to `re-cover` is not to `recover`, but `re-entry` is `reentry`.
 MEANINGFUL_HYPHEN = r"^(re-[^e]|un-ion|co-op$)"

@@ -8,13 +8,13 @@ import pyarrow.compute as pc
 
 from dsmstore.corpus.language import FUNCTION_WORDS, among, matching
 from dsmstore.corpus.lexicon import Lexicon
-from dsmstore.corpus.plurals import places_in
 from dsmstore.corpus.tokenised import Tokenised
 from dsmstore.corpus.tokens import are_capitalised
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
 from dsmstore.formats.documents.frequencies import zipf_frequencies
 from dsmstore.terminology.keys import SHIFT, Numbering, hashed, span_keys
 from dsmstore.terminology.variants import respelled
+from dsmstore.words.vocabulary import places_in
 
 LONGEST_WORD = 40  # letters. Beyond that it is an address or a line of data.
 UNKNOWN_ZIPF = 0.8  # just below the rarest words of the reference

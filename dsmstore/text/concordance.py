@@ -1,14 +1,16 @@
 """A word in its sentences. The index says which row groups of the text to read."""
 
+import math
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice, product
+from itertools import chain, islice, product, repeat
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from dsmstore.corpus.tokens import NEW_LINE, split_tokens
 from dsmstore.errors import UsageError, check_range
@@ -26,6 +28,8 @@ SCHEMA = pa.schema(dict.fromkeys(("document", "before", "word", "after"), pa.str
 CONTEXT_TOKENS = 200  # on each side, since text without stops is one long sentence
 LONGEST_WORD = 1000
 MOST_SPELLINGS = 100  # of one phrase
+HIDE_ASCII = "\N{SOFT HYPHEN}\N{KELVIN SIGN}İ"  # a word that has one may be plain ASCII once it is normalised
+COPIES = 3  # of the lines, on their way to a frame or a query
 
 
 class Concordance:
@@ -42,11 +46,18 @@ class Concordance:
         if k is not None:
             check_range("k", k, 1, 2**62)
         phrases = self.phrases(word)
-        found, rows = [pa.Table.from_batches([], SCHEMA)], 0
-        for lines in (lines for source in self._sources for lines in self._in_source(source, phrases)):
-            found.append(lines)
-            if k is not None and (rows := rows + len(lines)) >= k:
-                break
+        groups = [self._groups(source, phrases) for source in self._sources]
+        searches = map(self._in_groups, self._sources, groups, repeat(phrases))
+        found, rows, size = [pa.Table.from_batches([], SCHEMA)], 0, 0
+        with self._resources.frugally():
+            for done, lines in enumerate(chain.from_iterable(searches), 1):
+                found.append(lines)
+                rows, size = rows + len(lines), size + COPIES * lines.nbytes
+                if k is not None and rows >= k:
+                    break
+                if size > self._resources.memory:  # the rest of the text is taken to be like what has been read
+                    growth = min(sum(map(len, groups)) / done, (k or math.inf) / rows)
+                    self._resources.require(int(size * growth), f"A concordance of about {int(rows * growth):,} lines")
         return pa.concat_tables(found).slice(0, k)
 
     def phrases(self, word: str) -> list[list[Slot]]:
@@ -64,18 +75,16 @@ class Concordance:
         inflections = read_table(locate(self._folder, self._manifest.text["inflections"]))
         return Forms(inflections, read_table(locate(self._folder, variants)) if variants else None)
 
-    def _in_source(self, source: Source, phrases: list[list[Slot]]) -> Iterator[pa.Table]:
-        return self._in_groups(source, self._groups(source, phrases), phrases)
-
     def _in_groups(self, source: Source, groups: Array, phrases: list[list[Slot]]) -> Iterator[pa.Table]:
         if not len(groups):
             return iter(())
         path = locate(self._folder, source.files["text"])
-        metadata = pq.read_metadata(for_arrow(path))
+        metadata, sieve = pq.read_metadata(for_arrow(path)), _sieve(phrases)
 
         def search(group: int) -> pa.Table:
             with pq.ParquetFile(for_arrow(path), metadata=metadata, pre_buffer=False) as parquet:
-                return _lines(parquet.read_row_group(group, ["document", "sentence"], use_threads=False), phrases)
+                rows = parquet.read_row_group(group, ["document", "sentence"], use_threads=False)
+            return _lines(_sifted(rows, sieve) if sieve else rows, phrases)
 
         return self._resources.map(search, groups.tolist())
 
@@ -89,11 +98,28 @@ class Concordance:
         return np.flatnonzero(np.concatenate(likely))
 
 
+def _sieve(phrases: list[list[Slot]]) -> BytesAhoCorasick | None:
+    """Finds some ASCII that each occurrence has, however its accents and hyphens are written, if there is any."""
+
+    def stretches(slot: Slot) -> list[str]:
+        return [max(re.split("[^a-z0-9]", form), key=len) for form in slot.lowered()]
+
+    best = (max(map(stretches, phrase), key=lambda some: min(map(len, some), default=0)) for phrase in phrases)
+    wanted = {stretch for some in best for stretch in some}
+    patterns = [text.encode() for text in (*sorted(wanted), *HIDE_ASCII)]
+    return None if "" in wanted else BytesAhoCorasick(patterns, MatchKind.LeftmostFirst)
+
+
+def _sifted(rows: pa.Table, sieve: BytesAhoCorasick) -> pa.Table:
+    _, offsets, content = pc.ascii_lower(rows["sentence"].combine_chunks()).buffers()
+    matches = np.array(sieve.find_matches_as_indexes(content.to_pybytes()), np.int32).reshape(-1, 3)
+    touched = matches[:, 1:] - [0, 1]  # a match may span two sentences, and hide one that opens the second
+    return rows.take(
+        to_arrow(np.unique(np.frombuffer(offsets, np.int32, len(rows)).searchsorted(touched, "right") - 1))
+    )
+
+
 def _lines(rows: pa.Table, phrases: list[list[Slot]]) -> pa.Table:
-    # Only a sentence that is not ASCII can write a form in a way that this pattern misses.
-    pattern = "|".join(re.escape(form) for phrase in phrases for form in phrase[0].lowered() if form.isascii())
-    has_form = pc.match_substring_regex(rows["sentence"], pattern, ignore_case=True)
-    rows = rows.filter(pc.or_(has_form, pc.invert(pc.string_is_ascii(rows["sentence"]))))
     if not len(rows):
         return pa.Table.from_batches([], SCHEMA)
     content = "\n".join(rows["sentence"].to_pylist()).encode()

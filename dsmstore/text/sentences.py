@@ -36,7 +36,7 @@ ENCODINGS = dict.fromkeys(("file", "position"), "DELTA_BINARY_PACKED")
 ENCODINGS |= {"document": "DELTA_BYTE_ARRAY", "sentence": "DELTA_LENGTH_BYTE_ARRAY"}
 GAPS = ["", " ", "\n"]
 # The smallest row groups and the quickest level at which prose takes less room than under gzip.
-GROUP_BYTES, ZSTD_LEVEL = 512 << 10, 7
+GROUP_BYTES, ZSTD_LEVEL = 512 << 10, 6
 FILTERS_PER_GROUP = 256
 
 

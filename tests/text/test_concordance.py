@@ -80,6 +80,22 @@ def test_a_variant_finds_its_term(tmp_path, write):
         ]
 
 
+@pytest.mark.parametrize(
+    ("word", "forms"),
+    [("anna", ["Anna"]), ("x-ray", ["X\u2011ray"]), ("izmir", ["İzmir"]), ("лев", ["Лев"]), ("l'or", ["L’or"])],
+)
+def test_a_word_is_found_however_it_is_written(tmp_path, write, word, forms):
+    text = "We saw Dan\n\nNa and Joann\n\nAnna came.\n\nAn X\u2011ray of İzmir.\n\nЛев спит.\n\nL’or brille.\n"
+    assert dsmstore.extract(tmp_path / "s", write(text, "a.txt")).concordance(word)["word"].to_list() == forms
+
+
+def test_lines_that_cannot_fit_are_refused_with_the_limit_that_they_need(tmp_path, write):
+    path = dsmstore.extract(tmp_path / "s", write(("lions" + " roar" * 99 + ".\n") * 1000, "a.txt")).path
+    with pytest.raises(dsmstore.errors.UsageError, match=r"about 99,000 lines needs 200 MB"):
+        dsmstore.open(path, memory_limit="100MB").concordance("roar")
+    assert len(dsmstore.open(path, memory_limit="200MB").concordance("roar")) == 99_000
+
+
 def test_a_store_without_text_says_so(zoo):
     with pytest.raises(dsmstore.UsageError, match="holds no text"):
         zoo.concordance("lion")
