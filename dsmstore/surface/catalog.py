@@ -5,6 +5,7 @@ import threading
 from collections.abc import Mapping
 from contextlib import ExitStack
 from functools import cached_property, partial
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from dsmstore.arguments import Methods, Parameters, Table
@@ -12,6 +13,7 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Rows, Session, querying
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.engines.scripts import compose, names_in, scripts
+from dsmstore.errors import UsageError
 from dsmstore.spaces.measures import LENCI_BENOTTO, is_file
 from dsmstore.surface.text import define_text
 
@@ -52,13 +54,11 @@ class Catalog:
         self, sql: str, parameters: Parameters | None, measures: Methods | None, tables: Mapping[str, Table]
     ) -> "pa.Table":
         """Run one or more statements, and give the last one's rows."""
-        import pyarrow as pa
-
         from dsmstore.formats.arrays import to_table
 
         with self._lock, ExitStack() as attached, querying():
             for name, table in tables.items():
-                self.session.attach(name, pa.table(table) if isinstance(table, Mapping) else table)
+                self.session.attach(name, _scannable(name, table))
                 attached.callback(self.session.connection.unregister, name)
             relation = self._run(sql, parameters, measures)
             return to_table() if relation is None else relation.to_arrow_table()
@@ -134,6 +134,17 @@ class Catalog:
         rows = f"SELECT u::VARCHAR AS dsm_term, unnest({lists}) AS dsm_row"
         body = f"SELECT dsm_term AS term, dsm_row.rank, dsm_row.other AS {role}, dsm_row.score FROM ({rows}) ORDER BY 2"
         return f"CREATE MACRO {role}s(u, k := 10, measure := {literal(DEFAULT)}) AS TABLE {body}"
+
+
+def _scannable(name: str, table: Table) -> Any:
+    """DuckDB reads frames where they are, but not a dict of columns."""
+    if isinstance(table, str | PathLike | list | tuple):
+        raise UsageError(f"{name} must be a frame or a dict of columns. Name a file in the query, as in FROM 'a.csv'.")
+    if not isinstance(table, Mapping):
+        return table
+    from dsmstore.formats.tables.columnar import frame_as_arrow
+
+    return frame_as_arrow(table, f"the table {name}")
 
 
 def define_views(reader: Reader, session: Session) -> None:

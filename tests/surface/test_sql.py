@@ -111,3 +111,13 @@ def test_a_store_whose_macros_ran_is_freed(zoo):
     gc.collect()  # the database lets go of its functions,
     gc.collect()  # and those of what was read
     assert held() is None
+
+
+def test_a_dict_of_columns_is_a_table(zoo):
+    assert zoo.sql("FROM mine", mine={"a": ["lion", "cat"], "b": range(2)}).rows() == [("lion", 0), ("cat", 1)]
+    with pytest.raises(dsmstore.InputError, match="the table mine: has one text as its column 'a'"):
+        zoo.sql("FROM mine", mine={"a": "lion"})
+    with pytest.raises(dsmstore.InputError, match="the table mine: cannot be read"):
+        zoo.sql("FROM mine", mine={"a": ["lion", 1]})
+    with pytest.raises(dsmstore.UsageError, match="mine must be a frame or a dict"):
+        zoo.sql("FROM mine", mine=[("lion", "cat")])

@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +48,7 @@ class ArrowTable(Table):
                 tables = (pa.Table.from_batches(some, parquet.schema_arrow) for some in itertools.chain([[]], batches))
                 self._rows = parquet.metadata.num_rows
             else:
-                table = _read_arrow(source) if format else _frame(source)
+                table = _read_arrow(source) if format else frame_as_arrow(source, "the table")
                 self._rows, tables = len(table), iter([table])
             blocks = _in_blocks(tables, rows)
             first = next(blocks)
@@ -110,14 +110,18 @@ def _read_arrow(path: Location) -> pa.Table:
     return (pa.ipc.open_file if is_file else pa.ipc.open_stream)(file).read_all()
 
 
-def _frame(source: Any) -> pa.Table:
+def frame_as_arrow(source: Any, name: str) -> pa.Table:
+    """A frame, or a dict of columns. Arrow would take a lone text there for a column of its letters."""
+    for column, values in source.items() if isinstance(source, Mapping) else ():
+        if isinstance(values, str | bytes):
+            raise InputError(name, f"has one text as its column {column!r}", "Give a list, with a value for each row")
     try:
         if type(source).__module__.startswith("pandas"):
             return pa.Table.from_pandas(source, preserve_index=False)
-        return pa.table(source)
+        return pa.table(dict(source) if isinstance(source, Mapping) else source)
     except (TypeError, ValueError, pa.ArrowException) as error:
         cure = "Give a path, or a polars, pandas or Arrow table with one type in each column"
-        raise InputError("the table", f"cannot be read ({error})", cure) from None
+        raise InputError(name, f"cannot be read ({error})", cure) from None
 
 
 def _plain(table: pa.Table) -> pa.Table:
