@@ -7,6 +7,8 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import wordnet_nouns
+
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.reading import read_thesaurus_file
 
@@ -117,20 +119,14 @@ def small_trees(data):
 
 
 class WordNet:
-    """The nouns of WordNet's own database files, less the reported fields."""
+    """WordNet's kinds of things, less the reported fields."""
 
     def __init__(self, folder):
-        self.lemmas, self.glosses, self.parents, self.children = {}, {}, {}, defaultdict(list)
-        self._members = defaultdict(list)
-        for line in (Path(folder) / "data.noun").read_text().splitlines():
-            if not line.startswith(" ") and " @i " not in line:
-                fields, gloss = line.split(" | ")[0].split(), line.split(" | ")[1]
-                synset, words = fields[0], fields[4 : 4 + 2 * int(fields[3], 16) : 2]
-                self.lemmas[synset] = [word.replace("_", " ").lower() for word in words]
-                self.glosses[synset] = gloss.split('; "')[0].strip()
-                self.parents[synset] = re.findall(r" @ (\d{8}) n", line)
-        lines = [line.split() for line in (Path(folder) / "index.noun").read_text().splitlines() if line[0] != " "]
-        self.senses = {line[0].replace("_", " "): line[-int(line[2]) :] for line in lines}
+        nouns = wordnet_nouns.WordNet(Path(folder))
+        self.lemmas = {synset: words for synset, words in nouns.words.items() if synset not in nouns.instances}
+        self.parents = {synset: nouns.links[synset, "@"] for synset in self.lemmas}
+        self.glosses, self.senses = nouns.glosses, nouns.senses
+        self.children, self._members = defaultdict(list), defaultdict(list)
         fields = {*self.senses["food"][:2], self.senses["discipline"][0]}
         self.reported = {synset for synset in self.lemmas if fields & {synset, *self.ancestors(synset)}}
         for synset in sorted(self.lemmas.keys() - self.reported):
