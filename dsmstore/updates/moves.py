@@ -5,10 +5,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from dsmstore.engines.duck import read_parquet
+from dsmstore.errors import InputError
 from dsmstore.formats.files.s3 import scheme
 from dsmstore.reporting import counted, log
+from dsmstore.storage.manifest import Source
+from dsmstore.tuples.sorting import SortedTuples
 from dsmstore.updates.inventory import Input, Inventory, with_entries
 from dsmstore.updates.revision import Revision
+
+# Two files that were counted apart hardly share this much: nine in ten of one's tuples, each with the very same weight.
+SAME_SHARE, LEAST_TUPLES, SAMPLED_TUPLES = 0.9, 20, 2000
 
 
 def follow_moves(revision: Revision, inventory: Inventory, given: Sequence[Input]) -> bool:
@@ -21,6 +28,33 @@ def follow_moves(revision: Revision, inventory: Inventory, given: Sequence[Input
             revision.drop(source, with_entries(revision.transaction, source, now))
     log.info(f"{counted(len(moves), 'file')} of the store {'has' if len(moves) == 1 else 'have'} moved.")
     return True
+
+
+def follow_edit(revision: Revision, new: Source, tuples: SortedTuples, replace: bool) -> None:
+    """A file of tuples that was both renamed and edited is known by its rows."""
+    for old in list(revision.sources):
+        is_gone = old.path and not old.is_corpus and not scheme(old.path) and not os.path.lexists(old.path)
+        if is_gone and _is_mostly_in(revision, old, new, tuples):
+            if not replace:
+                cause = f"it has nearly all the rows of {old.name}, which the store took in and which is gone"
+                raise InputError(
+                    new.name, cause, "Give --replace if it takes that file's place, or --append to count both"
+                )
+            log.info(f"Replaced the earlier rows of {old.name}.")
+            revision.drop(old)
+
+
+def _is_mostly_in(revision: Revision, old: Source, new: Source, tuples: SortedTuples) -> bool:
+    file = old.files.get("tuples")
+    if file is None or not LEAST_TUPLES <= file.rows <= len(tuples) / SAME_SHARE:
+        return False
+    before, now = (read_parquet([path]) for path in revision.transaction.checked([file, revision.write(new, tuples)]))
+    step = 1 + file.rows // SAMPLED_TUPLES
+    ((sampled, found),) = revision.session.fork().fetch(f"""
+        WITH sample AS MATERIALIZED (FROM {before} WHERE hash(word, link, context) % {step:d} = 0)
+        SELECT (SELECT count(*) FROM sample), count(*) FROM {now} SEMI JOIN sample USING (word, link, context, weight)
+    """)
+    return bool(found >= SAME_SHARE * sampled)
 
 
 def _moves(inventory: Inventory, given: Sequence[Input]) -> dict[str, str]:

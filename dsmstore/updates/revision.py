@@ -35,6 +35,12 @@ class Revision:
     def sort(self, batches: Iterable[TupleBatch]) -> SortedTuples:
         return sort_tuples(batches, self.transaction.scratch, self.session.resources)
 
+    def write(self, source: Source, tuples: SortedTuples) -> File:
+        """The file of a source's tuples, for what must read it before the source is added."""
+        if "tuples" not in source.files:
+            source.files["tuples"] = write_tuples(self.transaction, tuples, self.session.resources)
+        return source.files["tuples"]
+
     def add(self, source: Source, tuples: SortedTuples) -> None:
         """Add a source that has tuples of its own."""
         self._write_tuples()

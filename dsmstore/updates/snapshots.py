@@ -1,19 +1,20 @@
 """A table, a query or a Parquet folder that is read again holds its earlier rows too, and so takes their place."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from dsmstore.engines.duck import read_parquet
+import numpy as np
+
 from dsmstore.errors import InputError
-from dsmstore.reporting import log
-from dsmstore.storage.manifest import Source, fault
-from dsmstore.tuples.files import write_tuples
+from dsmstore.formats.inputs.tuples import TupleBatch
+from dsmstore.reporting import counted, log
+from dsmstore.storage.manifest import File, Source, fault
+from dsmstore.tuples.files import read_tuples
 from dsmstore.tuples.sorting import SortedTuples
 from dsmstore.updates.admission import Admission, Fit
 from dsmstore.updates.inventory import Input
 from dsmstore.updates.revision import Revision
-
-SAMPLED_TUPLES = 1_000_000
 
 
 def give_way(
@@ -41,8 +42,9 @@ def give_way(
             cure = "Give --replace if its rows take the place of the earlier ones, or --append to count both"
             if old in moved:
                 raise InputError(new.name, "the store has other rows by this name, from a file that is gone", cure)
-            if _is_mostly_gone(revision, old, new, tuples):
-                raise InputError(new.name, "most of the rows that the store took from it are no longer there", cure)
+            if lost := _lost(revision, old, new, tuples):
+                cause = f"it has lost or lowered {counted(lost, 'tuple')} that the store took from it"
+                raise InputError(new.name, cause, cure)
         log.info(f"Replaced the earlier rows of {old.name}.")
         revision.drop(old)
     if files and not append and revision.sources:  # they may have come one by one, or in another folder
@@ -55,16 +57,16 @@ def _has_moved(old: Source, new: Source, part: str) -> bool:
     return old.name == new.name and place is not None and not Path(place.removesuffix(part)).exists()
 
 
-def _is_mostly_gone(revision: Revision, old: Source, new: Source, tuples: SortedTuples) -> bool:
-    """Then the table may have been emptied and refilled, and the store's rows may be the only copy."""
+def _lost(revision: Revision, old: Source, new: Source, tuples: SortedTuples) -> int:
+    """How many tuples are gone, or have a lower count. The store's may be the only copy of them."""
     if "tuples" not in old.files:  # this command has only just read it
-        return False
-    if "tuples" not in new.files:
-        new.files["tuples"] = write_tuples(revision.transaction, tuples, revision.session.resources)
-    step = 1 + old.files["tuples"].rows // SAMPLED_TUPLES
-    before, now = (
-        f"(FROM {read_parquet([path])} WHERE hash(word, context) % {step:d} = 0)"
-        for path in revision.transaction.checked([old.files["tuples"], new.files["tuples"]])
-    )
-    joined = f"{before} AS old LEFT JOIN {now} AS new USING (word, link, context)"
-    return bool(revision.session.fork().fetch(f"SELECT 2 * count(new.weight) < count(*) FROM {joined}")[0][0])
+        return 0
+    are_counts = "fractional" not in (old.weights, new.weights)
+
+    def signed(file: File, sign: int) -> Iterator[TupleBatch]:
+        """A tuple weighs 1 for being there, and its count besides."""
+        for batch in read_tuples(revision.transaction, [file], revision.session.resources):
+            yield batch._replace(weight=sign * (1 + are_counts * np.maximum(batch.weight, 0)))
+
+    changes = revision.sort(itertools.chain(signed(old.files["tuples"], -1), signed(revision.write(new, tuples), 1)))
+    return sum(int((part.rows.read()["weight"] < 0).sum()) for part in changes.parts)

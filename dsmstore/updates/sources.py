@@ -25,6 +25,7 @@ from dsmstore.updates.admission import Admission, Fit, Given
 from dsmstore.updates.bundles import bundle
 from dsmstore.updates.inventory import MOST_APART, Entry, common_name, entries_of, with_entries
 from dsmstore.updates.mixing import refuse_mixing
+from dsmstore.updates.moves import follow_edit
 from dsmstore.updates.revision import Revision, revising
 from dsmstore.updates.skipped import SkippedRows
 from dsmstore.updates.snapshots import give_way
@@ -108,7 +109,10 @@ class _Ingestion:
         for one in new:
             with self._passing_over_empty(one):
                 source, tuples = self._read(one.file)
-                self._add(replace(source, name=one.name, path=one.path), tuples)
+                source = replace(source, name=one.name, path=one.path)
+                if not self._settings.append:
+                    follow_edit(self._revision, source, tuples, self._settings.replace)
+                self._add(source, tuples)
 
     def add_stream(self, given: Any) -> None:
         source, tuples = self._read(given)

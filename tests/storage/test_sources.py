@@ -172,18 +172,42 @@ def test_a_parquet_folder_and_its_files_count_once(tmp_path):
         assert store.sql("SELECT list(count) FROM isa").item().to_list() == [1, 1]
 
 
-def test_a_table_that_was_emptied_and_refilled_is_refused(tmp_path):
+def test_a_table_loses_no_row_unasked(tmp_path):
     def ingest(*words, **options):
         pl.DataFrame({"word": words, "link": "isa", "context": "animal"}).write_parquet(folder / "part.parquet")
         return dict(dsmstore.ingest(tmp_path / "s", folder, **options).sql("SELECT hyponym, count FROM isa").rows())
 
     (folder := tmp_path / "table").mkdir()
     ingest("lion", "cat", "dog")
-    assert ingest("lion", "cat", "emu") == {"lion": 1, "cat": 1, "emu": 1}
-    with pytest.raises(dsmstore.InputError, match=r"--replace.*--append"):
-        ingest("lion", "ant")
-    assert ingest("lion", "ant", append=True) == {"lion": 2, "cat": 1, "emu": 1, "ant": 1}
+    assert ingest("lion", "lion", "cat", "dog", "emu") == {"lion": 2, "cat": 1, "dog": 1, "emu": 1}
+    for fewer in (["lion", "lion", "cat", "dog", "ant"], ["lion", "cat", "dog", "emu"]):
+        with pytest.raises(dsmstore.InputError, match=r"lost or lowered 1 tuple .*--replace.*--append"):
+            ingest(*fewer)
+    assert ingest("lion", "ant", append=True) == {"lion": 3, "cat": 1, "dog": 1, "emu": 1, "ant": 1}
     assert ingest("bee", replace=True) == {"bee": 1}
+
+
+def test_a_table_of_ready_made_weights_may_be_weighed_anew(tmp_path):
+    (folder := tmp_path / "table").mkdir()
+    for weight in (2.5, 0.5):
+        pl.DataFrame({"word": ["cat"], "context": "purr", "weight": weight}).write_parquet(folder / "part.parquet")
+        assert dsmstore.ingest(tmp_path / "s", folder).sql("SELECT weight FROM tuples").item() == weight
+
+
+def test_a_file_that_is_renamed_and_edited_counts_once(tmp_path, write):
+    def ingest(name, counts, **options):
+        path = write("".join(f"w{n}\tobj\tsee\t{count}\n" for n, count in enumerate(counts)), name)
+        try:
+            return dsmstore.ingest(tmp_path / "s", path, **options).sql("SELECT sum(weight) FROM tuples").item()
+        finally:
+            path.unlink()
+
+    ingest("first.tsv", [1] * 30)
+    with pytest.raises(dsmstore.InputError, match=r"nearly all the rows of .*first.tsv.*--replace.*--append"):
+        ingest("edited.tsv", [1] * 29 + [5, 6])
+    assert ingest("edited.tsv", [1] * 29 + [5, 6], replace=True) == 40
+    assert ingest("next day.tsv", [1, 2] * 15) == 85
+    assert ingest("edited again.tsv", [1] * 32, append=True) == 117
 
 
 def test_a_database_file_is_still_known_when_its_project_has_moved(tmp_path, monkeypatch):
