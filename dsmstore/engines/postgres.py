@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote
@@ -71,20 +71,25 @@ class Postgres:
             yield pa.Table.from_batches([], reader.schema)
             yield from (pa.Table.from_batches([batch]) for batch in reader)
 
-    def load(self, schema: str, table: str, columns: "pa.Schema", batches: Iterable["pa.RecordBatch"]) -> None:
+    def load(self, schema: str, table: str, batches: Iterator["pa.RecordBatch"]) -> None:
         import pyarrow as pa
 
-        faults: list[BaseException] = []
+        from dsmstore.engines.postgres_arrays import with_encoded_arrays
+
+        encoded, faults = map(with_encoded_arrays, batches), list[BaseException]()
+        if (first := next(encoded, None)) is None:
+            return
 
         def guarded() -> Iterator["pa.RecordBatch"]:
             """The driver would turn a fault on our side into a traceback inside its own message."""
             try:
-                yield from batches
+                yield first
+                yield from encoded
             except (Exception, KeyboardInterrupt) as fault:
                 faults.append(fault)
 
         with self.asking():
-            rows = pa.RecordBatchReader.from_batches(columns, guarded())
+            rows = pa.RecordBatchReader.from_batches(first.schema, guarded())
             self._cursor.adbc_ingest(table, rows, "append", db_schema_name=schema)
         if faults:
             raise faults[0]

@@ -5,14 +5,12 @@ from functools import cache, partial
 
 import pyarrow as pa
 
-from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import Script, scripts
 from dsmstore.errors import UsageError
 from dsmstore.surface.catalog import define_views
 from dsmstore.surface.terms import best_terms, stored_terms
 from dsmstore.text.views import text_query
-from dsmstore.warehouses.answers import best_answers, hybrid_words
 
 
 class Contents:
@@ -53,6 +51,9 @@ class Contents:
             self._show("terms")
 
     def _add_answers(self) -> None:
+        from dsmstore.discovery.hybrid.method import Hybrid
+        from dsmstore.warehouses.answers import best_answers, hybrid_words
+
         if not Hybrid.is_in(self.reader):
             raise UsageError("The store has no words to find hypernyms for.")
         self._hold("hybrid_words", partial(hybrid_words, self.reader))

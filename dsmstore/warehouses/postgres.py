@@ -1,16 +1,22 @@
 """The export to PostgreSQL: one transaction that loads tables of ids, and puts views and functions over them."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
 
 from dsmstore.engines.dialects import transpile
 from dsmstore.engines.duck import querying
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.engines.scripts import Script
 from dsmstore.errors import UsageError
+from dsmstore.formats.arrays import to_arrow, to_numpy
 from dsmstore.formats.outputs.rows import describe
 from dsmstore.reporting import Advance, listed, task
+from dsmstore.tuples.order import group_starts
 from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.plans import Writer
 from dsmstore.warehouses.postgres_functions import functions
@@ -19,12 +25,24 @@ from dsmstore.warehouses.postgres_schema import TYPES, Schema, open_schema
 MARK = "Exported by dsmstore."  # ends the comment of everything that --replace may replace
 BYTEWISE = TYPES | {"VARCHAR": 'text COLLATE "C"'}  # words sort as in a store
 SPELLED = "JOIN dsm.words USING ({0}) JOIN dsm.links USING ({1}) JOIN dsm.contexts USING ({2})"
-TUPLES_VIEW = "SELECT word, link, context, weight FROM dsm.tuples " + SPELLED.format("word_id", "link_id", "context_id")
+TUPLES_VIEW = f"""
+    SELECT word, link, context, weight FROM (
+        SELECT word_id, listed.* FROM dsm.tuples,
+        unnest(link_ids, context_ids, weights) AS listed(link_id, context_id, weight)
+    ) AS tuples {SPELLED.format("word_id", "link_id", "context_id")}
+"""
+WEIGHTS_VIEW = """(
+    SELECT word_id, feature_id, weight, rank,
+        (feature_id >> 32)::int AS link_id, (feature_id & 2147483647)::int AS context_id
+    FROM {}
+)"""
+LIST_LENGTH = 100  # of tuples. A row of over 2 kB would be compressed, which is slow
 
 
 class Table(NamedTuple):
     select: str
     indexes: tuple[str, ...] = ()  # the columns of each
+    in_lists: bool = False  # whether rows with one first column are loaded as one row of arrays
 
 
 # Rows of ids are smaller than rows of words, and load and index faster.
@@ -33,11 +51,13 @@ TABLES = {
     "links": Table("FROM dsm.links", ("link_id",)),
     "contexts": Table("FROM dsm.contexts", ("context_id",)),
     "tuples": Table(
-        f"SELECT weight, word_id, link_id, context_id FROM dsm.tuples {SPELLED.format('word', 'link', 'context')}",
+        "SELECT word_id, link_id AS link_ids, context_id AS context_ids, weight AS weights"
+        f" FROM dsm.tuples {SPELLED.format('word', 'link', 'context')}",
         ("word_id",),
+        in_lists=True,
     ),
     "weights": Table(
-        "SELECT word_id, link_id::INTEGER AS link_id, context_id::INTEGER AS context_id, weight, rank FROM dsm.weights",
+        "SELECT (link_id::BIGINT << 32) + context_id AS feature_id, word_id, weight, rank FROM dsm.weights",
         ("word_id",),
     ),
     "isa": Table("FROM dsm.isa", ("hyponym_id", "hypernym_id")),
@@ -76,6 +96,7 @@ class _Export:
     def __init__(self, contents: Contents, schema: Schema, replace: bool) -> None:
         self._contents, self._schema, self._replace = contents, schema, replace
         self._names = {f"dsm.{name}": f"{schema.prefix}dsm_{name}" for name in TABLES | OPTIONAL_TABLES}
+        self._names["dsm.weights"] = WEIGHTS_VIEW.format(self._names["dsm.weights"])
         self._tables = TABLES | {name: table for name, table in OPTIONAL_TABLES.items() if contents.has(name)}
         indexes = [f"dsm_{name}_by_{column}" for name, table in self._tables.items() for column in table.indexes]
         self._claim([*contents.views, *(f"dsm_{name}" for name in self._tables), *indexes])
@@ -87,13 +108,15 @@ class _Export:
                 schema.empty(f"dsm_{name}")
         depths = ", ".join(f"{contents.depths.get(role, 0)} AS {role}_depth" for role in ("hypernym", "hyponym"))
         contents.session.run(f"CREATE VIEW depths AS SELECT {depths}")
-        weights = f"(SELECT *, (link_id::bigint << 32) + context_id AS feature_id FROM {self._names['dsm.weights']})"
-        writer = Writer("postgres", self._names | {"dsm.weights": weights, "$k": "k"}, contents.lookup)
+        writer = Writer("postgres", self._names | {"$k": "k"}, contents.lookup)
         rows = reader.manifest.tuples + reader.space.files["weights"].rows
-        with ThreadPoolExecutor(1) as meanwhile, task("Loading", rows) as advance:
-            transpiled = meanwhile.submit(functions, writer, schema.prefix)
+        with task("Loading", rows) as advance:
             for name, table in self._tables.items():
                 self._load(f"dsm_{name}", table, advance if name in ("tuples", "weights") else lambda _: None)
+        with ThreadPoolExecutor(1) as meanwhile, task("Indexing", None):
+            transpiled = meanwhile.submit(functions, writer, schema.prefix)
+            for name, table in self._tables.items():
+                self._index(f"dsm_{name}", table)
         for view in contents.views.values():
             self._show(view)
         self._claim([function.signature for function in transpiled.result()])
@@ -111,22 +134,26 @@ class _Export:
 
     def _load(self, name: str, table: Table, advance: Advance) -> None:
         schema, path = self._schema, self._schema.path(name)
-        unsorted = name == "dsm_tuples" and len(self._contents.reader.manifest.tuple_files()) > 1
+        unsorted = table.in_lists and len(self._contents.reader.manifest.tuple_files()) > 1
         rows = self._contents.session.fork().rows(table.select + " ORDER BY word_id" * unsorted)
         with querying():
             types = describe(*rows)
-        columns = {column: f"{identifier(column)} {BYTEWISE[kind]}" for column, kind in types.items()}
-        if name not in schema.taken:
+        lists = list(types)[1:] if table.in_lists else []
+        columns = {one: f"{identifier(one)} {BYTEWISE[kind]}{'[]' * (one in lists)}" for one, kind in types.items()}
+        present = schema.columns(name) if name in schema.taken else {}  # an earlier release may have made it
+        if not present:
             self._create("TABLE", name, f"TABLE {path} ({', '.join(columns.values())})", "Read through the views.")
-        else:  # an earlier release may have made it
-            present = schema.columns(name)
-            for column in (column for column in columns if column not in present):
+        for column in (column for column in columns if column not in present):
+            if present:
                 schema.server.run(f"ALTER TABLE {path} ADD COLUMN {columns[column]}")
-        schema.fill(name, rows, advance)
+            if column in lists:  # counting their elements would take longer than loading them
+                schema.server.run(f"ALTER TABLE {path} ALTER {column} SET STATISTICS 0")
+        schema.fill(name, rows, advance, _as_lists if table.in_lists else lambda batch: batch)
+
+    def _index(self, name: str, table: Table) -> None:
+        schema, path, types = self._schema, self._schema.path(name), self._schema.columns(name)
         for column in table.indexes:
-            method = "hash" if types[column] == "VARCHAR" else "btree"  # a B-tree would refuse a long word
-            if name == "dsm_tuples":
-                method = "brin"  # they arrive nearly sorted, and no function reads them
+            method = "hash" if types[column] == "text" else "btree"  # a B-tree would refuse a long word
             if (index := f"{name}_by_{column}") not in schema.taken:
                 key = f"({transpile(INDEXED_AS[column], 'postgres')})" if column in INDEXED_AS else column
                 self._create("INDEX", index, f"INDEX {index} ON {path} USING {method} ({key})", "")
@@ -134,7 +161,10 @@ class _Export:
 
     def _show(self, view: Script) -> None:
         """Replacing a view locks its readers out, so its comment has a digest, to tell whether it has changed."""
-        sql = transpile(TUPLES_VIEW if view.name == "tuples" else view.body, "postgres", self._names)
+        if view.name == "tuples":
+            sql = re.sub(r"dsm\.\w+", lambda name: self._names[name[0]], TUPLES_VIEW)
+        else:
+            sql = transpile(view.body, "postgres", self._names)
         summary = f"{view.summary} ({sha256(sql.encode()).hexdigest()[:8]})"
         if not self._schema.taken.get(view.name, "").startswith(summary):
             self._create("VIEW", view.name, f"OR REPLACE VIEW {self._schema.path(view.name)} AS {sql}", summary)
@@ -142,3 +172,11 @@ class _Export:
     def _create(self, kind: str, name: str, definition: str, summary: str) -> None:
         comment = f"COMMENT ON {kind} {self._schema.prefix}{name} IS {literal(f'{summary} {MARK}'.strip())}"
         self._schema.server.run(f"CREATE {definition}; {comment}")
+
+
+def _as_lists(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """A server's time and disk go by the row, so a table that no function reads has few, long rows."""
+    starts = group_starts(to_numpy(batch[0]), np.arange(len(batch)) // LIST_LENGTH)
+    offsets = to_arrow(np.append(starts, len(batch)).astype(np.int32))
+    lists = [pa.ListArray.from_arrays(offsets, column) for column in batch.columns[1:]]
+    return pa.RecordBatch.from_arrays([batch[0].take(to_arrow(starts)), *lists], batch.schema.names)

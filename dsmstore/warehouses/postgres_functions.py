@@ -9,7 +9,7 @@ from dsmstore.spaces.measures import LENCI_BENOTTO
 from dsmstore.surface.catalog import ONE_PAIR
 from dsmstore.warehouses.plans import Scorer, Writer, every_scorer, name_of, scoring, searching
 from dsmstore.warehouses.queries import ONE_TERM, roles, stored_search, with_scores
-from dsmstore.warehouses.searches import FALLBACK, HYBRID, USUAL_K, not_held, summary, too_deep
+from dsmstore.warehouses.searches import FALLBACK, HYBRID, UNKNOWN, USUAL_K, not_held, summary, too_deep
 
 PAIR = ("u text", "v text")
 NUMBER = "double precision"
@@ -66,6 +66,7 @@ def _search(writer: Writer, scorers: list[Scorer], hyponyms: bool) -> Function:
         f"WHEN {literal(name)} THEN RETURN QUERY\n{writer.write(select, steps | {'asked': ONE_TERM})};\n"
         for name, (select, steps) in searches.items()
     )
+    unknown = writer.write("SELECT 1 FROM terms WHERE word_id IS NULL", searches[HYBRID][1] | {"asked": ONE_TERM})
     body = f"""#variable_conflict use_column
 DECLARE depth integer := (SELECT {role}_depth FROM {writer.names["dsm.depths"]});
 BEGIN
@@ -78,6 +79,7 @@ END IF;
 IF lower(measure) = '{HYBRID}' THEN
     IF coalesce(depth, 0) = 0 THEN RAISE EXCEPTION {literal(not_held(role))}; END IF;
     IF k > depth THEN RAISE EXCEPTION {literal(too_deep(role, "%"))}, depth; END IF;
+    IF EXISTS ({unknown}) THEN RAISE NOTICE {literal(f"The store lacks %. {UNKNOWN}")}, u; END IF;
 END IF;
 k := coalesce(k, {USUAL_K});
 CASE lower(measure)

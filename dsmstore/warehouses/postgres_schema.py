@@ -63,7 +63,13 @@ class Schema:
     def empty(self, table: str) -> None:
         self.server.run(f"DELETE FROM {self.path(table)}")
 
-    def fill(self, table: str, rows: Rows, advance: Callable[[int], None] = lambda _: None) -> int:
+    def fill(
+        self,
+        table: str,
+        rows: Rows,
+        advance: Callable[[int], None] = lambda _: None,
+        reshape: Callable[[pa.RecordBatch], pa.RecordBatch] = lambda batch: batch,
+    ) -> int:
         """Stream a query's rows into a table. Gives their number."""
         sizes = []
         with querying():
@@ -73,13 +79,13 @@ class Schema:
             try:
                 with querying():
                     for batch in reader:
-                        yield batch
+                        yield reshape(batch)
                         sizes.append(len(batch))
                         advance(len(batch))
             except OSError as error:  # Arrow's name for a query that fails midway
                 raise QueryError(str(error)) from None
 
-        self.server.load(self.name, table, reader.schema, batches())
+        self.server.load(self.name, table, batches())
         return sum(sizes)
 
 

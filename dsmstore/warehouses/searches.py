@@ -5,11 +5,12 @@ from dsmstore.discovery.methods import DEFAULT
 HYBRID = DEFAULT  # where the export holds its answers
 FALLBACK = "invcl"
 USUAL_K = 10
+UNKNOWN = "A term that the store lacks gets a row of NULLs, where discover answers from its spelling."
 
 
 def summary(role: str, depth: int | None) -> str:
     if depth:
-        return f"{role}s() ranks by {HYBRID}, and holds each word's best {depth}."
+        return f"{role}s() ranks by {HYBRID}, and holds each word's best {depth}. {UNKNOWN}"
     return f"{role}s() ranks by {FALLBACK}. For {HYBRID}, which discover uses, export with --{role}s K."
 
 

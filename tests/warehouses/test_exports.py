@@ -114,6 +114,21 @@ def test_postgres_takes_the_longest_words_and_the_smallest_weights(store_of, dat
     assert database.rows("SELECT hypernym FROM dsmstore.hypernyms('v', 1, 'cosine')") == [(long,)]
 
 
+def test_postgres_takes_arrays_with_nulls(zoo, database):
+    arrays = [[1.5, None, -2.0], None, [], [None], [0.25]]
+    query = f"SELECT unnest({str(arrays).replace('None', 'NULL')}::FLOAT[][]) AS numbers"
+    zoo.export(database.url, "postgres", query=query, table="lists")
+    assert database.rows("SELECT * FROM dsmstore.lists") == [(one,) for one in arrays]
+
+
+def test_postgres_has_all_the_tuples_of_long_words_from_several_sources(store_of, database):
+    store = store_of(many_tuples(30, 350))
+    store.ingest(pl.DataFrame({"word": ["w0001", "new"], "link": "l", "context": "c", "weight": 7}))
+    store.export(database.url, "postgres")
+    for view in ("tuples", "features"):
+        assert sorted(database.rows(f"SELECT * FROM dsmstore.{view}")) == sorted(store.sql(f"FROM {view}").rows())
+
+
 def test_postgres_finds_a_word_by_index(store_of, database):
     store_of(many_tuples(2000, 20)).export(database.url, "postgres")
     with database.connect() as connection, connection.cursor() as cursor:
@@ -139,7 +154,7 @@ def test_postgres_replaces_only_its_own_and_only_if_asked(full, zoo, database, c
 def test_a_broken_or_refused_load_changes_nothing(zoo, store_of, database, relay, cli):
     large = store_of(many_tuples(100, 1000))
     zoo.export(database.url, "postgres")
-    for schema, limit in [("dsmstore", 1_000_000), ("dsmstore", 6_000_000), ("fresh", 1_000_000)]:
+    for schema, limit in [("dsmstore", 1_000_000), ("dsmstore", 4_000_000), ("fresh", 1_000_000)]:
         url = database.through(relay(database.port, limit))
         said = cli("export", large.path, url, "--to", "postgres", "--schema", schema, "--replace", code=1).stderr
         assert "Nothing was changed" in said and PASSWORD not in said and len(said.splitlines()) == 1

@@ -62,12 +62,14 @@ def test_a_refresh_without_the_option_leaves_no_old_answers(world, zoo, exported
         rows("SELECT * FROM hypernyms('lion', measure => 'hybrid')")
 
 
-def test_postgres_says_what_it_ranks_by(zoo, database):
-    zoo.export(database.url, "postgres")
+def test_postgres_says_what_it_ranks_by_and_what_it_lacks(zoo, database):
+    zoo.export(database.url, "postgres", hypernyms=1)
     path = {"PATH": f"{services.postgres_programs()}{os.pathsep}{os.environ['PATH']}"}
-    psql = ["psql", "-c", "SELECT * FROM dsmstore.hyponyms('cat')"]
+    calls = ["hyponyms('cat')", "hypernyms('Cats')", "hypernyms('sea cat')"]
+    psql = ["psql", *(f"--command=SELECT * FROM dsmstore.{call}" for call in calls)]
     said = subprocess.run(psql, env=os.environ | path | database.environment, capture_output=True, text=True).stderr
     assert "NOTICE:  hyponyms() ranks by invcl" in said
+    assert "NOTICE:  The store lacks sea cat." in said and "Cats" not in said
 
 
 @pytest.mark.parametrize("kind", ["parquet", "spark", "dbt"])
