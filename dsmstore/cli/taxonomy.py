@@ -23,7 +23,6 @@ from dsmstore.cli.options import (
     given_examples,
 )
 from dsmstore.cli.printing import Printer
-from dsmstore.formats.outputs.hierarchy import choose_form
 from dsmstore.formats.thesauri.identifiers import BASE_IRI
 
 FORMATS = (
@@ -78,37 +77,14 @@ def taxonomy(
       dsmstore taxonomy medical --terms terms.csv --root disease -o terms.ttl
       dsmstore taxonomy physics --terms new.csv --extend physh.ttl -o extended.ttl
     """
-    path, is_partial = None if str(output) == "-" else output, undecided or since is not None
-    terminal = path is None and sys.stdout.isatty()
-    form = choose_form(
-        format,
-        path,
-        terminal,
-        base_iri=base_iri,
-        suggest=suggest,
-        evidence=evidence,
-        additions=additions,
-        is_partial=is_partial,
-    )
-    printer = Printer(form.rows or "tsv", output, terms, extend, since, example_pairs, *examples or ())
     with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
-        if path:
-            source.taxonomy(
-                terms, root=root, extend=extend, suggest=suggest, k=k, min_score=min_score, parents=parents,
-                evidence=evidence, examples=given_examples(examples, example_pairs), since=since,
-                undecided=undecided, additions=additions, language=language, encoding=encoding,
-                output=path, format=format, base_iri=base_iri,
-            )  # fmt: skip
-            return
-        hierarchy = source.hierarchy(
+        source.taxonomy(
             terms, root=root, extend=extend, suggest=suggest, k=k, min_score=min_score, parents=parents,
-            evidence=form.has_evidence, examples=given_examples(examples, example_pairs), since=since,
-            undecided=undecided, language=language, encoding=encoding,
+            evidence=evidence, examples=given_examples(examples, example_pairs), since=since,
+            undecided=undecided, additions=additions, language=language, encoding=encoding,
+            output=sys.stdout.buffer if output is None or str(output) == "-" else output,
+            format=format, base_iri=base_iri,
         )  # fmt: skip
-        if form.rows:
-            printer.print(form.table(hierarchy))
-        else:
-            printer.text(form.text(hierarchy))
 
 
 def review(

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from functools import partial
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from dsmstore.arguments import Edges, Examples, Pathish, Sheet, Terms
 from dsmstore.store.terminologies import Terminologies
@@ -32,7 +33,7 @@ class Taxonomies(Terminologies):
         undecided: bool = False,
         additions: bool = False,
         language: str | None = None,
-        output: Pathish | None = None,
+        output: Pathish | BinaryIO | None = None,
         format: str | None = None,
         base_iri: str | None = None,
         space: str | None = None,
@@ -41,35 +42,38 @@ class Taxonomies(Terminologies):
     ) -> pl.DataFrame:
         """The edges of a hierarchy of some terms, or of the store's own; with `suggest`, each term's best parents.
 
-        `output` gets it in any of the command's formats. For a sheet or a table of terms, that table is returned.
+        `output`, a file or a binary stream, gets it in any of the command's formats. For a sheet or a table of terms,
+        that table is returned.
         """
         from dsmstore.formats.files.destination import check_destination
         from dsmstore.formats.outputs.hierarchy import choose_form
         from dsmstore.formats.pages.notebook import tree_cell
-        from dsmstore.taxonomy.review import refuse_unrecorded
 
-        path, is_partial = None if output is None else Path(output), undecided or since is not None
+        destination = Path(output) if isinstance(output, str | PathLike) else output
         form = choose_form(
             format,
-            path,
-            False,
+            destination,
             base_iri=base_iri,
             suggest=suggest,
             evidence=evidence,
             additions=additions,
-            is_partial=is_partial,
+            is_partial=undecided or since is not None,
         )
-        if path:
-            check_destination(path, [terms, extend, since, *(examples if isinstance(examples, tuple) else [examples])])
+        if isinstance(destination, Path):
+            from dsmstore.taxonomy.review import refuse_unrecorded
+
+            inputs = [terms, extend, since, *(examples if isinstance(examples, tuple) else [examples])]
+            check_destination(destination, inputs)
             with self._reading() as reader:
-                refuse_unrecorded(reader, path, encoding)
+                refuse_unrecorded(reader, destination, encoding)
         hierarchy = self.hierarchy(
             terms, root=root, extend=extend, suggest=suggest, k=k, min_score=min_score, parents=parents,
             evidence=form.has_evidence, examples=examples, since=since, undecided=undecided, language=language,
             space=space, embedding=embedding, encoding=encoding,
         )  # fmt: skip
-        if path:
-            form.save(hierarchy, path, self._session())
+        form = form.keeping(hierarchy.existing)
+        if destination is not None:
+            form.save(hierarchy, destination, self._session())
         is_tree = form.content not in ("sheet", "terms", "ranking")
         return self._result(form.table(hierarchy), partial(tree_cell, hierarchy) if is_tree else None)
 

@@ -65,7 +65,7 @@ def test_words_stay_text(tmp_path, name):
     words = ['say "hi"', "back\\slash", "a b", "a_b", "a%20b", "<b> . #", "..", "猫", "&lt;", "x ! {y}", "=1+1"]
     edges = [Edge(*pair, 0.5, "proposed", pair[0], "two\nlines\x07") for pair in itertools.pairwise(words)]
     hierarchy = Hierarchy([Concept(word, (word * 2,), word) for word in words], edges)
-    form = choose_form(None, tmp_path / name, False, base_iri=None, suggest=None, evidence=True, additions=False)
+    form = choose_form(None, tmp_path / name, base_iri=None, suggest=None, evidence=True, additions=False)
     (path := tmp_path / name).write_text("".join(form.text(hierarchy)), encoding="utf-8")
     assert len(fastobo.load(str(path)) if name == "a.obo" else Graph().parse(path)) >= len(words)
     concepts = read_thesaurus_file(path).concepts
@@ -141,6 +141,17 @@ def test_a_table_keeps_its_rows_and_columns(world, write):
     assert rows == [("tiger", "cat", "zoo"), ("fruit", None, None), ("lion", "cat", None)]
     assert world.taxonomy(["lion"], extend=table)["hyponym"].to_list() == ["tiger", "lion"]
     assert world.taxonomy(["lion"], extend=table, additions=True)["hyponym"].to_list() == ["lion"]
+
+
+def test_a_table_with_ids_keeps_them_under_the_defaults(world, cli, write, tmp_path):
+    command = "taxonomy", world.path, "--terms", write("lion\n", "terms.txt"), "--extend"
+    table = write("id,term,broader\nZ1,cat,\nZ2,tiger,cat\n", "a.csv")
+    expected = ["id,term,broader,synonyms,definition", "Z1,cat,,,", "Z2,tiger,cat,,", "urn:taxonomy:lion,lion,cat,,"]
+    assert cli(*command, table).stdout.replace("\t", ",").splitlines() == expected
+    assert "--format sheet" in cli(*command, table, "-o", path := tmp_path / "b.csv").stderr
+    assert path.read_text(encoding="utf-8-sig").splitlines() == expected
+    assert "decision" in cli(*command, table, "--format", "sheet").stdout
+    assert cli(*command, write("hyponym,hypernym,score\ntiger,cat,1\n", "c.csv")).stdout.startswith("hyponym\thypernym")
 
 
 def test_a_listed_id_is_never_an_old_one(world, write, tmp_path):

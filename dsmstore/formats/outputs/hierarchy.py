@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from dsmstore.errors import UsageError, unknown_choice
-from dsmstore.formats.files.destination import write_text
 from dsmstore.formats.outputs.rows import FORMATS, choose_format
+from dsmstore.formats.outputs.saving import check_terminal, save_rows, save_text
 from dsmstore.formats.thesauri.concepts import Thesaurus
 from dsmstore.formats.thesauri.identifiers import BASE_IRI, IRI
 from dsmstore.reporting import log
@@ -41,10 +41,25 @@ class Form:
     suggest: int
     evidence: bool
     additions: bool
+    is_usual: bool  # whether it is a table that only the destination has chosen
 
     @property
     def has_evidence(self) -> bool:
         return self.evidence or self.content in ("sheet", "html")
+
+    def keeping(self, existing: Thesaurus) -> Form:
+        """A table of terms that is extended stays one, since neither edges nor a sheet have all of its columns."""
+        from dsmstore.formats.inputs.term_roles import column_roles
+
+        if not self.is_usual or existing.source is None:
+            return self
+        header, roles = existing.source.header, column_roles(existing.source.header)
+        edges = (roles.get("term"), roles.get("broader"))
+        if all(place in edges or name in ("", "score") for place, name in enumerate(header)):
+            return self
+        if self.content == "sheet":
+            log.info(f"Writing {existing.source.name} with its additions. For a sheet to review, give --format sheet.")
+        return replace(self, content="terms")
 
     def table(self, hierarchy: Hierarchy) -> pa.Table:
         """Beside a text, the edges."""
@@ -80,14 +95,12 @@ class Form:
             self._in_vocabulary(hierarchy, vocabulary), vocabulary, self.syntax, self.base_iri, self.additions
         )
 
-    def save(self, hierarchy: Hierarchy, path: Path, session: Session) -> None:
-        from dsmstore.formats.outputs.saving import save_rows
-
+    def save(self, hierarchy: Hierarchy, output: Path | BinaryIO, session: Session) -> None:
         if self.rows:
             session.attach("result", self.table(hierarchy))
-            save_rows(session.connection, "FROM result", path, self.rows)
+            save_rows(session.connection, "FROM result", output, self.rows)
         else:
-            write_text(path, self.text(hierarchy))
+            save_text(self.text(hierarchy), output)
 
     def _in_vocabulary(self, hierarchy: Hierarchy, vocabulary: str) -> Hierarchy:
         """A thesaurus of another kind is written anew."""
@@ -104,8 +117,7 @@ class Form:
 
 def choose_form(
     format: str | None,
-    path: Path | None,
-    terminal: bool,
+    output: Path | BinaryIO | None,
     *,
     base_iri: str | None,
     suggest: int | None,
@@ -116,6 +128,8 @@ def choose_form(
     """`is_partial` says that only some of the terms will be there."""
     if not IRI.fullmatch(base_iri := base_iri or BASE_IRI):
         raise UsageError(f"--base-iri takes an IRI such as https://example.org/terms/, not {base_iri!r}.")
+    path = output if isinstance(output, Path) else None
+    terminal = not isinstance(output, Path | None) and output.isatty()
     format, suffix = (format or "").lower(), path.suffix.lower() if path else ""
     if format and format not in (*TEXTS, *TABLES, *FORMATS):
         raise unknown_choice("format", format, (*TEXTS, *TABLES, *FORMATS))
@@ -131,4 +145,7 @@ def choose_form(
         raise UsageError("--since and --undecided leave terms out, so they are for a sheet or a tree, not a thesaurus.")
     is_text = content in (*TEXTS, "rdf")
     rows = None if is_text else choose_format(format if format in FORMATS else None, path, terminal)
-    return Form(content, rows, SYNTAXES.get(suffix, ".ttl"), base_iri, suggest or 0, evidence, additions or is_partial)
+    check_terminal(rows, terminal)
+    additions = additions or is_partial
+    is_usual = output is not None and content in ("edges", "sheet") and not (format or evidence or additions)
+    return Form(content, rows, SYNTAXES.get(suffix, ".ttl"), base_iri, suggest or 0, evidence, additions, is_usual)

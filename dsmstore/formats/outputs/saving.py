@@ -1,11 +1,15 @@
-"""A query's rows as a file of any format."""
+"""A query's rows in any format, as a file or on a stream."""
 
+import shutil
+import tempfile
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
+from dsmstore.errors import UsageError
 from dsmstore.formats.files.destination import replacing, write_text
 from dsmstore.formats.outputs.rows import text_blocks, write_parquet
-from dsmstore.formats.outputs.terminal import table_blocks
+from dsmstore.formats.outputs.terminal import printable, table_blocks
 from dsmstore.formats.outputs.workbook import write_workbook
 
 if TYPE_CHECKING:
@@ -14,12 +18,34 @@ if TYPE_CHECKING:
 BINARY_WRITERS = {"parquet": write_parquet, "xlsx": write_workbook}
 
 
-def save_rows(connection: "DuckDBPyConnection", query: str, path: Path, format: str) -> None:
-    """`format` is what `choose_format` gives. The file appears whole or not at all."""
-    if format in BINARY_WRITERS:
-        with replacing(path) as draft:
+def check_terminal(format: str | None, is_terminal: bool) -> None:
+    if is_terminal and format in BINARY_WRITERS:
+        raise UsageError(f"The format {format} is not for a terminal. Give -o FILE.{format}.")
+
+
+def save_rows(
+    connection: "DuckDBPyConnection", query: str, output: Path | BinaryIO, format: str, screen: int = 0
+) -> None:
+    """`format` is what `choose_format` gives. A file appears whole or not at all. A table is cut to `screen`."""
+    if format not in BINARY_WRITERS:
+        rows = connection, query
+        save_text(table_blocks(*rows, screen) if format == "table" else text_blocks(*rows, format), output)
+    elif isinstance(output, Path):
+        with replacing(output) as draft:
             BINARY_WRITERS[format](connection, query, draft)
     else:
-        write_text(
-            path, table_blocks(connection, query) if format == "table" else text_blocks(connection, query, format)
-        )
+        with tempfile.TemporaryDirectory() as folder:
+            BINARY_WRITERS[format](connection, query, path := Path(folder, "rows"))
+            with path.open("rb") as file:
+                shutil.copyfileobj(file, output)
+        output.flush()
+
+
+def save_text(blocks: Iterable[str], output: Path | BinaryIO) -> None:
+    if isinstance(output, Path):
+        write_text(output, blocks)
+        return
+    is_terminal = output.isatty()
+    for block in blocks:
+        output.write((printable(block, keep="\t\n") if is_terminal else block).encode())
+    output.flush()

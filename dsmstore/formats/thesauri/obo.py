@@ -6,13 +6,12 @@ Real ontologies break the grammar in their cross-references, so only the clauses
 import re
 from collections import defaultdict
 
-from obonet.read import parse_tag_line
-
 from dsmstore.errors import InputError
 from dsmstore.formats.thesauri.concepts import Concept, Source, Thesaurus, linked_by_label, one_line
 
 TAGS = ("id", "name", "def", "synonym", "exact_synonym", "is_a", "is_obsolete")
 QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)')  # and a synonym's scope
+TRAILER = re.compile(r"(\s\{[^{}]*\})?(\s!.*)?$")  # qualifiers, and a comment
 
 Clauses = defaultdict[str, list[str]]
 
@@ -44,7 +43,7 @@ def _term_frames(name: str, text: str) -> list[tuple[int, Clauses]]:
             is_quoted = tag in ("def", "synonym", "exact_synonym")
             if is_quoted and not QUOTED.match(value.strip()):
                 raise InputError(name, f"the {tag} is not in quotes", f'Write it as {tag}: "text" []', number)
-            frames[-1][1][tag].append(value.strip() if is_quoted else parse_tag_line(line).value or "")
+            frames[-1][1][tag].append((value if is_quoted else TRAILER.sub("", value)).strip())
     return frames
 
 
