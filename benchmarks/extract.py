@@ -71,11 +71,11 @@ class Benchmark:
         return open_store(self.work / store).sql("SELECT count(*) FROM tuples").item()
 
 
-def varied_copies(text, folder):
+def varied_copies(text, folder, copies=COPIES):
     """The text, and copies in which the words that begin with some of the letters are new, as in more real text."""
     folder.mkdir()
     lines = pl.Series(io.TextIOWrapper(pa.input_stream(text), "utf-8").readlines())
-    for copy in range(COPIES):
+    for copy in range(copies):
         letters = "".join(random.Random(copy).sample(string.ascii_lowercase, VARIED_LETTERS))
         varied = lines.str.replace_all(rf"(?i)\b([{letters}])(\w{{4}})", f"${{1}}{copy}${{2}}") if copy else lines
         with pa.output_stream(folder / f"{copy}.txt.zst") as file:

@@ -17,7 +17,7 @@ from dsmstore.corpus.patterns import STATEMENTS, Patterns, PlainPatterns
 from dsmstore.corpus.reader import Corpus
 from dsmstore.corpus.tokenised import Part, Tokenised
 from dsmstore.corpus.tokens import are_words, normalised
-from dsmstore.formats.arrays import to_arrow, to_numpy, to_table
+from dsmstore.formats.arrays import to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.documents.blocks import Block
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import counted, log
@@ -25,6 +25,7 @@ from dsmstore.storage.manifest import File
 from dsmstore.storage.parquet import write_table
 from dsmstore.text.parses import read_parses
 from dsmstore.tuples.sorting import SortedTuples
+from dsmstore.tuples.vocabulary import Vocabulary
 from dsmstore.updates.kept_text import KeptText, SourceText
 from dsmstore.updates.revision import Revision
 from dsmstore.updates.tallies import Ledger, dependency_tuples, isa_tuples, write_forms, write_sentences
@@ -39,7 +40,7 @@ class Reader:
     def __init__(self, text: Tokenised, terms: pa.Array, lower: bool, fold: bool, variants: Variants | None) -> None:
         self._text, self._terms, self._lower, self._fold, self._variants = text, terms, lower, fold, variants
         self._parse_readers: dict[tuple[bool, bool], ParseReader] = {}
-        self._lemmas: list[pa.Table] = []
+        self._lemmas = Vocabulary()  # of the parses, each with a tab and a form
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -56,16 +57,16 @@ class Reader:
             words = (self._terms, self._text.language, self._lower, self._fold)
             self._parse_readers[key] = ParseReader(*words, dependencies, self._patterns if patterns else None)
 
-        def read(block: Block) -> Findings:
+        def read(block: Block) -> tuple[Findings, list[pa.Array]]:
             occurrences, found = self._parse_readers[key].read(parse := read_parse(block))
-            if dependencies:
-                self._lemmas.append(_lemmas_of(parse))
-            if found is None:
-                return Findings(occurrences, None)
-            sentences = np.searchsorted(np.flatnonzero(parse.begins), to_numpy(found["at"]), "right") - 1
-            return Findings(occurrences, found.append_column("document", block.names_at(parse.lines[sentences])))
+            if found is not None:
+                sentences = np.searchsorted(np.flatnonzero(parse.begins), to_numpy(found["at"]), "right") - 1
+                found = found.append_column("document", block.names_at(parse.lines[sentences]))
+            return Findings(occurrences, found), [_lemmas_of(parse)] if dependencies else []
 
-        return self._text.resources.map(read, blocks)
+        for findings, lemmas in self._text.resources.map(read, blocks):
+            self._lemmas.add(lemmas)
+            yield findings
 
     def inflections(self) -> pa.Table:
         """The forms that count as another word, and the names that only look as if they did."""
@@ -73,7 +74,9 @@ class Reader:
         words = pc.utf8_lower(lexicon.entries.take(to_arrow(lexicon.of_form)))
         kept = to_arrow(to_numpy(pc.not_equal(words, lexicon.lowered)) | lexicon.is_name)
         plain = to_table(word=words.filter(kept), form=normalised(lexicon.forms.filter(kept), lower=False))
-        return pa.concat_tables([plain, *(rows.cast(plain.schema) for rows in self._lemmas)])
+        pairs = pc.split_pattern(self._lemmas.texts, "\t").values
+        firsts = np.arange(0, len(pairs), 2)
+        return pa.concat_tables([plain, to_table(word=pairs.take(to_arrow(firsts)), form=pairs.take(to_arrow(firsts + 1)))])
 
     @cached_property
     def _patterns(self) -> Patterns:
@@ -84,12 +87,11 @@ class Reader:
         return PlainPatterns(self.corpus, self._patterns, self._text.resources)
 
 
-def _lemmas_of(parse: Parse) -> pa.Table:
-    """Those that differ from their forms."""
+def _lemmas_of(parse: Parse) -> pa.Array:
+    """Those that differ from their forms, each with a tab and its form."""
     lemmas, forms = normalised(parse.lemmas), normalised(parse.forms, lower=False)
-    return to_table(word=lemmas, form=forms).filter(
-        to_arrow(are_words(lemmas) & to_numpy(pc.not_equal(lemmas, pc.utf8_lower(forms))))
-    )
+    pairs = pc.binary_join_element_wise(lemmas, forms, to_texts(["\t"]).cast(forms.type)[0])
+    return pairs.filter(to_arrow(are_words(lemmas) & to_numpy(pc.not_equal(lemmas, pc.utf8_lower(forms)))))
 
 
 class Derivation:

@@ -196,7 +196,8 @@ class Extraction:
         if added and not has_tuples:
             cure = next(filter(None, cures), "Check --language and --input-format, or give more text")
             raise InputError(names, "it gives no tuples", cure)
-        if added and self._settings.keep_text:
+        had_text = any(source.keeps_text for source in revision.transaction.manifest.sources)
+        if added and self._settings.keep_text and not had_text:
             log.info("The store holds the text, and so does any copy of it. --no-keep-text leaves it out.")
 
     def _read(
