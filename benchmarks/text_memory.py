@@ -26,9 +26,10 @@ def within(limit, name, command):
         if not (named := re.search(r"--memory-limit\s+(\d+)MB", str(failure).partition("failed:")[2])):
             raise
         print(f"| {name} | {limit} MB | refused: it needs {named[1]} MB | |", flush=True)
-        return within(int(named[1]), name, command)
-    verdict = "kept" if cost.megabytes <= limit + OVERHEAD / 1e6 else "BROKEN"
-    print(f"| {name} | {limit} MB | {cost} | {verdict} |", flush=True)
+        within(int(named[1]), name, command)
+    else:
+        verdict = "kept" if cost.megabytes <= limit + OVERHEAD / 1e6 else "BROKEN"
+        print(f"| {name} | {limit} MB | {cost} | {verdict} |", flush=True)
 
 
 def measure(corpus, label, work, options):

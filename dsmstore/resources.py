@@ -44,6 +44,7 @@ class Resources:
         self._worker = threading.local()
         self._pool = ThreadPoolExecutor(self.threads, "dsmstore", setattr, (self._worker, "is_busy", True))
         self._abandoned = False
+        self._release: Callable[[], None] = lambda: None
 
     def require(self, needed: int, job: str) -> None:
         """Refuse a job whose data cannot be cut into parts, and takes more bytes than the limit."""
@@ -62,13 +63,24 @@ class Resources:
             return
         import pyarrow as pa
 
-        usual = pa.default_memory_pool()
+        usual, before = pa.default_memory_pool(), self._release
+
+        def release() -> None:
+            """Parquet goes on using Arrow's own allocator, and glibc keeps the gaps between small blocks."""
+            with suppress(AttributeError, OSError):  # only Linux tells, and only glibc trims
+                pages = int(Path("/proc/self/statm").read_bytes().split()[1])
+                if pages * os.sysconf("SC_PAGE_SIZE") > OVERHEAD + self.memory // 2:
+                    usual.release_unused()
+                    ctypes.CDLL(None).malloc_trim(0)
+
+        self._release = release
         usual.release_unused()
         pa.set_memory_pool(pa.system_memory_pool())
         _keep_freed_blocks(min(self.memory // 50, LARGEST_KEPT_BLOCK))
         try:
             yield
         finally:
+            self._release = before
             pa.set_memory_pool(usual)
             _keep_freed_blocks(LARGEST_KEPT_BLOCK)
 
@@ -91,6 +103,7 @@ class Resources:
                     raise CancelledError
                 running.append(self._pool.submit(work, item))
                 if len(running) > self.threads:
+                    self._release()
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
@@ -112,4 +125,5 @@ class Resources:
             finally:
                 self._abandoned = not future.done()
                 wait([future])
+                self._release()
                 self._abandoned = False

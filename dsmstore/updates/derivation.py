@@ -76,7 +76,9 @@ class Reader:
         plain = to_table(word=words.filter(kept), form=normalised(lexicon.forms.filter(kept), lower=False))
         pairs = pc.split_pattern(self._lemmas.texts, "\t").values
         firsts = np.arange(0, len(pairs), 2)
-        return pa.concat_tables([plain, to_table(word=pairs.take(to_arrow(firsts)), form=pairs.take(to_arrow(firsts + 1)))])
+        return pa.concat_tables(
+            [plain, to_table(word=pairs.take(to_arrow(firsts)), form=pairs.take(to_arrow(firsts + 1)))]
+        )
 
     @cached_property
     def _patterns(self) -> Patterns:

@@ -21,6 +21,7 @@ from dsmstore.tuples.vocabulary import Vocabulary
 RANK = 50
 MOST_FOR_DENSE = 500  # hypernyms
 GROUP_ROWS = 1 << 13
+BYTES_PER_PAIR = 600  # with its words and their factors
 
 _blas_setting = threading.Lock()  # it is the whole process's, so two writers must not restore each other's
 
@@ -40,6 +41,7 @@ def build_isa(
     words, contexts, counts = map(np.concatenate, zip(*session.resources.map(stated, tuples.parts), strict=True))
     if not len(counts):
         return {}
+    session.resources.require(len(counts) * BYTES_PER_PAIR, f"A table of {counted(len(counts), 'is-a pair')}")
     names = [tuples.words.take(to_arrow(words)), tuples.contexts.take(to_arrow(contexts))]
     doubt, definitions = _of_statements(session, names, transaction.checked(sentences))
     weights = np.maximum(0, counts - doubt).astype(np.float32)

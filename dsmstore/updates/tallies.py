@@ -1,5 +1,6 @@
 """What extraction finds, set aside row by row, and then counted by DuckDB within its memory limit."""
 
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
@@ -20,13 +21,14 @@ from dsmstore.storage.transaction import Transaction
 from dsmstore.tuples.sorting import WORKING_BYTES_PER_ROW
 
 SENTENCE_GROUP_ROWS = 1 << 14
+WORKING_BYTES_PER_BYTE = 5  # of statements, in the query that chooses their sentences
 
 
 class Ledger:
     """Rows on their way to a scratch Parquet file."""
 
     def __init__(self, transaction: Transaction, schema: pa.Schema) -> None:
-        self.path, self.rows = transaction.scratch().absolute(), 0
+        self.path, self.rows, self.bytes = transaction.scratch().absolute(), 0, 0
         encoded = [field.name for field in schema if pa.types.is_dictionary(field.type)]
         self._writer = pq.ParquetWriter(
             str(self.path),
@@ -46,7 +48,7 @@ class Ledger:
     def add(self, rows: pa.Table | None) -> None:
         if rows is not None and len(rows):
             self._writer.write_table(rows, row_group_size=1 << 17)
-            self.rows += len(rows)
+            self.rows, self.bytes = self.rows + len(rows), self.bytes + rows.nbytes
 
 
 def dependency_tuples(session: Session, occurrences: Ledger, by_type: bool) -> Iterator[TupleBatch]:
@@ -68,17 +70,31 @@ def write_forms(transaction: Transaction, occurrences: Ledger) -> File:
 
 
 def write_sentences(transaction: Transaction, session: Session, statements: Ledger, most: int) -> File:
-    reader = _run(session, "sentences", [statements.path], SENTENCE_GROUP_ROWS, most=min(most, 2**31))
+    """DuckDB cannot be relied on to spill long texts in a window, so it is given a range of hyponyms at a time."""
+    ranges, bounds = 1 + WORKING_BYTES_PER_BYTE * statements.bytes // _memory(session), ["", None]
+    if ranges > 1:
+        shares = [step / ranges for step in range(1, ranges)]
+        query = f"SELECT DISTINCT unnest(quantile_disc(hyponym, {shares})) FROM {read_parquet([statements.path])}"
+        bounds[1:1] = sorted(bound for (bound,) in session.fork().fetch(query))
+    readers = (
+        _run(session, "sentences", [statements.path], SENTENCE_GROUP_ROWS, most=min(most, 2**31), low=low, high=high)
+        for low, high in itertools.pairwise(bounds)
+    )
     with querying():
-        groups = (pa.Table.from_batches([batch]) for batch in reader)
-        return write_table(transaction, "sentences", reader.schema, groups, {"sentence": "PLAIN"})
+        first = next(readers)
+        groups = (pa.Table.from_batches([batch]) for reader in itertools.chain([first], readers) for batch in reader)
+        return write_table(transaction, "sentences", first.schema, groups, {"sentence": "PLAIN"})
 
 
-def _run(session: Session, script: str, paths: list[Path], rows: int, **parameters: int) -> pa.RecordBatchReader:
+def _memory(session: Session) -> int:
+    """The corpus's vocabulary and the sort's batches are in memory too, so DuckDB spills sooner than the limit asks."""
+    return max(LEAST_MEMORY, session.resources.memory // 4)
+
+
+def _run(session: Session, script: str, paths: list[Path], rows: int, **parameters: object) -> pa.RecordBatchReader:
     found = f"SELECT *, file_index AS source FROM {read_parquet(paths)}"  # equal sources share a file, and its name
     query = f"WITH found AS ({found})\n{scripts('tallies')[script].body}"
-    # The corpus's vocabulary and the sort's batches are in memory too, so DuckDB spills sooner than the limit asks.
-    session.run(f"SET memory_limit = '{max(LEAST_MEMORY, session.resources.memory // 4):d}B'")
+    session.run(f"SET memory_limit = '{_memory(session):d}B'")
     with querying():
         return session.fork().connection.sql(query, params=parameters).to_arrow_reader(rows)
 

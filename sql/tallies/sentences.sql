@@ -7,6 +7,7 @@ FROM (
         max(confidence) AS confidence, bool_or(is_definition) AS is_definition,
         sum(100 - round(100 * confidence)::INTEGER) AS doubt, count_if(is_definition) AS definitions
     FROM found
+    WHERE hyponym >= $low AND ($high IS NULL OR hyponym < $high)
     GROUP BY hyponym, hypernym, sentence
 )
 WINDOW pair AS (

@@ -1,6 +1,7 @@
 import pytest
 
 import dsmstore
+from dsmstore.updates import tallies
 from tests.corpus.samples import conllu, stated
 
 # Each sentence, with its pairs as "hyponym, hyponym < hypernym; ...".
@@ -204,6 +205,13 @@ def test_the_shortest_sentences_are_kept_and_all_are_counted(extract):
     assert store.sql("FROM isa").rows() == [("dog", "animal", 5)]
     assert store.sql("FROM sentences")["sentence"].to_list() == sorted(set(sentences), key=len)[:3]
     assert len(extract("\n".join(sentences), sentences=10).sql("FROM sentences")) == 4
+
+
+def test_sentences_are_the_same_when_chosen_a_few_hyponyms_at_a_time(extract, monkeypatch):
+    whole = extract("\n".join(ENGLISH)).sql("SELECT * EXCLUDE (document) FROM sentences")
+    monkeypatch.setattr(tallies, "_memory", lambda _: 10**9)
+    monkeypatch.setattr(tallies, "WORKING_BYTES_PER_BYTE", 300_000)
+    assert extract("\n".join(ENGLISH)).sql("SELECT * EXCLUDE (document) FROM sentences").equals(whole)
 
 
 def test_a_language_file_extends_a_built_in_one(extract, write):

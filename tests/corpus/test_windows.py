@@ -56,6 +56,13 @@ def test_windows_and_terms_equal_a_naive_count(extract, size, direction):
     assert tuples(store) == naive_windows(sentences, size, direction, terms)
 
 
+def test_a_vocabulary_that_cannot_fit_is_refused_with_the_limit_that_it_needs(extract, tmp_path):
+    text = "".join(f"w{number}x lion.\n" for number in range(170_000))
+    with pytest.raises(dsmstore.errors.UsageError, match=r"170,002 distinct words .* --memory-limit 150MB"):
+        extract(text, memory_limit="100MB")
+    assert not (tmp_path / "store0").exists()
+
+
 def test_little_memory_and_many_blocks_change_nothing(extract):
     draw = random.Random(0)
     sentences = [[f"w{int(draw.paretovariate(0.7))}" for _ in range(10)] for _ in range(50_000)]
