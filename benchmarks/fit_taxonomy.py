@@ -21,6 +21,7 @@ import dsmstore
 from dsmstore.corpus.language import load_language
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.sparse import at, matrix
+from dsmstore.resources import Resources
 from dsmstore.taxonomy.definitions import defining_sentences
 from dsmstore.taxonomy.network import Examples, Network
 from dsmstore.taxonomy.ranking import WEIGHTS, Problem, drafted, rank_parents
@@ -33,6 +34,7 @@ STEP = 2  # every second list is also seen with a draft of its hierarchy
 OPEN = ("topic", "everyday")  # the kinds of list that have no root
 PARTS = ("hidden", "biases", "output")
 MOST_CHILDREN = 300  # of one list in one guise, so that no field outweighs the others
+RESOURCES = Resources(1, 1 << 30)
 COMMON = 30  # the frequency of a word that people would list
 
 
@@ -66,8 +68,8 @@ def hierarchies(data, wordnet, store):
 def worded(concept, share, chance):
     """Some lists have no definitions, and many definitions begin with their term."""
     if not concept.definition or chance.random() >= share:
-        return replace(concept, definition=None)
-    return replace(concept, definition=f"{concept.label} is {concept.definition}") if chance.random() < 0.4 else concept
+        return concept._replace(definition=None)
+    return concept._replace(definition=f"{concept.label} is {concept.definition}") if chance.random() < 0.4 else concept
 
 
 class Task:
@@ -92,7 +94,7 @@ class Task:
             usage = replace(usage, encoded_labels=None, encoded_definitions=None)
         if chance.random() < 0.15:
             usage = replace(usage, vectors=None)
-        self.comparison = Comparison(concepts, self.problem.children, usage, load_language("en"))
+        self.comparison = Comparison(concepts, self.problem.children, usage, load_language("en"), RESOURCES)
         children = list(self.problem.children)
         self.children = np.sort(chance.sample(children, min(len(children), MOST_CHILDREN)))
         self.name = kind, "extend" if is_extended else "build", "encoder" if has_encoder else "plain"

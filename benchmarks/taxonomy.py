@@ -9,7 +9,6 @@ import argparse
 import random
 import re
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -74,7 +73,7 @@ def place(data, store):
         old = [concept for concept in whole.concepts if concept.label not in leaves]
         labels = {label.lower(): concept.label for concept in old for label in concept.labels}
         guesses = [(one.label, first_mention(one, labels) or head(one.label, labels)) for one in new]
-        terms = table_of(replace(concept, synonyms=(), broader=()) for concept in new)
+        terms = table_of(concept._replace(synonyms=(), broader=()) for concept in new)
         ours = dsmstore.evaluate_placement(edges_of(new), store.taxonomy(terms, extend=table_of(old), suggest=5))
         row(name, metric(dsmstore.evaluate_placement(edges_of(new), guesses), "accuracy"), *ours["value"])
 

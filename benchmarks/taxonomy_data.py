@@ -4,7 +4,7 @@ import csv
 import random
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import wordnet_nouns
@@ -70,7 +70,7 @@ def without(hierarchy, is_dropped):
         return [up for parent in concept.broader for up in nearest(parent)] if is_dropped(concept) else [label]
 
     kept = [
-        replace(concept, broader=tuple(dict.fromkeys(up for parent in concept.broader for up in nearest(parent))))
+        concept._replace(broader=tuple(dict.fromkeys(up for parent in concept.broader for up in nearest(parent))))
         for concept in hierarchy.concepts
         if not is_dropped(concept)
     ]

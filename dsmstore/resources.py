@@ -25,6 +25,17 @@ AMPLE_MEMORY = 3_000_000_000
 LARGEST_KEPT_BLOCK = 32 << 20  # the most that glibc comes to by itself
 M_MMAP_THRESHOLD, M_TRIM_THRESHOLD = -3, -1  # as in glibc's malloc.h
 
+_blas_setting = threading.Lock()  # it is the whole process's, so two jobs must not restore each other's
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For many small products, where more threads would only spin, and would change the last digits."""
+    from threadpoolctl import threadpool_limits
+
+    with _blas_setting, threadpool_limits(1, "blas"):
+        yield
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dsmstore"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from dsmstore.errors import UsageError
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy, Status
 from dsmstore.reporting import counted, listed, log
+from dsmstore.resources import one_blas_thread
 from dsmstore.storage.decisions import Decision
 from dsmstore.taxonomy.arranging import Link, arrange
 from dsmstore.taxonomy.concepts import Concepts
@@ -27,6 +29,7 @@ from dsmstore.taxonomy.stored_terms import capitalised_plurals, expansions_of
 from dsmstore.taxonomy.usage import look_up
 
 MIN_SCORE = 0.5  # of an edge, where a term need not have a parent
+LEAST_GUESS = 0.3  # the score or support that puts a term below the root. Three in four weaker edges are false.
 RANKED = 5  # of each term's parents are kept, if no more are asked for
 
 Pair = tuple[int, int]
@@ -71,7 +74,7 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     _note_present(present, request.are_listed)
     draft = _Draft(concepts, request, reader.decisions)
     hierarchy = Hierarchy(
-        [replace(concept, broader=()) for concept in concepts.new],
+        [concept._replace(broader=()) for concept in concepts.new],
         [],
         request.tag,
         None if draft.root is None else concepts.all[draft.root].label,
@@ -85,9 +88,12 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     words = look_up(hybrid if request.examples is None else hybrid.with_examples(request.examples), concepts.all)
     undefined = [concepts.all[child].label for child in children if not concepts.all[child].definition]
     sentences, documents = defining_sentences(reader, undefined)
-    comparison = Comparison(concepts.all, children, words.usage(children, hierarchy.root, sentences), request.language)
-    found = rank_parents(draft.problem, comparison)
-    links, ranked = draft.choose(found if request.is_complete else supported(found, comparison, draft.problem))
+    usage = words.usage(children, hierarchy.root, sentences)
+    with one_blas_thread():  # last digits break ties between neighbours, and learning makes much of those
+        comparison = Comparison(concepts.all, children, usage, request.language, reader.session.resources)
+        found = rank_parents(draft.problem, comparison)
+    found = found if request.is_complete else supported(found, comparison, draft.problem)
+    links, ranked = draft.choose(found, comparison)
     pairs = list(dict.fromkeys(link[:2] for link in (*links, *ranked)))
     notes = (
         dict(zip(pairs, reasons(concepts.all, pairs, links, comparison, words, documents), strict=True))
@@ -107,7 +113,7 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     hierarchy = replace(hierarchy, edges=[edge(*link) for link in links], ranking=ranking)
     if request.root is None and not request.existing.concepts:
         tops = np.setdiff1d(draft.problem.new, [child for child, _, _ in links])
-        hierarchy = replace(hierarchy, suggestions=words.broad_terms(tops))
+        hierarchy = replace(hierarchy, suggestions=words.broad_terms(tops, request.min_score or 0))
     if request.suggest is None:
         _note_result(hierarchy, draft.min_score)
     return hierarchy
@@ -139,14 +145,18 @@ class _Draft:
         new = np.array([place for place in range(first, size) if place != self.root], np.int64)
         self.problem = Problem(new, known, rejected, np.array(tops, np.int64), request.is_complete)
 
-    def choose(self, ranking: Ranking) -> tuple[list[Link], list[Link]]:
+    def choose(self, ranking: Ranking, comparison: Comparison) -> tuple[list[Link], list[Link]]:
         """The edges of the new concepts, and their best possible parents. Both go by child and falling score."""
         children, parents, scores = ranking
         is_possible = (parents != NO_PARENT) & (scores > 0)
         kept = is_possible & (ranks(children, scores * is_possible) < max(self.request.ranked, RANKED) + 5)
         possible: list[Link] = list(zip(*(column[kept].tolist() for column in ranking), strict=True))
         links = [(*pair, 1.0) for pair in self.fixed]
-        links += arrange((link for link in possible if link[2] >= self.min_score), self.graph, self.request.parents)
+        is_firm = scores[kept] >= self.min_score
+        if self.root is not None and self.request.min_score is None:
+            support = comparison.support(children[kept], parents[kept])
+            is_firm &= (np.maximum(scores[kept], support) >= LEAST_GUESS) | (parents[kept] == self.root)
+        links += arrange(compress(possible, is_firm), self.graph, self.request.parents)
         if self.root is not None:
             rest = np.bincount(children, scores * (parents == self.root), len(self.concepts.all))
             last = [(child, self.root, float(rest[child])) for child in self.problem.new.tolist()]

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -150,7 +149,7 @@ class Concepts:
             if place is None or self._numbers[label] in map(self._numbers.get, self.all[place].labels):
                 continue
             concept = self.all[place]
-            self.all[place] = replace(concept, synonyms=(*concept.synonyms, label))
+            self.all[place] = concept._replace(synonyms=(*concept.synonyms, label))
             if place < self.first_new:
                 self.new_synonyms[concept.label].append(label)
 

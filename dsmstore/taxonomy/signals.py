@@ -11,6 +11,7 @@ from dsmstore.corpus.language import Language
 from dsmstore.discovery.hybrid.sparse import Matrix, at, matrix, normalize_rows, row_ids, row_maxima, top_k, with_values
 from dsmstore.formats.arrays import Array, to_numpy
 from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.resources import Resources
 from dsmstore.taxonomy.similarity import Similarity, character_ngrams, row_products, tf_idf
 from dsmstore.taxonomy.sparse import ranks
 from dsmstore.taxonomy.wording import Wording
@@ -48,7 +49,9 @@ class Candidates(NamedTuple):
 class Comparison:
     """All that can be said of some concepts, the children, before any hierarchy is known."""
 
-    def __init__(self, concepts: Sequence[Concept], children: Array, usage: Usage, language: Language) -> None:
+    def __init__(
+        self, concepts: Sequence[Concept], children: Array, usage: Usage, language: Language, resources: Resources
+    ) -> None:
         self.size, self.children, self.usage = len(concepts), children, usage
         self.wording = wording = Wording(concepts, usage.definitions, language)
         self.is_defined = np.array([bool(text) for text in usage.definitions])
@@ -68,15 +71,15 @@ class Comparison:
         }
         described = pc.binary_join_element_wise(wording.label_keys, wording.definition_keys, " ")
         self.views = {
-            "spelling": Similarity(tf_idf(character_ngrams(wording.label_keys)), children),
-            "words": Similarity(tf_idf(wording.stems(described)), children),
+            "spelling": Similarity(tf_idf(character_ngrams(wording.label_keys)), children, resources),
+            "words": Similarity(tf_idf(wording.stems(described)), children, resources),
         }
         if usage.vectors is not None:
-            self.views["usage"] = Similarity(usage.vectors, children)
+            self.views["usage"] = Similarity(usage.vectors, children, resources)
         if usage.encoded_labels is not None:
-            self.views["label"] = Similarity(usage.encoded_labels, children)
-            self.views["meaning"] = Similarity(usage.encoded_definitions, children)
-            self.views["described"] = Similarity(usage.encoded_definitions, children, usage.encoded_labels)
+            self.views["label"] = Similarity(usage.encoded_labels, children, resources)
+            self.views["meaning"] = Similarity(usage.encoded_definitions, children, resources)
+            self.views["described"] = Similarity(usage.encoded_definitions, children, resources, usage.encoded_labels)
 
     def candidates(self, children: Array, edges: Matrix, tops: Array, context: dict[str, float]) -> Candidates:
         """`edges` is the hierarchy so far, children by parents: 1 for a known edge, a probability for a drafted one.

@@ -1,5 +1,7 @@
 """How alike concepts are in one respect, such as their spelling or their vectors."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,6 +10,7 @@ from scipy.sparse import csr_array, issparse
 from dsmstore.discovery.hybrid import sparse
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix, row_ids, with_values
 from dsmstore.formats.arrays import Array
+from dsmstore.resources import Resources
 from dsmstore.taxonomy.sparse import ranks
 
 NEIGHBOURS = 20
@@ -22,7 +25,7 @@ class Similarity:
     `neighbours` has each child's nearest concepts. `mean` and `spread` describe all of its cosines.
     """
 
-    def __init__(self, vectors: Matrix, children: Array, parent_vectors: Matrix = None) -> None:
+    def __init__(self, vectors: Matrix, children: Array, resources: Resources, parent_vectors: Matrix = None) -> None:
         self.vectors, self.parent_vectors = vectors, vectors if parent_vectors is None else parent_vectors
         size = vectors.shape[0]
         self.mean, self.spread = np.zeros(size, np.float32), np.ones(size, np.float32)
@@ -30,7 +33,7 @@ class Similarity:
         self.centrality = self.parent_vectors @ centre
         columns = self.parent_vectors.T.tocsr() if issparse(vectors) else self.parent_vectors.T
         step = max(1, BLOCK_CELLS // size)
-        found = [self._search(children[start : start + step], columns) for start in range(0, len(children), step)]
+        found = resources.map(partial(self._search, columns), np.split(children, range(step, len(children), step)))
         rows, others, cosines = map(np.concatenate, zip(*found, strict=True))
         self.neighbours = matrix(rows, others, (size, size), cosines)
 
@@ -41,7 +44,7 @@ class Similarity:
         """As z-scores, which mean the same for any encoder and any list."""
         return np.asarray((cosines - self.mean[children]) / self.spread[children])
 
-    def _search(self, children: Array, columns: Matrix) -> tuple[Array, Array, Array]:
+    def _search(self, columns: Matrix, children: Array) -> tuple[Array, Array, Array]:
         cosines = self.vectors[children] @ columns
         cosines = cosines.toarray() if issparse(cosines) else cosines
         size, k = cosines.shape[1], min(NEIGHBOURS, cosines.shape[1])

@@ -55,13 +55,11 @@ class Words:
         table = summarise(self.hybrid.ranker, self.ids[children], self.ids[parents])
         return [Support(**row) for row in table.select(Support._fields).to_pylist()]
 
-    def broad_terms(self, tops: Array) -> list[Edge]:
+    def broad_terms(self, tops: Array, min_score: float) -> list[Edge]:
         """For concepts with no parent, a word that the list lacks and that is a likely hypernym of several."""
         found = self._search(tops, self.hybrid.vocabulary.candidates(NOUN), 3)
-        canonical = self.hybrid.index.words.canonical
-        found = found.take(
-            (found.scores >= LEAST_BROAD_SCORE) & ~np.isin(canonical[found.others], self._canonical.indices)
-        )
+        is_listed = np.isin(self.hybrid.index.words.canonical[found.others], self._canonical.indices)
+        found = found.take((found.scores >= max(LEAST_BROAD_SCORE, min_score)) & ~is_listed)
         shared = np.bincount(found.others)[found.others]
         best = found._replace(scores=found.scores * np.log1p(shared)).ranks() == 0
         found = found.take(best)

@@ -1,6 +1,5 @@
 """The is-a tables. Like a space, they are derived from the tuples, wherever those came from."""
 
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.engines.scripts import compose
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
 from dsmstore.reporting import counted, log, task
+from dsmstore.resources import one_blas_thread
 from dsmstore.spaces.marginals import PATTERN_LINK
 from dsmstore.storage.manifest import File
 from dsmstore.storage.parquet import write_table
@@ -22,8 +22,6 @@ RANK = 50
 MOST_FOR_DENSE = 500  # hypernyms
 GROUP_ROWS = 1 << 13
 BYTES_PER_PAIR = 600  # with its words and their factors
-
-_blas_setting = threading.Lock()  # it is the whole process's, so two writers must not restore each other's
 
 
 def build_isa(
@@ -98,15 +96,13 @@ def _factors(hyponyms: Array, hypernyms: Array, counts: Array) -> tuple[pa.Table
         right = np.zeros((len(columns), RANK))
     else:
         from scipy.sparse.linalg import LinearOperator, eigsh
-        from threadpoolctl import threadpool_limits
 
         # Most hyponyms have one hypernym, and add only to the diagonal.
         is_alone = np.diff(ppmi.indptr) == 1
         diagonal, rest = ppmi[is_alone].power(2).sum(axis=0), ppmi[~is_alone]
         transposed, shape = rest.T.tocsr(), (len(columns),) * 2
         gram = LinearOperator(shape, lambda vector: diagonal * vector + transposed @ (rest @ vector), dtype=np.float64)
-        # The products are small, so more threads would only spin. SciPy brings a BLAS of its own.
-        with _blas_setting, threadpool_limits(1, "blas"):
+        with one_blas_thread():
             right = eigsh(gram, RANK, tol=1e-10, rng=0)[1]
 
     def table(ids: Array, factors: Array) -> pa.Table:

@@ -58,6 +58,19 @@ def test_lists_with_nothing_to_arrange(world, terms):
     assert len(world.taxonomy(terms, format="sheet")) == len(terms)
 
 
+def test_a_weak_guess_goes_under_the_root(world):
+    terms = ["canter", "canter pirouette", "walk", "walk pirouette", "pirouette", "supple", "suppleness", "rein"]
+    terms += [letter * 5 for letter in "abcdefghijklmnopqrstuvwxyz"]
+    guessed, placed = (dict(pairs(world.taxonomy(terms, root="dressage", min_score=least))) for least in (0, None))
+    heads = dict.fromkeys(["canter pirouette", "walk pirouette"], "pirouette")
+    assert placed == dict.fromkeys(terms, "dressage") | heads != guessed
+
+
+def test_a_broad_term_is_suggested_only_at_the_least_score(world):
+    assert world.hierarchy(["apple", "pear", "plum"]).suggestions
+    assert not world.hierarchy(["apple", "pear", "plum"], min_score=1).suggestions
+
+
 @pytest.mark.parametrize("root", ["organism", "thing"])
 @pytest.mark.parametrize("options", [{}, {"min_score": 0.9}, {"min_score": 0, "parents": 3}])
 def test_every_term_is_under_the_root(world, root, options):

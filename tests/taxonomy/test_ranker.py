@@ -4,6 +4,7 @@ from sklearn.preprocessing import normalize
 
 from dsmstore.corpus.language import load_language
 from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.resources import Resources
 from dsmstore.taxonomy.network import BATCH_CHILDREN, Examples, Network, _gradients, softmax
 from dsmstore.taxonomy.similarity import NEIGHBOURS, Similarity
 from dsmstore.taxonomy.wording import Wording
@@ -30,7 +31,8 @@ def test_gradients_agree_with_differences():
 
 def test_neighbours_agree_with_a_full_sort():
     vectors = normalize(np.random.default_rng(0).normal(size=(1003, 8)))
-    neighbours, cosines = Similarity(vectors, np.arange(0, 1003, 50)).neighbours, vectors @ vectors.T
+    neighbours = Similarity(vectors, np.arange(0, 1003, 50), Resources(2, 1 << 30)).neighbours
+    cosines = vectors @ vectors.T
     for child in range(0, 1003, 50):
         assert set(neighbours[[child]].indices) == set(np.argsort(-cosines[child])[1 : NEIGHBOURS + 1])
 

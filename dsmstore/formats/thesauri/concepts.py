@@ -1,14 +1,13 @@
 """What a thesaurus holds, whichever kind of file it came from."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 Vocabulary = Literal["skos", "owl", "obo", "table"]
 
 
-@dataclass(frozen=True)
-class Concept:
+class Concept(NamedTuple):
     label: str
     synonyms: tuple[str, ...] = ()
     definition: str | None = None
@@ -59,11 +58,11 @@ def linked_by_label(concepts: Iterable[Concept]) -> list[Concept]:
     taken: set[str] = set()
     for concept in sorted(concepts, key=lambda concept: (concept.is_obsolete, concept.id)):
         if concept.label in taken:
-            concept = replace(concept, label=f"{concept.label} [{concept.id}]", synonyms=concept.labels)
+            concept = concept._replace(label=f"{concept.label} [{concept.id}]", synonyms=concept.labels)
         taken.add(concept.label)
         named[concept.id] = concept
     return [
-        replace(concept, broader=tuple(named[id].label for id in concept.broader if id in named and id != concept.id))
+        concept._replace(broader=tuple(named[id].label for id in concept.broader if id in named and id != concept.id))
         for concept in named.values()
     ]
 

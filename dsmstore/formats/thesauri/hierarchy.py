@@ -65,7 +65,7 @@ class Hierarchy:
     def whole(self) -> "Hierarchy":
         """With the existing concepts and edges among its own."""
         old = [
-            replace(concept, synonyms=(*concept.synonyms, *self.new_synonyms.get(concept.label, ())))
+            concept._replace(synonyms=(*concept.synonyms, *self.new_synonyms.get(concept.label, ())))
             for concept in self.existing.concepts
         ]
         edges = [Edge(concept.label, parent, 1.0, status="given") for concept in old for parent in concept.broader]
