@@ -106,6 +106,11 @@ class VectorReader:
             list(self._resources.map(self._hold, np.flatnonzero(wanted & ~self._is_held).tolist()))
         return self._held, ids
 
+    def preload(self) -> None:
+        """Read them all now, if they are to stay in memory."""
+        if self._keeps:
+            self.rows(self._starts[:-1])
+
     def read(self, ids: Array) -> tuple[Array, Array]:
         """The vectors of distinct rising ids, and their lengths."""
         matrix, rows = self.rows(ids)

@@ -13,11 +13,17 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
+def in_one_piece(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """`combine_chunks` would copy a single chunk, and import pandas to make an empty one."""
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    chunks = column.chunks or [pa.nulls(0, column.type)]
+    return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
+
+
 def to_numpy(column: pa.Array | pa.ChunkedArray) -> Array:
     """A column of numbers or truth values with no nulls, read-only."""
-    if isinstance(column, pa.ChunkedArray):
-        chunks = column.chunks or [pa.nulls(0, column.type)]  # combine_chunks would import pandas to make this one
-        column = chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
+    column = in_one_piece(column)
     if pa.types.is_boolean(column.type):
         return np.from_dlpack(column.cast(pa.uint8())).view(bool)
     return np.from_dlpack(column)

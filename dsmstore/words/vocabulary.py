@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import compose, scripts
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table, to_texts
+from dsmstore.formats.arrays import Array, in_one_piece, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.words.ranking import Candidates
 
 ANY_POS, NOUN = -1, 0
@@ -55,7 +55,7 @@ class Vocabulary:
         untagged: int = ANY_POS,
     ) -> None:
         self._session, self._table, self._guesses, self._lasting = session, table, guesses, lasting
-        self.words = self._stored = table["word"].combine_chunks().cast(pa.large_string())
+        self.words = self._stored = in_one_piece(table["word"]).cast(pa.large_string())
         self.stored, self._untagged = len(table), untagged
         self._usable = self._offered = np.ones(len(table), bool) if usable is None else usable
         self.is_tagged = table["pos"].null_count < len(table)

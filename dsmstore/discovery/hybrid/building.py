@@ -13,7 +13,7 @@ from dsmstore.discovery.hybrid.spelling import Forms, Spelling
 from dsmstore.discovery.reader import language_of
 from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import compose, scripts
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table, to_texts
+from dsmstore.formats.arrays import Array, in_one_piece, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.files.s3 import Location
 from dsmstore.storage.manifest import File, Manifest
 from dsmstore.storage.tables import read_table
@@ -38,7 +38,7 @@ def build_index(
     """Evidence that is not among `sources` is passed over."""
     files = {name: file for name, file in _word_files(manifest, space, embedding).items() if name in sources}
     table, of_space = _joined_words(session, {name: locate(file) for name, file in files.items()})
-    texts, keys = (table[name].combine_chunks() for name in ("word", "key"))
+    texts, keys = (in_one_piece(table[name]) for name in ("word", "key"))
     ids, size = {f"{name}_id": to_numpy(table[f"{name}_id"]) for name in SOURCES}, len(table)
     pa.default_memory_pool().release_unused()
 

@@ -16,11 +16,12 @@ from dsmstore.discovery.hybrid.spelling import Forms, Spelling
 from dsmstore.discovery.reader import Reader
 from dsmstore.embeddings.stored import usual_embedding
 from dsmstore.errors import DamagedStoreError, UsageError
-from dsmstore.formats.arrays import to_numpy, to_table
+from dsmstore.formats.arrays import in_one_piece, to_numpy, to_table
 from dsmstore.formats.files.s3 import for_arrow
 from dsmstore.reporting import log
 from dsmstore.storage.manifest import DEFAULT_SPACE, File, Manifest
 from dsmstore.storage.tables import read_table
+from dsmstore.tuples.order import group_starts
 from dsmstore.words.vocabulary import COLUMNS, NOUN
 
 if TYPE_CHECKING:
@@ -81,9 +82,9 @@ def _cells(number: int, cells: Matrix) -> pa.Table:
 
 def _read_index(reader: Reader) -> Index:
     paths = {role: reader.locate(file) for role, file in reader.manifest.hybrid.items()}
-    table, names = read_table(paths["joined"]), read_table(paths["endings"])["form"].combine_chunks()
+    table, names = read_table(paths["joined"]), in_one_piece(read_table(paths["endings"])["form"])
     words = Words(**{field.name: to_numpy(table[_column(field.name)]) for field in fields(Words)})
-    texts, keys = (table[name].combine_chunks().cast(pa.large_string()) for name in ("word", "key"))
+    texts, keys = (in_one_piece(table[name]).cast(pa.large_string()) for name in ("word", "key"))
     keys, by_key = texts if keys.equals(texts) else keys, to_numpy(table["by_key"])
     table = to_table(word=texts, pos=table["pos"], key=keys)
     pa.default_memory_pool().release_unused()
@@ -99,7 +100,9 @@ def _read_index(reader: Reader) -> Index:
         if min(rows.min(), columns.min()) < 0 or rows.max() >= shapes[name][0] or columns.max() >= shapes[name][1]:
             raise DamagedStoreError(f"{paths['cells']} does not match its words. Run: dsmstore check --rebuild")
         starts = np.zeros(shapes[name][0] + 1, np.int32)
-        np.cumsum(np.bincount(rows, minlength=shapes[name][0]), out=starts[1:])
+        firsts = group_starts(rows)
+        starts[rows[firsts] + 1] = np.diff(firsts, append=len(rows))
+        np.cumsum(starts, out=starts)
         return name, csr_array((values, columns, starts), shapes[name])
 
     found = dict(map(read_matrix, range(metadata.num_row_groups)))

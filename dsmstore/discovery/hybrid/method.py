@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Self
@@ -67,11 +68,15 @@ class Hybrid(Evidence):
 
     @cached_property
     def similarity(self) -> "Similarity":
-        from dsmstore.discovery.hybrid.encoded import open_encoded
-        from dsmstore.discovery.hybrid.indexing import open_index
-        from dsmstore.discovery.hybrid.similarity import Similarity
+        """Every question needs the contexts too, so they are read on another core while this one imports SciPy."""
+        with ThreadPoolExecutor(1) as aside:
+            if self.reader.session.resources.threads > 1:
+                aside.submit(self._read_contexts)  # whatever fails there fails again where it is needed
+            from dsmstore.discovery.hybrid.encoded import open_encoded
+            from dsmstore.discovery.hybrid.indexing import open_index
+            from dsmstore.discovery.hybrid.similarity import Similarity
 
-        index = open_index(self.reader)
+            index = open_index(self.reader)
         return Similarity(self.reader, index, open_encoded(self.reader, index))
 
     @property
@@ -165,6 +170,13 @@ class Hybrid(Evidence):
         if hyponyms:
             return self.ranker.hyponyms(terms, candidates, k, is_open=self.listed is None)
         return self.ranker.hypernyms(terms, candidates, k)
+
+    def _read_contexts(self) -> None:
+        if Features.is_in(self.reader):
+            _ = self.reader.space.rows
+        if Dense.is_in(self.reader):
+            self.reader.embedding.vectors.preload()
+        pa.default_memory_pool().release_unused()
 
     def _read_vocabulary(self) -> Vocabulary:
         """Patterns and most vectors have no suffixes, and their words count as nouns."""

@@ -33,7 +33,7 @@ class Similarity:
     def __init__(self, reader: Reader, index: Index, encoded: "Encoded | None" = None) -> None:
         self.encoded = encoded
         self.reader, self.index, self.resources = reader, index, reader.session.resources
-        self._stored = Candidates(np.arange(index.stored), reader.lasting)
+        self._stored = Candidates(np.arange(index.stored, dtype=np.int32), reader.lasting)
 
     def over(self, index: Index) -> Self:
         """For an index with more words. What has been worked out for the stored ones is shared."""
