@@ -34,6 +34,7 @@ class Corpus:
     def __init__(
         self, text: Tokenised, terms: pa.Array, lower: bool = True, fold: bool = True, variants: Variants | None = None
     ) -> None:
+        text.require_memory()
         self.text, self.language, self.stored = text, text.language, text.stored
         self.lexicon = Lexicon(text.forms, text.counts, terms, text.language, lower, fold, text.capitals, variants)
         counts = np.bincount(self.lexicon.of_form, text.counts, len(self.lexicon.entries)).astype(np.int64)

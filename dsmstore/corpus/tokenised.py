@@ -29,7 +29,7 @@ from dsmstore.tuples.vocabulary import Vocabulary
 
 BEGINS = 4  # the bit of a stored gap that marks a sentence's first token
 # What a form takes while the text is read, and at most in any later step, beside that step's batches.
-BYTES_TO_NUMBER_A_FORM, BYTES_PER_FORM = 120, 650
+BYTES_TO_NUMBER_A_FORM, BYTES_PER_FORM = 120, 800
 MOST_COUNTING_THREADS = 4  # each holds counts for all the forms
 
 
@@ -139,7 +139,7 @@ class Tokenised:
             last = documents[-1]
             # Reading goes on for as long as it can, so that a refusal names what the whole text needs.
             if len(self._vocabulary) * BYTES_TO_NUMBER_A_FORM > self.resources.memory:
-                self._require_memory("over ")
+                self.require_memory(is_whole=False)
         self._documents += numbering.count
         self.parts.append(part)
         return part
@@ -147,7 +147,6 @@ class Tokenised:
     @cached_property
     def forms(self) -> pa.Array:
         """The distinct tokens, as written."""
-        self._require_memory()
         return self._vocabulary.texts
 
     @cached_property
@@ -191,9 +190,11 @@ class Tokenised:
         counts = self.counts if self.parts == [part] else self.total(len(self.forms), _add_forms, part.passages)
         return check_language(self.forms, counts, self.language, part.name)
 
-    def _require_memory(self, so_far: str = "") -> None:
+    def require_memory(self, more: int = 0, is_whole: bool = True) -> None:
+        """Refuse before the work begins, if the forms and `more` bytes will not fit."""
         size = len(self._vocabulary)
-        self.resources.require(size * BYTES_PER_FORM, f"A text of {so_far}{size:,} distinct words")
+        job = f"A text of {'' if is_whole else 'over '}{size:,} distinct words"
+        self.resources.require(size * BYTES_PER_FORM + more, job)
 
 
 def _add_forms(stored: Stored, counts: Array) -> None:

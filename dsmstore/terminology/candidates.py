@@ -45,6 +45,11 @@ class Candidates:
     least: int  # the count that it takes to be a candidate
 
 
+def expected_bytes(tokens: int) -> int:
+    """What the candidates of prose take. The least count keeps them to some 50 spellings for each root of its size."""
+    return 50 * BYTES_PER_SPELLING * math.isqrt(tokens)
+
+
 def count_candidates(text: Tokenised, words: Words) -> Candidates:
     """Two passes. The first counts keys in a sketch of fixed size, so that rare phrases never take memory."""
     tokens, resources = int(words.counts.sum()), text.resources

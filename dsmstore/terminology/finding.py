@@ -11,7 +11,7 @@ from dsmstore.corpus.tokenised import Tokenised
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
 from dsmstore.reporting import task
 from dsmstore.terminology.abbreviations import find_abbreviations
-from dsmstore.terminology.candidates import Candidates, count_candidates
+from dsmstore.terminology.candidates import Candidates, count_candidates, expected_bytes
 from dsmstore.terminology.examples import find_examples
 from dsmstore.terminology.features import Features
 from dsmstore.terminology.naming import Names, distinct_writings, lookup_variants, name_terms, pooled_variants
@@ -46,6 +46,7 @@ class _Judgements(NamedTuple):
 
 def find_terms(text: Tokenised, listed: pa.Array, lower: bool = True, network: Network | None = None) -> Terminology:
     """A `listed` term keeps its spelling, and is never made a variant of another."""
+    text.require_memory(expected_bytes(int(text.counts.sum())))
     with task("Finding terms", None):
         words = Words(text)
         candidates = count_candidates(text, words)
