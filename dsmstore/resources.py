@@ -55,7 +55,7 @@ class Resources:
         self._worker = threading.local()
         self._pool = ThreadPoolExecutor(self.threads, "dsmstore", setattr, (self._worker, "is_busy", True))
         self._abandoned = False
-        self._release: Callable[[], None] = lambda: None
+        self._release: Callable[[int], None] = lambda _: None  # makes room for so many more bytes
 
     def require(self, needed: int, job: str) -> None:
         """Refuse a job whose data cannot be cut into parts, and takes more bytes than the limit."""
@@ -65,6 +65,7 @@ class Resources:
                 f"{job} needs {least:,} MB of memory, and the limit is {self.memory / 1e6:,.0f} MB. "
                 f"Give --memory-limit {least}MB or more."
             )
+        self._release(needed)
 
     @contextmanager
     def frugally(self) -> Iterator[None]:
@@ -76,11 +77,11 @@ class Resources:
 
         usual, before = pa.default_memory_pool(), self._release
 
-        def release() -> None:
+        def release(coming: int) -> None:
             """Parquet goes on using Arrow's own allocator, and glibc keeps the gaps between small blocks."""
             with suppress(AttributeError, OSError):  # only Linux tells, and only glibc trims
                 pages = int(Path("/proc/self/statm").read_bytes().split()[1])
-                if pages * os.sysconf("SC_PAGE_SIZE") > OVERHEAD + self.memory // 2:
+                if pages * os.sysconf("SC_PAGE_SIZE") + coming > OVERHEAD + self.memory:
                     usual.release_unused()
                     ctypes.CDLL(None).malloc_trim(0)
 
@@ -114,7 +115,7 @@ class Resources:
                     raise CancelledError
                 running.append(self._pool.submit(work, item))
                 if len(running) > self.threads:
-                    self._release()
+                    self._release(self.memory // 2)
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
@@ -136,5 +137,5 @@ class Resources:
             finally:
                 self._abandoned = not future.done()
                 wait([future])
-                self._release()
+                self._release(self.memory // 2)
                 self._abandoned = False

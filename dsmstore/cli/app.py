@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import os
 import sys
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -115,6 +116,7 @@ def _options(
 def main() -> None:
     # Importing the libraries makes many objects and no garbage. Collecting it anyway slows every command.
     gc.set_threshold(200_000)
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own holds on to what has been freed
     try:
         with listening():
             app(prog_name="dsmstore")

@@ -1,6 +1,5 @@
 """The `Store` that a command asks."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,7 +38,6 @@ def opened(
     """Print inside the block: a result may be read from the store only then."""
     from dsmstore.storage.damage import diagnosing
 
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own holds on to what decoding has freed
     store = CommandStore(path, space, threads, memory_limit, embedding)
     with diagnosing(path, store._manifest):
         yield store

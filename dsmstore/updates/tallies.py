@@ -95,6 +95,8 @@ def _run(session: Session, script: str, paths: list[Path], rows: int, **paramete
     found = f"SELECT *, file_index AS source FROM {read_parquet(paths)}"  # equal sources share a file, and its name
     query = f"WITH found AS ({found})\n{scripts('tallies')[script].body}"
     session.run(f"SET memory_limit = '{_memory(session):d}B'")
+    for setting in ("allocator_flush_threshold", "allocator_bulk_deallocation_flush_threshold"):
+        session.run(f"SET {setting} = '{session.resources.memory // 100:d}B'")  # or it keeps what it has freed
     with querying():
         return session.fork().connection.sql(query, params=parameters).to_arrow_reader(rows)
 
