@@ -8,7 +8,7 @@ import pytest
 
 import dsmstore
 from dsmstore.corpus.language import load_language
-from dsmstore.discovery.hybrid import building, indexing, ranker
+from dsmstore.discovery.hybrid import building, indexing, ranker, similarity, supervised
 from dsmstore.discovery.hybrid.pieces import pieces_of
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_texts
@@ -196,6 +196,17 @@ def test_a_limit_that_the_index_exceeds_is_refused_with_the_least_that_will_do(w
     with pytest.raises(UsageError, match="Give --memory-limit 250MB or more"):
         dsmstore.open(world.path, memory_limit="200MB").discover("lynx")
     assert dsmstore.open(world.path, memory_limit="250MB").discover("lynx").equals(world.discover("lynx"))
+
+
+def test_many_terms_and_examples_need_more_memory_than_one_term(world, monkeypatch):
+    store = dsmstore.open(world.path, memory_limit="200MB")
+    monkeypatch.setattr(supervised, "BYTES_PER_RANKED", 210_000_000)
+    with pytest.raises(UsageError, match="Learning from 1 example term needs 250 MB"):
+        store.discover("lynx", examples=[("quince", "organism")])
+    monkeypatch.setattr(similarity, "BYTES_PER_WORD", 10_000_000)
+    assert firsts(store, ["lynx"]) == {"lynx": "animal"}
+    with pytest.raises(UsageError, match=r"Hybrid, for \d+ terms, needs"):
+        store.discover()
 
 
 def test_a_write_leaves_out_an_index_that_does_not_fit(world, tmp_path, monkeypatch, cli):

@@ -40,11 +40,12 @@ def open_index(reader: Reader) -> Index:
         written = pq.read_schema(for_arrow(reader.locate(manifest.hybrid["joined"]))).names
         if all(_column(field.name) in written for field in fields(Words)):
             needed = sum(size * manifest.hybrid[role].rows for role, size in BYTES_PER_ROW.items())
-            resources.require(needed, f"Hybrid, for {manifest.hybrid['joined'].rows:,} words,")
+            resources.require(needed, f"Hybrid's index of {manifest.hybrid['joined'].rows:,} words")
             return _read_index(reader)
     from dsmstore.discovery.hybrid.building import build_index, bytes_to_build
 
-    resources.require(bytes_to_build(manifest, *chosen), "Making hybrid's index")
+    # Half as much again is for the question itself.
+    resources.require(3 * bytes_to_build(manifest, *chosen) // 2, "Making hybrid's index")
     return build_index(reader.session, manifest, reader.locate, *chosen)
 
 

@@ -21,6 +21,7 @@ from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.formats.arrays import Array, to_arrow
 
 MOST_EXAMPLES = 3000  # terms; the regression takes the cube of this
+BYTES_PER_EXAMPLE = 110_000  # while it is learned from
 ENCODED = 1.4  # the length of an encoder's vector among the other parts
 GAMMA = 3  # how narrow the kernel is
 ALPHA = 0.5  # the ridge penalty

@@ -66,7 +66,7 @@ class Ranker:
             return Ranking(some[rows], others, scores)
 
         pool = min(pool_size(_depths(k, len(candidates.ids))[-1]), len(candidates.ids))
-        return self.similarity.resources.map(of_block, self._blocks(terms, pool))
+        return self._in_blocks(of_block, terms, pool)
 
     def hyponyms(self, terms: Array, candidates: Candidates, k: int, is_open: bool = False) -> Iterator[Ranking]:
         """The likely hyponyms are gathered first, so that each one's votes are counted once for all the terms.
@@ -80,7 +80,7 @@ class Ranker:
                 rows, others = hyponym_pool(self.similarity, some, known, candidates, depth, is_open)
                 return some[rows].astype(np.int32), others
 
-            pools = self.similarity.resources.map(of_block, self._blocks(terms))
+            pools = self._in_blocks(of_block, terms)
             broad, narrow = map(np.concatenate, zip(*pools, strict=True))
             return Ranking(broad, narrow, self.score(narrow, broad))
 
@@ -98,7 +98,7 @@ class Ranker:
                 votes = self._votes(terms)
             return work(places, votes, votes.terms.searchsorted(hyponyms[places]))
 
-        return self.similarity.resources.map(of_block, self._blocks(np.unique(rising)))
+        return self._in_blocks(of_block, np.unique(rising))
 
     def finalists(self, votes: Votes, candidates: Candidates, depth: int) -> Ranking:
         """Scored candidates for the top `depth` of each row. Only the best of the pool are compared by contexts."""
@@ -166,9 +166,12 @@ class Ranker:
             self._latest = votes
         return votes
 
-    def _blocks(self, terms: Array, pairs_each: int = 0) -> list[Array]:
-        size = self.similarity.resources.batch(BYTES_PER_TERM + BYTES_PER_PAIR * pairs_each, self.block_terms)
-        return [terms[start : start + size] for start in range(0, len(terms), size)]
+    def _in_blocks(self, work: Callable[[Array], Result], terms: Array, pairs_each: int = 0) -> Iterator[Result]:
+        if len(terms) > FEW_TERMS:
+            self.similarity.require(0, f"Hybrid, for {len(terms):,} terms,")
+        resources = self.similarity.resources
+        size = resources.batch(BYTES_PER_TERM + BYTES_PER_PAIR * pairs_each, self.block_terms)
+        return resources.map(work, [terms[start : start + size] for start in range(0, len(terms), size)])
 
 
 def _in_rounds(to_depth: Callable[[int], Ranking], k: int, candidates: int) -> Ranking:

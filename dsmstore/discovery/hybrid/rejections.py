@@ -3,13 +3,14 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from dsmstore.discovery.hybrid.kernel_ridge import MOST_EXAMPLES, KernelRidge
+from dsmstore.discovery.hybrid.kernel_ridge import BYTES_PER_EXAMPLE, MOST_EXAMPLES, KernelRidge
 from dsmstore.discovery.hybrid.labelled import Capitals
 from dsmstore.discovery.hybrid.lessons import Lesson, Memory
 from dsmstore.discovery.hybrid.similarity import Similarity
 from dsmstore.discovery.hybrid.sparse import Matrix, row_ids, with_values
 from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.formats.arrays import Array
+from dsmstore.reporting import counted
 
 PENALTY = 6.0  # in log-odds, for a term that is surely like those. A faint likeness counts for next to nothing
 
@@ -29,6 +30,7 @@ class Rejections:
         labels, taught = false[terms], capitals.in_examples
 
         def learn() -> Lesson:
+            similarity.require(BYTES_PER_EXAMPLE * len(terms), f"Learning from {counted(len(terms), 'example term')}")
             votes = Votes(similarity.without_definitions(), terms)
             return KernelRidge.fit(votes, labels, csr_array(labels.shape), taught).lesson
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 NEIGHBOURS = 80
 TOP_FEATURES = 200
+BYTES_PER_WORD = 1150  # of the index, and of the searches and rows that a question about many terms keeps
 
 
 def unit(vectors: Array) -> Array:
@@ -44,6 +45,10 @@ class Similarity:
     def without_definitions(self) -> Self:
         """For learning, since a lesson is kept for questions that bring other definitions."""
         return self.over(replace(self.index, definitions=None))
+
+    def require(self, more_bytes: int, job: str) -> None:
+        """Refuse a job on many terms, which takes this much besides, if it does not fit."""
+        self.resources.require(BYTES_PER_WORD * self.index.stored + more_bytes, job)
 
     def vectors(self, words: Array) -> Array:
         """Words by dimensions, of length 1 or 0."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from dsmstore.discovery.hybrid.candidates import hypernym_pool
 from dsmstore.discovery.hybrid.features import cheap_features, inclusion_features
-from dsmstore.discovery.hybrid.kernel_ridge import MOST_EXAMPLES, KernelRidge, Predictions
+from dsmstore.discovery.hybrid.kernel_ridge import BYTES_PER_EXAMPLE, MOST_EXAMPLES, KernelRidge, Predictions
 from dsmstore.discovery.hybrid.labelled import Capitals
 from dsmstore.discovery.hybrid.lessons import Lesson, Memory
 from dsmstore.discovery.hybrid.ranker import Ranker
@@ -15,11 +15,12 @@ from dsmstore.discovery.hybrid.sparse import Matrix, at, matrix, row_sizes
 from dsmstore.discovery.hybrid.votes import Route, Votes
 from dsmstore.discovery.hybrid.weights import weigh
 from dsmstore.formats.arrays import Array, to_arrow
-from dsmstore.reporting import log, task
+from dsmstore.reporting import counted, log, task
 from dsmstore.words.ranking import Candidates, Ranking
 
 L2_PENALTY = 1.0  # how much the general weights count, in examples
 MOST_RANKED = 800  # the weights gain nothing from more
+BYTES_PER_RANKED = 300_000
 STEPS = 30
 GUESSES = 20
 TRAINING_DEPTH = 10
@@ -99,6 +100,8 @@ class SupervisedRanker(Ranker):
         return matrix(rows, self.index.words.canonical[others], votes.total.shape, scores)
 
     def _learn(self, terms: Array, labels: Matrix, capitals: Array) -> Lesson:
+        needed = BYTES_PER_EXAMPLE * len(terms) + BYTES_PER_RANKED * min(len(terms), MOST_RANKED)
+        self.similarity.require(needed, f"Learning from {counted(len(terms), 'example term')}")
         with task("Learning", None):
             votes = Votes(self.similarity.without_definitions(), terms)
             ridge = KernelRidge.fit(votes, labels, guesses := self._guesses(votes), capitals)
