@@ -12,10 +12,11 @@ UNITS = 8  # of a layer, whose sums stay in registers together
 u64 = np.uint64
 
 
-def mark_least(starts, columns, keys, heap, marks):
-    """Mark the `len(heap)` cells of each row that are least by key, and then by column."""
+def keep_least(starts, columns, values, keys, heap, kept_starts, kept_columns, kept_values):
+    """Copy the `len(heap)` cells of each row that are least by key, and then by column, unless they are 0."""
+    count = kept_starts[0] = 0
     for row in range(len(starts) - 1):
-        first, last, bound = starts[row], starts[row + 1], np.int64(2**63 - 1)
+        first, last, bound = u64(starts[row]), u64(starts[row + 1]), np.int64(2**63 - 1)
         if last - first > len(heap):
             heap[:] = bound
             for cell in range(first, last):
@@ -23,8 +24,10 @@ def mark_least(starts, columns, keys, heap, marks):
                     replace_greatest(heap, packed(keys[cell], columns[cell]))
             bound = heap[0]
         for cell in range(first, last):
-            marks[cell] = packed(keys[cell], columns[cell]) <= bound
-    return 0
+            kept_columns[count], kept_values[count] = columns[cell], values[cell]
+            count += (packed(keys[cell], columns[cell]) <= bound) & (values[cell] != 0)
+        kept_starts[row + 1] = count
+    return count
 
 
 def gather(starts, columns, values, rows, wanted, order, zeros, found):

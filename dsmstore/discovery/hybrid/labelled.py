@@ -3,8 +3,10 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
-from dsmstore.formats.arrays import Array
+from dsmstore.formats.arrays import Array, to_numpy
+from dsmstore.words.vocabulary import Lookup
 
 if TYPE_CHECKING:
     from dsmstore.discovery.hybrid.index import Index
@@ -16,6 +18,14 @@ class Capitals(NamedTuple):
 
     in_examples: Array
     anywhere: Array
+
+    @classmethod
+    def of(cls, examples: Lookup, asked: Lookup, size: int) -> "Capitals":
+        def have_capitals(typed: Lookup) -> Array:
+            ids = typed.ids[to_numpy(pc.match_substring_regex(typed.terms, r"^\p{Lu}"))]
+            return np.bincount(ids[ids >= 0], minlength=size) > 0
+
+        return cls(taught := have_capitals(examples), taught | have_capitals(asked))
 
 
 class Labelled(NamedTuple):

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dsmstore.discovery.dense import Dense
 from dsmstore.discovery.evidence import Evidence, Features, Found
 from dsmstore.discovery.hybrid.labelled import Capitals, Labelled
+from dsmstore.discovery.hybrid.new_words import numbered, without_blanks
 from dsmstore.discovery.inputs import as_texts
 from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.notes import note_unknown
@@ -145,7 +145,7 @@ class Hybrid(Evidence):
             spared = np.append(spared, hybrid._take_definitions(self._definitions, asked))
         if proposed is not None and lent is not None:
             spared = np.append(spared, hybrid._take_background(proposed, asked, listed, lent))
-        asked, listed = (None if one is None else hybrid._without_blanks(one, spared) for one in (asked, listed))
+        asked, listed = (None if one is None else without_blanks(hybrid.index, one, spared) for one in (asked, listed))
         if listed is not None:
             hybrid.listed = Candidates(np.unique(listed.ids[listed.ids >= 0]))
         assert asked is not None
@@ -228,28 +228,13 @@ class Hybrid(Evidence):
             self.vocabulary = self.vocabulary.offering(new, texts.take(to_arrow(rows[first])))
 
     def _extended(self, lookups: list[Lookup | None]) -> tuple[Self, list[Lookup | None]]:
-        stems = [None if one is None or one.inexact is None else _new_stems(one) for one in lookups]
-        keys = pa.chunked_array([some for some in stems if some is not None], pa.large_string()).drop_null()
+        keys, lookups = numbered(lookups, self.index.stored)
         if not len(keys):
             return self, lookups
-        hybrid, keys = self._copy(), keys.unique().sort()
-        hybrid.similarity, hybrid.vocabulary = (
-            self.similarity.over(self.index.extended(keys)),
-            self.vocabulary.extended(keys),
-        )
-        for place, (lookup, some) in enumerate(zip(lookups, stems, strict=True)):
-            if lookup is not None and some is not None:
-                new = places_in(some, keys)
-                lookups[place] = lookup._replace(ids=np.where(new < 0, lookup.ids, self.index.stored + new))
+        hybrid = self._copy()
+        hybrid.similarity = self.similarity.over(self.index.extended(keys))
+        hybrid.vocabulary = self.vocabulary.extended(keys)
         return hybrid, lookups
-
-    def _without_blanks(self, lookup: Lookup, spared: Array) -> Lookup:
-        """A word that the store lacks is unknown after all, unless its spelling or an example says something."""
-        if not len(new := np.flatnonzero(lookup.ids >= self.index.stored)):
-            return lookup
-        ids = lookup.ids.copy()
-        ids[new[self.index.are_blank(ids[new]) & ~np.isin(ids[new], spared)]] = -1
-        return lookup._replace(ids=ids)
 
     def _proposals(self, terms: pa.Array, candidates: pa.Array | None) -> pa.Table | None:
         if self._background is None:
@@ -293,17 +278,6 @@ class Hybrid(Evidence):
         if not (usable := (narrow >= 0) & (broad >= 0)).any():
             raise UsageError("Every example has a word that is ambiguous, or is an unknown verb or adjective.")
         self.labelled = Labelled(narrow, broad, to_numpy(examples["label"])).take(usable)
-        taught = _have_capitals(texts[0], narrow, self.index.size)
-        self._capitals = Capitals(taught, taught | _have_capitals(asked.terms, asked.ids, self.index.size))
+        self._capitals = Capitals.of(Lookup(texts[0], narrow), asked, self.index.size)
         self._offer(broad, texts[1], usable & to_numpy(examples["label"]))
         return np.append(narrow[usable], broad[usable])
-
-
-def _have_capitals(typed: pa.Array, ids: Array, size: int) -> Array:
-    return np.bincount(ids[to_numpy(pc.match_substring_regex(typed, r"^\p{Lu}")) & (ids >= 0)], minlength=size) > 0
-
-
-def _new_stems(lookup: Lookup) -> pa.Array:
-    """For each term, its stem if it is a noun that is neither found nor ambiguous, and otherwise NULL."""
-    stems, is_new = lookup.detail("stem").cast(pa.large_string()), pc.is_null(lookup.detail("choices"))
-    return pc.if_else(pc.and_(is_new, to_arrow(lookup.ids < 0)), stems, pa.nulls(len(stems), stems.type))

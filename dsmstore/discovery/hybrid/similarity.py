@@ -24,8 +24,10 @@ BYTES_PER_WORD = 1150  # of the index, and of the searches and rows that a quest
 
 
 def unit(vectors: Array) -> Array:
+    """Scale the rows to the length 1, in place."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    return np.asarray(vectors / np.maximum(lengths, np.float32(1e-30)))
+    vectors /= np.maximum(lengths, np.float32(1e-30))
+    return vectors
 
 
 class Similarity:

@@ -71,9 +71,10 @@ def weighted_sum(matrices: list[Matrix], weights: list[float]) -> Matrix:
 
 def top_k(cells: Matrix, k: int) -> Matrix:
     """The k best cells of each row, in the order of all answers."""
-    kept, heap = np.zeros(cells.nnz, np.uint8), np.empty(min(k, cells.shape[1]), np.int64)
-    kernel(KERNELS, "mark_least")(*_layout(cells), falling(cells.data), heap, kept)
-    return with_values(cells, cells.data * kept)
+    values, heap = cells.data.astype(np.float32, copy=False), np.empty(min(k, cells.shape[1]), np.int64)
+    starts, columns, kept = np.empty(cells.shape[0] + 1, np.int32), np.empty(cells.nnz, np.int32), np.empty_like(values)
+    count = kernel(KERNELS, "keep_least")(*_layout(cells), values, falling(values), heap, starts, columns, kept)
+    return csr_array((kept[:count], columns[:count], starts), cells.shape)
 
 
 def at(cells: Matrix, rows: Array, columns: Array) -> Array:
