@@ -7,6 +7,6 @@ features    what is weighed for a pair, and `weights`, the network that weighs i
 ranker      scores and searches
 support     the same evidence, for a person to check; `signals` says how much each kind counts
 
-A question may bring more: `new_words`, `definitions`, a `background` store, and examples, which `supervised` and `rejections`
-learn from and `lessons` keeps.
+A question may bring more: `new_words`, `definitions`, a `background` store, and examples, which `supervised` and
+`rejections` learn from and `lessons` keeps.
 """
