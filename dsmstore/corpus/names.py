@@ -71,7 +71,7 @@ def listed_singulars(words: pa.Array, language: Language) -> Array:
 
     `Dogs` goes with `Dog`, and `CDs` with `CD`. `Windows` stays apart from `window`, and `AIDS` from any `aid`.
     """
-    folded, _ = fold_plurals(words, np.ones(len(words), np.int64), language)
+    folded = fold_plurals(words, language)
     places = np.flatnonzero((folded != np.arange(len(words))) & are_capitalised(words))
     some = words.take(to_arrow(places))
     names = places[to_numpy(pc.equal(lemmas_of(some, language), some.cast(pa.large_string())))]

@@ -87,12 +87,15 @@ def find_plurals(words: pa.Array, counts: Array, language: Language, is_listed: 
     return Plurals(looks_plural, places[best], guesses.take(to_arrow(best)))
 
 
-def fold_plurals(words: pa.Array, counts: Array, language: Language) -> tuple[Array, Array]:
-    """The place of each word's singular among the words, or its own; and whether it looks like a plural."""
-    plurals, folded = find_plurals(words, counts, language), np.arange(len(words), dtype=np.int32)
+def fold_plurals(words: pa.Array, language: Language) -> Array:
+    """The place of each word's singular among the words, or its own."""
+    plurals, folded = (
+        find_plurals(words, np.ones(len(words), np.int64), language),
+        np.arange(len(words), dtype=np.int32),
+    )
     singulars = places_in(plurals.singulars, words)
     folded[plurals.places] = np.where(singulars < 0, plurals.places, singulars)
-    return folded[folded], plurals.looks_plural
+    return folded[folded]
 
 
 def singulars_of(words: pa.Array, language: Language) -> pa.Array:

@@ -2,8 +2,8 @@
 
 import hashlib
 import itertools
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,8 +15,6 @@ from dsmstore.corpus.names import listed_singulars
 from dsmstore.corpus.tokens import GLUED, NEW_LINE, SCANNING, are_words, normalised, split_tokens
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
-from dsmstore.formats.inputs.terms import read_terms
-from dsmstore.resources import Resources
 from dsmstore.tuples.order import order_by
 
 SPAN = np.dtype([("start", np.int32), ("stop", np.int32), ("phrase", np.int32), ("longest", np.uint8)], align=True)
@@ -42,21 +40,16 @@ class Phrases(NamedTuple):
         return np.stack([is_symbol[first] & touches[first + 1], is_symbol[last] & touches[last]])
 
 
-def load_terms(lists: Any, resources: Resources, language: Language, lower: bool = True) -> pa.Array:
-    """The distinct terms of some files, tables or lists of strings, spelled as they are stored: shortest first."""
-    given = lists if isinstance(lists, list | tuple) else [] if lists is None else [lists]
-    loaded = [_without_plurals(_spelled(source, resources), language) for source in given]
+def load_terms(lists: Iterable[list[str]], language: Language, lower: bool = True) -> pa.Array:
+    """The distinct terms of some lists, spelled as they are stored: shortest first."""
+    loaded = [_without_plurals(_spelled(to_texts(terms)), language) for terms in lists]
     loaded = [pc.utf8_lower(terms) if lower else terms for terms in loaded]
     terms = pc.unique(pa.concat_arrays([to_texts([]), *loaded]))
     terms = terms.take(pc.sort_indices(terms))
     return terms.take(to_arrow(order_by(to_numpy(pc.utf8_length(terms)))))
 
 
-def _spelled(source: Any, resources: Resources) -> pa.Array:
-    if isinstance(source, list | tuple | set):
-        terms = to_texts(list(map(str, source)))
-    else:
-        terms = read_terms(source, resources).combine_chunks().cast(pa.large_string())
+def _spelled(terms: pa.Array) -> pa.Array:
     terms = pc.utf8_trim_whitespace(pc.replace_substring_regex(normalised(terms, lower=False), r"[\pZ\p{Cc}_]+", " "))
     return terms.filter(to_arrow(are_words(terms)))
 

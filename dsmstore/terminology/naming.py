@@ -14,11 +14,11 @@ from dsmstore.formats.documents.frequencies import zipf_frequencies
 from dsmstore.terminology.grouping import codes, firsts, groups, ranks, sums
 from dsmstore.terminology.pooling import Writings
 from dsmstore.terminology.variants import respelled
+from dsmstore.terminology.words import EVERYDAY_ZIPF
 from dsmstore.tuples.order import group_starts, order_by
 from dsmstore.words.vocabulary import places_in
 
-# An abbreviation is itself the word, as `DNA` is, if it is this common at large and has this share of its term's uses.
-EVERYDAY_ZIPF, EVERYDAY_SHARE = 3.5, 0.9
+EVERYDAY_SHARE = 0.9  # an everyday abbreviation with this share of its term's uses is itself the word, as `DNA` is
 PLURALS_FOR_EACH_SINGULAR = 20  # a phrase with so many, as `human rights` has, stays plural
 NAMES_FOR_EACH_SINGULAR = 4  # and so does a name, as `United Nations` is
 WORD_CHARACTER = r"\pL\pM\p{Nd}\p{Pc}"

@@ -5,11 +5,10 @@ import pyarrow.compute as pc
 
 from dsmstore.formats.arrays import Array, to_numpy
 from dsmstore.terminology.features import Features
-from dsmstore.terminology.words import Kind
+from dsmstore.terminology.words import EVERYDAY_ZIPF, Kind
 
 LEAST_COUNT_OF_A_TERM, LEAST_COUNT_OF_A_SET_PHRASE = 2, 4
 LEAST_SCORE, SURE_SCORE = 0.3, 0.5  # a sure term is a word even if it is mostly inside a longer one
-EVERYDAY_ZIPF = 3.5
 LEAST_FREEDOM = 0.35  # on each side, the share of its uses in which the phrase does not go on
 MOST_NESTED = 0.7  # the share of its uses that one longer phrase may take
 LEAST_AS_NOUN = 0.2  # the share of its uses that follow a determiner or a preposition

@@ -81,7 +81,7 @@ def _are_names(written: pa.Array, language: Language) -> Array:
 def _singulars(texts: pa.Array, is_name: Array, language: Language, known: pa.Array | None = None) -> pa.Array:
     """Each text's singular, where that is among the known ones."""
     distinct = pc.unique(pa.concat_arrays([texts, texts if known is None else known]))
-    folded, _ = fold_plurals(distinct, np.ones(len(distinct), np.int64), language)
+    folded = fold_plurals(distinct, language)
     singulars = distinct.take(to_arrow(folded[places_in(texts, distinct)]))
     if language.head == "first":  # the plural is not at the end alone, as in `réseaux électriques`
         words = pc.split_pattern(texts, " ")

@@ -18,13 +18,10 @@ from dsmstore.words.vocabulary import places_in
 
 LONGEST_WORD = 40  # letters. Beyond that it is an address or a line of data.
 UNKNOWN_ZIPF = 0.8  # just below the rarest words of the reference
+EVERYDAY_ZIPF = 3.5
 RARE_ZIPF = 2.0  # a word below this is as likely a symbol or a slip as a word of the field
-TRAITS = (
-    "keyness",
-    "function",
-    "symbol",
-    "capital",
-)  # by which a sentence is of the field, prose, a formula or a title
+# By these a sentence is of the field, prose, a formula or a title.
+TRAITS = ("keyness", "function", "symbol", "capital")
 
 
 class Role(IntEnum):
@@ -67,7 +64,8 @@ class Words:
     """Arrays with an entry for each form. Forms that differ in case, number or spelling alone have one key."""
 
     def __init__(self, text: Tokenised) -> None:
-        self.language, self.forms, self.counts = language, _, _ = text.language, text.forms, text.counts
+        language = self.language = text.language
+        self.forms, self.counts = text.forms, text.counts
         lexicon = Lexicon(text.forms, text.counts, to_texts([]), language, True, True, text.capitals)
         self.lowered: pa.Array = lexicon.lowered
         self.singulars: pa.Array = pc.utf8_lower(lexicon.entries.take(to_arrow(lexicon.of_form)))

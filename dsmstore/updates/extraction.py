@@ -15,7 +15,8 @@ from dsmstore.corpus.terms import digest_of, load_terms
 from dsmstore.engines.duck import Session
 from dsmstore.errors import InputError, StoreError, UsageError
 from dsmstore.formats.documents.blocks import LEAST_BYTES
-from dsmstore.formats.documents.corpora import CorpusArgument, CorpusInput, Reading, open_corpora
+from dsmstore.formats.documents.corpora import CorpusInput, Reading
+from dsmstore.formats.documents.folders import CorpusArgument, open_corpora
 from dsmstore.formats.files.streams import extension
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, Recipe, Source
@@ -148,7 +149,7 @@ class Extraction:
         """They were asked for in sources that have no text. One of format 1 has a digest of the terms that it had."""
         for source in named:
             options = TextOptions.of(source)
-            terms = load_terms(list(self._lists.values()), self._resources, options.language(), options.lower_case)
+            terms = load_terms(self._lists.values(), options.language(), options.lower_case)
             if digest_of(terms) != source.options.get("terms"):
                 cause = "the store has it with other terms, and does not have its text"
                 raise InputError(source.name, cause, "Give --replace to read it again")

@@ -43,7 +43,7 @@ class Intake:
             for block in source.blocks(self._size):
                 if not block.content.isspace():
                     self.with_text.add(number)
-                    yield block._replace(documents=[Document(block.documents[0].name, number)])
+                    yield block._replace(documents=[Document(name, number, at) for name, _, at in block.documents])
 
     def _plain_blocks(self) -> Iterator[Block]:
         """CoNLL-U stays as it is, so that an error in it names its file and line."""
@@ -61,7 +61,7 @@ class Intake:
             else:
                 raise unparsed(block.file)
         if parser and plain:
-            texts: Iterable[bytes] = (block.content for block in self._blocks() if not block.parsed)
+            texts: Iterable[bytes] = (text for block in self._blocks() if not block.parsed for text in block.texts())
             parses = parser.conllu(texts, size, self._resources.threads, self._resources.memory)
             for document, conllu in zip(plain, parses, strict=True):
-                yield Block(conllu, True, document.name, 0, [document])
+                yield Block(conllu, True, document.name, 0, [document._replace(start=0)])

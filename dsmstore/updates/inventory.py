@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from dsmstore.errors import DamagedStoreError, InputError
 from dsmstore.formats.arrays import to_table, to_texts
-from dsmstore.formats.documents.readers import is_not_prose
+from dsmstore.formats.documents.folders import is_not_prose
 from dsmstore.formats.files.identity import combined_digest, content_digest, resolved_path
 from dsmstore.formats.files.s3 import scheme
 from dsmstore.formats.files.streams import expand

@@ -52,9 +52,7 @@ class KeptText:
 
     def terms(self, options: TextOptions, *more: list[str]) -> pa.Array:
         """Those that are listed, and any more, as they are stored."""
-        return load_terms(
-            [*self._lists, *more], self._resources, self.in_language(options).language, options.lower_case
-        )
+        return load_terms([*self._lists, *more], self.in_language(options).language, options.lower_case)
 
     def found(self, options: TextOptions) -> "Terminology":
         from dsmstore.terminology.finding import find_terms

@@ -10,11 +10,13 @@ from dsmstore.corpus.reader import Corpus
 from dsmstore.corpus.terms import digest_of, load_terms
 from dsmstore.corpus.tokenised import Tokenised
 from dsmstore.errors import InputError
-from dsmstore.formats.documents.corpora import Reading, open_corpora
+from dsmstore.formats.documents.corpora import Reading
+from dsmstore.formats.documents.folders import open_corpora
 from dsmstore.formats.files.identity import combined_digest
 from dsmstore.resources import Resources
 from dsmstore.updates.intake import Intake
 from dsmstore.updates.inventory import MOST_APART, common_name
+from dsmstore.updates.term_lists import given_lists
 
 
 def read_corpus(
@@ -33,7 +35,8 @@ def read_corpus(
     """Files, folders, globs, `-` or tables that the store does not keep, and what a recipe records of them."""
     rules = load_language(language)
     reading = Reading(input_format and input_format.lower(), text_column, encoding, rules.tag)
-    arguments, listed = open_corpora(corpora, resources, reading), load_terms(terms, resources, rules, not keep_case)
+    arguments = open_corpora(corpora, resources, reading)
+    listed = load_terms(given_lists(terms, resources).values(), rules, not keep_case)
     text, seen, read = Tokenised(rules, scratch, resources), set[str](), []
     for name, given in arguments:
         inputs = given

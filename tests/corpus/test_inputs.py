@@ -108,3 +108,14 @@ def test_spacy_parses_plain_text(extract):
     store = extract("Hungry lions eat meat.\n\nWe saw animals such as dogs.", spacy="en_core_web_sm")
     assert {"hungry-j nmod lion-n", "lion-n sbj_tr eat-v", "lion-n eat meat-n"} <= set(forward(store))
     assert store.sql("FROM isa").rows() == [("dog", "animal", 1)]
+
+
+def test_rows_that_share_a_block_stay_apart(tmp_path):
+    texts = ["lions chase", " ", None, "zebras graze " * 90_000, "an off-\nshore wind", "gnus run"]
+    store = dsmstore.extract(tmp_path / "s", pl.DataFrame({"text": texts}))
+    assert store.sql("SELECT document, min(sentence[:16]) FROM text GROUP BY 1 ORDER BY 1").rows() == [
+        ("the table#1", "lions chase"),
+        ("the table#4", "zebras graze zeb"),
+        ("the table#5", "an offshore wind"),
+        ("the table#6", "gnus run"),
+    ]

@@ -8,7 +8,7 @@ import pytest
 import dsmstore
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.documents.corpora import CorpusInput, Reading
-from dsmstore.formats.documents.readers import readable
+from dsmstore.formats.documents.folders import readable
 from dsmstore.resources import Resources
 from tests.formats.documents import pdf, word
 
@@ -17,7 +17,8 @@ from tests.formats.documents import pdf, word
 def read(write):
     def read(content, name, **options):
         blocks = CorpusInput(write(content, name), Resources(1, 1 << 30), Reading(**options)).blocks()
-        return [(one.documents[0].name.partition("#")[2] or None, one.content.decode().splitlines()) for one in blocks]
+        documents = [one for block in blocks for one in zip(block.documents, block.texts(), strict=True)]
+        return [(one.name.partition("#")[2] or None, text.decode().splitlines()) for one, text in documents]
 
     return read
 
@@ -184,3 +185,9 @@ def test_the_pairs_of_laid_out_text(tmp_path, write, text, pairs):
     store = dsmstore.extract(tmp_path / "store", write(text, "notes"))
     assert set(store.sql("SELECT hyponym, hypernym FROM isa").rows()) == pairs
     assert not {"href", "nbsp", "curid"} & set(store.sql("FROM words")["word"])
+
+
+def test_an_editors_backup_does_not_count_its_document_twice(write, caplog):
+    files = [write("Lions roar.", name) for name in ("a.txt", "a.txt~", "a.txt.bak")]
+    assert readable(files, "docs") == files[:1]
+    assert "2 backup files" in caplog.text

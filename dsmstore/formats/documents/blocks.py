@@ -1,8 +1,8 @@
 """Stretches of a corpus that are large enough to work on, and that know their documents."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,8 @@ import pyarrow as pa
 from dsmstore.formats.arrays import Array, to_arrow, to_texts
 from dsmstore.formats.documents.unwrapping import PIECE_BYTES, unwrap_each
 from dsmstore.resources import Resources
+
+Item = TypeVar("Item")
 
 LEAST_BYTES, MOST_BYTES = 1 << 17, 3 << 20
 WORKING_BYTES_PER_BYTE = 32
@@ -33,6 +35,11 @@ class Block(NamedTuple):
     documents: Sequence[Document] = ()
     is_wrapped: bool = False  # a short document of plain text as it was read, which waits for `with_whole_lines`
 
+    def texts(self) -> list[bytes]:
+        """Of each of its documents."""
+        bounds = itertools.pairwise([*(document.start for document in self.documents), len(self.content)])
+        return [self.content[start:stop] for start, stop in bounds]
+
     def names_at(self, lines: Array) -> pa.Array:
         """The name of the document that each of some lines is in. They count from 1."""
         names, _, starts = zip(*self.documents, strict=True)
@@ -47,26 +54,31 @@ def block_bytes(resources: Resources) -> int:
 def with_whole_lines(blocks: Iterable[Block], language: str) -> Iterator[Block]:
     """Unwrap short documents many at a time."""
     for is_wrapped, run in itertools.groupby(blocks, lambda block: block.is_wrapped):
-        for some in _batches(run, PIECE_BYTES if is_wrapped else 0):
+        for some in batches(run, _size, PIECE_BYTES if is_wrapped else 0):
             texts = unwrap_each([block.content for block in some], language) if is_wrapped else [some[0].content]
             yield from (Block(text, *block[1:-1]) for text, block in zip(texts, some, strict=True))
 
 
 def gathered(blocks: Iterable[Block], size: int) -> Iterator[Block]:
     """Small blocks of one kind go together, since each block has a fixed cost."""
-    return map(_joined, _batches(blocks, 3 * size // 4))
+    return map(_joined, batches(blocks, _size, 3 * size // 4))
 
 
-def _batches(blocks: Iterable[Block], size: int) -> Iterator[list[Block]]:
-    waiting: list[Block] = []
+def batches(items: Iterable[Item], size_of: Callable[[Item], int], size: int) -> Iterator[list[Item]]:
+    """Each ends as soon as it has this size."""
+    waiting: list[Item] = []
     held = 0
-    for block in blocks:
-        waiting.append(block)
-        if (held := held + len(block.content)) >= size:
+    for item in items:
+        waiting.append(item)
+        if (held := held + size_of(item)) >= size:
             yield waiting
             waiting, held = [], 0
     if waiting:
         yield waiting
+
+
+def _size(block: Block) -> int:
+    return len(block.content)
 
 
 def _joined(blocks: list[Block]) -> Block:

@@ -5,21 +5,19 @@ import marshal
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from dsmstore.errors import EmptyInputError, InputError, unknown_choice
 from dsmstore.formats.documents import readers
-from dsmstore.formats.documents.blocks import LEAST_BYTES, MOST_BYTES, Block, Document, with_whole_lines
+from dsmstore.formats.documents.blocks import LEAST_BYTES, MOST_BYTES, Block, Document, batches, with_whole_lines
 from dsmstore.formats.documents.conllu_plus import declared_columns, standard_columns
-from dsmstore.formats.documents.unwrapping import PIECE_BYTES, unwrapped
+from dsmstore.formats.documents.unwrapping import PIECE_BYTES, unwrap_each, unwrapped
 from dsmstore.formats.files.identity import as_unicode, content_digest, resolved_path
-from dsmstore.formats.files.streams import STANDARD_INPUT, TextStream, checked_utf8, expand, extension
+from dsmstore.formats.files.streams import STANDARD_INPUT, TextStream, checked_utf8, extension
 from dsmstore.formats.tables.chunks import Chunk, as_text
 from dsmstore.formats.tables.layout import column_key
 from dsmstore.formats.tables.reader import EXTENSIONS, Shape, Table, open_table
-from dsmstore.reporting import counted, listed, log
 from dsmstore.resources import Resources
 
 FORMATS = ("text", "conllu", *readers.DOCUMENT_FORMATS, "jsonl", "parquet", "arrow", "csv", "tsv")
@@ -84,7 +82,9 @@ class CorpusInput:
         if not self.path:
             with (path := scratch()).open("wb") as file:
                 for block in with_whole_lines(self.blocks(LEAST_BYTES), self.reading.language):
-                    marshal.dump((block.content, block.parsed, block.lines_before, block.documents[0].name), file)
+                    marshal.dump(
+                        (block.content, block.parsed, block.lines_before, list(map(tuple, block.documents))), file
+                    )
             self._aside = path
 
     def is_parsed(self) -> bool:
@@ -109,23 +109,23 @@ class CorpusInput:
         return any(column_key(name) in TEXT_COLUMNS for name in header)
 
     def blocks(self, size: int = MOST_BYTES) -> Iterator[Block]:
-        """A block for each document, or several for a long one."""
+        """A block for each document, or several for a long one. A table's short documents come many to a block."""
         if self._aside:
             return self._read_aside(self._aside)
         format = self._named_format()
         if not isinstance(self._source, Path) or (self.reading.column and not format):
-            return self._table(format)
+            return self._table(format, size)
         if format in ("pdf", "docx"):
             return self._office(format)
         if format in (None, "text", "conllu", *readers.DOCUMENT_FORMATS):
             return self._stream(format, size)
-        return self._table(format)
+        return self._table(format, size)
 
     def _read_aside(self, path: Path) -> Iterator[Block]:
         with path.open("rb") as file:
             while file.peek(1):
-                content, parsed, lines_before, name = marshal.load(file)
-                yield Block(content, parsed, self.name, lines_before, [Document(name)])
+                content, parsed, lines_before, documents = marshal.load(file)
+                yield Block(content, parsed, self.name, lines_before, list(map(Document._make, documents)))
 
     def _named_format(self) -> str | None:
         if self.reading.format or not isinstance(self._source, Path):
@@ -183,11 +183,24 @@ class CorpusInput:
         parts = unwrapped(itertools.chain(start, contents), self.reading.language)
         return self._named((title, part) for part in parts)
 
-    def _rows(self, rows: Iterable[tuple[str | None, str | None]]) -> Iterator[Block]:
-        """Each row is a document, which is named by its title or else by its number."""
-        for number, (title, text) in enumerate(rows, 1):
-            if text:
-                yield from self._plain(title or str(number), iter([f"{text}\n".encode()]))
+    def _rows(self, rows: Iterable[tuple[str | None, str | None]], size: int) -> Iterator[Block]:
+        """Each row is a document, which is named by its title or else by its number. Short ones share a block."""
+        numbered = enumerate(rows, 1)
+        texts = (
+            (title or str(at), f"{text}\n".encode()) for at, (title, text) in numbered if text and not text.isspace()
+        )
+        for is_short, run in itertools.groupby(texts, lambda row: len(row[1]) < PIECE_BYTES):
+            for some in batches(run, lambda row: len(row[1]), min(size, PIECE_BYTES)):
+                titles, contents = zip(*some, strict=True)
+                if is_short:
+                    whole = unwrap_each(contents, self.reading.language)
+                    starts = itertools.accumulate(map(len, whole[:-1]), initial=0)
+                    documents = [
+                        Document(f"{self.name}#{title}", 0, at) for title, at in zip(titles, starts, strict=True)
+                    ]
+                    yield Block(b"".join(whole), False, self.name, 0, documents)
+                else:
+                    yield from self._plain(titles[0], iter(contents))
 
     def _columns(self, header: list[str]) -> tuple[int | None, int]:
         """Which column names the documents, if any does, and which holds their text."""
@@ -209,7 +222,7 @@ class CorpusInput:
         shape = Shape(is_header, (1,), ",;\t|", LONGEST_DOCUMENT, multiline=format == "csv", has_header=True)
         return open_table(self._source, shape, self._resources, format, self.reading.encoding)
 
-    def _table(self, format: str | None) -> Iterator[Block]:
+    def _table(self, format: str | None, size: int) -> Iterator[Block]:
         table = self._open_table(format)
         title, text = self._columns(table.header or [])
 
@@ -220,46 +233,8 @@ class CorpusInput:
                 names = (name and name[:LONGEST_TITLE] for name in titles)
                 yield from zip(names, as_text(some.column(text)).to_pylist(), strict=True)
 
-        yield from self._rows(itertools.chain.from_iterable(table.map(rows)))
+        yield from self._rows(itertools.chain.from_iterable(table.map(rows)), size)
         self._digest = table.digest
-
-
-class CorpusArgument(NamedTuple):
-    """What one file, folder, glob or table stands for."""
-
-    name: str
-    inputs: list[CorpusInput]
-
-
-def open_corpora(corpora: Sequence[Any], resources: Resources, reading: Reading) -> list[CorpusArgument]:
-    def opened(corpus: Any) -> CorpusArgument:
-        files = list(expand([corpus])) if isinstance(corpus, str | PathLike) else None
-        if files is None or files == [Path(corpus)]:
-            only = CorpusInput(corpus if files is None else files[0], resources, reading)
-            return CorpusArgument(only.name, [only])
-        name = as_unicode(str(corpus))
-        if not (files := readers.outside_stores(files)):
-            return CorpusArgument(name, [])
-        files = files if reading.format else readers.readable(files, name)
-        if not files:
-            raise InputError(name, "it holds no text", "Check the path")
-        return CorpusArgument(name, _without_data([CorpusInput(file, resources, reading) for file in files], reading))
-
-    arguments = [argument for argument in map(opened, corpora) if argument.inputs]
-    if corpora and not arguments:
-        raise InputError(str(corpora[0]), "it is a store, and no corpus", "Give the documents themselves")
-    return arguments
-
-
-def _without_data(inputs: list[CorpusInput], reading: Reading) -> list[CorpusInput]:
-    """Beside documents, a table with no column of text is their data or their settings."""
-    tables = [one for one in inputs if one.is_table()]
-    if reading.column or len(tables) == len(inputs):
-        return inputs
-    if data := [one for one in tables if not one.has_text()]:
-        named = listed([one.name for one in data])
-        log.warning(f"Passed over {counted(len(data), 'table')} with no column of text: {named}.")
-    return [one for one in inputs if one not in data]
 
 
 def _whole_sentences(conllu: bytes) -> tuple[bytes, bytes]:
