@@ -12,6 +12,7 @@ from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.discovery.reader import Reader
 from dsmstore.errors import UsageError
+from dsmstore.formats.arrays import Array
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy, Status
 from dsmstore.reporting import counted, listed, log
@@ -29,7 +30,9 @@ from dsmstore.taxonomy.stored_terms import capitalised_plurals, expansions_of
 from dsmstore.taxonomy.usage import look_up
 
 MIN_SCORE = 0.5  # of an edge, where a term need not have a parent
-LEAST_GUESS = 0.3  # the score or support that puts a term below the root. Three in four weaker edges are false.
+LEAST_GUESS = 0.1  # the score or support of a parent that is right more often than the root
+# In a small corpus a word's neighbours are of its topic, and seldom of its kind.
+LEAST_TOPICAL_GUESS, SMALL_CORPUS_TUPLES = 0.3, 1_000_000
 RANKED = 5  # of each term's parents are kept, if no more are asked for
 
 Pair = tuple[int, int]
@@ -93,7 +96,7 @@ def build(reader: Reader, request: Request) -> Hierarchy:
         comparison = Comparison(concepts.all, children, usage, request.language, reader.session.resources)
         found = rank_parents(draft.problem, comparison)
     found = found if request.is_complete else supported(found, comparison, draft.problem)
-    links, ranked = draft.choose(found, comparison)
+    links, ranked = draft.choose(found, _weak_guesses(found, comparison, reader))
     pairs = list(dict.fromkeys(link[:2] for link in (*links, *ranked)))
     notes = (
         dict(zip(pairs, reasons(concepts.all, pairs, links, comparison, words, documents), strict=True))
@@ -145,7 +148,7 @@ class _Draft:
         new = np.array([place for place in range(first, size) if place != self.root], np.int64)
         self.problem = Problem(new, known, rejected, np.array(tops, np.int64), request.is_complete)
 
-    def choose(self, ranking: Ranking, comparison: Comparison) -> tuple[list[Link], list[Link]]:
+    def choose(self, ranking: Ranking, is_weak: Array) -> tuple[list[Link], list[Link]]:
         """The edges of the new concepts, and their best possible parents. Both go by child and falling score."""
         children, parents, scores = ranking
         is_possible = (parents != NO_PARENT) & (scores > 0)
@@ -154,8 +157,7 @@ class _Draft:
         links = [(*pair, 1.0) for pair in self.fixed]
         is_firm = scores[kept] >= self.min_score
         if self.root is not None and self.request.min_score is None:
-            support = comparison.support(children[kept], parents[kept])
-            is_firm &= (np.maximum(scores[kept], support) >= LEAST_GUESS) | (parents[kept] == self.root)
+            is_firm &= ~is_weak[kept] | (parents[kept] == self.root)
         links += arrange(compress(possible, is_firm), self.graph, self.request.parents)
         if self.root is not None:
             rest = np.bincount(children, scores * (parents == self.root), len(self.concepts.all))
@@ -191,6 +193,14 @@ class _Draft:
             elif is_binding:
                 shown = " → ".join(self.concepts.all[place].label for place in cycle)
                 raise UsageError(f"The given and accepted parents make a cycle: {shown}. Remove or reject one of them.")
+
+
+def _weak_guesses(ranking: Ranking, comparison: Comparison, reader: Reader) -> Array:
+    """Which parents give way to a root."""
+    children, parents, scores = ranking
+    is_small = sum(file.rows for file in reader.manifest.tuple_files()) < SMALL_CORPUS_TUPLES
+    least = np.where(is_small & (comparison.usage.frequencies[children] > 0), LEAST_TOPICAL_GUESS, LEAST_GUESS)
+    return np.asarray(np.maximum(scores, comparison.support(children, parents.clip(0))) < least)
 
 
 def _as_matrix(pairs: list[Pair], size: int) -> Matrix:

@@ -4,16 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.discovery.hybrid.support import summarise
-from dsmstore.formats.arrays import Array, to_texts
+from dsmstore.formats.arrays import Array, to_arrow, to_texts
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.hierarchy import Edge
+from dsmstore.storage.tables import read_table
 from dsmstore.taxonomy.signals import Usage
 from dsmstore.words.ranking import Candidates, Ranking
-from dsmstore.words.vocabulary import NOUN
+from dsmstore.words.vocabulary import NOUN, places_in
 
 HYPERNYMS = 15  # of each term, among the listed ones
 LEAST_HYBRID = 0.005
@@ -84,8 +86,7 @@ class Words:
     def _encoded(self, definitions: Sequence[str], root: str | None) -> tuple[Array | None, Array | None]:
         """The root tells the encoder which sense of a word is meant, where no definition does."""
         encoded = self.reader.embedding.encoded
-        encoder = None if encoded is None else encoded.encoder
-        if encoder is None:
+        if encoded is None or (encoder := encoded.encoder) is None:
             return None, None
         labels, resources = [concept.label for concept in self.concepts], self.reader.session.resources
         glosses = [
@@ -93,7 +94,12 @@ class Words:
             for label, text in zip(labels, definitions, strict=True)
         ]
         glossed = [place for place, gloss in enumerate(glosses) if gloss]
-        vectors = encoder.encode(labels, resources)
+        keys = pc.utf8_lower(to_texts(labels))
+        ids = places_in(keys, read_table(encoded.path, ["key"])["key"].combine_chunks().cast(keys.type))
+        vectors = np.empty((len(labels), encoder.dimensions), np.float32)
+        held, rows = encoded.vectors.rows(ids[ids >= 0])
+        vectors[ids >= 0] = held[rows]
+        vectors[ids < 0] = encoder.encode(keys.filter(to_arrow(ids < 0)).to_pylist(), resources)
         meanings = vectors.copy()
         meanings[glossed] = encoder.encode([f"{labels[place]}: {glosses[place]}" for place in glossed], resources)
         return vectors, meanings

@@ -38,6 +38,19 @@ def test_the_stores_words_and_the_given_terms_are_encoded(zoo, model, write, cli
     assert manifest(zoo)["embeddings"]["encoded"]["recipe"]["model"]["name"] == str(model)
 
 
+def test_a_taxonomy_encodes_only_the_labels_that_the_embedding_lacks(zoo, model, monkeypatch):
+    zoo.encode(model=model)
+    texts, encode = set(), encoder.Encoder.encode
+
+    def spying(self, given, *rest):
+        texts.update(given)
+        return encode(self, given, *rest)
+
+    monkeypatch.setattr(encoder.Encoder, "encode", spying)
+    zoo.taxonomy(["Lion", "animal", "Sea lion"])
+    assert texts == {"sea lion"}
+
+
 def test_only_the_commonest_words_are_stored_beside_those_of_isa_pairs(store_of, model, monkeypatch, vectors_of):
     monkeypatch.setattr(encoding, "MOST_WORDS", 1)
     rows = [

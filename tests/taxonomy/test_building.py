@@ -2,14 +2,17 @@ import itertools
 import re
 import tracemalloc
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import dsmstore
 from dsmstore.errors import UsageError
+from dsmstore.taxonomy import building
 from dsmstore.taxonomy.arranging import arrange
 from dsmstore.taxonomy.graph import Graph
+from dsmstore.taxonomy.ranking import Ranking
 
 TERMS = ["Lion", "cat", "Animals", "organism", "pear", "fruit", "animal", "qq"]
 EDGES = [("Lion", "cat"), ("cat", "Animals"), ("Animals", "organism"), ("pear", "fruit")]
@@ -58,12 +61,21 @@ def test_lists_with_nothing_to_arrange(world, terms):
     assert len(world.taxonomy(terms, format="sheet")) == len(terms)
 
 
-def test_a_weak_guess_goes_under_the_root(world):
-    terms = ["canter", "canter pirouette", "walk", "walk pirouette", "pirouette", "supple", "suppleness", "rein"]
-    terms += [letter * 5 for letter in "abcdefghijklmnopqrstuvwxyz"]
-    guessed, placed = (dict(pairs(world.taxonomy(terms, root="dressage", min_score=least))) for least in (0, None))
-    heads = dict.fromkeys(["canter pirouette", "walk pirouette"], "pirouette")
-    assert placed == dict.fromkeys(terms, "dressage") | heads != guessed
+@pytest.mark.parametrize(
+    ("term", "score", "options", "parent"),
+    [
+        ("plum", 0.2, {}, "thing"),  # a word of a small corpus
+        ("plum", 0.4, {}, "cat"),
+        ("plum", 0.2, {"min_score": 0}, "cat"),
+        ("tiger", 0.05, {}, "cat"),  # it is stated
+        ("yeti", 0.2, {}, "cat"),
+        ("yeti", 0.05, {}, "thing"),
+    ],
+)
+def test_a_weak_guess_goes_under_the_root(world, monkeypatch, term, score, options, parent):
+    ranking = Ranking(np.array([1, 2, 2]), np.array([0, 0, 1]), np.array([1, 0.01, score]))
+    monkeypatch.setattr(building, "rank_parents", lambda *_: ranking)
+    assert dict(pairs(world.taxonomy(["cat", term], root="thing", **options)))[term] == parent
 
 
 def test_a_broad_term_is_suggested_only_at_the_least_score(world):
