@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
 import dsmstore
-from dsmstore.cli.app import app
+from dsmstore.cli.app import program
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck), database=None
@@ -97,7 +97,7 @@ def cli():
     """Run a command in this process, and check its exit code."""
 
     def cli(*arguments, code=0, input=None):
-        result = CliRunner().invoke(app, list(map(str, arguments)), input=input, catch_exceptions=False)
+        result = CliRunner().invoke(program(*map(str, arguments[:1])), list(map(str, arguments)), input=input, catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
 

@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import importlib
 import os
 import sys
 from collections.abc import Callable
@@ -10,45 +11,67 @@ from typing import Annotated, Any
 import typer
 
 from dsmstore import __version__
-from dsmstore.cli import (
-    demo,
-    discover,
-    evaluate,
-    explain,
-    export,
-    extract,
-    ingest,
-    maintain,
-    score,
-    space,
-    sql,
-    taxonomy,
-    terms,
-    train,
-    ui,
-    vectors,
-)
 from dsmstore.cli.interrupts import as_interrupt, listening
 from dsmstore.cli.messages import reporting, say, silence
 from dsmstore.errors import DsmError
 
 INTERRUPTED = 130
+# Each command, in the order of --help, and the module that has its function.
+COMMANDS = {
+    "demo": "demo",
+    "build": "terms",
+    "ingest": "ingest",
+    "extract": "extract",
+    "train": "train",
+    "terms": "terms",
+    "space": "space",
+    "score": "score",
+    "discover": "discover",
+    "explain": "explain",
+    "taxonomy": "taxonomy",
+    "review": "taxonomy",
+    "ui": "ui",
+    "sql": "sql",
+    "export": "export",
+    "measures": "score",
+    "info": "maintain",
+    "remove": "ingest",
+    "check": "maintain",
+    "vacuum": "maintain",
+}
+GROUPS = {
+    "vectors": ("Import, export and derive dense vectors.", "import_ export encode svd retrofit drop"),
+    "evaluate": ("Hold measures against gold data.", "bless pairs semeval terms taxonomy placement"),
+}
 
 
-def _group(help: str, **settings: Any) -> typer.Typer:
+def program(command: str | None = None) -> typer.Typer:
+    """With every command or, since that starts sooner, with only the one that is about to run."""
+    app = _group("Find hypernyms from how words are used, and query the evidence in SQL. Start with: dsmstore demo")
+    app.callback()(_options)
+    for name in [command] if command in COMMANDS or command in GROUPS else [*COMMANDS, *GROUPS]:
+        if name in COMMANDS:
+            _add(app, COMMANDS[name], name)
+        else:
+            app.add_typer(group := _group(GROUPS[name][0]), name=name)
+            for function in GROUPS[name][1].split():
+                _add(group, name, function)
+    return app
+
+
+def _group(help: str) -> typer.Typer:
     return typer.Typer(
         help=help,
         no_args_is_help=True,
         rich_markup_mode=None,  # plain help starts twice as fast
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-        **settings,
     )
 
 
-def _add(group: typer.Typer, *commands: Callable[..., None]) -> None:
-    for command in commands:
-        group.command(command.__name__.rstrip("_"))(_guarded(command))
+def _add(group: typer.Typer, module: str, function: str) -> None:
+    command = getattr(importlib.import_module(f"dsmstore.cli.{module}"), function)
+    group.command(function.rstrip("_"))(_guarded(command))
 
 
 def _guarded(command: Callable[..., None]) -> Callable[..., None]:
@@ -78,33 +101,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-app = _group("Find hypernyms from how words are used, and query the evidence in SQL. Start with: dsmstore demo")
-evaluations = _group("Hold measures against gold data.")
-embeddings = _group("Import, export and derive dense vectors.")
-_add(app, demo.demo, terms.build, ingest.ingest, extract.extract, train.train)
-_add(
-    app,
-    terms.terms,
-    space.space,
-    score.score,
-    discover.discover,
-    explain.explain,
-    taxonomy.taxonomy,
-    taxonomy.review,
-    ui.ui,
-    sql.sql,
-    export.export,
-)
-_add(app, score.measures, maintain.info, ingest.remove, maintain.check, maintain.vacuum)
-_add(
-    evaluations, evaluate.bless, evaluate.pairs, evaluate.semeval, evaluate.terms, evaluate.taxonomy, evaluate.placement
-)
-_add(embeddings, vectors.import_, vectors.export, vectors.encode, vectors.svd, vectors.retrofit, vectors.drop)
-app.add_typer(embeddings, name="vectors")
-app.add_typer(evaluations, name="evaluate")
-
-
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -119,7 +115,7 @@ def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own holds on to what has been freed
     try:
         with listening():
-            app(prog_name="dsmstore")
+            program(*sys.argv[1:2])(prog_name="dsmstore")
     except KeyboardInterrupt:  # just before the command, or just after
         sys.exit(INTERRUPTED)
     finally:

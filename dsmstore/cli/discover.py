@@ -108,4 +108,4 @@ def discover(
             background=background,
             encoding=encoding,
         )
-        (printer.print_lists if semeval else printer.print)(rows)
+        (printer.print_lists if semeval else printer.print)(source.rows(rows))

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dsmstore import Store
-from dsmstore.arguments import Methods
+from dsmstore.arguments import Frame, Methods
+from dsmstore.cli.printing import as_rows
 
 if TYPE_CHECKING:
     from dsmstore.engines.duck import Rows
@@ -19,6 +20,10 @@ class CommandStore(Store):
 
     def _result(self, rows: Any, picture: object = None) -> Any:
         return rows
+
+    def rows(self, result: Frame) -> "Rows":
+        """A result in the database that is already open, which spares the printer another."""
+        return as_rows(result, self._reader().session)
 
     def stream(self, query: str, *, measures: Methods | None = None) -> "Rows | None":
         """As `sql`, but the rows are left unfetched, so that there may be any number of them."""

@@ -15,16 +15,16 @@ from dsmstore.formats.outputs.saving import BINARY_WRITERS, save_rows
 from dsmstore.formats.outputs.terminal import printable, table_blocks
 
 if TYPE_CHECKING:
-    from dsmstore.engines.duck import Rows
+    from dsmstore.engines.duck import Rows, Session
 
 
-def as_rows(result: "Frame | Rows") -> "Rows":
+def as_rows(result: "Frame | Rows", session: "Session | None" = None) -> "Rows":
     """DuckDB writes every format, so a table goes through it too."""
     from dsmstore.engines.duck import Rows, Session
 
     if isinstance(result, Rows):
         return result
-    session = Session()
+    session = session.fork() if session else Session()
     session.attach("result", result.to_arrow() if hasattr(result, "to_arrow") else result)
     return session.rows("FROM result")
 

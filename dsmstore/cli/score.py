@@ -59,7 +59,8 @@ def score(
         return
     printer = Printer(format, output, pairs, *measures or ())
     with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
-        printer.print(source.score(pairs or [words or ()], measures, background=background, encoding=encoding))
+        scores = source.score(pairs or [words or ()], measures, background=background, encoding=encoding)
+        printer.print(source.rows(scores))
 
 
 def measures(

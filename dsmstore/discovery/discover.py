@@ -17,7 +17,7 @@ from dsmstore.engines.scripts import scripts
 from dsmstore.errors import UsageError, check_range
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
 from dsmstore.reporting import counted, listed, log, task
-from dsmstore.tuples.order import group_starts
+from dsmstore.tuples.order import distinct, group_starts
 from dsmstore.words.ranking import Candidates, Ranking, places_in_groups
 from dsmstore.words.vocabulary import ANY_POS, Lookup, Vocabulary
 
@@ -66,7 +66,7 @@ def discover(reader: Reader, terms: pa.Array | None, search: Search, quiet: bool
     found = evidence.look_up(terms, search.candidates)
     vocabulary, candidates = found.evidence.vocabulary, None
     if found.candidates is not None:
-        candidates = Candidates(np.unique(found.candidates.ids[found.candidates.ids >= 0]))
+        candidates = Candidates(distinct(found.candidates.ids[found.candidates.ids >= 0]))
         if not quiet:
             note_unknown(vocabulary, found.candidates, found.candidates.ids < 0, "candidate", "so never an answer")
     if not quiet:
@@ -128,7 +128,7 @@ def _as_submission(answers: Answers, lines: pa.Array) -> pa.Table:
 
 def _rank(found: Found, listed_candidates: Candidates | None, search: Search) -> Ranking:
     """Each known term's best k, in order of id and rank. Without a list, answers have the term's part of speech."""
-    evidence, terms = found.evidence, np.unique(found.terms.ids[found.terms.ids >= 0])
+    evidence, terms = found.evidence, distinct(found.terms.ids[found.terms.ids >= 0])
     is_free = search.any_pos or listed_candidates is not None
     tags, parts = np.full(len(terms), ANY_POS) if is_free else evidence.vocabulary.pos[terms], []
     with task("Searching", len(terms)) as advance:

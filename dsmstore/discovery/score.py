@@ -6,14 +6,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dsmstore.arguments import Methods, Pairs
 from dsmstore.discovery.evidence import Method
 from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.inputs import as_texts
-from dsmstore.discovery.methods import check_background
+from dsmstore.discovery.inputs import as_texts, given_pairs
+from dsmstore.discovery.methods import DEFAULT, check_background, choose
 from dsmstore.discovery.notes import missing_words, note_terms
 from dsmstore.discovery.reader import Reader
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.spaces.measures import RESERVED
+
+
+def ask(
+    reader: Reader, pairs: Pairs, measures: Methods | None, background: Reader | None, encoding: str | None
+) -> pa.Table:
+    """`score`, from what a caller gives."""
+    methods = choose(reader, measures, None if background is None else [DEFAULT])
+    return score(reader, given_pairs(pairs, reader.session.resources, encoding), methods, background=background)
 
 
 def score(

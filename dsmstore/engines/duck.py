@@ -8,6 +8,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -49,14 +50,19 @@ class Session:
             "enable_external_file_cache": False,  # the system's page cache already holds local files
             "temp_directory": str(Path(tempfile.gettempdir()) / f"dsmstore-{os.urandom(8).hex()}"),
         }
-        self.connection = duckdb.connect(config=settings | ({"threads": threads} if threads else {}))
-        self.connection.execute("SET enable_progress_bar = false; CREATE SCHEMA dsm")
+        starter = ThreadPoolExecutor(1)  # DuckDB starts without the GIL, while the caller goes on with its imports
+        self._starting = starter.submit(_connect, settings | ({"threads": threads} if threads else {}))
+        starter.shutdown(wait=False)
         self._pending: dict[str, Callable[[], str]] = {}
         self._lock = threading.RLock()
         self._root, self._limits = self, (threads, memory_limit)
         _databases.add(self)
         if memory_limit is not None:
             self._limit_memory(memory_limit)
+
+    @cached_property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        return self._starting.result()
 
     @cached_property
     def resources(self) -> "Resources":
@@ -174,6 +180,12 @@ class Rows(NamedTuple):
     def arrow(self) -> "pa.Table":
         with querying():
             return self.connection.sql(self.query).to_arrow_table()
+
+
+def _connect(settings: dict[str, Any]) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(config=settings)
+    connection.execute("SET enable_progress_bar = false; CREATE SCHEMA dsm")
+    return connection
 
 
 @contextmanager

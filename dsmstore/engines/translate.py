@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dsmstore.engines.duck import Session
+from dsmstore.engines.quoting import literal
 
 # The Python needs these and NumPy. NaN is the largest number, as it is to DuckDB, and also stands for NULL.
 FUNCTIONS = """
@@ -43,7 +44,7 @@ CONJUNCTIONS = {"CONJUNCTION_AND": " & ", "CONJUNCTION_OR": " | "}
 
 def to_python(session: Session, expression: str, columns: Mapping[str, str]) -> str | None:
     """`columns` gives the Python for each DOUBLE column. None if the Python might not mean the same."""
-    ((tree,),) = session.fork().fetch("SELECT json_serialize_sql($query::VARCHAR)", query=f"SELECT {expression}")
+    ((tree,),) = session.fork().fetch(f"SELECT json_serialize_sql({literal(f'SELECT {expression}')})")
     try:
         return _python(json.loads(tree)["statements"][0]["node"]["select_list"][0], columns, True)
     except KeyError:

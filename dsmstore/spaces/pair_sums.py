@@ -12,7 +12,7 @@ from dsmstore.spaces.binding import pair_kernel
 from dsmstore.spaces.layout import LEAST_SLOTS, MARKS_PER_SLOT, SLOTS_PER_FEATURE
 from dsmstore.spaces.rows import WordRows
 from dsmstore.spaces.space import OpenSpace
-from dsmstore.tuples.order import cut, group_starts
+from dsmstore.tuples.order import cut, distinct, group_starts
 
 BLOCK_ROWS = 32 << 20
 
@@ -40,7 +40,7 @@ class PairSums:
         if reader.keeps:
             yield pairs, reader.hold(hyponyms), hyponyms
             return
-        words = np.unique(hyponyms)
+        words = distinct(hyponyms)
         for start, stop in cut(reader.sizes.take(words), min(BLOCK_ROWS, reader.most_rows)):
             chosen = (hyponyms >= words[start]) & (hyponyms <= words[stop - 1])
             yield pairs[chosen], reader.read(words[start:stop]), np.searchsorted(words[start:stop], hyponyms[chosen])

@@ -11,8 +11,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from dsmstore.errors import DamagedStoreError, StoreError
 from dsmstore.formats.files.s3 import S3Path, location
 from dsmstore.reporting import log
@@ -167,6 +165,8 @@ def _is_vacant(folder: Path) -> bool:
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     """The system releases this lock when its holder dies, so it is never stale."""
+    from filelock import FileLock, Timeout
+
     lock = FileLock(folder / LOCK)
     try:
         lock.acquire(blocking=False)

@@ -30,14 +30,10 @@ class Questions(Exploring):
         `measures` are names or paths of .sql files, and default to the five of Lenci & Benotto.
         With `background`, the path of a larger store to lean on, they default to hybrid.
         """
-        from dsmstore.discovery.inputs import given_pairs
-        from dsmstore.discovery.methods import DEFAULT, choose
-        from dsmstore.discovery.score import score
-
         with self._reading(space, embedding) as reader, self._leaning_on(background) as behind:
-            methods = choose(reader, measures, None if behind is None else [DEFAULT])
-            given = given_pairs(pairs, reader.session.resources, encoding)
-            return self._result(score(reader, given, methods, background=behind))
+            from dsmstore.discovery.score import ask
+
+            return self._result(ask(reader, pairs, measures, behind, encoding))
 
     def discover(
         self,
@@ -62,9 +58,9 @@ class Questions(Exploring):
         `examples` is a tuple of (terms, gold), or a file, table or list of known pairs.
         `background` is the path of a larger store to lean on. A table of terms may have a `definition` column.
         """
-        from dsmstore.discovery.discover import ask
-
         with self._reading(space, embedding) as reader, self._leaning_on(background) as behind:
+            from dsmstore.discovery.discover import ask
+
             rows = ask(
                 reader,
                 terms,

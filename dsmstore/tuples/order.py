@@ -47,6 +47,12 @@ def group_starts(*columns: Array) -> Array:
     return np.flatnonzero(changes)
 
 
+def distinct(values: Array) -> Array:
+    """`np.unique`, which takes longer to import its masked arrays than a small job to run."""
+    ordered = np.sort(values)
+    return ordered[group_starts(ordered)] if len(values) > 1 else ordered
+
+
 def spread(values: Array, starts: Array, rows: int) -> Array:
     """A value for each group, repeated for each of its rows."""
     return np.repeat(values, np.diff(starts, append=rows))

@@ -3,7 +3,7 @@
 from typer.main import get_command
 from typer.testing import CliRunner
 
-from dsmstore.cli.app import app
+from dsmstore.cli.app import program
 from tests.manual import ROOT
 
 PAGE = ROOT / "docs" / "commands.md"
@@ -15,12 +15,12 @@ tab completion for your shell.
 
 
 def commands(group=None, path=()):
-    for name, command in (group or get_command(app)).commands.items():
+    for name, command in (group or get_command(program())).commands.items():
         yield from commands(command, (*path, name)) if hasattr(command, "commands") else [(*path, name)]
 
 
 def help_of(command):
-    return CliRunner().invoke(app, [*command, "--help"], prog_name="dsmstore", terminal_width=100).output
+    return CliRunner().invoke(program(), [*command, "--help"], prog_name="dsmstore", terminal_width=100).output
 
 
 def reference():

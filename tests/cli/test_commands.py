@@ -5,13 +5,13 @@ import sys
 import pytest
 import typer
 
-from dsmstore.cli.app import app
+from dsmstore.cli.app import program
 
 PROGRAM = [sys.executable, "-m", "dsmstore"]
 
 
 def commands(group=None, path=()):
-    for name, command in (group or typer.main.get_command(app)).commands.items():
+    for name, command in (group or typer.main.get_command(program())).commands.items():
         yield from commands(command, (*path, name)) if hasattr(command, "commands") else [(*path, name)]
 
 

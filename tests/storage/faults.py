@@ -22,7 +22,7 @@ from typing import NamedTuple
 import typer
 from typer.testing import CliRunner
 
-from dsmstore.cli.app import app, main
+from dsmstore.cli.app import main, program
 
 SIGNALS = {"kill": signal.SIGKILL, "interrupt": signal.SIGINT}
 EVENTS = ("open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "shutil.rmtree")
@@ -59,9 +59,9 @@ def _serve():
         importlib.import_module(f"dsmstore.{module}")
     for module in ("pandas", "pyarrow.dataset", "scipy.sparse.linalg", "threadpoolctl"):
         importlib.import_module(module)
-    CliRunner().invoke(app, ["vacuum", "--keep-hours", "0", os.devnull])  # typer imports more as it parses
+    CliRunner().invoke(program(), ["vacuum", "--keep-hours", "0", os.devnull])  # typer imports more as it parses
     typer.main.get_command = functools.cache(typer.main.get_command)
-    typer.main.get_command(app)
+    typer.main.get_command(program())
     for line in sys.stdin:
         arguments, store, fault, step, delay, room = json.loads(line)
         (messages, their_messages), (steps, their_steps) = os.pipe(), os.pipe()

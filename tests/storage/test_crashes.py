@@ -14,7 +14,7 @@ import pytest
 from typer.testing import CliRunner
 
 import dsmstore
-from dsmstore.cli.app import app
+from dsmstore.cli.app import program
 from dsmstore.storage.manifest import fault, read_manifest, table_files
 from tests.storage.conftest import INPUTS
 from tests.storage.faults import Saboteur
@@ -111,7 +111,7 @@ class Trial:
         if left in self.finished:
             return
         self.finished.add(left)
-        again = CliRunner().invoke(app, self.arguments, catch_exceptions=False)
+        again = CliRunner().invoke(program(), self.arguments, catch_exceptions=False)
         assert again.exit_code == (2 if self.arguments[0] == "remove" and state == self.new else 0), (
             f"{case} {again.output}"
         )

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 import dsmstore
-from dsmstore.cli.app import app
+from dsmstore.cli.app import program
 from tests.warehouses import services
 from tests.warehouses.samples import awkward_tuples, many_tuples, table, tuples_of
 from tests.warehouses.services import HOST, PASSWORD
@@ -88,7 +88,7 @@ def test_a_table_that_is_read_again_replaces_its_earlier_rows(source, tmp_path, 
 )
 def test_a_fault_changes_nothing_at_either_end(source, zoo, contents, options, message):
     before = contents(zoo.path)
-    result = CliRunner().invoke(app, ["ingest", str(zoo.path), source.url, *options], catch_exceptions=False)
+    result = CliRunner().invoke(program(), ["ingest", str(zoo.path), source.url, *options], catch_exceptions=False)
     assert result.exit_code and message in result.stderr and PASSWORD not in result.stderr
     assert contents(zoo.path) == before
     assert source.rows("SELECT count(*) FROM tuples") == [(len(ROWS),)]
