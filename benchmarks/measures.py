@@ -40,6 +40,7 @@ class Benchmark:
             run(dsmstore("space", self.store, "default", "--weighting", self.weighting))
             self.query("FROM features").write_csv(self.work / "weighted.tsv", separator="\t", include_header=False)
             run(peer("scipy_ingest.py", self.work / "weighted.tsv", self.matrix))
+        run(peer("scipy_transpose.py", self.matrix))
 
     def score(self, pairs=None, job="`score`, {:,} pairs"):
         ours, theirs = self.work / "scores.parquet", self.work / "scores.npy"

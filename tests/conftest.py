@@ -97,7 +97,8 @@ def cli():
     """Run a command in this process, and check its exit code."""
 
     def cli(*arguments, code=0, input=None):
-        result = CliRunner().invoke(program(*map(str, arguments[:1])), list(map(str, arguments)), input=input, catch_exceptions=False)
+        words = list(map(str, arguments))
+        result = CliRunner().invoke(program(*words[:1]), words, input=input, catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
 

@@ -1,5 +1,7 @@
 """What the SciPy peers share: a CSR matrix in an uncompressed .npz."""
 
+from pathlib import Path
+
 import numpy as np
 from scipy.sparse import csr_matrix
 
@@ -7,8 +9,19 @@ from scipy.sparse import csr_matrix
 def load(path):
     saved = np.load(path)
     words = saved["words"]
-    matrix = csr_matrix((saved["data"], saved["indices"], saved["indptr"]), shape=saved["shape"])
-    return saved, matrix, words, {word: row for row, word in enumerate(words.tolist())}
+    return saved, _matrix(saved), words, {word: row for row, word in enumerate(words.tolist())}
+
+
+def load_transposed(path):
+    return _matrix(np.load(transposed_path(path)))
+
+
+def transposed_path(path):
+    return Path(path).with_suffix(".transposed.npz")
+
+
+def _matrix(saved):
+    return csr_matrix((saved["data"], saved["indices"], saved["indptr"]), shape=saved["shape"])
 
 
 def norms(matrix):

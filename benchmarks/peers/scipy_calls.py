@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from matrix import load, norms
+from matrix import load, load_transposed, norms
 
 job, path, pairs, out = sys.argv[1:]
 _, matrix, _, row_of = load(path)
 lengths, totals = norms(matrix), np.add.reduceat(matrix.data, matrix.indptr[:-1])
-transposed = matrix.T.tocsr() if job == "discover" else None
+transposed = load_transposed(path) if job == "discover" else None
 
 
 def score(u, v):
@@ -30,7 +30,7 @@ def score(u, v):
 
 
 def discover(u, _):
-    scores = (matrix[u] @ transposed).toarray()[0] / (lengths * lengths[u])
+    scores = (matrix[u] @ transposed).toarray()[0] / lengths[u]
     scores[u] = 0
     return np.sort(scores[np.argpartition(scores, -10)[-10:]])[::-1]
 

@@ -113,6 +113,7 @@ def main() -> None:
     # Importing the libraries makes many objects and no garbage. Collecting it anyway slows every command.
     gc.set_threshold(200_000)
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own holds on to what has been freed
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # or its idle threads spin while the rest starts
     try:
         with listening():
             program(*sys.argv[1:2])(prog_name="dsmstore")

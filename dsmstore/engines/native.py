@@ -12,6 +12,7 @@ import hashlib
 import importlib.util
 import os
 import re
+import struct
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -27,9 +28,11 @@ import numpy as np
 from dsmstore.reporting import log, task
 from dsmstore.resources import cache_folder
 
-Signature = tuple[tuple[str, int], ...]  # each argument's type and number of dimensions
+Kind = tuple[np.dtype[Any], int, bool]  # an argument's type, its dimensions, and whether it is contiguous
+Signature = tuple[Kind, ...]
 Entry = Callable[[object], int]
 
+INTEGER: Kind = (np.dtype(np.int64), 0, True)
 ENTRY = "dsmstore_kernel"
 PACKAGE_IMPORT = re.compile(r"^from (dsmstore\.[\w.]+) import", re.MULTILINE)
 SIBLING_IMPORT = re.compile(r"^from \.(\w+) import (?:\([^)]*\)|.*)", re.MULTILINE)
@@ -40,32 +43,27 @@ def kernel(module: str, function: str, overrides: str = "") -> Callable[..., int
     """A function of `module`, which returns an integer. `overrides` is source that redefines its globals."""
 
     def call(*arguments: Any) -> int:
-        signature, words = [], []
+        signature: list[Kind] = []
+        words: list[int] = []
         for argument in arguments:
             if isinstance(argument, np.ndarray):
-                if not (argument.flags.c_contiguous and argument.dtype.isnative):
-                    raise ValueError(f"The kernel {function} takes only contiguous arrays in native byte order.")
-                signature.append((_name(argument.dtype), argument.ndim))
-                words += [argument.ctypes.data, *argument.shape]
+                signature.append((argument.dtype, argument.ndim, argument.flags.c_contiguous))
+                words += argument.ctypes.data, *argument.shape
             else:
-                signature.append(("int64", 0))
+                signature.append(INTEGER)
                 words.append(argument)
         with _lock:
             entry, _ = _load(module, function, overrides, tuple(signature))
-        return int(entry((ctypes.c_int64 * len(words))(*words)))
+        return entry(struct.pack(f"{len(words)}q", *words))
 
     return call
 
 
 @cache
-def _name(dtype: np.dtype[Any]) -> str:
-    """NumPy works it out anew each time, which takes longer than a small kernel."""
-    return dtype.name
-
-
-@cache
 def _load(module: str, function: str, overrides: str, signature: Signature) -> tuple[Entry, object]:
     """The kernel, and what owns its code."""
+    if not all(dtype.isnative and is_contiguous for dtype, _, is_contiguous in signature):
+        raise ValueError(f"The kernel {function} takes only contiguous arrays in native byte order.")
     source = "\n".join([*_with_siblings(module).values(), overrides, _entry(function, signature)])
     try:
         if os.environ.get("DSMSTORE_PLAIN_NUMBA"):  # for a machine on which the loader crashes
@@ -122,9 +120,9 @@ def _imported(source: str) -> list[str]:
 def _entry(function: str, signature: Signature) -> str:
     """A function that unpacks one array of addresses, lengths and integers into the kernel's arguments."""
     arguments, at = [], 0
-    for dtype, dimensions in signature:
+    for dtype, dimensions, _ in signature:
         shape = "".join(f"words[{at + 1 + axis}], " for axis in range(dimensions))
-        arguments.append(f"array_at(words[{at}], ({shape}), _np.{dtype})" if shape else f"words[{at}]")
+        arguments.append(f"array_at(words[{at}], ({shape}), _np.{dtype.name})" if shape else f"words[{at}]")
         at += 1 + dimensions
     imports = "import numpy as _np\nfrom dsmstore.engines.intrinsics import array_at\n"
     return f"{imports}def _entry(words):\n    return {function}({', '.join(arguments)})\n"

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from functools import cache
 
 from dsmstore.engines.duck import Session
 from dsmstore.engines.native import kernel
@@ -14,7 +15,12 @@ ROLES = ("hyponym", "hypernym")
 
 
 def reads(sums: list[str], *columns: str) -> bool:
-    return any(column in names_in(term_of(name)) for name in sums for column in columns)
+    return any(not _columns_of(name).isdisjoint(columns) for name in sums)
+
+
+@cache
+def _columns_of(sum_name: str) -> set[str]:
+    return set(names_in(term_of(sum_name)))
 
 
 def is_ranked(sums: list[str]) -> bool:

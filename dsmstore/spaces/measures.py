@@ -1,6 +1,7 @@
 """Measures: SQL files that hold a formula over a pair's overlap sums and its words' totals."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -63,7 +64,7 @@ def is_file(name: str) -> bool:
     return name.lower().endswith(".sql")
 
 
-def sums_read_by(measures: list[Measure]) -> list[str]:
+def sums_read_by(measures: Iterable[Measure]) -> list[str]:
     return sorted({name for measure in measures for name in measure.sums})
 
 

@@ -1,4 +1,4 @@
-"""The overlap sums of pairs, by kernel. All the sums cost no more than one, since finding the features is the work."""
+"""The overlap sums of pairs, by kernel."""
 
 import threading
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ import numpy as np
 from dsmstore.engines.scripts import scripts
 from dsmstore.formats.arrays import Array
 from dsmstore.reporting import task
-from dsmstore.spaces.binding import pair_kernel
+from dsmstore.spaces.binding import is_ranked, pair_kernel
 from dsmstore.spaces.layout import LEAST_SLOTS, MARKS_PER_SLOT, SLOTS_PER_FEATURE
 from dsmstore.spaces.rows import WordRows
 from dsmstore.spaces.space import OpenSpace
@@ -18,14 +18,16 @@ BLOCK_ROWS = 32 << 20
 
 
 class PairSums:
-    def __init__(self, space: OpenSpace) -> None:
-        self._names = list(scripts("sums"))
+    """Finding the features is most of the work, so it gives every sum or, unless `ranked`, all that read no rank."""
+
+    def __init__(self, space: OpenSpace, ranked: bool) -> None:
+        self._names = [name for name in scripts("sums") if ranked or not is_ranked([name])]
         self._reader, self._resources = space.rows, space.session.resources
         self._kernel = pair_kernel(space.session, self._names)
         self._scratch = threading.local()
 
     def __call__(self, hyponyms: Array, hypernyms: Array) -> dict[str, Array]:
-        """Each file of sql/sums/, for each pair. Hyponyms are held a block at a time, and hypernyms stream."""
+        """Hyponyms are held a block at a time, and hypernyms stream."""
         sums, order = np.empty((len(hyponyms), len(self._names))), hypernyms.argsort()
         with task("Scoring", len(hyponyms)) as advance:
             for pairs, held, partners in self._blocks(order, hyponyms[order]):

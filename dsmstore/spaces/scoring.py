@@ -1,14 +1,13 @@
 """Scores and searches by the measures, for word ids. Kernels give the overlap sums, and a formula the score."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 
 from dsmstore.formats.arrays import Array
-from dsmstore.spaces.binding import ROLES
+from dsmstore.spaces.binding import ROLES, is_ranked
 from dsmstore.spaces.formulas import Formula
-from dsmstore.spaces.measures import TOTALS, Measure, columns
+from dsmstore.spaces.measures import TOTALS, Measure, columns, sums_read_by
 from dsmstore.spaces.pair_sums import PairSums
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.spaces.topk import TopK
@@ -23,12 +22,12 @@ class Scorer:
     def __init__(self, space: OpenSpace) -> None:
         self._space = space
         self._formulas: dict[Measure, Formula] = {}
+        self._pair_sums: dict[bool, PairSums] = {}
         self._searches: dict[tuple[Measure, bool], TopK] = {}
 
     def score(self, hyponyms: Array, hypernyms: Array, measures: Sequence[Measure]) -> list[Array]:
         """A column for each measure, with NaN for NULL."""
-        sums = self._pair_sums(hyponyms, hypernyms) if any(measure.sums for measure in measures) else {}
-        return self._apply(measures, hyponyms, hypernyms, sums)
+        return self._apply(measures, hyponyms, hypernyms, self._sums(hyponyms, hypernyms, sums_read_by(measures)))
 
     def search(
         self, terms: Array, candidates: Candidates, k: int, measure: Measure, hyponyms: bool
@@ -38,10 +37,9 @@ class Scorer:
             self._searches[measure, hyponyms] = TopK(self._space, measure, hyponyms)
         search = self._searches[measure, hyponyms]
         if self._formula(measure).is_arithmetic and search.pays(terms, candidates):
-            contenders = search.sums(terms, candidates, k)
-        else:
-            contenders = self._every_pair(terms, candidates.ids, measure, hyponyms)
-        for some, others, sums in contenders:
+            yield from search(terms, candidates, k)
+            return
+        for some, others, sums in self._every_pair(terms, candidates.ids, measure, hyponyms):
             (scores,) = self._apply([measure], *((others, some) if hyponyms else (some, others)), sums)
             yield Ranking(some, others, scores)
 
@@ -54,7 +52,7 @@ class Scorer:
             if not measure.sums:
                 yield some, others, {}
                 continue
-            sums = self._pair_sums(*((others, some) if hyponyms else (some, others)))
+            sums = self._sums(others if hyponyms else some, some if hyponyms else others, measure.sums)
             kept = np.sum([sums[name] for name in measure.sums], axis=0) > 0
             yield some[kept], others[kept], {name: sums[name][kept] for name in measure.sums}
 
@@ -71,6 +69,9 @@ class Scorer:
             self._formulas[measure] = Formula(self._space.session, measure.expression, columns())
         return self._formulas[measure]
 
-    @cached_property
-    def _pair_sums(self) -> PairSums:
-        return PairSums(self._space)
+    def _sums(self, hyponyms: Array, hypernyms: Array, names: list[str]) -> dict[str, Array]:
+        if not names:
+            return {}
+        if (ranked := is_ranked(names)) not in self._pair_sums:
+            self._pair_sums[ranked] = PairSums(self._space, ranked)
+        return self._pair_sums[ranked](hyponyms, hypernyms)

@@ -1,4 +1,4 @@
-"""The overlap sums of each term's best candidates, by kernel.
+"""Each term's best candidates, by kernel.
 
 One side of the search is held as posting lists, a block at a time, and the other streams past it from
 the Parquet file. So memory depends on the size of a block, never on that of the store.
@@ -11,15 +11,14 @@ from functools import cache, partial
 
 import numpy as np
 
-from dsmstore.engines.widths import LANES
 from dsmstore.formats.arrays import Array, aligned_zeros
 from dsmstore.spaces.binding import is_ranked, is_symmetric, reads, search_kernel
-from dsmstore.spaces.layout import HEAP_HEAD
 from dsmstore.spaces.measures import Measure
 from dsmstore.spaces.postings import BYTES_PER_ROW, Postings, post
+from dsmstore.spaces.shortlists import BYTES_PER_ANSWER, Shortlists
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.tuples.order import cut
-from dsmstore.words.ranking import Candidates
+from dsmstore.words.ranking import Candidates, Ranking
 
 BLOCK_WORDS = 1 << 15  # their sums stay in the second-level cache
 BLOCK_ROWS = 12 << 20
@@ -27,7 +26,6 @@ KEPT_ROWS = 32 << 20  # a larger space would take too long to index before the f
 BATCH_BYTES = 1 << 19  # the sums of the streamed words that go through a small index together
 INDEX_SHARES, GROUP_BYTES = 12, 1 << 19  # for a large one, those sums take this share of its size
 BLOCK_RESULTS = 4 << 20
-DEEP = 200
 FEW_TERMS = 8
 
 
@@ -45,36 +43,27 @@ class TopK:
         must_index = self._streams_hyponyms and not self._hyponyms
         return not must_index or len(terms) > FEW_TERMS or self._keeps_index(terms, candidates)
 
-    def sums(self, terms: Array, candidates: Candidates, k: int) -> Iterator[tuple[Array, Array, dict[str, Array]]]:
-        """Pairs of a term and a candidate, with their sums. The k best of each rising term are among them."""
-        ids, k = candidates.ids, min(k, len(candidates.ids))
+    def __call__(self, terms: Array, candidates: Candidates, k: int) -> Iterator[Ranking]:
+        """For rising terms."""
+        ids, k, words = candidates.ids, min(k, len(candidates.ids)), len(self._reader.sizes)
         self._reader.expect(len(terms))
-        most_terms = max(1, self._resources.batch(200, BLOCK_RESULTS) // k)
+        most_terms = max(1, self._resources.batch(BYTES_PER_ANSWER, BLOCK_RESULTS) // k)
+        streams_terms = not self._hyponyms if self._streams_hyponyms else self._keeps_index(terms, candidates)
         for some in (terms[start : start + most_terms] for start in range(0, len(terms), most_terms)):
-            if self._streams_terms(terms, candidates, k):
-                heaps = _Heaps(some, len(self._reader.sizes), k, len(self._sums))
+            if streams_terms:
+                shortlists = Shortlists(some, words, k)
                 for postings in self._index(terms, candidates):
-                    self._search(self._kernel(False, True), postings, some, heaps)
+                    self._search(self._kernel(False, True), postings, some, shortlists)
             else:
                 mutual, blocks = is_symmetric(self._sums) and np.array_equal(some, ids), list(self._blocks(some))
-                heaps = _Heaps(np.concatenate(blocks), len(self._reader.sizes), k, len(self._sums))
+                shortlists = Shortlists(np.concatenate(blocks), words, k)
                 for block in blocks:
                     streamed = ids[ids >= block.min()] if mutual else ids
-                    self._search(self._kernel(True, mutual), self._post(block), streamed, heaps)
-            seekers, best = heaps.best()
-            yield seekers, best[:, 1].astype(np.int32), dict(zip(self._sums, best.T[2:], strict=True))
+                    self._search(self._kernel(True, mutual), self._post(block), streamed, shortlists)
+            yield shortlists.best(self._resources)
 
     def _keeps_index(self, terms: Array, candidates: Candidates) -> bool:
         return bool(candidates.lasting and self._can_keep and len(terms) <= FEW_TERMS)
-
-    def _streams_terms(self, terms: Array, candidates: Candidates, k: int) -> bool:
-        if self._streams_hyponyms:
-            return not self._hyponyms
-        if self._keeps_index(terms, candidates):
-            return True
-        # With a large k the heaps outgrow the cache, unless terms come one by one. That pays in a small space.
-        is_deep = k >= DEEP and len(terms) >= DEEP
-        return bool(is_deep and self._reader.sizes.take(candidates.ids).sum() <= BLOCK_ROWS)
 
     def _index(self, terms: Array, candidates: Candidates) -> Iterable[Postings]:
         if not self._keeps_index(terms, candidates):
@@ -93,7 +82,7 @@ class TopK:
             for block in np.array_split(ids[start:stop], -((start - stop) // BLOCK_WORDS)):
                 yield block[np.argsort(-self._reader.sizes.take(block), stable=True)]
 
-    def _search(self, search: Callable[..., int], postings: Postings, streamed: Array, heaps: "_Heaps") -> None:
+    def _search(self, search: Callable[..., int], postings: Postings, streamed: Array, shortlists: Shortlists) -> None:
         """The larger the index, the more words go through it together, or it would be gone from the cache too soon."""
         reader, share = self._reader, postings.bytes // INDEX_SHARES
         read = reader.view if self._sums else reader.read_nothing
@@ -113,7 +102,7 @@ class TopK:
                 sums=((batch, *shape), np.float64),
                 flags=(shape[1:], np.uint8),
             )
-            search(*rows, reader.totals, *postings, *scratch, heaps.of_word, *heaps.own())
+            search(*rows, reader.totals, *postings, *scratch, shortlists.row_of, shortlists.k, *shortlists.own())
 
         list(self._resources.map(stream, runs))
 
@@ -127,28 +116,3 @@ class _Scratch(threading.local):
             if len(getattr(self, name, ())) < size:
                 setattr(self, name, aligned_zeros((size + size // 4,), dtype))
             yield getattr(self, name)[:size].reshape(shape)
-
-
-class _Heaps:
-    """For each thread, the k best candidates so far of each term, as rows of (score, id, sums...)."""
-
-    def __init__(self, terms: Array, words: int, k: int, sums: int) -> None:
-        self._terms, self.of_word = terms, np.zeros(words, np.int64)
-        self.of_word[terms] = np.arange(len(terms))
-        self._shape = (len(terms), k, HEAP_HEAD + sums)
-        self._of_thread: dict[int, tuple[Array, Array]] = {}
-
-    def own(self) -> tuple[Array, Array]:
-        """This thread's heaps, and the score that a candidate must beat to enter each."""
-        if threading.get_ident() not in self._of_thread:
-            floors = np.full(self._shape[0] + LANES, np.inf)
-            floors[: self._shape[0]] = -np.inf
-            self._of_thread[threading.get_ident()] = np.full(self._shape, -np.inf), floors
-        return self._of_thread[threading.get_ident()]
-
-    def best(self) -> tuple[Array, Array]:
-        """The rows that reach the k-th best score over all threads, and which term each is for."""
-        heaps = np.concatenate([heaps for heaps, _ in self._of_thread.values()], axis=1)
-        scores = heaps[:, :, 0]
-        reach = (scores >= np.partition(scores, -self._shape[1])[:, [-self._shape[1]]]) & (scores > -np.inf)
-        return np.repeat(self._terms, reach.sum(axis=1)), heaps[reach]

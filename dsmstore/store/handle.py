@@ -106,15 +106,16 @@ class Handle:
         from dsmstore.formats.files.s3 import location
 
         self.path = location(path)
-        self._given, self._working_folder = Path(path), Path.cwd()
+        self._given = Path(path)
+        self._working_folder = str(Path.cwd()) if isinstance(self.path, Path) and not self.path.is_absolute() else ""
         self._space, self._embedding, self._threads, self._memory_limit = space, embedding, threads, memory_limit
         self._open = _Open()
 
     @property
     def _folder(self) -> Path:
         """As it was given, for messages, unless that would now lead elsewhere."""
-        has_moved = isinstance(self.path, Path) and not self._given.is_absolute() and Path.cwd() != self._working_folder
-        return self._working_folder / self._given if has_moved else self._given
+        has_moved = self._working_folder and os.getcwd() != self._working_folder  # noqa: PTH109
+        return Path(self._working_folder, self._given) if has_moved else self._given
 
     def _held(self) -> _Open:
         if self._open.process != os.getpid():  # it has been forked, and the threads of what was open are gone

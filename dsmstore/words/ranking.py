@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from dsmstore.formats.arrays import Array
-from dsmstore.tuples.order import order_by
+from dsmstore.tuples.order import group_starts, order_by, spread
 
 Derived = TypeVar("Derived")
 
@@ -79,4 +79,7 @@ def pair_keys(first: Array, second: Array) -> Array:
 
 def places_in_groups(groups: Array) -> Array:
     """For rising numbers, how many equal ones come before each."""
-    return np.arange(len(groups)) - groups.searchsorted(groups)
+    if len(groups) <= FEW_ROWS:
+        return np.arange(len(groups)) - groups.searchsorted(groups)
+    starts = group_starts(groups)
+    return np.arange(len(groups)) - spread(starts, starts, len(groups))

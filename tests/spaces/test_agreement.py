@@ -5,6 +5,7 @@ import random
 from contextlib import contextmanager
 
 import duckdb
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import dsmstore
-from dsmstore.spaces import build, topk
+from dsmstore.spaces import build, postings, shortlists, topk
 from dsmstore.tuples import sorting
 from tests.oracle import MEASURES, WEIGHTINGS, Oracle
 
@@ -166,8 +167,32 @@ def test_searches_over_many_blocks(crowded, monkeypatch, measure, block_words):
         assert found.drop("score").equals(expected.drop("score"))
         monkeypatch.setattr(topk, "BLOCK_RESULTS", 200)
         check_top(store.discover(some, measure, 50, candidates=some[3:]), oracle, measure, some, 50, some[3:])
-        monkeypatch.setattr(topk, "DEEP", 1)
+    with using("candidates"):
         check_top(store.discover(some, measure, 50), oracle, measure, some, 50)
+
+
+@pytest.mark.parametrize("way", ["terms", "candidates"])
+def test_a_search_equals_a_dense_product_where_keys_share_marks_and_rows_span_tiles(store_of, monkeypatch, way):
+    draw = np.random.default_rng(3)
+    chances = np.outer(draw.permutation(np.arange(1, 401)) ** -0.8, 60 * np.arange(1, 3001) ** -0.7)
+    matrix = (draw.random(chances.shape) < chances) * draw.integers(1, 4, chances.shape)
+    rows = [(f"w{u:03}", "l", f"c{c}", matrix[u, c]) for u, c in np.argwhere(matrix)]
+    for module, name, value in [
+        (build, "ROW_GROUP_ROWS", 500),
+        (postings, "LEAST_MARKS", 32),
+        (postings, "MARKS_PER_KEY", 1),
+        (topk, "GROUP_BYTES", 1),
+        (shortlists, "MERGED_TOGETHER", 100),
+    ]:
+        monkeypatch.setattr(module, name, value)
+    monkeypatch.setattr("dsmstore.spaces.rows.BYTES_PER_ROW", 10**8)  # so that runs are packed
+    with using(way):
+        found = store_of(rows).discover([f"w{u:03}" for u in range(1, 400)], "cosine", 30)
+    unit = matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
+    cosines = unit @ unit.T - 2 * np.eye(400)
+    best = np.argsort(-cosines.astype(np.float32), stable=True)[1:, :30]
+    assert found["hypernym"].to_list() == [f"w{v:03}" for v in best.ravel()]
+    np.testing.assert_allclose(found["score"], np.take_along_axis(cosines[1:], best, 1).ravel(), atol=1e-9)
 
 
 def test_ties_go_to_the_first_words_on_any_number_of_threads(store_of, monkeypatch):

@@ -10,8 +10,8 @@ from dsmstore.engines.widths import LANES
 from dsmstore.spaces.layout import AHEAD
 
 from .bound import INDEXED_SEEK, RANKED, STREAMED_SEEK, SUMS, add_term, formula, terms
-from .heaps import push
 from .index import look_up
+from .shortlists import append
 
 STRETCH = 512  # words that are tested against one floor
 LINE = 16  # floats in a cache line
@@ -22,12 +22,12 @@ u64, f64 = np.uint64, np.float64
 def search(
     ids, spans, features, weights, totals,
     indexed_ids, indexed_totals, tiers, buckets, entries, posted, posted_weights, posted_ranks, tile_edges, dense,
-    found, rows, ends, widths, sums, flags, heap_of, heaps, floors,
+    found, rows, ends, widths, sums, flags, row_of, k, scores, words, counts, floors,
 ):  # fmt: skip
     """This is the textbook row-by-row sparse product. It is fast because a batch of streamed words goes through
     one part of the index at a time, which stays in the cache, and because dense rows are added in registers.
     """
-    offset = heap_of[indexed_ids[0]] if INDEXED_SEEK else 0  # the heaps of indexed words follow each other
+    offset = row_of[indexed_ids[0]] if INDEXED_SEEK else 0  # the shortlists of indexed words follow each other
     for first in range(0, len(ids), max(1, len(sums))):
         batch = min(len(sums), len(ids) - first)
         for tier in range(len(tiers)):
@@ -36,7 +36,7 @@ def search(
                 start, stop = spans[first + n, 0], spans[first + n, 1] if tiers[tier, 2] else spans[first + n, 0]
                 count = look_up(features[start:stop], place, buckets, entries, found[0], found[1], found[2], found[3])
                 if tier == 0:  # only it has dense rows
-                    widths[n] = partners(heap_of[ids[first + n]] - offset, len(indexed_ids))
+                    widths[n] = partners(row_of[ids[first + n]] - offset, len(indexed_ids))
                     clear(sums[n], widths[n])
                     ends[n, 0], end = end, end + list_rows(found[0, :count], found[3], start, tile_edges[1], rows[end:])
                     ends[n, 1] = end
@@ -45,8 +45,8 @@ def search(
         if not RANKED:
             add_dense(rows, ends, widths[:batch], weights, tile_edges, dense, sums)
         for n in range(batch):
-            word, others = ids[first + n], indexed_ids[: widths[n]]
-            offer(word, sums[n], totals[word], others, indexed_totals, flags, offset, heap_of, heaps, floors)
+            word, others, shortlists = ids[first + n], indexed_ids[: widths[n]], (k, scores, words, counts, floors)
+            offer(word, sums[n], totals[word], others, indexed_totals, flags, offset, row_of[word], shortlists)
     return 0
 
 
@@ -119,11 +119,12 @@ def add_dense(rows, ends, widths, weights, tile_edges, dense, sums):
                     ends[n, 1] = kept
 
 
-def offer(word, sums, totals, indexed_ids, indexed_totals, flags, offset, heap_of, heaps, floors):
-    """Push each pair of the streamed word and an indexed one that may be among its term's best."""
+def offer(word, sums, totals, indexed_ids, indexed_totals, flags, offset, own_row, shortlists):
+    """Shortlist each pair of the streamed word and an indexed one that may be among its term's best."""
+    k, scores, words, counts, floors = shortlists
     for start in range(0, len(indexed_ids), STRETCH):
         size = min(STRETCH, len(indexed_ids) - start)
-        flag_good(sums, indexed_totals, u64(start), totals, floors[offset:], floors[heap_of[word]], flags, size)
+        flag_good(sums, indexed_totals, u64(start), totals, floors[offset:], floors[own_row], flags, size)
         for eighth in range(-(-size // 8)):
             marked = load_eight(flags, 8 * eighth)
             while marked:
@@ -132,16 +133,12 @@ def offer(word, sums, totals, indexed_ids, indexed_totals, flags, offset, heap_o
                 i, for_indexed = start + 8 * eighth + np.int64(bit >> u64(3)), not bit & u64(1)
                 score = formula(for_indexed, sums, indexed_totals, u64(i), totals)
                 if i < len(indexed_ids) and indexed_ids[i] != word and score < np.inf:
-                    heap, candidate = (offset + i, word) if for_indexed else (heap_of[word], indexed_ids[i])
-                    worst = push(heaps[heap], np.float32(max(-3e38, min(3e38, score))), candidate, sums, i)
-                    floors[heap] = worst - abs(worst) * 1e-6 - 1e-37 if worst > -3e38 else -np.inf
+                    row, candidate = (offset + i, word) if for_indexed else (own_row, indexed_ids[i])
+                    append(row, score, candidate, k, scores, words, counts, floors)
 
 
 def flag_good(sums, indexed_totals, start, totals, floors, floor, flags, size):
-    """Flag 1 where the streamed word is over an indexed word's floor, and 2 where it is the other way.
-
-    A floor is a little under the k-th best score, so that all that round to that score get through.
-    """
+    """Flag 1 where the streamed word is over an indexed word's floor, and 2 where it is the other way."""
     for n in range(u64(-(-size // LANES) * LANES)):
         i, shared, flag = start + n, 0.0 if SUMS else 1.0, 0
         for s in range(SUMS):
