@@ -5,7 +5,7 @@ import math
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,6 +23,7 @@ LEAST_MEMORY_PER_THREAD = 32 << 20
 # Allocators keep what is freed, up to some hundreds of MB. Under this limit, preventing that is worth the time.
 AMPLE_MEMORY = 3_000_000_000
 LARGEST_KEPT_BLOCK = 32 << 20  # the most that glibc comes to by itself
+MOST_TOGETHER = 16
 M_MMAP_THRESHOLD, M_TRIM_THRESHOLD = -3, -1  # as in glibc's malloc.h
 
 _blas_setting = threading.Lock()  # it is the whole process's, so two jobs must not restore each other's
@@ -106,6 +107,12 @@ class Resources:
         if (isinstance(items, list) and len(items) < 2) or hasattr(self._worker, "is_busy"):
             return map(work, items)
         return self._spread(work, items)
+
+    def each(self, work: Callable[[Item], object], items: Sequence[Item]) -> None:
+        """For work that gives no result. Many items are handed over a few at a time, which costs less."""
+        step = min(MOST_TOGETHER, 1 + len(items) // (MOST_TOGETHER * self.threads))
+        portions = [items[start : start + step] for start in range(0, len(items), step)]
+        list(self.map(lambda portion: list(map(work, portion)), portions))
 
     def _spread(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         running: deque[Future[Result]] = deque()

@@ -9,7 +9,7 @@ from dsmstore.engines.scripts import scripts
 from dsmstore.formats.arrays import Array
 from dsmstore.reporting import task
 from dsmstore.spaces.binding import is_ranked, pair_kernel
-from dsmstore.spaces.layout import LEAST_SLOTS, MARKS_PER_SLOT, SLOTS_PER_FEATURE
+from dsmstore.spaces.layout import SLOTS_PER_FEATURE
 from dsmstore.spaces.rows import WordRows
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.tuples.order import cut, distinct, group_starts
@@ -53,12 +53,15 @@ class PairSums:
 
         def add(run: Array) -> None:
             if not hasattr(self._scratch, "arrays"):  # the kernel touches only as much of them as a word needs
-                slots = max(LEAST_SLOTS, SLOTS_PER_FEATURE << reader.longest.bit_length())
-                table, marks = np.empty((2, slots), held.features.dtype), np.empty(MARKS_PER_SLOT * slots, np.uint8)
-                self._scratch.arrays = table, marks, np.empty(reader.longest + 1, np.uint64)
+                slots = np.empty(SLOTS_PER_FEATURE << reader.longest.bit_length(), np.uint32)
+                keys, work = (
+                    np.empty(reader.longest + 1, held.features.dtype),
+                    np.empty((3, reader.longest + 1), np.uint32),
+                )
+                self._scratch.arrays = slots, keys, work
             streamed = reader.view(run)
             edges = hypernyms.searchsorted(np.concatenate([streamed.ids, streamed.ids[-1:] + 1]))
             self._kernel(*held[1:], *streamed[1:], edges, partners, *self._scratch.arrays, sums)
 
-        list(self._resources.map(add, reader.runs(hypernyms[group_starts(hypernyms)])))
+        self._resources.each(add, reader.runs(hypernyms[group_starts(hypernyms)]))
         return sums

@@ -1,19 +1,17 @@
 """A space's weights as arrays for the kernels: compressed sparse rows, a row for each word."""
 
 import itertools
-import threading
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from dsmstore.engines.native import kernel
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import Array, to_numpy
-from dsmstore.formats.files.s3 import S3Path, for_arrow
+from dsmstore.formats.files.s3 import S3Path
 from dsmstore.spaces.measures import TOTALS
 from dsmstore.spaces.space import OpenSpace
+from dsmstore.spaces.weights_file import WeightsFile
 from dsmstore.storage.tables import read_table
 from dsmstore.tuples.order import cut
 from dsmstore.words.ranking import pair_keys, places_in_groups
@@ -40,17 +38,15 @@ class RowReader:
     """If it `keeps` them, row groups stay in memory once they are read. `totals` is words by TOTALS."""
 
     def __init__(self, space: OpenSpace) -> None:
-        self._path, self._resources = space.path("weights"), space.session.resources
-        self._metadata = pq.read_metadata(for_arrow(self._path))
-        self._files = threading.local()
+        path, self._resources = space.path("weights"), space.session.resources
+        self._file = WeightsFile(path)
         words = read_table(space.path("words"), ["word_id", *TOTALS])  # on S3, each read fetches anew
         ids, sizes = to_numpy(words["word_id"]), to_numpy(words["features"])
         self.sizes, self.totals = sizes.astype(np.int64), np.empty((len(ids), len(TOTALS)))
         for column, name in enumerate(TOTALS):
             self.totals[:, column] = to_numpy(words[name])
         edges = np.append(0, np.cumsum(self.sizes))
-        groups = range(self._metadata.num_row_groups)
-        self._group_starts = np.cumsum([0, *(self._metadata.row_group(group).num_rows for group in groups)])
+        self._group_starts = self._file.group_starts
         # The kernels check no bounds, so a word's id must be its row, and its features lie inside one row group.
         if (
             not np.array_equal(ids, np.arange(len(ids)))
@@ -58,16 +54,15 @@ class RowReader:
             or edges[-1] != self._group_starts[-1]
             or (edges[edges.searchsorted(self._group_starts)] != self._group_starts).any()
         ):
-            raise DamagedStoreError(f"{self._path} does not match its words. Run: dsmstore check {space.folder}")
+            raise DamagedStoreError(f"{path} does not match its words. Run: dsmstore check {space.folder}")
         self._first_words = edges[:-1].searchsorted(self._group_starts)
         self.longest, self.most_rows = int(self.sizes.max(initial=0)), self._resources.memory // (2 * BYTES_PER_ROW)
         self._can_keep = edges[-1] <= self.most_rows and (space.lasting or edges[-1] <= SMALL_SPACE)
-        self.keeps = self._can_keep and (space.lasting or isinstance(self._path, S3Path))  # so nothing is fetched twice
-        feature_type = np.int32 if self._metadata.schema.column(1).physical_type == "INT32" else np.int64
+        self.keeps = self._can_keep and (space.lasting or isinstance(path, S3Path))  # so nothing is fetched twice
         room = edges[-1] if self._can_keep else 0  # memory that is never written costs nothing
         spans = np.column_stack([edges[:-1], edges[1:]])
-        self._all = WordRows(np.arange(len(spans)), spans, np.empty(room, feature_type), np.empty(room, np.float32))
-        self._is_held, self._holds_all = np.zeros(len(groups), bool), False
+        self._all = WordRows(np.arange(len(spans)), spans, *self._empty(room))
+        self._is_held, self._holds_all = np.zeros(len(self._group_starts) - 1, bool), False
         self._group_of = (self._first_words[:-1].searchsorted(ids, "right") - 1).astype(np.int32)
 
     def expect(self, words: int) -> None:
@@ -88,19 +83,22 @@ class RowReader:
         first, last = self._group_of[ids[0]], self._group_of[ids[-1]]
         if first < last:
             return self.read(ids)
-        return WordRows(ids, self._all.spans[ids] - self._group_starts[first], *self._decode(first))
+        spans = self._all.spans[ids]
+        rows = WordRows(ids, spans - spans[0, 0], *self._empty(spans[-1, 1] - spans[0, 0]))
+        self._file.read(first, spans[0, 0], rows.features, rows.weights)
+        return rows
 
     def hold(self, ids: Array) -> WordRows:
         """Where it `keeps` them: every word's rows, of which those of these words are filled in."""
 
         def fill(group: int) -> None:  # two threads may both get here, and write the same
             inside = slice(*self._group_starts[group : group + 2])
-            self._all.features[inside], self._all.weights[inside] = self._decode(group)
+            self._file.read(group, inside.start, self._all.features[inside], self._all.weights[inside])
             self._is_held[group] = True
 
         if not self._holds_all:
             groups = self._group_of[ids]
-            list(self._resources.map(fill, list(set(groups[~self._is_held[groups]].tolist()))))
+            self._resources.each(fill, list(set(groups[~self._is_held[groups]].tolist())))
             self._holds_all = bool(self._is_held.all())
         return self._all
 
@@ -113,12 +111,12 @@ class RowReader:
         sizes, order = self.sizes.take(ids), ids.argsort()
         spans, rows = np.column_stack([np.cumsum(sizes) - sizes, np.cumsum(sizes)]), sizes.sum()
         rising, starts, copy_rows = ids[order], spans[order, 0], kernel(KERNELS, "copy_rows")
-        packed = WordRows(ids, spans, np.empty(rows, self._all.features.dtype), np.empty(rows, np.float32))
+        packed = WordRows(ids, spans, *self._empty(rows))
 
         def copy(run: Array) -> None:
             copy_rows(*self.view(run)[1:], starts[rising.searchsorted(run[0]) :], *packed[2:])
 
-        list(self._resources.map(copy, self.runs(rising)))
+        self._resources.each(copy, self.runs(rising))
         return packed
 
     def shared(self, hyponyms: Array, hypernyms: Array, top: int) -> tuple[Array, Array]:
@@ -138,13 +136,5 @@ class RowReader:
         places, features = map(np.concatenate, zip(*found, strict=True))
         return places, features
 
-    def _decode(self, group: int) -> tuple[Array, Array]:
-        if not hasattr(self._files, "parquet"):
-            self._files.parquet = pq.ParquetFile(for_arrow(self._path), metadata=self._metadata, pre_buffer=False)
-        try:
-            table = self._files.parquet.read_row_group(group, ["feature_id", "weight"], use_threads=False)
-            if len(table) != self._group_starts[group + 1] - self._group_starts[group]:
-                raise pa.ArrowInvalid("a row group is not as long as it says")
-        except (OSError, pa.ArrowException) as error:
-            raise DamagedStoreError(f"{self._path} cannot be read ({error}). Run: dsmstore check") from None
-        return to_numpy(table.column(0)), to_numpy(table.column(1))
+    def _empty(self, rows: int) -> tuple[Array, Array]:
+        return np.empty(rows, self._file.feature_type), np.empty(rows, np.float32)

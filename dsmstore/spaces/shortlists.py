@@ -49,7 +49,7 @@ class Shortlists:
             for other in others or [lists._replace(counts=np.zeros_like(lists.counts))]:
                 _merge(first, min(first + step, terms), self.k, *lists, *other[:3])
 
-        list(resources.map(merge, list(range(0, terms, step))))
+        resources.each(merge, range(0, terms, step))
         filled = np.arange(self.k) < lists.counts[:, None]
         words, scores = (column[:, : self.k][filled] for column in (lists.words, lists.scores))
         return Ranking(np.repeat(self._terms, lists.counts), words, scores)

@@ -104,7 +104,7 @@ class TopK:
             )
             search(*rows, reader.totals, *postings, *scratch, shortlists.row_of, shortlists.k, *shortlists.own())
 
-        list(self._resources.map(stream, runs))
+        self._resources.each(stream, runs)
 
 
 class _Scratch(threading.local):

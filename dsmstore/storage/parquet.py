@@ -11,11 +11,14 @@ from dsmstore.reporting import task
 from dsmstore.storage.manifest import File
 from dsmstore.storage.transaction import Transaction
 
+ONE_PAGE = {"data_page_size": 2**31 - 1, "max_rows_per_page": 2**31 - 1}
+
 
 class TableWriter:
     """Columns not in `encodings` get a dictionary. With a `zstd` level, it is slower to write and far smaller.
 
     Where rows are sorted by the first column, its statistics and page index let a filter skip to the right pages.
+    With `uncompressed` columns, a row group has one page, so that their values can be read from the file in place.
     """
 
     def __init__(
@@ -38,6 +41,7 @@ class TableWriter:
             write_statistics=schema.names[:1],
             write_page_index=not zstd,
             store_schema=False,
+            **(ONE_PAGE if uncompressed else {}),
         )
 
     def __enter__(self) -> Self:
