@@ -101,12 +101,17 @@ class Resources:
         """How many items go in a batch: `best`, or fewer if the batches in flight would not fit."""
         return max(1, min(best, self.memory // (2 * (self.threads + 1) * bytes_each)))
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """Like the built-in `map`, on all threads. It reads only a few items ahead, so memory stays flat."""
+    def map(
+        self, work: Callable[[Item], Result], items: Iterable[Item], bytes_of: Callable[[Item], int] = lambda _: 0
+    ) -> Iterator[Result]:
+        """Like the built-in `map`, on all threads. It reads only a few items ahead, so memory stays flat.
+
+        Where an item may be larger than a `batch`, `bytes_of` says what it takes, and fewer are worked on at once.
+        """
         # One item is not worth handing over, and a worker that waited for the others could wait for ever.
         if (isinstance(items, list) and len(items) < 2) or hasattr(self._worker, "is_busy"):
             return map(work, items)
-        return self._spread(work, items)
+        return self._spread(work, items, bytes_of)
 
     def each(self, work: Callable[[Item], object], items: Sequence[Item]) -> None:
         """For work that gives no result. Many items are handed over a few at a time, which costs less."""
@@ -114,14 +119,22 @@ class Resources:
         portions = [items[start : start + step] for start in range(0, len(items), step)]
         list(self.map(lambda portion: list(map(work, portion)), portions))
 
-    def _spread(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def _spread(
+        self, work: Callable[[Item], Result], items: Iterable[Item], bytes_of: Callable[[Item], int]
+    ) -> Iterator[Result]:
         running: deque[Future[Result]] = deque()
+        sizes: deque[int] = deque()
         try:
             for item in items:
                 if self._abandoned:
                     raise CancelledError
+                sizes.append(bytes_of(item))
+                while running and sum(sizes) > self.memory // 2:
+                    sizes.popleft()
+                    yield running.popleft().result()
                 running.append(self._pool.submit(work, item))
                 if len(running) > self.threads:
+                    sizes.popleft()
                     self._release(self.memory // 2)
                     yield running.popleft().result()
             while running:

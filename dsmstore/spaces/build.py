@@ -57,9 +57,11 @@ class _Builder:
         schema = pa.schema(pa.field(name, pa.from_numpy_dtype(kind), False) for name, kind in types.items())
         groups, rows = self._row_groups(schema), len(self.tuples)
         weights = write_table(self.transaction, "weights", schema, groups, ENCODINGS, rows, UNCOMPRESSED)
-        if self.tops:
-            entropies = entropies_of(np.concatenate(self.tops), self.marginals, self.session.resources)
-            self.words["feature_entropy"] = _top_medians(entropies, self.words["features"])
+        keys: dict[str, pa.Array] = {}
+        with self.session.resources.meanwhile(lambda: keys.update(self._lookup_keys())):
+            if self.tops:
+                entropies = entropies_of(np.concatenate(self.tops), self.marginals, self.session.resources)
+                self.words["feature_entropy"] = _top_medians(entropies, self.words["features"])
         links = {
             "tuples": self.marginals.link_tuples,
             "features": self.link_features,
@@ -67,7 +69,7 @@ class _Builder:
         }
         files = {
             "weights": weights,
-            "words": self._write_names("word", self.tuples.words, self._lookup_keys() | self.words),
+            "words": self._write_names("word", self.tuples.words, keys | self.words),
             "links": self._write_names("link", self.tuples.links, links),
             "contexts": self._write_names("context", self.tuples.contexts, {}),
         }
@@ -75,7 +77,8 @@ class _Builder:
 
     def _row_groups(self, schema: pa.Schema) -> Iterator[pa.Table]:
         """A row group holds whole words, so that it can be searched by itself."""
-        for table, sizes, links, tops in self.session.resources.map(self._weigh_part, self.tuples.parts):
+        weighed = self.session.resources.map(self._weigh_part, self.tuples.parts, Part.working_bytes)
+        for table, sizes, links, tops in weighed:
             self.link_features += links
             self.tops += [] if self.features else [tops]
             starts = np.append(0, np.cumsum(sizes))

@@ -80,34 +80,41 @@ def home(feature, table):
 
 
 def slot_of(features, row, table):
-    """Where a feature is in a hash table with linear probing, or else the empty slot that it would take."""
-    prefetch(table[home(features[min(row + AHEAD, len(features) - 1)], table) :])
+    """Where a feature is in a hash table with linear probing, or else the empty slot that it would take.
+
+    A slot is a feature and its number, or -1.
+    """
+    prefetch(table[home(features[min(row + AHEAD, len(features) - 1)], table)])
     slot = home(features[row], table)
-    while min(u64(table[slot] ^ features[row]), u64(table[slot] + 1)):  # one branch to guess, and not two
+    while min(u64(table[slot, 0] ^ features[row]), u64(table[slot, 0] + 1)):  # one branch to guess, and not two
         slot = slot + u64(1) & u64(len(table) - 1)
     return slot
 
 
-def insert(features, table, slots):
-    for row in range(len(features)):
-        slots[row] = slot_of(features, row, table)
-        table[slots[row]] = features[row]
-    return 0
-
-
-def find(features, table, observed, slots):
-    """Move to the front the values of the features that the table has, with their slots. Gives how many."""
-    found = 0
+def insert(features, table, numbers):
+    """Number the distinct features as they come. Gives how many there are."""
+    count = 0
     for row in range(len(features)):
         slot = slot_of(features, row, table)
-        slots[u64(found)], observed[u64(found)] = slot, observed[row]
-        found += table[slot] >= 0
+        is_new = table[slot, 0] < 0
+        numbers[row] = count if is_new else table[slot, 1]
+        table[slot, 0], table[slot, 1], count = features[row], numbers[row], count + is_new
+    return count
+
+
+def find(features, table, observed, numbers):
+    """Move to the front the values of the features that the table has, with their numbers. Gives how many."""
+    found = 0
+    for row in range(len(features)):
+        number = table[slot_of(features, row, table), 1]
+        numbers[u64(found)], observed[u64(found)] = number, observed[row]
+        found += number >= 0
     return found
 
 
-def accumulate(slots, observed, logs, sums):
+def accumulate(numbers, observed, logs, sums):
     for row in range(len(observed)):
-        prefetch(sums[slots[min(row + AHEAD, len(observed) - 1)]])
-        sums[u64(slots[row]), 0] += observed[row]
-        sums[u64(slots[row]), 1] += observed[row] * logs[row]
+        prefetch(sums[numbers[min(row + AHEAD, len(observed) - 1)]])
+        sums[u64(numbers[row]), 0] += observed[row]
+        sums[u64(numbers[row]), 1] += observed[row] * logs[row]
     return 0

@@ -21,28 +21,28 @@ from dsmstore.tuples.spill import Spilled
 
 ENTROPY_UNIT = 2.0**-25  # of a bit, so that an entropy fits where its feature's id was
 SAMPLE_EVERY = 256
-BYTES_PER_CHOSEN = 150
+BYTES_PER_CHOSEN = 80
 
 
 def entropies_of(features: Array, marginals: Marginals, resources: Resources) -> Array:
     """The entropy of each of these features, as log(T) − Σ o·log(o) / T for the values o with the total T."""
-    table = np.full(1 << (3 * len(features) // 2 + 1).bit_length(), -1, features.dtype)
-    slots, sums = np.empty(len(features), np.int64), np.zeros((len(table), 2))
-    kernel(KERNELS, "insert")(features, table, slots)
+    table = np.full((1 << (4 * len(features) // 3 + 1).bit_length(), 2), -1, features.dtype)
+    numbers = np.empty_like(features)
+    sums = np.zeros((kernel(KERNELS, "insert")(features, table, numbers), 2))
 
     def matches(part: Part) -> tuple[Array, Array, Array]:
         counts = marginals.counts(part)
-        found = np.empty(len(counts.feature), np.int64)
+        found = np.empty_like(counts.feature)
         observed = counts.observed[: kernel(KERNELS, "find")(counts.feature, table, counts.observed, found)]
         return found, observed, np.log2(observed)
 
     with task("Finding entropies", len(marginals.parts)) as advance:
-        for matched in resources.map(matches, marginals.parts):
+        for matched in resources.map(matches, marginals.parts, Part.working_bytes):
             kernel(KERNELS, "accumulate")(*matched, sums)
             advance(1)
-    totals, logs = sums.take(slots, axis=0).T
+    totals, logs = sums.T
     entropies: Array = np.abs(np.rint((np.log2(totals) - logs / totals) / ENTROPY_UNIT)) * ENTROPY_UNIT
-    return entropies
+    return entropies.take(numbers)
 
 
 class _ByFeature(NamedTuple):
@@ -67,7 +67,8 @@ class AllFeatures:
 
         self._by_feature: dict[int, _ByFeature] = {}
         with task("Summing features", 2 * sum(len(part.rows) for part in marginals.parts)) as advance:
-            for part, by_feature in zip(marginals.parts, resources.map(sort, marginals.parts), strict=True):
+            sorted_parts = resources.map(sort, marginals.parts, Part.working_bytes)
+            for part, by_feature in zip(marginals.parts, sorted_parts, strict=True):
                 self._by_feature[part.first_word] = by_feature
                 advance(len(part.rows))
             for done in resources.map(_sum_features, self._feature_ranges(resources)):

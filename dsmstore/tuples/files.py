@@ -37,7 +37,7 @@ def write_tuples(transaction: Transaction, tuples: SortedTuples, resources: Reso
 
     # Counts take few distinct values, which suits a dictionary. Other weights would only overflow one.
     encodings = {} if tuples.whole else {"weight": "BYTE_STREAM_SPLIT"}
-    groups = resources.map(row_group, tuples.parts)
+    groups = resources.map(row_group, tuples.parts, Part.working_bytes)
     return write_table(transaction, "tuples", SCHEMA, groups, encodings, len(tuples))
 
 

@@ -13,19 +13,18 @@ import numpy as np
 import pyarrow as pa
 
 from dsmstore.engines.native import kernel
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+from dsmstore.formats.arrays import Array
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import task
 from dsmstore.resources import Resources
 from dsmstore.tuples.order import cut, order_by
-from dsmstore.tuples.rows import KERNELS, ROW, counted, ids, keys, renumbered, weights
+from dsmstore.tuples.rows import KERNELS, ROW, ids, keys, weights
+from dsmstore.tuples.runs import set_aside
 from dsmstore.tuples.spill import Spilled
-from dsmstore.tuples.vocabulary import Vocabulary
 
-PART_ROWS = 1 << 19
-MOST_PARTS = 512  # every run visits every part, so beyond this the parts grow instead
+PART_ROWS = 1 << 18
+MOST_PARTS = 256  # every run visits every part, so beyond this the parts grow instead
 WORKING_BYTES_PER_ROW = 150
-RUN = np.dtype(np.int32)  # a run is its words, its links, its contexts, and the halves of its weights
 # Sorted rows stay in memory, up to a size, where the limit leaves room beside the work on the batches.
 MOST_HELD_BYTES, WORKING_BYTES = 2_500_000_000, 1_000_000_000
 
@@ -36,6 +35,9 @@ class Part(NamedTuple):
     first_word: int
     sizes: Array  # how many rows each word has
     rows: Spilled
+
+    def working_bytes(self) -> int:
+        return WORKING_BYTES_PER_ROW * len(self.rows)
 
     def words(self) -> Array:
         return np.repeat(np.arange(self.first_word, self.first_word + len(self.sizes), dtype=np.int32), self.sizes)
@@ -57,12 +59,8 @@ class SortedTuples:
 
 
 def sort_tuples(batches: Iterable[TupleBatch], scratch: Callable[[], Path], resources: Resources) -> SortedTuples:
-    runs = _Runs(scratch)
-    for batch in batches:
-        runs.add(batch)
-    (words, word_ids), (links, link_ids), (contexts, context_ids) = (v.in_order() for v in runs.vocabularies)
-    sizes = np.zeros(len(words), np.int64)
-    sizes[word_ids] = runs.sizes[: len(words)]
+    runs, texts, sizes = set_aside(batches, scratch, resources)
+    (words, word_ids), (links, link_ids), (contexts, context_ids) = texts
     given = int(sizes.sum())
 
     # A key is a word's place in its part, then the link, then the context. So a part has only so many words.
@@ -80,48 +78,23 @@ def sort_tuples(batches: Iterable[TupleBatch], scratch: Callable[[], Path], reso
 
     def sort(number: int) -> tuple[Part, bool]:
         (first, stop), place = spans[number], rows.slice(*starts[number : number + 2].tolist())
-        summed, distinct = _summed(place, most), np.zeros(stop - first, np.int64)
+        summed, distinct = _summed(place, most, resources), np.zeros(stop - first, np.int64)
         whole = kernel(KERNELS, "unpack")(keys(summed), weights(summed), link_bits, context_bits, ids(summed), distinct)
         return Part(first, distinct, place.overwrite(summed)), bool(whole)
 
     results = []
     with task("Sorting", 2 * given) as advance:
         filled = starts[:-1].copy()  # runs are dealt in order, so repeats are summed in the order in which they came
-        for dealt, counts in resources.map(lambda run: _dealt(run, packing, len(spans)), runs.runs):
+        for dealt, counts in resources.map(lambda run: _dealt(run, packing, len(spans)), runs):
             rows.scatter(dealt, filled, counts)
             filled += counts
             advance(len(dealt))
-        for result, size in zip(resources.map(sort, list(range(len(spans)))), np.diff(starts).tolist(), strict=True):
+        lengths = np.diff(starts).tolist()
+        parts_sorted = resources.map(sort, list(range(len(spans))), lambda n: WORKING_BYTES_PER_ROW * lengths[n])
+        for result, size in zip(parts_sorted, lengths, strict=True):
             results.append(result)
             advance(size)
     return SortedTuples(words, links, contexts, [part for part, _ in results], given, all(w for _, w in results))
-
-
-class _Runs:
-    """The batches so far, numbered by `vocabularies`, and in `sizes` how many rows each word has."""
-
-    def __init__(self, scratch: Callable[[], Path]) -> None:
-        self._scratch = scratch
-        self.runs: list[list[Spilled]] = []
-        self.vocabularies, self.sizes = [Vocabulary() for _ in range(3)], np.zeros(0, np.int64)
-
-    def add(self, batch: TupleBatch) -> None:
-        if not len(batch.weight):
-            return
-        columns = []
-        for column, vocabulary in zip(batch[:3], self.vocabularies, strict=True):
-            indices = to_numpy(column.indices).astype(np.int32, copy=False).reshape(-1, 1)
-            counts = counted(indices, 0, len(column.dictionary))
-            used, numbers = np.flatnonzero(counts), np.zeros(len(counts), np.int32)
-            texts = column.dictionary if len(used) == len(counts) else column.dictionary.take(to_arrow(used))
-            (numbers[used],) = vocabulary.add([texts])
-            columns.append(renumbered(numbers, indices, 0))
-            if vocabulary is self.vocabularies[0]:
-                if len(vocabulary) > len(self.sizes):
-                    self.sizes = np.append(self.sizes, np.zeros(len(vocabulary), np.int64))
-                np.add.at(self.sizes, numbers[used], counts[used].astype(np.int64))
-        columns.append(np.ascontiguousarray(batch.weight, np.float64).view(np.int64))
-        self.runs.append([Spilled.create(self._scratch(), column) for column in columns])
 
 
 def _dealt(run: list[Spilled], packing: tuple[Array, ...], parts: int) -> tuple[Array, Array]:
@@ -133,7 +106,7 @@ def _dealt(run: list[Spilled], packing: tuple[Array, ...], parts: int) -> tuple[
     return rows, np.diff(ends, prepend=0)
 
 
-def _summed(place: Spilled, most: int) -> Array:
+def _summed(place: Spilled, most: int, resources: Resources) -> Array:
     """A part's distinct rows in order. A word with very many is taken in pieces, since most may be repeats."""
     summed, done = np.zeros(0, ROW), 0
     while done < len(place):
@@ -141,4 +114,6 @@ def _summed(place: Spilled, most: int) -> Array:
         rows = np.concatenate([keys(summed), keys(rows)]) if len(summed) else keys(rows)
         order, summed = order_by(rows[:, 0].copy()), np.empty(len(rows), ROW)
         summed = summed[: kernel(KERNELS, "sum_repeats")(order, rows, weights(rows), keys(summed), weights(summed))]
+        if len(summed) * WORKING_BYTES_PER_ROW > resources.memory:
+            resources.require(len(place) * WORKING_BYTES_PER_ROW, f"A word with {len(place):,} rows")
     return summed

@@ -1,4 +1,5 @@
 import random
+import re
 from collections import Counter
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import dsmstore
 from dsmstore.formats.tables import table as tables
 from dsmstore.tuples import sorting
 from dsmstore.tuples.order import cut, order_by
@@ -63,3 +65,21 @@ def test_many_runs_and_a_word_larger_than_a_part(store_of, monkeypatch):
     assert pieces.score(pairs, MEASURES)[MEASURES].to_numpy() == pytest.approx(
         whole.score(pairs, MEASURES)[MEASURES].to_numpy()
     )
+
+
+@pytest.mark.parametrize(
+    ("constant", "value", "cause"),
+    [
+        ("runs.BYTES_PER_TEXT", (30_000, 0, 0), r"A vocabulary of about [\d,]+ words"),
+        ("sorting.WORKING_BYTES_PER_ROW", 14_000, "A word with 10,000 rows"),
+    ],
+)
+def test_a_refusal_names_a_limit_that_is_enough(tmp_path, write, monkeypatch, constant, value, cause):
+    monkeypatch.setattr(f"dsmstore.tuples.{constant}", value)
+    monkeypatch.setattr(tables, "BLOCK_BYTES", 1)
+    path = write("".join(f"w{n}\tobj\tsee\t1\nthe\tdet\tw{n}\t1\n" for n in range(10_000)))
+    with pytest.raises(dsmstore.UsageError, match=cause) as refusal:
+        dsmstore.ingest(tmp_path / "s", path, memory_limit="100MB")
+    assert not (tmp_path / "s").exists()
+    limit = re.search(r"--memory-limit (\w+)", str(refusal.value))[1]
+    assert dsmstore.ingest(tmp_path / "s", path, memory_limit=limit).sql("SELECT count(*) FROM tuples").item() == 20_000

@@ -20,7 +20,7 @@ from dsmstore.reporting import task
 from dsmstore.resources import Resources
 
 ARROW_MAGIC = b"ARROW1"
-BYTES_PER_ROW = 32
+LEAST_ROW_BYTES = 32
 
 
 class ArrowTable(Table):
@@ -31,7 +31,6 @@ class ArrowTable(Table):
         self._files = source.files if isinstance(source, Snapshot) else []
         name = source.name if isinstance(source, Snapshot) else str(source) if format else "the table"
         super().__init__(name, resources)
-        rows = self._block_bytes // BYTES_PER_ROW
         self._hash = hashlib.sha256()
         with reading(self.name):
             if self._path:
@@ -40,17 +39,14 @@ class ArrowTable(Table):
             if isinstance(source, Snapshot):
                 self._rows, tables = None, source.tables
             elif format == "parquet":
-                import pyarrow.parquet as pq
+                from dsmstore.formats.tables.datasets import read_parquet
 
                 refuse_versioned(source)
-                parquet = pq.ParquetFile(for_arrow(source), pre_buffer=False)
-                batches = ([batch] for batch in parquet.iter_batches(rows, use_threads=False))
-                tables = (pa.Table.from_batches(some, parquet.schema_arrow) for some in itertools.chain([[]], batches))
-                self._rows = parquet.metadata.num_rows
+                self._rows, tables = read_parquet(for_arrow(source))
             else:
                 table = _read_arrow(source) if format else frame_as_arrow(source, "the table")
                 self._rows, tables = len(table), iter([table])
-            blocks = _in_blocks(tables, rows)
+            blocks = _in_blocks(tables, self._block_bytes)
             first = next(blocks)
             self.sample = sample_of(_plain(first.slice(0, SAMPLE_ROWS)))
         self._batches: Iterator[pa.Table] = filter(len, itertools.chain([first], blocks))
@@ -61,24 +57,16 @@ class ArrowTable(Table):
         return self._hash.hexdigest()
 
     def _pieces(self) -> Iterator[pa.Table]:
+        def prepare(table: pa.Table) -> tuple[pa.Table, list[Any]]:
+            table = _plain(table)
+            return table, [] if self._path else _content(table)
+
         with reading(self.name), task(f"Reading {Path(self.name).name}", self._rows) as advance:
-            for table in map(_plain, self._batches):
-                if not self._path:
-                    self._hash_rows(table)
+            for table, content in self._resources.map(prepare, self._batches):
+                for buffer in content:
+                    self._hash.update(buffer)
                 advance(len(table))
                 yield table
-
-    def _hash_rows(self, table: pa.Table) -> None:
-        """Hash the values, since equal tables can differ in their chunks, types and padding."""
-        import pyarrow.csv
-
-        flat = [column for column in table.columns if not holds_arrays(column)]
-        text, sink = pa.table(list(map(as_text, flat)), list(map(str, range(len(flat))))), pa.BufferOutputStream()
-        pyarrow.csv.write_csv(text, sink, pyarrow.csv.WriteOptions(include_header=False))
-        self._hash.update(sink.getvalue())
-        for part in (part for column in filter(holds_arrays, table.columns) for part in column.chunks):
-            numbers = part.flatten()
-            self._hash.update(to_numpy(numbers.drop_null() if numbers.null_count else numbers).data)
 
     def _chunk(self, piece: pa.Table) -> Chunk:
         return Chunk(piece, len(piece))
@@ -87,18 +75,31 @@ class ArrowTable(Table):
         return next(((file, line - before) for before, file in self._files[::-1] if before < line), (self.name, line))
 
 
-def _in_blocks(tables: Iterator[pa.Table], rows: int) -> Iterator[pa.Table]:
-    """Large tables cut, and small ones joined, to about `rows` each. There is always one block, if only empty."""
+def _content(table: pa.Table) -> list[Any]:
+    """The bytes that a table is known by: its values, since equal tables can differ in chunks, types and padding."""
+    import pyarrow.csv
+
+    flat = [column for column in table.columns if not holds_arrays(column)]
+    text, sink = pa.table(list(map(as_text, flat)), list(map(str, range(len(flat))))), pa.BufferOutputStream()
+    pyarrow.csv.write_csv(text, sink, pyarrow.csv.WriteOptions(include_header=False))
+    arrays = [part.flatten() for column in filter(holds_arrays, table.columns) for part in column.chunks]
+    return [sink.getvalue(), *(to_numpy(one.drop_null() if one.null_count else one).data for one in arrays)]
+
+
+def _in_blocks(tables: Iterator[pa.Table], size: int) -> Iterator[pa.Table]:
+    """Large tables cut, and small ones joined, to about `size` bytes each. There is always one block, if only empty."""
     held: list[pa.Table] = []
-    size = 0
+    filled = 0
     for table in tables:
+        row_bytes = max(LEAST_ROW_BYTES, table.nbytes // max(1, len(table)))
+        rows = max(SAMPLE_ROWS, size // row_bytes)
         for part in (table.slice(start, rows) for start in range(0, max(1, len(table)), rows)):
-            if size and (size + len(part) > rows or part.schema != held[0].schema):
+            if filled and (filled + len(part) * row_bytes > size or part.schema != held[0].schema):
                 yield pa.concat_tables(held)
-                size = 0
-            held = held if size else []
+                filled = 0
+            held = held if filled else []
             held.append(part)
-            size += len(part)
+            filled += len(part) * row_bytes
     yield pa.concat_tables(held)
 
 

@@ -13,14 +13,13 @@ from dsmstore.engines.duck import Session
 from dsmstore.engines.postgres import Postgres
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.errors import InputError, QueryError
-from dsmstore.formats.tables.snapshots import Snapshot
+from dsmstore.formats.tables.snapshots import BATCH_ROWS, Snapshot
 from dsmstore.reporting import listed
 from dsmstore.resources import Resources
 
 DUCKDB_EXTENSIONS = (".duckdb", ".ddb", ".db")
 RESERVED_NAMES = ("memory", "system", "temp", "main")
 USUAL_TABLE = "tuples"
-BATCH_ROWS = 1 << 17
 # Each gives a table's schema, its name, and whether the name alone finds it.
 DUCKDB_TABLES = """
     SELECT table_schema, table_name, table_schema = 'main'

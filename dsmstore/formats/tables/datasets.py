@@ -1,5 +1,6 @@
 """A folder of Parquet files as one table. A folder such as `link=obj` inside it gives a column, as in Hive."""
 
+import itertools
 from collections.abc import Iterator
 from pathlib import PurePath
 from urllib.parse import unquote
@@ -10,10 +11,9 @@ import pyarrow.parquet as pq
 from dsmstore.errors import InputError
 from dsmstore.formats.files.s3 import Location, for_arrow
 from dsmstore.formats.files.streams import reading
-from dsmstore.formats.tables.snapshots import Snapshot
+from dsmstore.formats.tables.snapshots import BATCH_ROWS, Snapshot
 
 NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-BATCH_ROWS = 1 << 17
 
 
 def from_folder(given: Location, files: list[Location]) -> Snapshot:
@@ -51,7 +51,11 @@ def _read(file: Location, constants: dict[str, str | None]) -> Iterator[pa.Table
         return table
 
     with reading(str(file)), for_arrow(file) as source:
-        parquet = pq.ParquetFile(source, pre_buffer=False)
-        yield whole(pa.Table.from_batches([], parquet.schema_arrow))
-        for batch in parquet.iter_batches(BATCH_ROWS, use_threads=False):
-            yield whole(pa.Table.from_batches([batch]))
+        yield from map(whole, read_parquet(source)[1])
+
+
+def read_parquet(source: pa.NativeFile) -> tuple[int, Iterator[pa.Table]]:
+    """How many rows it has, and those, after an empty table that shows their columns."""
+    parquet = pq.ParquetFile(source, pre_buffer=False)
+    batches = itertools.chain([[]], ([batch] for batch in parquet.iter_batches(BATCH_ROWS, use_threads=False)))
+    return parquet.metadata.num_rows, (pa.Table.from_batches(some, parquet.schema_arrow) for some in batches)

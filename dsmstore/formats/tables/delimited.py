@@ -12,7 +12,7 @@ from dsmstore.formats.tables.layout import SEPARATORS, Layout, split_count
 from dsmstore.formats.tables.regular import split_regular
 from dsmstore.reporting import counted
 
-WORTH_A_KERNEL = 8 << 20  # bytes; small files never wait for one to compile
+WORTH_A_KERNEL = 1 << 20  # bytes; small files never wait for one to compile
 FOLD = "\v"
 LONGEST_QUOTE = 64 << 20  # bytes
 # A line with a quote, and the further lines that its quoted cells run over. A quote opens only at a cell's start.

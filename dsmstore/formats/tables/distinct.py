@@ -24,6 +24,11 @@ class Distinct:
         return int(self._count[0])
 
     @property
+    def size(self) -> int:
+        """The bytes of the texts."""
+        return int(self._offsets[len(self)])
+
+    @property
     def texts(self) -> pa.Array:
         return from_offsets(self._offsets[: len(self) + 1], self._content)
 

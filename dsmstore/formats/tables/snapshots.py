@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+BATCH_ROWS = 1 << 14  # few, since nothing tells how wide they are until they are read
+
 
 @dataclass(frozen=True)
 class Snapshot:

@@ -15,6 +15,7 @@ from dsmstore.formats.tables.table import BLOCK_BYTES, SAMPLE_ROWS, Shape, Table
 from dsmstore.resources import Resources
 
 MOST_FIELDS = 10_000
+BLOCKS, LEAST_BLOCK_BYTES = 32, 4 << 20
 
 
 class TextTable(Table):
@@ -22,6 +23,8 @@ class TextTable(Table):
         super().__init__(stream.name, resources)
         self._is_folded = shape.multiline and (format == "csv" or extension(stream.path) == ".csv")
         stream.longest_line = shape.longest_object if format == "jsonl" or self._is_folded else LONGEST_LINE
+        if stream.path.is_file():  # threads start sooner on smaller blocks, and use their memory again
+            self._block_bytes = min(self._block_bytes, max(LEAST_BLOCK_BYTES, stream.path.stat().st_size // BLOCKS))
         self._stream, self._blocks = stream, stream.blocks(self._block_bytes)
         if self._is_folded:
             self._blocks = fold_lines(self._blocks)
