@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 import dsmstore
 from dsmstore.cli.app import program
+from dsmstore.engines import native
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck), database=None
@@ -38,6 +39,22 @@ ZOO = [
 
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="fuzz for longer, and break each command at 200 moments")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def kernels_stand_alone():
+    """A kernel that can raise still works, but is compiled again in every process. Here that is a failure."""
+    standing_alone = native._standing_alone
+
+    def checked(compiled):
+        try:
+            return standing_alone(compiled)
+        except RuntimeError as error:
+            pytest.fail(f"A kernel cannot be kept, since {error}")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(native, "_standing_alone", checked)
+        yield
 
 
 @pytest.fixture(scope="session")

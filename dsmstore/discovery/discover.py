@@ -22,6 +22,7 @@ from dsmstore.words.ranking import Candidates, Ranking, places_in_groups
 from dsmstore.words.vocabulary import ANY_POS, Lookup, Vocabulary
 
 MOST_ANSWERS = 1_000_000
+BYTES_PER_ANSWER = 60  # besides its words
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,21 @@ class Answers:
     term_ids: Array
     other_ids: Array
     is_listed: bool  # whether answers are spelled as a list of candidates spells them
+
+
+class _Budget:
+    """All answers are held until the last is found. Those so far tell how much memory that will take."""
+
+    def __init__(self, evidence: Evidence, terms: int) -> None:
+        self._resources, self._terms = evidence.reader.session.resources, terms
+        self._bytes_each = BYTES_PER_ANSWER + 3 * evidence.vocabulary.bytes_per_word
+        self._answered = self._answers = 0
+
+    def add(self, terms: int, answers: int) -> None:
+        self._answered, self._answers = self._answered + terms, self._answers + answers
+        if self._answers * self._bytes_each > self._resources.memory:
+            expected = self._answers * self._terms // self._answered
+            self._resources.require(expected * self._bytes_each * 11 // 10, f"Listing about {expected:,} answers")
 
 
 def discover(reader: Reader, terms: pa.Array | None, search: Search, quiet: bool = False) -> Answers:
@@ -131,6 +147,7 @@ def _rank(found: Found, listed_candidates: Candidates | None, search: Search) ->
     evidence, terms = found.evidence, distinct(found.terms.ids[found.terms.ids >= 0])
     is_free = search.any_pos or listed_candidates is not None
     tags, parts = np.full(len(terms), ANY_POS) if is_free else evidence.vocabulary.pos[terms], []
+    budget = _Budget(evidence, len(terms))
     with task("Searching", len(terms)) as advance:
         for pos in set(tags.tolist()):
             candidates = listed_candidates or evidence.vocabulary.candidates(pos)
@@ -140,7 +157,8 @@ def _rank(found: Found, listed_candidates: Candidates | None, search: Search) ->
                 terms[tags == pos], candidates, search.k, search.method.measure, search.hyponyms
             ):
                 parts.append(some.take((some.terms != some.others) & ~np.isnan(some.scores)).best(search.k))
-                advance(len(group_starts(parts[-1].terms)))
+                advance(answered := len(group_starts(parts[-1].terms)))
+                budget.add(answered, len(parts[-1].terms))
     ranking = Ranking.join(parts)
     return ranking if len(parts) < 2 else ranking.take(ranking.terms.argsort(stable=True))
 

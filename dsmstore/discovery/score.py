@@ -16,6 +16,8 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 from dsmstore.spaces.measures import RESERVED
 
+BYTES_PER_PAIR, WORKING_BYTES = 60, 100  # while all are held, and while a batch is scored
+
 
 def ask(
     reader: Reader, pairs: Pairs, measures: Methods | None, background: Reader | None, encoding: str | None
@@ -31,6 +33,8 @@ def score(
     """hyponym, hypernym, a column for each method, missing, and the other columns of `pairs`."""
     check_background(background, methods)
     both, rows, given = as_texts(pairs.column(0), pairs.column(1)), len(pairs), pairs.columns
+    resources = reader.session.resources
+    resources.require(both.nbytes + rows * (BYTES_PER_PAIR + 8 * len(methods)), f"Scoring {rows:,} pairs")
     encoded = both.dictionary_encode()
     places = to_numpy(encoded.indices)
     kinds, missing = list(dict.fromkeys(method.evidence for method in methods)), None
@@ -43,8 +47,10 @@ def score(
         found = evidence.look_up(encoded.dictionary)
         ids = found.terms.ids[places].reshape(2, rows)
         known, scores = (ids >= 0).all(axis=0), np.full((len(measures), rows), np.nan)
-        if known.any():
-            scores[:, known] = found.evidence.score(ids[0, known], ids[1, known], measures)
+        step = resources.batch(WORKING_BYTES, rows)
+        for start in range(0, rows, step):
+            if len(some := start + known[start : start + step].nonzero()[0]):
+                scores[:, some] = found.evidence.score(ids[0, some], ids[1, some], measures)
         columns |= zip((measure.name for measure in measures), _with_nulls(scores), strict=True)
         lacking = missing_words(found.terms, places[:rows], places[rows:])
         missing = lacking if missing is None else pc.coalesce(missing, lacking)

@@ -57,6 +57,7 @@ class Vocabulary:
         self._session, self._table, self._guesses, self._lasting = session, table, guesses, lasting
         self.words = self._stored = in_one_piece(table["word"]).cast(pa.large_string())
         self.stored, self._untagged = len(table), untagged
+        self.bytes_per_word = self.words.nbytes // max(1, len(table))
         self._usable = self._offered = np.ones(len(table), bool) if usable is None else usable
         self.is_tagged = table["pos"].null_count < len(table)
         self.pos: Array = np.full(len(table), ANY_POS, np.int8)

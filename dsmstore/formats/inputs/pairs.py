@@ -17,6 +17,7 @@ from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
 
 SHAPE = Shape(is_header, (2, 4, 3), multiline=True)
+BYTES_PER_PAIR = 180  # for its words, their ids and a few scores
 
 
 def read_pairs(source: object, resources: Resources, encoding: str | None = None) -> pa.Table:
@@ -33,7 +34,7 @@ def read_pairs(source: object, resources: Resources, encoding: str | None = None
         columns = [*_words(chunk, roles).values(), *map(chunk.table.column, others)]
         return pa.Table.from_arrays(list(map(chunk.kept, columns)), names)
 
-    pairs = _whole(table, convert)
+    pairs = _whole(table, convert, resources)
     if not is_named(table, roles):
         table.tell({role: roles[role] for role in WORDS})
     return pairs
@@ -69,7 +70,7 @@ def read_gold(
             columns["grade"] = to_arrow(cells.numbers(chunk, roles["grade"], "score", first_cells))
         return pa.Table.from_arrays(list(map(chunk.kept, columns.values())), list(columns))
 
-    pairs = _whole(table, convert)
+    pairs = _whole(table, convert, resources)
     if not labelled:
         roles.pop("grade", None)
     if not labelled and "relation" in roles and _holds_notes(table, pairs["relation"]):
@@ -93,8 +94,14 @@ def _words(chunk: Chunk, roles: dict[str, int]) -> dict[str, pa.Array]:
     return {role: cells.words(chunk, roles[role], role).cast(pa.string()) for role in WORDS}
 
 
-def _whole(table: Table, convert: Callable[[Chunk], pa.Table]) -> pa.Table:
-    parts = list(table.map(convert))
+def _whole(table: Table, convert: Callable[[Chunk], pa.Table], resources: Resources) -> pa.Table:
+    """Past the limit, the rest is only measured, so that the error can name what all of it needs."""
+    parts, needed = [], 0
+    for part in table.map(convert):
+        needed += part.nbytes + BYTES_PER_PAIR * len(part)
+        if needed <= resources.memory:
+            parts.append(part)
+    resources.require(needed, f"Scoring the pairs of {table.name}")
     if not parts:
         blank = pa.schema((str(column), pa.string()) for column in range(table.width)).empty_table()
         return convert(Chunk(blank, 0))
