@@ -26,6 +26,7 @@ from dsmstore.updates.vectors import NewEmbedding, own_text
 MOST_WORDS, MOST_ISA_WORDS = 50_000, 100_000
 WORDLIKE = r"regexp_matches(word, '\pL')"
 BLOCK_TEXTS = 1 << 12
+MODEL_COPIES = 3  # of its weights: as read, in its graph, and in ONNX Runtime
 
 
 def encode(folder: Path, session: Session, model: Pathish | None, terms: TermLists | None, name: str) -> None:
@@ -48,6 +49,8 @@ def add_encoded(
     if not len(words):
         raise UsageError("The store has no words to encode. Give some with --terms FILE.")
     encoder = load_encoder(model or _usual_model(revision, name))
+    needed = MODEL_COPIES * encoder.model.require_network().stat().st_size + 4 * len(words) * encoder.dimensions
+    revision.session.resources.require(needed, f"Encoding {len(words):,} words with {encoder.model.name}")
     matrix = np.memmap(revision.transaction.scratch(), np.float32, "w+", shape=(len(words), encoder.dimensions))
     with task("Encoding", len(words)) as advance:
         for start in range(0, len(words), BLOCK_TEXTS):
