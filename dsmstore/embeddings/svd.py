@@ -29,9 +29,8 @@ def reduce_space(space: OpenSpace, dimensions: int) -> Vectors:
     rows = sparse.csr_array((unit, to_numpy(columns), np.append(0, np.cumsum(sizes))))
     with task("Decomposing", None):
         values, vectors = _top_eigenvectors(rows, dimensions)
-    vectors *= np.sign(
-        vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))]
-    )  # the solver's sign is arbitrary
+    largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))]
+    vectors *= np.sign(largest)  # the solver's sign is arbitrary
     matrix = np.zeros((len(words), dimensions), np.float32)
     matrix[:, : len(values)] = vectors * np.sqrt(np.maximum(values, 0)) * lengths[:, None]
     order = np.argsort(-to_numpy(words["frequency"]), kind="stable")

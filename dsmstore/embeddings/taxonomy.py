@@ -94,7 +94,7 @@ def random_walks(pairs: Array, walks: int, seed: int) -> Iterator[Array]:
         yield tokens
 
 
-def retrofit(matrix: Array, pairs: Array, sweeps: int = SWEEPS) -> None:
+def retrofit(matrix: Array, pairs: Array) -> None:
     """Faruqui et al. (2015), in place. A sweep moves all words at once, so their order does not matter.
 
     As in their program, every vector is first made unit length, so that a long one does not outweigh its neighbours.
@@ -104,6 +104,6 @@ def retrofit(matrix: Array, pairs: Array, sweeps: int = SWEEPS) -> None:
     graph = neighbours(places.reshape(-1, 2), len(rows))
     original, degrees = matrix[rows].astype(np.float64), graph.sum(axis=1)[:, None]
     moved = original
-    for _ in range(sweeps):
+    for _ in range(SWEEPS):
         moved = (degrees * original + graph @ moved) / (2 * degrees)
     matrix[rows] = moved

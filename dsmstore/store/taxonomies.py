@@ -97,7 +97,7 @@ class Taxonomies(Terminologies):
         encoding: str | None = None,
     ) -> Hierarchy:
         """What `taxonomy` builds, as a value: concepts, edges, and each term's `suggest` best parents."""
-        from dsmstore.taxonomy import building, inputs
+        from dsmstore.taxonomy import building, draft, inputs
 
         with self._reading(space, embedding) as reader:
             existing = inputs.read_existing(reader, extend, language, encoding)
@@ -107,7 +107,7 @@ class Taxonomies(Terminologies):
                 concepts = inputs.own_concepts(reader, self._found_terms(), k)
             else:
                 concepts = inputs.read_concepts(reader, terms, k, tag, encoding)
-            request = building.Request(
+            request = draft.Request(
                 terms=concepts,
                 are_listed=terms is not None,
                 language=rules,

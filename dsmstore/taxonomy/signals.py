@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -179,7 +180,7 @@ class Comparison:
     def _parent_signals(self, rows: Array, parents: Array, edges: Matrix) -> Signals:
         children = edges.sum(axis=0)
         others = (children[parents] - at(edges, rows, parents)).clip(0)
-        frequencies, shares = self._frequencies(), normalize_rows(edges, 0.01)
+        frequencies, shares = self._frequencies, normalize_rows(edges, 0.01)
         depths = np.zeros(self.size)
         for _ in range(8):
             depths = shares @ (depths + 1)
@@ -229,7 +230,7 @@ class Comparison:
         signals = {f"best_{name}": row_maxima(cue) for name, cue in cues.items()}
         signals |= {f"best_{name}": row_maxima(view.neighbours) for name, view in self.views.items()}
         return signals | {
-            "child_frequency": self._frequencies(),
+            "child_frequency": self._frequencies,
             "child_is_unseen": self.usage.frequencies == 0,
             "child_length": np.log(self.wording.lengths),
             "child_is_defined": self.is_defined,
@@ -239,6 +240,7 @@ class Comparison:
             "size": np.full(self.size, np.log(min(self.size, 3000)) / 4 - 1),
         }
 
+    @cached_property
     def _frequencies(self) -> Array:
         """From 0 to 1 within the list, so that a small corpus looks like a large one."""
         logarithms = np.log1p(self.usage.frequencies)

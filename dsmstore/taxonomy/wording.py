@@ -105,14 +105,11 @@ class Wording:
     def _predicate(self, definition: str, label: str) -> str:
         """`a soup made of…` from `turtle soup is a soup made of…`."""
         words = definition.split(" ", LONGEST_SUBJECT)
-        verb = next((place for place, word in enumerate(words) if word in self._words("auxiliaries")), 0)
+        verb = next((place for place, word in enumerate(words) if word in self._word_lists["auxiliaries"]), 0)
         subject = words[:verb]
         is_named = verb <= 3 or any(word[:STEM_LETTERS] in label for word in subject[:3] if len(word) > 3)
-        is_subject = verb and is_named and self._words("subordinators").isdisjoint(subject)
+        is_subject = verb and is_named and self._word_lists["subordinators"].isdisjoint(subject)
         return " ".join(words[verb + 1 :]) if is_subject else definition
-
-    def _words(self, kind: str) -> frozenset[str]:
-        return self._word_lists[kind]
 
     @cached_property
     def _word_lists(self) -> dict[str, frozenset[str]]:
