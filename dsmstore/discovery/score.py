@@ -46,7 +46,7 @@ def score(
             evidence = evidence.with_background(background)
         found = evidence.look_up(encoded.dictionary)
         ids = found.terms.ids[places].reshape(2, rows)
-        known, scores = (ids >= 0).all(axis=0), np.full((len(measures), rows), np.nan)
+        known, scores = ids.min(axis=0) >= 0, np.full((len(measures), rows), np.nan)
         step = resources.batch(WORKING_BYTES, rows)
         for start in range(0, rows, step):
             if len(some := start + known[start : start + step].nonzero()[0]):

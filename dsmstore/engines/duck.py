@@ -71,8 +71,9 @@ class Session:
 
         if self._root is not self:
             return self._root.resources
-        query = "SELECT current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
-        return Resources(*self.fork().fetch(query)[0])
+        limit = "coalesce($given, current_setting('memory_limit'))"  # the setting is rounded down
+        query = f"SELECT current_setting('threads'), parse_formatted_bytes({limit})"
+        return Resources(*self.fork().fetch(query, given=self._limits[1])[0])
 
     def fork(self) -> Self:
         """The same database with temporary tables of its own, for one job or one thread."""
