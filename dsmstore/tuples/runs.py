@@ -26,31 +26,44 @@ class Runs(NamedTuple):
     sizes: Array  # how many rows each of the sorted words has
 
 
+class _Column(NamedTuple):
+    indices: Array  # each row's entry of the dictionary
+    numbers: Array  # each entry's lasting number, if a row has it
+    counts: Array  # how many rows have each
+
+
 def set_aside(batches: Iterable[TupleBatch], scratch: Callable[[], Path], resources: Resources) -> Runs:
-    vocabularies, runs, sizes = [Vocabulary() for _ in range(3)], [], np.zeros(0, np.int64)
-    for batch in (rest := (batch for batch in batches if len(batch.weight))):
-        (words, numbers, counts), (links, *_), (contexts, *_) = map(_numbered, batch[:3], vocabularies)
-        if len(vocabularies[0]) > len(sizes):
-            sizes = np.append(sizes, np.zeros(len(vocabularies[0]), np.int64))
-        np.add.at(sizes, numbers, counts.astype(np.int64))
-        weights = np.ascontiguousarray(batch.weight, np.float64).view(np.int64)
-        runs.append([Spilled.create(scratch(), column) for column in (words, links, contexts, weights)])
-        if _bytes_needed(vocabularies).sum() > resources.memory:
-            _refuse(vocabularies, rest, resources)
+    vocabularies, sizes = [Vocabulary() for _ in range(3)], np.zeros(0, np.int64)
+
+    def numbered() -> Iterator[tuple[list[_Column], Array]]:
+        nonlocal sizes
+        for batch in (rest := (batch for batch in batches if len(batch.weight))):
+            columns = list(map(_numbered, batch[:3], vocabularies))
+            if len(vocabularies[0]) > len(sizes):
+                sizes = np.append(sizes, np.zeros(len(vocabularies[0]), np.int64))
+            np.add.at(sizes, columns[0].numbers, columns[0].counts.astype(np.int64))
+            if _bytes_needed(vocabularies).sum() > resources.memory:
+                _refuse(vocabularies, rest, resources)
+            yield columns, np.ascontiguousarray(batch.weight, np.float64)
+
+    def spill(batch: tuple[list[_Column], Array]) -> list[Spilled]:
+        columns = [renumbered(column.numbers, column.indices, 0) for column in batch[0]]
+        return [Spilled.create(scratch(), column) for column in (*columns, batch[1].view(np.int64))]
+
+    runs = list(resources.map(spill, numbered()))
     texts = [vocabulary.in_order() for vocabulary in vocabularies]
     in_order = np.zeros(len(vocabularies[0]), np.int64)
     in_order[texts[0][1]] = sizes[: len(in_order)]
     return Runs(runs, texts, in_order)
 
 
-def _numbered(column: pa.DictionaryArray, vocabulary: Vocabulary) -> tuple[Array, Array, Array]:
-    """The number of each row, and of each entry that a row uses, with how many do."""
+def _numbered(column: pa.DictionaryArray, vocabulary: Vocabulary) -> _Column:
     indices = to_numpy(column.indices).astype(np.int32, copy=False).reshape(-1, 1)
     counts = counted(indices, 0, len(column.dictionary))
     used, numbers = np.flatnonzero(counts), np.zeros(len(counts), np.int32)
     texts = column.dictionary if len(used) == len(counts) else column.dictionary.take(to_arrow(used))
     (numbers[used],) = vocabulary.add([texts])
-    return renumbered(numbers, indices, 0), numbers[used], counts[used]
+    return _Column(indices, numbers, counts)
 
 
 def _bytes_needed(vocabularies: list[Vocabulary]) -> Array:

@@ -4,7 +4,7 @@ It is a distribution sort. Each batch is numbered, and set aside as a run. Once 
 cut into parts that fit in memory, the runs are dealt out to the parts, and each part is sorted where it lies.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -84,11 +84,9 @@ def sort_tuples(batches: Iterable[TupleBatch], scratch: Callable[[], Path], reso
 
     results = []
     with task("Sorting", 2 * given) as advance:
-        filled = starts[:-1].copy()  # runs are dealt in order, so repeats are summed in the order in which they came
-        for dealt, counts in resources.map(lambda run: _dealt(run, packing, len(spans)), runs):
-            rows.scatter(dealt, filled, counts)
-            filled += counts
-            advance(len(dealt))
+        dealt = resources.map(lambda run: _dealt(run, packing, len(spans)), runs)
+        for done in resources.map(lambda job: rows.scatter(*job), _placed(dealt, starts[:-1])):
+            advance(done)
         lengths = np.diff(starts).tolist()
         parts_sorted = resources.map(sort, list(range(len(spans))), lambda n: WORKING_BYTES_PER_ROW * lengths[n])
         for result, size in zip(parts_sorted, lengths, strict=True):
@@ -104,6 +102,13 @@ def _dealt(run: list[Spilled], packing: tuple[Array, ...], parts: int) -> tuple[
     for column in run:
         column.delete()
     return rows, np.diff(ends, prepend=0)
+
+
+def _placed(dealt: Iterator[tuple[Array, Array]], starts: Array) -> Iterator[tuple[Array, Array, Array]]:
+    """Each run with where its share of each part goes. Runs keep their order, so repeats are always summed alike."""
+    for rows, counts in dealt:
+        yield rows, starts, counts
+        starts = starts + counts
 
 
 def _summed(place: Spilled, most: int, resources: Resources) -> Array:

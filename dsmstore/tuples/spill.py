@@ -72,11 +72,12 @@ class Spilled:
             _write(place, [(start, memory)])
         return shorter
 
-    def scatter(self, values: Array, starts: Array, sizes: Array) -> None:
-        """Write consecutive pieces of `values`, of these sizes, at these rows of an array of one stretch."""
+    def scatter(self, values: Array, starts: Array, sizes: Array) -> int:
+        """Write the pieces of `values` that have these sizes at these rows of one stretch. Gives their sum."""
         ((place, first, _),), size, some = self.stretches, self.dtype.itemsize, sizes > 0
         pieces = np.split(values.view(np.uint8), size * np.cumsum(sizes[some])[:-1])
         _write(place, zip((size * (first + starts[some])).tolist(), pieces, strict=True))
+        return len(values)
 
     def delete(self) -> None:
         for place, _, _ in self.stretches:
