@@ -71,7 +71,7 @@ def test_many_runs_and_a_word_larger_than_a_part(store_of, monkeypatch):
     ("constant", "value", "cause"),
     [
         ("runs.BYTES_PER_TEXT", (30_000, 0, 0), r"A vocabulary of about [\d,]+ words"),
-        ("sorting.WORKING_BYTES_PER_ROW", 14_000, "A word with 10,000 rows"),
+        ("sorting.WORKING_BYTES_PER_ROW", 15_000, "A word with 10,000 rows"),
     ],
 )
 def test_a_refusal_names_a_limit_that_is_enough(tmp_path, write, monkeypatch, constant, value, cause):
