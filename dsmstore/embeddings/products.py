@@ -2,7 +2,7 @@
 # mypy: ignore-errors
 
 import numpy as np
-from llvmlite.binding import get_host_cpu_features
+from numba.core.codegen import get_host_cpu_features
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from dsmstore.engines.heaps import packed, replace_greatest
@@ -11,7 +11,7 @@ from dsmstore.engines.widths import FLOAT_LANES as LANES
 from dsmstore.words.ranking import LARGEST
 
 # A tile of products fills the registers: this many candidates, by this many times LANES terms.
-CANDIDATES, PARTS = 6, 2 if get_host_cpu_features().get("avx512f") else 1
+CANDIDATES, PARTS = 6, 2 if "+avx512f" in get_host_cpu_features() else 1
 
 u64 = np.uint64
 

@@ -52,6 +52,12 @@ def test_a_score_depends_on_neither_the_batch_nor_the_threads(world, monkeypatch
     assert together.filter(pl.col("term").is_in(alone["term"].to_list())).equals(alone)
 
 
+def test_hyponyms_are_the_same_when_few_terms_fit_at_a_time(world, monkeypatch):
+    together = world.discover(["animal", "fruit", "disease"], k=3, hyponyms=True)
+    monkeypatch.setattr(ranker, "BYTES_PER_GATHERED", 10**15)
+    assert world.discover(["animal", "fruit", "disease"], k=3, hyponyms=True).equals(together)
+
+
 def test_patterns_chain_and_plurals_fold(worlds):
     store = worlds("patterns")
     answers = store.discover("lion")["hypernym"].to_list()

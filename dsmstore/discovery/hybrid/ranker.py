@@ -22,6 +22,7 @@ FIRST_DEPTH, DEEPER = 15, 4  # how many answers the first round gives, and how m
 FINALISTS = 10  # how many more than that are also compared by their contexts
 # Twice what they take, since the index and whatever the store keeps share the memory.
 BYTES_PER_TERM, BYTES_PER_PAIR = 200_000, 3000
+BYTES_PER_GATHERED = 50  # a pair that waits to be scored
 BLOCK_PAIRS = 1 << 18
 FEW_TERMS = 16
 GIVEN = 30  # the weight of a pair that is known to be true, among votes
@@ -69,22 +70,25 @@ class Ranker:
         return self._in_blocks(of_block, terms, pool)
 
     def hyponyms(self, terms: Array, candidates: Candidates, k: int, is_open: bool = False) -> Iterator[Ranking]:
-        """The likely hyponyms are gathered first, so that each one's votes are counted once for all the terms.
+        """The likely hyponyms are gathered first, so that each one's votes are counted once for as many terms as fit.
 
         If the candidates are an open vocabulary, one must be worth listing.
         """
 
-        def to_depth(depth: int) -> Ranking:
+        def to_depth(group: Array, depth: int) -> Ranking:
             def of_block(some: Array) -> tuple[Array, Array]:
                 known = self.known_hyponyms(self.index.words.canonical[some])
                 rows, others = hyponym_pool(self.similarity, some, known, candidates, depth, is_open)
                 return some[rows].astype(np.int32), others
 
-            pools = self._in_blocks(of_block, terms)
+            pools = self._in_blocks(of_block, group)
             broad, narrow = map(np.concatenate, zip(*pools, strict=True))
             return Ranking(broad, narrow, self.score(narrow, broad))
 
-        yield _in_rounds(to_depth, k, len(candidates.ids))
+        pool = min(2 * pool_size(_depths(k, len(candidates.ids))[-1]), len(candidates.ids))
+        size = self.similarity.resources.batch(BYTES_PER_GATHERED * max(1, pool), len(terms))
+        for start in range(0, len(terms), size):
+            yield _in_rounds(partial(to_depth, terms[start : start + size]), k, len(candidates.ids))
 
     def by_hyponym(self, hyponyms: Array, work: Callable[[Array, Votes, Array], Result]) -> Iterator[Result]:
         """Work on pairs, a block of hyponyms at a time. It gets their places, the votes, and their rows there."""
