@@ -4,13 +4,16 @@
 
 DATA is as for fit_terms.py, and also has corpus/medical.txt.zst. The peers have an environment of their own:
 pip install yake==0.7.3 pyate==0.5.3 'setuptools<80', and spaCy's en_core_web_sm. pyate 0.5.5 lacks one of its files.
-dsmstore's time is that of `extract --find-terms --contexts none` and then `terms`, so it also makes a store.
+dsmstore's time is that of `extract --find-terms --contexts none` and then `terms`, as two commands and as one Python
+script. So it also makes a store.
 """
 
 import argparse
+import itertools
 import shlex
 import shutil
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
@@ -21,6 +24,10 @@ from dsmstore import evaluate_terms
 
 JOBS, PEERS, FIELDS = ("quality", "speed", "scale"), ("yake", "pyate"), ("corp", "equi", "wind")
 TERMS, MEMORY_LIMIT = 1200, "1GB"
+SCRIPT = f"""
+import sys, dsmstore
+dsmstore.extract(*sys.argv[2:], find_terms=True, contexts="none").terms({TERMS}).write_csv(sys.argv[1])
+"""
 
 
 class Benchmark:
@@ -40,10 +47,11 @@ class Benchmark:
     def speed(self):
         wind = [self.documents / "en-wind", self.documents / "en-wind-more"]
         for folders, peers in ((wind[:1], PEERS), (wind, PEERS[:1]), ([self.medical(0.076)], PEERS[:1])):
-            costs = self.race({"ours": self.ours(*folders)} | {name: self.peer(name, *folders) for name in peers})
+            ours = {"two commands": self.ours(*folders), "one script": self.script(*folders)}
+            costs = self.race(ours | {name: self.peer(name, *folders) for name in peers})
             words = sum(len(file.read_bytes().split()) for folder in folders for file in folder.iterdir())
-            for name in peers:
-                report(f"{words:,} words", costs["ours"], name, costs[name])
+            for way, name in itertools.product(ours, peers):
+                report(f"{words:,} words, {way}", costs[way], name, costs[name])
 
     def scale(self):
         costs = self.race({share: self.ours(self.medical(share), "--memory-limit", MEMORY_LIMIT) for share in (0.1, 1)})
@@ -60,6 +68,9 @@ class Benchmark:
         extract = dsmstore("extract", store, *arguments, "--find-terms", "--contexts", "none")
         terms = dsmstore("terms", store, "-k", str(TERMS), "-o", self.work / "terms.csv")
         return ["sh", "-c", " && ".join(shlex.join(map(str, command)) for command in (extract, terms))]
+
+    def script(self, *folders):
+        return [sys.executable, "-c", SCRIPT, self.work / "terms.csv", self.work / "store", *folders]
 
     def peer(self, name, *folders):
         return [self.options.python, HERE / f"peers/{name}_terms.py", self.work / "terms.txt", str(TERMS), *folders]
