@@ -1,7 +1,8 @@
 """From text to tuples. All of a store's text is read together, so that a corpus in parts equals the whole."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from dsmstore.formats.arrays import to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.documents.blocks import Block
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import counted, log
+from dsmstore.resources import AMPLE_MEMORY
 from dsmstore.storage.manifest import File
 from dsmstore.storage.parquet import write_table
 from dsmstore.text.parses import read_parses
@@ -137,25 +139,38 @@ class Derivation:
     def count(self, sources: Sequence[SourceText]) -> tuple[dict[str, File], SortedTuples]:
         """The tuples of some sources together, and the files of their evidence."""
         transaction, session = self._revision.transaction, self._revision.session
-        with (
-            Ledger(transaction, OCCURRENCES) as by_type,
-            Ledger(transaction, OCCURRENCES) as by_token,
-            Ledger(transaction, STATEMENTS.append(pa.field("document", pa.large_string()))) as statements,
-        ):
+        by_type, by_token = Ledger(transaction, OCCURRENCES), Ledger(transaction, OCCURRENCES)
+        statements = Ledger(transaction, STATEMENTS.append(pa.field("document", pa.large_string())))
+        files: dict[str, File] = {}
+
+        def find() -> None:
             for source in sources:
                 for found in self._findings(source):
                     (by_type if source.options.counts == "types" else by_token).add(found.occurrences)
                     statements.add(found.statements)
-        dependencies = (dependency_tuples(session, by_type, True), dependency_tuples(session, by_token, False))
-        tuples = self._revision.sort(
-            itertools.chain(self._windows(sources), *dependencies, isa_tuples(session, statements))
-        )
-        files: dict[str, File] = {}
+            for ledger in (by_type, by_token, statements):
+                ledger.close()
+            if statements.rows:
+                most = max(source.options.sentences for source in sources)
+                files["sentences"] = write_sentences(transaction, session, statements, most)
+
+        def batches() -> Generator[TupleBatch, None, None]:
+            windows = self._windows(sources)
+            if session.resources.memory >= AMPLE_MEMORY and windows:
+                with session.resources.meanwhile(find):  # each has steps that keep only one core busy
+                    yield from itertools.chain(*windows)
+            else:
+                find()
+                yield from itertools.chain(*windows)
+            yield from dependency_tuples(session, by_type, True)
+            yield from dependency_tuples(session, by_token, False)
+            yield from isa_tuples(session, statements)
+
+        with closing(by_type), closing(by_token), closing(statements), closing(batches()) as given:
+            tuples = self._revision.sort(given)
         if by_type.rows:
             files["forms"] = write_forms(transaction, by_type)
         if statements.rows:
-            most = max(source.options.sentences for source in sources)
-            files["sentences"] = write_sentences(transaction, session, statements, most)
             log.info(f"Found {counted(statements.rows, 'is-a statement')}.")
         return files, tuples
 
@@ -171,14 +186,16 @@ class Derivation:
             return self.reader(options).parsed_findings(read_parses(self._path(source.parse)), options)
         return self.reader(options).findings(source.part) if options.patterns else iter(())
 
-    def _windows(self, sources: Sequence[SourceText]) -> Iterator[TupleBatch]:
+    def _windows(self, sources: Sequence[SourceText]) -> list[Iterator[TupleBatch]]:
         """Sources with the same options are counted as one."""
         wholes: dict[TextOptions, Part] = {}
         for options, part, _ in sources:
             if options.contexts == "window":
                 wholes.setdefault(options, Part(part.name)).passages.extend(part.passages)
-        for options, whole in wholes.items():
-            yield from options.windows.count(self.reader(options).corpus, whole, self._revision.session.resources)
+        resources = self._revision.session.resources
+        return [
+            options.windows.count(self.reader(options).corpus, whole, resources) for options, whole in wholes.items()
+        ]
 
     def _write_inflections(self) -> File:
         rows = pa.concat_tables(reader.inflections() for reader in self._kept_readers())

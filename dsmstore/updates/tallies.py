@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -39,10 +38,7 @@ class Ledger:
             store_schema=False,
         )
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._writer.close()
 
     def add(self, rows: pa.Table | None) -> None:
