@@ -8,10 +8,9 @@ from dsmstore.engines.duck import Session
 from dsmstore.engines.native import kernel
 from dsmstore.engines.scripts import names_in, scripts
 from dsmstore.engines.translate import FUNCTIONS, to_python
-from dsmstore.spaces.measures import TOTALS, Measure, term_of
+from dsmstore.spaces.measures import ROLES, Measure, term_of
 
 KERNELS = "dsmstore.spaces.kernels"
-ROLES = ("hyponym", "hypernym")
 
 
 def reads(sums: list[str], *columns: str) -> bool:
@@ -43,7 +42,7 @@ def search_kernel(
     formulas = []
     for sides in (("indexed", "streamed"), ("streamed", "indexed")):
         columns = {name: f"sums[{row}, i]" for row, name in enumerate(measure.sums)}
-        for role, (row, total) in itertools.product(ROLES, enumerate(TOTALS)):
+        for role, (row, total) in itertools.product(ROLES, enumerate(measure.totals)):
             side = sides[role != term]
             columns[f"{role}_{total}"] = f"{side}_totals[{row}{', i' * (side == 'indexed')}]"
         formulas.append(to_python(session, measure.expression, columns))

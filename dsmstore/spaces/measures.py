@@ -13,6 +13,7 @@ from dsmstore.errors import InputError, QueryError, UsageError
 
 LENCI_BENOTTO = ("cosine", "weedsprec", "cosweeds", "clarkede", "invcl")
 BASELINE = "frequency"
+ROLES = ("hyponym", "hypernym")
 TOTALS = {
     "features": "The number of the {}'s features.",
     "total": "The sum of the {}'s weights.",
@@ -34,6 +35,12 @@ class Measure:
         """The overlap sums that it reads. No others are worked out."""
         return [name for name in scripts("sums") if name in names_in(self.expression)]
 
+    @cached_property
+    def totals(self) -> list[str]:
+        """The totals that it reads, of either word."""
+        read = names_in(self.expression)
+        return [name for name in TOTALS if any(f"{role}_{name}" in read for role in ROLES)]
+
     @property
     def score(self) -> str:
         """SQL for the score, which is NULL where the formula is not a finite number."""
@@ -51,8 +58,7 @@ def built_in() -> list[str]:
 def columns() -> dict[str, str]:
     """What a measure can read from `overlap`, besides the built-in measures."""
     sums = {name: script.summary for name, script in scripts("sums").items()}
-    roles = ("hyponym", "hypernym")
-    return sums | {f"{role}_{name}": text.format(role) for role in roles for name, text in TOTALS.items()}
+    return sums | {f"{role}_{name}": text.format(role) for role in ROLES for name, text in TOTALS.items()}
 
 
 def load_measure(session: Session, name: str) -> Measure:

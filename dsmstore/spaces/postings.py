@@ -14,6 +14,7 @@ import numpy as np
 from dsmstore.engines.native import kernel
 from dsmstore.engines.widths import LANES
 from dsmstore.formats.arrays import Array, aligned_zeros
+from dsmstore.resources import Resources
 from dsmstore.spaces.layout import ENTRY_FIELDS, MARK_BITS
 from dsmstore.spaces.rows import WordRows
 from dsmstore.tuples.order import group_starts, order_by
@@ -28,7 +29,6 @@ class Postings(NamedTuple):
     """In the order in which the search kernel takes them."""
 
     ids: Array
-    totals: Array  # TOTALS by words
     tiers: Array  # the first bucket, the shift from a key to its mark, and the number of keys
     buckets: Array
     entries: Array  # a key, the start of its postings, and its dense row
@@ -43,14 +43,10 @@ class Postings(NamedTuple):
         return sum(array.nbytes for array in self)
 
 
-def post(rows: WordRows, totals: Array, ranked: bool) -> Postings:
+def post(rows: WordRows, ranked: bool, resources: Resources) -> Postings:
     """Index packed rows, whose features it uses up. Ranks need one tier, to keep their order, and no dense rows."""
-    kernel(KERNELS, "scramble")(rows.features)
-    order, all_tiles = order_by(rows.features), -(-len(rows.ids) // LANES)
-    keys, weights = rows.features.take(order), rows.weights.take(order)
-    words = np.repeat(np.arange(len(rows.ids), dtype=np.uint16), rows.sizes).take(order)
-    ranks = (order - rows.spans[:, 0].take(words) + 1 if ranked else order[:0]).astype(np.int32)
-    del order
+    keys, words, weights, ranks = _by_key(rows, ranked, resources)
+    all_tiles = -(-len(rows.ids) // LANES)
     edges = np.append(group_starts(keys), len(keys))
 
     tiles = np.zeros(len(edges) - 1, np.uint16)
@@ -62,11 +58,8 @@ def post(rows: WordRows, totals: Array, ranked: bool) -> Postings:
     common_from = 0 if ranked else COMMON_FROM
     common = int(np.count_nonzero(np.diff(edges) >= common_from))
     tiers, buckets = _tiers([common, len(tiles) - common], 8 * keys.itemsize - 1)
-    padded = aligned_zeros((totals.shape[1], all_tiles * LANES), np.float64)
-    padded[:, : len(rows.ids)] = totals[rows.ids].T
     index = Postings(
         rows.ids,
-        padded,
         tiers,
         np.zeros(buckets, np.uint64),
         np.empty((len(tiles) + len(tiers) + 1, len(ENTRY_FIELDS)), keys.dtype),
@@ -76,8 +69,18 @@ def post(rows: WordRows, totals: Array, ranked: bool) -> Postings:
         tile_edges,
         aligned_zeros((tile_edges[-1], LANES), np.float32),
     )
-    kernel(KERNELS, "lay_out")(keys, edges, words, weights, ranks, tiles, longer, common_from, *index[2:])
+    kernel(KERNELS, "lay_out")(keys, edges, words, weights, ranks, tiles, longer, common_from, *index[1:])
     return index
+
+
+def _by_key(rows: WordRows, ranked: bool, resources: Resources) -> tuple[Array, Array, Array, Array]:
+    """The key, the word's number, the weight and, if need be, the rank of every posting."""
+    kernel(KERNELS, "scramble")(rows.features)
+    order = order_by(rows.features)
+    columns = rows.features, np.repeat(np.arange(len(rows.ids), dtype=np.uint16), rows.sizes), rows.weights
+    keys, words, weights = resources.map(lambda column: column.take(order), columns)
+    ranks = order - rows.spans[:, 0].take(words) + 1 if ranked else order[:0]
+    return keys, words, weights, ranks.astype(np.int32)
 
 
 def _tiers(sizes: list[int], key_bits: int) -> tuple[Array, int]:

@@ -9,7 +9,6 @@ from dsmstore.engines.native import kernel
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import Array, to_numpy
 from dsmstore.formats.files.s3 import S3Path
-from dsmstore.spaces.measures import TOTALS
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.spaces.weights_file import WeightsFile
 from dsmstore.storage.tables import read_table
@@ -35,16 +34,13 @@ class WordRows(NamedTuple):
 
 
 class RowReader:
-    """If it `keeps` them, row groups stay in memory once they are read. `totals` is words by TOTALS."""
+    """If it `keeps` them, row groups stay in memory once they are read."""
 
     def __init__(self, space: OpenSpace) -> None:
         path, self._resources = space.path("weights"), space.session.resources
-        self._file = WeightsFile(path)
-        words = read_table(space.path("words"), ["word_id", *TOTALS])  # on S3, each read fetches anew
-        ids, sizes = to_numpy(words["word_id"]), to_numpy(words["features"])
-        self.sizes, self.totals = sizes.astype(np.int64), np.empty((len(ids), len(TOTALS)))
-        for column, name in enumerate(TOTALS):
-            self.totals[:, column] = to_numpy(words[name])
+        self._file, self._words_path = WeightsFile(path), space.path("words")
+        ids, sizes = map(to_numpy, read_table(self._words_path, ["word_id", "features"]).columns)
+        self.sizes, self._totals = sizes.astype(np.int64), dict[str, Array]()
         edges = np.append(0, np.cumsum(self.sizes))
         self._group_starts = self._file.group_starts
         # The kernels check no bounds, so a word's id must be its row, and its features lie inside one row group.
@@ -64,6 +60,12 @@ class RowReader:
         self._all = WordRows(np.arange(len(spans)), spans, *self._empty(room))
         self._is_held, self._holds_all = np.zeros(len(self._group_starts) - 1, bool), False
         self._group_of = (self._first_words[:-1].searchsorted(ids, "right") - 1).astype(np.int32)
+
+    def total(self, name: str) -> Array:
+        """One of `measures.TOTALS`, for every word."""
+        if name not in self._totals:
+            self._totals[name] = to_numpy(read_table(self._words_path, [name])[name]).astype(np.float64, copy=False)
+        return self._totals[name]
 
     def expect(self, words: int) -> None:
         """Say how many words a job has."""

@@ -5,15 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dsmstore.formats.arrays import Array
-from dsmstore.spaces.binding import ROLES, is_ranked
+from dsmstore.spaces.binding import is_ranked
 from dsmstore.spaces.formulas import Formula
-from dsmstore.spaces.measures import TOTALS, Measure, columns, sums_read_by
+from dsmstore.spaces.measures import ROLES, Measure, columns, sums_read_by
 from dsmstore.spaces.pair_sums import PairSums
 from dsmstore.spaces.space import OpenSpace
 from dsmstore.spaces.topk import TopK
 from dsmstore.words.ranking import Candidates, Ranking
 
-TOTAL_COLUMNS = [[f"{role}_{name}" for name in TOTALS] for role in ROLES]
 BYTES_PER_PAIR = 250
 BLOCK_PAIRS = 1 << 21
 
@@ -60,8 +59,9 @@ class Scorer:
         self, measures: Sequence[Measure], hyponyms: Array, hypernyms: Array, sums: dict[str, Array]
     ) -> list[Array]:
         overlap = dict(sums)  # the columns of the SQL step of that name
-        for names, ids in zip(TOTAL_COLUMNS, (hyponyms, hypernyms), strict=True):
-            overlap.update(zip(names, self._space.rows.totals.take(ids, axis=0).T, strict=True))
+        for name in {name for measure in measures for name in measure.totals}:
+            for role, ids in zip(ROLES, (hyponyms, hypernyms), strict=True):
+                overlap[f"{role}_{name}"] = self._space.rows.total(name).take(ids)
         return [self._formula(measure)(overlap, len(hyponyms)) for measure in measures]
 
     def _formula(self, measure: Measure) -> Formula:

@@ -8,9 +8,11 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
+from dsmstore.engines.widths import LANES
 from dsmstore.formats.arrays import Array, aligned_zeros
 from dsmstore.spaces.binding import is_ranked, is_symmetric, reads, search_kernel
 from dsmstore.spaces.measures import Measure
@@ -29,11 +31,19 @@ BLOCK_RESULTS = 4 << 20
 FEW_TERMS = 8
 
 
+class Indexed(NamedTuple):
+    postings: Postings  # measures share them
+    totals: Array  # those that this measure reads, by words
+
+
 class TopK:
     def __init__(self, space: OpenSpace, measure: Measure, hyponyms: bool) -> None:
         self._sums, self._hyponyms, self._resources = measure.sums, hyponyms, space.session.resources
         self._kernel = cache(partial(search_kernel, space.session, measure, "hypernym" if hyponyms else "hyponym"))
         self._reader, self._is_ranked, self._scratch = space.rows, is_ranked(measure.sums), _Scratch()
+        self._total_names, self._totals = measure.totals, np.empty((len(measure.totals), len(space.rows.sizes)))
+        for row, name in enumerate(measure.totals):
+            self._totals[row] = space.rows.total(name)
         # That column counts in the hyponym's order of rank, which is the order of a streamed word's features.
         self._streams_hyponyms = reads(measure.sums, "shared_rank")
         self._can_keep = self._reader.sizes.sum() <= min(KEPT_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
@@ -52,28 +62,38 @@ class TopK:
         for some in (terms[start : start + most_terms] for start in range(0, len(terms), most_terms)):
             if streams_terms:
                 shortlists = Shortlists(some, words, k)
-                for postings in self._index(terms, candidates):
-                    self._search(self._kernel(False, True), postings, some, shortlists)
+                for indexed in self._index(terms, candidates):
+                    self._search(self._kernel(False, True), indexed, some, shortlists)
             else:
                 mutual, blocks = is_symmetric(self._sums) and np.array_equal(some, ids), list(self._blocks(some))
                 shortlists = Shortlists(np.concatenate(blocks), words, k)
                 for block in blocks:
                     streamed = ids[ids >= block.min()] if mutual else ids
-                    self._search(self._kernel(True, mutual), self._post(block), streamed, shortlists)
+                    self._search(self._kernel(True, mutual), self._index_block(block), streamed, shortlists)
             yield shortlists.best(self._resources)
 
     def _keeps_index(self, terms: Array, candidates: Candidates) -> bool:
         return bool(candidates.lasting and self._can_keep and len(terms) <= FEW_TERMS)
 
-    def _index(self, terms: Array, candidates: Candidates) -> Iterable[Postings]:
+    def _index(self, terms: Array, candidates: Candidates) -> Iterable[Indexed]:
+        blocks, name = partial(self._blocks, candidates.ids), ("postings", bool(self._sums), self._is_ranked)
         if not self._keeps_index(terms, candidates):
-            return map(self._post, self._blocks(candidates.ids))
-        name = "postings", bool(self._sums), self._is_ranked
-        return candidates.derived(name, lambda: list(self._resources.map(self._post, self._blocks(candidates.ids))))
+            return map(self._index_block, blocks())
+        postings = candidates.derived(name, lambda: list(self._resources.map(self._post, blocks())))
+        totals = candidates.derived(("totals", *self._total_names), lambda: list(map(self._padded_totals, blocks())))
+        return map(Indexed, postings, totals)
+
+    def _index_block(self, ids: Array) -> Indexed:
+        return Indexed(self._post(ids), self._padded_totals(ids))
 
     def _post(self, ids: Array) -> Postings:
-        reader = self._reader
-        return post(reader.read(ids) if self._sums else reader.read_nothing(ids), reader.totals, self._is_ranked)
+        rows = self._reader.read(ids) if self._sums else self._reader.read_nothing(ids)
+        return post(rows, self._is_ranked, self._resources)
+
+    def _padded_totals(self, ids: Array) -> Array:
+        padded = aligned_zeros((len(self._totals), -(-len(ids) // LANES) * LANES), np.float64)
+        padded[:, : len(ids)] = self._totals[:, ids]
+        return padded
 
     def _blocks(self, ids: Array) -> Iterator[Array]:
         """Runs of rising ids, each put in order of falling size."""
@@ -82,11 +102,11 @@ class TopK:
             for block in np.array_split(ids[start:stop], -((start - stop) // BLOCK_WORDS)):
                 yield block[np.argsort(-self._reader.sizes.take(block), stable=True)]
 
-    def _search(self, search: Callable[..., int], postings: Postings, streamed: Array, shortlists: Shortlists) -> None:
+    def _search(self, search: Callable[..., int], indexed: Indexed, streamed: Array, shortlists: Shortlists) -> None:
         """The larger the index, the more words go through it together, or it would be gone from the cache too soon."""
-        reader, share = self._reader, postings.bytes // INDEX_SHARES
+        reader, share = self._reader, indexed.postings.bytes // INDEX_SHARES
         read = reader.view if self._sums else reader.read_nothing
-        shape = max(1, len(self._sums) + self._is_ranked), postings.totals.shape[1]
+        shape = max(1, len(self._sums) + self._is_ranked), indexed.totals.shape[1]
         most_words, runs = max(1, max(BATCH_BYTES, share) // (8 * shape[0] * shape[1])), reader.runs(streamed)
         if (groups := min(share // GROUP_BYTES, len(runs) // (4 * self._resources.threads))) > 1:
             runs = reader.runs(streamed, groups)
@@ -102,7 +122,8 @@ class TopK:
                 sums=((batch, *shape), np.float64),
                 flags=(shape[1:], np.uint8),
             )
-            search(*rows, reader.totals, *postings, *scratch, shortlists.row_of, shortlists.k, *shortlists.own())
+            found = shortlists.row_of, shortlists.k, *shortlists.own()
+            search(*rows, self._totals, indexed.totals, *indexed.postings, *scratch, *found)
 
         self._resources.each(stream, runs)
 

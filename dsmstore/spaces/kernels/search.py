@@ -20,8 +20,8 @@ u64, f64 = np.uint64, np.float64
 
 
 def search(
-    ids, spans, features, weights, totals,
-    indexed_ids, indexed_totals, tiers, buckets, entries, posted, posted_weights, posted_ranks, tile_edges, dense,
+    ids, spans, features, weights, totals, indexed_totals,
+    indexed_ids, tiers, buckets, entries, posted, posted_weights, posted_ranks, tile_edges, dense,
     found, rows, ends, widths, sums, flags, row_of, k, scores, words, counts, floors,
 ):  # fmt: skip
     """This is the textbook row-by-row sparse product. It is fast because a batch of streamed words goes through
@@ -46,7 +46,7 @@ def search(
             add_dense(rows, ends, widths[:batch], weights, tile_edges, dense, sums)
         for n in range(batch):
             word, others, shortlists = ids[first + n], indexed_ids[: widths[n]], (k, scores, words, counts, floors)
-            offer(word, sums[n], totals[word], others, indexed_totals, flags, offset, row_of[word], shortlists)
+            offer(word, sums[n], totals[:, word], others, indexed_totals, flags, offset, row_of[word], shortlists)
     return 0
 
 
