@@ -211,7 +211,7 @@ def test_many_terms_and_examples_need_more_memory_than_one_term(world, monkeypat
         store.discover("lynx", examples=[("quince", "organism")])
     monkeypatch.setattr(similarity, "BYTES_PER_WORD", 10_000_000)
     assert firsts(store, ["lynx"]) == {"lynx": "animal"}
-    with pytest.raises(UsageError, match=r"Hybrid, for \d+ terms, needs"):
+    with pytest.raises(UsageError, match="for a question of this size, needs"):
         store.discover()
 
 

@@ -172,7 +172,7 @@ class Ranker:
 
     def _in_blocks(self, work: Callable[[Array], Result], terms: Array, pairs_each: int = 0) -> Iterator[Result]:
         if len(terms) > FEW_TERMS:
-            self.similarity.require(0, f"Hybrid, for {len(terms):,} terms,")
+            self.similarity.require(0, "Hybrid, for a question of this size,")
         resources = self.similarity.resources
         size = resources.batch(BYTES_PER_TERM + BYTES_PER_PAIR * pairs_each, self.block_terms)
         return resources.map(work, [terms[start : start + size] for start in range(0, len(terms), size)])
