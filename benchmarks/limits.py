@@ -1,6 +1,7 @@
 """Time and memory at the usual size and at ten times that, for each thing that has a limit.
 
-Run: python benchmarks/limits.py WORK_FOLDER
+    python benchmarks/limits.py WORK_FOLDER
+    python benchmarks/limits.py WORK_FOLDER TUPLES.tsv [LIMIT...]    # the peaks under --memory-limit instead
 """
 
 import shutil
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from timing import Command, dsmstore, race
+from timing import Command, dsmstore, race, run
 
 ROWS, WORDS, VECTORS = 500_000, 5_000, 2_000
 
@@ -59,5 +60,22 @@ def main(work: Path) -> None:
     )
 
 
+def peaks(work: Path, source: str, *limits: str) -> None:
+    """The store gets a second source, so that an export has to sum the two."""
+    store, out, more = work / "limited", work / "out", work / "more.tsv"
+    for limit in limits or ("200MB", "500MB", "1GB"):
+        for folder in (store, out):
+            shutil.rmtree(folder, ignore_errors=True)
+        out.mkdir(parents=True)
+        more.write_text("lion\tobj\tfeed\t1.5\n")
+        jobs = [
+            ["ingest", store, source, more, "--weighting", "none"],
+            ["space", store, "plmi", "--weighting", "plmi"],
+            *(["export", store, out / kind, "--to", kind] for kind in ("parquet", "duckdb")),
+        ]
+        costs = [run(dsmstore(*job, "--memory-limit", limit)) for job in jobs]
+        print(f"| {limit} | {' | '.join(f'{cost.megabytes:,.0f} MB' for cost in costs)} |", flush=True)
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    (peaks if sys.argv[2:] else main)(Path(sys.argv[1]), *sys.argv[2:])
