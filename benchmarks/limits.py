@@ -1,7 +1,7 @@
 """Time and memory at the usual size and at ten times that, for each thing that has a limit.
 
-    python benchmarks/limits.py WORK_FOLDER
-    python benchmarks/limits.py WORK_FOLDER TUPLES.tsv [LIMIT...]    # the peaks under --memory-limit instead
+python benchmarks/limits.py WORK_FOLDER
+python benchmarks/limits.py WORK_FOLDER TUPLES.tsv [LIMIT...]    # the peaks under --memory-limit instead
 """
 
 import shutil

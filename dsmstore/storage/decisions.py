@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from dsmstore.formats.files.s3 import Location, for_arrow
+from dsmstore.formats.files.s3 import Location
 from dsmstore.storage.manifest import Manifest, locate
 from dsmstore.storage.parquet import write_table
+from dsmstore.storage.tables import read_table
 from dsmstore.storage.transaction import Transaction
 
 
@@ -27,7 +27,7 @@ SCHEMA = pa.schema((name, pa.string()) for name in Decision._fields)
 def read_decisions(folder: Location, manifest: Manifest) -> list[Decision]:
     if manifest.decisions is None:
         return []
-    table = pq.ParquetFile(for_arrow(locate(folder, manifest.decisions))).read()
+    table = read_table(locate(folder, manifest.decisions))
     return [Decision(**row) for row in table.to_pylist()]
 
 

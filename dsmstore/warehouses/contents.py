@@ -6,6 +6,7 @@ from functools import cache, partial
 import pyarrow as pa
 
 from dsmstore.discovery.reader import Reader
+from dsmstore.engines.duck import LEAST_MEMORY
 from dsmstore.engines.scripts import Script, scripts
 from dsmstore.errors import UsageError
 from dsmstore.surface.catalog import define_views
@@ -19,6 +20,9 @@ class Contents:
     def __init__(self, reader: Reader, text: bool, depths: dict[str, int]) -> None:
         """`depths` says how many of hybrid's answers each word gets, for "hypernym" and for "hyponym"."""
         self.reader, self.session, self.depths = reader, reader.session.sibling(), depths
+        # DuckDB does not count all that it uses, and hybrid's answers are worked out beside it.
+        share = reader.session.resources.memory * (1 if depths else 3) // 4
+        self.session.run(f"SET memory_limit = '{max(LEAST_MEMORY, share):d}B'")
         self.views: dict[str, Script] = dict(scripts("views"))
         self.lookup = {"guesses": reader.guesses()}  # the steps that make lookup this store's own
         self.has_variants = "variants" in reader.manifest.terms

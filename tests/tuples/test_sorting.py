@@ -38,6 +38,11 @@ def test_a_vocabulary_numbers_texts_as_a_dict_does(batches):
     assert texts.take(places).to_pylist() == vocabulary.texts.to_pylist() == list(numbers)
 
 
+def test_a_vocabulary_tells_long_texts_apart_by_any_byte():
+    texts = ["a" * at + "b" + "a" * (length - at) for length in range(80) for at in range(length + 1)]
+    assert Vocabulary(expected=1).add([pa.array(texts * 2)])[0].tolist() == [*range(len(texts))] * 2
+
+
 def test_more_features_than_32_bits_number(store_of):
     rows = [(f"w{n % 3}", f"l{n}", f"c{n * 7 % 50_000}", 1 + n % 5) for n in range(50_000)]
     store = store_of(rows + rows[:10])

@@ -83,8 +83,8 @@ def number(text, bounds, step, gap, table, content, offsets, count, numbers):
         length = bounds[u64(row * step + 1)] - start
         first, second = eight_of(text, start, length), eight_of(text, start + 8, length - 8)
         code = mixed(mixed(u64(length), first), second)
-        for at in range(16, length, 8):
-            code = mixed(code, eight_of(text, start + at, length - at))
+        if length > 16:
+            code = mixed(code, hash_of_tail(text, start, length))
         slot = code >> shift
         entry = table[slot]
         while entry >= 0:
@@ -92,7 +92,7 @@ def number(text, bounds, step, gap, table, content, offsets, count, numbers):
             differences = u64(offsets[u64(entry + 1)] - other ^ length)
             differences |= first ^ eight_of(content, other, min(length, 8))
             differences |= second ^ eight_of(content, other + 8, min(length - 8, 8))
-            if not differences and has_tail(text, start, content, other, length):
+            if not differences and (length <= 16 or has_tail(text, start, content, other, length)):
                 break
             slot = slot + u64(1) & mask
             entry = table[slot]
@@ -110,9 +110,18 @@ def mixed(code, eight):
     return (code ^ code >> u64(29) ^ eight) * GOLDEN_RATIO
 
 
+def hash_of_tail(text, start, length):
+    """Of what follows the first 16 bytes. No term waits for the last, so the loop runs in SIMD."""
+    code = load_eight(text, start + length - 8)
+    for eight in range(2, length >> 3):
+        term = (load_eight(text, start + 8 * eight) + u64(eight) * GOLDEN_RATIO) * GOLDEN_RATIO
+        code += (term ^ term >> u64(32)) * GOLDEN_RATIO
+    return code
+
+
 def has_tail(text, start, content, other, length):
     """Whether two stretches of one length agree after their first 16 bytes."""
-    differences = u64(0)
-    for at in range(16, length, 8):
-        differences |= eight_of(text, start + at, length - at) ^ eight_of(content, other + at, length - at)
+    differences = load_eight(text, start + length - 8) ^ load_eight(content, other + length - 8)
+    for eight in range(2, length >> 3):
+        differences |= load_eight(text, start + 8 * eight) ^ load_eight(content, other + 8 * eight)
     return not differences
