@@ -19,6 +19,7 @@ from dsmstore.corpus.language import FUNCTION_WORDS, Language, among, matching
 from dsmstore.corpus.lemmas import lemmas_of
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
+from dsmstore.formats.documents.letters import IDLE_SPACES
 from dsmstore.formats.tables.distinct import Distinct
 
 SCANNING = scanning.__name__
@@ -52,10 +53,10 @@ def split_tokens(text: bytes) -> Tokens:
 
 
 def normalised(forms: pa.Array, lower: bool = True) -> pa.Array:
-    """NFC, with one kind of apostrophe and hyphen, and no soft hyphens."""
+    """NFC, with one kind of apostrophe and hyphen, and no soft hyphens or zero-width spaces."""
     unusual = pc.invert(pc.string_is_ascii(forms))
     some = pc.utf8_normalize(forms.filter(unusual), "NFC")
-    for pattern, plain in (("’", "'"), ("[‐‑]", "-"), (r"\x{ad}", "")):
+    for pattern, plain in (("’", "'"), ("[‐‑]", "-"), (r"\x{ad}", ""), (IDLE_SPACES, r"\1")):
         some = pc.replace_substring_regex(some, pattern, plain)
     forms = pc.replace_with_mask(forms, unusual, some)
     return pc.utf8_lower(forms) if lower else forms

@@ -187,6 +187,14 @@ def test_the_pairs_of_laid_out_text(tmp_path, write, text, pairs):
     assert not {"href", "nbsp", "curid"} & set(store.sql("FROM words")["word"])
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.html", "a.md"])
+def test_a_zero_width_space_splits_no_word_of_a_text_or_a_term_list(tmp_path, write, name):
+    text, terms = write("Ani\u200bmals such as sea li\u200bons swim.", name), write("sea l\u200bion\n", "terms.txt")
+    store = dsmstore.extract(tmp_path / "store", text, terms=terms)
+    assert ("sea lion", "animal") in store.sql("SELECT hyponym, hypernym FROM isa").rows()
+    assert store.concordance("s\u200bea lion")["word"].to_list() == ["sea lions"]
+
+
 def test_an_editors_backup_does_not_count_its_document_twice(write, caplog):
     files = [write("Lions roar.", name) for name in ("a.txt", "a.txt~", "a.txt.bak")]
     assert readable(files, "docs") == files[:1]

@@ -168,10 +168,47 @@ def test_a_title_above_one_column_is_no_term(write, above):
     assert read_terms(write(f"{above}lion\nsea lion\n", "a.csv"), RESOURCES).to_pylist() == ["lion", "sea lion"]
 
 
-@pytest.mark.parametrize("header", ["id,skos:prefLabel,scopeNote", "iri,label,description", "id,term,definition"])
+@pytest.mark.parametrize(
+    "header", ["id,skos:prefLabel,scopeNote", "iri,label,description", "id,term,definition", "hypernym,name,gloss"]
+)
 def test_every_command_knows_the_columns_of_a_table_of_terms(write, header):
     found = read_defined_terms(write(f"{header}\nz1,lion,a big cat\n", "a.csv"), RESOURCES)
     assert found.to_pylist() == [{"term": "lion", "definition": "a big cat"}]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```\nlion\nsea lion\n```",
+        "\r\n~~~ text\r\nlion\r\nsea lion\r\n~~~\r\n",
+        "```csv\nid,term\n1,lion\n2,sea lion\n```\n",
+    ],
+)
+def test_a_markdown_fence_is_no_term(write, text, name):
+    assert read_terms(write(text, name), RESOURCES).to_pylist() == ["lion", "sea lion"]
+
+
+def test_a_fence_is_no_row_of_any_table_and_keeps_the_lines_numbers(write):
+    assert read_pairs(write("```\nlion\tanimal\n```\n"), RESOURCES).num_rows == 1
+    with pytest.raises(InputError, match="line 4"):
+        read_pairs(write("```\nlion\tanimal\ncat\tanimal\ndog\n```\n"), RESOURCES)
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ('term,count\nlion,3\n"cat, wild",2\n', ["lion", "cat, wild"]),
+        ("id;prefLabel\nz1;lion\nz2;cat, wild\n", ["lion", "cat, wild"]),
+        ("lion, sea\ncat, wild\n", ["lion, sea", "cat, wild"]),
+        ("name, given\nlion\ncat, wild\ndog\n", ["name, given", "lion", "cat, wild", "dog"]),
+    ],
+)
+def test_on_standard_input_commas_part_terms_only_under_a_header(zoo, cli, text, terms):
+    tree = cli("taxonomy", zoo.path, "--terms", "-", "--format", "terms", input=text).stdout
+    assert {line.split("\t")[tree.split("\n")[0].split("\t").index("term")] for line in tree.splitlines()[1:]} == set(
+        terms
+    )
 
 
 def test_a_term_list_says_what_it_took_for_its_first_term(write, notes):

@@ -68,6 +68,8 @@ def test_a_sentence_on_each_line_stays_so(text):
         ("gear-\nbox or gear-box", "gear-box or gear-box"),
         ("tip-\nspeed or tipspeed", "tipspeed or tipspeed"),
         ("instru\xad\nments and in\xadstru\xadments", "instruments and instruments"),
+        ("\u200bin\u200b\u200bstru\u2060ment\ufeffs \u200bplay", "instruments play"),
+        ("แมว\u200bกิน", "แมว\u200bกิน"),
         ("ﬁne ﬂutes are diﬃcult", "fine flutes are difficult"),
     ],
 )

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from dsmstore.formats.documents.letters import plain_letters
 from dsmstore.formats.documents.markup import html_text, markdown_text, wiki_articles
 from dsmstore.formats.documents.office import pdf_text, word_text
-from dsmstore.formats.documents.unwrapping import plain_letters, unwrapped
+from dsmstore.formats.documents.unwrapping import unwrapped
 from dsmstore.formats.files.streams import check_utf8, checked_utf8, extension
 
 DOCUMENT_FORMATS = ("html", "markdown", "wikiextractor", "pdf", "docx")

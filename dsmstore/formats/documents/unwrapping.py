@@ -14,6 +14,7 @@ from ahocorasick_rs import AhoCorasick
 
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy, to_texts
 from dsmstore.formats.documents.frequencies import zipf_frequencies
+from dsmstore.formats.documents.letters import plain_letters
 
 PIECE_BYTES = 1 << 20
 NARROWEST, WIDEST = 16, 200  # the bytes in a wrapped line
@@ -33,7 +34,6 @@ UNFINISHED = (
     r"|el|los|las|del|il|di|der|die|und|von))$"
 )
 SUSPENDING = {"and", "or", "to", "et", "ou", "und", "oder", "bzw", "y", "o", "e"}  # as in "pre- and post-war"
-LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 BROKEN = "\ufffe"  # no text has this character: it stands for a hyphen at the end of a line
 KNOWN_WORD, COMMON_WORD = 3.0, 4.0  # Zipf frequencies: once and ten times in a million words
 APART = b"\n" * (NEARBY + 2)
@@ -88,18 +88,6 @@ def unwrap_each(documents: Sequence[bytes], language: str = "en") -> list[bytes]
         *others, last = wholes.cast(pa.large_binary()).to_pylist()
         texts = [*(text.removesuffix(APART) for text in others), last]
     return [_whole_words(text.decode(), language).encode() if BROKEN.encode() in text else text for text in texts]
-
-
-def plain_letters(text: bytes) -> bytes:
-    """Ligatures become letters, and soft hyphens go, with a line end that follows one."""
-    if text.isascii():
-        return text
-    if b"\xad" in text:
-        text = re.sub(rb"\xc2\xad(?:[ \t]*\r?\n[ \t]*(?=\S))?", b"", text)
-    if b"\xef" in text and b"\xef\xac" in text:
-        for ligature, letters in LIGATURES.items():
-            text = text.replace(ligature.encode(), letters.encode())
-    return text
 
 
 def _line_ends(lines: pa.Array) -> tuple[Array, Array]:

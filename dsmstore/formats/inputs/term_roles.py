@@ -31,7 +31,7 @@ SEMEVAL_STRAY = re.compile(rb"\t[^\r\n]*(?=\t(?:Concept|Entity)\b)|(?:(?<=\tConc
 def open_terms(
     source: object, resources: Resources, encoding: str | None, names: Names = NAMES, widths: Sequence[int] = (1, 2)
 ) -> Table:
-    """Only in a .csv file can a comma end a term."""
+    """Only in a .csv file, or under a header of several columns, can a comma end a term."""
     suffix = _suffix(source)
 
     def is_header(row: Sequence[str]) -> bool:
@@ -40,7 +40,8 @@ def open_terms(
         roles = column_roles(row)
         return names_roles(_unprefixed(row), names, "term") or ("term" in roles and len(roles) > 1)
 
-    shape = Shape(is_header, widths, ",;\t" if suffix == ".csv" else "\t", multiline=True)
+    delimiters, headed = (",;\t", "") if suffix == ".csv" else ("\t", ",;")
+    shape = Shape(is_header, widths, delimiters, multiline=True, headed_delimiters=headed)
     table = open_table(source, shape, resources, encoding=encoding)
     if table.width == 2 and not table.header and not table.counts_first:
         table.stray = SEMEVAL_STRAY

@@ -27,7 +27,7 @@ def read_defined_terms(source: Any, resources: Resources, encoding: str | None =
         current = [concept for concept in concepts if not concept.is_obsolete]
         return pa.table([[one.name for one in current], [one.definition or "" for one in current]], schema=DEFINED)
     table = open_terms(source, resources, encoding, LISTED)
-    roles = column_roles(table.header or ()) | column_roles(table.header or (), LISTED)
+    roles = column_roles(table.header or (), LISTED) | column_roles(table.header or ())
     column = roles.get("term", first_words(table))
     defining = roles.get("definition", column)
 

@@ -45,14 +45,21 @@ def is_number(text: str) -> bool:
     return NUMBER.fullmatch(text) is not None
 
 
-def find_layout(lines: list[str], delimiters: str, is_header: IsHeader, widths: Sequence[int]) -> Layout:
-    """The layout that explains the most lines. `widths` are the usual numbers of fields, likeliest first."""
+def find_layout(
+    lines: list[str], delimiters: str, is_header: IsHeader, widths: Sequence[int], headed: str = ""
+) -> Layout:
+    """The layout that explains the most lines. `widths` are the usual numbers of fields, likeliest first.
+
+    The `headed` delimiters count only where they split a header, and most lines below it alike.
+    """
     filled = [line for line in lines if line.strip()]
     if counts_first := all(map(UNIQ_COUNT.match, filled)) and any(line[0] == " " for line in filled):
         widths = [width + 1 for width in widths]
         layouts = [_layout([split_count(line, one) for line in lines], one, is_header, widths) for one in delimiters]
     else:
         layouts = [_layout(lines, delimiter, is_header, widths) for delimiter in delimiters]
+    others = (_layout(lines, delimiter, is_header, widths) for delimiter in headed)
+    layouts += [one for one in others if one.header and one.width > 1 and 2 * len(one.sample) > len(filled) - one.skip]
     # Words hold commas and spaces but never tabs, so tabs on most lines settle it. Prose under a header may hold any.
     if "\t" in delimiters and 2 * sum("\t" in line.strip() for line in filled) >= len(filled):
         layouts = [one for one in layouts if one.delimiter == "\t" or _has_csv_header(one, lines)]

@@ -31,6 +31,7 @@ class Shape:
     longest_object: int = LONGEST_LINE  # the bytes that a line of JSON or a multiline row may have
     multiline: bool = False  # whether a quoted cell of a .csv file may hold line breaks
     has_header: bool = False  # whether the first row is the header, if none is recognised
+    headed_delimiters: str = ""  # more delimiters, which count only under a header
 
 
 class Table(ABC):

@@ -16,6 +16,7 @@ from dsmstore.resources import Resources
 
 MOST_FIELDS = 10_000
 BLOCKS, LEAST_BLOCK_BYTES = 32, 4 << 20
+FENCE = re.compile(rb"(?<![^\r\n])(?:```+|~~~+) ?[a-zA-Z]* *(?![^\r\n])")  # a line that opens or closes Markdown's code
 
 
 class TextTable(Table):
@@ -38,8 +39,10 @@ class TextTable(Table):
             raise InputError(self.name, f"its first {BLOCK_BYTES:,} bytes are blank", "Check how it was written")
         if not first or first.isspace():
             raise EmptyInputError(self.name, "the file is empty", "Check that it was written in full")
-        start = re.match(rb"\s*(?:[^\r\n]*(?:\r\n?|\n)){1,%d}" % SAMPLE_ROWS, first)
-        head = start.group().splitlines(keepends=True) if start else []
+        head = _first_lines(first)
+        if any(map(FENCE.match, head)):  # they become blank lines, so that rows keep their numbers
+            first, self._blocks = FENCE.sub(b"", first), (FENCE.sub(b"", block) for block in self._blocks)
+            head = _first_lines(first)
         lines = [line.decode().rstrip("\r\n") for line in head]
         self._keys = keys_of(lines) if format in (None, "jsonl") else []
         self._refuse_too_wide(len(self._keys))
@@ -50,7 +53,7 @@ class TextTable(Table):
             raise InputError(self.name, "the line is not a JSON object", "Give one object on each line", 1)
         else:
             delimiters = DELIMITERS[format] if format and not self._is_folded else shape.delimiters
-            layout = find_layout(lines, delimiters, shape.is_header, shape.widths)
+            layout = find_layout(lines, delimiters, shape.is_header, shape.widths, shape.headed_delimiters)
             if shape.has_header and layout.header is None:
                 layout = find_layout(lines, delimiters, _is_not_the_separator_line, shape.widths)
             quoted = layout.quoted or (self._is_folded and shape.has_header)  # with tabs too, since it holds prose
@@ -82,6 +85,11 @@ class TextTable(Table):
         if width > MOST_FIELDS:
             cause = f"its rows have {width:,} fields, and {MOST_FIELDS:,} is the most"
             raise InputError(self.name, cause, "Check that the file has one row on each line")
+
+
+def _first_lines(block: bytes) -> list[bytes]:
+    start = re.match(rb"\s*(?:[^\r\n]*(?:\r\n?|\n)){1,%d}" % SAMPLE_ROWS, block)
+    return start.group().splitlines(keepends=True) if start else []
 
 
 def _is_not_the_separator_line(row: Sequence[str]) -> bool:
