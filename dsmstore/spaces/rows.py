@@ -17,6 +17,7 @@ from dsmstore.words.ranking import pair_keys, places_in_groups
 
 KERNELS = "dsmstore.spaces.kernels.rows"
 BYTES_PER_ROW = 12
+MOST_ROWS = 2**32 - 1  # in one array, since the search notes a place there in 32 bits
 SMALL_SPACE, MANY_WORDS = 16 << 20, 1000  # one question about many words may read a space many times over
 
 
@@ -52,7 +53,8 @@ class RowReader:
         ):
             raise DamagedStoreError(f"{path} does not match its words. Run: dsmstore check {space.folder}")
         self._first_words = edges[:-1].searchsorted(self._group_starts)
-        self.longest, self.most_rows = int(self.sizes.max(initial=0)), self._resources.memory // (2 * BYTES_PER_ROW)
+        self.longest = int(self.sizes.max(initial=0))
+        self.most_rows = min(MOST_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
         self._can_keep = edges[-1] <= self.most_rows and (space.lasting or edges[-1] <= SMALL_SPACE)
         self.keeps = self._can_keep and (space.lasting or isinstance(path, S3Path))  # so nothing is fetched twice
         room = edges[-1] if self._can_keep else 0  # memory that is never written costs nothing
