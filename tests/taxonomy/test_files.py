@@ -208,3 +208,9 @@ def test_physh_survives_triple_by_triple(world, shared, tmp_path):
     edges = world.taxonomy(["Pulsed magnetron sputtering"], extend=source, output=tmp_path / "a.nt")
     assert "sputtering" in edges["hypernym"][-1].lower()
     assert set(Graph().parse(source)) < set(Graph().parse(tmp_path / "a.nt"))
+
+
+@pytest.mark.parametrize("trailer", [" ! cat", ' {source="x"}', ' {source="x"} ! cat', '  {source="x"} \t ! cat'])
+def test_what_follows_an_obo_parent_is_no_part_of_it(write, trailer):
+    path = write(f"{OBO}\n[Term]\nid: T:2\nname: lion\nis_a: T:1{trailer}\n", "a.obo")
+    assert {concept.label: concept.broader for concept in read_thesaurus_file(path).concepts}["lion"] == ("cat",)

@@ -11,7 +11,7 @@ from dsmstore.formats.thesauri.concepts import Concept, Source, Thesaurus, linke
 
 TAGS = ("id", "name", "def", "synonym", "exact_synonym", "is_a", "is_obsolete")
 QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)')  # and a synonym's scope
-TRAILER = re.compile(r"(\s\{[^{}]*\})?(\s!.*)?$")  # qualifiers, and a comment
+TRAILER = re.compile(r"(\s\{[^{}]*\}\s*)?(\s!.*)?$")  # qualifiers, and a comment
 
 Clauses = defaultdict[str, list[str]]
 
