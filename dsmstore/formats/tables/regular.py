@@ -1,6 +1,6 @@
 """A short cut for large blocks in which every line has the right number of fields and no quotes.
 
-It gives the same cells as Arrow's reader, in a third of the time, because it never copies a repeated word.
+It gives the same cells as Arrow's reader, sooner, because it never copies a repeated word.
 """
 
 import threading
