@@ -12,7 +12,8 @@ from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.engines.quoting import literal
 from dsmstore.formats.files.s3 import Location, S3Path, location
 from dsmstore.spaces.space import OpenSpace
-from dsmstore.storage.manifest import File, Manifest, locate
+from dsmstore.storage.locating import locate
+from dsmstore.storage.manifest import File, Manifest
 
 if TYPE_CHECKING:
     from dsmstore.corpus.language import Language

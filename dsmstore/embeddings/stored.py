@@ -7,7 +7,8 @@ from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.errors import UsageError
 from dsmstore.formats.files.s3 import Location
 from dsmstore.reporting import log
-from dsmstore.storage.manifest import DEFAULT_EMBEDDING, Embedding, Manifest, locate
+from dsmstore.storage.locating import locate
+from dsmstore.storage.manifest import DEFAULT_EMBEDDING, Embedding, Manifest
 from dsmstore.storage.staleness import stale_warning
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from dsmstore.formats.arrays import Array
+from dsmstore.words.ranking import LARGEST
 
 
 def in_percent(**columns: Mapping[str, float]) -> pl.DataFrame:
@@ -17,7 +18,7 @@ def in_percent(**columns: Mapping[str, float]) -> pl.DataFrame:
 
 def comparable(scores: Array) -> Array:
     """Scores as they rank: rounded to FLOAT, with NULL (NaN) below all others."""
-    rounded: Array = np.where(np.isnan(scores), -np.inf, np.clip(scores, -3e38, 3e38)).astype(np.float32)
+    rounded: Array = np.where(np.isnan(scores), -np.inf, np.clip(scores, -LARGEST, LARGEST)).astype(np.float32)
     return rounded
 
 

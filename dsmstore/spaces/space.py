@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.formats.files.s3 import Location
-from dsmstore.storage.manifest import Manifest, locate
+from dsmstore.storage.locating import locate
+from dsmstore.storage.manifest import Manifest
 
 if TYPE_CHECKING:
     import pyarrow as pa

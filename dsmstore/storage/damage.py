@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from dsmstore.errors import DamagedStoreError, DsmError, QueryError, StoreError
 from dsmstore.formats.files.s3 import Location, S3Path, location
 from dsmstore.reporting import counted, log, task
-from dsmstore.storage.manifest import File, Manifest, fault, read_manifest
+from dsmstore.storage.locating import fault
+from dsmstore.storage.manifest import File, Manifest, read_manifest
 
 # How DuckDB's messages begin when the fault is in the query itself.
 QUERY_FAULTS = ("Parser Error", "Catalog Error", "Syntax Error")

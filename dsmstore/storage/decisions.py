@@ -7,7 +7,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from dsmstore.formats.files.s3 import Location
-from dsmstore.storage.manifest import Manifest, locate
+from dsmstore.storage.locating import locate
+from dsmstore.storage.manifest import Manifest
 from dsmstore.storage.parquet import write_table
 from dsmstore.storage.tables import read_table
 from dsmstore.storage.transaction import Transaction

@@ -15,6 +15,7 @@ from dsmstore.errors import DamagedStoreError, StoreError
 from dsmstore.formats.files.s3 import S3Path, location
 from dsmstore.reporting import log
 from dsmstore.storage.checksums import checksums
+from dsmstore.storage.locating import damaged, fault
 from dsmstore.storage.manifest import (
     FIRST_COMMIT,
     MANIFEST,
@@ -22,8 +23,6 @@ from dsmstore.storage.manifest import (
     TABLES,
     File,
     Manifest,
-    damaged,
-    fault,
     has_lost_manifest,
     leads_outside,
     read_manifest,

@@ -147,7 +147,7 @@ class Handle:
     @contextmanager
     def _reading(self, space: str | None = None, embedding: str | None = None) -> Iterator[Reader]:
         from dsmstore.storage.damage import diagnosing
-        from dsmstore.storage.manifest import verify_again
+        from dsmstore.storage.locating import verify_again
 
         with self._held() as held, diagnosing(self._folder, self._manifest):
             reader = self._reader(space, embedding, held)

@@ -12,7 +12,8 @@ from dsmstore.formats.arrays import to_arrow
 from dsmstore.formats.files.s3 import Location
 from dsmstore.reporting import log
 from dsmstore.resources import Resources
-from dsmstore.storage.manifest import Manifest, locate
+from dsmstore.storage.locating import locate
+from dsmstore.storage.manifest import Manifest
 from dsmstore.storage.tables import read_table
 
 if TYPE_CHECKING:

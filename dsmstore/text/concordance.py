@@ -17,7 +17,8 @@ from dsmstore.errors import UsageError, check_range
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.files.s3 import Location, for_arrow
 from dsmstore.resources import Resources
-from dsmstore.storage.manifest import Manifest, Source, locate
+from dsmstore.storage.locating import locate
+from dsmstore.storage.manifest import Manifest, Source
 from dsmstore.storage.parquet import row_groups
 from dsmstore.storage.tables import read_table
 from dsmstore.text import index

@@ -2,7 +2,8 @@
 
 from dsmstore.engines.duck import read_parquet
 from dsmstore.formats.files.s3 import Location
-from dsmstore.storage.manifest import Manifest, locate
+from dsmstore.storage.locating import locate
+from dsmstore.storage.manifest import Manifest
 
 
 def text_query(folder: Location, manifest: Manifest) -> str:

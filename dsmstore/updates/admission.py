@@ -8,7 +8,8 @@ from typing import Generic, TypeVar
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.files.identity import EMPTY
 from dsmstore.reporting import listed, log
-from dsmstore.storage.manifest import Source, fault
+from dsmstore.storage.locating import fault
+from dsmstore.storage.manifest import Source
 from dsmstore.updates.cutting import can_cut, cut_source
 from dsmstore.updates.inventory import Held, Input, Inventory
 from dsmstore.updates.moves import follow_moves

@@ -13,7 +13,8 @@ from dsmstore.formats.arrays import to_table
 from dsmstore.formats.files.s3 import Location
 from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
-from dsmstore.storage.manifest import File, Manifest, locate
+from dsmstore.storage.locating import locate
+from dsmstore.storage.manifest import File, Manifest
 from dsmstore.storage.parquet import write_table
 from dsmstore.storage.transaction import Transaction
 from dsmstore.terminology.finding import Terminology

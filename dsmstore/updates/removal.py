@@ -15,7 +15,7 @@ from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.files.identity import as_unicode
 from dsmstore.reporting import listed, log
-from dsmstore.storage.manifest import fault
+from dsmstore.storage.locating import fault
 from dsmstore.updates.cutting import cut_source
 from dsmstore.updates.inventory import Held, Inventory
 from dsmstore.updates.revision import Revision, revising

@@ -9,7 +9,8 @@ import numpy as np
 from dsmstore.errors import InputError
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import counted, log
-from dsmstore.storage.manifest import File, Source, fault
+from dsmstore.storage.locating import fault
+from dsmstore.storage.manifest import File, Source
 from dsmstore.tuples.files import read_tuples
 from dsmstore.tuples.sorting import SortedTuples
 from dsmstore.updates.admission import Admission, Fit

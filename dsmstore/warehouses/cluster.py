@@ -25,7 +25,8 @@ from dsmstore.engines.spark import adopt, checkpoint, cores, running, settled, s
 from dsmstore.errors import InputError, UsageError, check_range, unknown_choice
 from dsmstore.reporting import counted, listed, log
 from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, is_file, load_measure
-from dsmstore.storage.manifest import DEFAULT_SPACE, MANIFEST, Recipe, locate_whole, read_manifest
+from dsmstore.storage.locating import locate_whole
+from dsmstore.storage.manifest import DEFAULT_SPACE, MANIFEST, Recipe, read_manifest
 from dsmstore.updates.spaces import check_limits, check_links, known_weighting
 from dsmstore.warehouses import spark_inputs as inputs
 from dsmstore.warehouses.plans import (

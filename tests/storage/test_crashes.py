@@ -15,7 +15,8 @@ from typer.testing import CliRunner
 
 import dsmstore
 from dsmstore.cli.app import program
-from dsmstore.storage.manifest import fault, read_manifest, table_files
+from dsmstore.storage.locating import fault
+from dsmstore.storage.manifest import read_manifest, table_files
 from tests.storage.conftest import INPUTS
 from tests.storage.faults import Saboteur
 from tests.storage.test_format1 import FROZEN

@@ -14,7 +14,8 @@ import pytest
 import dsmstore
 from dsmstore.storage import manifest, verified
 from dsmstore.storage.checksums import checksum
-from dsmstore.storage.manifest import locate, read_manifest
+from dsmstore.storage.locating import locate
+from dsmstore.storage.manifest import read_manifest
 
 
 def questions(store):

@@ -7,13 +7,14 @@ Unlike a heap's, these writes stay in order, so a large k costs little more than
 import numpy as np
 
 from dsmstore.spaces.layout import SCRAMBLER
+from dsmstore.words.ranking import LARGEST
 
 u64 = np.uint64
 
 
 def rounded(score):
     """As in `words.ranking`."""
-    return np.float32(max(-3e38, min(3e38, score)))
+    return np.float32(max(-LARGEST, min(LARGEST, score)))
 
 
 def append(term, score, word, k, scores, words, counts, floors):
@@ -28,7 +29,7 @@ def cut_back(term, k, scores, words, counts, floors):
     if counts[term] > k:
         select(scores[term], words[term], counts[term], k - 1)
         last = np.float64(rounded(scores[term, k - 1]))
-        counts[term], floors[term] = k, last - abs(last) * 1e-6 - 1e-37 if last > -2.9e38 else -np.inf
+        counts[term], floors[term] = k, last - abs(last) * 1e-6 - 1e-37 if last > rounded(-LARGEST) else -np.inf
 
 
 def select(scores, words, count, place):

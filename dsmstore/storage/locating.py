@@ -1,0 +1,98 @@
+"""The path of a store's file, which is given only once the file is known to be sound."""
+
+from pathlib import Path
+
+from dsmstore.errors import DamagedStoreError
+from dsmstore.formats.files.s3 import Location, S3Path
+from dsmstore.storage.checksums import DIGITS, checksum, checksums, crc, part_bytes
+from dsmstore.storage.manifest import File, Manifest, leads_outside
+from dsmstore.storage.verified import Stamp, forget, is_remembered, remember
+
+MISMATCH = "does not match its checksum"
+
+_in_use: dict[Location, dict[str, tuple[File, Stamp | None]]] = {}  # by store, the files that this process has located
+
+
+def locate(folder: Location, file: File) -> Location:
+    """The absolute path of a file, from which no reader will get a byte that has not been verified."""
+    path = folder.resolve() / file.path
+    if isinstance(path, S3Path):
+        found = fault(folder, file, read=False) or _verify_fetches(path, file)
+    else:
+        found = _fault_in_use(path, file) if fault(folder, file, read=False) is None else fault(folder, file)
+    if found:
+        raise damaged(folder, file, found)
+    return path
+
+
+def locate_whole(folder: Location, file: File) -> Location:
+    """For another engine, which fetches from S3 by itself: so the file is first read here, to its end."""
+    if isinstance(folder, S3Path) and (found := fault(folder, file)):
+        raise damaged(folder, file, found)
+    return locate(folder, file)
+
+
+def verify_again(folder: Location, manifest: Manifest) -> None:
+    """Before each question to an open store: any file that was located, and has been written to since."""
+    for path, (file, stamp) in list(_in_use.get(folder, {}).items()):
+        try:
+            is_same = Stamp.of(path) == stamp
+        except OSError:
+            continue  # reading it fails too, and then the cause is looked for
+        if not is_same and file in manifest.files() and (found := _fault_in_use(Path(path), file)):
+            raise damaged(folder, file, found)
+
+
+def damaged(folder: Location, file: File, found: str) -> DamagedStoreError:
+    return DamagedStoreError(f"{folder / file.path} {found}. Run: dsmstore check {folder}")
+
+
+def fault(folder: Location, file: File, read: bool = True) -> str | None:
+    """What is wrong with a file. Parquet readers do not notice a flipped bit themselves."""
+    path = folder / file.path
+    if leads_outside(folder, file.path):
+        return "is a link that leads out of the store"
+    if not path.is_file():
+        return "is missing"
+    if (size := path.stat().st_size) != file.bytes:
+        return f"{'is cut short' if size < file.bytes else 'has grown'}: it has {size:,} bytes, not {file.bytes:,}"
+    return _fault_of_content(path, file) if read else None
+
+
+def _fault_of_content(path: Location, file: File) -> str | None:
+    try:
+        if isinstance(path, S3Path):
+            return None if checksum(path) == file.sha256 else MISMATCH
+        is_settled = (stamp := Stamp.of(path)).is_settled
+        if checksum(path) != file.sha256:
+            forget(stamp, file.sha256)
+            return MISMATCH
+    except OSError as error:
+        return f"cannot be read ({error.strerror})"
+    if is_settled:
+        remember(stamp, file.sha256)
+    return None
+
+
+def _fault_in_use(path: Path, file: File) -> str | None:
+    """A file is read whole, unless it is remembered as sound and nothing has written to it since."""
+    is_settled = (stamp := Stamp.of(path)).is_settled
+    found = None if is_remembered(stamp, file.sha256) else _fault_of_content(path, file)
+    _in_use.setdefault(path.parent.parent, {})[str(path)] = file, stamp if is_settled and not found else None
+    return found
+
+
+def _verify_fetches(path: S3Path, file: File) -> str | None:
+    """Each part is checked as it is fetched. A file with no CRCs is first fetched whole."""
+    if path.is_verified:
+        return None
+    sha256, parts = (file.sha256, file.parts) if file.parts else checksums(path)
+    if sha256 != file.sha256:
+        return MISMATCH
+
+    def check(number: int, part: bytes) -> None:
+        if crc(part) != parts[number * DIGITS : (number + 1) * DIGITS]:
+            raise DamagedStoreError(f"{path} {MISMATCH}. Run dsmstore check, and upload a sound copy.")
+
+    path.verify_parts(part_bytes(file.bytes), check)
+    return None
