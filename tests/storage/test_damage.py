@@ -12,7 +12,7 @@ from functools import partial
 import pytest
 
 import dsmstore
-from dsmstore.storage import manifest, verified
+from dsmstore.storage import locating, verified
 from dsmstore.storage.checksums import checksum
 from dsmstore.storage.locating import locate
 from dsmstore.storage.manifest import read_manifest
@@ -112,7 +112,7 @@ def test_an_open_store_notices_a_flip(folder):
 
 def test_a_large_file_is_read_whole_only_once(tmp_path, inputs, remembering, monkeypatch):
     read = []
-    monkeypatch.setattr(manifest, "checksum", lambda path: read.append(path.parents[1].name) or checksum(path))
+    monkeypatch.setattr(locating, "checksum", lambda path: read.append(path.parents[1].name) or checksum(path))
     written = dsmstore.ingest(tmp_path / "written", inputs / "zoo.tsv").path
     copied = shutil.copytree(written, tmp_path / "copied")
     time.sleep(verified.TICK / 1e9)
