@@ -16,7 +16,7 @@ from dsmstore.errors import QueryError
 
 Rewrite = Callable[[Any], Any]  # gives the node's replacement, or None to keep it
 
-# PostgreSQL's regular expressions have no \p{Zs} or \pZ.
+# PostgreSQL's regular expressions have no \p{Zs}, \pZ or \x{200b}.
 SPACES = r" \u00a0\u1680\u2000-\u200a\u202f\u205f\u3000"
 
 
@@ -115,8 +115,9 @@ def _postgres(node: Any) -> Any:
         return _written("(SELECT sum(a * b) FROM unnest(_0, _1) AS products(a, b))", "postgres", *node.expressions)
     if isinstance(node, exp.RegexpExtract):
         return exp.Anonymous(this="substring", expressions=[node.this, node.expression])
-    if isinstance(node, exp.Literal) and node.is_string and r"\p" in node.name:
-        return exp.convert(node.name.replace(r"\p{Zs}", SPACES).replace(r"\pZ", SPACES + r"\u2028\u2029"))
+    if isinstance(node, exp.Literal) and node.is_string and (r"\p" in node.name or r"\x{" in node.name):
+        pattern = re.sub(r"\\x\{(\w{4})\}", r"\\u\1", node.name)
+        return exp.convert(pattern.replace(r"\p{Zs}", SPACES).replace(r"\pZ", SPACES + r"\u2028\u2029"))
     if isinstance(node, exp.Cast) and node.to.is_type("float"):  # an underflow is an error there
         return _written("CAST(CASE WHEN abs(_0) < 1e-45 THEN 0 ELSE _0 END AS REAL)", "postgres", node.this)
     return None

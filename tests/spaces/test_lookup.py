@@ -50,7 +50,7 @@ PLAIN = ["dog", "delta-v", "sea lion", "US", "Us", "x-ray"]
         (
             ["sea lion", "sea_lion", "adam's apple", "x-ray", "o'clock", "o’clock"],
             {"Sea Lion": "sea lion", "Sea_Lion": "sea_lion", "sea\u00a0lion": "sea lion", "sea  lion": "sea lion"}
-            | {"Adam’s apple": "adam's apple", "x\u2011r\u00aday": "x-ray", "O’Clock": "o’clock"},
+            | {"Adam’s apple": "adam's apple", "x\u2011r\u00ada\u200by": "x-ray", "O’Clock": "o’clock"},
         ),
     ],
 )

@@ -20,7 +20,7 @@ WEIGH = [SparkOnParquet, DbtOnDuckDB, DbtOnPostgres]
 RECIPE = {"links": ["[Oo]bj*", "[0-9]0?", "a=b/c d", "é", "!obj-[!2]"], "min_weight": 0.05, "top_features": 110}
 # Other spellings of known words, one that two words answer to, words without features, and an unknown one.
 SPELLINGS = ["ZEBRA", " Sea_Lion\u00a0", "zebra\u00a0fish", "cafe\u0301", "izmir", "οδοσ", "w1-n", "W2-V"]
-SPELLINGS += ["run", "ghost", "emu", "", "zebra  fish", "ze\u00adbra", "w1’"]
+SPELLINGS += ["run", "ghost", "emu", "", "zebra  fish", "ze\u00adb\u200bra", "w1’"]
 # Plurals, what only looks like one, and variants.
 SPELLINGS += ["Zebras", "sea lions", "zebra fishes", "cafés", "ZEBRAS", "zebras-n", "W-one", "w one", "sea-lion"]
 SPELLINGS += ["{{ it's }}", "nothing"]
