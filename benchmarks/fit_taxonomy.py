@@ -118,10 +118,10 @@ def fit(tasks):
     names = list(fullest.problem.candidates(fullest.comparison, fullest.children, fullest.problem.known).signals)
     members = [untrained(names, seed) for seed in range(MEMBERS)]
     parts = [task.examples(members[0], task.problem.known) for task in tasks]
-    first = members[0].fitted(joined(parts), EPOCHS, RATE, DECAY)
+    first = members[0].fitted(Examples.joined(parts), EPOCHS, RATE, DECAY)
     for place in range(0, len(tasks), STEP):
         parts[place] = tasks[place].examples(first, drafted(tasks[place].problem, tasks[place].comparison, first))
-    examples = joined(parts)
+    examples = Examples.joined(parts)
     members = [first, *(one.fitted(examples, EPOCHS, RATE, DECAY, seed) for seed, one in enumerate(members[1:], 1))]
     hidden, biases, output = (np.hstack([getattr(one, part) for one in members]) for part in PARTS)
     return Network(names, hidden, biases, output / MEMBERS)
@@ -130,11 +130,6 @@ def fit(tasks):
 def untrained(names, seed):
     normal = np.random.default_rng(seed).normal
     return Network(names, *(normal(0, 0.05, shape).astype(np.float32) for shape in ((len(names), UNITS), UNITS, UNITS)))
-
-
-def joined(parts):
-    features, is_first, is_right = map(np.concatenate, zip(*parts, strict=True))
-    return Examples(features, np.flatnonzero(is_first), is_right)
 
 
 def report(tasks, network):
@@ -173,7 +168,8 @@ def read_lists(data, wordnet, store):
             words = Words(
                 every.hybrid, hierarchy.concepts, every.ids[start : (start := start + len(hierarchy.concepts))]
             )
-            yield kind, hierarchy, words.usage(np.arange(len(hierarchy.concepts)), hierarchy.root, sentences)
+            scores = words.hybrid_scores(np.arange(len(hierarchy.concepts)))
+            yield kind, hierarchy, words.usage(scores, hierarchy.root, sentences)
 
 
 def main():

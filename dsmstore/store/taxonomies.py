@@ -99,7 +99,7 @@ class Taxonomies(Terminologies):
         """What `taxonomy` builds, as a value: concepts, edges, and each term's `suggest` best parents."""
         from dsmstore.taxonomy import building, draft, inputs
 
-        with self._reading(space, embedding) as reader:
+        with self._reading(space, embedding) as reader, reader.session.resources.frugally():
             existing = inputs.read_existing(reader, extend, language, encoding)
             # A list is in the thesaurus's language, and the store's own terms are in the store's.
             rules, tag = inputs.choose_language(reader, language, None if terms is None else existing.language)
@@ -134,7 +134,7 @@ class Taxonomies(Terminologies):
             from dsmstore.taxonomy.review import narrowing, record
 
             name, rows = read_sheet(sheet, self._session().resources, encoding)
-            with self._reading() as reader:
+            with self._reading() as reader, reader.session.resources.frugally():
                 narrowed = narrowing(reader, rows)
             record(self._folder, name, rows, narrowed)
             self.refresh()

@@ -1,6 +1,7 @@
 """Building a taxonomy, or extending one."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from dsmstore.resources import one_blas_thread
 from dsmstore.taxonomy.concepts import Concepts
 from dsmstore.taxonomy.definitions import defining_sentences
 from dsmstore.taxonomy.draft import Draft, Request
+from dsmstore.taxonomy.memory import ahead, require_room
 from dsmstore.taxonomy.ranking import Ranking, rank_parents, supported
 from dsmstore.taxonomy.reasons import reasons
 from dsmstore.taxonomy.signals import Comparison
@@ -26,7 +28,9 @@ LEAST_TOPICAL_GUESS, SMALL_CORPUS_TUPLES = 0.3, 1_000_000
 
 
 def build(reader: Reader, request: Request) -> Hierarchy:
+    resources = reader.session.resources
     terms = [*map(Concept, [request.root] if request.root else []), *request.terms]
+    require_room(reader, terms, request.existing.concepts)
     hybrid, labels = reader.evidence(Hybrid), [concept.label for concept in terms]
     others = [label for concept in request.existing.concepts for label in concept.labels]
     labels += [label for decision in reader.decisions for label in decision[:2]]
@@ -48,12 +52,14 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     if not len(draft.problem.new):
         return hierarchy
     children = draft.problem.children
-    words = look_up(hybrid if request.examples is None else hybrid.with_examples(request.examples), concepts.all)
     undefined = [concepts.all[child].label for child in children if not concepts.all[child].definition]
-    sentences, documents = defining_sentences(reader, undefined)
-    usage = words.usage(children, hierarchy.root, sentences)
+    with ahead(resources, partial(defining_sentences, reader, undefined)) as defining:
+        words = look_up(hybrid, concepts.all, request.examples)
+        scores = words.hybrid_scores(children)
+        sentences, documents = defining()
+    usage = words.usage(scores, hierarchy.root, sentences)
     with one_blas_thread():  # last digits break ties between neighbours, and learning makes much of those
-        comparison = Comparison(concepts.all, children, usage, request.language, reader.session.resources)
+        comparison = Comparison(concepts.all, children, usage, request.language, resources)
         found = rank_parents(draft.problem, comparison)
     found = found if request.is_complete else supported(found, comparison, draft.problem)
     links, ranked = draft.choose(found, _weak_guesses(found, comparison, reader))

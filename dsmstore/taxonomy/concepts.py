@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from dsmstore.corpus.language import Language
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.storage.decisions import Decision
+from dsmstore.taxonomy.graph import Groups
 from dsmstore.terminology.variants import same_terms
 
 
@@ -42,9 +41,9 @@ class Concepts:
         labels += expansions.values()
         self._numbers = number_terms(labels, language)
         self._same = [decision for decision in decisions if decision.decision == "same"]
-        self._senses = DisjointSet(self._numbers[label] for label in (*expansions, *expansions.values()))
-        for pair in (*expansions.items(), *(decision[:2] for decision in self._same)):
-            self._join(*pair)
+        self._senses = Groups()
+        for one, other in (*expansions.items(), *(decision[:2] for decision in self._same)):
+            self._senses.merge(self._numbers[one], self._numbers[other])
         self.all = [concept for concept in existing if not concept.is_obsolete]
         self.first_new = len(self.all)
         self._places: dict[object, int] = {}
@@ -72,13 +71,7 @@ class Concepts:
         return [label, *([self._sense(label)] if label in self._numbers else []), (label.casefold(),)]
 
     def _sense(self, label: str) -> int:
-        number = self._numbers[label]
-        return int(self._senses[number]) if number in self._senses else number
-
-    def _join(self, one: str, other: str) -> None:
-        for label in (one, other):
-            self._senses.add(self._numbers[label])
-        self._senses.merge(self._numbers[one], self._numbers[other])
+        return self._senses[self._numbers[label]]
 
     def _name(self, places: Sequence[int]) -> None:
         """A preferred label comes before any synonym."""
@@ -113,7 +106,7 @@ class Concepts:
 
     def _add(self, listed: Sequence[Concept]) -> None:
         """Variants, and a term that another has as a synonym, become one concept. Two ids stay two concepts."""
-        groups, first = DisjointSet(range(len(listed))), dict[int, int]()
+        groups, first = Groups(), dict[int, int]()
         for place, concept in enumerate(listed):
             first.setdefault(self._sense(concept.label), place)
         ids = {place: concept.id for place, concept in enumerate(listed)}
@@ -125,9 +118,11 @@ class Concepts:
                     groups.merge(one, other)
                     ids[groups[one]] = ids[one] or ids[other]
         demoted, start = {self._numbers[decision.hyponym] for decision in self._same}, len(self.all)
-        for group in sorted(map(sorted, groups.subsets())):
-            members = sorted((listed[place] for place in group), key=lambda one: self._numbers[one.label] in demoted)
-            self.all.append(_merged(members))
+        members = defaultdict(list)
+        for place, concept in enumerate(listed):
+            members[groups[place]].append(concept)
+        for group in members.values():
+            self.all.append(_merged(sorted(group, key=lambda one: self._numbers[one.label] in demoted)))
         self._name(range(start, len(self.all)))
 
     def _add_accepted(self, decisions: Sequence[Decision], existing: Sequence[Concept], root: str | None) -> None:

@@ -3,28 +3,42 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from scipy.cluster.hierarchy import DisjointSet
+
+class Groups:
+    """Disjoint sets of numbers, each alone at first. Importing SciPy's takes longer than a whole review."""
+
+    def __init__(self) -> None:
+        self._above: dict[int, int] = {}
+
+    def __getitem__(self, member: int) -> int:
+        """The member that stands for its group."""
+        above = self._above
+        while member in above:
+            above[member] = above.get(above[member], above[member])
+            member = above[member]
+        return member
+
+    def merge(self, one: int, other: int) -> None:
+        if (one := self[one]) != (other := self[other]):
+            self._above[one] = other
 
 
 class Graph:
     def __init__(self, edges: Iterable[tuple[int, int]] = ()) -> None:
         self.parents: dict[int, list[int]] = defaultdict(list)
-        self._components = DisjointSet()
+        self._components = Groups()
         for child, parent in edges:
             self.add(child, parent)
 
     def add(self, child: int, parent: int) -> None:
         self.parents[child].append(parent)
-        self._components.add(child)
-        self._components.add(parent)
         self._components.merge(child, parent)
 
     def path(self, start: int, goal: int) -> list[int] | None:
         """A way up from one concept to another, with both ends. Most pairs are in separate trees, and need no walk."""
         if start == goal:
             return [start]
-        components = self._components
-        if start not in components or goal not in components or not components.connected(start, goal):
+        if self._components[start] != self._components[goal]:
             return None
         reached_from, waiting = {start: start}, [start]
         while waiting and goal not in reached_from:

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from dsmstore.arguments import Edges, Examples, Sheet, Terms
 from dsmstore.corpus.language import NAMES, Language, load_language
+from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.inputs import given_examples
 from dsmstore.discovery.reader import Reader, recorded_language
 from dsmstore.errors import UsageError, check_range
@@ -14,6 +15,7 @@ from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 from dsmstore.formats.thesauri.hierarchy import Hierarchy
 from dsmstore.formats.thesauri.reading import read_thesaurus
 from dsmstore.reporting import counted, log
+from dsmstore.taxonomy.memory import ahead
 from dsmstore.taxonomy.stored_terms import best_terms
 
 LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
@@ -22,9 +24,9 @@ LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 def read_existing(reader: Reader, extend: Edges | None, language: str | None, encoding: str | None) -> Thesaurus:
     if extend is None:
         return Thesaurus()
-    return read_thesaurus(
-        extend, reader.session.resources, encoding, choose_language(reader, language)[1], are_edges=True
-    )
+    resources, tag = reader.session.resources, choose_language(reader, language)[1]
+    with ahead(resources, lambda: reader.evidence(Hybrid).vocabulary):
+        return read_thesaurus(extend, resources, encoding, tag, are_edges=True)
 
 
 def choose_language(reader: Reader, given: str | None, of_thesaurus: str | None = None) -> tuple[Language, str]:

@@ -1,6 +1,6 @@
 """A perceptron with one hidden layer, which scores candidates, and a softmax over each child's candidates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +17,12 @@ class Examples(NamedTuple):
     features: Array
     starts: Array  # of the groups
     is_right: Array
+
+    @classmethod
+    def joined(cls, parts: Iterable[tuple[Array, Array, Array]]) -> "Examples":
+        """Each part has features, whether each row starts a group, and whether it is right."""
+        features, is_first, is_right = map(np.concatenate, zip(*parts, strict=True))
+        return cls(features, np.flatnonzero(is_first), is_right)
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """Each term's likely nearest parents, in two rounds: the second sees the hierarchy that the first drafted."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -23,6 +24,9 @@ LEAST_SUPPORT, LIKELY = 0.001, 0.5
 LEAST_KNOWN_CHILDREN = 2
 RIVAL_SHARE, IMPLIED_SHARE = 0.6, 0.1  # a narrower parent with this share of the support leaves that of the merit
 BLOCK_CHILDREN = 500
+BYTES_PER_CHILD = 500_000  # several times what its signals take, since most of the memory is in use by now
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,14 @@ class Problem:
         context = {"is_complete": float(self.is_complete), "known_share": float(np.mean(self.known.sum(axis=1) > 0))}
         return comparison.candidates(children, edges, self.tops, context)
 
+    def in_blocks(
+        self, work: Callable[[Candidates], Result], comparison: Comparison, children: Array, edges: Matrix
+    ) -> Iterator[Result]:
+        """Work on the candidates of some children, a block of those at a time."""
+        step = comparison.resources.batch(BYTES_PER_CHILD, BLOCK_CHILDREN)
+        blocks = np.split(children, range(step, len(children), step))
+        return comparison.resources.map(lambda some: work(self.candidates(comparison, some, edges)), blocks)
+
 
 class Ranking(NamedTuple):
     """In order of child. A child's probabilities add up to 1 with that of NO_PARENT."""
@@ -65,7 +77,8 @@ def rank_parents(problem: Problem, comparison: Comparison, network: Network | No
     # Beside a larger hierarchy that is known, a draft adds only its mistakes.
     edges = drafted(problem, comparison, network) if len(problem.new) > problem.known.nnz / 2 else problem.known
     if len(problem.examples):
-        examples = examples_of(network, problem.candidates(comparison, problem.examples, edges), problem)
+        blocks = problem.in_blocks(partial(examples_of, network, problem), comparison, problem.examples, edges)
+        examples = Examples.joined(blocks)
         rate = RATE * min(1, len(examples.starts) / FULL_RATE_EXAMPLES) ** 0.5
         network = network.fitted(examples, EPOCHS, rate, PULL) if len(examples.starts) else network
     return _ranked(problem, comparison, network, edges)
@@ -107,13 +120,13 @@ def drafted(problem: Problem, comparison: Comparison, network: Network) -> Matri
     return problem.known + matrix(children[kept], parents[kept], problem.known.shape, probabilities[kept])
 
 
-def examples_of(network: Network, candidates: Candidates, problem: Problem) -> Examples:
+def examples_of(network: Network, problem: Problem, candidates: Candidates) -> tuple[Array, Array, Array]:
     """Where a child has a known parent, that is right. Where it has only rejected ones, anything else is."""
     children, parents, signals = candidates
     is_known, is_rejected = (_holds(edges, children, parents) for edges in (problem.known, problem.rejected))
     is_right = np.where(problem.known.sum(axis=1)[children] > 0, is_known, ~is_rejected)
     kept = np.isin(children, children[is_known | is_rejected]) & np.isin(children, children[is_right])
-    return Examples(network.features(signals)[kept], np.flatnonzero(parents[kept] == NO_PARENT), is_right[kept])
+    return network.features(signals)[kept], parents[kept] == NO_PARENT, is_right[kept]
 
 
 @cache
@@ -124,13 +137,13 @@ def shipped_network() -> Network:
 
 
 def _ranked(problem: Problem, comparison: Comparison, network: Network, edges: Matrix) -> Ranking:
-    parts = []
-    for start in range(0, len(problem.new), BLOCK_CHILDREN):
-        children, parents, signals = problem.candidates(comparison, problem.new[start : start + BLOCK_CHILDREN], edges)
+    def rank(candidates: Candidates) -> tuple[Array, Array, Array]:
+        children, parents, signals = candidates
         logits = network.logits(network.features(signals)).astype(np.float64)
         logits[_holds(problem.rejected, children, parents)] = -np.inf
-        parts.append((children, parents, softmax(logits, np.flatnonzero(parents == NO_PARENT))))
-    return Ranking(*map(np.concatenate, zip(*parts, strict=True)))
+        return children, parents, softmax(logits, np.flatnonzero(parents == NO_PARENT))
+
+    return Ranking(*map(np.concatenate, zip(*problem.in_blocks(rank, comparison, problem.new, edges), strict=True)))
 
 
 def _holds(edges: Matrix, children: Array, parents: Array) -> Array:

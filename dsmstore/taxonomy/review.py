@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from dsmstore.corpus.language import Language
 from dsmstore.discovery.reader import Reader, language_of
 from dsmstore.errors import InputError, UsageError
@@ -15,7 +13,7 @@ from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.decisions import Decision, commit_decisions, read_decisions
 from dsmstore.storage.transaction import writing
 from dsmstore.taxonomy.concepts import number_terms
-from dsmstore.taxonomy.graph import Graph
+from dsmstore.taxonomy.graph import Graph, Groups
 
 Pair = tuple[int, int]
 PAST = {"accept": "accepted", "reject": "rejected", "same": "merged", "undo": "undone"}
@@ -146,7 +144,7 @@ class Review:
         )
 
     def _refuse_cycles(self) -> None:
-        synonyms, graph = DisjointSet(self.numbers.values()), Graph()
+        synonyms, graph = Groups(), Graph()
         for pair, decision in self.decisions.items():
             if decision.decision == "same":
                 synonyms.merge(*pair)

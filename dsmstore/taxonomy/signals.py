@@ -53,7 +53,7 @@ class Comparison:
     def __init__(
         self, concepts: Sequence[Concept], children: Array, usage: Usage, language: Language, resources: Resources
     ) -> None:
-        self.size, self.children, self.usage = len(concepts), children, usage
+        self.size, self.usage, self.resources = len(concepts), usage, resources
         self.wording = wording = Wording(concepts, usage.definitions, language)
         self.is_defined = np.array([bool(text) for text in usage.definitions])
         self.has_own_definition = np.array([bool(concept.definition) for concept in concepts])

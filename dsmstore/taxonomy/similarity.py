@@ -15,6 +15,7 @@ from dsmstore.taxonomy.sparse import ranks
 
 NEIGHBOURS = 20
 BLOCK_CELLS = 1 << 22  # of the similarities that are held at once
+BYTES_PER_CELL = 40  # several times what one takes, since most of the memory is in use by now
 BLOCK_PAIRS = 1 << 13
 NGRAM = 4  # bytes
 
@@ -32,7 +33,7 @@ class Similarity:
         centre = np.asarray(self.parent_vectors.mean(axis=0), np.float32)
         self.centrality = self.parent_vectors @ centre
         columns = self.parent_vectors.T.tocsr() if issparse(vectors) else self.parent_vectors.T
-        step = max(1, BLOCK_CELLS // size)
+        step = max(1, resources.batch(BYTES_PER_CELL, BLOCK_CELLS) // size)
         found = resources.map(partial(self._search, columns), np.split(children, range(step, len(children), step)))
         rows, others, cosines = map(np.concatenate, zip(*found, strict=True))
         self.neighbours = matrix(rows, others, (size, size), cosines)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.discovery.hybrid.method import Hybrid
@@ -39,8 +40,8 @@ class Words:
         self._words = matrix(known, self.ids[known], (len(concepts), self.hybrid.index.size))
         self._canonical = matrix(known, self.hybrid.index.words.canonical[self.ids[known]], self._words.shape)
 
-    def usage(self, children: Array, root: str | None, sentences: Mapping[str, str]) -> Usage:
-        """`sentences` define some of the concepts, by label."""
+    def usage(self, scores: Matrix, root: str | None, sentences: Mapping[str, str]) -> Usage:
+        """`scores` are from `hybrid_scores`. `sentences` define some of the concepts, by label."""
         index, known = self.hybrid.index, self.ids >= 0
         words = np.where(known, index.words.singular[self.ids], 0)
         has_features = known & (index.words.space_id[words] >= 0)
@@ -48,9 +49,7 @@ class Words:
         definitions = [concept.definition or sentences.get(concept.label, "") for concept in self.concepts]
         vectors = self.hybrid.similarity.vectors(words) * known[:, None] if self.reader.embedding.exists else None
         stated = self._canonical @ index.graph.counts @ self._canonical.T
-        return Usage(
-            self._hybrid_scores(children), stated, frequencies, definitions, vectors, *self._encoded(definitions, root)
-        )
+        return Usage(scores, stated, frequencies, definitions, vectors, *self._encoded(definitions, root))
 
     def support(self, children: Array, parents: Array) -> list[Support]:
         """Hybrid's evidence for each pair of concepts, and a sentence that states it."""
@@ -70,7 +69,8 @@ class Words:
         above = dict(zip(found.terms.tolist(), zip(names, found.scores.tolist(), strict=True), strict=True))
         return [Edge(self.concepts[top].label, *above[self.ids[top]]) for top in tops if self.ids[top] in above]
 
-    def _hybrid_scores(self, children: Array) -> Matrix:
+    def hybrid_scores(self, children: Array) -> Matrix:
+        """Concepts by concepts: the best hypernyms of some of them."""
         found = self._search(children, Candidates(np.unique(self._words.indices)), HYPERNYMS)
         found = found.take(found.scores >= LEAST_HYBRID)
         size = self._words.shape[1]
@@ -105,10 +105,13 @@ class Words:
         return vectors, meanings
 
 
-def look_up(hybrid: Hybrid, concepts: Sequence[Concept]) -> Words:
+def look_up(hybrid: Hybrid, concepts: Sequence[Concept], examples: pa.Table | None = None) -> Words:
     """A concept is the word of its first label that the store has."""
     labels = to_texts([label for concept in concepts for label in concept.labels]).dictionary_encode()
-    found = hybrid.look_up(labels.dictionary, labels.dictionary)
+    if examples is None:
+        found = hybrid.look_up(labels.dictionary)
+    else:  # hybrid learns to choose among the candidates
+        found = hybrid.with_examples(examples).look_up(labels.dictionary, labels.dictionary)
     assert isinstance(found.evidence, Hybrid)
     ids = found.terms.ids[labels.indices.to_numpy()]
     owners = np.repeat(np.arange(len(concepts)), [len(concept.labels) for concept in concepts])

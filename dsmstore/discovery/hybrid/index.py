@@ -150,8 +150,9 @@ class Index:
         forms, _ = self.forms.in_terms(pc.utf8_slice_codeunits(self.keys.take(to_arrow(terms)), -4))
         names = self.forms.names.take(to_arrow(forms.indices))
         endings = row_ids(forms)[to_numpy(pc.match_substring_regex(names, "^-.{4}$"))]
-        cells = row_sizes(self.heads[terms] + self.inner[terms] + self.tails(terms))
-        return np.asarray((cells + np.bincount(endings, minlength=len(terms))) == 0)
+        is_blank = row_sizes(self.heads[terms] + self.inner[terms]) + np.bincount(endings, minlength=len(terms)) == 0
+        is_blank[is_blank] = row_sizes(self.tails(terms[is_blank])) == 0
+        return np.asarray(is_blank)
 
     def extended(self, keys: pa.Array) -> "Index":
         """An index of stored words, with more that have only their spelling."""
