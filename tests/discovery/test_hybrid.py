@@ -9,10 +9,12 @@ import pytest
 import dsmstore
 from dsmstore.corpus.language import load_language
 from dsmstore.discovery.hybrid import building, indexing, ranker, similarity, supervised
+from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.pieces import pieces_of
+from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_texts
-from dsmstore.words.ranking import Ranking
+from dsmstore.words.ranking import Candidates, Ranking
 from tests.embeddings.models import write_model
 
 EVERYTHING = ("patterns", "features", "vectors")
@@ -50,6 +52,15 @@ def test_a_score_depends_on_neither_the_batch_nor_the_threads(world, monkeypatch
     monkeypatch.setattr(ranker.Ranker, "block_terms", 1)
     alone = dsmstore.open(world.path, threads=1).discover(["old sea lion", "colitis"], k=2)
     assert together.filter(pl.col("term").is_in(alone["term"].to_list())).equals(alone)
+
+
+def test_a_question_changes_none_of_the_votes_that_threads_share(world):
+    hybrid = world._reader().evidence(Hybrid)
+    votes = Votes(hybrid.similarity, np.arange(hybrid.index.size))
+    shared = [votes.neighbours_top, votes.prescore, votes.total, votes.heads, votes.top, *votes.by_kind.values()]
+    before = [cells.indices.tolist() for cells in shared]
+    hybrid.ranker.finalists(votes, Candidates(votes.terms), 15)
+    assert [cells.indices.tolist() for cells in shared] == before
 
 
 def test_hyponyms_are_the_same_when_few_terms_fit_at_a_time(world, monkeypatch):

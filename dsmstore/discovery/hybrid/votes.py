@@ -107,8 +107,8 @@ class Votes:
 
     @cached_property
     def neighbours_top(self) -> Matrix:
-        """What the neighbours most are, as shares."""
-        return normalize_rows(top_k(self.by_kind["neighbours"], FIRST_PASS_TOP // 2))
+        """What the neighbours most are, as shares. Threads may share it, so SciPy must find nothing to sort."""
+        return normalize_rows(top_k(self.by_kind["neighbours"], FIRST_PASS_TOP // 2)).sorted_indices()
 
     @cached_property
     def vectors(self) -> Array:
