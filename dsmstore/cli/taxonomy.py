@@ -95,6 +95,8 @@ def review(
     encoding: Encoding = None,
     format: Format = None,
     output: Output = None,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
 ) -> None:
     """Record a sheet's decisions, or print those of the store.
 
@@ -106,7 +108,7 @@ def review(
       dsmstore review wind | dsmstore review other-store -
     """
     printer = Printer(format, output, sheet)
-    with opened(store) as source:
+    with opened(store, threads=threads, memory_limit=memory_limit) as source:
         decisions = source.review(sheet, encoding=encoding)
         if sheet is None or format or output:
             printer.print(decisions)

@@ -79,7 +79,7 @@ def _ranked(given: Edges, resources: Resources, encoding: str | None) -> Parents
         has_ranks = table.width > 2 and all(row[1].isdecimal() or not row[1] for row in table.sample)
         roles = {"term": 0, "rank": 1, "broader": 2} if has_ranks else {"term": 0, "broader": 1}
     ranked = defaultdict(list)
-    for line, row in numbered_rows(table):
+    for line, row in numbered_rows(table, resources):
         term, parent = (one_line(row[roles[role]]).casefold() for role in ("term", "broader"))
         rank = row[roles["rank"]].removesuffix(".0") if "rank" in roles else str(line)
         if parent and not rank.isdecimal():

@@ -61,8 +61,9 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     with one_blas_thread():  # last digits break ties between neighbours, and learning makes much of those
         comparison = Comparison(concepts.all, children, usage, request.language, resources)
         found = rank_parents(draft.problem, comparison)
-    found = found if request.is_complete else supported(found, comparison, draft.problem)
-    links, ranked = draft.choose(found, _weak_guesses(found, comparison, reader))
+    is_small = sum(file.rows for file in reader.manifest.tuple_files()) < SMALL_CORPUS_TUPLES
+    found = found if request.is_complete else supported(found, comparison, draft.problem, is_small)
+    links, ranked = draft.choose(found, _weak_guesses(found, comparison, is_small))
     pairs = list(dict.fromkeys(link[:2] for link in (*links, *ranked)))
     notes = (
         dict(zip(pairs, reasons(concepts.all, pairs, links, comparison, words, documents), strict=True))
@@ -88,10 +89,9 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     return hierarchy
 
 
-def _weak_guesses(ranking: Ranking, comparison: Comparison, reader: Reader) -> Array:
+def _weak_guesses(ranking: Ranking, comparison: Comparison, is_small: bool) -> Array:
     """Which parents give way to a root."""
     children, parents, scores = ranking
-    is_small = sum(file.rows for file in reader.manifest.tuple_files()) < SMALL_CORPUS_TUPLES
     least = np.where(is_small & (comparison.usage.frequencies[children] > 0), LEAST_TOPICAL_GUESS, LEAST_GUESS)
     return np.asarray(np.maximum(scores, comparison.support(children, parents.clip(0))) < least)
 

@@ -11,6 +11,7 @@ import numpy as np
 from dsmstore.discovery.hybrid.sparse import Matrix, at, matrix, row_ids
 from dsmstore.formats.arrays import Array
 from dsmstore.taxonomy.network import Examples, Network, softmax
+from dsmstore.taxonomy.precedents import precedents, trust_in_heads
 from dsmstore.taxonomy.signals import NO_PARENT, Candidates, Comparison
 from dsmstore.taxonomy.sparse import ranks, strongest
 
@@ -47,13 +48,19 @@ class Problem:
         order = np.lexsort((self.known.sum(axis=0)[taught] > 0, ~np.isin(taught, self.new)))
         return np.sort(taught[order[:MOST_EXAMPLES]])
 
+    @cached_property
+    def chosen(self) -> Array:
+        """The parents that have been given to several new concepts, most often first."""
+        counts = self.known[self.new].sum(axis=0)
+        return np.argsort(-counts, stable=True)[: np.count_nonzero(counts >= LEAST_KNOWN_CHILDREN)]
+
     @property
     def children(self) -> Array:
         return np.union1d(self.new, self.examples)
 
     def candidates(self, comparison: Comparison, children: Array, edges: Matrix) -> Candidates:
         context = {"is_complete": float(self.is_complete), "known_share": float(np.mean(self.known.sum(axis=1) > 0))}
-        return comparison.candidates(children, edges, self.tops, context)
+        return comparison.candidates(children, edges, self.tops, self.chosen, context)
 
     def in_blocks(
         self, work: Callable[[Candidates], Result], comparison: Comparison, children: Array, edges: Matrix
@@ -84,19 +91,21 @@ def rank_parents(problem: Problem, comparison: Comparison, network: Network | No
     return _ranked(problem, comparison, network, edges)
 
 
-def supported(ranking: Ranking, comparison: Comparison, problem: Problem) -> Ranking:
+def supported(ranking: Ranking, comparison: Comparison, problem: Problem, is_small: bool) -> Ranking:
     """For a list in which many terms have no parent, where the nearest term is often merely a related one.
 
     A term's best parent is the one that is both near and supported, and scores its support. The others score less.
+    `is_small` describes the corpus.
     """
     children, parents, probabilities = (column[ranking.parents != NO_PARENT] for column in ranking)
-    support = np.maximum(comparison.support(children, parents), LEAST_SUPPORT)
-    # What the network has learned from the parent's known children is support too.
-    has_children = problem.known.sum(axis=0)[parents] >= LEAST_KNOWN_CHILDREN
-    support = np.maximum(
-        support, probabilities**UNSUPPORTED_POWER * has_children * ~comparison.is_modifier(children, parents)
-    )
-    merits = probabilities * support**SUPPORT_POWER
+    trust = trust_in_heads(comparison, problem.known, problem.rejected, children, parents)
+    support = np.maximum(comparison.support(children, parents) * trust, LEAST_SUPPORT)
+    # The parent's known children give support too: by what the network has learned, and by being like the child.
+    is_taught = problem.known.sum(axis=0)[parents] >= LEAST_KNOWN_CHILDREN
+    is_taught &= ~comparison.is_modifier(children, parents)
+    precedent = precedents(comparison, problem.known, children, parents, is_small) * is_taught
+    support = np.max([support, probabilities**UNSUPPORTED_POWER * is_taught * trust, precedent], axis=0)
+    merits = np.maximum(probabilities, precedent) * support**SUPPORT_POWER
     merits[_support_of_narrower(children, parents, support, comparison.size) >= RIVAL_SHARE * support] *= IMPLIED_SHARE
     best = np.flatnonzero(ranks(children, merits) == 0)
     scale = support[best] / np.maximum(merits[best], 1e-300)

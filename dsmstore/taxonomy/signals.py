@@ -82,9 +82,12 @@ class Comparison:
             self.views["meaning"] = Similarity(usage.encoded_definitions, children, resources)
             self.views["described"] = Similarity(usage.encoded_definitions, children, resources, usage.encoded_labels)
 
-    def candidates(self, children: Array, edges: Matrix, tops: Array, context: dict[str, float]) -> Candidates:
+    def candidates(
+        self, children: Array, edges: Matrix, tops: Array, chosen: Array, context: dict[str, float]
+    ) -> Candidates:
         """`edges` is the hierarchy so far, children by parents: 1 for a known edge, a probability for a drafted one.
 
+        The first of the `tops`, and of the parents that a reviewer has `chosen`, are candidates for every child.
         No signal of a child rests on its own edges, so the known ones can be learned from.
         """
         is_child = np.isin(np.arange(self.size), children)
@@ -97,7 +100,7 @@ class Comparison:
         votes["branch"] = all_votes @ edges
         sources += [votes["branch"], self.wording.heads, above["head"], above["genus"], cues["head"] @ edges.T]
         pairs = sum(top_k(source, PER_SOURCE) for source in sources) + top_k(cues["hybrid"], 2 * PER_SOURCE)
-        rows, parents = self._with_hubs(pairs, children, edges, tops)
+        rows, parents = self._with_hubs(pairs, children, edges, np.append(tops[:HUBS], chosen[:HUBS]))
         signals = self._cue_signals(rows, parents, cues, above, edges) | self._parent_signals(rows, parents, edges)
         signals |= {f"{name}_votes": np.sqrt(at(cells, rows, parents).clip(0)) for name, cells in votes.items()}
         for name, view in self.views.items():
@@ -143,9 +146,9 @@ class Comparison:
         others = (votes.data - at(edges, row_ids(votes), votes.indices)).clip(0)
         return normalize_rows(with_values(votes, others), 1)
 
-    def _with_hubs(self, pairs: Matrix, children: Array, edges: Matrix, tops: Array) -> tuple[Array, Array]:
+    def _with_hubs(self, pairs: Matrix, children: Array, edges: Matrix, offered: Array) -> tuple[Array, Array]:
         weight = edges.sum(axis=0) + 0.3 * self.usage.hybrid.sum(axis=0) + 0.1 * self.wording.heads.sum(axis=0)
-        hubs = np.union1d(np.argsort(-weight, stable=True)[:HUBS], tops[:HUBS]).astype(np.int64)
+        hubs = np.union1d(np.argsort(-weight, stable=True)[:HUBS], offered).astype(np.int64)
         some = pairs[children].tocoo()
         rows = np.concatenate([children[some.row], np.repeat(children, len(hubs)), children])
         parents = np.concatenate([some.col, np.tile(hubs, len(children)), children])

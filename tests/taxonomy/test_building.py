@@ -199,3 +199,19 @@ def test_a_long_chain_takes_linear_memory():
 def test_bad_options(world, options, message):
     with pytest.raises(UsageError, match=message):
         world.taxonomy(**{"terms": TERMS} | options)
+
+
+def test_a_list_that_does_not_fit_is_refused(world):
+    with pytest.raises(UsageError, match=r"A taxonomy of 8,000 concepts needs 150 MB .* Give --memory-limit 150MB"):
+        dsmstore.open(world.path, memory_limit="100MB").taxonomy([f"term {number}" for number in range(8000)])
+
+
+def test_a_tight_limit_changes_no_edge(world):
+    old = [(f"old{number} kind{number % 9}", f"kind{number % 9}") for number in range(150)]
+    terms = [f"new{number} kind{number % 11}" for number in range(150)]
+    tight, ample = (
+        dsmstore.open(world.path, memory_limit=limit, threads=2).taxonomy(terms, extend=old)
+        for limit in ("100MB", "4GB")
+    )
+    assert tight["hyponym", "hypernym"].equals(ample["hyponym", "hypernym"])
+    assert tight["score"].to_list() == pytest.approx(ample["score"].to_list(), abs=1e-4)

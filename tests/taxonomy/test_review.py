@@ -6,9 +6,14 @@ import polars as pl
 import pytest
 
 import dsmstore
-from dsmstore.errors import InputError
+from dsmstore.errors import InputError, UsageError
 
 TERMS = ["lion", "cat", "animal", "pear", "fruit", "qq"]
+WIDGETS = [f"{start} widget" for start in ("red", "blue", "old", "tiny", "odd", "flat")]
+# Families with more members than the reviewer has placed, which are everyone's candidates already.
+CROWD = [
+    f"{start}{head}{head}x" for head in "abcdefghijklmnopqrstuvwxy" for start in ("", *(f"{n}q " for n in "bcdfghjk"))
+]
 
 
 def parents(store, terms=TERMS, **options):
@@ -94,7 +99,7 @@ def test_evaluation_ignores_decisions(store, write):
 
 
 def test_decisions_teach_the_ranker(store):
-    first, *others = (f"{start} widget" for start in ("red", "blue", "old", "tiny", "odd", "flat"))
+    first, *others = WIDGETS
 
     def score():
         ranking = store.taxonomy([first, *others, "widget", "gadget"], root="thing", suggest=9)
@@ -103,6 +108,44 @@ def test_decisions_teach_the_ranker(store):
     before = score()
     store.review([(kind, *decision) for kind in others for decision in (("gadget", "accept"), ("widget", "reject"))])
     assert score() > 1.5 * before
+
+
+def test_accepted_siblings_place_a_term_without_a_root(store):
+    first, *others = WIDGETS
+    terms = [*CROWD, *WIDGETS, "gadget", "red rag"]
+    assert first not in parents(store, terms)
+    store.review([(others[0], "gadget", "accept")])
+    assert first not in parents(store, terms)
+    store.review([(kind, "gadget", "accept") for kind in others])
+    placed = store.taxonomy(terms).filter(hypernym="gadget")
+    assert placed["hyponym"].to_list() == WIDGETS
+    assert placed["score"][0] >= 5 / 9 - 1e-6
+
+
+def test_a_parent_that_the_reviewer_chose_is_weighed_for_every_term(store):
+    terms = [*CROWD, *WIDGETS, "gadget", "qq"]
+    store.review([(kind, "gadget", "accept") for kind in WIDGETS[1:]])
+    assert ("qq", "gadget") in store.taxonomy(terms, suggest=99)["hyponym", "hypernym"].rows()
+
+
+def test_a_head_that_is_rejected_again_and_again_gives_way(store):
+    first, *others = WIDGETS
+    terms = [*WIDGETS, "widget", "gadget"]
+    assert parents(store, terms)[first] == "widget"
+    store.review([(kind, *decision) for kind in others for decision in (("gadget", "accept"), ("widget", "reject"))])
+    assert parents(store, terms)[first] == "gadget"
+
+
+def test_terms_under_their_own_head_are_no_precedent(store):
+    kinds = [widget.replace(" ", " wind ") for widget in WIDGETS]
+    store.review([(kind, "wind widget", "accept") for kind in kinds])
+    assert "gas widget" not in parents(store, [*kinds, "wind widget", "gas widget"])
+
+
+def test_a_sheet_that_does_not_fit_is_refused(store):
+    tight = dsmstore.open(store.path, memory_limit="100MB")
+    with pytest.raises(UsageError, match="Give --memory-limit 150MB"):
+        tight.review(pl.DataFrame({"hyponym": ["a"] * 90_000, "hypernym": "b", "decision": "accept"}))
 
 
 def test_synonyms_become_one_concept_until_that_is_undone(store):

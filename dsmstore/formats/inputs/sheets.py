@@ -47,7 +47,7 @@ def read_sheet(
             cure = "Give a sheet with hyponym, hypernym and decision, as dsmstore taxonomy -o review.csv writes"
             raise InputError(table.name, f"there is no column named {role}", cure)
     rows = []
-    for line, cells in numbered_rows(table):
+    for line, cells in numbered_rows(table, resources):
         row = {role: one_line(cells[column]) for role, column in roles.items()}
         decision = DECISIONS.get(row.get("decision", "").lower())
         if decision is None:

@@ -23,7 +23,7 @@ def read_terms(source: Any, resources: Resources, encoding: str | None = None) -
 def read_defined_terms(source: Any, resources: Resources, encoding: str | None = None) -> pa.Table:
     """The same as `term`, beside `definition`, which is empty where the source gives none."""
     if is_thesaurus_file(source):
-        concepts = read_thesaurus_file(Path(source), encoding).concepts
+        concepts = read_thesaurus_file(Path(source), encoding, resources=resources).concepts
         current = [concept for concept in concepts if not concept.is_obsolete]
         return pa.table([[one.name for one in current], [one.definition or "" for one in current]], schema=DEFINED)
     table = open_terms(source, resources, encoding, LISTED)

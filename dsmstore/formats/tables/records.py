@@ -6,14 +6,18 @@ from collections.abc import Iterator
 
 from dsmstore.formats.tables.chunks import Chunk, as_text
 from dsmstore.formats.tables.reader import Table
+from dsmstore.resources import Resources
 
 FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")  # what keeps a spreadsheet from running a cell of our CSV
+BYTES_PER_ROW, COPIES = 1300, 2  # as the objects that its readers make of it
 
 
-def numbered_rows(table: Table) -> Iterator[tuple[int, list[str]]]:
+def numbered_rows(table: Table, resources: Resources) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, with its line. Cells are trimmed and in NFC."""
-    before = table.skip
-    for chunk in table.map(lambda chunk: chunk):
+    before, chunks = table.skip, list(table.map(lambda chunk: chunk))
+    needed = sum(BYTES_PER_ROW * len(chunk.table) + COPIES * chunk.table.nbytes for chunk in chunks)
+    resources.require(needed, f"Reading {table.name}")
+    for chunk in chunks:
         for line, row in zip(_lines(chunk), _rows(chunk), strict=True):
             if any(row):
                 yield before + line, row

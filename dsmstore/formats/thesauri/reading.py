@@ -18,6 +18,7 @@ EXTENSIONS = (".ttl", ".turtle", ".n3", ".nt", ".jsonld", ".rdf", ".rdfs", ".owl
 XML_START = re.compile(rb"\s*<(\?xml|!|[\w.-]+(:[\w.-]+)?\s)")
 NESTED_ENTITY = re.compile(rb"""<!ENTITY\s[^"'<]*(?:"(?:[^"&]*&){2}|'(?:[^'&]*&){2})""")
 BLOCK_BYTES = 1 << 24
+BYTES_PER_BYTE = 12  # of RDF or OBO, once it is parsed
 
 
 def read_thesaurus(
@@ -25,7 +26,7 @@ def read_thesaurus(
 ) -> Thesaurus:
     """`are_edges` says whether the second column of a table with no header holds parents."""
     if isinstance(given, str | PathLike) and is_thesaurus_file(given):
-        return read_thesaurus_file(Path(given), encoding, language)
+        return read_thesaurus_file(Path(given), encoding, language, resources)
     from dsmstore.formats.thesauri.tables import read_table
 
     return read_table(as_table(given, are_edges), resources, encoding, are_edges)
@@ -50,11 +51,15 @@ def is_thesaurus_file(given: object) -> bool:
     return isinstance(given, str | PathLike) and extension(Path(given)) in EXTENSIONS
 
 
-def read_thesaurus_file(path: Path, encoding: str | None = None, language: str | None = None) -> Thesaurus:
+def read_thesaurus_file(
+    path: Path, encoding: str | None = None, language: str | None = None, resources: Resources | None = None
+) -> Thesaurus:
     stream = TextStream(path, encoding)
     stream.longest_line = sys.maxsize
     text, suffix = b"".join(stream.blocks(BLOCK_BYTES)), extension(path)
     check_utf8(text, stream.name)
+    if resources is not None:
+        resources.require(BYTES_PER_BYTE * len(text), f"Reading {stream.name}")
     if suffix == ".obo":
         from dsmstore.formats.thesauri.obo import read_obo
 

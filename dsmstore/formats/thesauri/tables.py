@@ -17,7 +17,7 @@ def read_table(given: object, resources: Resources, encoding: str | None, are_ed
     if "term" not in column_roles(header):
         for name, column in zip(COLUMNS[1 : 2 + are_edges], range(first_words(table), table.width), strict=False):
             header[column] = name
-    numbered = list(numbered_rows(table))
+    numbered = list(numbered_rows(table, resources))
     lines, rows = [line for line, _ in numbered], [row for _, row in numbered]
     roles = column_roles(header)
     columns = {name: [row[roles[name]] for row in rows] if name in roles else [""] * len(rows) for name in COLUMNS}
