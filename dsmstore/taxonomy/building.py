@@ -21,6 +21,7 @@ from dsmstore.taxonomy.reasons import reasons
 from dsmstore.taxonomy.signals import Comparison
 from dsmstore.taxonomy.stored_terms import capitalised_plurals, expansions_of
 from dsmstore.taxonomy.usage import look_up
+from dsmstore.taxonomy.wording import without_clippings
 
 LEAST_GUESS = 0.1  # the score or support of a parent that is right more often than the root
 # In a small corpus a word's neighbours are of its topic, and seldom of its kind.
@@ -51,15 +52,15 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     )
     if not len(draft.problem.new):
         return hierarchy
-    children = draft.problem.children
+    children, compared = draft.problem.children, list(map(without_clippings, concepts.all))
     undefined = [concepts.all[child].label for child in children if not concepts.all[child].definition]
     with ahead(resources, partial(defining_sentences, reader, undefined)) as defining:
-        words = look_up(hybrid, concepts.all, request.examples)
+        words = look_up(hybrid, compared, request.examples)
         scores = words.hybrid_scores(children)
         sentences, documents = defining()
     usage = words.usage(scores, hierarchy.root, sentences)
     with one_blas_thread():  # last digits break ties between neighbours, and learning makes much of those
-        comparison = Comparison(concepts.all, children, usage, request.language, resources)
+        comparison = Comparison(compared, children, usage, request.language, resources)
         found = rank_parents(draft.problem, comparison)
     is_small = sum(file.rows for file in reader.manifest.tuple_files()) < SMALL_CORPUS_TUPLES
     found = found if request.is_complete else supported(found, comparison, draft.problem, is_small)
@@ -105,8 +106,10 @@ def _note_present(present: dict[str, str], are_listed: bool) -> None:
 
 def _note_result(hierarchy: Hierarchy, min_score: float) -> None:
     placed = sum(map(bool, hierarchy.above.values()))
-    log.info(f"Placed {placed:,} of {counted(len(hierarchy.above.keys() - {hierarchy.root}), 'concept')}.")
     parents = {edge.hypernym for edge in hierarchy.edges}
+    tops = sum(not edges and term in parents for term, edges in hierarchy.above.items() if term != hierarchy.root)
+    above = f", and left {tops:,} at the top as parents" if tops else ""
+    log.info(f"Placed {placed:,} of {counted(len(hierarchy.above.keys() - {hierarchy.root}), 'concept')}{above}.")
     if alone := [repr(term) for term, edges in hierarchy.above.items() if not edges and term not in parents]:
         log.warning(f"No edge scores {min_score:g} or more for {counted(len(alone), 'term')}: {listed(alone)}.")
     if broad := list({repr(edge.hypernym): None for edge in hierarchy.suggestions}):

@@ -18,6 +18,7 @@ from dsmstore.taxonomy.sparse import strongest
 from dsmstore.words.vocabulary import places_in
 
 SHORTEST_ENDING = 4  # letters of a label that ends a longer word, as `chemistry` ends `biochemistry`
+LEAST_CLIPPED = 3  # letters; fewer may be only a plural's
 STEM_LETTERS = 5
 LONGEST_SUBJECT = 25  # words of a definition before its verb
 LONGEST_DEFINITION = 400  # characters that are read
@@ -140,6 +141,19 @@ class Wording:
 
     def _listed_links(self, links: list[tuple[int, int, float]]) -> Matrix:
         return self._links(*np.array(links).reshape(-1, 3).T)
+
+
+def without_clippings(concept: Concept) -> Concept:
+    """A synonym that is one word cut from the label, as `gas` is from `gasoline`, mostly means something else."""
+    if not concept.synonyms:
+        return concept
+    label = concept.name.lower()
+    kept = (
+        text
+        for text in concept.synonyms
+        if " " in text or text.isupper() or text.lower() not in label or len(label) - len(text) < LEAST_CLIPPED
+    )
+    return concept._replace(synonyms=tuple(kept))
 
 
 def _is_boundary(text: str, place: int) -> bool:

@@ -215,3 +215,17 @@ def test_a_tight_limit_changes_no_edge(world):
     )
     assert tight["hyponym", "hypernym"].equals(ample["hyponym", "hypernym"])
     assert tight["score"].to_list() == pytest.approx(ample["score"].to_list(), abs=1e-4)
+
+
+def test_a_clipped_synonym_is_no_head(world, write):
+    old = write("term,broader,synonyms\ngasoline,fuel,gas\nautomobile,vehicle,car\n", "old.csv")
+    terms = write("term\ngreenhouse gas\nsports car\n", "new.csv")
+    above = world.hierarchy(terms, extend=old, evidence=True).ranking
+    heads = {(edge.hyponym, edge.hypernym) for edges in above.values() for edge in edges if "head" in edge.evidence}
+    assert heads == {("sports car", "automobile")}
+
+
+def test_the_summary_accounts_for_every_term(world, cli, write):
+    notes = cli("taxonomy", world.path, "--terms", write("lion\ncat\nqq\n")).stderr
+    assert "Placed 1 of 3 concepts, and left 1 at the top as parents." in notes
+    assert "for 1 term: 'qq'" in notes

@@ -12,7 +12,9 @@ TERMS = ["lion", "cat", "animal", "pear", "fruit", "qq"]
 WIDGETS = [f"{start} widget" for start in ("red", "blue", "old", "tiny", "odd", "flat")]
 # Families with more members than the reviewer has placed, which are everyone's candidates already.
 CROWD = [
-    f"{start}{head}{head}x" for head in "abcdefghijklmnopqrstuvwxy" for start in ("", *(f"{n}q " for n in "bcdfghjk"))
+    f"{start}{head}{head}x"
+    for head in "abcdefghijklmnopqrstuvwxy"
+    for start in ("", *(f"{n}q " for n in "bcdfghjklmnprstvw"))
 ]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -42,6 +43,7 @@ class Form:
     evidence: bool
     additions: bool
     is_usual: bool  # whether it is a table that only the destination has chosen
+    screen: int  # the columns that a table is cut to, or 0
 
     @property
     def has_evidence(self) -> bool:
@@ -98,7 +100,7 @@ class Form:
     def save(self, hierarchy: Hierarchy, output: Path | BinaryIO, session: Session) -> None:
         if self.rows:
             session.attach("result", self.table(hierarchy))
-            save_rows(session.connection, "FROM result", output, self.rows)
+            save_rows(session.connection, "FROM result", output, self.rows, self.screen)
         else:
             save_text(self.text(hierarchy), output)
 
@@ -148,4 +150,6 @@ def choose_form(
     check_terminal(rows, terminal)
     additions = additions or is_partial
     is_usual = output is not None and content in ("edges", "sheet") and not (format or evidence or additions)
-    return Form(content, rows, SYNTAXES.get(suffix, ".ttl"), base_iri, suggest or 0, evidence, additions, is_usual)
+    screen = shutil.get_terminal_size((0, 0)).columns if terminal and format not in FORMATS else 0
+    syntax = SYNTAXES.get(suffix, ".ttl")
+    return Form(content, rows, syntax, base_iri, suggest or 0, evidence, additions, is_usual, screen)
