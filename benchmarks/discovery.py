@@ -33,6 +33,7 @@ STORES = {
     "hundredth": "a hundredth of it",
     "demo": "the demo",
     "tuples": "tuples and patterns, no vectors",
+    "tuples-alone": "those tuples alone",
     "hearst": "hearst-counts alone",
     "wind": "wind energy, never fitted on",
 }

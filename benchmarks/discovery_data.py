@@ -75,8 +75,10 @@ class Data:
             run("build", draft, *sorted(self.folder.glob("documents/en-wind*")), *REPEATABLE)
         elif name == "hearst":
             run("ingest", draft, self.folder / "tuples" / "hearst-counts.tsv.zst")
-        elif name == "tuples":
+        elif name == "tuples-alone":
             run("ingest", draft, self.folder / "tuples" / "wiki-dm.tsv.zst", "--weighting", "lmi")
+        elif name == "tuples":
+            shutil.copytree(self.store("tuples-alone"), draft)
             run("extract", draft, *(self._part(corpus, 1) for _, corpus in TASKS.values()), "--contexts", "none")
         else:
             terms = ["--terms", self.file(name, "vocabulary"), "--terms", self.file(name, "training.data")]

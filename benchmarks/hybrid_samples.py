@@ -17,7 +17,7 @@ from dsmstore.discovery.hybrid.features import cheap_features, inclusion_feature
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.similarity import Similarity
 from dsmstore.discovery.hybrid.votes import Votes
-from dsmstore.discovery.hybrid.weights import direct_log_odds, fitted_share
+from dsmstore.discovery.hybrid.weights import fitted_share, fixed_log_odds
 from dsmstore.formats.arrays import to_texts
 from dsmstore.words.ranking import Candidates, pair_keys
 from dsmstore.words.vocabulary import NOUN
@@ -175,4 +175,4 @@ class Reading:
 def _sample(votes, rows, others, right, sizes):
     values = cheap_features(votes, rows, others) | inclusion_features(votes, rows, others)
     table, share = np.column_stack([one.astype(np.float16) for one in values.values()]), fitted_share(votes)[rows]
-    return Sample(list(values), table, rows, right, sizes, share, (1 - share) * direct_log_odds(values), others)
+    return Sample(list(values), table, rows, right, sizes, share, fixed_log_odds(share, values), others)

@@ -25,6 +25,13 @@ def firsts(store, terms, **options):
     return dict(store.discover(terms, k=1, **options)["term", "hypernym"].rows())
 
 
+def test_a_function_word_is_an_answer_only_if_it_has_kinds(store_of):
+    rows = [(word, "near", f"c{n}", 1) for word, count in [("horse", 3), ("and", 9), ("mine", 9)] for n in range(count)]
+    store = store_of([*rows, ("pit", "isa", "mine", 2)])
+    assert store.discover("horse", "invcl")["hypernym"].to_list() == ["and", "mine"]
+    assert store.discover("horse")["hypernym"].to_list() == ["mine"]
+
+
 @pytest.mark.parametrize("kinds", [EVERYTHING, ("patterns", "features"), ("patterns", "vectors"), ("features",)])
 def test_a_term_that_no_pattern_names_gets_its_kind(worlds, kinds):
     assert firsts(worlds(*kinds), list(UNSTATED)) == UNSTATED

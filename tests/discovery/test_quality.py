@@ -34,6 +34,13 @@ def test_everyday_nouns(data, everyday):
     assert sum(sure) / len(sure) > 0.78
 
 
+def test_tuples_alone_give_each_noun_answers_of_its_own(data, wiki):
+    gold = {f"{noun}-n": above for noun, above in data.everyday_nouns().items()}
+    firsts = wiki.discover(list(gold), k=1).drop_nulls()["term", "hypernym"].rows()
+    assert sum(answer.removesuffix("-n") in gold[noun] for noun, answer in firsts) / len(firsts) > 0.16
+    assert max(Counter(answer for _, answer in firsts).values()) / len(firsts) < 0.15
+
+
 def test_a_newcomers_first_questions(everyday):
     def answers(term, k, **options):
         return set(everyday.discover(term, k=k, **options)[:, 2])

@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from dsmstore.corpus.language import FUNCTION_WORDS
 from dsmstore.discovery.hybrid.index import HEAD_STRENGTH, Index
 from dsmstore.discovery.hybrid.similarity import Similarity
 from dsmstore.discovery.hybrid.sparse import Matrix, at, matrix, row_ids, row_sizes, top_k, with_values
 from dsmstore.discovery.hybrid.votes import Votes
-from dsmstore.formats.arrays import Array
+from dsmstore.formats.arrays import Array, to_texts
 from dsmstore.words.ranking import Candidates
+from dsmstore.words.vocabulary import search_sorted
 
 POOL = 80  # how many candidates of a term are scored, unless the search goes deep
 
@@ -19,7 +21,7 @@ def pool_size(depth: int) -> int:
 def hypernym_pool(votes: Votes, candidates: Candidates, depth: int, proposed: Matrix = None) -> tuple[Array, Array]:
     """Rows of `votes` and candidates, in order of row. The `proposed` ones, rows by canonical words, are among them."""
     index, size = votes.index, pool_size(depth)
-    offered, answers = candidates.derived("hypernyms", lambda: _plainest(index, candidates.ids))
+    offered, answers = candidates.derived("hypernyms", lambda: _plainest(index, _content_words(votes, candidates)))
 
     def only_offered(cells: Matrix) -> Matrix:
         return with_values(cells, cells.data * (offered[cells.indices] >= 0))
@@ -55,6 +57,16 @@ def hyponym_pool(
     rows, words = row_ids(cells), cells.indices
     kept = index.words.canonical[words] != index.words.canonical[terms[rows]]
     return rows[kept], words[kept]
+
+
+def _content_words(votes: Votes, candidates: Candidates) -> Array:
+    """Nothing is a kind of `and`. A function word stays if the text gives it kinds, as it may `will` or `mine`."""
+    index, lists = votes.index, votes.similarity.reader.language.words
+    texts = to_texts([word for name in FUNCTION_WORDS for word in lists[name].split()])
+    ids = search_sorted(index.texts[: index.stored], texts)
+    is_kept = np.ones(index.size, bool)
+    is_kept[ids[ids >= 0]] = index.words.hyponyms[ids[ids >= 0]] > 0
+    return np.asarray(candidates.ids[is_kept[candidates.ids]])
 
 
 def _plainest(index: Index, candidates: Array) -> tuple[Array, Candidates]:

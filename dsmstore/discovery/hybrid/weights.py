@@ -31,6 +31,7 @@ DIRECT = {
     "embedding": 1.0,
 }
 HALFWAY = 200  # words with evidence
+MOST_COSINE, COSINE_SMOOTHING, NEUTRAL_COSINE = 0.3, 0.01, 0.055  # chosen on the tuning half of the everyday nouns
 TILE_PAIRS = 129 * FLOAT_LANES  # their features stay in the cache, where rows of a power of two would collide
 
 
@@ -72,8 +73,8 @@ def network() -> Network:
 
 def weigh(votes: Votes, rows: Array, features: dict[str, Array]) -> Array:
     """Each pair's log-odds."""
-    share, direct = fitted_share(votes)[rows], direct_log_odds(features)
-    return np.asarray(share * network().log_odds(features) + (1 - share) * direct)
+    share = fitted_share(votes)[rows]
+    return np.asarray(share * network().log_odds(features) + fixed_log_odds(share, features))
 
 
 def fitted_share(votes: Votes) -> Array:
@@ -82,8 +83,20 @@ def fitted_share(votes: Votes) -> Array:
     return np.asarray(sizes**2 / (sizes**2 + HALFWAY**2))
 
 
-def direct_log_odds(features: dict[str, Array]) -> Array:
-    return np.asarray(sum(weight * features[name].astype(float) for name, weight in DIRECT.items() if name in features))
+def fixed_log_odds(share: Array, features: dict[str, Array]) -> Array:
+    """What is added to the network's `share` of the log-odds."""
+    direct = sum(weight * features[name].astype(float) for name, weight in DIRECT.items() if name in features)
+    return np.asarray((1 - share) * direct + share * _likeness(features))
+
+
+def _likeness(features: dict[str, Array]) -> Array | float:
+    """Where contexts are all that a term has, the network would give every term the same general words."""
+    if "cosine" not in features:
+        return 0.0
+    has_more = np.logical_or(features["reaches_patterns"], features["reaches_vectors"])
+    applies = np.logical_and(features["has_features"], features["term_has_features"]) & ~has_more
+    cosine = features["cosine"].astype(float) ** 2  # the feature is its root
+    return np.where(applies, np.log((cosine.clip(0, MOST_COSINE) + COSINE_SMOOTHING) / NEUTRAL_COSINE), 0)
 
 
 def probability(log_odds: Array) -> Array:
