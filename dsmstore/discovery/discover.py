@@ -67,8 +67,8 @@ class _Budget:
 
     def add(self, terms: int, answers: int) -> None:
         self._answered, self._answers = self._answered + terms, self._answers + answers
-        if self._answers * self._bytes_each > self._resources.memory:
-            expected = self._answers * self._terms // self._answered
+        expected = self._answers * self._terms // max(1, self._answered)  # too many, if some terms have no answer
+        if max(self._answers, expected // 2) * self._bytes_each > self._resources.memory:
             self._resources.require(expected * self._bytes_each * 11 // 10, f"Listing about {expected:,} answers")
 
 

@@ -76,7 +76,7 @@ def as_texts(*columns: pa.ChunkedArray) -> pa.Array:
 def _is_table(source: object) -> bool:
     if isinstance(source, tuple | list):
         return False
-    is_frame = hasattr(source, "columns") or hasattr(source, "schema") or isinstance(source, dict)
+    is_frame = hasattr(type(source), "columns") or hasattr(type(source), "schema") or isinstance(source, dict)
     return is_frame or isinstance(source, str | PathLike) or not isinstance(source, Iterable)
 
 

@@ -50,7 +50,7 @@ def test_parquet_and_frames(tmp_path, vectors_of, kind):
     rows = pl.Series([list(map(float, row)) for row in THREE.values()]).cast(kind)
     frame = pl.DataFrame({"note": ["x"] * 3, "emb": rows, "Word": list(THREE)})
     frame.write_parquet(path := tmp_path / "v.parquet")
-    for source in (path, frame, frame.drop("note").rename({"Word": "w"}).to_pandas()):
+    for source in (path, frame, frame.lazy(), frame.drop("note").rename({"Word": "w"}).to_pandas()):
         assert same(vectors_of(dsmstore.import_vectors(tmp_path / "s", source)), THREE)
     with pytest.raises(InputError, match="the columns are note, Word"):
         dsmstore.import_vectors(tmp_path / "s", frame.drop("emb"))

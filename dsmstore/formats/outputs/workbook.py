@@ -1,6 +1,7 @@
 """A query's rows as an Excel workbook. Text is stored as text, so no word becomes a formula, a date or a number."""
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_575, 16_384, 32_767  # Excel's, less a row for the header
 LARGEST_EXACT = 10**15  # Excel keeps 15 digits
 WIDEST_COLUMN = 60  # characters
+CELLS = "dsm_cells"  # they wait in the engine, which can spill them, until the widths are known
 
 
 def write_workbook(connection: "DuckDBPyConnection", query: str, path: Path) -> None:
@@ -22,10 +24,11 @@ def write_workbook(connection: "DuckDBPyConnection", query: str, path: Path) -> 
     columns = describe(connection, query)
     # By way of its text, the FLOAT 0.1 does not become 0.100000001.
     cells = ", ".join(f"{identifier(name)}::VARCHAR" for name in columns)
-    connection.execute(f"SELECT {cells} FROM ({query}) LIMIT {MOST_ROWS + 1}")
-    rows = [row for some in iter(lambda: connection.fetchmany(BATCH_ROWS), []) for row in some]
-    lengths = [max(len(cell or "") for cell in column) for column in zip(columns, *rows, strict=True)]
-    if len(rows) > MOST_ROWS or len(columns) > MOST_COLUMNS or max(lengths) > LONGEST_CELL:
+    connection.execute(f"CREATE OR REPLACE TEMP TABLE {CELLS} AS SELECT {cells} FROM ({query}) LIMIT {MOST_ROWS + 1}")
+    ((count, *longest),) = connection.execute(f"SELECT count(*), max(length(COLUMNS(*))) FROM {CELLS}").fetchall()
+    lengths = [max(len(name), length or 0) for name, length in zip(columns, longest, strict=True)]
+    rows = _taken(connection)
+    if count > MOST_ROWS or len(columns) > MOST_COLUMNS or max(lengths) > LONGEST_CELL:
         limits = f"{MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {LONGEST_CELL:,} characters in a cell"
         raise UsageError(f"The result is too large for a workbook, which holds {limits}. Write CSV or Parquet.")
     numeric = list(map(is_numeric, columns.values()))
@@ -44,6 +47,13 @@ def write_workbook(connection: "DuckDBPyConnection", query: str, path: Path) -> 
                     sheet.write_rich_string(number, at, cell[0], cell[1], cell[2:], text)
                 elif cell:
                     sheet.write_string(number, at, cell, text)
+
+
+def _taken(connection: "DuckDBPyConnection") -> Iterator[tuple[str | None, ...]]:
+    connection.execute(f"FROM {CELLS}")
+    while rows := connection.fetchmany(BATCH_ROWS):
+        yield from rows
+    connection.execute(f"DROP TABLE {CELLS}")
 
 
 def _fits_a_number(cell: str) -> bool:

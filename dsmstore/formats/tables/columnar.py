@@ -119,6 +119,8 @@ def frame_as_arrow(source: Any, name: str) -> pa.Table:
     try:
         if type(source).__module__.startswith("pandas"):
             return pa.Table.from_pandas(source, preserve_index=False)
+        if type(source).__name__ == "LazyFrame":
+            return pa.table(source.collect())
         return pa.table(dict(source) if isinstance(source, Mapping) else source)
     except (TypeError, ValueError, pa.ArrowException) as error:
         cure = "Give a path, or a polars, pandas or Arrow table with one type in each column"
