@@ -40,6 +40,7 @@ class Admission(Generic[Given]):
         self._is_sound = cache(self._has_no_fault)
         self.known: list[Source] = []  # the sources that have the files which were passed over
         self.unnamed: list[Source] = []  # those that have a file which the command does not name
+        self.familiar: set[str] = set()  # the paths of the given files that the store had, by path or by content
         self._named: set[Held] = set()
 
     def admit(self, given: Sequence[Given]) -> list[Given]:
@@ -49,6 +50,8 @@ class Admission(Generic[Given]):
         self._inventory = Inventory(self._revision.transaction, self._revision.sources, given)
         if follow_moves(self._revision, self._inventory, given):
             self._inventory = Inventory(self._revision.transaction, self._revision.sources, given)
+        paths, digests = self._inventory.by_path, self._inventory.by_digest
+        self.familiar = {one.path for one in given if one.path in paths or one.digest in digests}
         self._settle_changed(given)
         firsts: dict[str, Given] = {}
         new = {id(one) for one in given if self._is_new(one) and not self._is_repeat(one, firsts)}

@@ -8,7 +8,7 @@ from pathlib import Path
 from dsmstore.engines.duck import read_parquet
 from dsmstore.errors import InputError
 from dsmstore.formats.files.s3 import scheme
-from dsmstore.reporting import counted, log
+from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.manifest import Source
 from dsmstore.tuples.sorting import SortedTuples
 from dsmstore.updates.inventory import Input, Inventory, with_entries
@@ -32,16 +32,22 @@ def follow_moves(revision: Revision, inventory: Inventory, given: Sequence[Input
 
 def follow_edit(revision: Revision, new: Source, tuples: SortedTuples, replace: bool) -> None:
     """A file of tuples that was both renamed and edited is known by its rows."""
-    for old in list(revision.sources):
-        is_gone = old.path and not old.is_corpus and not scheme(old.path) and not os.path.lexists(old.path)
-        if is_gone and _is_mostly_in(revision, old, new, tuples):
-            if not replace:
-                cause = f"it has nearly all the rows of {old.name}, which the store took in and which is gone"
-                raise InputError(
-                    new.name, cause, "Give --replace if it takes that file's place, or --append to count both"
-                )
-            log.info(f"Replaced the earlier rows of {old.name}.")
-            revision.drop(old)
+    alike = [old for old in revision.sources if _is_gone(old) and _is_mostly_in(revision, old, new, tuples)]
+    if not alike:
+        return
+    names = listed([old.name for old in alike])
+    if len(alike) > 1:
+        cause = f"it has nearly all the rows of each of {names}, which the store took in and which are gone"
+        raise InputError(new.name, cause, "Give --append, and `dsmstore remove` any file whose place it takes")
+    if not replace:
+        cause = f"it has nearly all the rows of {names}, which the store took in and which is gone"
+        raise InputError(new.name, cause, "Give --replace if it takes that file's place, or --append to count both")
+    log.info(f"Replaced the earlier rows of {names}.")
+    revision.drop(alike[0])
+
+
+def _is_gone(source: Source) -> bool:
+    return bool(source.path and not source.is_corpus and not scheme(source.path) and not os.path.lexists(source.path))
 
 
 def _is_mostly_in(revision: Revision, old: Source, new: Source, tuples: SortedTuples) -> bool:

@@ -98,6 +98,7 @@ class _Ingestion:
         columns = settings.columns.split(",") if isinstance(settings.columns, str) else settings.columns
         self._columns = [str(name).strip() for name in columns or ()] or None
         self.given: set[str] = set()  # the digests of the sources that the command names
+        self._familiar: set[str] = set()  # the paths of files that the store knows, and so are no other's new name
         self._told: set[str] = set()
         self.empty: list[EmptyInputError] = []
 
@@ -110,7 +111,7 @@ class _Ingestion:
             with self._passing_over_empty(one):
                 source, tuples = self._read(one.file)
                 source = replace(source, name=one.name, path=one.path)
-                if not self._settings.append:
+                if not self._settings.append and one.path not in self._familiar:
                     follow_edit(self._revision, source, tuples, self._settings.replace)
                 self._add(source, tuples)
 
@@ -134,6 +135,7 @@ class _Ingestion:
         admission = Admission(self._revision, fit, self._settings.replace, self._settings.append)
         new = admission.admit(given)
         self.given |= {source.digest for source in admission.known}
+        self._familiar |= admission.familiar
         return new
 
     def _fit(self, one: TupleFile, source: Source) -> Fit:

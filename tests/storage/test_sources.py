@@ -210,6 +210,21 @@ def test_a_file_that_is_renamed_and_edited_counts_once(tmp_path, write):
     assert ingest("edited again.tsv", [1] * 32, append=True) == 117
 
 
+def test_replace_spares_an_earlier_day_that_is_only_alike(tmp_path, write):
+    def ingest(name, last, **options):
+        path = write("".join(f"w{n}\tobj\tsee\t{count}\n" for n, count in enumerate([1] * 29 + [last])), name)
+        try:
+            return dsmstore.ingest(tmp_path / "s", path, **options).sql("SELECT sum(weight) FROM tuples").item()
+        finally:
+            path.unlink()
+
+    ingest("monday.tsv", 1)
+    assert ingest("tuesday.tsv", 2, append=True) == 30 + 31
+    assert ingest("tuesday.tsv", 3, replace=True) == 30 + 32
+    with pytest.raises(dsmstore.InputError, match=r"each of .*monday.tsv.*tuesday.tsv.*--append"):
+        ingest("wednesday.tsv", 4, replace=True)
+
+
 def test_a_database_file_is_still_known_when_its_project_has_moved(tmp_path, monkeypatch):
     def ingest(folder, word=None, **options):
         monkeypatch.chdir(next(tmp_path.glob("project*")).rename(tmp_path / folder))
