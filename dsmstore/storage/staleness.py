@@ -68,6 +68,21 @@ def with_digests(manifest: Manifest) -> dict[str, Embedding]:
     return embeddings
 
 
+def with_spaces_remade(old: Manifest, new: Manifest) -> dict[str, Embedding]:
+    """A space of the same tuples and recipe has the same weights, though another release wrote them in other bytes."""
+
+    def renewed(recipe: dict[str, Any]) -> dict[str, Any]:
+        name, init = _record(recipe, "space").get("name"), _record(recipe, "init")
+        is_alike = name in old.spaces and name in new.spaces and old.spaces[name].recipe == new.spaces[name].recipe
+        if is_alike and recipe["space"] == space_record(old, str(name)):
+            return recipe | {"space": space_record(new, str(name))}
+        return recipe | {"init": renewed(dict(init))} if init else recipe
+
+    if _tuples_digest(old) != _tuples_digest(new):
+        return new.embeddings
+    return {name: replace(embedding, recipe=renewed(embedding.recipe)) for name, embedding in new.embeddings.items()}
+
+
 def _changed(manifest: Manifest, recipe: Mapping[str, Any]) -> str | None:
     space, text, taxonomy, init = (_record(recipe, key) for key in ("space", "text", "taxonomy", "init"))
     if space:

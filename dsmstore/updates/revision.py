@@ -13,7 +13,7 @@ from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.reporting import counted, log
 from dsmstore.spaces.build import build_space
 from dsmstore.storage.manifest import DEFAULT_SPACE, File, Manifest, Source
-from dsmstore.storage.staleness import stale_warning, with_digests
+from dsmstore.storage.staleness import stale_warning, with_digests, with_spaces_remade
 from dsmstore.storage.transaction import Transaction, writing
 from dsmstore.tuples.files import read_tuples, write_tuples
 from dsmstore.tuples.sorting import SortedTuples, sort_tuples
@@ -99,6 +99,7 @@ class Revision:
                 from dsmstore.discovery.hybrid.indexing import write_index
 
                 new = replace(new, hybrid=write_index(self.transaction, self.session, new))
+        new = replace(new, embeddings=with_spaces_remade(old, new))
         if new != old or stale or self.transaction.mends(new):
             self.transaction.commit(new, erases=erase is not None)
         _report(old, new, stale)

@@ -1,8 +1,11 @@
 """An embedding that was derived from what has since changed says so, in `info` and at each use."""
 
+import shutil
+
 import pytest
 
 import dsmstore
+from tests.storage.test_format1 import FROZEN
 
 MAKERS = {
     "svd": "vectors svd STORE --dimensions 2 --name mine",
@@ -55,3 +58,14 @@ def test_a_word_that_is_spelled_anew_outdates_it(tmp_path, write):
     store.svd(dimensions=2)
     store.ingest(write(rows.format("lion"), "a.tsv"), replace=True)
     assert is_stale(store.path, "svd")
+
+
+def test_a_space_that_is_only_written_anew_outdates_nothing(tmp_path):
+    store = dsmstore.open(shutil.copytree(FROZEN / "store", tmp_path / "s"))
+    store.svd(dimensions=2)
+    store.retrofit({"hyponym": ["lion"], "hypernym": ["animal"]}, init="svd")
+    store.check(rebuild=True)
+    assert not is_stale(store.path, "svd") and not is_stale(store.path, "retrofit")
+    store.space("default", weighting="ppmi", top_features=1)
+    store.check(rebuild=True)
+    assert is_stale(store.path, "svd") and is_stale(store.path, "retrofit")
