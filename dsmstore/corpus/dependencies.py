@@ -10,9 +10,10 @@ from dsmstore.corpus.language import among, matching
 from dsmstore.corpus.terms import Units, ranges
 from dsmstore.corpus.tokens import joined
 from dsmstore.corpus.trees import ADJECTIVE, NONE, NOUN, SUFFIXES, VERB, Role, Tree
-from dsmstore.formats.arrays import Array, to_arrow, to_dictionary, to_numpy, to_table, to_texts
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.hashing import hashes_of
 from dsmstore.tuples.order import order_by
+from dsmstore.tuples.rows import as_dictionary
 
 LINKS = ["sbj_tr", "sbj_intr", "obj", "iobj", "nmod", "vmod", "coord", "appos", "poss", "prd"]
 # For each role: its link, what the dependent may be, and what its head must be.
@@ -166,4 +167,4 @@ def _mixed(first: Array, second: Array) -> Array:
 
 def _encoded(places: Array, texts: pa.Array) -> pa.DictionaryArray:
     distinct = texts.dictionary_encode()
-    return to_dictionary(to_numpy(distinct.indices)[places], distinct.dictionary)
+    return as_dictionary(to_numpy(distinct.indices)[places].reshape(-1, 1), 0, distinct.dictionary)

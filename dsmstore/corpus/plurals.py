@@ -89,10 +89,8 @@ def find_plurals(words: pa.Array, counts: Array, language: Language, is_listed: 
 
 def fold_plurals(words: pa.Array, language: Language) -> Array:
     """The place of each word's singular among the words, or its own."""
-    plurals, folded = (
-        find_plurals(words, np.ones(len(words), np.int64), language),
-        np.arange(len(words), dtype=np.int32),
-    )
+    plurals = find_plurals(words, np.ones(len(words), np.int64), language)
+    folded = np.arange(len(words), dtype=np.int32)
     singulars = places_in(plurals.singulars, words)
     folded[plurals.places] = np.where(singulars < 0, plurals.places, singulars)
     return folded[folded]

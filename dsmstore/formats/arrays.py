@@ -41,15 +41,6 @@ def to_table(**columns: Array | pa.Array) -> pa.Table:
     return pa.Table.from_arrays(arrays, list(columns))
 
 
-def to_dictionary(indices: Array, texts: pa.Array) -> pa.DictionaryArray:
-    """The column `texts[indices]`, encoded with a dictionary of only the texts that it uses."""
-    used = np.zeros(len(texts), bool)
-    used[indices] = True
-    if not used.all():
-        indices, texts = (np.cumsum(used, dtype=np.int32) - 1).take(indices), texts.filter(to_arrow(used))
-    return pa.DictionaryArray.from_arrays(to_arrow(indices.astype(np.int32, copy=False)), texts, safe=False)
-
-
 def aligned_zeros(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
     """Zeros that start on a cache line, so that no SIMD load spans two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
