@@ -25,12 +25,13 @@ def opened(tmp_path, monkeypatch):
     return opened
 
 
-def test_a_list_is_unpacked_once_and_again_if_its_table_is_cut_short(opened, tmp_path):
+@pytest.mark.parametrize("damaged", [lambda _: b"", lambda own: own[:-20], lambda own: own.replace(b"goose", b"moose")])
+def test_a_list_is_unpacked_once_and_again_if_its_table_is_damaged(opened, tmp_path, damaged):
     assert [opened(), opened()] == [True, False]
     (path,) = (tmp_path / "cache/words").iterdir()
     content = path.read_bytes()
     path.unlink()
-    path.write_bytes(content[:-20])
+    path.write_bytes(damaged(content))
     assert [opened(), opened()] == [True, False]
 
 

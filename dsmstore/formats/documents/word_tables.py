@@ -7,6 +7,7 @@ the words' hashes in order, each with its value.
 import importlib.metadata
 import os
 import threading
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -22,7 +23,8 @@ from dsmstore.resources import cache_folder
 # Gives a language's words, and their values. One more value, the last, is that of any other word.
 Unpack = Callable[[str], tuple[pa.Array, pa.Array]]
 
-LAYOUT = 1  # of a kept table. Raise it when that, or what an `Unpack` gives, changes.
+LAYOUT = 2  # of a kept table. Raise it when that, or what an `Unpack` gives, changes.
+CRC_BYTES = 8  # before the Arrow file, which so stays aligned
 _unpacking = threading.Lock()
 
 
@@ -51,7 +53,8 @@ def word_table(package: str, tag: str, unpack: Unpack) -> WordTable:
 def _rows(package: str, code: str, unpack: Unpack) -> pa.RecordBatch:
     path = cache_folder() / "words" / f"{package}-{importlib.metadata.version(package)}-{code}-{LAYOUT}.arrow"
     with suppress(OSError, ValueError):
-        return pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
+        if _is_sound(path):
+            return pa.ipc.open_file(pa.memory_map(str(path)).read_buffer()[CRC_BYTES:]).get_batch(0)
     words, values = unpack(code)
     hashes = np.append(hashes_of(words), np.uint64(2**64 - 1))
     order = np.argsort(hashes)
@@ -60,17 +63,26 @@ def _rows(package: str, code: str, unpack: Unpack) -> pa.RecordBatch:
     return table
 
 
+def _is_sound(path: Path) -> bool:
+    """Arrow would not notice damage. The file is read in pieces, since mapped pages count as the process's memory."""
+    with path.open("rb") as file:
+        recorded, crc = int.from_bytes(file.read(CRC_BYTES)), 0
+        while piece := file.read(1 << 18):
+            crc = zlib.crc32(piece, crc)
+    return crc == recorded
+
+
 def _keep(table: pa.RecordBatch, path: Path) -> None:
-    """It appears whole or not at all. With no cache, the list is unpacked again."""
-    partial = path.with_suffix(f".{os.urandom(8).hex()}")
+    """It is never written in place, since others may have mapped it. With no cache, the list is unpacked again."""
+    partial, sink = path.with_suffix(f".{os.urandom(8).hex()}"), pa.BufferOutputStream()
+    with pa.ipc.new_file(sink, table.schema) as writer:
+        writer.write(table)
+    content = sink.getvalue()
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
             with partial.open("wb") as file:
-                with pa.ipc.new_file(file, table.schema) as writer:
-                    writer.write(table)
-                file.flush()
-                os.fsync(file.fileno())
+                file.writelines([zlib.crc32(content).to_bytes(CRC_BYTES), content])
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
