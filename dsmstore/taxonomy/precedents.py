@@ -14,16 +14,20 @@ DOUBT = 2
 HALVING_RANK = 5  # a neighbour of this rank counts half as much as the nearest
 
 
+def telling_edges(comparison: Comparison, known: Matrix) -> Matrix:
+    """All but those to a term's own head: that `rotor blade` is a `blade` says nothing of `rotor hub`."""
+    words, rows = comparison.wording.head_words.indices, row_ids(known)
+    is_by_head = (at(comparison.wording.heads, rows, known.indices) > 0) | (words[rows] == words[known.indices])
+    return with_values(known, ~is_by_head)
+
+
 def precedents(comparison: Comparison, known: Matrix, children: Array, parents: Array, is_small: bool) -> Array:
     """Of the placed terms that are like each child, the share that lie under the parent.
 
-    Like terms have its head word, or are among its nearest. An edge to a term's own head is no precedent: that
-    `rotor blade` is a `blade` says nothing of `rotor hub`.
+    Like terms have its head word, or are among its nearest.
     """
-    words, rows = comparison.wording.head_words, row_ids(known)
-    is_by_head = at(comparison.wording.heads, rows, known.indices) > 0
-    is_by_head |= words.indices[rows] == words.indices[known.indices]
-    telling, is_placed = with_values(known, ~is_by_head), (known.sum(axis=1) > 0).astype(np.float32)
+    words, telling = comparison.wording.head_words, telling_edges(comparison, known)
+    is_placed = (known.sum(axis=1) > 0).astype(np.float32)
 
     def share(like: Matrix, votes: Matrix, voters: Array, doubt: float) -> Array:
         agreeing = row_products(like, children, votes.T.tocsr(), parents)

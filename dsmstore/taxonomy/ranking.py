@@ -11,7 +11,7 @@ import numpy as np
 from dsmstore.discovery.hybrid.sparse import Matrix, at, matrix, row_ids
 from dsmstore.formats.arrays import Array
 from dsmstore.taxonomy.network import Examples, Network, softmax
-from dsmstore.taxonomy.precedents import precedents, trust_in_heads
+from dsmstore.taxonomy.precedents import precedents, telling_edges, trust_in_heads
 from dsmstore.taxonomy.signals import NO_PARENT, Candidates, Comparison
 from dsmstore.taxonomy.sparse import ranks, strongest
 
@@ -101,7 +101,7 @@ def supported(ranking: Ranking, comparison: Comparison, problem: Problem, is_sma
     trust = trust_in_heads(comparison, problem.known, problem.rejected, children, parents)
     support = np.maximum(comparison.support(children, parents) * trust, LEAST_SUPPORT)
     # The parent's known children give support too: by what the network has learned, and by being like the child.
-    is_taught = problem.known.sum(axis=0)[parents] >= LEAST_KNOWN_CHILDREN
+    is_taught = telling_edges(comparison, problem.known).sum(axis=0)[parents] >= LEAST_KNOWN_CHILDREN
     is_taught &= ~comparison.is_modifier(children, parents)
     precedent = precedents(comparison, problem.known, children, parents, is_small) * is_taught
     support = np.max([support, probabilities**UNSUPPORTED_POWER * is_taught * trust, precedent], axis=0)
