@@ -56,8 +56,9 @@ def reference():
     ):
         parts.append(f"## {title}\n" + f"\n{inspect.getdoc(holder)}\n" * (holder is not dsmstore))
         parts += [entry(prefix, name, member) for name, member in public(holder).items()]
-    aliases = [node for node in ast.parse(inspect.getsource(arguments)).body if isinstance(node, ast.Assign)]
-    parts.append("## Types\n\n```py\n" + "\n".join(map(ast.unparse, aliases)) + "\n```\n")
+    source = inspect.getsource(arguments)
+    aliases = [ast.get_source_segment(source, node) for node in ast.parse(source).body if isinstance(node, ast.Assign)]
+    parts.append("## Types\n\n```py\n" + "\n".join(aliases) + "\n```\n")
     parts.append(f"`Frame`: {inspect.getdoc(arguments.Frame)} [The store](store.md#exit-codes) lists the errors.\n")
     return "\n".join(parts)
 

@@ -9,7 +9,8 @@ import polars as pl
 import pytest
 
 import dsmstore
-from dsmstore.storage.manifest import File, checksum, read_manifest
+from dsmstore.storage.checksums import checksum
+from dsmstore.storage.manifest import File, read_manifest
 
 
 def places(value, path=()):
