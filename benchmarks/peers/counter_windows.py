@@ -1,4 +1,4 @@
-"""Window counts with a Counter: CORPUS OUTPUT. Its tokens and sentences are dsmstore's, with plurals kept."""
+"""Window counts with a Counter: CORPUS OUTPUT. Its tokens and sentences are nearly dsmstore's, with plurals kept."""
 
 import io
 import re
