@@ -21,7 +21,7 @@ from dsmstore import open as open_store
 
 JOBS = ("windows", "dependencies", "terms", "scale")
 SCHEMA = {"word": pl.String, "link": pl.String, "context": pl.String, "weight": pl.Float64}
-LEAST_SAME = 0.95  # a peer has simpler rules for apostrophes and sentence ends
+LEAST_SAME = 0.995  # a peer has simpler rules for apostrophes and sentence ends
 COPIES, VARIED_LETTERS, MEMORY_LIMIT = 10, 8, "1GB"
 
 
