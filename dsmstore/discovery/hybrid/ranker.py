@@ -66,7 +66,7 @@ class Ranker:
             rows, others, scores = _in_rounds(to_depth, k, len(candidates.ids))
             return Ranking(some[rows], others, scores)
 
-        pool = min(pool_size(_depths(k, len(candidates.ids))[-1]), len(candidates.ids))
+        pool = min(_largest_pool(k, len(candidates.ids)), len(candidates.ids))
         return self._in_blocks(of_block, terms, pool)
 
     def hyponyms(self, terms: Array, candidates: Candidates, k: int, is_open: bool = False) -> Iterator[Ranking]:
@@ -85,7 +85,7 @@ class Ranker:
             broad, narrow = map(np.concatenate, zip(*pools, strict=True))
             return Ranking(broad, narrow, self.score(narrow, broad))
 
-        pool = min(2 * pool_size(_depths(k, len(candidates.ids))[-1]), len(candidates.ids))
+        pool = min(2 * _largest_pool(k, len(candidates.ids)), len(candidates.ids))
         size = self.similarity.resources.batch(BYTES_PER_GATHERED * max(1, pool), len(terms))
         for start in range(0, len(terms), size):
             yield _in_rounds(partial(to_depth, terms[start : start + size]), k, len(candidates.ids))
@@ -202,6 +202,10 @@ def _depths(k: int, candidates: int) -> list[int]:
     while depths[-1] < min(k, candidates):
         depths.append(DEEPER * depths[-1])
     return depths
+
+
+def _largest_pool(k: int, candidates: int) -> int:
+    return pool_size(_depths(k, candidates)[-1])
 
 
 def _positive(cells: Matrix) -> Matrix:

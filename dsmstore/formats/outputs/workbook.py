@@ -27,7 +27,6 @@ def write_workbook(connection: "DuckDBPyConnection", query: str, path: Path) -> 
     connection.execute(f"CREATE OR REPLACE TEMP TABLE {CELLS} AS SELECT {cells} FROM ({query}) LIMIT {MOST_ROWS + 1}")
     ((count, *longest),) = connection.execute(f"SELECT count(*), max(length(COLUMNS(*))) FROM {CELLS}").fetchall()
     lengths = [max(len(name), length or 0) for name, length in zip(columns, longest, strict=True)]
-    rows = _taken(connection)
     if count > MOST_ROWS or len(columns) > MOST_COLUMNS or max(lengths) > LONGEST_CELL:
         limits = f"{MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {LONGEST_CELL:,} characters in a cell"
         raise UsageError(f"The result is too large for a workbook, which holds {limits}. Write CSV or Parquet.")
@@ -39,7 +38,7 @@ def write_workbook(connection: "DuckDBPyConnection", query: str, path: Path) -> 
         for at, name in enumerate(columns):
             sheet.set_column(at, at, min(lengths[at] + 2, WIDEST_COLUMN), None if numeric[at] else text)
             sheet.write_string(0, at, name, bold)
-        for number, row in enumerate(rows, 1):
+        for number, row in enumerate(_taken(connection), 1):
             for at, cell in enumerate(row):
                 if cell and numeric[at] and _fits_a_number(cell):
                     sheet.write_number(number, at, float(cell))
