@@ -24,7 +24,7 @@ from timing import HERE, Cost, dsmstore, peer, race, report, run
 
 import dsmstore as library
 from dsmstore.engines.duck import Session
-from dsmstore.updates.outside_text import read_corpus
+from dsmstore.ingestion.outside_text import read_corpus
 
 SAMPLE, RATE = "0.001", "0.025"  # gensim's defaults
 SETTINGS = {"adapt": ("300", "20", "1"), "small": ("100", "5", "3")}  # dimensions, negatives, epochs

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from timing import dsmstore, peer, race, report, run
 
-from dsmstore.embeddings.encoder import load_encoder
-from dsmstore.embeddings.settings import DEFAULT_ENCODER
+from dsmstore.models.embeddings.encoder import load_encoder
+from dsmstore.models.embeddings.settings import DEFAULT_ENCODER
 from dsmstore.resources import Resources
 
 parser = argparse.ArgumentParser(description=__doc__)

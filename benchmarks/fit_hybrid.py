@@ -17,7 +17,7 @@ from wordnet_nouns import USUAL_FOLDER, WordNet
 
 from dsmstore.discovery.hybrid.training import RankingLoss
 from dsmstore.discovery.hybrid.weights import TABLE, Network
-from dsmstore.words.ranking import Ranking
+from dsmstore.models.ranking.order import Ranking
 
 ALL, NO_VECTORS, NO_PATTERNS = ("space", "vector", "isa"), ("space", "isa"), ("space", "vector")
 # For each reading of a store, its samples: a method of `Reading`, its argument, and how much each term counts.

@@ -18,9 +18,9 @@ import taxonomy_data as golds
 from wordnet_nouns import USUAL_FOLDER
 
 import dsmstore
-from dsmstore.corpus.language import load_language
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.sparse import at, matrix
+from dsmstore.language.definition import load_language
 from dsmstore.resources import Resources
 from dsmstore.taxonomy.definitions import defining_sentences
 from dsmstore.taxonomy.network import Examples, Network

@@ -3,7 +3,7 @@
     python benchmarks/fit_terms.py DATA [--write]
 
 DATA has documents/LANGUAGE-FIELD/*.txt and gold/terms/LANGUAGE-FIELD.tsv. A field is left out in both languages,
-since some of their texts are translations. `--write` replaces dsmstore/terminology/weights.tsv.
+since some of their texts are translations. `--write` replaces dsmstore/extraction/terms/weights.tsv.
 """
 
 import argparse
@@ -18,18 +18,18 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from dsmstore.corpus.language import load_language
-from dsmstore.corpus.tokenised import Tokenised
+from dsmstore.extraction.terms.candidates import count_candidates
+from dsmstore.extraction.terms.features import Features
+from dsmstore.extraction.terms.finding import find_terms
+from dsmstore.extraction.terms.network import WEIGHTS, Network
+from dsmstore.extraction.terms.pooling import writings_of
+from dsmstore.extraction.terms.words import Words
+from dsmstore.extraction.tokenised import Tokenised
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.documents.blocks import MOST_BYTES, Block, Document, gathered
 from dsmstore.formats.documents.unwrapping import unwrap
+from dsmstore.language.definition import load_language
 from dsmstore.resources import Resources
-from dsmstore.terminology.candidates import count_candidates
-from dsmstore.terminology.features import Features
-from dsmstore.terminology.finding import find_terms
-from dsmstore.terminology.network import WEIGHTS, Network
-from dsmstore.terminology.pooling import writings_of
-from dsmstore.terminology.words import Words
 
 LANGUAGES, FIELDS = ("en", "fr"), ("corp", "equi", "wind")
 NETWORKS, UNITS, EPOCHS, L2_PENALTY = 8, 16, 15, 1.0  # the networks' logits are averaged, which makes one wider network

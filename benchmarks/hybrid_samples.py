@@ -19,8 +19,8 @@ from dsmstore.discovery.hybrid.similarity import Similarity
 from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.discovery.hybrid.weights import fitted_share, fixed_log_odds
 from dsmstore.formats.arrays import to_texts
-from dsmstore.words.ranking import Candidates, pair_keys
-from dsmstore.words.vocabulary import NOUN
+from dsmstore.models.lookup import NOUN
+from dsmstore.models.ranking.order import Candidates, pair_keys
 
 # For each noun of a set of WordNet pairs: the links that lead to its false hypernyms, and how many of each it gets.
 RELATIVES = {"~": 2, "~~": 1, "@~": 3, "%": 2, "#": 1, "!": 1, "": 1}

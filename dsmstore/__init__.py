@@ -1,7 +1,6 @@
 """Find hypernyms from how words are used, and query the evidence in SQL."""
 
-from dsmstore.errors import DamagedStoreError, DsmError, InputError, QueryError, ServiceError, StoreError, UsageError
-from dsmstore.store.functions import (
+from dsmstore.api.functions import (
     evaluate_placement,
     evaluate_semeval,
     evaluate_taxonomy,
@@ -9,9 +8,10 @@ from dsmstore.store.functions import (
     measures,
     spark,
 )
-from dsmstore.store.opening import Store, build, extract, import_vectors, ingest, open, train
+from dsmstore.api.opening import Store, build, extract, import_vectors, ingest, open, train
+from dsmstore.errors import DamagedStoreError, DsmError, InputError, QueryError, ServiceError, StoreError, UsageError
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = [
     "DamagedStoreError",
     "DsmError",

@@ -1,4 +1,4 @@
-"""Makes docs/python.md from the API's own signatures and docstrings. Run: python -m tests.python_reference"""
+"""Makes docs/reference/python.md from the API's own signatures and docstrings. Run: python -m tests.python_reference"""
 
 import ast
 import inspect
@@ -9,7 +9,7 @@ from dsmstore import arguments
 from dsmstore.warehouses.cluster import Cluster
 from tests.manual import ROOT
 
-PAGE = ROOT / "docs" / "python.md"
+PAGE = ROOT / "docs" / "reference" / "python.md"
 INTRODUCTION = """# Python reference
 
 This page is made from the code, by `python -m tests.python_reference`. [SQL and Python](sql.md#python) has examples,

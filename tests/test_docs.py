@@ -6,8 +6,10 @@ import pytest
 
 from tests.manual import ROOT, on_a_terminal, run_page
 
-PAGES = sorted((ROOT / "docs").glob("*.md"))
-ALL_PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+MANUAL = sorted((ROOT / "docs").rglob("*.md"))
+# The other guides need real data or a service, and have tests of their own.
+PAGES = [page for page in MANUAL if "guides" not in page.relative_to(ROOT).parts or page.name == "explorer.md"]
+ALL_PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +19,7 @@ def demo(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_the_examples_print_what_the_page_shows(page, demo, tmp_path):
     run_page(page, shutil.copytree(demo, tmp_path / "here"))
 
@@ -30,7 +32,7 @@ def test_the_readme_shows_a_real_run(shared, tmp_path):
     run_page(ROOT / "README.md", tmp_path, any_score=True)
 
 
-@pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / (path or page.name)

@@ -5,7 +5,7 @@ import rdflib
 
 from tests.manual import ROOT, run_page
 
-TUTORIALS = ROOT / "docs" / "tutorials"
+TUTORIALS = ROOT / "docs" / "guides"
 
 
 def link_data(shared, folder):

@@ -1,4 +1,4 @@
-"""Dependency type counts with the conllu package: CORPUS OUTPUT. It follows the rules in docs/extract.md."""
+"""Dependency type counts with the conllu package: CORPUS OUTPUT. It follows the rules in docs/reference/extract.md."""
 
 import io
 import sys

@@ -11,7 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 
 SIZE = 2
-LISTS = tomllib.loads((Path(__file__).parents[2] / "dsmstore/corpus/languages/en.toml").read_text("utf-8"))["words"]
+LISTS = tomllib.loads((Path(__file__).parents[2] / "dsmstore/language/languages/en.toml").read_text("utf-8"))["words"]
 ABBREVIATIONS = set(LISTS["abbreviations"].split())
 CLASSES = "articles determiners of prepositions conjunctions alternatives subordinators pronouns auxiliaries adverbs"
 FUNCTION_WORDS = {word for name in f"{CLASSES} negations conditions modals".split() for word in LISTS[name].split()}

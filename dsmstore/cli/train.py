@@ -16,7 +16,7 @@ from dsmstore.cli.options import (
     TextColumn,
     Threads,
 )
-from dsmstore.embeddings.settings import Settings
+from dsmstore.models.embeddings.settings import Settings
 
 
 def _setting(name: str, meaning: str) -> Any:

@@ -9,14 +9,14 @@ import pyarrow as pa
 
 from dsmstore.discovery.evidence import Evidence, Found
 from dsmstore.discovery.reader import Reader
-from dsmstore.embeddings.search import dot_products, nearest
-from dsmstore.embeddings.table import norms
 from dsmstore.engines.scripts import Script, compose, scripts
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
-from dsmstore.spaces.measures import Measure
+from dsmstore.models.embeddings.search import dot_products, nearest
+from dsmstore.models.embeddings.table import norms
+from dsmstore.models.lookup import COLUMNS, Lookup, Vocabulary, places_in
+from dsmstore.models.ranking.order import Candidates, Ranking
+from dsmstore.models.spaces.measures import Measure
 from dsmstore.storage.tables import read_table
-from dsmstore.words.ranking import Candidates, Ranking
-from dsmstore.words.vocabulary import COLUMNS, Lookup, Vocabulary, places_in
 
 PRODUCTS = ["product", "hyponym_norm", "hypernym_norm"]  # the columns of the SQL step `products`
 # Each formula is the dot product over these powers of the hyponym's and the hypernym's length.

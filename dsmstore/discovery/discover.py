@@ -16,10 +16,10 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import scripts
 from dsmstore.errors import UsageError, check_range
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
+from dsmstore.models.lookup import ANY_POS, Lookup, Vocabulary
+from dsmstore.models.ranking.order import Candidates, Ranking, places_in_groups
 from dsmstore.reporting import counted, listed, log, task
-from dsmstore.tuples.order import distinct, group_starts
-from dsmstore.words.ranking import Candidates, Ranking, places_in_groups
-from dsmstore.words.vocabulary import ANY_POS, Lookup, Vocabulary
+from dsmstore.storage.sorting.order import distinct, group_starts
 
 MOST_ANSWERS = 1_000_000
 BYTES_PER_ANSWER = 60  # besides its words

@@ -10,11 +10,11 @@ import pyarrow as pa
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import Script, scripts
 from dsmstore.formats.arrays import Array, to_numpy
-from dsmstore.spaces.formulas import Formula
-from dsmstore.spaces.measures import Measure, built_in
+from dsmstore.models.lookup import COLUMNS, Lookup, Vocabulary
+from dsmstore.models.ranking.order import Candidates, Ranking
+from dsmstore.models.spaces.formulas import Formula
+from dsmstore.models.spaces.measures import Measure, built_in
 from dsmstore.storage.tables import read_table
-from dsmstore.words.ranking import Candidates, Ranking
-from dsmstore.words.vocabulary import COLUMNS, Lookup, Vocabulary
 
 
 class Method(NamedTuple):

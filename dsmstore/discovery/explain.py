@@ -17,7 +17,7 @@ from dsmstore.discovery.score import score
 from dsmstore.engines.scripts import scripts
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_arrow, to_table, to_texts
-from dsmstore.spaces.measures import built_in
+from dsmstore.models.spaces.measures import built_in
 
 # For each section, its title and its columns.
 SECTIONS = {

@@ -2,9 +2,9 @@
 
 import re
 
-from dsmstore.corpus.language import FUNCTION_WORDS, Language
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import scripts
+from dsmstore.language.definition import FUNCTION_WORDS, Language
 
 # Where terms have been found, a hyphen and a space are alike too.
 VARIANTS = """

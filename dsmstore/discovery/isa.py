@@ -8,15 +8,15 @@ import pyarrow as pa
 
 from dsmstore.discovery.evidence import Evidence, Found
 from dsmstore.discovery.reader import Reader
-from dsmstore.embeddings.search import dot_products, nearest
-from dsmstore.embeddings.table import norms
 from dsmstore.engines.scripts import Script, names_in, scripts
 from dsmstore.formats.arrays import Array, to_numpy
+from dsmstore.models.embeddings.search import dot_products, nearest
+from dsmstore.models.embeddings.table import norms
+from dsmstore.models.lookup import COLUMNS, NO_WORDS, Vocabulary
+from dsmstore.models.ranking.order import Candidates, Ranking, pair_keys
+from dsmstore.models.spaces.measures import Measure
 from dsmstore.reporting import log
-from dsmstore.spaces.measures import Measure
 from dsmstore.storage.tables import read_table
-from dsmstore.words.ranking import Candidates, Ranking, pair_keys
-from dsmstore.words.vocabulary import COLUMNS, NO_WORDS, Vocabulary
 
 
 class IsA(Evidence):

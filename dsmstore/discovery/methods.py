@@ -13,7 +13,7 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Rows, Session
 from dsmstore.engines.scripts import formula
 from dsmstore.errors import UsageError, unknown_choice
-from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, columns, is_file, load_measure
+from dsmstore.models.spaces.measures import LENCI_BENOTTO, Measure, columns, is_file, load_measure
 
 DEFAULT = "hybrid"  # of `discover`
 # Each kind of evidence, with the folder of sql/ that has its formulas and the step that they read.

@@ -5,8 +5,8 @@ import pyarrow.compute as pc
 
 from dsmstore.discovery.evidence import Found
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table, to_texts
+from dsmstore.models.lookup import Lookup, Vocabulary
 from dsmstore.reporting import counted, listed, log
-from dsmstore.words.vocabulary import Lookup, Vocabulary
 
 MOST_SUGGESTED_FOR = 3
 MOST_LISTED = 5

@@ -7,17 +7,17 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.engines.quoting import literal
 from dsmstore.formats.files.s3 import Location, S3Path, location
-from dsmstore.spaces.space import OpenSpace
+from dsmstore.models.embeddings.stored import OpenEmbedding
+from dsmstore.models.spaces.space import OpenSpace
 from dsmstore.storage.locating import locate
 from dsmstore.storage.manifest import File, Manifest
 
 if TYPE_CHECKING:
-    from dsmstore.corpus.language import Language
     from dsmstore.discovery.evidence import Evidence
+    from dsmstore.language.definition import Language
     from dsmstore.storage.decisions import Decision
 
 Kind = TypeVar("Kind", bound="Evidence")
@@ -107,7 +107,7 @@ class Reader:
 
 def recorded_language(manifest: Manifest) -> "Language | None":
     """The language that most of the store's text was read in, with the others."""
-    from dsmstore.corpus.language import NAMES, load_language
+    from dsmstore.language.definition import NAMES, load_language
 
     sizes = Counter[tuple[object, str | None]]()
     for source in manifest.sources:
@@ -122,7 +122,7 @@ def recorded_language(manifest: Manifest) -> "Language | None":
 
 
 def language_of(manifest: Manifest) -> "Language":
-    from dsmstore.corpus.language import load_language
+    from dsmstore.language.definition import load_language
 
     return recorded_language(manifest) or load_language("en")
 

@@ -14,7 +14,7 @@ from dsmstore.discovery.methods import DEFAULT, check_background, choose
 from dsmstore.discovery.notes import missing_words, note_terms
 from dsmstore.discovery.reader import Reader
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
-from dsmstore.spaces.measures import RESERVED
+from dsmstore.models.spaces.measures import RESERVED
 
 BYTES_PER_PAIR, WORKING_BYTES = 60, 100  # while all are held, and while a batch is scored
 

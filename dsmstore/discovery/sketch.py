@@ -9,7 +9,7 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import scripts
 from dsmstore.errors import check_range
 from dsmstore.formats.arrays import to_arrow, to_table, to_texts
-from dsmstore.words.ranking import places_in_groups
+from dsmstore.models.ranking.order import places_in_groups
 
 MOST_ROWS = 1_000_000
 

@@ -16,8 +16,8 @@ from dsmstore.evaluation.metrics import in_percent
 from dsmstore.evaluation.semeval import DEPTH, mean_metrics
 from dsmstore.formats.arrays import Array, to_texts
 from dsmstore.formats.frames import refuse_if_forked
+from dsmstore.models.ranking.order import Ranking
 from dsmstore.reporting import counted, log
-from dsmstore.words.ranking import Ranking
 
 FOLDS = 10
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from dsmstore.formats.arrays import Array
-from dsmstore.words.ranking import LARGEST
+from dsmstore.models.ranking.order import LARGEST
 
 
 def in_percent(**columns: Mapping[str, float]) -> pl.DataFrame:

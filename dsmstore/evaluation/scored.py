@@ -11,7 +11,7 @@ from dsmstore.discovery.methods import choose
 from dsmstore.discovery.reader import Reader
 from dsmstore.discovery.score import score
 from dsmstore.errors import InputError
-from dsmstore.spaces.measures import BASELINE
+from dsmstore.models.spaces.measures import BASELINE
 
 
 @dataclass(frozen=True)

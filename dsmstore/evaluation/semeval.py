@@ -1,4 +1,4 @@
-"""The scorer of SemEval-2018 Task 9. Its rules are not the textbook's; docs/evaluation.md gives them."""
+"""The scorer of SemEval-2018 Task 9. Its rules are not the textbook's; docs/reference/evaluation.md gives them."""
 
 import numpy as np
 import polars as pl

@@ -4,10 +4,10 @@ import polars as pl
 import pyarrow as pa
 
 from dsmstore.arguments import Terms
-from dsmstore.corpus.tokens import normalised
 from dsmstore.evaluation.metrics import in_percent
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.inputs.terms import read_terms
+from dsmstore.language.tokens import normalised
 from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
 

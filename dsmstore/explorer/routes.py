@@ -16,13 +16,13 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from dsmstore.catalog.confined import SAVED_FORMATS, ConfinedSql
 from dsmstore.errors import DsmError, InputError, UsageError, unknown_choice
 from dsmstore.explorer.explored import Explored
 from dsmstore.explorer.notes import taking_notes
 from dsmstore.explorer.parts import PARTS
 from dsmstore.explorer.visit import Visit
 from dsmstore.formats.pages import rendering
-from dsmstore.surface.confined import SAVED_FORMATS, ConfinedSql
 
 HERE = Path(__file__).parent
 SCREENS = {"/": "overview", "/word": "word", "/pair": "pair", "/taxonomy": "taxonomy", "/sql": "sql"}

@@ -1,4 +1,4 @@
-"""The manifest: the one file that says what a store holds. docs/store.md describes it."""
+"""The manifest: the one file that says what a store holds. docs/reference/store.md describes it."""
 
 import hashlib
 import json

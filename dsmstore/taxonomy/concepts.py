@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from dsmstore.corpus.language import Language
+from dsmstore.extraction.terms.variants import same_terms
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.language.definition import Language
 from dsmstore.storage.decisions import Decision
 from dsmstore.taxonomy.graph import Groups
-from dsmstore.terminology.variants import same_terms
 
 
 def number_terms(labels: Iterable[str], language: Language) -> dict[str, int]:

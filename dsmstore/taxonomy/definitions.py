@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from dsmstore.corpus.language import Language
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import scripts
-from dsmstore.text.views import text_query
+from dsmstore.extraction.kept_text.views import text_query
+from dsmstore.language.definition import Language
 
 
 def defining_sentences(reader: Reader, terms: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:

@@ -7,12 +7,12 @@ from itertools import compress
 import numpy as np
 import pyarrow as pa
 
-from dsmstore.corpus.language import Language
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import Array
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 from dsmstore.formats.thesauri.hierarchy import Status
+from dsmstore.language.definition import Language
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.decisions import Decision
 from dsmstore.taxonomy.arranging import Link, arrange

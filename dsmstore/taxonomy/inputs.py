@@ -5,7 +5,6 @@ import re
 import pyarrow as pa
 
 from dsmstore.arguments import Edges, Examples, Sheet, Terms
-from dsmstore.corpus.language import NAMES, Language, load_language
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.inputs import given_examples
 from dsmstore.discovery.reader import Reader, recorded_language
@@ -14,6 +13,7 @@ from dsmstore.formats.inputs.sheets import read_sheet
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 from dsmstore.formats.thesauri.hierarchy import Hierarchy
 from dsmstore.formats.thesauri.reading import read_thesaurus
+from dsmstore.language.definition import NAMES, Language, load_language
 from dsmstore.reporting import counted, log
 from dsmstore.taxonomy.memory import ahead
 from dsmstore.taxonomy.stored_terms import best_terms

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from dsmstore.corpus.language import Language
 from dsmstore.discovery.reader import Reader, language_of
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.inputs.sheets import SheetRow, read_sheet
 from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.language.definition import Language
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.decisions import Decision, commit_decisions, read_decisions
 from dsmstore.storage.transaction import writing

@@ -1,4 +1,4 @@
-"""What is weighed for a child and a possible parent. docs/taxonomy.md describes the signals."""
+"""What is weighed for a child and a possible parent. docs/reference/taxonomy.md describes the signals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from dsmstore.corpus.language import Language
 from dsmstore.discovery.hybrid.sparse import Matrix, at, matrix, normalize_rows, row_ids, row_maxima, top_k, with_values
 from dsmstore.formats.arrays import Array, to_numpy
 from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.language.definition import Language
 from dsmstore.resources import Resources
 from dsmstore.taxonomy.similarity import Similarity, character_ngrams, row_products, tf_idf
 from dsmstore.taxonomy.sparse import ranks

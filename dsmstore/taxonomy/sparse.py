@@ -4,7 +4,7 @@ import numpy as np
 
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.formats.arrays import Array
-from dsmstore.words.ranking import places_in_groups
+from dsmstore.models.ranking.order import places_in_groups
 
 
 def strongest(rows: Array, columns: Array, shape: tuple[int, int], values: Array | None = None) -> Matrix:

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 
-from dsmstore.corpus.language import Language
-from dsmstore.corpus.lemmas import lemmas_of
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.reader import Reader
 from dsmstore.formats.arrays import to_arrow, to_table, to_texts
 from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.language.definition import Language
+from dsmstore.language.lemmas import lemmas_of
 from dsmstore.taxonomy.concepts import number_terms
 
 MOST_TERMS = 500  # by default: about what a person reviews in a day

@@ -13,10 +13,10 @@ from dsmstore.discovery.hybrid.support import summarise
 from dsmstore.formats.arrays import Array, to_arrow, to_texts
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.hierarchy import Edge
+from dsmstore.models.lookup import NOUN, places_in
+from dsmstore.models.ranking.order import Candidates, Ranking
 from dsmstore.storage.tables import read_table
 from dsmstore.taxonomy.signals import Usage
-from dsmstore.words.ranking import Candidates, Ranking
-from dsmstore.words.vocabulary import NOUN, places_in
 
 HYPERNYMS = 15  # of each term, among the listed ones
 LEAST_HYBRID = 0.005

@@ -8,14 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from ahocorasick_rs import AhoCorasick
 
-from dsmstore.corpus.language import FUNCTION_WORDS, Language
-from dsmstore.corpus.plurals import possible_singulars
 from dsmstore.discovery.hybrid.pieces import pieces_of
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
 from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.language.definition import FUNCTION_WORDS, Language
+from dsmstore.language.plurals import possible_singulars
+from dsmstore.models.lookup import places_in
 from dsmstore.taxonomy.sparse import strongest
-from dsmstore.words.vocabulary import places_in
 
 SHORTEST_ENDING = 4  # letters of a label that ends a longer word, as `chemistry` ends `biochemistry`
 LEAST_CLIPPED = 3  # letters; fewer may be only a plural's

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dsmstore.arguments import Methods, Pairs, Pathish, Terms
-from dsmstore.corpus.language import load_language
 from dsmstore.discovery.discover import MOST_ANSWERS, Search
 from dsmstore.discovery.guesses import guesses
 from dsmstore.discovery.inputs import as_texts
@@ -23,11 +22,12 @@ from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import scripts
 from dsmstore.engines.spark import adopt, checkpoint, cores, running, settled, start
 from dsmstore.errors import InputError, UsageError, check_range, unknown_choice
+from dsmstore.ingestion.spaces import check_limits, check_links, known_weighting
+from dsmstore.language.definition import load_language
+from dsmstore.models.spaces.measures import LENCI_BENOTTO, Measure, is_file, load_measure
 from dsmstore.reporting import counted, listed, log
-from dsmstore.spaces.measures import LENCI_BENOTTO, Measure, is_file, load_measure
 from dsmstore.storage.locating import locate_whole
 from dsmstore.storage.manifest import DEFAULT_SPACE, MANIFEST, Recipe, read_manifest
-from dsmstore.updates.spaces import check_limits, check_links, known_weighting
 from dsmstore.warehouses import spark_inputs as inputs
 from dsmstore.warehouses.plans import (
     WORDS_AS_IDS,

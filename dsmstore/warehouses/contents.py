@@ -5,13 +5,13 @@ from functools import cache, partial
 
 import pyarrow as pa
 
+from dsmstore.catalog.catalog import define_views
+from dsmstore.catalog.terms import best_terms, stored_terms
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import LEAST_MEMORY
 from dsmstore.engines.scripts import Script, scripts
 from dsmstore.errors import UsageError
-from dsmstore.surface.catalog import define_views
-from dsmstore.surface.terms import best_terms, stored_terms
-from dsmstore.text.views import text_query
+from dsmstore.extraction.kept_text.views import text_query
 
 
 class Contents:

@@ -1,11 +1,11 @@
 """The macros of an exported DuckDB file. They are plain SQL, so they work in any DuckDB."""
 
+from dsmstore.catalog.catalog import ONE_PAIR
 from dsmstore.discovery.dense import Adapt, Dense
 from dsmstore.discovery.methods import built_in_methods
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import compose, scripts
-from dsmstore.spaces.measures import LENCI_BENOTTO
-from dsmstore.surface.catalog import ONE_PAIR
+from dsmstore.models.spaces.measures import LENCI_BENOTTO
 from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.plans import every_scorer, scoring, searching
 from dsmstore.warehouses.queries import ONE_TERM, roles, stored_search, with_scores

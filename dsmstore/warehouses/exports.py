@@ -4,6 +4,7 @@ from contextlib import closing
 from os import PathLike, fspath
 from pathlib import Path
 
+from dsmstore.catalog.catalog import Catalog
 from dsmstore.discovery.discover import MOST_ANSWERS
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Session
@@ -12,7 +13,6 @@ from dsmstore.formats.files.s3 import scheme
 from dsmstore.reporting import counted, log
 from dsmstore.storage.damage import verify
 from dsmstore.storage.manifest import Manifest
-from dsmstore.surface.catalog import Catalog
 from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.dbt import to_dbt
 from dsmstore.warehouses.files import to_duckdb, to_parquet

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from dsmstore.discovery.isa import IsA
 from dsmstore.engines.dialects import transpile
 from dsmstore.engines.scripts import formula, names_in, needed_steps, scripts
-from dsmstore.spaces.measures import Measure, built_in, built_in_measure
+from dsmstore.models.spaces.measures import Measure, built_in, built_in_measure
 from dsmstore.warehouses.queries import answers, isa_search_steps, isa_steps, pair_steps, search_steps
 
 Steps = dict[str, str]

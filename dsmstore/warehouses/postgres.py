@@ -16,7 +16,7 @@ from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_arrow, to_numpy
 from dsmstore.formats.outputs.rows import describe
 from dsmstore.reporting import Advance, listed, task
-from dsmstore.tuples.order import group_starts
+from dsmstore.storage.sorting.order import group_starts
 from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.plans import Writer
 from dsmstore.warehouses.postgres_functions import functions

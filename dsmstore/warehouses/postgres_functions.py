@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from dsmstore.catalog.catalog import ONE_PAIR
 from dsmstore.discovery.isa import IsA
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import scripts
-from dsmstore.spaces.measures import LENCI_BENOTTO
-from dsmstore.surface.catalog import ONE_PAIR
+from dsmstore.models.spaces.measures import LENCI_BENOTTO
 from dsmstore.warehouses.plans import Scorer, Writer, every_scorer, name_of, scoring, searching
 from dsmstore.warehouses.queries import ONE_TERM, roles, stored_search, with_scores
 from dsmstore.warehouses.searches import FALLBACK, HYBRID, UNKNOWN, USUAL_K, not_held, summary, too_deep

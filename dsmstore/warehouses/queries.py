@@ -1,7 +1,7 @@
 """For other engines, the steps from words to scores that depend on the measures. The rest are files in sql/steps/."""
 
 from dsmstore.engines.scripts import formula
-from dsmstore.spaces.measures import Measure, sums_read_by, term_of
+from dsmstore.models.spaces.measures import Measure, sums_read_by, term_of
 
 ONE_TERM = "SELECT 1 AS position, u::VARCHAR AS term"
 

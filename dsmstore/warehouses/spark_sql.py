@@ -8,7 +8,7 @@ from dsmstore.discovery.isa import IsA
 from dsmstore.engines.dialects import spark_literal
 from dsmstore.engines.spark import hadoop_path
 from dsmstore.formats.files.folders import filling
-from dsmstore.spaces.measures import Measure
+from dsmstore.models.spaces.measures import Measure
 from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.files import plain_tables, write_tables
 from dsmstore.warehouses.plans import Scorer, Steps, Writer, measures_of_features, name_of, scoring, searching

@@ -1,4 +1,4 @@
-"""Makes docs/commands.md from the commands' own help. Run: python -m tests.cli.reference"""
+"""Makes docs/reference/commands.md from the commands' own help. Run: python -m tests.cli.reference"""
 
 from typer.main import get_command
 from typer.testing import CliRunner
@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from dsmstore.cli.app import program
 from tests.manual import ROOT
 
-PAGE = ROOT / "docs" / "commands.md"
+PAGE = ROOT / "docs" / "reference" / "commands.md"
 INTRODUCTION = """# Commands
 
 This page is each command's `--help`, made by `python -m tests.cli.reference`. `dsmstore --install-completion` sets up

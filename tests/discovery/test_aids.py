@@ -11,7 +11,7 @@ from dsmstore.discovery.hybrid.supervised import SupervisedRanker
 from dsmstore.errors import DsmError, UsageError
 from dsmstore.resources import cache_folder
 from tests.discovery.conftest import KINDS
-from tests.embeddings.models import write_model
+from tests.models.embeddings.models import write_model
 
 EXAMPLES = [("lion", "Zoo Exhibit"), ("tiger", "Zoo Exhibit"), ("sea wolf", "Zoo Exhibit"), ("apple", "produce")]
 

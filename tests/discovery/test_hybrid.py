@@ -7,15 +7,15 @@ import pyarrow.parquet as pq
 import pytest
 
 import dsmstore
-from dsmstore.corpus.language import load_language
 from dsmstore.discovery.hybrid import building, indexing, ranker, similarity, supervised
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.pieces import pieces_of
 from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_texts
-from dsmstore.words.ranking import Candidates, Ranking
-from tests.embeddings.models import write_model
+from dsmstore.language.definition import load_language
+from dsmstore.models.ranking.order import Candidates, Ranking
+from tests.models.embeddings.models import write_model
 
 EVERYTHING = ("patterns", "features", "vectors")
 UNSTATED = {"lynx": "animal", "quince": "fruit", "gout": "disease"}

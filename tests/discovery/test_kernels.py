@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from dsmstore.discovery.hybrid.sparse import at, row_products, top_k, weighted_sum
 from dsmstore.discovery.hybrid.weights import TILE_PAIRS, Network
-from dsmstore.embeddings.search import dot_products
+from dsmstore.models.embeddings.search import dot_products
 
 
 @pytest.fixture

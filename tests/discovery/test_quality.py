@@ -7,8 +7,8 @@ from sklearn.metrics import average_precision_score
 
 import dsmstore
 from benchmarks.discovery_data import ENCODED, Data, is_for_tuning
-from dsmstore.embeddings.encoder import load_encoder
 from dsmstore.errors import ServiceError
+from dsmstore.models.embeddings.encoder import load_encoder
 
 
 @pytest.fixture(scope="module")

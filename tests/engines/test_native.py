@@ -7,10 +7,10 @@ import sys
 import numpy as np
 import pytest
 
-from dsmstore.embeddings.skipgram import alias_table
 from dsmstore.engines import native
 from dsmstore.engines.duck import Session
 from dsmstore.engines.translate import FUNCTIONS, to_python
+from dsmstore.models.embeddings.skipgram import alias_table
 
 PROGRAM = """
 import sys, numpy as np
@@ -66,7 +66,7 @@ def test_plain_numba_runs_a_kernel_whose_code_cannot_be_loaded(monkeypatch):
 
 
 def test_a_kernel_is_compiled_again_when_a_constant_that_it_imports_changes():
-    imported = "".join(native._imported(native._source("dsmstore.embeddings.kernels")))
+    imported = "".join(native._imported(native._source("dsmstore.models.embeddings.kernels")))
     assert "GROUP = " in imported and "FLOAT_LANES = " in imported
 
 

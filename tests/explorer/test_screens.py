@@ -5,8 +5,8 @@ from queue import Queue
 from playwright.sync_api import expect
 
 import dsmstore
-from dsmstore.surface.confined import ConfinedSql
-from tests.surface.test_confined import ENDLESS
+from dsmstore.catalog.confined import ConfinedSql
+from tests.catalog.test_confined import ENDLESS
 
 MARKUP = "<img src=x onerror=alert(1)>'\"&"
 

@@ -11,7 +11,7 @@ import pytest
 
 import dsmstore
 from dsmstore import InputError
-from dsmstore.corpus.conllu import read_parse
+from dsmstore.extraction.parses.conllu import read_parse
 from dsmstore.formats.documents.corpora import CorpusInput
 from dsmstore.formats.inputs.semeval import read_lists
 from dsmstore.formats.inputs.vectors import open_vectors

@@ -27,8 +27,8 @@ from dsmstore.cli.app import main, program
 SIGNALS = {"kill": signal.SIGKILL, "interrupt": signal.SIGINT}
 EVENTS = ("open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "shutil.rmtree")
 PRELOADED = """
-embeddings.svd embeddings.taxonomy terminology.finding discovery.hybrid.indexing
-updates.building updates.erasure updates.removal updates.repair updates.sources
+models.embeddings.svd models.embeddings.taxonomy extraction.terms.finding discovery.hybrid.indexing
+ingestion.building ingestion.erasure ingestion.removal ingestion.repair ingestion.sources
 """
 
 

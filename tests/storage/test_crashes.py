@@ -56,7 +56,7 @@ def trial(request, saboteur, inputs):
         if not request.config.getoption("--thorough"):
             pytest.skip("each run loads ONNX Runtime: give --thorough")
         pytest.importorskip("onnxruntime")
-        pytest.importorskip("tests.embeddings.models").write_model(inputs / "model")
+        pytest.importorskip("tests.models.embeddings.models").write_model(inputs / "model")
     return Trial(request.param, saboteur, inputs)
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import dsmstore
+from dsmstore.ingestion import inventory
 from dsmstore.storage.manifest import read_manifest
-from dsmstore.updates import inventory
 from tests.storage.test_format1 import PARSE, VECTORS
 
 FROZEN = Path(__file__).with_name("format2")

@@ -11,8 +11,8 @@ import polars as pl
 import pytest
 
 import dsmstore
+from dsmstore.ingestion import extraction, sources
 from dsmstore.storage.transaction import writing
-from dsmstore.updates import extraction, sources
 from tests.storage.test_format1 import FROZEN
 
 COMMANDS = {

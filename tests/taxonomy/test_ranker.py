@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import normalize
 
-from dsmstore.corpus.language import load_language
 from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.language.definition import load_language
 from dsmstore.resources import Resources
 from dsmstore.taxonomy.network import BATCH_CHILDREN, Examples, Network, _gradients, softmax
 from dsmstore.taxonomy.similarity import NEIGHBOURS, Similarity

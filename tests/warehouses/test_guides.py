@@ -1,4 +1,4 @@
-"""The commands of docs/warehouses/, against the real services. `my-store` is a small one."""
+"""The commands of docs/guides/warehouses/, against the real services. `my-store` is a small one."""
 
 import os
 import shlex
@@ -12,7 +12,7 @@ from tests.conftest import ZOO
 from tests.warehouses import services
 from tests.warehouses.samples import table
 
-GUIDES = manual.ROOT / "docs" / "warehouses"
+GUIDES = manual.ROOT / "docs" / "guides" / "warehouses"
 
 
 @pytest.fixture
@@ -69,6 +69,6 @@ def test_the_daily_job(run, server, tmp_path, write):
     write(ZOO[6:], "counts-2027-01-02.tsv")
     pairs = pl.DataFrame({"hyponym": ["cat", "griffin"], "hypernym": "animal", "batch": 7})
     pairs.write_parquet(tmp_path / "pairs.parquet")
-    run("../tutorials/daily.md")
+    run("../daily.md")
     expected = dsmstore.ingest(tmp_path / "whole", table(ZOO), weighting="plmi").score(pairs).rows()
     assert server.rows("SELECT * FROM dsmstore.scores ORDER BY hyponym") == [pytest.approx(row) for row in expected]

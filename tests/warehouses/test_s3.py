@@ -9,7 +9,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import dsmstore
-from dsmstore.spaces import build
+from dsmstore.models.spaces import build
 from tests.storage.test_format1 import FROZEN
 from tests.warehouses import services
 from tests.warehouses.samples import awkward_tuples, many_tuples, table, tuples_of

@@ -1,4 +1,4 @@
-"""One ranking from all the evidence that a store has. docs/discovery.md describes it.
+"""One ranking from all the evidence that a store has. docs/reference/discovery.md describes it.
 
 index       one vocabulary, its spellings and its is-a graph, which `building` makes when the store is written
 votes       what patterns, spelling and neighbours propose for some terms

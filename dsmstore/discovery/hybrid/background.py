@@ -10,8 +10,8 @@ from dsmstore.discovery.hybrid.index import Index
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
-from dsmstore.words.ranking import Candidates, Ranking
-from dsmstore.words.vocabulary import NOUN
+from dsmstore.models.lookup import NOUN
+from dsmstore.models.ranking.order import Candidates, Ranking
 
 if TYPE_CHECKING:
     from dsmstore.discovery.hybrid.method import Hybrid

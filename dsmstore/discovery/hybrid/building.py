@@ -15,9 +15,9 @@ from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import compose, scripts
 from dsmstore.formats.arrays import Array, in_one_piece, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.files.s3 import Location
+from dsmstore.models.lookup import COLUMNS, NO_WORDS, NOUN, SUFFIXES, places_in
 from dsmstore.storage.manifest import File, Manifest
 from dsmstore.storage.tables import read_table
-from dsmstore.words.vocabulary import COLUMNS, NO_WORDS, NOUN, SUFFIXES, places_in
 
 Locate = Callable[[File], Location]
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from dsmstore.corpus.language import FUNCTION_WORDS
 from dsmstore.discovery.hybrid.index import HEAD_STRENGTH, Index
 from dsmstore.discovery.hybrid.similarity import Similarity
 from dsmstore.discovery.hybrid.sparse import Matrix, at, matrix, row_ids, row_sizes, top_k, with_values
 from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.formats.arrays import Array, to_texts
-from dsmstore.words.ranking import Candidates
-from dsmstore.words.vocabulary import search_sorted
+from dsmstore.language.definition import FUNCTION_WORDS
+from dsmstore.models.lookup import search_sorted
+from dsmstore.models.ranking.order import Candidates
 
 POOL = 80  # how many candidates of a term are scored, unless the search goes deep
 

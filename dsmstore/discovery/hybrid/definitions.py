@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.corpus.language import FUNCTION_WORDS, Language
 from dsmstore.discovery.hybrid.graph import trust
 from dsmstore.discovery.hybrid.index import Definitions, Index
 from dsmstore.discovery.hybrid.sparse import matrix, normalize_rows, with_values
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
-from dsmstore.words.ranking import places_in_groups
+from dsmstore.language.definition import FUNCTION_WORDS, Language
+from dsmstore.models.ranking.order import places_in_groups
 
 READ_LETTERS = 300
 LONGEST_TERM = 3  # words

@@ -7,12 +7,12 @@ from dsmstore.discovery.hybrid.index import Index, representatives
 from dsmstore.discovery.hybrid.similarity import NEIGHBOURS, unit
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix, top_k, with_columns, with_values
 from dsmstore.discovery.reader import Reader
-from dsmstore.embeddings.search import nearest
-from dsmstore.embeddings.stored import OpenEmbedding
 from dsmstore.formats.arrays import Array, to_arrow
+from dsmstore.models.embeddings.search import nearest
+from dsmstore.models.embeddings.stored import OpenEmbedding
+from dsmstore.models.lookup import places_in
+from dsmstore.models.ranking.order import Ranking
 from dsmstore.storage.tables import read_table
-from dsmstore.words.ranking import Ranking
-from dsmstore.words.vocabulary import places_in
 
 MOST_MEMBERS = 100  # of a centroid
 

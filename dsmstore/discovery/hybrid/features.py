@@ -1,4 +1,4 @@
-"""What is weighed for a pair of a term and a candidate. docs/discovery.md describes each kind of feature."""
+"""What is weighed for a pair of a term and a candidate. docs/reference/discovery.md describes each kind of feature."""
 
 from collections.abc import Callable
 
@@ -20,8 +20,8 @@ from dsmstore.discovery.hybrid.sparse import (
     with_values,
 )
 from dsmstore.discovery.hybrid.votes import Votes
-from dsmstore.embeddings.search import dot_products
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+from dsmstore.models.embeddings.search import dot_products
 
 Features = dict[str, Array]
 

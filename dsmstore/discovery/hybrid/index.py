@@ -12,7 +12,7 @@ from dsmstore.discovery.hybrid.graph import Graph
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix, padded, row_ids, row_sizes, top_k, with_columns
 from dsmstore.discovery.hybrid.spelling import Forms, Pieces, Spelling
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
-from dsmstore.words.vocabulary import NOUN, places_in
+from dsmstore.models.lookup import NOUN, places_in
 
 GENERAL_WORDS = 200
 HEAD_STRENGTH = 0.7  # about that of one statement

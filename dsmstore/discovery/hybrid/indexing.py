@@ -14,15 +14,15 @@ from dsmstore.discovery.hybrid.index import Index, Words
 from dsmstore.discovery.hybrid.sparse import Matrix, row_ids
 from dsmstore.discovery.hybrid.spelling import Forms, Spelling
 from dsmstore.discovery.reader import Reader
-from dsmstore.embeddings.stored import usual_embedding
 from dsmstore.errors import DamagedStoreError, UsageError
 from dsmstore.formats.arrays import in_one_piece, to_numpy, to_table
 from dsmstore.formats.files.s3 import for_arrow
+from dsmstore.models.embeddings.stored import usual_embedding
+from dsmstore.models.lookup import COLUMNS, NOUN
 from dsmstore.reporting import log
 from dsmstore.storage.manifest import DEFAULT_SPACE, File, Manifest
+from dsmstore.storage.sorting.order import group_starts
 from dsmstore.storage.tables import read_table
-from dsmstore.tuples.order import group_starts
-from dsmstore.words.vocabulary import COLUMNS, NOUN
 
 if TYPE_CHECKING:
     from dsmstore.engines.duck import Session

@@ -4,7 +4,7 @@
 import numpy as np
 
 from dsmstore.engines.heaps import packed, replace_greatest
-from dsmstore.engines.lanes import load_floats, registers, spread, store_floats
+from dsmstore.engines.simd import load_floats, registers, spread, store_floats
 from dsmstore.engines.widths import FLOAT_LANES
 
 UNITS = 8  # of a layer, whose sums stay in registers together

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from dsmstore.formats.arrays import Array, to_numpy
-from dsmstore.words.vocabulary import Lookup
+from dsmstore.models.lookup import Lookup
 
 if TYPE_CHECKING:
     from dsmstore.discovery.hybrid.index import Index

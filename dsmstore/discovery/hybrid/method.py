@@ -21,9 +21,9 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import Script
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
-from dsmstore.spaces.measures import Measure
-from dsmstore.words.ranking import Candidates, Ranking
-from dsmstore.words.vocabulary import NOUN, Lookup, Vocabulary, places_in
+from dsmstore.models.lookup import NOUN, Lookup, Vocabulary, places_in
+from dsmstore.models.ranking.order import Candidates, Ranking
+from dsmstore.models.spaces.measures import Measure
 
 if TYPE_CHECKING:
     from dsmstore.discovery.hybrid.background import Background
@@ -37,7 +37,7 @@ HEADER = """
 -- Hybrid: patterns and their chains, heads, neighbours' hypernyms, inclusion and generality, weighed together.
 -- formula: the logistic function of a small network over features
 -- range: 0 to 1
--- source: dsmstore; see docs/discovery.md
+-- source: dsmstore; see docs/reference/discovery.md
 """
 
 

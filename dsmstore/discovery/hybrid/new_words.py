@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.formats.arrays import Array, to_arrow
-from dsmstore.words.vocabulary import Lookup, places_in
+from dsmstore.models.lookup import Lookup, places_in
 
 if TYPE_CHECKING:
     from dsmstore.discovery.hybrid.index import Index

@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.corpus.compounds import compound_heads
-from dsmstore.corpus.identification import likeliest_languages
-from dsmstore.corpus.language import Language
-from dsmstore.corpus.terms import ranges
+from dsmstore.extraction.phrases import ranges
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
+from dsmstore.language.compounds import compound_heads
+from dsmstore.language.definition import Language
+from dsmstore.language.identification import likeliest_languages
 
 LONGEST_HEAD = 80  # bytes
 BATCH_PHRASES = 1 << 13  # each of their bytes takes several numbers

@@ -13,8 +13,8 @@ from dsmstore.discovery.hybrid.sparse import Matrix, at, with_values
 from dsmstore.discovery.hybrid.votes import Route, Votes
 from dsmstore.discovery.hybrid.weights import probability, weigh
 from dsmstore.formats.arrays import Array
+from dsmstore.models.ranking.order import Candidates, Ranking, falling, pair_keys
 from dsmstore.reporting import task
-from dsmstore.words.ranking import Candidates, Ranking, falling, pair_keys
 
 Result = TypeVar("Result")
 

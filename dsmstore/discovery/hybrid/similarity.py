@@ -9,11 +9,11 @@ import numpy as np
 from dsmstore.discovery.hybrid.index import Index, representatives
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix, row_ids, with_columns, with_values
 from dsmstore.discovery.reader import Reader
-from dsmstore.embeddings.search import nearest
 from dsmstore.formats.arrays import Array
-from dsmstore.spaces.measures import built_in_measure
-from dsmstore.words.ranking import Candidates, Ranking, pair_keys
-from dsmstore.words.vocabulary import ANY_POS
+from dsmstore.models.embeddings.search import nearest
+from dsmstore.models.lookup import ANY_POS
+from dsmstore.models.ranking.order import Candidates, Ranking, pair_keys
+from dsmstore.models.spaces.measures import built_in_measure
 
 if TYPE_CHECKING:
     from dsmstore.discovery.hybrid.encoded import Encoded
@@ -93,7 +93,7 @@ class Similarity:
 
     def top_features(self, terms: Array) -> tuple[Array, Array, Array]:
         """The place of a term, a feature's id, and its weight."""
-        from dsmstore.corpus.terms import ranges
+        from dsmstore.extraction.phrases import ranges
 
         ids = self.index.words.space_id[terms]
         places, (distinct, rows) = np.flatnonzero(ids >= 0), np.unique(ids[ids >= 0], return_inverse=True)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from dsmstore.embeddings.search import check_places
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array
-from dsmstore.tuples.order import order_by
-from dsmstore.words.ranking import falling
+from dsmstore.models.embeddings.search import check_places
+from dsmstore.models.ranking.order import falling
+from dsmstore.storage.sorting.order import order_by
 
 Matrix = Any  # a scipy.sparse.csr_array of FLOAT
 

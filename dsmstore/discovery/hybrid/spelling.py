@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.corpus.language import FUNCTION_WORDS, Language, matching
-from dsmstore.corpus.plurals import possible_singulars
 from dsmstore.discovery.hybrid.pieces import pieces_of
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
-from dsmstore.words.vocabulary import places_in, search_sorted
+from dsmstore.language.definition import FUNCTION_WORDS, Language, matching
+from dsmstore.language.plurals import possible_singulars
+from dsmstore.models.lookup import places_in, search_sorted
 
 TAIL_LETTERS = range(4, 21)
 ENDING_LETTERS = (3, 4, 5, 6, 8, 11)

@@ -15,8 +15,8 @@ from dsmstore.discovery.hybrid.sparse import Matrix, at, matrix, row_sizes
 from dsmstore.discovery.hybrid.votes import Route, Votes
 from dsmstore.discovery.hybrid.weights import weigh
 from dsmstore.formats.arrays import Array, to_arrow
+from dsmstore.models.ranking.order import Candidates, Ranking
 from dsmstore.reporting import counted, log, task
-from dsmstore.words.ranking import Candidates, Ranking
 
 L2_PENALTY = 1.0  # how much the general weights count, in examples
 MOST_RANKED = 800  # the weights gain nothing from more

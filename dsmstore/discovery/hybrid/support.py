@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from dsmstore.corpus.language import FUNCTION_WORDS
 from dsmstore.discovery.discover import Answers
 from dsmstore.discovery.hybrid.background import Background
 from dsmstore.discovery.hybrid.method import Hybrid
@@ -16,7 +15,8 @@ from dsmstore.discovery.inputs import as_texts
 from dsmstore.discovery.isa import IsA
 from dsmstore.engines.scripts import scripts
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table, to_texts
-from dsmstore.words.ranking import Ranking
+from dsmstore.language.definition import FUNCTION_WORDS
+from dsmstore.models.ranking.order import Ranking
 
 LISTED = 3
 FEATURES_TRIED = 50

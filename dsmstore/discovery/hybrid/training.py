@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from dsmstore.corpus.terms import ranges
+from dsmstore.extraction.phrases import ranges
 from dsmstore.formats.arrays import Array
 
 DEPTH = 15

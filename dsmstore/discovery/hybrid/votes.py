@@ -24,8 +24,8 @@ from dsmstore.discovery.hybrid.sparse import (
     with_values,
 )
 from dsmstore.formats.arrays import Array, to_arrow
-from dsmstore.words.ranking import Ranking
-from dsmstore.words.vocabulary import search_sorted
+from dsmstore.models.lookup import search_sorted
+from dsmstore.models.ranking.order import Ranking
 
 # The first pass's weights. They only pick the leading answers, which the second pass then builds on.
 FIRST_PASS = {

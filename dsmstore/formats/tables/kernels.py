@@ -4,7 +4,7 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from dsmstore.engines.lanes import equal_bytes, load_eight, store_eight
+from dsmstore.engines.simd import equal_bytes, load_eight, store_eight
 
 u64 = np.uint64
 NEWLINE, RETURN = b"\n\r"

@@ -1,0 +1,161 @@
+"""The public views and macros, in a database of their own, where a user's SQL runs."""
+
+import re
+import threading
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import cached_property, partial
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from dsmstore.arguments import Methods, Parameters, Table
+from dsmstore.catalog.text import define_text
+from dsmstore.discovery.reader import Reader
+from dsmstore.engines.duck import Rows, Session, querying
+from dsmstore.engines.quoting import identifier, literal
+from dsmstore.engines.scripts import compose, names_in, scripts
+from dsmstore.errors import UsageError
+from dsmstore.models.spaces.measures import LENCI_BENOTTO, is_file
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from dsmstore.catalog.batches import Batches
+    from dsmstore.catalog.macros import Macros
+
+# A macro's parameters replace any column with the same name, so no step has a column u, v, k or measure.
+ONE_PAIR = "SELECT 1 AS position, u::VARCHAR AS hyponym, v::VARCHAR AS hypernym"
+TABLE_OF_PAIRS = """
+    SELECT row_number() OVER () AS position, hyponym::VARCHAR AS hyponym, hypernym::VARCHAR AS hypernym
+    FROM query_table(pairs_table)
+"""
+CALL = re.compile(r'(\w+)"?\s*(?:\(|/\*|--)')
+LISTS_THE_CATALOG = re.compile(r"\b(show|information_schema|duckdb_\w+|pragma|query|query_table)\b", re.IGNORECASE)
+
+
+class Catalog:
+    """The macros ask `reader` what the commands would. Statements run one at a time, on the session's connection."""
+
+    def __init__(self, reader: Reader, session: Session) -> None:
+        self.reader, self.session, self._lock = reader, session, threading.RLock()
+        define_views(reader, session)
+        define_text(reader, session)
+        self._measures = [*scripts("measures"), *scripts("isa"), *scripts("similarities"), "hybrid"]
+        for name in self._measures:
+            session.define(name, partial(self._measure, name, name))
+        session.define("decisions", lambda: "CREATE VIEW decisions AS FROM dsm.decisions")
+        session.define("embedding", self._embedding)  # in place of that, since it also takes one word
+        session.define("terms", self._terms)
+        session.define("score_pairs", self._score_pairs)
+        session.define("hypernyms", partial(self._search, "hypernym"))
+        session.define("hyponyms", partial(self._search, "hyponym"))
+
+    def table(
+        self, sql: str, parameters: Parameters | None, measures: Methods | None, tables: Mapping[str, Table]
+    ) -> "pa.Table":
+        """Run one or more statements, and give the last one's rows."""
+        from dsmstore.formats.arrays import to_table
+
+        with self._lock, ExitStack() as attached, querying():
+            for name, table in tables.items():
+                self.session.attach(name, _scannable(name, table))
+                attached.callback(self.session.connection.unregister, name)
+            relation = self._run(sql, parameters, measures)
+            return to_table() if relation is None else relation.to_arrow_table()
+
+    def rows(self, sql: str, measures: Methods | None = None) -> Rows | None:
+        """The same, unfetched, and good until the next call. None if the last statement gives no rows."""
+        with self._lock:
+            if (relation := self._run(sql, None, measures)) is None:
+                return None
+            self.session.attach("last_result", relation)
+        return Rows(self.session.connection, "FROM last_result")
+
+    def _run(self, sql: str, parameters: Parameters | None, measures: Methods | None) -> Any:
+        if measures:
+            from dsmstore.discovery.methods import choose, names_given
+
+            given = names_given(measures, ())
+            for path, method in zip(given, choose(self.reader, given), strict=True):
+                if is_file(path):
+                    self.session.run(self._measure(method.name, path))
+        # `frequency` and the like are more often columns, and a macro takes a while to make.
+        named = [name for name in names_in(sql) if name not in self._measures] + CALL.findall(sql.lower())
+        if "embeddings" in named:
+            self.reader.embedding.warn_if_stale()
+        self.session.create(None if LISTS_THE_CATALOG.search(sql) else named)
+        with querying():
+            return self.session.connection.sql(sql, params=parameters)
+
+    @cached_property
+    def _batches(self) -> "Batches":
+        from dsmstore.catalog.batches import Batches
+
+        return Batches()
+
+    @cached_property
+    def _macros(self) -> "Macros":
+        """A query of views alone imports none of this."""
+        from dsmstore.catalog.macros import Macros
+
+        return Macros(self.reader)
+
+    def _measure(self, name: str, given: str) -> str:
+        return f"CREATE OR REPLACE MACRO {identifier(name)}(u, v) AS {self._score(name, given)}"
+
+    def _score(self, name: str, given: str) -> str:
+        self._batches.work[name] = partial(self._macros.score, given)
+        return self._batches.call(self.session, name, "DOUBLE", "u", "v")
+
+    def _embedding(self) -> str:
+        self._batches.work["dsm.vector"] = self._macros.vectors
+        vector = f"{self._batches.call(self.session, 'dsm.vector', 'FLOAT[]', 'u')}::{self.reader.embedding.array_type}"
+        return f"CREATE MACRO embedding(u) AS {vector}, (u, v) AS {self._score('embedding', 'embedding')}"
+
+    def _terms(self) -> str:
+        from dsmstore.catalog.terms import terms_view
+
+        return terms_view(self.reader, self.session, self._batches)
+
+    def _score_pairs(self) -> str:
+        self._batches.work["dsm.pairs"] = partial(self._macros.scores, list(LENCI_BENOTTO))
+        gives = f"STRUCT({', '.join(f'{name} DOUBLE' for name in LENCI_BENOTTO)}, missing VARCHAR)"
+        scores = self._batches.call(self.session, "dsm.pairs", gives, "hyponym", "hypernym")
+        scored = f"SELECT *, {scores} AS scores FROM ({TABLE_OF_PAIRS})"
+        body = f"SELECT hyponym, hypernym, unnest(scores) FROM ({scored}) ORDER BY position"
+        return f"CREATE MACRO score_pairs(pairs_table) AS TABLE {body}"
+
+    def _search(self, role: str) -> str:
+        from dsmstore.discovery.methods import DEFAULT
+
+        self._batches.work[f"dsm.{role}s"] = partial(self._macros.searches, role == "hyponym")
+        gives = "STRUCT(rank BIGINT, other VARCHAR, score DOUBLE)[]"
+        lists = self._batches.call(self.session, f"dsm.{role}s", gives, "u", "measure", "k")
+        rows = f"SELECT u::VARCHAR AS dsm_term, unnest({lists}) AS dsm_row"
+        body = f"SELECT dsm_term AS term, dsm_row.rank, dsm_row.other AS {role}, dsm_row.score FROM ({rows}) ORDER BY 2"
+        return f"CREATE MACRO {role}s(u, k := 10, measure := {literal(DEFAULT)}) AS TABLE {body}"
+
+
+def _scannable(name: str, table: Table) -> Any:
+    """DuckDB reads frames where they are, but not a dict of columns."""
+    if isinstance(table, str | PathLike | list | tuple):
+        raise UsageError(f"{name} must be a frame or a dict of columns. Name a file in the query, as in FROM 'a.csv'.")
+    if not isinstance(table, Mapping):
+        return table
+    from dsmstore.formats.tables.columnar import frame_as_arrow
+
+    return frame_as_arrow(table, f"the table {name}")
+
+
+def define_views(reader: Reader, session: Session) -> None:
+    """The views, and the macros that are plain SQL."""
+    if session is not reader.session:
+        reader.define_tables(session)
+    for view in scripts("views").values():
+        session.define(view.name, partial("CREATE VIEW {0.name} AS {0.body}".format, view))
+    session.define("shared_features", partial(_shared_features, reader))
+
+
+def _shared_features(reader: Reader) -> str:
+    body = compose(scripts("macros")["shared_features"].body, pairs=ONE_PAIR, guesses=reader.guesses())
+    return f"CREATE MACRO shared_features(u, v) AS TABLE {body}"

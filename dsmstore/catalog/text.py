@@ -1,0 +1,40 @@
+"""The `text` view and the `concordance` macro. They are no files of sql/, since exports take all of those."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from dsmstore.discovery.reader import Reader
+from dsmstore.engines.duck import Session
+from dsmstore.extraction.kept_text.views import text_query
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+LINES = 'STRUCT(document VARCHAR, "before" VARCHAR, word VARCHAR, "after" VARCHAR)[]'
+
+
+def define_text(reader: Reader, session: Session) -> None:
+    session.define("text", lambda: f"CREATE VIEW text AS {text_query(reader.folder, reader.manifest)}")
+    session.define("concordance", partial(_concordance, reader, session))
+
+
+def _concordance(reader: Reader, session: Session) -> str:
+    session.add_function("dsm_concordance", lambda words: _lines(reader, words), ["VARCHAR"], LINES)
+    rows = "SELECT unnest(dsm_concordance(u::VARCHAR)) AS dsm_line"
+    return f"CREATE MACRO concordance(u) AS TABLE SELECT unnest(dsm_line) FROM ({rows})"
+
+
+def _lines(reader: Reader, words: "pa.ChunkedArray") -> "pa.Array":
+    """A list of lines for each word."""
+    import numpy as np
+    import pyarrow as pa
+
+    from dsmstore.extraction.kept_text.concordance import SCHEMA, Concordance
+    from dsmstore.formats.arrays import to_arrow
+
+    concordance = Concordance(reader.folder, reader.manifest, reader.session.resources)
+    found = [concordance.lines(word or "") for word in words.to_pylist()]
+    batches = [batch.to_struct_array() for lines in found for batch in lines.to_batches()]
+    offsets = to_arrow(np.cumsum([0, *map(len, found)]))
+    return pa.LargeListArray.from_arrays(offsets, pa.concat_arrays([pa.nulls(0, pa.struct(SCHEMA)), *batches]))

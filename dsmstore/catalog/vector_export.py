@@ -1,0 +1,31 @@
+"""An embedding as a file for other tools."""
+
+import lzma
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+
+from dsmstore.formats.files.destination import check_destination, replacing
+from dsmstore.formats.files.streams import COMPRESSIONS
+from dsmstore.formats.outputs.vectors import choose_vector_format, vector_blocks
+from dsmstore.models.embeddings.stored import OpenEmbedding
+
+
+def export_vectors(embedding: OpenEmbedding, path: Path, format: str | None = None) -> None:
+    """The words come in the order that they were imported or trained in. `-` is standard output."""
+    format = choose_vector_format(format, path)
+    check_destination(path, ())
+    words, matrix, _ = embedding.vectors.whole()
+    blocks = vector_blocks(words, matrix, format, embedding.session.resources)
+    if str(path) == "-":
+        sys.stdout.buffer.writelines(blocks)
+        sys.stdout.buffer.flush()
+        return
+    compression = COMPRESSIONS.get(path.suffix.lower())
+    with (
+        replacing(path) as draft,
+        draft.open("wb") as raw,
+        lzma.open(raw, "wb") if compression == "xz" else pa.output_stream(raw, compression) as file,
+    ):
+        file.writelines(blocks)

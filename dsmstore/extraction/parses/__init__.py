@@ -1,0 +1,1 @@
+"""Dependency parses, from CoNLL-U files or from spaCy."""

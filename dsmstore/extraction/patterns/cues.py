@@ -1,0 +1,99 @@
+"""A language's patterns, as the fixed words that a trie looks for."""
+
+import itertools
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+
+from dsmstore.engines.native import kernel
+from dsmstore.errors import InputError
+from dsmstore.extraction.patterns.grammar import flags as g
+from dsmstore.formats.arrays import Array, to_texts
+from dsmstore.language.definition import Language
+from dsmstore.models.lookup import places_in
+
+GRAMMAR = "dsmstore.extraction.patterns.grammar"
+PATTERN = re.compile(r"(.*?)\b(HYPERNYMS?|HYPONYMS?|SUBJECT) (.+) (HYPERNYMS?|HYPONYMS?|LIST)")
+APPOSITION = "HYPERNYM NAME"  # the one pattern with no words
+USUAL_CONFIDENCE = 0.8
+MOST_PREFIXED = 31  # each has a bit
+
+
+class Cues:
+    def __init__(self, language: Language) -> None:
+        given = [*language.definitions, *language.patterns]
+        rated = [(USUAL_CONFIDENCE, one) if isinstance(one, str) else one for one in given]
+        texts = [pattern for _, pattern in rated]
+        self.patterns, self.confidences = to_texts(texts), np.array([confidence for confidence, _ in rated])
+        uses: dict[tuple[str, ...], list[tuple[int, int, int]]] = {}  # for each wording: traits, bit, pattern
+        bits: dict[tuple[str, ...], int] = {}
+        prefixed = 0
+        for number, pattern in enumerate(texts):
+            prefix, cue, traits = ("", "", 0) if pattern == APPOSITION else _parse(pattern, language)
+            traits |= g.DEFINES * (number < len(language.definitions))
+            for wording in _wordings(cue):
+                uses.setdefault(wording, []).append((traits, prefixed, number))
+            if prefix and prefixed == MOST_PREFIXED:
+                raise InputError(language.name, f"over {MOST_PREFIXED} patterns begin with words", "Join some with |")
+            for wording in _wordings(prefix):
+                uses.setdefault(wording, [])
+                bits[wording] = bits.get(wording, 0) | 1 << prefixed
+            prefixed += bool(prefix)
+        tokens = list(dict.fromkeys(token for wording in uses for token in wording))
+        states = list(dict.fromkeys([(), *(wording[: size + 1] for wording in uses for size in range(len(wording)))]))
+        state_of, letter_of = ({key: at for at, key in enumerate(keys)} for keys in (states, ["", *tokens]))
+        self._tokens, steps = to_texts(tokens), np.zeros((len(states), len(tokens) + 1), np.int32)
+        for state in states[1:]:
+            steps[state_of[state[:-1]], letter_of[state[-1]]] = state_of[state]
+        self._trie = (
+            steps,
+            np.cumsum([0, *(len(uses.get(state, ())) for state in states)]),
+            np.array([use for state in states for use in uses.get(state, ())], np.int64).reshape(-1, 3),
+            np.array([bits.get(state, 0) for state in states], np.int32),
+            texts.index(APPOSITION) if APPOSITION in texts else -1,
+        )
+
+    def ids(self, lowered: pa.Array) -> Array:
+        """A number for each word, which is 0 for those that are in no pattern."""
+        return places_in(lowered, self._tokens) + 1
+
+    def find(self, forms: Array, ids: Array, classes: Array, starts: Array) -> tuple[Array, Array]:
+        """The `cues` and `prefixes` of `find_pairs`. `ids` has each form's, and `classes` each token's."""
+        prefixes, search = np.zeros(len(forms), np.int32), kernel(GRAMMAR + ".cues", "find_cues")
+        cues = filled(len(forms) // 8, lambda rows: search(forms, ids, classes, starts, *self._trie, prefixes, rows))
+        return cues, prefixes
+
+
+def filled(room: int, fill: Callable[[Array], int]) -> Array:
+    """The rows of six numbers that a kernel writes. It says how many it has, and runs again if they lack room."""
+    rows = np.empty((room, 6), np.int64)
+    count = fill(rows)
+    return rows[:count] if count <= room else filled(count, fill)
+
+
+def _parse(pattern: str, language: Language) -> tuple[str, str, int]:
+    match = PATTERN.fullmatch(" ".join(pattern.split()))
+    prefix, left, cue, right = match.groups() if match else ("", "", "", "")
+    first = left.startswith("HYPERNYM")
+    if first == right.startswith("HYPERNYM") or (prefix and not first) or re.search("HYP|SUBJECT", cue):
+        cure = "Put words between HYPERNYM or HYPERNYMS on one side, and HYPONYMS or SUBJECT on the other"
+        raise InputError(language.name, f"the pattern {pattern!r} cannot be read", cure)
+    traits = {
+        g.HYPERNYM_FIRST: first,
+        g.WANTS_PLURAL: "HYPERNYMS" in (left, right),
+        g.SUBJECT: left == "SUBJECT",
+        g.SINGLE: "HYPONYM" in (left, right),
+        g.WHOLE_LIST: right == "LIST",
+        g.MAY_BE_VERB: "?" in cue,
+        g.PREFIXED: prefix not in ("", "^"),
+        g.OPENS: prefix == "^",
+    }
+    return prefix.removeprefix("^"), cue.replace("?", ""), sum(trait for trait, holds in traits.items() if holds)
+
+
+def _wordings(text: str) -> list[tuple[str, ...]]:
+    """`[,] and|or` is `and`, `or`, `, and` and `, or`."""
+    choices = [[*part[1:-1].split("|"), ""] if part[0] == "[" else part.split("|") for part in text.lower().split()]
+    return [wording for chosen in itertools.product(*choices) if (wording := tuple(filter(None, chosen)))]

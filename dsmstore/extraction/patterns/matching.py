@@ -1,0 +1,179 @@
+"""Is-a pairs from Hearst patterns, each with the sentence that says it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.engines.native import kernel
+from dsmstore.extraction.patterns.classes import guessed_classes, listed_classes, opening_names, with_participles
+from dsmstore.extraction.patterns.confidence import confidences
+from dsmstore.extraction.patterns.cues import GRAMMAR, Cues, filled
+from dsmstore.extraction.patterns.grammar import flags as g
+from dsmstore.extraction.phrases import ranges
+from dsmstore.extraction.reader import Corpus
+from dsmstore.extraction.tokenised import Part, Passage, Stored
+from dsmstore.formats.arrays import Array, to_arrow, to_table
+from dsmstore.language.definition import Language
+from dsmstore.language.tokens import joined
+from dsmstore.resources import Resources
+from dsmstore.storage.sorting.order import group_starts, order_by
+
+STATEMENTS = pa.schema(
+    dict.fromkeys(("hyponym", "hypernym", "pattern", "sentence"), pa.large_string())
+    | {"confidence": pa.float32(), "is_definition": pa.bool_(), "at": pa.int32()}  # `at` is a token of the passage
+)
+QUOTED_TOKENS = 30  # how much of a long sentence is kept on each side of a pair
+ROOM_FOR_LISTS = 1000
+
+
+class Attachments(NamedTuple):
+    """What a parse says of each token."""
+
+    partners: Array  # the place of the noun that it depends on or is said of, or -1
+    to_firsts: Array  # the step to the item that heads its list, or 0
+
+
+NO_PARSE = Attachments(np.zeros(0, np.int32), np.zeros(0, np.int32))
+
+
+class Spellings(NamedTuple):
+    """For each form of a passage: as it is written, as it stands inside a phrase, and as a word of its own."""
+
+    written: pa.Array
+    inner: pa.Array
+    words: pa.Array
+    names: pa.Array  # the same, as a name
+    plurals: pa.Array  # the same, where it may be a name or a plural: `the Cars`, `Americans`
+    cue_ids: Array
+    terms: pa.Array  # by a span's `phrase`
+
+
+class Patterns:
+    def __init__(self, language: Language) -> None:
+        self.cues = Cues(language)
+        self._style = g.HEAD_FIRST * (language.head == "first") | g.CAPITAL_NOUNS * language.capitalises_nouns
+
+    def statements(
+        self, passage: Passage, classes: Array, spellings: Spellings, attachments: Attachments = NO_PARSE
+    ) -> pa.Table:
+        """A row for each time that a pair is stated. `classes` has each token's, and is changed."""
+        starts = np.append(np.flatnonzero(passage.begins), len(classes))
+        kernel(GRAMMAR + ".walking", "mark_gaps")(classes, passage.gaps)
+        cues, prefixes = self.cues.find(passage.forms, spellings.cue_ids, classes, starts)
+        terms = _noun_terms(passage.spans, classes)
+        lists, search = (
+            np.empty((2, np.diff(starts).max() + 1, 2), np.int64),
+            kernel(GRAMMAR + ".statements", "find_pairs"),
+        )
+        arguments = (classes, starts, *attachments, cues, prefixes, self._style, *lists)
+        found = filled(2 * len(cues) + ROOM_FOR_LISTS, lambda rows: search(*arguments, rows))
+        pattern = cues[found[:, g.CUE], g.PATTERN]
+        confidence = confidences(self.cues.confidences[pattern], found[:, g.READING])
+        # Two cues may find one pair, and then the surer counts.
+        order = np.lexsort((-confidence, found[:, g.HYPERNYM_STOP], found[:, g.HYPONYM_START]))
+        order = order[confidence[order] > 0]
+        order = order[group_starts(found[order, g.HYPONYM_START], found[order, g.HYPERNYM_STOP])]
+        start, stop, first, last, cue, reading = found[order].T
+        sentence = cues[cue, g.SENTENCE]
+        hyponyms = self._named(passage, classes, spellings, terms, start, stop)
+        hypernyms = self._named(passage, classes, spellings, terms, first, last)
+        table = to_table(
+            hyponym=hyponyms,
+            hypernym=hypernyms,
+            pattern=self.cues.patterns.take(to_arrow(pattern[order])),
+            sentence=_quoted(passage, spellings, starts[sentence], starts[sentence + 1], start, stop, first),
+            confidence=confidence[order],
+            is_definition=reading & g.DEFINITION > 0,
+            at=start,
+        )
+        return table.cast(STATEMENTS).filter(pc.not_equal(hyponyms, hypernyms))
+
+    def _named(
+        self, passage: Passage, classes: Array, spellings: Spellings, terms: Array, start: Array, stop: Array
+    ) -> pa.Array:
+        """Each phrase as a word: the longest term at its head, unless that is only part of a name or of `X of Y`."""
+        head_first = self._style & g.HEAD_FIRST > 0
+        places, owners = ranges(start, stop)
+        bounds, head = np.append(0, np.cumsum(stop - start)), start if head_first else stop - 1
+        own, ofs = classes[places], np.append(0, np.cumsum(classes[places] & g.OF > 0))
+        # The head is in the singular, and so is what agrees with it. A name, and what follows `of`, stay as written.
+        agrees = head_first | (places == stop[owners] - 1) | np.append(own[1:] & g.OF > 0, False)
+        as_word = agrees & (ofs[1:] == ofs[bounds[owners]]) & (own & g.NAME == 0)
+        as_name = (own & g.NAME > 0) & (stop - start == 1)[owners]
+        forms = to_arrow(passage.forms[places])
+        tokens = pc.if_else(to_arrow(as_word), spellings.words.take(forms), spellings.inner.take(forms))
+        tokens = pc.if_else(to_arrow(as_name), spellings.names.take(forms), tokens)
+        tokens = pc.if_else(to_arrow(as_name & (own & g.PLURAL > 0)), spellings.plurals.take(forms), tokens)
+        phrases = joined(tokens, passage.gaps[places], bounds)
+        if not len(terms):
+            return phrases
+        heads, sizes = terms["start"] if head_first else terms["stop"] - 1, terms["stop"] - terms["start"]
+        order = order_by(heads, -sizes)
+        term = order[np.minimum(np.searchsorted(heads[order], head), len(order) - 1)]
+        is_whole = (classes[head] & g.NAME > 0) | (np.diff(ofs[bounds]) > 0)
+        listed = (heads[term] == head) & ~(is_whole & (sizes[term] < stop - start))
+        return pc.if_else(to_arrow(listed), spellings.terms.take(to_arrow(terms["phrase"][term])), phrases)
+
+
+def _quoted(
+    passage: Passage, spellings: Spellings, first: Array, last: Array, start: Array, stop: Array, head: Array
+) -> pa.Array:
+    """The sentences from `first` to `last`, cut to the hyponyms from `start` to `stop` and their hypernyms' heads."""
+    first = np.maximum(first, np.maximum(np.minimum(start, head) - QUOTED_TOKENS, start - 3 * QUOTED_TOKENS))
+    last = np.minimum(last, np.minimum(np.maximum(stop, head) + QUOTED_TOKENS, stop + 3 * QUOTED_TOKENS))
+    is_new = np.append(True, (np.diff(first) != 0) | (np.diff(last) != 0))[: len(first)]  # a list's items share theirs
+    first, last = first[is_new], last[is_new]
+    places, _ = ranges(first, last)
+    forms = spellings.written.take(to_arrow(passage.forms[places]))
+    return joined(forms, passage.gaps[places], np.append(0, np.cumsum(last - first))).take(
+        to_arrow(np.cumsum(is_new) - 1)
+    )
+
+
+def _noun_terms(spans: Array, classes: Array) -> Array:
+    """The terms that could be noun phrases. Their tokens become nouns, so that `rock and roll` is no list."""
+    first, last = classes[spans["start"]], classes[spans["stop"] - 1]
+    is_kind = (first & g.KIND > 0) & (classes[spans["start"] + 1] & g.OF > 0)  # a type of drug is a drug
+    opens, closes = first & (g.CONTENT | g.SYMBOL) > 0, last & (g.CONTENT | g.NUMBER | g.SYMBOL) > 0
+    terms = spans[opens & closes & (last & g.PAST == 0) & ~is_kind]
+    inside, _ = ranges(terms["start"], terms["stop"])
+    kept = g.PLURAL | g.NAME | g.CAPITAL | g.KIND | g.NEW_LINE | g.GLUED | g.HEAD
+    classes[inside] = classes[inside] & kept | g.CONTENT | g.NOUN | g.IN_TERM
+    return np.asarray(terms)
+
+
+class PlainPatterns:
+    """Patterns over text that no tagger has seen. The corpus itself shows which words are nouns."""
+
+    def __init__(self, corpus: Corpus, patterns: Patterns, resources: Resources) -> None:
+        self._patterns, self._resources = patterns, resources
+        lexicon, language = corpus.lexicon, corpus.language
+        listed = listed_classes(lexicon.forms, lexicon.lowered, lexicon.singulars(), language)
+        listed = with_participles(listed, lexicon.lowered, language)
+
+        count = kernel(GRAMMAR + ".walking", "count_uses")
+        uses = corpus.text.total((len(listed), g.USES), lambda stored, uses: count(stored.forms.read(), listed, uses))
+        self._classes, common = guessed_classes(listed, lexicon, uses, language)
+        is_name = opening_names(self._classes, lexicon.lowered, lexicon.form_counts, uses) & (common & g.ADVERB == 0)
+        is_name |= lexicon.is_name & (uses[:, g.MID_SENTENCE] == 0)
+        self._first_classes = np.where(is_name & (not language.capitalises_nouns), self._classes, common)
+        ids = (lexicon.of_noun, lexicon.of_name, lexicon.of_form, lexicon.of_term)
+        words, names, plurals, terms = (lexicon.entries.take(to_arrow(some)) for some in ids)
+        self._spellings = Spellings(
+            lexicon.forms, lexicon.spelled, words, names, plurals, patterns.cues.ids(lexicon.lowered), terms
+        )
+
+    def statements(self, part: Part) -> Iterator[pa.Table]:
+        return self._resources.map(self._in_passage, part.passages)
+
+    def _in_passage(self, stored: Stored) -> pa.Table:
+        passage = stored.read()
+        classes, firsts = self._classes.take(passage.forms), np.flatnonzero(passage.begins[:-1])
+        common = self._first_classes[passage.forms[firsts]]
+        classes[firsts] = np.where(
+            (classes[firsts + 1] & g.NAME > 0) & (common & g.ADVERB == 0), classes[firsts], common
+        )
+        return self._patterns.statements(passage, classes, self._spellings)

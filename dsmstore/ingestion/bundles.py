@@ -1,0 +1,57 @@
+"""Many files of tuples as one source. Its `rows` table says what each gave, so that one can be taken out again."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+from dsmstore.formats.inputs.tuples import TupleBatch
+from dsmstore.ingestion.revision import Revision
+from dsmstore.storage.manifest import File, Source
+from dsmstore.storage.parquet import TableWriter, row_groups
+from dsmstore.storage.sorting.sorting import WORKING_BYTES_PER_ROW, SortedTuples
+from dsmstore.storage.tuple_files import TEXTS, write_tuples
+
+SCHEMA = pa.schema({"file": pa.int32()} | dict.fromkeys(TEXTS, pa.string()) | {"weight": pa.float64()})
+MOST_PIECES = 1000  # a small batch takes more memory than its rows
+
+
+def bundle(revision: Revision, batches: Iterable[tuple[int, TupleBatch]]) -> tuple[File, SortedTuples]:
+    """`batches` come with the numbers of their files."""
+    most = revision.session.resources.batch(WORKING_BYTES_PER_ROW, 1 << 19)
+
+    def groups() -> Iterator[pa.Table]:
+        waiting, rows = list[pa.Table](), 0
+        for number, batch in batches:
+            texts = [column.cast(pa.string()) for column in batch[:3]]
+            numbers = to_arrow(np.full(len(batch.weight), number, np.int32))
+            waiting.append(pa.Table.from_arrays([numbers, *texts, to_arrow(batch.weight)], schema=SCHEMA))
+            if (rows := rows + len(numbers)) >= most or len(waiting) == MOST_PIECES:
+                yield pa.concat_tables(waiting)
+                waiting, rows = [], 0
+        if waiting:
+            yield pa.concat_tables(waiting)
+
+    return _written_and_sorted(revision, groups())
+
+
+def bundle_without(revision: Revision, source: Source, goes: Callable[[pa.Table], Array]) -> Source:
+    (path,) = revision.transaction.checked([source.files["rows"]])
+    rows, tuples = _written_and_sorted(revision, (group.filter(to_arrow(~goes(group))) for group in row_groups(path)))
+    files = {"rows": rows, "tuples": write_tuples(revision.transaction, tuples, revision.session.resources)}
+    return replace(source, rows=rows.rows, files=source.files | files)
+
+
+def _written_and_sorted(revision: Revision, groups: Iterable[pa.Table]) -> tuple[File, SortedTuples]:
+    with TableWriter(revision.transaction, "rows", SCHEMA, {}, zstd=1) as writer:
+
+        def batches() -> Iterator[TupleBatch]:
+            for group in filter(len, groups):
+                writer.add(group := group.combine_chunks())
+                word, link, context = (group[name].chunk(0).dictionary_encode() for name in TEXTS)
+                yield TupleBatch(word, link, context, to_numpy(group["weight"]))
+
+        tuples = revision.sort(batches())
+        return writer.seal(), tuples

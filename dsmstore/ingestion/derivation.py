@@ -1,0 +1,207 @@
+"""From text to tuples. All of a store's text is read together, so that a corpus in parts equals the whole."""
+
+import itertools
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.extraction.contexts.dependencies import OCCURRENCES
+from dsmstore.extraction.kept_text.parses import read_parses
+from dsmstore.extraction.parses.conllu import Parse, read_parse
+from dsmstore.extraction.parses.parsed import Findings, ParseReader
+from dsmstore.extraction.patterns.matching import STATEMENTS, Patterns, PlainPatterns
+from dsmstore.extraction.reader import Corpus
+from dsmstore.extraction.tokenised import Part, Tokenised
+from dsmstore.extraction.word_forms import Variants
+from dsmstore.formats.arrays import to_arrow, to_numpy, to_table, to_texts
+from dsmstore.formats.documents.blocks import Block
+from dsmstore.formats.inputs.tuples import TupleBatch
+from dsmstore.ingestion.kept_text import KeptText, SourceText
+from dsmstore.ingestion.revision import Revision
+from dsmstore.ingestion.tallies import Ledger, dependency_tuples, isa_tuples, write_forms, write_sentences
+from dsmstore.ingestion.text_options import TextOptions
+from dsmstore.language.tokens import are_words, normalised
+from dsmstore.reporting import counted, log
+from dsmstore.resources import AMPLE_MEMORY
+from dsmstore.storage.manifest import File
+from dsmstore.storage.parquet import write_table
+from dsmstore.storage.sorting.sorting import SortedTuples
+from dsmstore.storage.sorting.vocabulary import Vocabulary
+
+INFLECTION_GROUP_ROWS = 1 << 15
+
+
+class Reader:
+    """The words and patterns of one language."""
+
+    def __init__(self, text: Tokenised, terms: pa.Array, lower: bool, fold: bool, variants: Variants | None) -> None:
+        self._text, self._terms, self._lower, self._fold, self._variants = text, terms, lower, fold, variants
+        self._parse_readers: dict[tuple[bool, bool], ParseReader] = {}
+        self._lemmas = Vocabulary()  # of the parses, each with a tab and a form
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus(self._text, self._terms, self._lower, self._fold, self._variants)
+
+    def findings(self, part: Part) -> Iterator[Findings]:
+        for stored, found in zip(part.passages, self._plain_patterns.statements(part), strict=True):
+            documents = self._text.documents.take(to_arrow(stored.documents_at(to_numpy(found["at"]))))
+            yield Findings(None, found.append_column("document", documents))
+
+    def parsed_findings(self, blocks: Iterator[Block], options: TextOptions) -> Iterator[Findings]:
+        key = dependencies, patterns = options.contexts == "dependency", options.patterns
+        if key not in self._parse_readers:
+            words = (self._terms, self._text.language, self._lower, self._fold)
+            self._parse_readers[key] = ParseReader(*words, dependencies, self._patterns if patterns else None)
+
+        def read(block: Block) -> tuple[Findings, list[pa.Array]]:
+            occurrences, found = self._parse_readers[key].read(parse := read_parse(block))
+            if found is not None:
+                sentences = np.searchsorted(np.flatnonzero(parse.begins), to_numpy(found["at"]), "right") - 1
+                found = found.append_column("document", block.names_at(parse.lines[sentences]))
+            return Findings(occurrences, found), [_lemmas_of(parse)] if dependencies else []
+
+        for findings, lemmas in self._text.resources.map(read, blocks):
+            self._lemmas.add(lemmas)
+            yield findings
+
+    def inflections(self) -> pa.Table:
+        """The forms that count as another word, and the names that only look as if they did."""
+        lexicon = self.corpus.lexicon
+        words = pc.utf8_lower(lexicon.entries.take(to_arrow(lexicon.of_form)))
+        kept = to_arrow(to_numpy(pc.not_equal(words, lexicon.lowered)) | lexicon.is_name)
+        plain = to_table(word=words.filter(kept), form=normalised(lexicon.forms.filter(kept), lower=False))
+        pairs = pc.split_pattern(self._lemmas.texts, "\t").values
+        firsts = np.arange(0, len(pairs), 2)
+        return pa.concat_tables(
+            [plain, to_table(word=pairs.take(to_arrow(firsts)), form=pairs.take(to_arrow(firsts + 1)))]
+        )
+
+    @cached_property
+    def _patterns(self) -> Patterns:
+        return Patterns(self._text.language)
+
+    @cached_property
+    def _plain_patterns(self) -> PlainPatterns:
+        return PlainPatterns(self.corpus, self._patterns, self._text.resources)
+
+
+def _lemmas_of(parse: Parse) -> pa.Array:
+    """Those that differ from their forms, each with a tab and its form."""
+    lemmas, forms = normalised(parse.lemmas), normalised(parse.forms, lower=False)
+    pairs = pc.binary_join_element_wise(lemmas, forms, to_texts(["\t"]).cast(forms.type)[0])
+    return pairs.filter(to_arrow(are_words(lemmas) & to_numpy(pc.not_equal(lemmas, pc.utf8_lower(forms)))))
+
+
+class Derivation:
+    """Add any new text to `text`, and then `update`."""
+
+    def __init__(self, revision: Revision, find_terms: bool = False) -> None:
+        self._revision, transaction = revision, revision.transaction
+        self._finds_terms = find_terms or "terms" in revision.terms  # once asked, a store goes on finding them
+        self.text = KeptText(
+            revision.sources, revision.terms, self._path, transaction.scratch, revision.session.resources
+        )
+        self._readers: dict[Tokenised, Reader] = {}
+
+    def reader(self, options: TextOptions) -> Reader:
+        """No text may be added from here on."""
+        if (text := self.text.in_language(options)) not in self._readers:
+            found = self.text.found(options) if self._finds_terms else None
+            terms = self.text.terms(options, found.units.to_pylist()) if found else self.text.terms(options)
+            variants = found.pooled if found else None
+            self._readers[text] = Reader(text, terms, options.lower_case, options.fold_plurals, variants)
+        return self._readers[text]
+
+    def corpora(self) -> list[Corpus]:
+        """The kept text, as a corpus for each language."""
+        return [reader.corpus for reader in self._kept_readers()]
+
+    def update(self) -> bool:
+        """Make again all that the store derives from its kept text, and say whether that has any tuples."""
+        if not self.text.sources:
+            self._revision.text = {}
+            self._revision.terms = {role: file for role, file in self._revision.terms.items() if role == "listed"}
+            return False
+        files, tuples = self.count(self.text.sources)
+        self._revision.set_text(files | {"inflections": self._write_inflections()}, tuples)
+        if self._finds_terms:
+            from dsmstore.ingestion.found_terms import write_terminology
+
+            self._revision.terms |= write_terminology(self._revision.transaction, self.text.terminologies())
+        return bool(len(tuples))
+
+    def count(self, sources: Sequence[SourceText]) -> tuple[dict[str, File], SortedTuples]:
+        """The tuples of some sources together, and the files of their evidence."""
+        transaction, session = self._revision.transaction, self._revision.session
+        by_type, by_token = Ledger(transaction, OCCURRENCES), Ledger(transaction, OCCURRENCES)
+        statements = Ledger(transaction, STATEMENTS.append(pa.field("document", pa.large_string())))
+        files: dict[str, File] = {}
+
+        def find() -> None:
+            for source in sources:
+                for found in self._findings(source):
+                    (by_type if source.options.counts == "types" else by_token).add(found.occurrences)
+                    statements.add(found.statements)
+            for ledger in (by_type, by_token, statements):
+                ledger.close()
+            if statements.rows:
+                most = max(source.options.sentences for source in sources)
+                files["sentences"] = write_sentences(transaction, session, statements, most)
+
+        def batches() -> Generator[TupleBatch, None, None]:
+            windows = self._windows(sources)
+            if session.resources.memory >= AMPLE_MEMORY and windows:
+                with session.resources.meanwhile(find):  # each has steps that keep only one core busy
+                    yield from itertools.chain(*windows)
+            else:
+                find()
+                yield from itertools.chain(*windows)
+            yield from dependency_tuples(session, by_type, True)
+            yield from dependency_tuples(session, by_token, False)
+            yield from isa_tuples(session, statements)
+
+        with closing(by_type), closing(by_token), closing(statements), closing(batches()) as given:
+            tuples = self._revision.sort(given)
+        if by_type.rows:
+            files["forms"] = write_forms(transaction, by_type)
+        if statements.rows:
+            log.info(f"Found {counted(statements.rows, 'is-a statement')}.")
+        return files, tuples
+
+    def _path(self, file: File) -> Path:
+        return self._revision.transaction.checked([file])[0]
+
+    def _kept_readers(self) -> list[Reader]:
+        return list(dict.fromkeys(self.reader(source.options) for source in self.text.sources))
+
+    def _findings(self, source: SourceText) -> Iterator[Findings]:
+        options = source.options
+        if source.parse:
+            return self.reader(options).parsed_findings(read_parses(self._path(source.parse)), options)
+        return self.reader(options).findings(source.part) if options.patterns else iter(())
+
+    def _windows(self, sources: Sequence[SourceText]) -> list[Iterator[TupleBatch]]:
+        """Sources with the same options are counted as one."""
+        wholes: dict[TextOptions, Part] = {}
+        for options, part, _ in sources:
+            if options.contexts == "window":
+                wholes.setdefault(options, Part(part.name)).passages.extend(part.passages)
+        resources = self._revision.session.resources
+        return [
+            options.windows.count(self.reader(options).corpus, whole, resources) for options, whole in wholes.items()
+        ]
+
+    def _write_inflections(self) -> File:
+        rows = pa.concat_tables(reader.inflections() for reader in self._kept_readers())
+        session = self._revision.session.fork()
+        session.attach("inflections", rows)
+        rows = session.arrow("SELECT DISTINCT word, form FROM inflections ORDER BY word, form")
+        groups = (rows.slice(start, INFLECTION_GROUP_ROWS) for start in range(0, len(rows), INFLECTION_GROUP_ROWS))
+        encodings = dict.fromkeys(rows.column_names, "PLAIN")
+        return write_table(self._revision.transaction, "inflections", rows.schema, groups, encodings)

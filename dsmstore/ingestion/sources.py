@@ -1,0 +1,218 @@
+"""Adding tuple files to a store."""
+
+import codecs
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from dsmstore.engines.duck import Session
+from dsmstore.engines.postgres import is_postgres
+from dsmstore.errors import EmptyInputError, InputError, UsageError
+from dsmstore.formats.files.identity import as_unicode, content_digest, resolved_path
+from dsmstore.formats.files.s3 import Location, location
+from dsmstore.formats.inputs.origins import origins
+from dsmstore.formats.inputs.tuples import TupleBatch, TupleReader
+from dsmstore.formats.tables.snapshots import Snapshot
+from dsmstore.ingestion.admission import Admission, Fit, Given
+from dsmstore.ingestion.bundles import bundle
+from dsmstore.ingestion.inventory import MOST_APART, Entry, common_name, entries_of, with_entries
+from dsmstore.ingestion.mixing import refuse_mixing
+from dsmstore.ingestion.moves import follow_edit
+from dsmstore.ingestion.revision import Revision, revising
+from dsmstore.ingestion.skipped import SkippedRows
+from dsmstore.ingestion.snapshots import give_way
+from dsmstore.ingestion.spaces import known_weighting
+from dsmstore.reporting import counted, listed, log, task
+from dsmstore.storage.manifest import DEFAULT_SPACE, Recipe, Source
+from dsmstore.storage.sorting.sorting import SortedTuples
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options of `ingest`, which `Store.ingest` describes."""
+
+    weighting: str | None = None
+    input_format: str | None = None
+    columns: str | Sequence[str | int] | None = None
+    encoding: str | None = None
+    skip_bad_rows: bool = False
+    table: str | None = None
+    query: str | None = None
+    replace: bool = False
+    append: bool = False
+
+
+class TupleFile:
+    def __init__(self, file: Location) -> None:
+        self.file, self.name, self.path = file, as_unicode(str(file)), resolved_path(file)
+
+    @cached_property
+    def digest(self) -> str:
+        return content_digest(self.file)
+
+
+@dataclass
+class _Read:
+    """A pipe or a table, which is known only once it has been read."""
+
+    name: str
+    digest: str
+    options: dict[str, Any]
+    path: str = ""
+
+
+def ingest(folder: Path, session: Session, inputs: Sequence[Any], settings: Settings) -> None:
+    """Add all the inputs in one commit."""
+    weighting = settings.weighting and known_weighting(settings.weighting)
+    sources = list(origins(inputs, settings.input_format, settings.table, settings.query, session.resources))
+    if not sources:
+        raise UsageError("Give at least one file or table to ingest.")
+    with revising(folder, session, create=True) as revision:
+        named = {location(one) for one in inputs if isinstance(one, str | PathLike) and not is_postgres(one)}
+        ingestion, files = _Ingestion(revision, settings, named), []
+        for origin in sources:
+            with origin as source:
+                if resolved_path(source):
+                    files.append(TupleFile(source))
+                else:
+                    ingestion.add_stream(source)
+        ingestion.add_files(files)
+        if ingestion.empty and not ingestion.given:
+            raise ingestion.empty[0]
+        if empty := [one.file for one in ingestion.empty]:
+            log.info(f"Passed over {counted(len(empty), 'empty file')}: {listed(empty)}.")
+        recipe = revision.recipes.get(DEFAULT_SPACE, Recipe())
+        refuse_mixing(revision.sources, ingestion.given, recipe.weighting, weighting)
+        revision.recipes[DEFAULT_SPACE] = replace(recipe, weighting=weighting or recipe.weighting)
+        revision.commit()
+
+
+class _Ingestion:
+    def __init__(self, revision: Revision, settings: Settings, named: set[Location]) -> None:
+        self._revision, self._settings, self._named = revision, settings, named
+        columns = settings.columns.split(",") if isinstance(settings.columns, str) else settings.columns
+        self._columns = [str(name).strip() for name in columns or ()] or None
+        self.given: set[str] = set()  # the digests of the sources that the command names
+        self._familiar: set[str] = set()  # the paths of files that the store knows, and so are no other's new name
+        self._told: set[str] = set()
+        self.empty: list[EmptyInputError] = []
+
+    def add_files(self, files: list[TupleFile]) -> None:
+        new = self._admit(files, self._fit) if files else []
+        if len(new) > MOST_APART:
+            self._add_bundle(new)
+            return
+        for one in new:
+            with self._passing_over_empty(one):
+                source, tuples = self._read(one.file)
+                source = replace(source, name=one.name, path=one.path)
+                if not self._settings.append and one.path not in self._familiar:
+                    follow_edit(self._revision, source, tuples, self._settings.replace)
+                self._add(source, tuples)
+
+    def add_stream(self, given: Any) -> None:
+        source, tuples = self._read(given)
+        if isinstance(given, Snapshot):
+            source = replace(source, options=source.options | {"place": given.place})
+            members = [TupleFile(location(name)) for _, name in given.files]
+            choices = self._settings.replace, self._settings.append
+            if not give_way(self._revision, source, tuples, members, given.part, *choices):
+                self.given.add(source.digest)
+                return
+            if members:
+                self._add(with_entries(self._revision.transaction, source, entries_of(members)), tuples)
+                return
+        read = _Read(source.name, source.digest, source.options)
+        if self._admit([read], lambda _, old: _compared(read.options, old)):
+            self._add(source, tuples)
+
+    def _admit(self, given: Sequence[Given], fit: Callable[[Given, Source], Fit]) -> list[Given]:
+        admission = Admission(self._revision, fit, self._settings.replace, self._settings.append)
+        new = admission.admit(given)
+        self.given |= {source.digest for source in admission.known}
+        self._familiar |= admission.familiar
+        return new
+
+    def _fit(self, one: TupleFile, source: Source) -> Fit:
+        if "rows" in source.files:
+            return _compared(self._asked(), source)
+        return _compared(self._options(self._reader(one.file)), source)
+
+    def _asked(self) -> dict[str, Any]:
+        """The options of many files, whose layouts may differ."""
+        return self._encoding() | {"columns": self._columns, "format": self._settings.input_format}
+
+    def _options(self, reader: TupleReader) -> dict[str, Any]:
+        return self._encoding() | reader.options
+
+    def _encoding(self) -> dict[str, Any]:
+        return {"encoding": codecs.lookup(self._settings.encoding or "utf-8").name}
+
+    def _reader(self, given: Any) -> TupleReader:
+        settings, resources = self._settings, self._revision.session.resources
+        return TupleReader(given, resources, settings.input_format, self._columns, settings.encoding, self._told)
+
+    def _read(self, given: Any) -> tuple[Source, SortedTuples]:
+        reader = self._reader(given)
+        with SkippedRows(self._revision.transaction, self._settings.skip_bad_rows) as skipped:
+            tuples = self._revision.sort(reader.batches(skipped.taker()))
+        name, digest = reader.table.name, reader.table.digest
+        skipped.require_some(name, len(tuples))
+        weights = _kind_of_weights(reader.has_weights, tuples)
+        return Source(name, digest, self._options(reader), tuples.given, weights, skipped.seal(), ""), tuples
+
+    def _add_bundle(self, files: list[TupleFile]) -> None:
+        entries, weighted = list[Entry](), set[bool]()
+
+        def batches() -> Iterator[tuple[int, TupleBatch]]:
+            with task("Reading files", len(files)) as advance:
+                for number, one in enumerate(files):
+                    with self._passing_over_empty(one):
+                        reader = self._reader(one.file)
+                        yield from zip(itertools.repeat(number), reader.batches(skipped.taker(one.name)))
+                        entries.append(Entry(number, one.name, one.path, reader.table.digest))
+                        weighted.add(reader.has_weights)
+                    advance(1)
+
+        with SkippedRows(self._revision.transaction, self._settings.skip_bad_rows) as skipped:
+            rows, tuples = bundle(self._revision, batches())
+        if entries:
+            skipped.require_some(name := common_name([one.name for one in files]), len(tuples))
+            if len(weighted) > 1 and not tuples.whole:
+                cause = "some of its files have ready-made weights, and others have none, so their rows are raw counts"
+                raise InputError(name, cause, "If both are of one kind, give every row a weight")
+            weights = _kind_of_weights(all(weighted), tuples)
+            source = Source(name, "", self._asked(), tuples.given, weights, {"rows": rows} | skipped.seal())
+            self._add(with_entries(self._revision.transaction, source, entries), tuples)
+
+    @contextmanager
+    def _passing_over_empty(self, one: TupleFile) -> Iterator[None]:
+        """Spark and Hadoop leave empty parts in a folder. A file that was asked for by name must have rows."""
+        try:
+            yield
+        except EmptyInputError as error:
+            if one.file in self._named:
+                raise
+            self.empty.append(error)
+
+    def _add(self, source: Source, tuples: SortedTuples) -> None:
+        self._revision.add(source, tuples)
+        self.given.add(source.digest)
+        if bad := source.files.get("skipped"):
+            where = self._revision.transaction.folder / bad.path
+            log.warning(f"Skipped {counted(bad.rows, 'bad row')} of {source.name}, saved in {where}")
+
+
+def _compared(options: dict[str, Any], source: Source) -> Fit:
+    if source.is_corpus:
+        return Fit.LOSES
+    return Fit.SAME if options | {"place": None} == source.options | {"place": None} else Fit.OTHER
+
+
+def _kind_of_weights(has_weights: bool, tuples: SortedTuples) -> str:
+    return "counted" if not has_weights else "whole" if tuples.whole else "fractional"

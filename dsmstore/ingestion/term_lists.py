@@ -1,0 +1,69 @@
+"""The lists of terms that a store keeps, as they were given. They serve all its text."""
+
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from dsmstore.errors import DamagedStoreError
+from dsmstore.formats.arrays import to_table, to_texts
+from dsmstore.formats.files.identity import resolved_path
+from dsmstore.formats.files.s3 import Location
+from dsmstore.formats.inputs.terms import read_terms
+from dsmstore.ingestion.revision import Revision
+from dsmstore.reporting import counted, log
+from dsmstore.resources import Resources
+from dsmstore.storage.parquet import row_groups, write_table
+
+Lists = dict[str, list[str]]  # by each file's resolved path. Lists that are no file go together, under ""
+SCHEMA = pa.schema({"list": pa.large_string(), "term": pa.large_string()})
+
+
+def given_lists(given: Any, resources: Resources) -> Lists:
+    """`given` is a file or table, or a list of files, tables and lists of strings."""
+    lists: Lists = {}
+    for source in given if isinstance(given, list | tuple) else [] if given is None else [given]:
+        path = resolved_path(Path(source)) if isinstance(source, str | PathLike) else ""
+        is_list = isinstance(source, list | tuple | set)
+        lists.setdefault(path, []).extend(map(str, source) if is_list else read_terms(source, resources).to_pylist())
+    return lists
+
+
+def kept_lists(revision: Revision) -> Lists:
+    if "listed" not in revision.terms:
+        return {}
+    return read_lists(*revision.transaction.checked([revision.terms["listed"]]))
+
+
+def read_lists(path: Location) -> Lists:
+    return {rows["list"][0].as_py(): rows["term"].to_pylist() for rows in row_groups(path)}
+
+
+def add_lists(revision: Revision, given: Lists, replace: bool) -> None:
+    """A list that is given again only grows, unless `replace`."""
+    if not given:
+        return
+    try:
+        lists = kept_lists(revision)
+    except DamagedStoreError:
+        if not replace:
+            raise
+        lists = {}
+    for path, terms in given.items():
+        gone = set() if replace else set(lists.get(path, ())) - set(terms)
+        if gone and path:
+            log.warning(f"The store keeps {counted(len(gone), 'term')} that {path} has lost. --replace drops them.")
+        lists[path] = sorted({*terms, *gone})
+    keep_lists(revision, lists)
+
+
+def keep_lists(revision: Revision, lists: Lists) -> None:
+    def groups() -> Iterator[pa.Table]:
+        for path, terms in sorted(lists.items()):
+            yield to_table(list=pa.repeat(to_texts([path])[0], len(terms)), term=to_texts(terms))
+
+    revision.terms.pop("listed", None)
+    if any(lists.values()):
+        revision.terms["listed"] = write_table(revision.transaction, "listed", SCHEMA, groups(), {"term": "PLAIN"})

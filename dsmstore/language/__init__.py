@@ -1,0 +1,1 @@
+"""What is known of each language: its words, plurals and heads, and the identity of a term."""

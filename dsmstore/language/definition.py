@@ -1,0 +1,139 @@
+"""What is known of a language: a TOML file of word lists, plural endings and is-a patterns."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.errors import InputError, unknown_choice
+from dsmstore.formats.arrays import Array, to_numpy, to_texts
+
+FOLDER = Path(__file__).with_name("languages")
+NAMES = {"english": "en", "french": "fr", "german": "de", "italian": "it", "spanish": "es"}
+TAG = re.compile(r"([A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*)?")  # the shape of BCP 47
+# What a built-in file may leave out.
+USUAL: dict[str, Any] = {"capitalises_nouns": False, "closes_compounds": False, "dots_ordinals": False}
+USUAL_WORDS = dict.fromkeys(("linking", "suffixes", "eponyms", "relational"), "")
+FUNCTION_WORDS = (
+    *("articles", "determiners", "of", "prepositions", "conjunctions", "alternatives", "subordinators"),
+    *("pronouns", "auxiliaries", "negations", "conditions", "modals", "adverbs"),
+)
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    tag: str  # as in BCP 47, for labels and for the dictionary of lemmas. It is empty where a file gives none.
+    head: str  # whether a noun comes "first" or "last" in its phrase
+    capitalises_nouns: bool  # so a capital marks a noun, and not a name
+    closes_compounds: bool  # so `Windturbine` is one word, whose head is `Turbine`
+    dots_ordinals: bool  # so the dot of `am 6. Juni` ends no sentence
+    patterns: list[Any]  # each is a text, or a confidence and a text
+    definitions: list[Any]  # more patterns, which can state a definition
+    plurals: dict[str, Any]
+    endings: dict[str, str]
+    words: dict[str, str]
+    terms: dict[str, Any]  # the `links` inside a term, and `spellings`: before, one way, the other way, after
+    source: str | None = None  # the text of a user's file, which a store keeps
+    others: tuple["Language", ...] = ()  # in a store of several languages, those with less of its text
+
+    def listed(self, words: pa.Array, *lists: str) -> Array:
+        """Which of these lower-case words are in any of the named lists."""
+        return among(words, " ".join(self.words[name] for name in lists))
+
+    def ends_as(self, words: pa.Array, kind: str) -> Array:
+        return matching(words, f"(?:{self.endings[kind]})$") if self.endings[kind] else np.zeros(len(words), bool)
+
+
+def among(words: pa.Array, listing: str) -> Array:
+    return to_numpy(pc.is_in(words, to_texts(listing.split()).cast(words.type)))
+
+
+def matching(texts: pa.Array, pattern: str) -> Array:
+    return to_numpy(pc.match_substring_regex(texts, pattern))
+
+
+def load_language(given: str | PathLike[str], source: str | None = None) -> Language:
+    """A built-in language by its code, or a user's file, which adds to the language that it `extends`.
+
+    With its `source`, a file is not read.
+    """
+    name = str(given)
+    if not name.lower().endswith(".toml"):
+        return Language(NAMES.get(name.lower(), name.lower()), **_built_in(name))
+    cure = "Follow the example in docs/reference/languages.md"
+    try:
+        source = Path(name).read_text(encoding="utf-8-sig") if source is None else source
+        own = tomllib.loads(source)
+    except (OSError, ValueError) as error:
+        raise InputError(name, f"cannot be read as TOML ({error})", cure) from None
+    base = own.pop("extends", None)
+    try:
+        language = Language(name, **_extended(_built_in(str(base)) if base else _blank(), own), source=source)
+        for key, table, size in (("endings", language.plurals, 2), ("spellings", language.terms, 4)):
+            if not all(isinstance(rule, list) and len(rule) == size for rule in table[key]):
+                raise ValueError(f"each of the {key} is a list of {size} strings")
+        for pattern, singular in language.plurals["endings"]:
+            pc.replace_substring_regex(to_texts(["a"]), pattern, singular)
+        for before, one, other, after in language.terms["spellings"]:
+            matching(to_texts(["a"]), f"({before}){one}{other}({after})")
+        for kind in language.endings:
+            language.ends_as(to_texts(["a"]), kind)
+        if language.head not in ("first", "last"):
+            raise ValueError('head is "first" or "last"')
+        if not all(map(_is_pattern, language.patterns + language.definitions)):
+            raise ValueError('a pattern is a string, or [0.9, "a string"] with a confidence between 0 and 1')
+        if not TAG.fullmatch(language.tag):
+            raise ValueError(f'the tag {language.tag!r} is not one such as "pt" or "pt-BR"')
+    except (ValueError, TypeError) as error:
+        raise InputError(name, str(error), cure) from None
+    return language
+
+
+def _is_pattern(given: Any) -> bool:
+    match given:
+        case [float(confidence), str()]:
+            return 0 < confidence < 1
+    return isinstance(given, str)
+
+
+def _built_in(name: str) -> dict[str, Any]:
+    files = {path.stem: path for path in sorted(FOLDER.glob("*.toml"))}
+    code = NAMES.get(name.lower(), name.lower())
+    if code not in files:
+        raise unknown_choice("language", name, [*files, "or the path of a .toml file"])
+    rules = USUAL | tomllib.loads(files[code].read_text(encoding="utf-8"))
+    return rules | {"words": USUAL_WORDS | rules["words"], "endings": {"inflection": ""} | rules["endings"]}
+
+
+def _blank() -> dict[str, Any]:
+    """A language of which nothing is known."""
+    model = _built_in("en")
+    plurals = model["plurals"] | {"endings": [], "exceptions": "", "unmarked": ""}
+    endings, words = dict.fromkeys(model["endings"], ""), dict.fromkeys(model["words"], "")
+    tables = {"plurals": plurals, "endings": endings, "words": words, "terms": {"links": "", "spellings": []}}
+    return model | {"tag": "", "patterns": [], "definitions": []} | tables
+
+
+def _extended(base: dict[str, Any], own: dict[str, Any], table: str = "") -> dict[str, Any]:
+    """Lists and word lists grow. Anything else is replaced."""
+    merged = dict(base)
+    for key, value in own.items():
+        if key not in base:
+            raise ValueError(f"there is no key {key!r}; the keys here are {', '.join(base)}")
+        if not isinstance(value, (int, float) if isinstance(base[key], float) else type(base[key])):
+            raise TypeError(f"{key} must be a {type(base[key]).__name__}")
+        if isinstance(value, dict):
+            merged[key] = _extended(base[key], value, key)
+        elif isinstance(value, list):
+            merged[key] = base[key] + value
+        else:
+            is_listing = isinstance(value, str) and table in ("words", "plurals", "terms") and base[key]
+            merged[key] = f"{base[key]} {value}" if is_listing else value
+    return merged

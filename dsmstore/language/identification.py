@@ -1,0 +1,62 @@
+"""Telling languages apart: a text's by its share of function words, and a term's by how common its words are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+from dsmstore.formats.documents.frequencies import zipf_frequencies
+from dsmstore.language.definition import FUNCTION_WORDS, NAMES, Language, load_language, matching
+from dsmstore.language.tokens import normalised
+from dsmstore.reporting import log
+
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{5}"
+COMMONEST_FORMS = 2000  # function words are among these
+# Prose has about 0.45 function words to a word, and those of a related language make up to 0.2.
+OWN_SHARE, FOREIGN_SHARE = 0.3, 0.1
+LEAST_FUNCTION_WORDS, LEAST_FORMS = 3, 200  # with fewer distinct ones, a text shows nothing
+
+
+def likeliest_languages(terms: pa.Array, languages: Sequence[Language]) -> Array:
+    """For each lower-case term, the place of the language in which its words are commonest, or the first of equals."""
+    words = pc.split_pattern_regex(terms, "[ -]")
+    owners = to_numpy(pc.list_parent_indices(words))
+    sums = [np.bincount(owners, zipf_frequencies(words.flatten(), one.tag), len(terms)) for one in languages]
+    return np.asarray(np.argmax(sums, axis=0))
+
+
+def check_language(forms: pa.Array, counts: Array, language: Language, source: str) -> str | None:
+    """Warn if the source, whose forms have these counts, is plainly in another language, and give the cure."""
+    fault = _language_fault(forms, counts, language)
+    if fault:
+        log.warning(f"{source} {fault[0]}. {fault[1]}.")
+    return fault[1] if fault else None
+
+
+def _language_fault(forms: pa.Array, counts: Array, language: Language) -> tuple[str, str] | None:
+    common = np.flatnonzero(counts)
+    common = common[np.argsort(-counts[common], kind="stable")[:COMMONEST_FORMS]]
+    words = normalised(forms.take(to_arrow(common)))
+    is_word = matching(words, r"\pL")
+    total = counts.sum() - counts[common[~is_word]].sum()
+
+    def share(marks: Array) -> float:
+        return float(counts[common[marks]].sum() / max(total, 1))
+
+    own = share(language.listed(words, *FUNCTION_WORDS))
+    if own >= OWN_SHARE:
+        return None
+    if share(matching(words, UNSPACED)) > OWN_SHARE:
+        cause = "is written without spaces, so its words and terms cannot be told apart"
+        return cause, "It needs a parse: give CoNLL-U, or --spacy MODEL"
+    others = {name: load_language(name).listed(words, *FUNCTION_WORDS) for name in NAMES}
+    name = max(others, key=lambda name: share(others[name]))
+    chosen = next((name.title() for name, code in NAMES.items() if code == language.name), language.name)
+    if share(others[name]) > max(OWN_SHARE, 2 * own) and others[name].sum() >= LEAST_FUNCTION_WORDS:
+        return f"looks like {name.title()}, and is read as {chosen}", f"Give --language {NAMES[name]}"
+    if own < FOREIGN_SHARE and is_word.sum() >= LEAST_FORMS and language.words["articles"]:
+        choices = ", ".join(NAMES.values())
+        return f"does not look like {chosen} prose", f"--language takes {choices}, or a file of your own"
+    return None

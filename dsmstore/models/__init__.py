@@ -1,0 +1,1 @@
+"""What scores are worked out from: sparse spaces, dense embeddings, the prior and the learned rankers."""

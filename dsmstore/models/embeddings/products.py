@@ -1,0 +1,86 @@
+"""Dot products, and the best of them. `engines.native` compiles these, and nothing imports them."""
+# mypy: ignore-errors
+
+import numpy as np
+from numba.core.codegen import get_host_cpu_features
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from dsmstore.engines.heaps import packed, replace_greatest
+from dsmstore.engines.simd import add_in_any_order, load_floats, positive_lanes, registers, spread
+from dsmstore.engines.widths import FLOAT_LANES as LANES
+from dsmstore.models.ranking.order import LARGEST
+
+# A tile of products fills the registers: this many candidates, by this many times LANES terms.
+CANDIDATES, PARTS = 6, 2 if "+avx512f" in get_host_cpu_features() else 1
+
+u64 = np.uint64
+
+
+def dot(left, right):
+    """In doubles. How the sum is split over SIMD lanes depends on the length alone."""
+    total = 0.0
+    for at in range(len(left)):
+        total = add_in_any_order(total, np.float64(left[at]) * np.float64(right[at]))
+    return total
+
+
+def multiply_rows(left, rows, right, columns, products):
+    for pair in range(len(rows)):
+        products[pair] = dot(left[rows[pair]], right[columns[pair]])
+    return 0
+
+
+def offer(lanes, errors, terms, term_scales, others, scales, ids, floors, heaps):
+    """Offer some candidates, whose `ids` rise, to each term's heap of packed scores and ids.
+
+    `lanes` is the scaled terms as FLOAT: parts by dimensions by LANES. A pair is multiplied again in doubles only if
+    that product, with the term's greatest error, beats the worst score in the heap. `floors` is room for those bounds.
+    """
+    floors[:] = np.inf
+    for term in range(len(terms)):
+        floors[term] = score_of(heaps[term, 0]) - errors[term]
+    totals = registers()
+    for part in range(0, len(lanes), PARTS):
+        parts = min(PARTS, len(lanes) - part)
+        for first in range(0, len(ids), CANDIDATES):
+            if parts == PARTS:
+                multiply_tile(PARTS, lanes, part, others, first, totals)
+            else:
+                multiply_tile(1, lanes, part, others, first, totals)
+            for half in range(parts):
+                for other in range(first, min(first + CANDIDATES, len(ids))):
+                    rough = totals[half * CANDIDATES + other - first] * scales[other]
+                    beaten = positive_lanes(rough - load_floats(floors, (part + half) * LANES))
+                    while beaten:
+                        term = (part + half) * LANES + np.int64(trailing_zeros(beaten))
+                        beaten &= beaten - u64(1)
+                        score = dot(terms[term], others[other]) * term_scales[term] * scales[other]
+                        if packed(falling(score), ids[other]) < heaps[term, 0]:
+                            replace_greatest(heaps[term], packed(falling(score), ids[other]))
+                            floors[term] = score_of(heaps[term, 0]) - errors[term]
+    return 0
+
+
+def multiply_tile(parts, lanes, part, others, first, products):
+    totals, dimensions = registers(), others.shape[1]
+    for cell in range(parts * CANDIDATES):
+        totals[cell] = spread(0)
+    for at in range(dimensions):
+        for half in range(parts):
+            values = load_floats(lanes, ((part + half) * dimensions + at) * LANES)
+            for n in range(CANDIDATES):
+                factor = others[u64(min(first + n, len(others) - 1)), at]
+                totals[half * CANDIDATES + n] = totals[half * CANDIDATES + n] + values * factor
+    for cell in range(parts * CANDIDATES):
+        products[cell] = totals[cell]
+
+
+def falling(score):
+    """As `words.ranking.falling`."""
+    bits = np.float32(np.float32(max(-LARGEST, min(LARGEST, score))) + np.float32(0)).view(np.int32)
+    return bits & 0x7FFFFFFF if bits < 0 else ~bits
+
+
+def score_of(entry):
+    key = entry >> 32
+    return np.int32(~key if key < 0 else key - 2**31).view(np.float32)

@@ -1,0 +1,99 @@
+"""An embedding of a store, open for reading in SQL."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dsmstore.engines.duck import Session, read_parquet
+from dsmstore.errors import UsageError
+from dsmstore.formats.files.s3 import Location
+from dsmstore.reporting import log
+from dsmstore.storage.locating import locate
+from dsmstore.storage.manifest import DEFAULT_EMBEDDING, Embedding, Manifest
+from dsmstore.storage.staleness import stale_warning
+
+if TYPE_CHECKING:
+    from dsmstore.models.embeddings.encoder import Encoder
+    from dsmstore.models.embeddings.table import VectorReader
+
+NO_VECTORS = """
+    SELECT '' AS word, 0 AS word_id, '' AS pos, '' AS key, 0::DOUBLE AS norm, 0::BIGINT AS frequency,
+        [0]::FLOAT[1] AS vector
+    LIMIT 0
+"""
+
+
+def usual_embedding(manifest: Manifest) -> str:
+    return DEFAULT_EMBEDDING if DEFAULT_EMBEDDING in manifest.embeddings else next(iter(manifest.embeddings), "")
+
+
+class OpenEmbedding:
+    """The private view `dsm.vectors`. With no name, it is of `default`, or else of the store's first embedding."""
+
+    def __init__(
+        self, session: Session, folder: Location, manifest: Manifest, name: str | None = None, has_view: bool = True
+    ) -> None:
+        self.session, self.folder, self._manifest = session, folder.resolve(), manifest
+        self.was_named = name is not None
+        self.name = usual_embedding(manifest) if name is None else name
+        self.exists = self.name in manifest.embeddings
+        self.has_warned = False  # in the question that is being answered
+        if self.was_named:
+            self.require()
+        if has_view:
+            session.define("dsm.vectors", self._view)
+
+    def require(self) -> Embedding:
+        if not self._manifest.embeddings:
+            raise UsageError("The store has no vectors. Make some with: dsmstore train, vectors import or vectors svd")
+        return self._manifest.embedding(self.name)
+
+    def warn_if_stale(self) -> None:
+        if self.exists and not self.has_warned and (warning := stale_warning(self._manifest, self.name)):
+            self.has_warned = True
+            log.warning(warning)
+
+    @cached_property
+    def vectors(self) -> "VectorReader":
+        from dsmstore.models.embeddings.table import VectorReader
+
+        return VectorReader(self)
+
+    @cached_property
+    def encoded(self) -> "OpenEmbedding | None":
+        """This embedding if an encoder made it, or else the first that one made. The view stays this one's."""
+        names = [name for name, one in self._manifest.embeddings.items() if one.recipe.get("method") == "encode"]
+        if self.name in names:
+            return self
+        return OpenEmbedding(self.session, self.folder, self._manifest, names[0], has_view=False) if names else None
+
+    @cached_property
+    def encoder(self) -> "Encoder | None":
+        """The encoder that made the embedding, if one did and this machine can run it. Nothing is downloaded."""
+        if (recipe := self.require().recipe).get("method") != "encode":
+            return None
+        from dsmstore.models.embeddings.encoder import recorded_encoder
+
+        if (encoder := recorded_encoder(recipe["model"])) is None:
+            cause = f"the encoder extra or the model {recipe['model']['name']}, as it was, is not on this machine"
+            log.warning(f"New terms cannot be encoded: {cause}. Run dsmstore vectors encode again.")
+        return encoder
+
+    @property
+    def path(self) -> Location:
+        self.warn_if_stale()
+        return locate(self.folder, self.require().files["vectors"])
+
+    @property
+    def size(self) -> int:
+        return self.require().files["vectors"].rows
+
+    @property
+    def array_type(self) -> str:
+        return f"FLOAT[{self.require().dimensions if self.exists else 1:d}]"
+
+    def _view(self) -> str:
+        if not self.exists:
+            return f"CREATE VIEW dsm.vectors AS {NO_VECTORS}"
+        path = locate(self.folder, self.require().files["vectors"])
+        cast = f"vector::{self.array_type} AS vector"  # Parquet has lists, but no arrays
+        return f"CREATE VIEW dsm.vectors AS SELECT * REPLACE ({cast}) FROM {read_parquet([path])}"

@@ -1,0 +1,153 @@
+"""The words that a kind of evidence has, and the one rule by which a term finds its word."""
+
+import copy
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.engines.duck import Session
+from dsmstore.engines.scripts import compose, scripts
+from dsmstore.formats.arrays import Array, in_one_piece, to_arrow, to_numpy, to_table, to_texts
+from dsmstore.models.ranking.order import Candidates
+
+ANY_POS, NOUN = -1, 0
+SUFFIXES = ["n", "v", "j", "r"]  # a part of speech is a place in this list
+COLUMNS = ["word", "pos", "key"]
+FEW_TERMS, REMEMBERED = 4, 1024  # a query takes as long for one term as for thousands
+NO_WORDS = to_table(**dict.fromkeys(COLUMNS, to_texts([])))
+
+
+class Lookup(NamedTuple):
+    """The id of each of some terms, or -1.
+
+    `inexact` has a row for each distinct term that is not spelled as stored: term, word_id, choices, is_guess and, if
+    it may be a noun, its stem. It is None if there is no such term.
+    """
+
+    terms: pa.Array
+    ids: Array
+    inexact: pa.Table | None = None
+
+    def detail(self, column: str) -> pa.Array:
+        """A column of `inexact`, with a row for each term."""
+        if self.inexact is None:
+            return pa.nulls(len(self.ids), pa.large_string())
+        return self.inexact[column].take(pc.index_in(self.terms, self.inexact["term"])).combine_chunks()
+
+
+class Vocabulary:
+    """`table` has word, pos and key, sorted by word, and a word's id is its row. Only the `usable` ones are found.
+
+    `guesses` gives the SQL step of that name. A vocabulary that is `lasting` serves many questions.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        table: pa.Table,
+        guesses: Callable[[], str],
+        lasting: bool,
+        usable: Array | None = None,
+        untagged: int = ANY_POS,
+    ) -> None:
+        self._session, self._table, self._guesses, self._lasting = session, table, guesses, lasting
+        self.words = self._stored = in_one_piece(table["word"]).cast(pa.large_string())
+        self.stored, self._untagged = len(table), untagged
+        self.bytes_per_word = self.words.nbytes // max(1, len(table))
+        self._usable = self._offered = np.ones(len(table), bool) if usable is None else usable
+        self.is_tagged = table["pos"].null_count < len(table)
+        self.pos: Array = np.full(len(table), ANY_POS, np.int8)
+        if self.is_tagged:
+            self.pos = places_in(table["pos"].combine_chunks(), to_texts(SUFFIXES)).astype(np.int8)
+        self._candidates: dict[int, Candidates] = {}
+        self._recall = lru_cache(REMEMBERED)(lambda terms: self._resolve(to_texts(list(terms))))
+        self.closest = lru_cache(REMEMBERED)(self._closest)
+
+    def find(self, terms: pa.Array) -> Lookup:
+        """By sql/steps/lookup.sql. The exact spelling wins there, so a binary search answers most terms."""
+        ids = search_sorted(self._stored, terms)
+        missed = (ids < 0) | ~self._usable[ids] if self.stored else ids < 0
+        if not missed.any():
+            return Lookup(terms, ids)
+        if self._lasting and self.is_tagged:
+            stems, stem_ids = self._stems
+            ids = np.where(missed, stem_ids[search_sorted(stems, terms)], ids)
+            if not (missed := ids < 0).any():
+                return Lookup(terms, ids)
+        rest = terms.filter(to_arrow(missed))
+        inexact = self._resolve(rest) if len(rest) > FEW_TERMS else self._recall(frozenset(rest.to_pylist()))
+        ids[missed] = to_numpy(inexact["word_id"])[places_in(rest, inexact["term"].combine_chunks())]
+        return Lookup(terms, ids, inexact)
+
+    def _closest(self, term: str) -> str | None:
+        """A word that a misspelt term may have meant."""
+        found = self._session.query(scripts("steps")["closest_word"].body, {"term": term}, vocabulary=self.table)
+        return next(iter(found["word"].to_pylist()), None)
+
+    def spell(self, ids: Array) -> pa.Array:
+        return self.words.take(to_arrow(ids))
+
+    def candidates(self, pos: int = ANY_POS) -> Candidates:
+        """Every word of a part of speech that can be an answer."""
+        if pos not in self._candidates:
+            fits = pos == ANY_POS or np.where(self.pos == ANY_POS, self._untagged, self.pos) == pos
+            self._candidates[pos] = Candidates(np.flatnonzero(self._offered & fits).astype(np.int32), self._lasting)
+        return self._candidates[pos]
+
+    def extended(self, words: pa.Array) -> Self:
+        """With ids for more words, after the stored ones. They are not among the candidates."""
+        extended = self._changed(pa.concat_arrays([self.words, words.cast(pa.large_string())]))
+        extended.pos = np.append(self.pos, np.full(len(words), ANY_POS, np.int8))
+        extended._offered = np.append(self._offered, np.zeros(len(words), bool))
+        return extended
+
+    def offering(self, ids: Array, spellings: pa.Array) -> Self:
+        """With some of those among the candidates after all, under other spellings. The ids rise."""
+        chosen = np.bincount(ids, minlength=len(self.words)) > 0
+        offering = self._changed(pc.replace_with_mask(self.words, to_arrow(chosen), spellings))
+        offering._offered = self._offered | chosen
+        return offering
+
+    def _changed(self, words: pa.Array) -> Self:
+        changed = copy.copy(self)
+        changed.words, changed._candidates, changed._lasting = words, {}, False
+        return changed
+
+    @cached_property
+    def table(self) -> pa.Table:
+        """As the SQL steps read a vocabulary."""
+        numbered = self._table.select(COLUMNS).add_column(
+            0, "word_id", to_arrow(np.arange(self.stored, dtype=np.int32))
+        )
+        return numbered if self._usable.all() else numbered.filter(to_arrow(self._usable))
+
+    @cached_property
+    def _stems(self) -> tuple[pa.Array, Array]:
+        """People leave suffixes out, so every stem is looked up at once. The ids end in -1."""
+        found = self._resolve(self.table["key"].combine_chunks()).sort_by("term")
+        return found["term"].combine_chunks(), np.append(to_numpy(found["word_id"]), np.int32(-1))
+
+    def _resolve(self, terms: pa.Array) -> pa.Table:
+        query = compose("FROM resolution", asked="", vocabulary="", guesses=self._guesses())
+        found = self._session.query(query, asked=to_table(term=terms), vocabulary=self.table)
+        return found.set_column(0, "term", found["term"].cast(pa.large_string()))
+
+
+def search_sorted(known: pa.Array, texts: pa.Array) -> Array:
+    """Where each text first is among some sorted ones, or -1."""
+    if not len(known) or not len(texts):
+        return np.full(len(texts), -1, np.int32)
+    texts = texts if texts.type == known.type else texts.cast(known.type)
+    places = np.minimum(to_numpy(pc.search_sorted(known, texts)).astype(np.int32), len(known) - 1)
+    places[~to_numpy(pc.equal(known.take(to_arrow(places)), texts))] = -1
+    return places
+
+
+def places_in(texts: pa.Array, known: pa.Array) -> Array:
+    """Where each text is among the known ones, or -1."""
+    places = pc.index_in(texts.cast(known.type), known)
+    return to_numpy(pc.coalesce(places, to_arrow(np.full(1, -1, np.int32))[0]))

@@ -1,0 +1,1 @@
+"""Putting answers in order."""

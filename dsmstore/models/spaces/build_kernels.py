@@ -1,0 +1,121 @@
+"""The loops that build a space. `engines.native` compiles them, and nothing imports them.
+
+`ids` and `weights` are the views of rows that `storage.sorting.rows` gives.
+`sizes` says how many rows each word has.
+"""
+# mypy: ignore-errors
+
+import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
+
+from dsmstore.engines.intrinsics import prefetch
+
+u64 = np.uint64
+WEIGHT_BITS = 31  # a positive FLOAT, which orders as its bits do
+AHEAD = 16  # rows. Waiting for memory takes longer than the work, so a later row's slot is sent for
+
+
+def survey(ids, weights, kept_links, link_tuples, link_total, context_total):
+    """Add rows to the marginals."""
+    for row in range(len(ids)):
+        link = u64(ids[row, 0])
+        observed = max(weights[row, 1], 0.0) * kept_links[link]
+        link_tuples[link] += 1
+        link_total[link] += observed
+        context_total[u64(ids[row, 1])] += observed
+    return 0
+
+
+def select(ids, weights, kept_links, contexts, sizes, link, context, feature, observed):
+    """The rows that go into the space, as columns. Gives how many, and leaves each word's share in `sizes`."""
+    start, kept = 0, 0
+    for word in range(len(sizes)):
+        stop, before = start + sizes[word], kept
+        for row in range(u64(start), u64(stop)):
+            at = u64(kept)
+            link[at], context[at], observed[at] = ids[row, 0], ids[row, 1], weights[row, 1]
+            feature[at] = ids[row, 0] * contexts + ids[row, 1]
+            kept += (weights[row, 1] > 0) & (kept_links[u64(ids[row, 0])] > 0)
+        start, sizes[word] = stop, kept - before
+    return kept
+
+
+def bit_length(number):
+    return 64 - np.int64(leading_zeros(u64(number)))
+
+
+def rank_keys(sizes, weight_bits, kept_sizes, keys):
+    """A number for each positive weight, which sorts by word, then falling weight, then place in the word.
+
+    Each word has a range of numbers in proportion to its size, so all three always fit in 63 bits.
+    """
+    start, kept, base = 0, 0, 0
+    for word in range(len(sizes)):
+        place_bits, before = bit_length(sizes[word]), kept
+        for place in range(sizes[word]):
+            bits = weight_bits[u64(start + place)]
+            keys[u64(kept)] = base + ((1 << WEIGHT_BITS) - 1 - bits << place_bits) + place
+            kept += bits > 0
+        start, base, kept_sizes[word] = start + sizes[word], base + (1 << WEIGHT_BITS + place_bits), kept - before
+    return kept
+
+
+def ranks(sizes, weight, link, most, keys, rank, kept_sizes, total, norm, link_features):
+    """Put its row in place of each sorted key, up to `most` for a word, and sum their weights. Gives how many."""
+    start, first, kept = 0, 0, 0
+    for word in range(len(sizes)):
+        mask, size, plain, squares = (1 << bit_length(sizes[word])) - 1, min(kept_sizes[word], most), 0.0, 0.0
+        for place in range(size):
+            row = u64(start + (keys[u64(first + place)] & mask))
+            keys[u64(kept + place)], rank[u64(kept + place)] = row, place + 1
+            value = np.float64(weight[row])
+            plain, squares = plain + value, squares + value * value
+            link_features[u64(link[row])] += 1
+        start, first, kept = start + sizes[word], first + kept_sizes[word], kept + size
+        kept_sizes[word], total[word], norm[word] = size, plain, np.sqrt(squares)
+    return kept
+
+
+def home(feature, table):
+    return u64(feature) * u64(0x9E3779B97F4A7C15) >> u64(leading_zeros(u64(len(table) - 1)))
+
+
+def slot_of(features, row, table):
+    """Where a feature is in a hash table with linear probing, or else the empty slot that it would take.
+
+    A slot is a feature and its number, or -1.
+    """
+    prefetch(table[home(features[min(row + AHEAD, len(features) - 1)], table)])
+    slot = home(features[row], table)
+    while min(u64(table[slot, 0] ^ features[row]), u64(table[slot, 0] + 1)):  # one branch to guess, and not two
+        slot = slot + u64(1) & u64(len(table) - 1)
+    return slot
+
+
+def insert(features, table, numbers):
+    """Number the distinct features as they come. Gives how many there are."""
+    count = 0
+    for row in range(len(features)):
+        slot = slot_of(features, row, table)
+        is_new = table[slot, 0] < 0
+        numbers[row] = count if is_new else table[slot, 1]
+        table[slot, 0], table[slot, 1], count = features[row], numbers[row], count + is_new
+    return count
+
+
+def find(features, table, observed, numbers):
+    """Move to the front the values of the features that the table has, with their numbers. Gives how many."""
+    found = 0
+    for row in range(len(features)):
+        number = table[slot_of(features, row, table), 1]
+        numbers[u64(found)], observed[u64(found)] = number, observed[row]
+        found += number >= 0
+    return found
+
+
+def accumulate(numbers, observed, logs, sums):
+    for row in range(len(observed)):
+        prefetch(sums[numbers[min(row + AHEAD, len(observed) - 1)]])
+        sums[u64(numbers[row]), 0] += observed[row]
+        sums[u64(numbers[row]), 1] += observed[row] * logs[row]
+    return 0

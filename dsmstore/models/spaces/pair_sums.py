@@ -1,0 +1,67 @@
+"""The overlap sums of pairs, by kernel."""
+
+import threading
+from collections.abc import Iterator
+
+import numpy as np
+
+from dsmstore.engines.scripts import scripts
+from dsmstore.formats.arrays import Array
+from dsmstore.models.spaces.binding import is_ranked, pair_kernel
+from dsmstore.models.spaces.layout import SLOTS_PER_FEATURE
+from dsmstore.models.spaces.rows import WordRows
+from dsmstore.models.spaces.space import OpenSpace
+from dsmstore.reporting import task
+from dsmstore.storage.sorting.order import cut, distinct, group_starts
+
+BLOCK_ROWS = 32 << 20
+
+
+class PairSums:
+    """Finding the features is most of the work, so it gives every sum or, unless `ranked`, all that read no rank."""
+
+    def __init__(self, space: OpenSpace, ranked: bool) -> None:
+        self._names = [name for name in scripts("sums") if ranked or not is_ranked([name])]
+        self._reader, self._resources = space.rows, space.session.resources
+        self._kernel = pair_kernel(space.session, self._names)
+        self._scratch = threading.local()
+
+    def __call__(self, hyponyms: Array, hypernyms: Array) -> dict[str, Array]:
+        """Hyponyms are held a block at a time, and hypernyms stream."""
+        sums, order = np.empty((len(hyponyms), len(self._names))), hypernyms.argsort()
+        with task("Scoring", len(hyponyms)) as advance:
+            for pairs, held, partners in self._blocks(order, hyponyms[order]):
+                sums[pairs] = self._stream(held, partners.astype(np.int64), hypernyms[pairs].astype(np.int64))
+                advance(len(pairs))
+        return dict(zip(self._names, sums.T, strict=True))
+
+    def _blocks(self, pairs: Array, hyponyms: Array) -> Iterator[tuple[Array, WordRows, Array]]:
+        """Some of the pairs, the rows of their hyponyms, and each hyponym's place among those."""
+        reader = self._reader
+        reader.expect(len(pairs))
+        if reader.keeps:
+            yield pairs, reader.hold(hyponyms), hyponyms
+            return
+        words = distinct(hyponyms)
+        for start, stop in cut(reader.sizes.take(words), min(BLOCK_ROWS, reader.most_rows)):
+            chosen = (hyponyms >= words[start]) & (hyponyms <= words[stop - 1])
+            yield pairs[chosen], reader.read(words[start:stop]), np.searchsorted(words[start:stop], hyponyms[chosen])
+
+    def _stream(self, held: WordRows, partners: Array, hypernyms: Array) -> Array:
+        """`hypernyms` rise."""
+        reader, sums = self._reader, np.zeros((len(partners), len(self._names)))
+
+        def add(run: Array) -> None:
+            if not hasattr(self._scratch, "arrays"):  # the kernel touches only as much of them as a word needs
+                slots = np.empty(SLOTS_PER_FEATURE << reader.longest.bit_length(), np.uint32)
+                keys, work = (
+                    np.empty(reader.longest + 1, held.features.dtype),
+                    np.empty((3, reader.longest + 1), np.uint32),
+                )
+                self._scratch.arrays = slots, keys, work
+            streamed = reader.view(run)
+            edges = hypernyms.searchsorted(np.concatenate([streamed.ids, streamed.ids[-1:] + 1]))
+            self._kernel(*held[1:], *streamed[1:], edges, partners, *self._scratch.arrays, sums)
+
+        self._resources.each(add, reader.runs(hypernyms[group_starts(hypernyms)]))
+        return sums

@@ -1,0 +1,139 @@
+"""Each term's best candidates, by kernel.
+
+One side of the search is held as posting lists, a block at a time, and the other streams past it from
+the Parquet file. So memory depends on the size of a block, never on that of the store.
+"""
+
+import math
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from dsmstore.engines.widths import LANES
+from dsmstore.formats.arrays import Array, aligned_zeros
+from dsmstore.models.ranking.order import Candidates, Ranking
+from dsmstore.models.spaces.binding import is_ranked, is_symmetric, reads, search_kernel
+from dsmstore.models.spaces.measures import Measure
+from dsmstore.models.spaces.postings import BYTES_PER_ROW, Postings, post
+from dsmstore.models.spaces.shortlists import BYTES_PER_ANSWER, Shortlists
+from dsmstore.models.spaces.space import OpenSpace
+from dsmstore.storage.sorting.order import cut
+
+BLOCK_WORDS = 1 << 15  # their sums stay in the second-level cache
+BLOCK_ROWS = 12 << 20
+KEPT_ROWS = 32 << 20  # a larger space would take too long to index before the first answer
+BATCH_BYTES = 1 << 19  # the sums of the streamed words that go through a small index together
+INDEX_SHARES, GROUP_BYTES = 12, 1 << 19  # for a large one, those sums take this share of its size
+BLOCK_RESULTS = 4 << 20
+FEW_TERMS = 8
+
+
+class Indexed(NamedTuple):
+    postings: Postings  # measures share them
+    totals: Array  # those that this measure reads, by words
+
+
+class TopK:
+    def __init__(self, space: OpenSpace, measure: Measure, hyponyms: bool) -> None:
+        self._sums, self._hyponyms, self._resources = measure.sums, hyponyms, space.session.resources
+        self._kernel = cache(partial(search_kernel, space.session, measure, "hypernym" if hyponyms else "hyponym"))
+        self._reader, self._is_ranked, self._scratch = space.rows, is_ranked(measure.sums), _Scratch()
+        self._total_names, self._totals = measure.totals, np.empty((len(measure.totals), len(space.rows.sizes)))
+        for row, name in enumerate(measure.totals):
+            self._totals[row] = space.rows.total(name)
+        # That column counts in the hyponym's order of rank, which is the order of a streamed word's features.
+        self._streams_hyponyms = reads(measure.sums, "shared_rank")
+        self._can_keep = self._reader.sizes.sum() <= min(KEPT_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
+
+    def pays(self, terms: Array, candidates: Candidates) -> bool:
+        """Indexing every candidate to answer a few terms, once, costs more than scoring every pair."""
+        must_index = self._streams_hyponyms and not self._hyponyms
+        return not must_index or len(terms) > FEW_TERMS or self._keeps_index(terms, candidates)
+
+    def __call__(self, terms: Array, candidates: Candidates, k: int) -> Iterator[Ranking]:
+        """For rising terms."""
+        ids, k, words = candidates.ids, min(k, len(candidates.ids)), len(self._reader.sizes)
+        self._reader.expect(len(terms))
+        most_terms = max(1, self._resources.batch(BYTES_PER_ANSWER, BLOCK_RESULTS) // k)
+        streams_terms = not self._hyponyms if self._streams_hyponyms else self._keeps_index(terms, candidates)
+        for some in (terms[start : start + most_terms] for start in range(0, len(terms), most_terms)):
+            if streams_terms:
+                shortlists = Shortlists(some, words, k)
+                for indexed in self._index(terms, candidates):
+                    self._search(self._kernel(False, True), indexed, some, shortlists)
+            else:
+                mutual, blocks = is_symmetric(self._sums) and np.array_equal(some, ids), list(self._blocks(some))
+                shortlists = Shortlists(np.concatenate(blocks), words, k)
+                for block in blocks:
+                    streamed = ids[ids >= block.min()] if mutual else ids
+                    self._search(self._kernel(True, mutual), self._index_block(block), streamed, shortlists)
+            yield shortlists.best(self._resources)
+
+    def _keeps_index(self, terms: Array, candidates: Candidates) -> bool:
+        return bool(candidates.lasting and self._can_keep and len(terms) <= FEW_TERMS)
+
+    def _index(self, terms: Array, candidates: Candidates) -> Iterable[Indexed]:
+        blocks, name = partial(self._blocks, candidates.ids), ("postings", bool(self._sums), self._is_ranked)
+        if not self._keeps_index(terms, candidates):
+            return map(self._index_block, blocks())
+        postings = candidates.derived(name, lambda: list(self._resources.map(self._post, blocks())))
+        totals = candidates.derived(("totals", *self._total_names), lambda: list(map(self._padded_totals, blocks())))
+        return map(Indexed, postings, totals)
+
+    def _index_block(self, ids: Array) -> Indexed:
+        return Indexed(self._post(ids), self._padded_totals(ids))
+
+    def _post(self, ids: Array) -> Postings:
+        rows = self._reader.read(ids) if self._sums else self._reader.read_nothing(ids)
+        return post(rows, self._is_ranked, self._resources)
+
+    def _padded_totals(self, ids: Array) -> Array:
+        padded = aligned_zeros((len(self._totals), -(-len(ids) // LANES) * LANES), np.float64)
+        padded[:, : len(ids)] = self._totals[:, ids]
+        return padded
+
+    def _blocks(self, ids: Array) -> Iterator[Array]:
+        """Runs of rising ids, each put in order of falling size."""
+        most_rows = min(BLOCK_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
+        for start, stop in cut(self._reader.sizes.take(ids), most_rows):
+            for block in np.array_split(ids[start:stop], -((start - stop) // BLOCK_WORDS)):
+                yield block[np.argsort(-self._reader.sizes.take(block), stable=True)]
+
+    def _search(self, search: Callable[..., int], indexed: Indexed, streamed: Array, shortlists: Shortlists) -> None:
+        """The larger the index, the more words go through it together, or it would be gone from the cache too soon."""
+        reader, share = self._reader, indexed.postings.bytes // INDEX_SHARES
+        read = reader.view if self._sums else reader.read_nothing
+        shape = max(1, len(self._sums) + self._is_ranked), indexed.totals.shape[1]
+        most_words, runs = max(1, max(BATCH_BYTES, share) // (8 * shape[0] * shape[1])), reader.runs(streamed)
+        if (groups := min(share // GROUP_BYTES, len(runs) // (4 * self._resources.threads))) > 1:
+            runs = reader.runs(streamed, groups)
+
+        def stream(run: Array) -> None:
+            rows, batch = read(run), min(most_words, len(run))
+            largest = np.sort(rows.sizes)[-batch:]
+            scratch = self._scratch(
+                found=((4, largest[-1] + 1), np.uint32),
+                rows=((largest.sum() + 1, 2), np.uint32),
+                ends=((batch, 2), np.int64),
+                widths=((batch,), np.int64),
+                sums=((batch, *shape), np.float64),
+                flags=(shape[1:], np.uint8),
+            )
+            found = shortlists.row_of, shortlists.k, *shortlists.own()
+            search(*rows, self._totals, indexed.totals, *indexed.postings, *scratch, *found)
+
+        self._resources.each(stream, runs)
+
+
+class _Scratch(threading.local):
+    """Arrays that each thread uses again and again, since the first touch of new memory is slow."""
+
+    def __call__(self, **wanted: tuple[tuple[int, ...], type[np.generic]]) -> Iterator[Array]:
+        for name, (shape, dtype) in wanted.items():
+            size = math.prod(shape)
+            if len(getattr(self, name, ())) < size:
+                setattr(self, name, aligned_zeros((size + size // 4,), dtype))
+            yield getattr(self, name)[:size].reshape(shape)
