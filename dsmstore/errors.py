@@ -28,6 +28,10 @@ class ServiceError(DsmError):
     """A database, a bucket or a cluster cannot be reached, or refused what was asked."""
 
 
+class ModelError(DsmError):
+    """A fitted model does not match the program that reads it."""
+
+
 class UsageError(DsmError):
     """An option or argument that makes no sense."""
 
