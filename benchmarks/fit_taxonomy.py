@@ -22,7 +22,7 @@ from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.hybrid.sparse import at, matrix
 from dsmstore.language.definition import load_language
 from dsmstore.resources import Resources
-from dsmstore.taxonomy.definitions import defining_sentences
+from dsmstore.taxonomy.definitions import definitions_of
 from dsmstore.taxonomy.network import Examples, Network
 from dsmstore.taxonomy.ranking import WEIGHTS, Problem, drafted, rank_parents
 from dsmstore.taxonomy.signals import NO_PARENT, Comparison
@@ -162,7 +162,8 @@ def read_lists(data, wordnet, store):
     """Each list with what the store says of its terms."""
     found = list(hierarchies(data, wordnet, store))
     with store._reading() as reader:
-        sentences, _ = defining_sentences(reader, sorted({one.label for _, own in found for one in own.concepts}))
+        defined = definitions_of(reader, [one for _, own in found for one in own.concepts])
+        sentences = {label: definition.text for label, definition in defined.items()}
         every, start = look_up(reader.evidence(Hybrid), [one for _, own in found for one in own.concepts]), 0
         for kind, hierarchy in found:
             words = Words(

@@ -57,9 +57,7 @@ class Terminologies(Handle):
 
     def _found_terms(self) -> pa.Table:
         """All that were ranked, each also with the store's `word`, `is_name` and `is_chosen`."""
-        from dsmstore.catalog.terms import stored_terms
-        from dsmstore.formats.files.s3 import location
-        from dsmstore.storage.damage import diagnosing
+        from dsmstore.taxonomy.stored_terms import ranked_terms
 
-        with diagnosing(self._folder, self._manifest):
-            return stored_terms(location(self._folder), self._manifest, self._session().resources)
+        with self._reading() as reader:
+            return ranked_terms(reader)

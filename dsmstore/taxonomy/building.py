@@ -13,7 +13,7 @@ from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
 from dsmstore.reporting import counted, listed, log
 from dsmstore.resources import one_blas_thread
 from dsmstore.taxonomy.concepts import Concepts
-from dsmstore.taxonomy.definitions import defining_sentences
+from dsmstore.taxonomy.definitions import definitions_of
 from dsmstore.taxonomy.draft import Draft, Request
 from dsmstore.taxonomy.memory import ahead, require_room
 from dsmstore.taxonomy.ranking import Ranking, rank_parents, supported
@@ -53,11 +53,12 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     if not len(draft.problem.new):
         return hierarchy
     children, compared = draft.problem.children, list(map(without_clippings, concepts.all))
-    undefined = [concepts.all[child].label for child in children if not concepts.all[child].definition]
-    with ahead(resources, partial(defining_sentences, reader, undefined)) as defining:
+    undefined = [concepts.all[child] for child in children if not concepts.all[child].definition]
+    with ahead(resources, partial(definitions_of, reader, undefined)) as defining:
         words = look_up(hybrid, compared, request.examples)
         scores = words.hybrid_scores(children)
-        sentences, documents = defining()
+        defined = defining()
+    sentences, documents = ({label: found[field] for label, found in defined.items()} for field in (0, 1))
     usage = words.usage(scores, hierarchy.root, sentences)
     with one_blas_thread():  # last digits break ties between neighbours, and learning makes much of those
         comparison = Comparison(compared, children, usage, request.language, resources)

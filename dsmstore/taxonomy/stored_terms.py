@@ -6,13 +6,41 @@ import pyarrow as pa
 
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.reader import Reader
+from dsmstore.errors import StoreError
 from dsmstore.formats.arrays import to_arrow, to_table, to_texts
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.language.definition import Language
 from dsmstore.language.lemmas import lemmas_of
+from dsmstore.reporting import log
+from dsmstore.storage.tables import read_table
 from dsmstore.taxonomy.concepts import number_terms
 
 MOST_TERMS = 500  # by default: about what a person reviews in a day
+
+
+def ranked_terms(reader: Reader) -> pa.Table:
+    """Return every term that was ranked, best first."""
+    folder, manifest = reader.folder, reader.manifest
+    if "terms" in manifest.terms:
+        return read_table(reader.locate(manifest.terms["terms"]))
+    if not any(source.keeps_text for source in manifest.sources):
+        raise StoreError(f"{folder} holds no text to find terms in. Make a store from documents with `dsmstore build`.")
+    from dsmstore.ingestion.found_terms import terms_of_text
+
+    log.info("These terms are not yet words of the store. `extract --find-terms` makes them so.")
+    return terms_of_text(folder, manifest, reader.session.resources)
+
+
+def best_concepts(reader: Reader, n: int | None = None, known: Iterable[str] = ()) -> list[Concept]:
+    """Return the `n` best concepts of the store's text, leaving out any that has a label in `known`."""
+    table, seen = ranked_terms(reader), {label.lower() for label in known}
+    concepts = best_terms(table, reader.language, len(table) if seen else n)
+    return [one for one in concepts if seen.isdisjoint(map(str.lower, one.labels))][: n or MOST_TERMS]
+
+
+def languages_of(reader: Reader, labels: Iterable[str]) -> dict[str, str]:
+    """Return the tag of the language in which the store's text has each label."""
+    return dict.fromkeys(labels, reader.language.tag)
 
 
 def best_terms(table: pa.Table, language: Language, k: int | None) -> list[Concept]:

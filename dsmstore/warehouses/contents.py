@@ -6,12 +6,13 @@ from functools import cache, partial
 import pyarrow as pa
 
 from dsmstore.catalog.catalog import define_views
-from dsmstore.catalog.terms import best_terms, stored_terms
+from dsmstore.catalog.terms import best_terms
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import LEAST_MEMORY
 from dsmstore.engines.scripts import Script, scripts
 from dsmstore.errors import UsageError
 from dsmstore.extraction.kept_text.views import text_query
+from dsmstore.taxonomy.stored_terms import ranked_terms
 
 
 class Contents:
@@ -51,7 +52,7 @@ class Contents:
         self._add("text", lambda: text_query(folder, manifest))
         self._show("text")
         if "terms" in manifest.terms:
-            self._hold("terms", lambda: [best_terms(stored_terms(folder, manifest, self.session.resources))])
+            self._hold("terms", lambda: [best_terms(ranked_terms(self.reader))])
             self._show("terms")
 
     def _add_answers(self) -> None:
