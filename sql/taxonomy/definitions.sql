@@ -10,16 +10,16 @@ WITH text AS (
     FROM text
 ), subjects AS (
     -- "In music, a sonata (from Latin) is a piece" has the subject `sonata`.
-    SELECT *, regexp_replace(regexp_replace(regexp_replace(clause.subject, $preamble, ''), $article, ''), $aside, '') AS subject
+    SELECT *, regexp_replace(regexp_replace(regexp_replace(clause.subject, $preamble, ''), $article, ''), $aside, '') AS subject,
+        sentence IN (SELECT sentence FROM dsm.sentences WHERE is_definition) AS by_pattern
     FROM clauses
     WHERE clause.verb != '' AND sentence NOT LIKE '%?'
 ), stated AS (
     -- "The rotor is a spare" is often about one rotor, so it ranks below "A rotor is a part".
     SELECT concept, document, sentence,
-        0.2 * (sentence IN (SELECT sentence FROM dsm.sentences WHERE is_definition))::INTEGER AS by_pattern,
-        by_pattern + 0.1 * (NOT regexp_matches(clause.subject, $definite))::INTEGER AS merit
+        0.2 * by_pattern::INTEGER + 0.1 * (NOT regexp_matches(clause.subject, $definite))::INTEGER AS merit
     FROM subjects JOIN (FROM names UNION SELECT concept, name || 's' FROM names) ON name = subject
-    WHERE by_pattern > 0 OR clause.verb IN $copulas AND regexp_matches(clause.rest, $article)
+    WHERE by_pattern OR clause.verb IN $copulas AND regexp_matches(clause.rest, $article)
 ), entries AS (
     -- A short heading, and then a noun phrase with a relative clause: "Backend" and "A process that serves a client."
     SELECT heading.sentence AS heading, entry.document, entry.sentence, entry.position
