@@ -15,6 +15,10 @@ class Concept(NamedTuple):
     broader: tuple[str, ...] = ()  # the labels of its parents
     translations: tuple[str, ...] = ()  # its labels in other languages
     is_obsolete: bool = False
+    is_added: bool = False  # the program added it to group other concepts, as "physical quantity" groups "torque"
+    language: str | None = None  # the tag of its labels, if that is not the tag of the whole hierarchy
+    document: str | None = None  # where its definition was found, if the store's text gave it
+    page: int | None = None
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 """A taxonomy as a value: what was there, what is added, and why."""
 
+from collections import Counter, defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,12 +9,14 @@ from typing import Literal, NamedTuple
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 
 Status = Literal["proposed", "accepted", "given"]
+Origin = Literal["person", "spelling", "text", "lexicon", "model"]
 
 NEXT_BEST = 4  # other parents that a reviewer is shown
+LEAST_OBVIOUS_SCORE = 0.7
 
 
 class Edge(NamedTuple):
-    """Concepts are named by their labels. `score` is the probability that the hypernym is the nearest parent."""
+    """Concepts are named by their labels. `score` is the probability that the edge is right."""
 
     hyponym: str
     hypernym: str
@@ -22,6 +25,30 @@ class Edge(NamedTuple):
     evidence: str | None = None
     sentence: str | None = None
     document: str | None = None  # of the sentence
+    origin: Origin = "person"  # of the strongest evidence
+
+    @property
+    def is_obvious(self) -> bool:
+        """Whether the spelling makes the edge plain, as it does for "rotor blade" under "blade"."""
+        return self.status == "proposed" and self.origin == "spelling" and self.score >= LEAST_OBVIOUS_SCORE
+
+
+class Synonym(NamedTuple):
+    """Two concepts that may be one. The decision `same` merges them, and `synonym` becomes the preferred label."""
+
+    term: str
+    synonym: str
+    score: float
+    evidence: str | None = None
+
+
+class Queue(NamedTuple):
+    """What is left for a reviewer, in the order in which to show it."""
+
+    doubtful: list[Edge]  # proposed edges that need judgement. Those with most concepts below them come first
+    synonyms: list[Synonym]
+    unplaced: list[str]  # concepts with no parent, other than those of the top level
+    obvious: dict[str, list[Edge]]  # by parent, so that each group can be accepted at once
 
 
 @dataclass(frozen=True)
@@ -37,6 +64,8 @@ class Hierarchy:
     existing: Thesaurus = field(default_factory=Thesaurus)
     new_synonyms: dict[str, list[str]] = field(default_factory=dict)  # of existing concepts
     present: dict[str, str] = field(default_factory=dict)  # listed terms that are labels of existing concepts
+    synonyms: list[Synonym] = field(default_factory=list)  # proposed, the likeliest first
+    top_level: list[str] = field(default_factory=list)  # the root, or the given or proposed categories
 
     @cached_property
     def by_label(self) -> dict[str, Concept]:
@@ -53,6 +82,17 @@ class Hierarchy:
     def next_best(self, label: str) -> list[Edge]:
         chosen = {edge.hypernym for edge in self.above[label]}
         return [edge for edge in self.ranking.get(label, ()) if edge.hypernym not in chosen]
+
+    def queue(self) -> Queue:
+        sizes = Counter(edge.hypernym for edge in self.edges)
+        proposed = [edge for edge in self.edges if edge.status == "proposed"]
+        proposed.sort(key=lambda edge: (-sizes[edge.hyponym], edge.score))
+        obvious = defaultdict(list)
+        for edge in sorted((edge for edge in proposed if edge.is_obvious), key=lambda edge: -sizes[edge.hypernym]):
+            obvious[edge.hypernym].append(edge)
+        tops = set(self.top_level)
+        unplaced = [label for label, edges in self.above.items() if not edges and label not in tops]
+        return Queue([edge for edge in proposed if not edge.is_obvious], self.synonyms, unplaced, dict(obvious))
 
     def only(self, labels: Container[str]) -> "Hierarchy":
         """With some of the arranged terms. Their parents may be among the rest."""
