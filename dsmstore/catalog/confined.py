@@ -125,6 +125,7 @@ class ConfinedSql:
 
 def _confine(session: Session, reader: Reader) -> None:
     paths = [str(reader.folder / file.path) for file in reader.manifest.files()]
+    paths += [str(reader.locate(file)) for file in reader.manifest.files() if file.upgrade]
     allowed = ", ".join(map(literal, {*paths, *parquet_patterns(paths)}))
     resources = reader.session.resources
     session.run(f"""

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dsmstore.engines.duck import Session, read_parquet
-from dsmstore.engines.quoting import literal
 from dsmstore.formats.files.s3 import Location, S3Path, location
 from dsmstore.models.embeddings.stored import OpenEmbedding
 from dsmstore.models.spaces.space import OpenSpace
@@ -29,7 +28,7 @@ TABLES = {
     "hyponym_factors": "word_id INTEGER, factors FLOAT[]",
     "hypernym_factors": "word_id INTEGER, factors FLOAT[]",
     "sentences": "hyponym VARCHAR, hypernym VARCHAR, pattern VARCHAR, sentence VARCHAR, document VARCHAR, "
-    "confidence FLOAT, is_definition BOOLEAN",
+    "confidence FLOAT, is_definition BOOLEAN, page INTEGER",
     "variants": "variant VARCHAR, word VARCHAR",
     "decisions": "hyponym VARCHAR, hypernym VARCHAR, decision VARCHAR",
 }
@@ -131,10 +130,5 @@ def _view(folder: Location, manifest: Manifest, name: str) -> str:
     single = manifest.derived | manifest.terms | ({"decisions": manifest.decisions} if manifest.decisions else {})
     files = manifest.sentence_files() if name == "sentences" else [single[name]] if name in single else []
     blanks = ", ".join("NULL::{1} AS {0}".format(*column.split()) for column in TABLES[name].split(", "))
-    # Files of format 1 lack some columns. There, a sentence's source is all that is known of its document.
-    old = {source.files.get("sentences"): source.name for source in manifest.sources if source.path is None}
-    parts = [f"(SELECT {blanks} LIMIT 0)"]
-    for file in files:
-        columns = f"*, {literal(old[file])} AS document" if file in old else "*"
-        parts.append(f"SELECT {columns} FROM {read_parquet([locate(folder, file)])}")
+    parts = [f"(SELECT {blanks} LIMIT 0)", *(f"FROM {read_parquet([locate(folder, file)])}" for file in files)]
     return f"CREATE VIEW dsm.{name} AS {' UNION ALL BY NAME '.join(parts)}"

@@ -103,7 +103,9 @@ class Derivation:
 
     def __init__(self, revision: Revision, find_terms: bool = False) -> None:
         self._revision, transaction = revision, revision.transaction
-        self._finds_terms = find_terms or "terms" in revision.terms  # once asked, a store goes on finding them
+        self._finds_terms = revision.finds_terms = (
+            find_terms or revision.finds_terms
+        )  # once asked, a store goes on finding them
         self.text = KeptText(
             revision.sources, revision.terms, self._path, transaction.scratch, revision.session.resources
         )
@@ -124,6 +126,7 @@ class Derivation:
 
     def update(self) -> bool:
         """Make again all that the store derives from its kept text, and say whether that has any tuples."""
+        self._revision.needs_rebuild = False
         if not self.text.sources:
             self._revision.text = {}
             self._revision.terms = {role: file for role, file in self._revision.terms.items() if role == "listed"}

@@ -64,7 +64,7 @@ class Extraction:
         if not self._arguments and not any(source.keeps_text for source in before):
             cure = "Give its corpus again with --replace, or a new one"
             raise StoreError(f"{revision.transaction.folder} holds no text to extract from. {cure}.")
-        has_terms = "terms" in revision.terms
+        has_terms = revision.finds_terms
         if (settings.find_terms or has_terms) and not settings.keep_text:
             raise UsageError("A store that finds its terms needs its text. Drop --no-keep-text, or use another store.")
         admission = Admission[CorpusInput](revision, self._fit, settings.replace, settings.append)
@@ -76,7 +76,8 @@ class Extraction:
         derivation, old = None, revision.transaction.manifest
         if revision.terms != old.terms:
             self._refuse_new_terms([source for source in admission.known if not source.keeps_text])
-        if new or revision.sources != before or revision.terms != old.terms or (settings.find_terms and not has_terms):
+        is_stale = revision.needs_rebuild or revision.sources != before or revision.terms != old.terms
+        if new or is_stale or (settings.find_terms and not has_terms):
             self._warn_of_fixed_sources(revision)
             derivation = Derivation(revision, settings.find_terms)
             self._add(revision, derivation, new, is_needed=not admission.known and revision.sources == before)
@@ -101,7 +102,7 @@ class Extraction:
                         self._settings.applied(None, name if len(alike) == 1 else inputs[0].name, has_trees),
                         spacy=self._parser.name if self._parser else None,
                         input_format=self._reading.format,
-                        column=self._reading.column,
+                        text_columns=(self._reading.column,) if self._reading.column else (),
                         encoding=codecs.lookup(self._reading.encoding or "utf-8").name,
                     )
                 self._options |= dict.fromkeys(inputs, by_kind[has_trees])
@@ -117,10 +118,12 @@ class Extraction:
         old, new = TextOptions.of(source), self._options[one]
         new = replace(new, lower_case=old.lower_case, fold_plurals=old.fold_plurals)
         if source.path is None:  # format 1 did not record these
-            old = replace(old, language_source=new.language_source, input_format=new.input_format, column=new.column)
+            old = replace(
+                old, language_source=new.language_source, input_format=new.input_format, text_columns=new.text_columns
+            )
         if not source.keeps_text:
             return Fit.SAME_UNLESS_REPLACED if old == new else Fit.LOSES
-        if not self._settings.keep_text or old.column != new.column or old.spacy not in (None, new.spacy):
+        if not self._settings.keep_text or old.text_columns != new.text_columns or old.spacy not in (None, new.spacy):
             return Fit.LOSES
         return Fit.SAME if old == new else Fit.OTHER
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.engines.scripts import compose
@@ -73,12 +72,11 @@ def _of_statements(session: Session, pairs: list[pa.Array], sentences: list[Path
     session = session.fork()
     session.attach("pairs", to_table(place=np.arange(len(doubt)), hyponym=pairs[0], hypernym=pairs[1]))
     for path in sentences:
-        if "pair_doubt" in pq.read_schema(path).names:  # format 1 has no confidences
-            stated = f"{read_parquet([path])} JOIN pairs USING (hyponym, hypernym)"
-            query = f"SELECT place, pair_doubt, pair_definitions FROM {stated}"
-            places, hundredths, defined = map(to_numpy, session.arrow(query).columns)
-            doubt[places] += hundredths / 100  # a place that is repeated is added to once
-            definitions[places] += defined
+        stated = f"{read_parquet([path])} JOIN pairs USING (hyponym, hypernym)"
+        query = f"SELECT place, pair_doubt, pair_definitions FROM {stated}"
+        places, hundredths, defined = map(to_numpy, session.arrow(query).columns)
+        doubt[places] += hundredths / 100  # a pair has several rows, and NumPy adds to its place only once
+        definitions[places] += defined
     return doubt, definitions
 
 

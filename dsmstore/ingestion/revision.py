@@ -15,7 +15,7 @@ from dsmstore.models.spaces.build import build_space
 from dsmstore.reporting import counted, log
 from dsmstore.storage.manifest import DEFAULT_SPACE, File, Manifest, Source
 from dsmstore.storage.sorting.sorting import SortedTuples, sort_tuples
-from dsmstore.storage.staleness import stale_warning, with_digests, with_spaces_remade
+from dsmstore.storage.staleness import stale_warning, with_spaces_remade
 from dsmstore.storage.transaction import Transaction, writing
 from dsmstore.storage.tuple_files import read_tuples, write_tuples
 
@@ -27,9 +27,12 @@ class Revision:
         self.transaction, self.session = transaction, session
         self.sources = list(transaction.manifest.sources)
         self.recipes = {name: space.recipe for name, space in transaction.manifest.spaces.items()}
-        self.embeddings = with_digests(transaction.manifest)
+        self.embeddings = dict(transaction.manifest.embeddings)
         self.terms = dict(transaction.manifest.terms)
         self.text, self.decisions = dict(transaction.manifest.text), transaction.manifest.decisions
+        self.origins, self.removed = list(transaction.manifest.origins), set(transaction.manifest.removed)
+        self.home, self.taxonomy = transaction.manifest.home, dict(transaction.manifest.taxonomy)
+        self.finds_terms, self.needs_rebuild = transaction.manifest.finds_terms, transaction.manifest.needs_rebuild
         self._unwritten: tuple[dict[str, File], SortedTuples] | None = None  # tuples, and the files that they will join
 
     def sort(self, batches: Iterable[TupleBatch]) -> SortedTuples:
@@ -73,7 +76,9 @@ class Revision:
         """
         old, resources = self.transaction.manifest, self.session.resources
         new = replace(old, sources=self.sources, text=self.text, embeddings=self.embeddings, terms=self.terms)
-        new = replace(new, decisions=self.decisions)
+        new = replace(new, decisions=self.decisions, taxonomy=self.taxonomy, finds_terms=self.finds_terms)
+        new = replace(new, origins=self.origins, removed=sorted(self.removed), home=self.home)
+        new = replace(new, needs_rebuild=self.needs_rebuild)
         changed = derive or self._unwritten is not None or new.tuple_files() != old.tuple_files()
         changed |= erase is not None or new.sentence_files() != old.sentence_files()
         alone = self._unwritten[1] if self._unwritten and not replace(new, derived={}).tuple_files() else None

@@ -31,7 +31,7 @@ class TextOptions:
     lower_case: bool = True  # these two are the same for all of a store's sources
     fold_plurals: bool = True
     input_format: str | None = None  # these three are as they were asked for
-    column: str | None = None
+    text_columns: tuple[str, ...] = ()
     encoding: str = "utf-8"
 
     @classmethod
@@ -120,7 +120,9 @@ class Settings:
 
 
 def with_options(source: Source, options: TextOptions) -> Source:
-    return replace(source, options=asdict(options), weights=options.weights)
+    return replace(
+        source, options=asdict(options) | {"text_columns": list(options.text_columns)}, weights=options.weights
+    )
 
 
 def unparsed(name: str) -> InputError:

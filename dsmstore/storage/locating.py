@@ -1,12 +1,16 @@
 """The path of a store's file, which is given only once the file is known to be sound."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.files.s3 import Location, S3Path
 from dsmstore.storage.checksums import DIGITS, checksum, checksums, crc, part_bytes
 from dsmstore.storage.manifest import File, Manifest, leads_outside
+from dsmstore.storage.migration import upgraded_table
 from dsmstore.storage.verified import Stamp, forget, is_remembered, remember
+
+Where = TypeVar("Where", bound=Location)
 
 MISMATCH = "does not match its checksum"
 
@@ -14,7 +18,15 @@ _in_use: dict[Location, dict[str, tuple[File, Stamp | None]]] = {}  # by store, 
 
 
 def locate(folder: Location, file: File) -> Location:
-    """The absolute path of a file, from which no reader will get a byte that has not been verified."""
+    """Return the absolute path to read a table from, after checking the table against its checksum."""
+    return with_current_columns(_verified_path(folder, file), file)
+
+
+def with_current_columns(path: Where, file: File) -> Where | Path:
+    return upgraded_table(path, file.sha256, file.upgrade) if file.upgrade else path
+
+
+def _verified_path(folder: Location, file: File) -> Location:
     path = folder.resolve() / file.path
     if isinstance(path, S3Path):
         found = fault(folder, file, read=False) or _verify_fetches(path, file)
@@ -29,7 +41,7 @@ def locate_whole(folder: Location, file: File) -> Location:
     """For another engine, which fetches from S3 by itself: so the file is first read here, to its end."""
     if isinstance(folder, S3Path) and (found := fault(folder, file)):
         raise damaged(folder, file, found)
-    return locate(folder, file)
+    return _verified_path(folder, file)
 
 
 def verify_again(folder: Location, manifest: Manifest) -> None:

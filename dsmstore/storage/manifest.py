@@ -1,4 +1,4 @@
-"""The manifest: the one file that says what a store holds. docs/reference/store.md describes it."""
+"""The manifest: the one file that says what a store holds. docs/reference/format.md describes it."""
 
 import hashlib
 import json
@@ -11,42 +11,51 @@ from typing import Any
 
 from dsmstore.errors import DamagedStoreError, StoreError, unknown_choice
 from dsmstore.formats.files.s3 import Location, location
+from dsmstore.storage.migration import TABLE_UPGRADES, checksummed_fields, upgrade_manifest
 from dsmstore.storage.records import load
 
-FORMAT = 2  # format 1 is the same with fewer entries, so it is read as it is, and any write upgrades it
+FORMAT = 3
 MANIFEST = "manifest.json"
 TABLES = "tables"
 TABLE_PATH = re.compile(TABLES + r"/[a-z]+-[0-9a-f]{16}\.(parquet|tsv)")
 SCRATCH = ".dsmstore-scratch"
-FIRST_COMMIT = f"{SCRATCH}/first-commit"  # tells tables that no manifest has named yet from those of a lost one
+FIRST_COMMIT = f"{SCRATCH}/first-commit"  # marks an unfinished first write, as opposed to a lost manifest
 DEFAULT_SPACE = DEFAULT_EMBEDDING = "default"
-PATTERNS_ONLY = "patterns"  # the `weights` of a source that has only is-a pairs, and so goes with any other
+PRIOR_EMBEDDING = "prior"  # the vectors that the built-in model gives the store's terms
+PATTERNS_ONLY = "patterns"  # the `weights` of a source that has only is-a pairs, which can be added to any other
 
 
 @dataclass(frozen=True)
 class File:
+    """One table of the store."""
+
     path: str
     rows: int
     bytes: int
     sha256: str
-    parts: str = field(default="", compare=False)  # the CRC-32 of each. Format 1 has none
+    parts: str = field(default="", compare=False)  # the CRC-32 of each part, for readers that fetch only some parts
+    upgrade: list[str] = field(default_factory=list, compare=False)  # set on an old table; see migration.py
 
     def __post_init__(self) -> None:
         if not TABLE_PATH.fullmatch(self.path):
             raise ValueError(f"{self.path!r} is not the path of a table inside the store")
         if not (0 <= self.rows < 2**53 and 0 <= self.bytes < 2**53):
             raise ValueError(f"{self.path} cannot have that size")
+        if self.upgrade and self.upgrade[0] not in TABLE_UPGRADES:
+            raise KeyError(self.upgrade[0])
 
 
 @dataclass(frozen=True)
 class Source:
+    """What one command added from one file, folder or table."""
+
     name: str
     digest: str  # of the content
     options: dict[str, Any]  # how it was read or made
-    rows: int  # before repeats were summed; of kept text, its sentences
+    rows: int  # tuples before repeats were summed, or sentences if the text is kept
     weights: str  # "counted" by dsmstore, or given as "whole" or "fractional" numbers
     files: dict[str, File]
-    path: str | None = None  # resolved, if it is one file; else empty, and `files` may list them. None in format 1
+    path: str | None = None  # the absolute path of a single file. Several files are listed in files["files"]
     documents: int = 0
 
     @property
@@ -59,8 +68,17 @@ class Source:
 
     @property
     def keeps_text(self) -> bool:
-        """Then it has no tuples of its own: `Manifest.text` has those of all the text."""
+        """A source that keeps its text has no tuples of its own: `Manifest.text` has those of all the text."""
         return "text" in self.files
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A folder, glob, file or database table that `build` reads again when it is given no corpus."""
+
+    name: str  # as the user first gave it. The names of its documents start with this
+    path: str  # absolute, or a URL without its password
+    options: dict[str, Any]  # the options that the user gave for it, such as the language
 
 
 @dataclass(frozen=True)
@@ -84,6 +102,7 @@ class Embedding:
     dimensions: int
     recipe: dict[str, Any]  # how it was made: the method, its settings, and the name and digest of each input
     files: dict[str, File]
+    settings: dict[str, Any] = field(default_factory=dict)  # only the options that the user gave, to make it again
 
 
 @dataclass(frozen=True)
@@ -97,9 +116,15 @@ class Manifest:
     text: dict[str, File] = field(default_factory=dict)  # from all the kept text: its tuples, sentences and forms
     hybrid: dict[str, File] = field(default_factory=dict)  # from the default space and embedding, and the is-a tables
     terms: dict[str, File] = field(default_factory=dict)  # for all sources: `listed`, found `terms`, `variants`
-    decisions: File | None = None  # a reviewer's, which cannot be remade
+    decisions: File | None = None  # the log of reviewers' decisions
+    taxonomy: dict[str, File] = field(default_factory=dict)  # the tables of the saved taxonomy
+    origins: list[Origin] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)  # hashes of what `remove` took out, so that `build` leaves it out
+    home: str = ""  # where the store was when the paths of sources and origins were recorded
+    finds_terms: bool = False  # whether each change to the text also finds its terms
+    needs_rebuild: bool = False  # whether an older release made the tables that come from the text
     retired: dict[str, float] = field(default_factory=dict)  # path -> when a commit stopped using it
-    format: int = field(default=FORMAT, compare=False)  # that it was read in
+    format: int = field(default=FORMAT, compare=False)  # the format of the file on disk
 
     def space(self, name: str) -> Space:
         if name not in self.spaces:
@@ -118,7 +143,7 @@ class Manifest:
             yield from space.files.values()
         for embedding in self.embeddings.values():
             yield from embedding.files.values()
-        for files in (self.text, self.derived, self.hybrid, self.terms):
+        for files in (self.text, self.derived, self.hybrid, self.terms, self.taxonomy):
             yield from files.values()
         if self.decisions:
             yield self.decisions
@@ -132,7 +157,7 @@ class Manifest:
         return self._of_role("forms")
 
     def sentence_files(self) -> list[File]:
-        """The sentences that state is-a pairs. Those of format 1 have no `document`."""
+        """The sentences that state is-a pairs."""
         return self._of_role("sentences")
 
     def _of_role(self, role: str) -> list[File]:
@@ -162,6 +187,7 @@ def read_manifest(folder: Location) -> Manifest:
             raise StoreError(f"{folder} has format {version}, and this release reads up to {FORMAT}. Upgrade dsmstore.")
         if version not in matching:
             raise ValueError("it does not match its checksum")
+        upgrade_manifest(fields, version)
         return _complete(load(Manifest, fields | {"format": version}))
     except OSError as error:
         raise StoreError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
@@ -191,8 +217,7 @@ def leads_outside(folder: Location, name: str) -> bool:
 
 
 def _digest(fields: dict[str, Any], version: int) -> str:
-    """Format 1's checksum leaves the format's number out."""
-    covered = fields if version == 1 else {"dsmstore_format": version, **fields}
+    covered = checksummed_fields(fields, version)
     return hashlib.sha256(json.dumps(covered, separators=(",", ":"), ensure_ascii=False).encode()).hexdigest()
 
 

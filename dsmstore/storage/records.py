@@ -15,6 +15,8 @@ def load(kind: Any, value: Any) -> Any:
     if is_dataclass(kind) and isinstance(kind, type):
         types = {field.name: field.type for field in fields(kind)}
         return kind(**{name: load(types[name], one) for name, one in load(dict[str, Any], value).items()})
+    if outer is tuple:
+        return tuple(load(inner[0], one) for one in load(list[Any], value))
     if type(value) is not outer and (outer, type(value)) != (float, int):
         raise TypeError(f"{value!r:.40} is not of the type {outer.__name__}")
     if outer is dict:

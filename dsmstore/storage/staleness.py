@@ -55,19 +55,6 @@ def space_record(manifest: Manifest, name: str) -> dict[str, str]:
     return {"name": name, **digests}
 
 
-def with_digests(manifest: Manifest) -> dict[str, Embedding]:
-    """Format 1 did not record which words or is-a pairs an embedding had used. They are taken to be the present."""
-    embeddings = dict(manifest.embeddings)
-    for name, embedding in manifest.embeddings.items():
-        if (taxonomy := _record(embedding.recipe, "taxonomy")).get("name") == OWN_TAXONOMY:
-            recorded = {"isa": isa_digest(manifest), **taxonomy}
-            embeddings[name] = replace(embedding, recipe=embedding.recipe | {"taxonomy": recorded})
-        if (space := _record(embedding.recipe, "space")).get("name") in manifest.spaces:
-            recorded = space_record(manifest, space["name"]) | dict(space)
-            embeddings[name] = replace(embedding, recipe=embedding.recipe | {"space": recorded})
-    return embeddings
-
-
 def with_spaces_remade(old: Manifest, new: Manifest) -> dict[str, Embedding]:
     """A space of the same tuples and recipe has the same weights, though another release wrote them in other bytes."""
 

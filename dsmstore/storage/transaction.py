@@ -15,7 +15,7 @@ from dsmstore.errors import DamagedStoreError, StoreError
 from dsmstore.formats.files.s3 import S3Path, location
 from dsmstore.reporting import log
 from dsmstore.storage.checksums import checksums
-from dsmstore.storage.locating import damaged, fault
+from dsmstore.storage.locating import damaged, fault, with_current_columns
 from dsmstore.storage.manifest import (
     FIRST_COMMIT,
     MANIFEST,
@@ -62,7 +62,7 @@ class Transaction:
             if file.path not in self._sealed and file not in self._sound and (found := fault(self.folder, file)):
                 raise damaged(self.folder, file, found)
             self._sound.add(file)
-        return [self._sealed.get(file.path, self.folder / file.path) for file in files]
+        return [with_current_columns(self._sealed.get(file.path, self.folder / file.path), file) for file in files]
 
     def mends(self, manifest: Manifest) -> bool:
         """Whether a file was made again that is damaged on the disk. Then even an equal manifest is worth a commit."""

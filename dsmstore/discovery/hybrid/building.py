@@ -124,9 +124,7 @@ def _joined(session: Session, vocabularies: dict[str, pa.Table]) -> pa.Table:
 def _stated_pairs(pairs: pa.Table, canonical: Array, size: int) -> list[Matrix]:
     """Their counts, weights and definitions. `canonical` has the word for each id of the is-a tables."""
     narrow, broad = (canonical[to_numpy(pairs[f"{role}_id"])] for role in ("hyponym", "hypernym"))
-    counts = to_numpy(pairs["count"])
-    columns = {"count": counts, "weight": counts, "definitions": 0 * counts}  # format 1 has only the first
-    columns |= {name: to_numpy(pairs[name]) for name in columns if name in pairs.schema.names}
+    columns = {name: to_numpy(pairs[name]) for name in ("count", "weight", "definitions")}
 
     def cells(values: Array) -> Matrix:
         kept = (narrow != broad) & (values > 1e-30)

@@ -41,6 +41,6 @@ class WeightsFile:
             file.seek(end - int(self.group_starts[group + 1] - start) * values.itemsize)
             if file.readinto(values.view(np.uint8).data) != values.nbytes:
                 raise ValueError("it ends too soon")
-        else:  # as in format 1
+        else:
             table = pq.ParquetFile(file, metadata=self._metadata, pre_buffer=False).read_row_group(group, [name], False)
             values[:] = to_numpy(table.column(0))[start - self.group_starts[group] :][: len(values)]

@@ -1,0 +1,118 @@
+"""Reading stores of formats 1 and 2. No other module knows about those formats.
+
+`upgrade_manifest` turns an old manifest into one of the current format, in memory, so a read-only store opens too.
+It marks each table whose columns have changed since, and `upgraded_table` gives readers a temporary copy of such
+a table with today's columns. The store's first write saves the new manifest.
+"""
+
+import hashlib
+import tempfile
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dsmstore.formats.files.s3 import Location, for_arrow
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Json = dict[str, Any]
+EMBEDDING_DEFAULTS = {"dimensions": 128, "window": 2, "negatives": 5, "max_words": 1_000_000, "seed": 1}
+
+_writing_copy = threading.Lock()
+
+
+def checksummed_fields(fields: Json, version: int) -> Json:
+    """The part of a manifest that its checksum covers. Format 1 left the format's number out."""
+    return fields if version == 1 else {"dsmstore_format": version, **fields}
+
+
+def upgrade_manifest(fields: Json, version: int) -> None:
+    """Change the JSON of an old manifest, in place, into that of the current format."""
+    if version < 2:
+        _from_format_1(fields)
+    if version < 3:
+        _from_format_2(fields)
+
+
+def _from_format_1(fields: Json) -> None:
+    derived, tuples = fields["derived"], [source["files"]["tuples"] for source in fields["sources"]]
+    for source in fields["sources"]:
+        if "sentences" in source["files"]:
+            source["files"]["sentences"]["upgrade"] = ["sentences 1", source["name"]]
+    if "isa" in derived:
+        derived["isa"]["upgrade"] = ["isa 1"]
+    # An embedding did not record which words or is-a pairs it was made from, so assume the present ones.
+    tuples += [derived["shared_forms"]] if "shared_forms" in derived else []
+    tuples_digest = hashlib.sha256("".join(sorted(file["sha256"] for file in tuples)).encode()).hexdigest()
+    isa_digest = "".join(derived[role]["sha256"][:32] for role in ("isa", "isa_words") if role in derived)
+    for embedding in fields["embeddings"].values():
+        taxonomy, space = (embedding["recipe"].get(key) or {} for key in ("taxonomy", "space"))
+        if taxonomy.get("name") == "the store's isa tuples":
+            taxonomy.setdefault("isa", isa_digest)
+        if space.get("name") in fields["spaces"]:
+            space.setdefault("words", fields["spaces"][space["name"]]["files"]["words"]["sha256"])
+            space.setdefault("tuples", tuples_digest)
+
+
+def _from_format_2(fields: Json) -> None:
+    """The found terms and hybrid's index are left out. Readers work them out in memory until they are rebuilt."""
+    fields.pop("hybrid", None)
+    fields["finds_terms"] = fields.get("terms", {}).pop("terms", None) is not None
+    fields["needs_rebuild"] = bool(fields.get("text"))
+    for source in fields["sources"]:
+        if "column" in source["options"]:
+            column = source["options"].pop("column")
+            source["options"]["text_columns"] = [column] if column else []
+    for embedding in fields["embeddings"].values():
+        embedding["settings"] = _chosen_settings(embedding["recipe"])
+
+
+def _chosen_settings(recipe: Json) -> Json:
+    """Old recipes do not say which settings the user chose, so take those that differ from the defaults."""
+    if recipe.get("method") != "sgns":
+        return {}
+    chosen = {name: recipe[name] for name, usual in EMBEDDING_DEFAULTS.items() if recipe.get(name, usual) != usual}
+    return chosen | ({"preset": recipe["preset"]} if recipe.get("preset") else {})
+
+
+def _sentences_of_format_1(table: "pl.DataFrame", source: str) -> "pl.DataFrame":
+    """They had no confidences, and the name of their source is all that is known of their document."""
+    import polars as pl
+
+    return table.with_columns(document=pl.lit(source), pair_doubt=0, pair_definitions=0)
+
+
+def _isa_of_format_1(table: "pl.DataFrame") -> "pl.DataFrame":
+    import polars as pl
+
+    return table.with_columns(weight=pl.col("count").cast(pl.Float32), definitions=pl.lit(0, pl.Int64))
+
+
+# A file's `upgrade` is one of these names, followed by the function's other arguments.
+TABLE_UPGRADES: dict[str, Callable[..., "pl.DataFrame"]] = {
+    "sentences 1": _sentences_of_format_1,
+    "isa 1": _isa_of_format_1,
+}
+
+
+def upgraded_table(path: Location, sha256: str, upgrade: list[str]) -> Path:
+    """Return a copy of an old table that has today's columns. The copy is deleted when the process ends."""
+    import polars as pl
+    import pyarrow.parquet as pq
+
+    name = hashlib.sha256(repr([sha256, *upgrade]).encode()).hexdigest()
+    copy = Path(_copies().name, f"{name}.parquet")
+    with _writing_copy:
+        if not copy.exists():
+            table = pl.DataFrame(pq.ParquetFile(for_arrow(path)).read())
+            TABLE_UPGRADES[upgrade[0]](table, *upgrade[1:]).write_parquet(draft := copy.with_suffix(".draft"))
+            draft.replace(copy)
+    return copy
+
+
+@cache
+def _copies() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="dsmstore-")
