@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -57,3 +58,19 @@ def from_offsets(offsets: Array, content: Array | bytes) -> pa.Array:
     """The texts that lie between consecutive offsets of some UTF-8."""
     kind = pa.string() if offsets.dtype == np.int32 else pa.large_string()
     return pa.Array.from_buffers(kind, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(content)])
+
+
+def search_sorted(known: pa.Array, texts: pa.Array) -> Array:
+    """The position of each text in the sorted array `known`, or -1 if it is not there."""
+    if not len(known) or not len(texts):
+        return np.full(len(texts), -1, np.int32)
+    texts = texts if texts.type == known.type else texts.cast(known.type)
+    places = np.minimum(to_numpy(pc.search_sorted(known, texts)).astype(np.int32), len(known) - 1)
+    places[~to_numpy(pc.equal(known.take(to_arrow(places)), texts))] = -1
+    return places
+
+
+def places_in(texts: pa.Array, known: pa.Array) -> Array:
+    """The first position of each text in `known`, or -1 if it is not there."""
+    places = pc.index_in(texts.cast(known.type), known)
+    return to_numpy(pc.coalesce(places, to_arrow(np.full(1, -1, np.int32))[0]))

@@ -1,7 +1,5 @@
 """The heads of compounds that are written as one word: a `Windturbine` is a `Turbine`."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,11 +16,11 @@ def compound_heads(words: pa.Array, language: Language) -> tuple[Array, pa.Array
     """For each head of each lower-case word: the word's place, and the head. A word's longest head comes first.
 
     A head is a noun that ends the word, after another word and perhaps a linking element. `offshorewindpark` has
-    `windpark` and `park`, and `schwein` has no `wein`. In a phrase, only the word that heads it is split.
+    `windpark` and `park`, and `schwein` has no `wein`.
     """
     if not language.closes_compounds:
         return np.zeros(0, np.int64), to_texts([])
-    parts, rest = _Parts(words, language), _heading_words(words, language)
+    parts, rest = _Parts(words, language), words.cast(pa.large_string())
     shortest = np.full(len(rest), SHORTEST_PART)  # that a head can be
     for suffix in language.words["suffixes"].split():
         shortest = np.maximum(shortest, to_numpy(pc.ends_with(rest, suffix)) * (len(suffix) + 1))
@@ -37,14 +35,6 @@ def compound_heads(words: pa.Array, language: Language) -> tuple[Array, pa.Array
         rest = pc.replace_with_mask(rest, to_arrow(np.bincount(asked, minlength=len(rest)) > 0), heads[-1])
     order = np.argsort(owners := np.concatenate(places), kind="stable")
     return owners[order], pa.concat_arrays(heads).take(to_arrow(order))
-
-
-def _heading_words(phrases: pa.Array, language: Language) -> pa.Array:
-    """The last word before any remark or preposition."""
-    prepositions = f"{language.words['of']} {language.words['prepositions']}".split()
-    aside = "|".join([", ", r" \(", *(f" {re.escape(word)} " for word in prepositions)])
-    before = pc.replace_substring_regex(phrases.cast(pa.large_string()), f"(?s)(?:{aside}).*", "")
-    return pc.replace_substring_regex(before, "(?s)^.*[ -]", "")
 
 
 class _Parts:

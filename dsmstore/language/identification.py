@@ -1,6 +1,6 @@
 """Telling languages apart: a text's by its share of function words, and a term's by how common its words are."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +25,25 @@ def likeliest_languages(terms: pa.Array, languages: Sequence[Language]) -> Array
     owners = to_numpy(pc.list_parent_indices(words))
     sums = [np.bincount(owners, zipf_frequencies(words.flatten(), one.tag), len(terms)) for one in languages]
     return np.asarray(np.argmax(sums, axis=0))
+
+
+def split_by_language(terms: pa.Array, language: Language) -> Iterator[tuple[Array, pa.Array, Language]]:
+    """For each of a store's languages, yield the positions of the terms that seem to be in it, those terms, and it."""
+    if not language.others:
+        yield np.arange(len(terms)), terms, language
+        return
+    languages = (language, *language.others)
+    likeliest = likeliest_languages(pc.utf8_lower(terms), languages)
+    for number, one in enumerate(languages):
+        places = np.flatnonzero(likeliest == number)
+        yield places, terms.take(to_arrow(places)), one
+
+
+def in_own_language(change: Callable[[pa.Array, Language], pa.Array], terms: pa.Array, language: Language) -> pa.Array:
+    """Apply a function to each term, with the one of the store's languages that the term seems to be in."""
+    parts = [(places, change(some, own)) for places, some, own in split_by_language(terms, language)]
+    order = np.argsort(np.concatenate([places for places, _ in parts]))
+    return pa.concat_arrays([texts for _, texts in parts]).take(to_arrow(order))
 
 
 def check_language(forms: pa.Array, counts: Array, language: Language, source: str) -> str | None:

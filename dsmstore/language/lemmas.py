@@ -28,14 +28,14 @@ def has_dictionary(language: Language) -> bool:
     return len(_dictionary(language)) > 0
 
 
-def usual_lemmas(words: pa.Array, language: Language) -> pa.Array:
+def usual_lemmas(words: pa.Array, language: Language, by_ending: bool = False) -> pa.Array:
     """The lower-case lemmas of lower-case words, each looked up as a noun is written, and then otherwise."""
     plain, capitalised = lemmas_of(words, language), lemmas_of(pc.utf8_capitalize(words), language)
     prefers_capital = _are_given(capitalised)
     if not language.capitalises_nouns:  # the dictionary has `americans` as a headword, and `Americans` as a plural
         prefers_capital &= ~_are_given(plain) | to_numpy(pc.equal(plain, words.cast(plain.type)))
     lemmas = pc.if_else(to_arrow(prefers_capital), capitalised, plain)
-    if language.capitalises_nouns and language.closes_compounds:
+    if by_ending or (language.capitalises_nouns and language.closes_compounds):
         lemmas = _by_heads(words.cast(lemmas.type), lemmas, language)
     return pc.utf8_lower(lemmas)
 
@@ -46,7 +46,8 @@ def _by_heads(words: pa.Array, lemmas: pa.Array, language: Language) -> pa.Array
     for size in range(min(lengths.max(initial=0) - SHORTEST_PART, LONGEST_HEAD), SHORTEST_PART, -1):
         asked = to_arrow(~_are_given(lemmas) & (lengths - size >= SHORTEST_PART))
         some = words.filter(asked)
-        heads = lemmas_of(pc.utf8_capitalize(pc.utf8_slice_codeunits(some, -size)), language)
+        ends = pc.utf8_slice_codeunits(some, -size)
+        heads = lemmas_of(pc.utf8_capitalize(ends) if language.capitalises_nouns else ends, language)
         wholes = pc.binary_join_element_wise(pc.utf8_slice_codeunits(some, 0, -size), heads, nothing)
         lemmas = pc.replace_with_mask(lemmas, asked, pc.if_else(to_arrow(_are_given(heads)), wholes, heads))
     return lemmas

@@ -4,16 +4,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+from dsmstore.formats.arrays import Array, places_in, to_arrow, to_numpy
 from dsmstore.language.definition import FUNCTION_WORDS, Language, among, matching
 from dsmstore.language.lemmas import are_known, lemmas_of
-from dsmstore.language.plurals import fold_plurals
+from dsmstore.language.plurals import fold_plurals, singulars_of
 from dsmstore.language.tokens import NEW_LINE, are_capitalised, are_words, normalised
-from dsmstore.models.lookup import places_in
 
 # The uses of a capitalised form: among lower-case words, before a verb such as `is`, and before one such as `are`.
 ALONE, AS_SINGULAR, AS_PLURAL = range(3)
-PLURAL_ACRONYM = r"^\p{Lu}[\p{Lu}\d-]+s$"
+ACRONYM = r"^\p{Lu}[\p{Lu}\d]{1,4}$"
+PLURAL_ACRONYM = r"^(\p{Lu}[\p{Lu}\d-]+)s$"
 RARITY = 4  # a spelling that is this many times rarer than another says nothing against it
 
 
@@ -64,6 +64,20 @@ def are_names(
     is_name = np.where(has_singular & ~is_acronym, is_marked & (as_singular > as_plural), is_marked | is_unknown)
     result[asked] = is_name | is_headword & (as_singular >= as_plural) & (is_marked | (RARITY * own > plain))
     return result
+
+
+def look_like_names(labels: pa.Array, language: Language) -> Array:
+    """Which labels of a list are short acronyms (`CAT`), or names that look like plurals (`Mars`, `Windows`).
+
+    A capital marks a name if the dictionary has that name, or if most of the list is in lower case.
+    """
+    has_capital = are_capitalised(labels) & ~matching(labels, "[ _-]") & (not language.capitalises_nouns)
+    stands_out = to_numpy(pc.equal(lemmas_of(labels, language), labels)) | (
+        2 * are_capitalised(labels).sum() <= len(labels)
+    )
+    lowered = pc.utf8_lower(labels)
+    looks_plural = to_numpy(pc.not_equal(singulars_of(lowered, language, guess=True), lowered))
+    return np.asarray(matching(labels, ACRONYM) | has_capital & stands_out & looks_plural)
 
 
 def listed_singulars(words: pa.Array, language: Language) -> Array:

@@ -5,19 +5,19 @@
 Whether a word with a capital is a plural at all, or a name, is for `names.py`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
+from dsmstore.formats.arrays import Array, places_in, to_arrow, to_numpy, to_texts
 from dsmstore.language.definition import FUNCTION_WORDS, Language, among, matching
-from dsmstore.language.lemmas import usual_lemmas
-from dsmstore.models.lookup import places_in
-from dsmstore.storage.sorting.order import group_starts
+from dsmstore.language.heads import main_phrases
+from dsmstore.language.lemmas import has_dictionary, usual_lemmas
 
+GUESSABLE = r"^\pL[\pL-]{4}"  # a shorter word may well be an acronym, such as `sars`
 LEMMA_WEIGHT = 10  # how many times commoner than the dictionary's singular another has to be
 
 
@@ -41,7 +41,9 @@ def possible_singulars(words: pa.Array, language: Language) -> Iterator[tuple[Ar
         yield places[has], pc.replace_substring_regex(some.filter(to_arrow(has)), f"(?:{ending})$", singular)
 
 
-def find_plurals(words: pa.Array, counts: Array, language: Language, is_listed: Array | None = None) -> Plurals:
+def find_plurals(
+    words: pa.Array, counts: Array, language: Language, is_listed: Array | None = None, guess: bool = False
+) -> Plurals:
     """The singulars of some distinct words.
 
     The dictionary's singular need not occur: `gerbils` is `gerbil`. Its own headwords, such as `physics`, are no
@@ -57,7 +59,7 @@ def find_plurals(words: pa.Array, counts: Array, language: Language, is_listed: 
 
     distinct, of_guess = np.unique(places, return_inverse=True)
     lowered, lowered_guesses = pc.utf8_lower(words.take(to_arrow(distinct))), pc.utf8_lower(guesses)
-    lemmas = usual_lemmas(lowered, language)
+    lemmas = usual_lemmas(lowered, language, by_ending=guess)
     is_headword, is_known = _equal(lemmas, lowered)[of_guess] & ~is_irregular, matching(lemmas, ".")[of_guess]
     lemmas = lemmas.take(to_arrow(of_guess))
     is_lemma = _equal(lemmas, lowered_guesses)
@@ -77,13 +79,15 @@ def find_plurals(words: pa.Array, counts: Array, language: Language, is_listed: 
     is_base[other] = _equal(their_lemmas, some)
     is_stem &= is_akin | is_base[other]
     occurs[other] = is_stem | is_akin & occurs[other] | (seen[other] > counts[places[other]])
+    if guess:
+        occurs |= ~is_known & matching(lowered, GUESSABLE)[of_guess]
     fit = (occurs | is_lemma | is_irregular) & ~is_headword
     fit &= ~language.listed(lowered_guesses, *FUNCTION_WORDS) & (to_numpy(pc.utf8_length(guesses)) > 1)
 
     support = (seen + 1) * np.where(is_lemma, LEMMA_WEIGHT, 1)
     order = np.lexsort((~is_base, -support, ~is_irregular, ~wanted, places))  # of equals, the first ending's
     order = order[fit[order]]
-    best = order[group_starts(places[order])]
+    best = order[np.diff(places[order], prepend=-1) > 0]
     return Plurals(looks_plural, places[best], guesses.take(to_arrow(best)))
 
 
@@ -96,9 +100,36 @@ def fold_plurals(words: pa.Array, language: Language) -> Array:
     return folded[folded]
 
 
-def singulars_of(words: pa.Array, language: Language) -> pa.Array:
-    """Each word in the singular where the dictionary knows that, whatever the other words are."""
-    plurals = find_plurals(words, np.zeros(len(words), np.int64), language)
+def singular_terms(terms: pa.Array, language: Language) -> pa.Array:
+    """Put lower-case terms in the singular: `sports cars` becomes `sports car`, and `losses of power`, `loss of power`.
+
+    Where heads come first, adjectives agree with them: `réseaux électriques` becomes `réseau électrique`.
+    """
+    phrases = main_phrases(terms := terms.cast(pa.large_string()), language)
+    rests = [term[len(phrase) :] for term, phrase in zip(terms.to_pylist(), phrases.to_pylist(), strict=True)]
+    if language.head == "first":
+        parts = [each_word(lambda words: singulars_of(words, language), phrases)]
+    else:
+        last_words = pc.replace_substring_regex(phrases, "(?s)^.*[ -]", "")
+        parts = [pc.replace_substring_regex(phrases, "[^ -]+$", ""), singulars_of(last_words, language)]
+    return pc.binary_join_element_wise(*parts, to_texts(rests), to_texts([""])[0])
+
+
+def each_word(change: Callable[[pa.Array], pa.Array], texts: pa.Array) -> pa.Array:
+    """Apply a function to the distinct words of some texts, and put the texts together again."""
+    lists = pc.split_pattern(texts, " ")
+    words = lists.flatten().dictionary_encode()
+    changed = change(words.dictionary).take(words.indices)
+    return pc.binary_join(pa.ListArray.from_arrays(lists.offsets, changed), to_texts([" "]).cast(changed.type)[0])
+
+
+def singulars_of(words: pa.Array, language: Language, guess: bool = False) -> pa.Array:
+    """Put single words in the singular, by the dictionary alone. The result for a word never depends on the others.
+
+    With `guess`, a word that the dictionary lacks loses its plural ending too: `nanorotors` becomes `nanorotor`.
+    """
+    guess = guess or not has_dictionary(language)
+    plurals = find_plurals(words, np.zeros(len(words), np.int64), language, guess=guess)
     is_plural = np.zeros(len(words), bool)
     is_plural[plurals.places] = True
     return pc.replace_with_mask(words, to_arrow(is_plural), plurals.singulars.cast(words.type))

@@ -11,7 +11,16 @@ import pyarrow.compute as pc
 
 from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import compose, scripts
-from dsmstore.formats.arrays import Array, in_one_piece, to_arrow, to_numpy, to_table, to_texts
+from dsmstore.formats.arrays import (
+    Array,
+    in_one_piece,
+    places_in,
+    search_sorted,
+    to_arrow,
+    to_numpy,
+    to_table,
+    to_texts,
+)
 from dsmstore.models.ranking.order import Candidates
 
 ANY_POS, NOUN = -1, 0
@@ -135,19 +144,3 @@ class Vocabulary:
         query = compose("FROM resolution", asked="", vocabulary="", guesses=self._guesses())
         found = self._session.query(query, asked=to_table(term=terms), vocabulary=self.table)
         return found.set_column(0, "term", found["term"].cast(pa.large_string()))
-
-
-def search_sorted(known: pa.Array, texts: pa.Array) -> Array:
-    """Where each text first is among some sorted ones, or -1."""
-    if not len(known) or not len(texts):
-        return np.full(len(texts), -1, np.int32)
-    texts = texts if texts.type == known.type else texts.cast(known.type)
-    places = np.minimum(to_numpy(pc.search_sorted(known, texts)).astype(np.int32), len(known) - 1)
-    places[~to_numpy(pc.equal(known.take(to_arrow(places)), texts))] = -1
-    return places
-
-
-def places_in(texts: pa.Array, known: pa.Array) -> Array:
-    """Where each text is among the known ones, or -1."""
-    places = pc.index_in(texts.cast(known.type), known)
-    return to_numpy(pc.coalesce(places, to_arrow(np.full(1, -1, np.int32))[0]))

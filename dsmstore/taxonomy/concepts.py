@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from dsmstore.extraction.terms.variants import same_terms
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.language.definition import Language
+from dsmstore.language.keys import same_terms
 from dsmstore.storage.decisions import Decision
 from dsmstore.taxonomy.graph import Groups
 

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 
 from dsmstore.extraction.terms.grouping import codes, firsts, groups, ranks, sums
 from dsmstore.extraction.terms.pooling import Writings
-from dsmstore.extraction.terms.variants import respelled
 from dsmstore.extraction.terms.words import EVERYDAY_ZIPF
 from dsmstore.extraction.word_forms import Variants
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
 from dsmstore.formats.documents.frequencies import zipf_frequencies
 from dsmstore.language.definition import Language, matching
+from dsmstore.language.spellings import respelled
 from dsmstore.models.lookup import places_in
 from dsmstore.storage.sorting.order import group_starts, order_by
 

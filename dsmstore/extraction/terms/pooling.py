@@ -11,10 +11,10 @@ from dsmstore.extraction.terms.abbreviations import Abbreviation
 from dsmstore.extraction.terms.candidates import Candidates
 from dsmstore.extraction.terms.keys import SHIFT, hashed, span_keys
 from dsmstore.extraction.terms.sentences import LONGEST
-from dsmstore.extraction.terms.variants import MEANINGFUL_HYPHEN, respelled
 from dsmstore.extraction.terms.words import Words
 from dsmstore.formats.arrays import Array, to_arrow, to_texts
 from dsmstore.language.definition import matching
+from dsmstore.language.spellings import MEANINGFUL_HYPHEN, respelled
 from dsmstore.language.tokens import normalised
 
 # `gear-box` makes `gear box` and `gearbox` one, if it has this share of the rarer's uses. Else `green house` would go.

@@ -7,12 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.extraction.terms.keys import SHIFT, Numbering, hashed, span_keys
-from dsmstore.extraction.terms.variants import respelled
 from dsmstore.extraction.tokenised import Tokenised
 from dsmstore.extraction.word_forms import Lexicon
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
 from dsmstore.formats.documents.frequencies import zipf_frequencies
 from dsmstore.language.definition import FUNCTION_WORDS, among, matching
+from dsmstore.language.spellings import respelled
 from dsmstore.language.tokens import are_capitalised
 from dsmstore.models.lookup import places_in
 

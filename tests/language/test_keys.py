@@ -1,8 +1,9 @@
 import pytest
 
-from dsmstore.extraction.terms.variants import respelled, same_terms
 from dsmstore.formats.arrays import to_texts
 from dsmstore.language.definition import load_language
+from dsmstore.language.keys import same_terms, spelling_keys, term_keys
+from dsmstore.language.spellings import respelled
 
 OTHERS = ["oboe", "reed", "brass band"]
 
@@ -61,3 +62,33 @@ def test_spellings_go_both_ways():
     english = load_language("en")
     assert respelled(to_texts(british.split()), english).to_pylist() == american.split()
     assert respelled(to_texts(american.split()), english, backwards=True).to_pylist() == british.split()
+
+
+LABELS = {
+    "Rotor-blades": "rotor blade",
+    "rotor_blade": "rotor blade",
+    "glass  of wine": "wine glass",
+    "Turkey": "turkey",
+    "AIDS": "aids",
+    "aid": "aid",
+    "SARS": "sars",
+    "HAWTs": "hawt",
+    "hawts": "hawt",
+    "Glass fibres": "glass fiber",
+    "minigearboxes": "minigearbox",
+    "cardiomyocytes": "cardiomyocyte",
+    "mice": "mouse",
+    "Cl-": "cl-",
+    "": "",
+}
+
+
+def test_a_key_is_the_same_alone_and_in_a_batch():
+    english = load_language("en")
+    assert term_keys(to_texts(list(LABELS)), english).to_pylist() == list(LABELS.values())
+    assert {label: term_keys(to_texts([label]), english)[0].as_py() for label in LABELS} == LABELS
+
+
+def test_a_spelling_key_keeps_what_a_reader_can_see():
+    labels = ["Turkey", " wine\u00a0 glass", "e\u0301olien", "Crohn’s disease"]
+    assert spelling_keys(to_texts(labels)).to_pylist() == ["Turkey", "wine glass", "éolien", "Crohn's disease"]
