@@ -66,7 +66,7 @@ def thorough(request):
 def shared():
     """The folder of real data, which is not part of the project."""
     if not SHARED.is_dir():
-        pytest.skip(f"no real data in {SHARED}")
+        (pytest.fail if os.environ.get("DSMSTORE_REQUIRE_DATA") else pytest.skip)(f"no real data in {SHARED}")
     return SHARED
 
 

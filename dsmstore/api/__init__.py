@@ -1,5 +1,5 @@
-"""The Python API. It mirrors the commands, which call it, and holds no logic.
+"""The Python API. Each method's signature and docstring also declare its command: see `options`.
 
-What a method needs is imported when it is called, so that `import dsmstore` and `--help` stay instant.
-A question opens the store first, since DuckDB can start meanwhile.
+A docstring is the command's `--help`, except for a paragraph that starts with "In Python". It ends with examples.
+A method imports what it needs when it is called, so that `import dsmstore` and `--help` stay quick.
 """

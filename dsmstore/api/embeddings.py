@@ -1,106 +1,179 @@
-"""The methods that make and drop embeddings."""
+"""The methods that make, export and drop embeddings."""
+
+from pathlib import Path
+from typing import Annotated
 
 from dsmstore.api.handle import Handle
+from dsmstore.api.options import (
+    Argument,
+    CorpusFormat,
+    Encoding,
+    Flag,
+    KeepCase,
+    KeepPlurals,
+    MemoryLimit,
+    Option,
+    Space,
+    TextColumn,
+    Threads,
+    keywords,
+)
 from dsmstore.arguments import Pathish, Source, TermLists
+from dsmstore.models.embeddings.settings import Settings
+
+NewName = Annotated[str, Option("NAME", "The new embedding. It replaces any of that name.")]
+ReplaceVectors = Annotated[bool, Flag("Replace an embedding of this name even if the store could not make it again.")]
+KnownPairs = Annotated[
+    Source | None, Option("FILE", "Known pairs of hyponym and hypernym. By default, or with isa, the store's own.")
+]
+
+
+def _setting(name: str, meaning: str) -> Option:
+    """A training setting's default is None, which means the preset's value. So its help states the usual value."""
+    default = getattr(Settings, name)
+    return Option("N" if isinstance(default, int) else "X", f"{meaning} By default, {default:,}.")
 
 
 class Embeddings(Handle):
     def train(
         self,
-        *corpora: Source,
-        name: str | None = None,
-        preset: str | None = None,
-        terms: TermLists | None = None,
-        method: str = "sgns",
-        taxonomy: Source | None = None,
-        init: str | None = None,
-        dimensions: int | None = None,
-        window: int | None = None,
-        negatives: int | None = None,
-        epochs: int | None = None,
-        learning_rate: float | None = None,
-        sample: float | None = None,
-        min_count: int | None = None,
-        max_words: int | None = None,
-        walks: int | None = None,
-        seed: int | None = None,
-        language: Pathish = "en",
-        keep_case: bool = False,
-        keep_plurals: bool = False,
-        input_format: str | None = None,
-        text_column: str | None = None,
-        encoding: str | None = None,
-        replace: bool = False,
-        threads: int | None = None,
-        memory_limit: str | None = None,
+        *corpora: Annotated[
+            Source,
+            Argument("CORPUS", "Files, folders or globs; - is standard input. By default, the store's text.", Path),
+        ],
+        name: Annotated[
+            str | None, Option("NAME", "The new embedding: default, or with --init the method's name.")
+        ] = None,
+        preset: Annotated[
+            str | None, Option("P", "topical: related words, not similar ones. adapt: the ADAPT system's settings.")
+        ] = None,
+        terms: Annotated[
+            TermLists | None, Option("FILE", "Terms that get vectors of their own. Repeatable.", list[Path])
+        ] = None,
+        method: Annotated[str, Option("M", "sgns, or with a taxonomy hypervec or walks.")] = "sgns",
+        taxonomy: KnownPairs = None,
+        init: Annotated[str | None, Option("NAME", "An embedding of the store to start from.")] = None,
+        dimensions: Annotated[int | None, _setting("dimensions", "The length of a vector.")] = None,
+        window: Annotated[int | None, _setting("window", "Words on each side, within a sentence.")] = None,
+        negatives: Annotated[int | None, _setting("negatives", "Negative samples for each pair.")] = None,
+        epochs: Annotated[int | None, _setting("epochs", "Passes over the corpus; a small one gets up to 15.")] = None,
+        learning_rate: Annotated[float | None, _setting("learning_rate", "The first rate; it falls to 0.")] = None,
+        sample: Annotated[float | None, _setting("sample", "Subsample words above this share; 0 keeps all.")] = None,
+        min_count: Annotated[int | None, _setting("min_count", "Leave out rarer words, except --terms.")] = None,
+        max_words: Annotated[int | None, _setting("max_words", "Keep only the commonest words.")] = None,
+        walks: Annotated[int | None, _setting("walks", "Walks from each node, for --method walks.")] = None,
+        seed: Annotated[int | None, _setting("seed", "A run repeats exactly on a small corpus or one thread.")] = None,
+        language: Annotated[Pathish, Option("L", "en, de, es, fr, it, or your own .toml file.")] = "en",
+        keep_case: KeepCase = False,
+        keep_plurals: KeepPlurals = False,
+        input_format: CorpusFormat = None,
+        text_column: TextColumn = None,
+        encoding: Encoding = None,
+        replace: ReplaceVectors = False,
+        threads: Threads = None,
+        memory_limit: MemoryLimit = None,
     ) -> None:
-        """Train an embedding by skip-gram, on corpora or else on the store's own text.
+        """Train word vectors by skip-gram, into a new or existing store.
 
-        A setting that is None takes the preset's value, or else the default.
+        hypervec also pulls known hyponyms and hypernyms together, for the measure hyperscore. walks trains on
+        random walks over the taxonomy, and on a corpus too if one is given.
+
+        In Python, a setting that is None takes the preset's value, or else the default.
+
+        Examples:
+          dsmstore train wiki
+          dsmstore train wiki wiki.txt.zst --terms terms.txt
+          dsmstore train wiki wiki.txt.zst --preset adapt --name adapt
+          dsmstore train wiki wiki.txt.zst --method hypervec --taxonomy pairs.tsv --init default
         """
         from dsmstore.ingestion.training import train
 
-        train(
-            self._folder,
-            self._session(threads, memory_limit),
-            corpora,
-            name=name,
-            preset=preset,
-            terms=terms,
-            method=method,
-            taxonomy=taxonomy,
-            init=init,
-            dimensions=dimensions,
-            window=window,
-            negatives=negatives,
-            epochs=epochs,
-            learning_rate=learning_rate,
-            sample=sample,
-            min_count=min_count,
-            max_words=max_words,
-            walks=walks,
-            seed=seed,
-            language=language,
-            keep_case=keep_case,
-            keep_plurals=keep_plurals,
-            input_format=input_format,
-            text_column=text_column,
-            replace=replace,
-            encoding=encoding,
-        )
+        train(self._folder, self._session(threads, memory_limit), corpora, **keywords(self.train, locals()))
         self.refresh()
 
     def import_vectors(
         self,
-        source: Source,
+        source: Annotated[Source, Argument("FILE", "A vector file, plain or compressed; - is standard input.", Path)],
         *,
-        name: str = "default",
-        encoding: str | None = None,
-        skip_bad_rows: bool = False,
-        replace: bool = False,
-        threads: int | None = None,
-        memory_limit: str | None = None,
+        name: NewName = "default",
+        encoding: Encoding = None,
+        skip_bad_rows: Annotated[bool, Flag("Count bad rows, and go on.")] = False,
+        replace: ReplaceVectors = False,
+        threads: Threads = None,
+        memory_limit: MemoryLimit = None,
     ) -> None:
-        """Add an embedding from a file or table."""
+        """Add vectors from a file to a new or existing store.
+
+        It reads word2vec text and binary, GloVe, fastText's .vec, and Parquet with an array column.
+
+        Example:
+          dsmstore vectors import wiki glove.6B.300d.txt --name glove
+        """
         from dsmstore.ingestion.vectors import import_vectors
 
         session = self._session(threads, memory_limit)
         import_vectors(self._folder, session, source, name, encoding, skip_bad_rows, replace)
         self.refresh()
 
-    def encode(self, *, model: Pathish | None = None, terms: TermLists | None = None, name: str = "encoded") -> None:
-        """Make an embedding of the store's words and terms, and of `terms`, by a pretrained sentence encoder.
+    def export_vectors(
+        self,
+        path: Annotated[
+            Pathish, Argument("FILE", "A .txt, .bin, .vec, .glove or .parquet file; - is standard output.")
+        ],
+        *,
+        name: Annotated[str | None, Option("NAME", "The embedding to write.", names=("--name", "--embedding"))] = None,
+        format: Annotated[
+            str | None, Option("F", "word2vec, binary, glove, fasttext or parquet. By default, as the extension says.")
+        ] = None,
+    ) -> None:
+        """Write an embedding to a file.
 
-        `model` is a folder, or a name on the Hugging Face hub, which is downloaded once. By default it is the one that
-        made this embedding before, or else a small one for the store's languages. It needs the `encoder` extra.
+        Except in Parquet, a space in a word becomes _, since other tools end a word at a space.
+
+        Example:
+          dsmstore vectors export wiki vectors.bin
+        """
+        from dsmstore.catalog.vector_export import export_vectors
+
+        with self._reading(embedding=name) as reader:
+            export_vectors(reader.embedding, Path(path), format)
+
+    def encode(
+        self,
+        *,
+        model: Annotated[
+            Pathish | None,
+            Option("NAME_OR_FOLDER", "On the Hugging Face hub or on disk. By default, one for the language."),
+        ] = None,
+        terms: Annotated[TermLists | None, Option("FILE", "More terms to encode. Repeatable.", list[Path])] = None,
+        name: NewName = "encoded",
+    ) -> None:
+        """Give words and terms vectors from a pretrained encoder.
+
+        It needs the encoder extra, and downloads the model once. An embedding that is made again keeps its model.
+        A new term is encoded when it is asked about.
+
+        Examples:
+          dsmstore vectors encode wiki
+          dsmstore vectors encode wiki --model sentence-transformers/all-mpnet-base-v2 --terms terms.txt
         """
         from dsmstore.ingestion.encoding import encode
 
         encode(self._folder, self._session(), model, terms, name)
         self.refresh()
 
-    def svd(self, *, name: str = "svd", space: str | None = None, dimensions: int = 300) -> None:
-        """Make an embedding from a space."""
+    def svd(
+        self,
+        *,
+        name: NewName = "svd",
+        space: Space = None,
+        dimensions: Annotated[int, Option("N", "How many singular vectors to keep.")] = 300,
+    ) -> None:
+        """Make dense vectors from a space.
+
+        Example:
+          dsmstore vectors svd wiki --dimensions 200
+        """
         from dsmstore.ingestion.vectors import svd_vectors
 
         svd_vectors(self._folder, self._session(), name, space or self._space, dimensions)
@@ -108,20 +181,30 @@ class Embeddings(Handle):
 
     def retrofit(
         self,
-        taxonomy: Source | None = None,
+        taxonomy: KnownPairs = None,
         *,
-        init: str | None = None,
-        name: str = "retrofit",
-        encoding: str | None = None,
+        init: Annotated[
+            str | None, Option("NAME", "The embedding to start from.", names=("--init", "--embedding"))
+        ] = None,
+        name: NewName = "retrofit",
+        encoding: Encoding = None,
     ) -> None:
-        """Make an embedding by fitting `init` to a file or table of pairs, or else to the store's isa tuples."""
+        """Move vectors towards their neighbours in a taxonomy.
+
+        Example:
+          dsmstore vectors retrofit wiki --taxonomy pairs.tsv --name fitted
+        """
         from dsmstore.ingestion.vectors import retrofit_vectors
 
         retrofit_vectors(self._folder, self._session(), taxonomy, init or self._embedding, name, encoding)
         self.refresh()
 
-    def drop_vectors(self, name: str) -> None:
-        """Take an embedding out."""
+    def drop_vectors(self, name: Annotated[str, Argument("NAME", "The embedding's name, as info shows it.")]) -> None:
+        """Take an embedding out of a store.
+
+        Example:
+          dsmstore vectors drop wiki glove
+        """
         from dsmstore.ingestion.vectors import drop_vectors
 
         drop_vectors(self._folder, self._session(), name)

@@ -1,11 +1,11 @@
-"""The methods that hold a store's answers against gold data."""
+"""The methods that compare a store's answers with gold data."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from dsmstore.api.handle import Handle
-from dsmstore.arguments import BlessTable, Examples, Methods, PairsTable, Pathish, Source, Terms
+from dsmstore.api.options import Argument, Embedding, Encoding, Measures, Option, Space
+from dsmstore.arguments import BlessTable, Examples, PairsTable, Pathish, Source, Terms
 
 if TYPE_CHECKING:
     import polars as pl
@@ -14,17 +14,23 @@ if TYPE_CHECKING:
 class Evaluations(Handle):
     def evaluate_bless(
         self,
-        gold: Source,
-        measures: Methods | None = None,
+        gold: Annotated[Source, Argument("FILE", "BLESS: concept, class, relation, relatum.", Path)],
+        measures: Measures = None,
         *,
-        table: BlessTable = "ap",
-        plot: Pathish | None = None,
-        report: Pathish | None = None,
-        space: str | None = None,
-        embedding: str | None = None,
-        encoding: str | None = None,
-    ) -> pl.DataFrame:
-        """Repeat Lenci & Benotto's experiment, and give one of its tables."""
+        table: Annotated[
+            BlessTable, Option("T", "ap, differences in it, nearest for the z-scores, or tukey for their tests.")
+        ] = "ap",
+        plot: Annotated[Pathish | None, Option("FILE", "Draw the boxplots, as .png, .svg or .pdf.", Path)] = None,
+        report: Annotated[Pathish | None, Option("FILE.html", "Write one page with all the results.", Path)] = None,
+        space: Space = None,
+        embedding: Embedding = None,
+        encoding: Encoding = None,
+    ) -> "pl.DataFrame":
+        """Repeat the experiment of Lenci & Benotto (2012).
+
+        Example:
+          dsmstore evaluate bless wiki BLESS.txt --plot bless.png --report bless.html
+        """
         from dsmstore.evaluation.bless import evaluate_bless
 
         with self._reading(space, embedding) as reader:
@@ -32,17 +38,21 @@ class Evaluations(Handle):
 
     def evaluate_pairs(
         self,
-        gold: Source,
-        measures: Methods | None = None,
+        gold: Annotated[Source, Argument("FILE", "Pairs with a label, a relation or a graded score.", Path)],
+        measures: Measures = None,
         *,
-        table: PairsTable = "metrics",
-        samples: int = 2000,
-        seed: int = 0,
-        space: str | None = None,
-        embedding: str | None = None,
-        encoding: str | None = None,
-    ) -> pl.DataFrame:
-        """Hold measures against labelled or graded pairs."""
+        table: Annotated[PairsTable, Option("T", "metrics, or differences to compare every two measures.")] = "metrics",
+        samples: Annotated[int, Option("N", "Resamples for the bootstrap; 0 turns it off.")] = 2000,
+        seed: Annotated[int, Option("N", "The bootstrap's seed.")] = 0,
+        space: Space = None,
+        embedding: Embedding = None,
+        encoding: Encoding = None,
+    ) -> "pl.DataFrame":
+        """Evaluate measures on labelled pairs, and compare them.
+
+        Example:
+          dsmstore evaluate pairs wiki gold.tsv -m invcl -m slqs
+        """
         from dsmstore.evaluation.pairs import evaluate_pairs
 
         with self._reading(space, embedding) as reader:
@@ -53,11 +63,11 @@ class Evaluations(Handle):
         examples: Examples,
         *,
         candidates: Terms | None = None,
-        space: str | None = None,
-        embedding: str | None = None,
-        encoding: str | None = None,
-    ) -> pl.DataFrame:
-        """How well `discover` answers the examples' own terms, with and without the other examples."""
+        space: Space = None,
+        embedding: Embedding = None,
+        encoding: Encoding = None,
+    ) -> "pl.DataFrame":
+        """Measure how well `discover` answers each example's term, with and without learning from the others."""
         from dsmstore.evaluation.cross_validation import cross_validate
 
         with self._reading(space, embedding) as reader:

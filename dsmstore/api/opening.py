@@ -6,6 +6,7 @@ from typing import Concatenate, ParamSpec
 
 from dsmstore.api.embeddings import Embeddings
 from dsmstore.api.evaluations import Evaluations
+from dsmstore.api.options import LIMITS, StorePath
 from dsmstore.api.questions import Questions
 from dsmstore.api.sources import Sources
 from dsmstore.api.taxonomies import Taxonomies
@@ -35,20 +36,20 @@ def open(
 
 
 def _making(write: Callable[Concatenate[Store, Options], None]) -> Callable[Concatenate[Pathish, Options], Store]:
-    """A method that writes, as a function with the same options, for a store that need not exist yet."""
+    """Turn a method of `Store` into a function that takes a path, creates the store if need be, and returns it."""
 
     def function(path: Pathish, *inputs: Options.args, **options: Options.kwargs) -> Store:
         store = Store.__new__(Store)
-        limits = {name: options.get(name) for name in ("threads", "memory_limit")}
+        limits = {name: options.get(name) for name in LIMITS}
         store._point_at(path, **limits)  # type: ignore[arg-type]
         write(store, *inputs, **options)
         return store
 
     first, *rest = inspect.signature(write).parameters.values()
-    signature = inspect.Signature([first.replace(name="path", annotation=Pathish), *rest], return_annotation=Store)
+    signature = inspect.Signature([first.replace(name="path", annotation=StorePath), *rest], return_annotation=Store)
     function.__signature__ = signature  # type: ignore[attr-defined]
     function.__name__ = function.__qualname__ = write.__name__
-    function.__doc__ = f"As `Store.{write.__name__}`, on a store that is made if it does not exist. Gives it, open."
+    function.__doc__ = write.__doc__
     return function  # type: ignore[return-value]
 
 

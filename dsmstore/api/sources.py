@@ -1,102 +1,152 @@
-"""The methods that change what a store is made from, and those that look after it."""
+"""The methods that add and remove a store's sources, build its spaces, and maintain its files."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
 
 from dsmstore.api.handle import Handle
+from dsmstore.api.options import (
+    Append,
+    Argument,
+    CorpusFormat,
+    Encoding,
+    Flag,
+    KeepCase,
+    KeepPlurals,
+    Language,
+    MemoryLimit,
+    Option,
+    Replace,
+    TextColumn,
+    Threads,
+    Weighting,
+    keywords,
+)
 from dsmstore.arguments import Pathish, Source, TermLists
+from dsmstore.errors import UsageError
 
 
 class Sources(Handle):
     def ingest(
         self,
-        *sources: Source,
-        weighting: str | None = None,
-        input_format: str | None = None,
-        columns: str | Sequence[str | int] | None = None,
-        encoding: str | None = None,
-        skip_bad_rows: bool = False,
-        table: str | None = None,
-        query: str | None = None,
-        replace: bool = False,
-        append: bool = False,
-        threads: int | None = None,
-        memory_limit: str | None = None,
+        *sources: Annotated[
+            Source,
+            Argument(
+                "FILE",
+                "Tuple files, folders, globs, DuckDB files, or s3:// or postgresql:// URLs; - is standard input.",
+            ),
+        ],
+        weighting: Weighting = None,
+        input_format: Annotated[
+            str | None, Option("F", "tsv, csv, space, jsonl, parquet or arrow. By default, it is detected.")
+        ] = None,
+        columns: Annotated[
+            str | Sequence[str | int] | None,
+            Option("A,B,C,D", "The columns of word,[link,]context[,weight], by name or number."),
+        ] = None,
+        encoding: Encoding = None,
+        skip_bad_rows: Annotated[bool, Flag("Count and save bad rows, and go on.")] = False,
+        table: Annotated[str | None, Option("NAME", "The database's table to read. By default, tuples.")] = None,
+        query: Annotated[str | None, Option("SQL", "A query to run on the database instead.")] = None,
+        replace: Replace = False,
+        append: Append = False,
+        threads: Threads = None,
+        memory_limit: MemoryLimit = None,
     ) -> None:
-        """Add tuple files or tables.
+        """Add word-link-word tuples to a new or existing store.
 
-        A source may also be an s3:// URL or, with a `table` or `query`, a DuckDB file or a postgresql:// URL.
-        A file that has changed since it was added needs `replace` or `append`.
+        Give a weighting if the weights are raw counts. Without one, a new store takes them as they are, and
+        an existing store keeps its weighting. A table, query or Parquet folder that is read again replaces its
+        earlier rows.
+
+        Examples:
+          dsmstore ingest wiki counts.tsv.zst --weighting lmi
+          dsmstore ingest wiki postgresql://db.example.com/nlp --table counts
         """
         from dsmstore.ingestion.sources import Settings, ingest
 
-        settings = Settings(weighting, input_format, columns, encoding, skip_bad_rows, table, query, replace, append)
+        settings = Settings(**keywords(self.ingest, locals()))
         ingest(self._folder, self._session(threads, memory_limit), sources, settings)
         self.refresh()
 
     def extract(
         self,
-        *corpora: Source,
-        terms: TermLists | None = None,
-        find_terms: bool = False,
-        contexts: str | None = None,
-        window: int | None = None,
-        direction: str | None = None,
-        min_count: int | None = None,
-        skip_function_words: bool = False,
-        counts: str | None = None,
-        patterns: bool = True,
-        sentences: int = 3,
-        spacy: Pathish | None = None,
-        language: Pathish | None = None,
-        weighting: str | None = None,
-        keep_case: bool = False,
-        keep_plurals: bool = False,
-        keep_text: bool = True,
-        input_format: str | None = None,
-        text_column: str | None = None,
-        encoding: str | None = None,
-        replace: bool = False,
-        append: bool = False,
-        threads: int | None = None,
-        memory_limit: str | None = None,
+        *corpora: Annotated[
+            Source,
+            Argument(
+                "CORPUS",
+                "Documents, CoNLL-U or tables: files, folders, globs, or - for standard input. By default, the "
+                "store's own text.",
+                Path,
+            ),
+        ],
+        terms: Annotated[
+            TermLists | None,
+            Option("FILE", "Terms to treat as single words, one on each line. Repeatable.", list[Path]),
+        ] = None,
+        find_terms: Annotated[
+            bool, Flag("Also treat the text's own terms as single words, and merge their variants.")
+        ] = False,
+        contexts: Annotated[
+            str | None, Option("KIND", "window, dependency or none. By default, dependency where there is a parse.")
+        ] = None,
+        window: Annotated[int | None, Option("N", "How many words on each side are contexts. By default, 2.")] = None,
+        direction: Annotated[
+            str | None, Option("D", "both (the default), left, right, or split to keep the two sides apart.")
+        ] = None,
+        min_count: Annotated[int | None, Option("N", "Leave rarer words out of the windows.")] = None,
+        skip_function_words: Annotated[bool, Flag("Leave words such as 'the' and 'of' out of the windows.")] = False,
+        counts: Annotated[
+            str | None, Option("KIND", "For dependencies: types (the default, as in TypeDM) or tokens.")
+        ] = None,
+        patterns: Annotated[bool, Flag("Find is-a pairs.")] = True,
+        sentences: Annotated[int, Option("N", "How many sentences to keep for each is-a pair.")] = 3,
+        spacy: Annotated[Pathish | None, Option("MODEL", "Parse plain text with this spaCy model.")] = None,
+        language: Language = None,
+        weighting: Weighting = None,
+        keep_case: KeepCase = False,
+        keep_plurals: KeepPlurals = False,
+        keep_text: Annotated[bool, Flag("Keep the text in the store, for new terms and concordances.")] = True,
+        input_format: CorpusFormat = None,
+        text_column: TextColumn = None,
+        encoding: Encoding = None,
+        replace: Replace = False,
+        append: Append = False,
+        threads: Threads = None,
+        memory_limit: MemoryLimit = None,
     ) -> None:
-        """Add the contexts and is-a pairs of corpora, each a file, folder, glob or table.
+        """Add a corpus's contexts and is-a pairs to a store, or make one.
 
-        `terms` is a file or table, or a list of files, tables and lists of strings. The store keeps the text and the
-        terms, so with no corpus the options apply to the text that it has. `language` is English unless it is given.
-        `find_terms` makes words of the text's own terms and set phrases, and pools their variants, from then on.
+        Plain text gives windows, and needs no model. CoNLL-U, or text with a spaCy model, gives dependencies. Both
+        give is-a pairs from patterns such as "animals such as dogs". A new store is weighted with plmi.
+        With no corpus, the options apply to the text that the store has kept.
+
+        In Python, `terms` is a file or table, or a list of files, tables and lists of strings.
+
+        Examples:
+          dsmstore extract wiki articles.txt.zst --terms glossary.txt
+          dsmstore extract wiki --terms more.txt
+          dsmstore extract typedm parsed.conllu --weighting lmi
         """
         from dsmstore.ingestion.extraction import extract
         from dsmstore.ingestion.text_options import Settings
 
-        settings = Settings(
-            terms=terms,
-            find_terms=find_terms,
-            contexts=contexts,
-            window=window,
-            direction=direction,
-            min_count=min_count,
-            skip_function_words=skip_function_words,
-            counts=counts,
-            patterns=patterns,
-            sentences=sentences,
-            spacy=spacy,
-            language=language,
-            weighting=weighting,
-            keep_case=keep_case,
-            keep_plurals=keep_plurals,
-            input_format=input_format,
-            text_column=text_column,
-            encoding=encoding,
-            keep_text=keep_text,
-            replace=replace,
-            append=append,
-        )
+        settings = Settings(**keywords(self.extract, locals()))
         extract(self._folder, self._session(threads, memory_limit), corpora, settings)
         self.refresh()
 
-    def remove(self, source: Pathish, *others: Pathish) -> None:
-        """Take out sources, files, folders, documents or lists of terms, each by its path, name or id."""
+    def remove(
+        self,
+        source: Annotated[
+            Pathish, Argument("SOURCE", "A source's id, or the path or name of a file, folder, document or term list.")
+        ],
+        *others: Annotated[Pathish, Argument("SOURCE", "More of them.")],
+    ) -> None:
+        """Take sources, files or documents out of a store.
+
+        Example:
+          dsmstore remove wiki monday.tsv
+        """
         from dsmstore.ingestion.removal import remove
 
         remove(self._folder, self._session(), *map(str, (source, *others)))
@@ -106,27 +156,52 @@ class Sources(Handle):
         self,
         name: str,
         *,
-        weighting: str | None = None,
-        links: str | Sequence[str] = (),
-        min_weight: float | None = None,
-        top_features: int | None = None,
+        weighting: Weighting = None,
+        links: Annotated[
+            str | Sequence[str],
+            Option("GLOB", "Keep only these links, or with a leading !, all others. Repeatable.", list[str]),
+        ] = (),
+        min_weight: Annotated[float | None, Option("X", "Drop features that weigh less.")] = None,
+        top_features: Annotated[int | None, Option("N", "Keep each word's N heaviest features.")] = None,
     ) -> None:
-        """Build a named space, or replace it."""
+        """Build, replace, list or drop named spaces.
+
+        A space is a weighting of the tuples. If no weighting is given, it keeps its own, or takes the default space's.
+
+        In Python, this method builds or replaces a space. `spaces` lists them, and `drop_space` drops one.
+
+        Examples:
+          dsmstore space wiki verbs --weighting ppmi --links 'sbj*' --links 'obj*'
+          dsmstore space wiki
+          dsmstore space wiki verbs --drop
+          dsmstore space counts.parquet --engine spark --weighting lmi -o weighted.parquet
+        """
         from dsmstore.ingestion.spaces import put_space
 
         put_space(self._folder, self._session(), name, weighting, links, min_weight, top_features)
         self.refresh()
 
     def drop_space(self, name: str) -> None:
-        """Take a space out."""
+        """Take a space out of the store."""
         from dsmstore.ingestion.spaces import drop_space
 
         drop_space(self._folder, self._session(), name)
         self._space = "default" if self._space == name else self._space
         self.refresh()
 
-    def check(self, *, rebuild: bool = False) -> None:
-        """Raise DamagedStoreError unless every file matches its checksum. `rebuild` first remakes what is derived."""
+    def check(
+        self,
+        *,
+        rebuild: Annotated[bool, Flag("First make the spaces and the is-a tables again, from the tuples.")] = False,
+    ) -> None:
+        """Compare every file of a store with its checksum.
+
+        In Python, it raises DamagedStoreError if one differs.
+
+        Examples:
+          dsmstore check wiki
+          dsmstore check wiki --rebuild
+        """
         if rebuild:
             from dsmstore.ingestion import repair
 
@@ -137,9 +212,18 @@ class Sources(Handle):
 
             check(self._folder)
 
-    def vacuum(self, keep_hours: float = 24) -> None:
-        """Delete the files that no commit of the last `keep_hours` has used."""
+    def vacuum(
+        self,
+        keep_hours: Annotated[float, Option("H", "Keep files that were in use this recently, for open readers.")] = 24,
+    ) -> None:
+        """Delete the files that a store no longer needs.
+
+        Example:
+          dsmstore vacuum wiki --keep-hours 0
+        """
         from dsmstore.storage.maintenance import vacuum
 
+        if not keep_hours >= 0:
+            raise UsageError(f"--keep-hours must be 0 or more, not {keep_hours!r}.")
         vacuum(self._folder, keep_hours)
         self.refresh()

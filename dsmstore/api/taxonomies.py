@@ -1,12 +1,23 @@
 """The methods that arrange terms in a hierarchy, and record what reviewers decide."""
 
-from __future__ import annotations
-
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
+from dsmstore.api.options import (
+    Argument,
+    Embedding,
+    Encoding,
+    Evidence,
+    Flag,
+    LabelLanguage,
+    Option,
+    Root,
+    Space,
+    TermCount,
+    keywords,
+)
 from dsmstore.api.terminologies import Terminologies
 from dsmstore.arguments import Edges, Examples, Pathish, Sheet, Terms
 
@@ -15,35 +26,59 @@ if TYPE_CHECKING:
 
     from dsmstore.formats.thesauri.hierarchy import Hierarchy
 
+FORMATS = (
+    "tree, sheet (.csv, .xlsx), skos (.ttl, .rdf), owl, obo, terms, dot, html, "
+    "or the edges as table, tsv, csv, xlsx, jsonl or parquet."
+)
+
 
 class Taxonomies(Terminologies):
     def taxonomy(
         self,
-        terms: Terms | None = None,
+        terms: Annotated[
+            Terms | None,
+            Option("FILE", "The terms to arrange; - is standard input. By default, the store's best.", Path),
+        ] = None,
         *,
-        root: str | None = None,
-        extend: Edges | None = None,
-        suggest: int | None = None,
-        k: int | None = None,
-        min_score: float | None = None,
-        parents: int = 1,
-        evidence: bool = False,
+        root: Root = None,
+        extend: Annotated[
+            Edges | None, Option("FILE", "Add the terms to a thesaurus: SKOS, OWL, OBO or a table.", Path)
+        ] = None,
+        suggest: Annotated[int | None, Option("K", "Give each term's K best parents instead.")] = None,
+        k: TermCount = None,
+        min_score: Annotated[
+            float | None, Option("X", "The least score of an edge: 0.5, or 0 for a list with --root or --extend.")
+        ] = None,
+        parents: Annotated[int, Option("N", "The most parents that a term may have.")] = 1,
+        evidence: Evidence = False,
         examples: Examples | None = None,
-        since: Sheet | None = None,
-        undecided: bool = False,
-        additions: bool = False,
-        language: str | None = None,
+        since: Annotated[
+            Sheet | None, Option("SHEET", "Only the terms that are new or have moved since this sheet.", Path)
+        ] = None,
+        undecided: Annotated[bool, Flag("Only the terms that have no accepted parent.")] = False,
+        additions: Annotated[bool, Flag("With --extend, write only what is added.")] = False,
+        language: LabelLanguage = None,
         output: Pathish | BinaryIO | None = None,
-        format: str | None = None,
-        base_iri: str | None = None,
-        space: str | None = None,
-        embedding: str | None = None,
-        encoding: str | None = None,
-    ) -> pl.DataFrame:
-        """The edges of a hierarchy of some terms, or of the store's own; with `suggest`, each term's best parents.
+        format: Annotated[str | None, Option("F", FORMATS)] = None,
+        base_iri: Annotated[
+            str | None, Option("IRI", "What the IRIs of new concepts start with. By default, urn:taxonomy:")
+        ] = None,
+        space: Space = None,
+        embedding: Embedding = None,
+        encoding: Encoding = None,
+    ) -> "pl.DataFrame":
+        """Arrange terms in a hierarchy, or add them to a thesaurus.
 
-        `output`, a file or a binary stream, gets it in any of the command's formats. For a sheet or a table of terms,
-        that table is returned.
+        Each term goes under its nearest parent, and the decisions of earlier reviews are obeyed. A terminal gets a
+        tree, a pipe the edges as TSV, and a .csv or .xlsx file a sheet to review.
+
+        In Python, it returns the edges or, with `suggest`, each term's best parents. `output`, a file or a binary
+        stream, gets the hierarchy in any format. If that is a sheet or a table of terms, that table is returned.
+
+        Examples:
+          dsmstore taxonomy wind -o review.xlsx
+          dsmstore taxonomy medical --terms terms.csv --root disease -o terms.ttl
+          dsmstore taxonomy physics --terms new.csv --extend physh.ttl -o extended.ttl
         """
         from dsmstore.formats.files.destination import check_destination
         from dsmstore.formats.outputs.hierarchy import choose_form
@@ -66,11 +101,7 @@ class Taxonomies(Terminologies):
             check_destination(destination, inputs)
             with self._reading() as reader:
                 refuse_unrecorded(reader, destination, encoding)
-        hierarchy = self.hierarchy(
-            terms, root=root, extend=extend, suggest=suggest, k=k, min_score=min_score, parents=parents,
-            evidence=form.has_evidence, examples=examples, since=since, undecided=undecided, language=language,
-            space=space, embedding=embedding, encoding=encoding,
-        )  # fmt: skip
+        hierarchy = self.hierarchy(terms, **keywords(self.hierarchy, locals()) | {"evidence": form.has_evidence})
         form = form.keeping(hierarchy.existing)
         if destination is not None:
             form.save(hierarchy, destination, self._session())
@@ -95,7 +126,7 @@ class Taxonomies(Terminologies):
         space: str | None = None,
         embedding: str | None = None,
         encoding: str | None = None,
-    ) -> Hierarchy:
+    ) -> "Hierarchy":
         """What `taxonomy` builds, as a value: concepts, edges, and each term's `suggest` best parents."""
         from dsmstore.taxonomy import building, draft, inputs
 
@@ -125,8 +156,25 @@ class Taxonomies(Terminologies):
                 inputs.for_review(reader, hierarchy, since, encoding) if undecided or since is not None else hierarchy
             )
 
-    def review(self, sheet: Sheet | None = None, *, encoding: str | None = None) -> pl.DataFrame:
-        """Record a file, a table, or a list of (hyponym, hypernym, decision). Gives all of the store's decisions."""
+    def review(
+        self,
+        sheet: Annotated[
+            Sheet | None, Argument("SHEET", "hyponym, hypernym and decision; - is standard input.", Path)
+        ] = None,
+        *,
+        encoding: Encoding = None,
+    ) -> "pl.DataFrame":
+        """Record a sheet's decisions, or print those of the store.
+
+        A decision is accept, reject, same (synonyms) or undo. A parent that was changed is a correction.
+
+        In Python, `sheet` may also be a table, or a list of (hyponym, hypernym, decision). It returns all of the
+        store's decisions.
+
+        Examples:
+          dsmstore review wind review.xlsx
+          dsmstore review wind | dsmstore review other-store -
+        """
         from dsmstore.storage.decisions import decision_table
 
         if sheet is not None:

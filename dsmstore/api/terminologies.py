@@ -1,11 +1,25 @@
 """The methods that go from documents to their terms."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from dsmstore.api.handle import Handle
-from dsmstore.arguments import Pathish, Source, TermLists
+from dsmstore.api.options import (
+    LIMITS,
+    Append,
+    Argument,
+    CorpusFormat,
+    Encoding,
+    Flag,
+    Language,
+    MemoryLimit,
+    Option,
+    Replace,
+    TextColumn,
+    Threads,
+    keywords,
+)
+from dsmstore.arguments import Source, TermLists
 from dsmstore.errors import check_range
 
 if TYPE_CHECKING:
@@ -16,38 +30,50 @@ if TYPE_CHECKING:
 class Terminologies(Handle):
     def build(
         self,
-        *corpora: Source,
-        terms: TermLists | None = None,
-        language: Pathish | None = None,
-        encode: bool = False,
-        input_format: str | None = None,
-        text_column: str | None = None,
-        encoding: str | None = None,
-        replace: bool = False,
-        append: bool = False,
-        threads: int | None = None,
-        memory_limit: str | None = None,
+        *corpora: Annotated[
+            Source,
+            Argument("CORPUS", "Text, Markdown, HTML, PDF or Word: files, folders, globs, or - for a pipe.", Path),
+        ],
+        terms: Annotated[
+            TermLists | None, Option("FILE", "Your own terms, besides those that are found. Repeatable.", list[Path])
+        ] = None,
+        language: Language = None,
+        encode: Annotated[bool, Flag("Also run `vectors encode`, which downloads a model.")] = False,
+        input_format: CorpusFormat = None,
+        text_column: TextColumn = None,
+        encoding: Encoding = None,
+        replace: Replace = False,
+        append: Append = False,
+        threads: Threads = None,
+        memory_limit: MemoryLimit = None,
     ) -> None:
-        """`extract` with `find_terms`, and then `train` on the store's text, in one commit. `encode` adds that step."""
+        """Make a store from documents, or add them to one.
+
+        It finds their terms, contexts, is-a pairs and vectors, and needs no term list, model or download.
+        It is `extract --find-terms` and then `train`, in one commit.
+
+        Examples:
+          dsmstore build wind reports/ pages/
+          dsmstore build vent rapports/ --language fr
+        """
         from dsmstore.ingestion.building import build
         from dsmstore.ingestion.text_options import Settings
 
-        settings = Settings(
-            terms=terms,
-            language=language,
-            input_format=input_format,
-            text_column=text_column,
-            encoding=encoding,
-            replace=replace,
-            append=append,
-        )
+        settings = Settings(**keywords(self.build, locals(), omit=("encode", *LIMITS)))
         build(self._folder, self._session(threads, memory_limit), corpora, settings, encode)
         self.refresh()
 
-    def terms(self, k: int | None = None) -> pl.DataFrame:
-        """The terms of the store's text, best first: term, score, count, documents, variants and sentence.
+    def terms(
+        self,
+        k: Annotated[int | None, Option("N", "How many terms. By default, as many as are likely to be terms.")] = None,
+    ) -> "pl.DataFrame":
+        """List the terms of a store's text, best first.
 
-        Without `k`, the list stops where more would likely make it worse. `variants` are separated by `|`.
+        Each has its score, its count, the number of its documents, its variants (separated by |) and a sentence.
+        The output is a valid --terms file.
+
+        Example:
+          dsmstore terms wind -k 200 -o terms.csv
         """
         from dsmstore.catalog.terms import best_terms
 
@@ -55,7 +81,7 @@ class Terminologies(Handle):
             check_range("-k", k, 1, 10**9)
         return self._result(best_terms(self._found_terms(), k))
 
-    def _found_terms(self) -> pa.Table:
+    def _found_terms(self) -> "pa.Table":
         """All that were ranked, each also with the store's `word`, `is_name` and `is_chosen`."""
         from dsmstore.taxonomy.stored_terms import ranked_terms
 

@@ -1,61 +1,47 @@
 """The `dsmstore` program. Errors become messages here, and nowhere else."""
 
-import functools
 import gc
-import importlib
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from dsmstore import __version__
+from dsmstore.cli.commands import COMMANDS, GROUPS
+from dsmstore.cli.deriving import Command
 from dsmstore.cli.interrupts import as_interrupt, listening
 from dsmstore.cli.messages import reporting, say, silence
 from dsmstore.errors import DsmError
 
 INTERRUPTED = 130
-# Each command, in the order of --help, and the module that has its function.
-COMMANDS = {
-    "demo": "demo",
-    "build": "terms",
-    "ingest": "ingest",
-    "extract": "extract",
-    "train": "train",
-    "terms": "terms",
-    "space": "space",
-    "score": "score",
-    "discover": "discover",
-    "explain": "explain",
-    "taxonomy": "taxonomy",
-    "review": "taxonomy",
-    "ui": "ui",
-    "sql": "sql",
-    "export": "export",
-    "measures": "score",
-    "info": "maintain",
-    "remove": "ingest",
-    "check": "maintain",
-    "vacuum": "maintain",
-}
-GROUPS = {
-    "vectors": ("Import, export and derive dense vectors.", "import_ export encode svd retrofit drop"),
-    "evaluate": ("Hold measures against gold data.", "bless pairs semeval terms taxonomy placement"),
-}
 
 
-def program(command: str | None = None) -> typer.Typer:
-    """With every command or, since that starts sooner, with only the one that is about to run."""
+class _RefusingRepeats(TyperCommand):
+    """Refuses `--space a --space b`, where Typer would silently take the last value."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not (option.multiple or getattr(option, "is_flag", False) or ctx.resilient_parsing):
+                ctx.fail(f"{option.opts[0]} takes one value, but was given {times} times. Give it once.")
+        return super().parse_args(ctx, args)
+
+
+def program(first_word: str | None = None) -> typer.Typer:
+    """Build the program. If `first_word` names a command or a group, only that is built, which is quicker."""
     app = _group("Find hypernyms from how words are used, and query the evidence in SQL. Start with: dsmstore demo")
     app.callback()(_options)
-    for name in [command] if command in COMMANDS or command in GROUPS else [*COMMANDS, *GROUPS]:
-        if name in COMMANDS:
-            _add(app, COMMANDS[name], name)
-        else:
-            app.add_typer(group := _group(GROUPS[name][0]), name=name)
-            for function in GROUPS[name][1].split():
-                _add(group, name, function)
+    groups = {name: _group(help) for name, help in GROUPS.items()}
+    for name, group in groups.items():
+        app.add_typer(group, name=name)
+    for full_name in [name for name in COMMANDS if name.split()[0] == first_word] or COMMANDS:
+        group_name, _, name = full_name.rpartition(" ")
+        command = COMMANDS[full_name]
+        groups.get(group_name, app).command(name, cls=_RefusingRepeats, help=command.help)(_guarded(command))
     return app
 
 
@@ -69,17 +55,13 @@ def _group(help: str) -> typer.Typer:
     )
 
 
-def _add(group: typer.Typer, module: str, function: str) -> None:
-    command = getattr(importlib.import_module(f"dsmstore.cli.{module}"), function)
-    group.command(function.rstrip("_"))(_guarded(command))
+def _guarded(command: Command) -> Callable[..., None]:
+    """The function that Typer calls: it runs the command, and turns its errors into a message and an exit code."""
 
-
-def _guarded(command: Callable[..., None]) -> Callable[..., None]:
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
+    def run(**values: Any) -> None:
         try:
             with as_interrupt(), reporting():
-                command(**arguments)
+                command.run(values)
         except BrokenPipeError:
             silence(sys.stdout)  # the reader has all it wants
         except (DsmError, OSError) as error:
@@ -92,6 +74,7 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
             say("Interrupted.")
             raise typer.Exit(INTERRUPTED) from None
 
+    run.__signature__ = command.signature()  # type: ignore[attr-defined]
     return run
 
 

@@ -1,10 +1,11 @@
+"""The `demo` command."""
+
 import shlex
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
-
 import dsmstore
+from dsmstore.api.options import Argument
 from dsmstore.cli.messages import say
 from dsmstore.cli.printing import Printer
 from dsmstore.errors import StoreError
@@ -16,10 +17,9 @@ TERMS = ["dog", "potato", "gold", "paris"]
 QUERY = "FROM isa WHERE hypernym = 'fruit' ORDER BY count DESC LIMIT 5"
 
 
-def demo(store: Annotated[Path, Argument(metavar="STORE", help="Where to build it.")] = Path("demo-store")) -> None:
+def demo(store: Annotated[Path, Argument("STORE", "Where to build it.", Path)] = Path("demo-store")) -> None:
     """Build a small store, and show what it can answer.
 
-    \b
     Example:
       dsmstore demo
     """

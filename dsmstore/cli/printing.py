@@ -4,7 +4,7 @@ import shutil
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dsmstore.arguments import Frame
 from dsmstore.formats.files.destination import check_destination
@@ -12,24 +12,25 @@ from dsmstore.formats.outputs.rows import BATCH_ROWS, choose_format
 from dsmstore.formats.outputs.saving import check_terminal, save_rows, save_text
 
 if TYPE_CHECKING:
-    from dsmstore.engines.duck import Rows, Session
+    from dsmstore.engines.duck import Rows
 
 
-def as_rows(result: "Frame | Rows", session: "Session | None" = None) -> "Rows":
-    """DuckDB writes every format, so a table goes through it too."""
+def as_rows(result: "Frame | Rows", threads: int | None = None, memory_limit: str | None = None) -> "Rows":
+    """Turn a table into a DuckDB query, since DuckDB writes every format."""
     from dsmstore.engines.duck import Rows, Session
 
     if isinstance(result, Rows):
         return result
-    session = session.fork() if session else Session()
+    session = Session(threads, memory_limit)
     session.attach("result", result.to_arrow() if hasattr(result, "to_arrow") else result)
     return session.rows("FROM result")
 
 
 class Printer:
-    """Made before the work starts, so that a bad --format or -o is refused at once."""
+    """Writes to `output`, which must not be one of `inputs`, or else to standard output."""
 
-    def __init__(self, format: str | None, output: Path | None, *inputs: object) -> None:
+    def __init__(self, format: str | None, output: Path | None, *inputs: object, **limits: Any) -> None:
+        self._limits = limits
         path = None if str(output) == "-" else output
         self._output = path or sys.stdout.buffer
         is_terminal = path is None and sys.stdout.isatty()
@@ -42,7 +43,7 @@ class Printer:
     def print(self, result: "Frame | Rows") -> None:
         from dsmstore.engines.duck import querying
 
-        rows = as_rows(result)
+        rows = as_rows(result, **self._limits)
         with querying():
             save_rows(*rows, self._output, self.format, self._screen)
 
@@ -50,7 +51,7 @@ class Printer:
         """A line for each row's list of answers, with tabs between them and no header."""
         from dsmstore.engines.duck import querying
 
-        rows = as_rows(result)
+        rows = as_rows(result, **self._limits)
         with querying():
             lines = rows.connection.execute(f"SELECT array_to_string(answers, chr(9)) || chr(10) FROM ({rows.query})")
             self.text(line for some in iter(lambda: lines.fetchmany(BATCH_ROWS), []) for (line,) in some)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from dsmstore.cli.call import CommandStore
 from dsmstore.cli.messages import say
-from dsmstore.cli.opening import CommandStore
 from dsmstore.cli.printing import Printer
 from dsmstore.engines.scripts import COMMENT, QUOTED
 from dsmstore.errors import DsmError

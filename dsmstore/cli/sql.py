@@ -1,61 +1,36 @@
+"""The `sql` command."""
+
 import re
 import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
-
-from dsmstore.cli.opening import opened
-from dsmstore.cli.options import Embedding, Format, MemoryLimit, Output, Space, StorePath, Threads
-from dsmstore.cli.printing import Printer
+from dsmstore.api.options import Argument, Option
+from dsmstore.cli.call import Call
+from dsmstore.cli.prompt import prompt
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.files.destination import check_destination
 
 
 def sql(
-    store: StorePath,
+    call: Call,
     query: Annotated[
-        str | None, Argument(metavar="QUERY", help="One or more statements. The last one's rows print.")
+        str | None, Argument("QUERY", "One or more statements. The last one's rows print. With none, open a prompt.")
     ] = None,
-    file: Annotated[
-        Path | None, Option("--file", "-f", metavar="FILE", help="Run a file; - is standard input.")
-    ] = None,
-    measures: Annotated[
-        list[str] | None,
-        Option("--measure", "-m", metavar="FILE.sql", help="Make your own measure a macro. Repeatable."),
-    ] = None,
-    space: Space = "default",
-    embedding: Embedding = None,
-    format: Format = None,
-    output: Output = None,
-    threads: Threads = None,
-    memory_limit: MemoryLimit = None,
+    file: Annotated[Path | None, Option("FILE", "Run a file; - is standard input.", Path, ("--file", "-f"))] = None,
 ) -> None:
-    """Query a store in SQL. With no query, open a prompt.
-
-    The views are tuples, features, words, links, isa, sentences, embeddings, text, terms and decisions. Every
-    method is a macro, and so are score_pairs, shared_features, concordance, hypernyms and hyponyms.
-    embedding(word) is a word's vector.
-
-    \b
-    Examples:
-      dsmstore sql wiki "FROM features WHERE word = 'lion-n' ORDER BY weight DESC LIMIT 10"
-      dsmstore sql wiki "SELECT invcl('lion', 'animal')"
-    """
     if query is not None and file:
         raise UsageError("Give either a query or -f FILE.")
-    printer = Printer(format, output, file, *measures or ())
-    with opened(store, space=space, embedding=embedding, threads=threads, memory_limit=memory_limit) as source:
+    printer, measures = call.printer, call.given.get("measures")
+    with call.opened() as store:
         if query is None and not file and sys.stdin.isatty():
-            from dsmstore.cli.prompt import prompt
-
-            source.stream("", measures=measures)
-            prompt(source, printer)
+            store.stream("", measures=measures)
+            prompt(store, printer)
             return
         text = _read(file) if query in (None, "-") else query
-        if output:
-            check_destination(output, re.findall("'([^']+)'", text))  # the files that it may read
-        if rows := source.stream(text, measures=measures):
+        if output := call.given.get("output"):
+            check_destination(output, re.findall("'([^']+)'", text))  # the files that the query may read
+        if rows := store.stream(text, measures=measures):
             printer.print(rows)
 
 

@@ -1,27 +1,27 @@
+"""The `ui` command."""
+
 import threading
 import webbrowser
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 import dsmstore
+from dsmstore.api.options import Encoding, Flag, LabelLanguage, MemoryLimit, Option, Root, StorePath, TermCount, Threads
 from dsmstore.cli.messages import say
-from dsmstore.cli.options import Encoding, LabelLanguage, MemoryLimit, OwnTerms, Root, StorePath, Threads
 from dsmstore.errors import InputError, check_range, missing_extra
 
 
 def ui(
     store: StorePath,
     terms: Annotated[
-        Path | None, Option(metavar="FILE", help="The terms of the taxonomy. By default, the store's best.")
+        Path | None, Option("FILE", "The terms of the taxonomy. By default, the store's best.", Path)
     ] = None,
-    extend: Annotated[Path | None, Option(metavar="FILE", help="A thesaurus to add the terms to.")] = None,
+    extend: Annotated[Path | None, Option("FILE", "A thesaurus to add the terms to.", Path)] = None,
     root: Root = None,
-    k: OwnTerms = None,
+    k: TermCount = None,
     language: LabelLanguage = None,
-    port: Annotated[int | None, Option(metavar="N", help="By default 8712 or, if that is taken, any.")] = None,
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    port: Annotated[int | None, Option("N", "By default 8712 or, if that is taken, any.")] = None,
+    no_browser: Annotated[bool, Flag("Only print the address.")] = False,
     encoding: Encoding = None,
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
@@ -30,7 +30,6 @@ def ui(
 
     It prints an address that only this machine can open, with a token that lasts until Ctrl-C.
 
-    \b
     Examples:
       dsmstore ui wind
       dsmstore ui physics --terms new.csv --extend physh.ttl

@@ -30,3 +30,8 @@ def test_the_shell_completes_a_command():
     asking = {"_DSMSTORE_COMPLETE": "complete_bash", "COMP_WORDS": "dsmstore disc", "COMP_CWORD": "1"}
     done = subprocess.run([sys.executable, "-m", "dsmstore"], env=os.environ | asking, capture_output=True, text=True)
     assert done.stdout.split() == ["discover"]
+
+
+@pytest.mark.parametrize("repeated", [("--space", "a", "--space=b"), ("-k", "1", "-k2"), ("-m", "a", "--method", "b")])
+def test_an_option_with_one_value_cannot_be_repeated(cli, zoo, repeated):
+    assert "takes one value, but was given 2 times" in cli("discover", zoo.path, "lion", *repeated, code=2).output
