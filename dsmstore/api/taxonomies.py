@@ -101,7 +101,8 @@ class Taxonomies(Terminologies):
             check_destination(destination, inputs)
             with self._reading() as reader:
                 refuse_unrecorded(reader, destination, encoding)
-        hierarchy = self.hierarchy(terms, **keywords(self.hierarchy, locals()) | {"evidence": form.has_evidence})
+        evidence = form.has_evidence
+        hierarchy = self.hierarchy(terms, **keywords(self.hierarchy, locals()))
         form = form.keeping(hierarchy.existing)
         if destination is not None:
             form.save(hierarchy, destination, self._session())

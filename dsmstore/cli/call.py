@@ -56,7 +56,7 @@ class Call:
         """Call a function with those of the given values that it has parameters for, and with `changes`."""
         signature = inspect.signature(function)
         values = {name: value for name, value in (self.given | changes).items() if name in signature.parameters}
-        bound = inspect.BoundArguments(signature, values)  # type: ignore[arg-type]
+        bound = inspect.BoundArguments(signature, values)
         return function(*bound.args, **bound.kwargs)
 
     @contextmanager
