@@ -1,6 +1,6 @@
 #!/bin/sh
 # Rebuild the demo's two files from Simple English Wikipedia as plain text, a paragraph on each line.
-# Usage: data/rebuild.sh simplewiki.txt.zst
+# Usage: dsmstore/data/rebuild.sh simplewiki.txt.zst
 set -eu
 here=$(dirname "$0")
 work=$(mktemp -d)
