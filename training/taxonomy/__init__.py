@@ -1,0 +1,1 @@
+"""Fits the models that arrange terms in a hierarchy."""
