@@ -1,23 +1,29 @@
-"""Lemmas from simplemma's dictionaries, which are installed with it. A language that it lacks has none."""
+"""Lemmas (dictionary forms, such as `mouse` for `mice`) from simplemma. A language that it lacks has none."""
 
-import itertools
-from collections.abc import Iterable
+import importlib.metadata
+import threading
+from contextlib import suppress
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
-from dsmstore.formats.documents.word_tables import WordTable, word_table
+from dsmstore.formats.arrays import Array, in_one_piece, search_sorted, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.language.definition import Language
+from dsmstore.resources import cache_folder
 
 SHORTEST_PART, LONGEST_HEAD = 4, 40  # of a compound
-WORDS_AT_ONCE = 1 << 16
+_loading = threading.Lock()
 
 
 def lemmas_of(forms: pa.Array, language: Language) -> pa.Array:
-    """The lemma of each form, exactly as it is written, or an empty text. No lemma is guessed."""
-    return _dictionary(language).look_up(forms) if len(forms) else to_texts([])
+    """The lemma of each form, looked up with the capitals that it has. An unknown form gets an empty text."""
+    if not len(forms):
+        return to_texts([])
+    known, lemmas = _dictionary(language)
+    return lemmas.take(to_arrow(np.maximum(search_sorted(known, forms), 0)))
 
 
 def are_known(forms: pa.Array, language: Language) -> Array:
@@ -25,11 +31,14 @@ def are_known(forms: pa.Array, language: Language) -> Array:
 
 
 def has_dictionary(language: Language) -> bool:
-    return len(_dictionary(language)) > 0
+    return len(_dictionary(language)[0]) > 1
 
 
 def usual_lemmas(words: pa.Array, language: Language, by_ending: bool = False) -> pa.Array:
-    """The lower-case lemmas of lower-case words, each looked up as a noun is written, and then otherwise."""
+    """The lemmas of lower-case words, in lower case. Each word is looked up both with and without a capital.
+
+    With `by_ending`, and always for German compounds, an unknown word is inflected like the longest word that ends it.
+    """
     plain, capitalised = lemmas_of(words, language), lemmas_of(pc.utf8_capitalize(words), language)
     prefers_capital = _are_given(capitalised)
     if not language.capitalises_nouns:  # the dictionary has `americans` as a headword, and `Americans` as a plural
@@ -41,7 +50,7 @@ def usual_lemmas(words: pa.Array, language: Language, by_ending: bool = False) -
 
 
 def _by_heads(words: pa.Array, lemmas: pa.Array, language: Language) -> pa.Array:
-    """A compound that has no lemma is inflected as its longest head is."""
+    """Fill in the missing lemmas: `minigearboxes` ends in `boxes`, so its lemma is `minigearbox`."""
     lengths, nothing = to_numpy(pc.utf8_length(words)), to_texts([""])[0]
     for size in range(min(lengths.max(initial=0) - SHORTEST_PART, LONGEST_HEAD), SHORTEST_PART, -1):
         asked = to_arrow(~_are_given(lemmas) & (lengths - size >= SHORTEST_PART))
@@ -57,21 +66,31 @@ def _are_given(lemmas: pa.Array) -> Array:
     return np.asarray(to_numpy(pc.binary_length(lemmas)) > 0)
 
 
-def _dictionary(language: Language) -> WordTable:
-    return word_table("simplemma", language.tag, _unpack)
+def _dictionary(language: Language) -> tuple[pa.Array, pa.Array]:
+    with _loading:
+        return _load(language.tag.partition("-")[0].lower())
 
 
-def _unpack(code: str) -> tuple[pa.Array, pa.Array]:
+@cache
+def _load(code: str) -> tuple[pa.Array, pa.Array]:
+    """The sorted forms and their lemmas. Unpacking German takes seconds, so the result is kept in the cache folder."""
+    path = cache_folder() / "words" / f"simplemma-{importlib.metadata.version('simplemma')}-{code}.parquet"
+    try:
+        table = pq.ParquetFile(path, page_checksum_verification=True).read(use_threads=False)
+    except (OSError, ValueError):  # missing, damaged, or being written
+        table = _unpack(code)
+        with suppress(OSError):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            pq.write_table(table, path, use_dictionary=False, write_page_checksum=True)
+    return in_one_piece(table["form"]), in_one_piece(table["lemma"])
+
+
+def _unpack(code: str) -> pa.Table:
+    """The first row is empty, and stands for every unknown form."""
     from simplemma.strategies import DefaultDictionaryFactory
 
     try:
         lemmas = DefaultDictionaryFactory(cache_max_size=0).get_dictionary(code)
     except ValueError:
         lemmas = {}
-    return _texts(lemmas), _texts(itertools.chain(lemmas.values(), [""]))
-
-
-def _texts(words: Iterable[str]) -> pa.Array:
-    rest = iter(words)
-    batches = iter(lambda: list(itertools.islice(rest, WORDS_AT_ONCE)), [])
-    return pa.concat_arrays([to_texts([]), *map(to_texts, batches)])
+    return to_table(form=to_texts(["", *lemmas]), lemma=to_texts(["", *lemmas.values()])).sort_by("form")

@@ -1,15 +1,18 @@
-"""Loops over bytes and spans. `engines.native` compiles them, and callers import only the constants."""
+"""Kernels that split text into tokens, and CoNLL-U into fields. Callers import only the constants."""
 # mypy: ignore-errors
 
 import numpy as np
 
-SPACE, LINE_END, MARK, LETTER, DIGIT, JOINER, COMMA, APOSTROPHE = range(8)  # the kinds of character
+SPACE, LINE_END, MARK, LETTER, DIGIT, JOINER, COMMA, APOSTROPHE, DIVIDER = range(9)  # the kinds of character
 GLUED, SPACED, NEW_LINE = range(3)  # what comes before a token
 CONLLU_FIELDS = 10
 CONLLU_ROWS = (LINE, FIELDS, ID, HEAD, BEGINS, GLUES, RANGE_END) = range(7)
 TAB, NEWLINE, HASH, DASH, DOT, ZERO, NINE, UNDERSCORE = b"\t\n#-.09_"
 NO_SPACE = tuple(b"SpaceAfter=No")
 CLITICS = tuple(map(int.from_bytes, (b"", b"s", b"t", b"d", b"m", b"ll", b"re", b"ve")))
+SLASH, STAR, COLON = b"/*:"
+VOWELS = tuple(b"aeiouy")
+GENDER_ENDINGS = tuple(map(int.from_bytes, (b"in", b"innen", b"e", b"en", b"n", b"r")))
 
 u64 = np.uint64
 
@@ -30,23 +33,38 @@ def in_word(kind):
     return LETTER <= kind <= DIGIT
 
 
-def is_clitic(text, at, kinds):
-    """Whether the letters at `at` are those of 's, 't, 'd, 'm, 'll, 're or 've, in either case."""
+def short_word(text, at, kinds):
+    """The first five letters of the word at `at`, in lower case and packed in one number. It is -1 if not ASCII."""
     letters = 0
-    for i in range(3):
+    for i in range(5):
         if not in_word(character(text, at + i, kinds)[0]):
-            return letters in CLITICS
-        if text[at + i] >= 0x80:
             break
+        if text[at + i] >= 0x80:
+            return -1
         letters = letters << 8 | text[at + i] | 0x20
-    return False
+    return letters
+
+
+def mark_length(text, at):
+    return 2 if text[at] == SLASH and text[at + 1] == DASH else 1
+
+
+def joins(text, start, at, kinds):
+    """Whether the `/`, `*` or `:` at `at` is inside the word that began at `start`."""
+    if at - start > 2 and short_word(text, at + mark_length(text, at), kinds) in GENDER_ENDINGS:
+        return True  # Lehrer*innen, Lehrer/-in, jede:r
+    if text[at] != SLASH or at - start > 3 or character(text, at + 1, kinds)[0] != LETTER:
+        return False
+    for i in range(start, at):
+        if text[i] >= 0x80 or kinds[text[i]] != LETTER or (at - start == 3 and text[i] | 0x20 in VOWELS):
+            return False
+    return True  # PL/pgSQL, TCP/IP
 
 
 def split_tokens(text, kinds, bounds, gaps):
     """Put each token's start and stop in `bounds`, and what comes before it in `gaps`.
 
-    It equals a search for the regular expression in `tokens.py`. The text ends with a line end, so looking
-    ahead needs no test of the length.
+    `tokens.py` gives the rules. The text ends with a line end, so looking ahead needs no test of the length.
     """
     at, count, gap, before = 0, 0, NEW_LINE, SPACE
     while at < len(text):
@@ -65,11 +83,14 @@ def split_tokens(text, kinds, bounds, gaps):
                 continue
             if kind < JOINER:
                 break
+            if kind == DIVIDER and joins(text, start, at, kinds):
+                at += mark_length(text, at)
+                continue
             after = character(text, at + size, kinds)[0]
             if (kind == JOINER and in_word(after)) or (kind == COMMA and before == DIGIT and after == DIGIT):
                 at += size
                 continue
-            if kind == APOSTROPHE and not is_clitic(text, at + size, kinds):
+            if kind == APOSTROPHE and short_word(text, at + size, kinds) not in CLITICS:
                 at, before = at + size, kind
             break
         bounds[u64(count), 0], bounds[u64(count), 1], gaps[u64(count)] = start, at, gap

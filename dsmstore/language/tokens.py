@@ -1,10 +1,15 @@
-r"""Text to tokens, and tokens to sentences.
+"""Split text into tokens, and tokens into sentences.
 
-With W for a letter, digit, combining mark or `_`, a token is a word or any one other visible character:
+A token is a word, or any other single visible character. A word is a run of letters, digits and underscores, which
+also goes on across:
 
-    (?:(?<=W)'(?=W))? W+ (?:[-.]W+ | (?<=\d),(?=\d)W+)* (?:'(?=W)(?!(?i:[stdm]|ll|re|ve)(?!W)))?  |  \S
+- a hyphen, dot or middle dot: `x-ray`, `U.S`, `3.5`, `étudiant·e·s`
+- a comma between digits: `1,000`
+- a slash after one or two letters, or three consonants: `PL/pgSQL`, `km/h`, `TCP/IP`, but not `actin/myosin`
+- the mark before a German inclusive ending: `Lehrer*innen`, `Lehrer:in`, `Lehrer/-innen`
 
-So `x-ray`, `U.S`, `3.5` and `1,000` are one token each, `dog's` is `dog` and `'s`, and `l'or` is `l'` and `or`.
+An apostrophe splits a word: `dog's` is `dog` and `'s`, and `l'or` is `l'` and `or`. No rule depends on case, so a
+stored lower-case term splits as it did in the text.
 """
 
 from functools import cache
@@ -30,7 +35,13 @@ KINDS = {
     scanning.LINE_END: r"[\n\r\x{85}\x{2028}\x{2029}]",
     scanning.LETTER: r"[\pL\pN\pM_\x{ad}\x{200c}\x{200d}]",
 }
-LISTED_KINDS = {scanning.DIGIT: "0123456789", scanning.JOINER: "-.‐‑", scanning.COMMA: ",", scanning.APOSTROPHE: "'’"}
+LISTED_KINDS = {
+    scanning.DIGIT: "0123456789",
+    scanning.JOINER: "-.‐‑·",
+    scanning.DIVIDER: "/*:",
+    scanning.COMMA: ",",
+    scanning.APOSTROPHE: "'’",
+}
 STOPS, WIDE_STOPS, CLOSERS = ". ! ? …", "。 ！ ？ ।", "\" ' ” ’ » ) ]"
 MOST_CITATIONS, LONGEST_CITATION = 8, 12  # after one stop; in tokens
 LAST_CHARACTER = 0x20000  # those beyond are rare ideographs, as this one is
