@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import dsmstore
 from dsmstore.cli.app import program
-from dsmstore.engines import native
+from dsmstore.engines import compiler, native
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck), database=None
@@ -44,16 +44,13 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session", autouse=True)
 def kernels_stand_alone():
     """A kernel that can raise still works, but is compiled again in every process. Here that is a failure."""
-    standing_alone = native._standing_alone
 
-    def checked(compiled):
-        try:
-            return standing_alone(compiled)
-        except RuntimeError as error:
-            pytest.fail(f"A kernel cannot be kept, since {error}")
+    def refuse(source):
+        compiler.numba_function(source, inline=True)  # shows the error, if the kernel has one
+        pytest.fail("A kernel's machine code cannot be kept. It may raise an exception or allocate memory.")
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(native, "_standing_alone", checked)
+        patch.setattr(native, "_by_plain_numba", refuse)
         yield
 
 

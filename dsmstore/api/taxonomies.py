@@ -129,9 +129,10 @@ class Taxonomies(Terminologies):
         encoding: str | None = None,
     ) -> "Hierarchy":
         """What `taxonomy` builds, as a value: concepts, edges, and each term's `suggest` best parents."""
+        from dsmstore.engines.native import expecting
         from dsmstore.taxonomy import building, draft, inputs
 
-        with self._reading(space, embedding) as reader, reader.session.resources.frugally():
+        with self._reading(space, embedding) as reader, expecting("taxonomy", reader.session.resources):
             existing = inputs.read_existing(reader, extend, language, encoding)
             # A list is in the thesaurus's language, and the store's own terms are in the store's.
             rules, tag = inputs.choose_language(reader, language, None if terms is None else existing.language)

@@ -56,11 +56,14 @@ class Terminologies(Handle):
           dsmstore build wind reports/ pages/
           dsmstore build vent rapports/ --language fr
         """
+        from dsmstore.engines.native import expecting
         from dsmstore.ingestion.building import build
         from dsmstore.ingestion.text_options import Settings
 
         settings = Settings(**keywords(self.build, locals(), omit=("encode", *LIMITS)))
-        build(self._folder, self._session(threads, memory_limit), corpora, settings, encode)
+        session = self._session(threads, memory_limit)
+        with expecting("build", session.resources):
+            build(self._folder, session, corpora, settings, encode)
         self.refresh()
 
     def terms(

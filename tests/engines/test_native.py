@@ -1,8 +1,9 @@
-import functools
 import itertools
+import json
 import math
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -11,6 +12,10 @@ from dsmstore.engines import native
 from dsmstore.engines.duck import Session
 from dsmstore.engines.translate import FUNCTIONS, to_python
 from dsmstore.models.embeddings.skipgram import alias_table
+from dsmstore.reporting import showing
+from dsmstore.resources import Resources
+
+BY_PLAIN_NUMBA = native._by_plain_numba  # conftest.py replaces it
 
 PROGRAM = """
 import sys, numpy as np
@@ -39,10 +44,31 @@ def test_a_kernel_is_compiled_once_and_again_if_its_cache_is_damaged(tmp_path, w
     def run():
         return subprocess.check_output([sys.executable, "-c", PROGRAM], cwd=tmp_path, text=True).split()
 
-    assert [run(), run()] == [["103", "True"], ["103", "False"]]
+    assert run() == ["103", "False"]
     (cached,) = tmp_path.glob("dsmstore/kernels/*")
-    cached.write_bytes(cached.read_bytes()[:-9])
-    assert run() == ["103", "True"]
+    code, written = cached.read_bytes(), cached.stat().st_mtime_ns
+    assert run() == ["103", "False"] and cached.stat().st_mtime_ns == written
+    cached.write_bytes(code[:-9])
+    assert run() == ["103", "False"] and len(cached.read_bytes()) == len(code)
+
+
+def test_a_job_compiles_its_usual_kernels_together_and_shows_progress(tmp_path, write, monkeypatch):
+    write("def twice(n):\n    return 2 * n\n\ndef thrice(n):\n    return 3 * n\n", "times.py")
+    names = [("times", "twice"), ("times", "thrice"), ("times", "removed"), ("removed", "twice")]
+    usual = write(json.dumps({"job": [[*name, "", [["int64", 0]]] for name in names]}))
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(native, "USUAL_KERNELS", usual)
+    totals, done = [], []
+
+    def display(title, total):
+        totals.append(total)
+        return nullcontext(done.append)
+
+    with showing(display), native.expecting("job", Resources(2, 10**9)):
+        assert (native.kernel("times", "twice")(5), native.kernel("times", "thrice")(5)) == (10, 15)
+    assert totals == [3] and sum(done) == 3
+    assert len(list(tmp_path.glob("dsmstore/kernels/*"))) == 2
 
 
 @pytest.mark.parametrize("setting", ["NUMBA_DISABLE_JIT", "NUMBA_BOUNDSCHECK", "DSMSTORE_PLAIN_NUMBA"])
@@ -60,9 +86,10 @@ def test_plain_numba_runs_a_kernel_whose_code_cannot_be_loaded(monkeypatch):
 
     expected = alias_table(np.array([9, 1, 4, 4]))
     monkeypatch.setattr(native.llvm.ObjectFileRef, "from_data", refuse)
-    monkeypatch.setattr(native, "_load", functools.cache(native._load.__wrapped__))
+    monkeypatch.setattr(native, "_by_plain_numba", BY_PLAIN_NUMBA)
+    monkeypatch.setattr(native, "_loaded", {})
     assert np.array_equal(alias_table(np.array([9, 1, 4, 4])), expected)
-    assert native._load.cache_info().misses == 1
+    assert len(native._loaded) == 1
 
 
 def test_a_kernel_is_compiled_again_when_a_constant_that_it_imports_changes():
