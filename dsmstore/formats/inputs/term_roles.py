@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from dsmstore.formats.files.streams import extension
-from dsmstore.formats.tables.layout import column_key, is_number
+from dsmstore.formats.tables.layout import IsHeader, column_key, is_number
 from dsmstore.formats.tables.reader import Shape, Table, open_table
 from dsmstore.formats.tables.roles import Names, filled_columns, holds_numbers, named_roles, names_roles
 from dsmstore.resources import Resources
@@ -29,7 +29,12 @@ SEMEVAL_STRAY = re.compile(rb"\t[^\r\n]*(?=\t(?:Concept|Entity)\b)|(?:(?<=\tConc
 
 
 def open_terms(
-    source: object, resources: Resources, encoding: str | None, names: Names = NAMES, widths: Sequence[int] = (1, 2)
+    source: object,
+    resources: Resources,
+    encoding: str | None,
+    names: Names = NAMES,
+    widths: Sequence[int] = (1, 2),
+    also_header: IsHeader = lambda row: False,
 ) -> Table:
     """Only in a .csv file, or under a header of several columns, can a comma end a term."""
     suffix = _suffix(source)
@@ -38,7 +43,7 @@ def open_terms(
         if list(row[1:]) in SEMEVAL_KINDS or not (suffix in TABULAR or len(row) > 1):
             return False
         roles = column_roles(row)
-        return names_roles(_unprefixed(row), names, "term") or ("term" in roles and len(roles) > 1)
+        return names_roles(_unprefixed(row), names, "term") or ("term" in roles and len(roles) > 1) or also_header(row)
 
     delimiters, headed = (",;\t", "") if suffix == ".csv" else ("\t", ",;")
     shape = Shape(is_header, widths, delimiters, multiline=True, headed_delimiters=headed)

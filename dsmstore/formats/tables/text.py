@@ -43,7 +43,7 @@ class TextTable(Table):
         if any(map(FENCE.match, head)):  # they become blank lines, so that rows keep their numbers
             first, self._blocks = FENCE.sub(b"", first), (FENCE.sub(b"", block) for block in self._blocks)
             head = _first_lines(first)
-        lines = [line.decode().rstrip("\r\n") for line in head]
+        lines = self.first_lines = [line.decode().rstrip("\r\n") for line in head]
         self._keys = keys_of(lines) if format in (None, "jsonl") else []
         self._refuse_too_wide(len(self._keys))
         if self._keys:
@@ -67,6 +67,18 @@ class TextTable(Table):
     @property
     def digest(self) -> str:
         return self._stream.digest
+
+    def has_short_rows(self) -> bool:
+        return any(
+            line.count(self.delimiter) + 1 < self.width for line in self.first_lines[self.skip :] if line.strip()
+        )
+
+    def numbered_lines(self) -> list[tuple[int, str]]:
+        """Return the lines below the header that are not blank, with their indentation. Use this or `map`, not both."""
+        content = b"".join(self._pieces())
+        check_text(content, self.name)
+        lines = enumerate(content.decode().split("\n"), self.skip + 1)
+        return [(number, line.rstrip()) for number, line in lines if line.strip()]
 
     def _pieces(self) -> Iterator[bytes]:
         first, self._first = self._first, b""

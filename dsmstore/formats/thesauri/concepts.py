@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from dsmstore.formats.thesauri.layouts import Layout
 
 Vocabulary = Literal["skos", "owl", "obo", "table"]
 
@@ -42,6 +45,7 @@ class Source:
     schemes: Mapping[str | None, list[str]] = field(default_factory=dict)  # of each SKOS concept; of None, all
     header: list[str] = field(default_factory=list)  # of a table
     rows: list[list[str]] = field(default_factory=list)
+    layout: "Layout | None" = None
 
 
 @dataclass(frozen=True)
