@@ -14,7 +14,8 @@ LEVELS = 127
 TINY = np.float32(1e-20)
 
 
-def quantize(model: onnx.ModelProto) -> None:
+def quantize(model: onnx.ModelProto, weight_levels: int = LEVELS) -> None:
+    """Change the model in place. Its weights become integers from -`weight_levels` to `weight_levels`."""
     graph = model.graph
     constants = {tensor.name: tensor for tensor in graph.initializer}
     opset = next(entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx"))
@@ -36,7 +37,7 @@ def quantize(model: onnx.ModelProto) -> None:
             quantized.add(rows)
             nodes += _quantize_rows(rows, opset)
         matrix = numpy_helper.to_array(weight)
-        steps = np.maximum(np.abs(matrix).max(axis=0), TINY) / np.float32(LEVELS)
+        steps = np.maximum(np.abs(matrix).max(axis=0), TINY) / np.float32(weight_levels)
         added |= {f"{product}.weight": np.rint(matrix / steps).astype(np.int8), f"{product}.steps": steps}
         factors = [f"{rows}.int8", f"{product}.weight", "int8.step", f"{product}.steps", "int8.zero"]
         nodes.append(helper.make_node("MatMulIntegerToFloat", factors, [f"{product}.unit"], domain="com.microsoft"))
