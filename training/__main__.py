@@ -15,6 +15,8 @@ from training.folders import WORK
 # Each step's name and module, in the order in which they depend on each other. A module runs as `python -m MODULE`,
 # in a process of its own, so that it reads the files which the steps before it wrote.
 STEPS = {
+    "lexicon": "training.prior.lexicon",
+    "encoder": "training.prior.fit",
     "hybrid": "training.hybrid.fit",
 }
 
