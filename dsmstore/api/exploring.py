@@ -35,7 +35,8 @@ class Exploring(Handle):
         from dsmstore.extraction.kept_text.concordance import Concordance
 
         with self._reading() as reader:
-            return self._result(Concordance(reader.folder, reader.manifest, reader.session.resources).lines(word, k))
+            lines = Concordance(reader.folder, reader.manifest, reader.session.resources).lines(word, k)
+            return self._result(lines if reader.manifest.has_pages else lines.drop_columns("page"))
 
     def feature_sentences(self, word: str, link: str, context: str, k: int = 20) -> pl.DataFrame:
         """The lines of a word's concordance that have a feature's context, with that as written and its offset."""
@@ -43,7 +44,8 @@ class Exploring(Handle):
 
         with self._reading() as reader:
             collocations = Collocations(reader.folder, reader.manifest, reader.session.resources)
-            return self._result(collocations.sentences(word, link, context, k))
+            lines = collocations.sentences(word, link, context, k)
+            return self._result(lines if reader.manifest.has_pages else lines.drop_columns("page"))
 
     def spellings(self, word: str) -> list[str]:
         """The ways in which the store's text may write a word, in lower case: its inflections and variants."""

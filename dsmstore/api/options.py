@@ -5,7 +5,7 @@ A parameter is on the command line if it is annotated with an `Argument`, an `Op
 """
 
 import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -83,8 +83,13 @@ Language = Annotated[Pathish | None, Option("L", "en (the default), de, es, fr, 
 CorpusFormat = Annotated[
     str | None, Option("F", "Such as text, html, pdf, conllu, jsonl or csv. By default, it is detected.")
 ]
-TextColumn = Annotated[str | None, Option("NAME", "The column of a table that holds the text.")]
-KeepCase = Annotated[bool, Flag("Do not lower-case words.")]
-KeepPlurals = Annotated[bool, Flag("Do not turn plurals into singulars.")]
+TextColumn = Annotated[
+    str | Sequence[str] | None, Option("NAME", "A column of a table that holds the text. Repeatable.", list[str])
+]
+IdColumn = Annotated[str | None, Option("NAME", "The column that identifies a table's rows. By default, id.")]
+CorpusTable = Annotated[str | None, Option("NAME", "The table to read from a DuckDB file or a postgresql:// URL.")]
+Sync = Annotated[bool, Flag("Make the store equal to a fresh build: replace what has changed, and drop what is gone.")]
+KeepCase = Annotated[bool | None, Flag("Do not lower-case words.")]
+KeepPlurals = Annotated[bool | None, Flag("Do not turn plurals into singulars.")]
 Replace = Annotated[bool, Flag("If a file has changed, replace what the store has from it.")]
-Append = Annotated[bool, Flag("If a file has changed, or is a copy, count it in addition to what the store has.")]
+Append = Annotated[bool, Flag("Keep files that are gone. Count a changed file, or a copy, beside what the store has.")]

@@ -9,14 +9,17 @@ from dsmstore.api.options import (
     Append,
     Argument,
     CorpusFormat,
+    CorpusTable,
     Encoding,
     Flag,
+    IdColumn,
     KeepCase,
     KeepPlurals,
     Language,
     MemoryLimit,
     Option,
     Replace,
+    Sync,
     TextColumn,
     Threads,
     Weighting,
@@ -50,6 +53,7 @@ class Sources(Handle):
         query: Annotated[str | None, Option("SQL", "A query to run on the database instead.")] = None,
         replace: Replace = False,
         append: Append = False,
+        sync: Sync = False,
         threads: Threads = None,
         memory_limit: MemoryLimit = None,
     ) -> None:
@@ -77,7 +81,6 @@ class Sources(Handle):
                 "CORPUS",
                 "Documents, CoNLL-U or tables: files, folders, globs, or - for standard input. By default, the "
                 "store's own text.",
-                Path,
             ),
         ],
         terms: Annotated[
@@ -95,23 +98,30 @@ class Sources(Handle):
             str | None, Option("D", "both (the default), left, right, or split to keep the two sides apart.")
         ] = None,
         min_count: Annotated[int | None, Option("N", "Leave rarer words out of the windows.")] = None,
-        skip_function_words: Annotated[bool, Flag("Leave words such as 'the' and 'of' out of the windows.")] = False,
+        skip_function_words: Annotated[
+            bool | None, Flag("Leave words such as 'the' and 'of' out of the windows.")
+        ] = None,
         counts: Annotated[
             str | None, Option("KIND", "For dependencies: types (the default, as in TypeDM) or tokens.")
         ] = None,
-        patterns: Annotated[bool, Flag("Find is-a pairs.")] = True,
-        sentences: Annotated[int, Option("N", "How many sentences to keep for each is-a pair.")] = 3,
+        patterns: Annotated[bool | None, Flag("Find is-a pairs, as it does by default.")] = None,
+        sentences: Annotated[
+            int | None, Option("N", "How many sentences to keep for each is-a pair. By default, 3.")
+        ] = None,
         spacy: Annotated[Pathish | None, Option("MODEL", "Parse plain text with this spaCy model.")] = None,
         language: Language = None,
         weighting: Weighting = None,
-        keep_case: KeepCase = False,
-        keep_plurals: KeepPlurals = False,
-        keep_text: Annotated[bool, Flag("Keep the text in the store, for new terms and concordances.")] = True,
+        keep_case: KeepCase = None,
+        keep_plurals: KeepPlurals = None,
+        keep_text: Annotated[bool | None, Flag("Keep the text in the store, as it does by default.")] = None,
         input_format: CorpusFormat = None,
+        table: CorpusTable = None,
+        id_column: IdColumn = None,
         text_column: TextColumn = None,
         encoding: Encoding = None,
         replace: Replace = False,
         append: Append = False,
+        sync: Sync = False,
         threads: Threads = None,
         memory_limit: MemoryLimit = None,
     ) -> None:
@@ -119,7 +129,7 @@ class Sources(Handle):
 
         Plain text gives windows, and needs no model. CoNLL-U, or text with a spaCy model, gives dependencies. Both
         give is-a pairs from patterns such as "animals such as dogs". A new store is weighted with plmi.
-        With no corpus, the options apply to the text that the store has kept.
+        With no corpus, the options apply to the text that the store has kept. An option that is left out is as before.
 
         In Python, `terms` is a file or table, or a list of files, tables and lists of strings.
 

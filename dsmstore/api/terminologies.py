@@ -9,12 +9,15 @@ from dsmstore.api.options import (
     Append,
     Argument,
     CorpusFormat,
+    CorpusTable,
     Encoding,
     Flag,
+    IdColumn,
     Language,
     MemoryLimit,
     Option,
     Replace,
+    Sync,
     TextColumn,
     Threads,
     keywords,
@@ -32,7 +35,11 @@ class Terminologies(Handle):
         self,
         *corpora: Annotated[
             Source,
-            Argument("CORPUS", "Text, Markdown, HTML, PDF or Word: files, folders, globs, or - for a pipe.", Path),
+            Argument(
+                "CORPUS",
+                "Documents or tables: files, folders, globs, a DuckDB file, a postgresql:// URL, or - for a pipe. "
+                "By default, those that the store remembers.",
+            ),
         ],
         terms: Annotated[
             TermLists | None, Option("FILE", "Your own terms, besides those that are found. Repeatable.", list[Path])
@@ -40,21 +47,26 @@ class Terminologies(Handle):
         language: Language = None,
         encode: Annotated[bool, Flag("Also run `vectors encode`, which downloads a model.")] = False,
         input_format: CorpusFormat = None,
+        table: CorpusTable = None,
+        id_column: IdColumn = None,
         text_column: TextColumn = None,
         encoding: Encoding = None,
         replace: Replace = False,
         append: Append = False,
+        sync: Sync = False,
         threads: Threads = None,
         memory_limit: MemoryLimit = None,
     ) -> None:
-        """Make a store from documents, or add them to one.
+        """Make a store from documents, or bring it up to date.
 
         It finds their terms, contexts, is-a pairs and vectors, and needs no term list, model or download.
-        It is `extract --find-terms` and then `train`, in one commit.
+        It is `extract --find-terms` and then `train`, in one commit. An option that is left out is as before.
 
         Examples:
           dsmstore build wind reports/ pages/
           dsmstore build vent rapports/ --language fr
+          dsmstore build shop shop.duckdb --table products --id-column sku --text-column name --text-column details
+          dsmstore build wind --sync
         """
         from dsmstore.engines.native import expecting
         from dsmstore.ingestion.building import build

@@ -1,4 +1,4 @@
-"""The `text` view and the `concordance` macro. They are no files of sql/, since exports take all of those."""
+"""The `text` view and the `concordance` macro. They are not in sql/, because exports take all the files there."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,18 +11,28 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-LINES = 'STRUCT(document VARCHAR, "before" VARCHAR, word VARCHAR, "after" VARCHAR)[]'
+LINES = 'STRUCT(document VARCHAR, "before" VARCHAR, word VARCHAR, "after" VARCHAR, page INTEGER)[]'
 
 
 def define_text(reader: Reader, session: Session) -> None:
-    session.define("text", lambda: f"CREATE VIEW text AS {text_query(reader.folder, reader.manifest)}")
+    session.define("text", partial(_text, reader))
     session.define("concordance", partial(_concordance, reader, session))
+
+
+def _columns(reader: Reader) -> str:
+    """Only a store that has a PDF shows the column `page`."""
+    return "*" if reader.manifest.has_pages else "* EXCLUDE (page)"
+
+
+def _text(reader: Reader) -> str:
+    return f"CREATE VIEW text AS SELECT {_columns(reader)} FROM ({text_query(reader.folder, reader.manifest)})"
 
 
 def _concordance(reader: Reader, session: Session) -> str:
     session.add_function("dsm_concordance", lambda words: _lines(reader, words), ["VARCHAR"], LINES)
     rows = "SELECT unnest(dsm_concordance(u::VARCHAR)) AS dsm_line"
-    return f"CREATE MACRO concordance(u) AS TABLE SELECT unnest(dsm_line) FROM ({rows})"
+    lines = f"SELECT unnest(dsm_line) FROM ({rows})"
+    return f"CREATE MACRO concordance(u) AS TABLE SELECT {_columns(reader)} FROM ({lines})"
 
 
 def _lines(reader: Reader, words: "pa.ChunkedArray") -> "pa.Array":

@@ -24,6 +24,12 @@ def is_postgres(given: object) -> bool:
     return isinstance(given, str) and bool(re.match(r"postgres(ql)?(\+\w+)?://", given))
 
 
+def without_password(url: str) -> str:
+    """Return a URL that is safe to keep. The password must then come from PGPASSWORD or ~/.pgpass."""
+    url = re.sub(r"^([^/]*//[^:@/?]*):[^@/]*@", r"\1@", url)
+    return re.sub(r"(?<=[?&])\w*password=[^&]*&?", "", url).rstrip("?&")
+
+
 class Postgres:
     """One transaction, which is rolled back unless `commit` is called. libpq reads its usual settings."""
 

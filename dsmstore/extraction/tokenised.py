@@ -64,7 +64,7 @@ class DocumentNumbers:
 
     def of(self, documents: Iterable[Document]) -> Array:
         numbers = []
-        for name, file, _ in documents:
+        for name, file, *_ in documents:
             self.count += (name, file) != self._last
             self._last = name, file
             numbers.append(self.count - 1)
@@ -87,6 +87,7 @@ class Stored:
     forms: Spilled
     gaps: Spilled
     documents: Spilled  # each sentence's place in `Tokenised.documents`
+    pages: Spilled | None = None  # each sentence's page, or 0. None if no sentence is from a PDF
     spans: Spilled | None = None  # none until a `Corpus` has looked for terms
 
     def read(self) -> Passage:
@@ -96,6 +97,13 @@ class Stored:
     def documents_at(self, tokens: Array) -> Array:
         firsts = np.flatnonzero(self.gaps.read() >= BEGINS)
         return self.documents.read()[np.searchsorted(firsts, tokens, "right") - 1]
+
+    def pages_at(self, tokens: Array) -> pa.Array:
+        if self.pages is None:
+            return pa.nulls(len(tokens), pa.int32())
+        firsts = np.flatnonzero(self.gaps.read() >= BEGINS)
+        pages = self.pages.read()[np.searchsorted(firsts, tokens, "right") - 1]
+        return pa.array(pages, mask=pages == 0)
 
 
 @dataclass(eq=False)
@@ -133,7 +141,9 @@ class Tokenised:
             (lasting,) = self._vocabulary.add([tokens.forms.dictionary])
             columns = (lasting.take(to_numpy(tokens.forms.indices)), gaps, documents + np.int32(self._documents))
             forms, marked, owners = (Spilled.create(self.scratch(), column) for column in columns)
-            part.passages.append(Stored(forms, marked, owners))
+            pages = np.array([document.page or 0 for document in block.documents], np.int32)[places]
+            paged = Spilled.create(self.scratch(), pages) if pages.any() else None
+            part.passages.append(Stored(forms, marked, owners, paged))
             part.sentences += len(firsts)
             part.documents += int(np.count_nonzero(np.diff(documents, prepend=last)))
             last = documents[-1]

@@ -19,8 +19,20 @@ def can_cut(source: Source) -> bool:
     return source.keeps_text or "rows" in source.files
 
 
-def cut_source(revision: Revision, source: Source, staying: Sequence[Entry], documents: Collection[str] = ()) -> None:
-    """Leave a source with only the `staying` files, and without these `documents`."""
+def cut_source(
+    revision: Revision,
+    source: Source,
+    staying: Sequence[Entry],
+    documents: Collection[str] = (),
+    is_whole: bool = False,
+) -> None:
+    """Leave a source with only the `staying` files, and without these `documents`.
+
+    If it `is_whole`, nothing is taken out, and only the record of its files changes.
+    """
+    if is_whole:
+        revision.drop(source, with_entries(revision.transaction, source, staying))
+        return
     if not staying:
         revision.drop(source)
         return
@@ -39,7 +51,7 @@ def cut_source(revision: Revision, source: Source, staying: Sequence[Entry], doc
         from dsmstore.extraction.kept_text.parses import parses_without
         from dsmstore.extraction.kept_text.sentences import text_without
 
-        files, left = text_without(transaction, transaction.checked([source.files["text"]])[0], goes)
+        files, left = text_without(transaction, transaction.checked([source.files["text"]])[0], source.has_pages, goes)
         if "parse" in source.files:
             files["parse"] = parses_without(transaction, transaction.checked([source.files["parse"]])[0], goes)
         smaller = replace(source, digest="", rows=files["text"].rows, documents=left, files=files)

@@ -34,6 +34,7 @@ from dsmstore.storage.sorting.sorting import SortedTuples
 from dsmstore.storage.sorting.vocabulary import Vocabulary
 
 INFLECTION_GROUP_ROWS = 1 << 15
+WHERE_STATED = pa.schema({"document": pa.large_string(), "page": pa.int32()})
 
 
 class Reader:
@@ -51,7 +52,8 @@ class Reader:
     def findings(self, part: Part) -> Iterator[Findings]:
         for stored, found in zip(part.passages, self._plain_patterns.statements(part), strict=True):
             documents = self._text.documents.take(to_arrow(stored.documents_at(to_numpy(found["at"]))))
-            yield Findings(None, found.append_column("document", documents))
+            pages = stored.pages_at(to_numpy(found["at"]))
+            yield Findings(None, found.append_column("document", documents).append_column("page", pages))
 
     def parsed_findings(self, blocks: Iterator[Block], options: TextOptions) -> Iterator[Findings]:
         key = dependencies, patterns = options.contexts == "dependency", options.patterns
@@ -63,7 +65,8 @@ class Reader:
             occurrences, found = self._parse_readers[key].read(parse := read_parse(block))
             if found is not None:
                 sentences = np.searchsorted(np.flatnonzero(parse.begins), to_numpy(found["at"]), "right") - 1
-                found = found.append_column("document", block.names_at(parse.lines[sentences]))
+                where = block.documents_at(parse.lines[sentences])
+                found = found.append_column("document", where["document"]).append_column("page", where["page"])
             return Findings(occurrences, found), [_lemmas_of(parse)] if dependencies else []
 
         for findings, lemmas in self._text.resources.map(read, blocks):
@@ -101,11 +104,9 @@ def _lemmas_of(parse: Parse) -> pa.Array:
 class Derivation:
     """Add any new text to `text`, and then `update`."""
 
-    def __init__(self, revision: Revision, find_terms: bool = False) -> None:
+    def __init__(self, revision: Revision) -> None:
         self._revision, transaction = revision, revision.transaction
-        self._finds_terms = revision.finds_terms = (
-            find_terms or revision.finds_terms
-        )  # once asked, a store goes on finding them
+        self._finds_terms = revision.finds_terms
         self.text = KeptText(
             revision.sources, revision.terms, self._path, transaction.scratch, revision.session.resources
         )
@@ -143,7 +144,7 @@ class Derivation:
         """The tuples of some sources together, and the files of their evidence."""
         transaction, session = self._revision.transaction, self._revision.session
         by_type, by_token = Ledger(transaction, OCCURRENCES), Ledger(transaction, OCCURRENCES)
-        statements = Ledger(transaction, STATEMENTS.append(pa.field("document", pa.large_string())))
+        statements = Ledger(transaction, pa.unify_schemas([STATEMENTS, WHERE_STATED]))
         files: dict[str, File] = {}
 
         def find() -> None:

@@ -8,18 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.engines.duck import Session
-from dsmstore.formats.arrays import to_numpy
+from dsmstore.formats.arrays import to_numpy, to_texts
 from dsmstore.ingestion.revision import Revision
 from dsmstore.models.embeddings.stored import OpenEmbedding
 from dsmstore.models.embeddings.table import VectorReader, Vectors, write_vectors
 from dsmstore.reporting import counted, log
-from dsmstore.storage.manifest import DEFAULT_SPACE, File
+from dsmstore.storage.manifest import DEFAULT_SPACE, File, Source
 from dsmstore.storage.staleness import has_words_of_store, outside_inputs
 from dsmstore.storage.tables import read_table
 
 
 def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.Array) -> None:
-    """A word goes if it came from the store, and neither the text, the terms nor the tuples have it now."""
+    """Erase each word that an embedding got from the store, unless the text, the terms or the tuples still have it."""
     old = revision.transaction.manifest
     derived = {name: one for name, one in revision.embeddings.items() if has_words_of_store(one.recipe, old.sources)}
     if not derived:
@@ -27,13 +27,19 @@ def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.A
     listings = [old.space(DEFAULT_SPACE).files["words"], old.derived.get("isa_words"), old.terms.get("terms")]
     before = _spellings(_words_in(revision, listings))
     left = _spellings([*of_text, of_tuples, *_words_in(revision, [revision.terms.get("terms")])])
+    imported = [one.files["vectors"] for name, one in revision.embeddings.items() if name not in derived]
     for name, embedding in derived.items():
         words, matrix, counts = _read(revision, name)
         assert counts is not None
-        was_ours = pc.is_in(words.cast(before.type), before)
-        if _counts_only_ours(embedding.recipe):
-            was_ours = pc.or_(was_ours, counts.is_valid())
-        stays = pc.or_(pc.invert(was_ours), pc.is_in(words.cast(left.type), left))
+        stays = pc.is_in(words.cast(left.type), left)
+        if embedding.recipe["method"] == "encode":  # it also encodes the other embeddings' words, and given terms
+            given = _spellings([*_words_in(revision, imported), to_texts(embedding.settings.get("terms", []))])
+            stays = pc.or_(stays, pc.is_in(words.cast(given.type), given))
+        elif _has_outside_words(embedding.recipe, old.sources):
+            was_ours = pc.is_in(words.cast(before.type), before)
+            if _counts_only_ours(embedding.recipe):
+                was_ours = pc.or_(was_ours, counts.is_valid())
+            stays = pc.or_(stays, pc.invert(was_ours))
         if not stays.true_count:
             del revision.embeddings[name]
             log.info(f"Dropped the embedding {name}, which had only words of that text.")
@@ -44,8 +50,15 @@ def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.A
             log.info(f"Erased {counted(stays.false_count, 'word')} of that text from the embedding {name}.")
 
 
+def _has_outside_words(recipe: Mapping[str, Any], sources: Sequence[Source]) -> bool:
+    """Say whether an embedding, or one that it started from, read anything that is not a source of the store."""
+    names = {mark for source in sources for mark in (source.name, source.digest)}
+    own = {corpus["digest"] for corpus in recipe.get("corpus") or [] if names & {corpus["name"], corpus["digest"]}}
+    return bool(outside_inputs(recipe) - own) or ("init" in recipe and _has_outside_words(recipe["init"], sources))
+
+
 def _counts_only_ours(recipe: Mapping[str, Any]) -> bool:
-    """Whether each word with a frequency was met in the store, and not in a corpus that it was only shown."""
+    """Say whether every word that has a frequency was counted in the store's text, and not in an outside corpus."""
     return _counts_only_ours(recipe["init"]) if recipe.get("method") == "retrofit" else not outside_inputs(recipe)
 
 
@@ -55,7 +68,7 @@ def _words_in(revision: Revision, files: Sequence[File | None]) -> list[pa.Array
 
 
 def _spellings(lists: Sequence[pa.Array]) -> pa.Array:
-    """Words, and each without its part of speech too, as `encode` has it."""
+    """Return the words, and also each in lower case without its part of speech, as `encode` spells it."""
     words = pa.concat_arrays([some.cast(pa.large_string()) for some in lists])
     return pa.concat_arrays([words, pc.utf8_lower(pc.replace_substring_regex(words, "-[a-z]$", ""))])
 

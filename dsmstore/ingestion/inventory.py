@@ -1,10 +1,9 @@
-"""The files that a store was made from, known one by one: by resolved path, and by content."""
+"""The files that a store was made from, each known by its path and by the hash of its content."""
 
-import glob
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -12,25 +11,25 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import pyarrow as pa
 
-from dsmstore.errors import DamagedStoreError, InputError
+from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import to_table, to_texts
-from dsmstore.formats.documents.folders import is_not_prose
-from dsmstore.formats.files.identity import combined_digest, content_digest, resolved_path
-from dsmstore.formats.files.s3 import scheme
-from dsmstore.formats.files.streams import expand
-from dsmstore.storage.manifest import Source
+from dsmstore.formats.files.identity import as_unicode, combined_digest
+from dsmstore.ingestion.places import Places, relocated
+from dsmstore.ingestion.revision import Revision
+from dsmstore.storage import migration
+from dsmstore.storage.manifest import Origin, Source
 from dsmstore.storage.parquet import TableWriter, row_groups
 from dsmstore.storage.transaction import Transaction
 
-SCHEMA = pa.schema({"file": pa.int64()} | dict.fromkeys(("name", "path", "digest"), pa.large_string()))
+TEXTS = ("name", "path", "digest")
+SCHEMA = pa.schema({"file": pa.int64()} | dict.fromkeys(TEXTS, pa.large_string()) | {"is_kept": pa.bool_()})
 S3 = "s3://"
-MOST_ADDED_SINCE = 200  # to a folder of format 1, for its own files still to be told from them
-MOST_APART = 32  # a command's files are one source if there are more, so that the manifest stays small
+MOST_APART = 32  # more files than this in one command become one source, so that the manifest stays small
 
 
 class Input(Protocol):
     name: str
-    path: str  # resolved; empty for a pipe or a table
+    path: str  # absolute; empty for a pipe or a data frame
 
     @property
     def digest(self) -> str: ...
@@ -40,9 +39,54 @@ class Entry(NamedTuple):
     """One of a source's files."""
 
     file: int  # its number in the source's tables
-    name: str  # as it was given
+    name: str  # as the user gave it
     path: str
     digest: str
+    is_kept: bool = False  # it is gone from the disk, and the user chose to keep it with --append
+
+
+class Held(NamedTuple):
+    source: int  # an index into `Inventory.sources`
+    entry: Entry
+
+
+class Inventory:
+    """The files of a revision's sources. If the store has moved, making this also updates the recorded paths."""
+
+    def __init__(self, revision: Revision, given: Sequence[Input] = ()) -> None:
+        listings = [_listed_entries(revision.transaction, source) for source in revision.sources]
+        _follow_the_store(revision, listings)
+        self.unlisted: dict[int, Places] = {}  # for a source without a list of files, the folder that it came from
+        self.entries = [
+            entries or self._without_listing(revision, number, given) for number, entries in enumerate(listings)
+        ]
+        self.sources = list(revision.sources)
+        self.all = [Held(number, entry) for number, entries in enumerate(self.entries) for entry in entries]
+        self.by_path: dict[str, list[Held]] = defaultdict(list)
+        self.by_digest: dict[str, list[Held]] = defaultdict(list)
+        for held in self.all:
+            self.by_digest[held.entry.digest].append(held)
+            if held.entry.path:
+                self.by_path[held.entry.path].append(held)
+
+    def versions(self, path: str) -> list[Held]:
+        """Return what the store holds of the file at this path. There are several versions only after --append."""
+        folders = [Held(number, self.entries[number][0]) for number, place in self.unlisted.items() if path in place]
+        return self.by_path.get(path) or folders
+
+    def _without_listing(self, revision: Revision, number: int, given: Sequence[Input]) -> list[Entry]:
+        """The source's digest covers all its files, so it shows whether they are the given ones."""
+        source = revision.sources[number]
+        remembered = (origin.path for origin in revision.origins if origin.name == source.name)
+        path = next(remembered, None) or migration.path_of_name(source.name, Path(revision.home))
+        for files in ([one for one in given if one.path in Places([path])], given) if source.is_corpus else ():
+            if files and combined_digest(one.digest for one in files) == source.digest:
+                if source.keeps_text:
+                    break  # its text numbers the files, and only the lost list says how
+                revision.sources[number] = with_entries(revision.transaction, source, entries_of(files))
+                return entries_of(files)
+        self.unlisted[number] = Places([path])
+        return [Entry(0, source.name, path, source.digest)]
 
 
 def entries_of(inputs: Iterable[Input]) -> list[Entry]:
@@ -50,88 +94,61 @@ def entries_of(inputs: Iterable[Input]) -> list[Entry]:
 
 
 def with_entries(transaction: Transaction, source: Source, entries: Sequence[Entry]) -> Source:
-    """A source that is one file needs no table of its files."""
-    numbers, names, paths, digests = map(list, zip(*entries, strict=True))
-    source = replace(source, digest=source.digest or combined_digest(digests), files=dict(source.files))
-    if numbers == [0] and names == [source.name]:
+    """Return the source with a record of its files. A source that is one file needs no table for that."""
+    numbers, names, paths, digests, kept = map(list, zip(*entries, strict=True))
+    files = {role: file for role, file in source.files.items() if role != "files"}
+    source = replace(source, digest=source.digest or combined_digest(digests), files=files)
+    if list(entries) == [Entry(0, source.name, paths[0], source.digest)]:
         return replace(source, path=paths[0])
+    texts = dict(zip(TEXTS, map(to_texts, (names, paths, digests)), strict=True))
     with TableWriter(transaction, "files", SCHEMA, dict.fromkeys(SCHEMA.names, "PLAIN"), zstd=3) as writer:
-        writer.add(
-            to_table(file=np.array(numbers), name=to_texts(names), path=to_texts(paths), digest=to_texts(digests))
-        )
-        return replace(source, path="", files=source.files | {"files": writer.seal()})
-
-
-def listed_entries(transaction: Transaction, source: Source) -> list[Entry] | None:
-    """None where the store does not say: format 1 had no such list, and a list may be damaged."""
-    if "files" not in source.files:
-        return None if source.path is None else [Entry(0, source.name, source.path, source.digest)]
-    try:
-        (path,) = transaction.checked([source.files["files"]])
-    except DamagedStoreError:
-        return None
-    return [Entry(*row) for rows in row_groups(path) for row in zip(*rows.to_pydict().values(), strict=True)]
-
-
-def likely_entries(source: Source, given: Sequence[Input]) -> list[Entry]:
-    """For a source without a list: its name, and one digest for all its files, show which they were."""
-    place = source.name if scheme(source.name) else os.path.realpath(source.name)
-    covers = _covering(place) if source.is_corpus else place.__eq__
-    covered = [one for one in given if covers(one.path)]
-    for files in (covered, given) if source.is_corpus else ():
-        if files and combined_digest(one.digest for one in files) == source.digest:
-            return entries_of(files)
-    if all(one.path == place for one in covered):
-        return [Entry(0, source.name, place, source.digest)]
-    there = _there_now(source.name)
-    for newest in range(min(len(there), MOST_ADDED_SINCE)):
-        earlier = there[: len(there) - newest]
-        if combined_digest(entry.digest for entry in earlier) == source.digest:
-            return earlier
-    paths = {one.path for one in covered}
-    others = [entry for entry in there if entry.path not in paths and not is_not_prose(Path(entry.path))]
-    return [entry._replace(digest="") for entry in entries_of(covered) + others]  # any of them may have changed
-
-
-def _covering(place: str) -> Callable[[str], bool]:
-    if Path(place).exists() or not glob.has_magic(place):
-        return lambda path: path == place or path.startswith(place + os.sep)
-    paths = {entry.path for entry in _there_now(place, lambda _: "")}
-    return paths.__contains__
-
-
-def _there_now(name: str, digest: Callable[[Path], str] = content_digest) -> list[Entry]:
-    """The files that a name stands for now, oldest first."""
-    try:
-        files = sorted(filter(Path.is_file, expand([name])), key=lambda file: file.stat().st_mtime_ns)
-        return [Entry(number, str(file), resolved_path(file), digest(file)) for number, file in enumerate(files)]
-    except InputError:
-        return []
-
-
-class Held(NamedTuple):
-    source: int  # a place in `Inventory.sources`
-    entry: Entry
-
-
-class Inventory:
-    def __init__(self, transaction: Transaction, sources: Sequence[Source], given: Sequence[Input] = ()) -> None:
-        self.sources = list(sources)
-        self.entries = [listed_entries(transaction, source) or likely_entries(source, given) for source in sources]
-        self.by_path: dict[str, list[Held]] = defaultdict(list)
-        self.by_digest: dict[str, list[Held]] = defaultdict(list)
-        for place, entries in enumerate(self.entries):
-            for entry in entries:
-                self.by_digest[entry.digest].append(Held(place, entry))
-                if entry.path:
-                    self.by_path[entry.path].append(Held(place, entry))
+        writer.add(to_table(file=np.array(numbers), **texts, is_kept=np.array(kept)))
+        return replace(source, path="", files=files | {"files": writer.seal()})
 
 
 def common_name(names: Sequence[str]) -> str:
-    """For a source of many files: the folder that holds them all."""
+    """Name a source of many files after the folder that holds them all."""
     if all(name.startswith(S3) for name in names):
         return S3 + posixpath.commonpath([name.removeprefix(S3) for name in names])
     try:
         return os.path.commonpath(names) or "."
-    except ValueError:  # some are relative
+    except ValueError:  # some names are relative, and others absolute
         return os.path.commonpath([Path(name).absolute() for name in names])
+
+
+def _listed_entries(transaction: Transaction, source: Source) -> list[Entry]:
+    """Return nothing if the source has no list of its files, or the list is damaged."""
+    if "files" not in source.files:
+        return [] if source.path is None else [Entry(0, source.name, source.path, source.digest)]
+    try:
+        (path,) = transaction.checked([source.files["files"]])
+    except DamagedStoreError:
+        return []
+    return [Entry(*row) for rows in row_groups(path) for row in zip(*rows.to_pydict().values(), strict=True)]
+
+
+def _follow_the_store(revision: Revision, listings: list[list[Entry]]) -> None:
+    """Update the paths, in the revision and in `listings`, of whatever was moved or copied along with the store."""
+    here = as_unicode(str(revision.transaction.folder.resolve()))
+    if revision.home == here:
+        return
+    paths = [entry.path for entries in listings for entry in entries]
+    paths += [source.options["place"] for source in revision.sources if "place" in source.options]
+    if not revision.home:
+        revision.home = migration.former_home(Path(here), paths)
+        for source, entries in zip(revision.sources, listings, strict=True):
+            first = (entries[0].name, entries[0].path) if entries else None
+            if source.is_corpus and (folder := migration.former_folder(source.name, first, Path(here))):
+                options = migration.folder_options(source.options)
+                revision.origins = [origin for origin in revision.origins if origin.path != folder]
+                revision.origins.append(Origin(source.name, folder, options))
+    moves = relocated([*paths, *(origin.path for origin in revision.origins)], revision.home, here)
+    revision.home = here
+    revision.origins = [replace(origin, path=moves.get(origin.path, origin.path)) for origin in revision.origins]
+    for number, (source, entries) in enumerate(zip(revision.sources, listings, strict=True)):
+        if source.options.get("place") in moves:
+            source = replace(source, options=source.options | {"place": moves[source.options["place"]]})
+        if any(entry.path in moves for entry in entries):
+            listings[number] = [entry._replace(path=moves.get(entry.path, entry.path)) for entry in entries]
+            source = with_entries(revision.transaction, source, listings[number])
+        revision.sources[number] = source

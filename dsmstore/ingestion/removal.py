@@ -1,38 +1,33 @@
-"""Taking sources, files, documents and lists of terms out of a store."""
+"""Taking sources, folders, files, rows and lists of terms out of a store."""
 
-import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
-
-from dsmstore.engines.duck import Session
+from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.errors import UsageError, unknown_choice
-from dsmstore.formats.arrays import to_texts
-from dsmstore.formats.files.identity import as_unicode
+from dsmstore.formats.files.identity import as_unicode, content_digest
 from dsmstore.ingestion.cutting import cut_source
 from dsmstore.ingestion.inventory import Held, Inventory
+from dsmstore.ingestion.places import Places, absolute, exists
 from dsmstore.ingestion.revision import Revision, revising
 from dsmstore.ingestion.term_lists import keep_lists, kept_lists
 from dsmstore.reporting import listed, log
 from dsmstore.storage.locating import fault
+from dsmstore.storage.manifest import removal_mark
 
 
 def remove(folder: Path, session: Session, *names: str) -> None:
     """Each name is a source's id, the path or name of a file or a folder, or a document's name."""
     with revising(folder, session) as revision:
-        old, removal = revision.transaction.manifest, _Removal(revision)
+        removal, erase = _Removal(revision), None
+        corpora = [source for source in revision.sources if source.is_corpus]
         for name in names:
             removal.choose(as_unicode(name))
         removal.apply()
-        corpora = [source for source in revision.sources if source.is_corpus]
-        lost_text = corpora != [source for source in old.sources if source.is_corpus]
-        erase = None
-        if lost_text or revision.terms != old.terms:
+        lost_text = corpora != [source for source in revision.sources if source.is_corpus]
+        if lost_text or revision.terms != revision.transaction.manifest.terms:
             from dsmstore.ingestion.derivation import Derivation
             from dsmstore.ingestion.erasure import erase_words
 
@@ -45,73 +40,126 @@ def remove(folder: Path, session: Session, *names: str) -> None:
 
 
 class _Removal:
+    """Collects what the names stand for. Removed text is marked, so that the next `build` does not bring it back."""
+
     def __init__(self, revision: Revision) -> None:
-        self._revision, self._inventory = revision, Inventory(revision.transaction, revision.sources)
-        self._all = [Held(place, entry) for place, some in enumerate(self._inventory.entries) for entry in some]
+        self._revision, self._inventory = revision, Inventory(revision)
         self._files: set[Held] = set()
-        self._documents: dict[int, set[str]] = defaultdict(set)
+        self._in_folders: set[Held] = set()  # these are marked through their folder, and not one by one
+        self._rows: dict[int, set[str]] = defaultdict(set)  # by source
 
     def choose(self, name: str) -> None:
-        if name and (files := self._named(name)):
-            self._files.update(files)
-        elif name == "decisions" and self._has_damaged_decisions():
+        if name == "decisions" and self._has_damaged_decisions():
             self._revision.decisions = None
-        elif not self._choose_document(name) and not self._drop_list(name):
+        elif not name or not any(choose(name) for choose in self._ways_to_choose()):
             choices = [f"{source.name} (id {source.id})" for source in self._inventory.sources]
             raise unknown_choice("source", name, choices or ["none yet"])
 
     def apply(self) -> None:
-        for place in sorted({held.source for held in self._files} | self._documents.keys()):
-            staying = [entry for entry in self._inventory.entries[place] if Held(place, entry) not in self._files]
-            cut_source(self._revision, self._inventory.sources[place], staying, self._documents.get(place, ()))
+        inventory, revision = self._inventory, self._revision
+        staying = [held.entry for held in inventory.all if held not in self._files]
+        paths, digests = {entry.path for entry in staying}, {entry.digest for entry in staying}
+        for number, entry in self._files - self._in_folders:
+            if inventory.sources[number].is_corpus and entry.path:
+                revision.removed |= {removal_mark(entry.name)} if entry.path not in paths else set()
+                revision.removed |= {removal_mark(entry.digest)} if entry.digest not in digests else set()
+        gone = {held.entry.path for held in self._files} - paths
+        revision.origins = [origin for origin in revision.origins if origin.path not in gone]
+        for number in sorted({held.source for held in self._files} | self._rows.keys()):
+            entries = [entry for entry in inventory.entries[number] if Held(number, entry) not in self._files]
+            cut_source(revision, inventory.sources[number], entries, self._rows.get(number, ()))
+
+    def _ways_to_choose(self) -> list[Callable[[str], bool]]:
+        return [self._by_id, self._by_path, self._by_name, self._by_row, self._by_list, self._by_content]
 
     def _has_damaged_decisions(self) -> bool:
         file = self._revision.decisions
         return file is not None and fault(self._revision.transaction.folder, file) is not None
 
-    def _named(self, name: str) -> list[Held]:
-        sources, path = self._inventory.sources, os.path.realpath(name)
-        if places := [place for place, source in enumerate(sources) if source.id == name]:
-            return [held for held in self._all if held.source == places[-1]]  # an equal one that was appended stays
-        if files := self._inventory.by_path.get(path):
-            return self._one_file(name, files)
-        if inside := [held for held in self._all if held.entry.path.startswith(os.path.join(path, ""))]:  # noqa: PTH118
-            return inside
-        named = [held for held in self._all if name in (held.entry.name, Path(held.entry.name).name)]
-        if named:
-            return self._one_file(name, named)
-        places = [place for place, source in enumerate(sources) if name in (source.name, Path(source.name).name)]
-        self._refuse_several(name, [f"{sources[place].name} (id {sources[place].id})" for place in places])
-        return [held for held in self._all if held.source in places]
+    def _by_id(self, name: str) -> bool:
+        """Of two equal sources, such as a copy that was appended, the later one goes."""
+        numbers = [number for number, source in enumerate(self._inventory.sources) if source.id == name][-1:]
+        return self._take_sources(numbers)
 
-    def _one_file(self, name: str, files: list[Held]) -> list[Held]:
-        """Versions of a file that are sources of their own have ids. Those inside larger sources all go."""
-        sources, entries = self._inventory.sources, self._inventory.entries
-        alone = [f"{entry.name} (id {sources[place].id})" for place, entry in files if len(entries[place]) == 1]
-        self._refuse_several(name, alone + sorted({entry.path for place, entry in files if len(entries[place]) > 1}))
-        return files
+    def _by_path(self, name: str) -> bool:
+        path = absolute(name)
+        return self._take_file(name, self._inventory.by_path.get(path, [])) or self._take_folder(path)
 
-    def _refuse_several(self, name: str, choices: Sequence[str]) -> None:
-        if len(choices) > 1:
-            raise UsageError(f"Several sources are named {name!r}. Give the id or path of one: {listed(choices)}.")
+    def _by_name(self, name: str) -> bool:
+        """The name that `info` or the `text` view shows, or its last part, works from any working folder."""
+        wanted = {name, str(PurePath(name))}
 
-    def _choose_document(self, name: str) -> bool:
-        """One of many in a file, such as a row of a table."""
-        found = False
-        for place, source in enumerate(self._inventory.sources):
+        def is_named(other: str) -> bool:
+            return not wanted.isdisjoint((other, PurePath(other).name))
+
+        if self._take_file(name, [held for held in self._inventory.all if is_named(held.entry.name)]):
+            return True
+        folders = [origin.path for origin in self._revision.origins if is_named(origin.name)]
+        sources = {number: source for number, source in enumerate(self._inventory.sources) if is_named(source.name)}
+        _refuse_several(name, folders or [f"{source.name} (id {source.id})" for source in sources.values()])
+        return self._take_folder(folders[0]) if folders else self._take_sources(list(sources))
+
+    def _by_row(self, name: str) -> bool:
+        """One of many documents in a file, such as `shop.csv#17`."""
+        for number, source in enumerate(self._inventory.sources):
             if source.keeps_text and "#" in name:
-                (path,) = self._revision.transaction.checked([source.files["text"]])
-                batches = pq.ParquetFile(pa.OSFile(str(path))).iter_batches(columns=["document"])
-                if any(pc.any(pc.equal(rows["document"], to_texts([name])[0])).as_py() for rows in batches):
-                    self._documents[place].add(name)
-                    found = True
-        return found
+                text = read_parquet(self._revision.transaction.checked([source.files["text"]]))
+                if self._revision.session.fork().fetch(
+                    f"SELECT 1 FROM {text} WHERE document = $name LIMIT 1", name=name
+                ):
+                    self._rows[number].add(name)
+                    self._revision.removed.add(removal_mark(name))
+        return any(name in rows for rows in self._rows.values())
 
-    def _drop_list(self, name: str) -> bool:
+    def _by_list(self, name: str) -> bool:
         lists = kept_lists(self._revision)
-        paths = [path for path in lists if path and (path == os.path.realpath(name) or Path(path).name == name)]
-        self._refuse_several(name, paths)
+        paths = [path for path in lists if path and (path == absolute(name) or Path(path).name == name)]
+        _refuse_several(name, paths)
         if paths:
             del lists[paths[0]]
             keep_lists(self._revision, lists)
         return bool(paths)
+
+    def _by_content(self, name: str) -> bool:
+        """A file that was renamed is still held under its old name."""
+        twins = self._inventory.by_digest.get(content_digest(Path(name)), []) if Path(name).is_file() else []
+        return self._take_file(name, [held for held in twins if not exists(held.entry.path)])
+
+    def _take_file(self, name: str, versions: list[Held]) -> bool:
+        """All the versions of a document go. Those of a file of tuples are told apart by their ids."""
+        sources, entries = self._inventory.sources, self._inventory.entries
+        choices = {
+            entry.path
+            if entry.path and (sources[number].is_corpus or len(entries[number]) > 1)
+            else f"{entry.name} (id {sources[number].id})"
+            for number, entry in versions
+        }
+        _refuse_several(name, sorted(choices))
+        self._files.update(versions)
+        return bool(versions)
+
+    def _take_folder(self, path: str) -> bool:
+        revision, folder = self._revision, Places([path])
+        inside = [held for held in self._inventory.all if held.entry.path in folder]
+        origins = [origin for origin in revision.origins if origin.path in folder]
+        revision.origins = [origin for origin in revision.origins if origin not in origins]
+        for origin in revision.origins:  # a folder around it is still read
+            if inside and PurePath(path).is_relative_to(origin.path):
+                revision.removed.add(removal_mark(str(origin.name / PurePath(path).relative_to(origin.path))))
+        self._files.update(inside)
+        self._in_folders.update(inside)
+        return bool(inside or origins)
+
+    def _take_sources(self, numbers: list[int]) -> bool:
+        files = [held for held in self._inventory.all if held.source in numbers]
+        for origin in self._revision.origins:
+            folder = Places([origin.path])
+            if files and files == [held for held in self._inventory.all if held.entry.path in folder]:
+                return self._take_folder(origin.path)
+        self._files.update(files)
+        return bool(files)
+
+
+def _refuse_several(name: str, choices: Sequence[str]) -> None:
+    if len(choices) > 1:
+        raise UsageError(f"Several sources are named {name!r}. Give the id or path of one: {listed(choices)}.")

@@ -68,7 +68,11 @@ class Revision:
         return replace(self.transaction.manifest, sources=self.sources, text=self.text, derived={}).tuple_files()
 
     def commit(
-        self, rebuild: Iterable[str] = (), derive: bool = False, erase: Callable[[pa.Array], None] | None = None
+        self,
+        rebuild: Iterable[str] = (),
+        derive: bool = False,
+        erase: Callable[[pa.Array], None] | None = None,
+        report_stale: bool = True,
     ) -> None:
         """`rebuild` names spaces to make afresh, and `derive` does that for the tables in `derived`.
 
@@ -108,6 +112,9 @@ class Revision:
         if new != old or stale or self.transaction.mends(new):
             self.transaction.commit(new, erases=erase is not None)
         _report(old, new, stale)
+        for name in new.embeddings if stale and report_stale else ():
+            if warning := stale_warning(new, name):
+                log.warning(warning)
 
     def _with_spaces(self, new: Manifest, tuples: SortedTuples, stale: list[str], with_isa: bool) -> Manifest:
         """The is-a tables keep only one core busy, so they are built beside the spaces."""
@@ -155,6 +162,3 @@ def _report(old: Manifest, new: Manifest, built: list[str]) -> None:
     for name in built if new.sources or old.sources else ():
         space, tuples = new.spaces[name], counted(new.tuples, "tuple")
         log.info(f"Space {name} ({space.recipe.weighting}) keeps {space.files['weights'].rows:,} of {tuples}.")
-    for name in new.embeddings if built else ():
-        if warning := stale_warning(new, name):
-            log.warning(warning)

@@ -1,16 +1,15 @@
-"""A table, a query or a Parquet folder that is read again holds its earlier rows too, and so takes their place."""
+"""Ingesting a table, a query or a Parquet folder again. It still has its earlier rows, so it replaces them."""
 
 import itertools
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 
 from dsmstore.errors import InputError
 from dsmstore.formats.inputs.tuples import TupleBatch
-from dsmstore.ingestion.admission import Admission, Fit
-from dsmstore.ingestion.inventory import Input
+from dsmstore.ingestion.inventory import Input, Inventory
 from dsmstore.ingestion.revision import Revision
+from dsmstore.ingestion.source_changes import Fit, Mode, SourceChanges
 from dsmstore.reporting import counted, log
 from dsmstore.storage.locating import fault
 from dsmstore.storage.manifest import File, Source
@@ -18,54 +17,39 @@ from dsmstore.storage.sorting.sorting import SortedTuples
 from dsmstore.storage.tuple_files import read_tuples
 
 
-def give_way(
-    revision: Revision,
-    new: Source,
-    tuples: SortedTuples,
-    files: Sequence[Input],
-    part: str,
-    replace: bool,
-    append: bool,
-) -> bool:
-    """Drop all that a snapshot would count twice, and say whether it is needed.
+def replace_snapshot(revision: Revision, new: Source, tuples: SortedTuples, files: Sequence[Input], mode: Mode) -> bool:
+    """Drop the earlier readings that a snapshot would count twice. Return False if the store has it already.
 
-    `files` are a folder's, and `part` names a table or query of a database file.
+    `files` are those of a Parquet folder.
     """
-    moved = [old for old in revision.sources if part and _has_moved(old, new, part)]
-    earlier = moved + [old for old in revision.sources if old.options.get("place") == new.options["place"]]
+    earlier = [old for old in Inventory(revision).sources if old.options.get("place") == new.options["place"]]
     for old in earlier:
         is_same = (old.digest, old.options) == (new.digest, new.options)
         if is_same and not any(fault(revision.transaction.folder, file) for file in old.files.values()):
             log.info(f"The store already has {new.name}: nothing to add.")
             return False
-    for old in [] if append else earlier:
-        if not replace and old.digest != new.digest:
+    if mode is Mode.APPEND:
+        return True
+    for old in earlier:
+        if mode is Mode.ADD and old.digest != new.digest and (lost := _lost(revision, old, new, tuples)):
+            cause = f"it has lost or lowered {counted(lost, 'tuple')} that the store took from it"
             cure = "Give --replace if its rows take the place of the earlier ones, or --append to count both"
-            if old in moved:
-                raise InputError(new.name, "the store has other rows by this name, from a file that is gone", cure)
-            if lost := _lost(revision, old, new, tuples):
-                cause = f"it has lost or lowered {counted(lost, 'tuple')} that the store took from it"
-                raise InputError(new.name, cause, cure)
+            raise InputError(new.name, cause, cure)
         log.info(f"Replaced the earlier rows of {old.name}.")
         revision.drop(old)
-    if files and not append and revision.sources:  # they may have come one by one, or in another folder
-        Admission[Input](revision, lambda *_: Fit.OTHER, replace, append).admit(files)
+    if files and revision.sources:  # the files may have been added one by one, or as part of another folder
+        SourceChanges(revision, files, lambda *_: Fit.OTHER, mode).report(has_added=True)
     return True
 
 
-def _has_moved(old: Source, new: Source, part: str) -> bool:
-    place = old.options.get("place")
-    return old.name == new.name and place is not None and not Path(place.removesuffix(part)).exists()
-
-
 def _lost(revision: Revision, old: Source, new: Source, tuples: SortedTuples) -> int:
-    """How many tuples are gone, or have a lower count. The store's may be the only copy of them."""
+    """Count the tuples that are gone or have a lower count. The store may hold the only copy of them."""
     if "tuples" not in old.files:  # this command has only just read it
         return 0
     are_counts = "fractional" not in (old.weights, new.weights)
 
     def signed(file: File, sign: int) -> Iterator[TupleBatch]:
-        """A tuple weighs 1 for being there, and its count besides."""
+        """Weigh each tuple as 1 plus its count, so that a missing tuple and a lower count both sum to below 0."""
         for batch in read_tuples(revision.transaction, [file], revision.session.resources):
             yield batch._replace(weight=sign * (1 + are_counts * np.maximum(batch.weight, 0)))
 

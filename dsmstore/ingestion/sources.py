@@ -2,7 +2,7 @@
 
 import codecs
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,14 +18,14 @@ from dsmstore.formats.files.s3 import Location, location
 from dsmstore.formats.inputs.origins import origins
 from dsmstore.formats.inputs.tuples import TupleBatch, TupleReader
 from dsmstore.formats.tables.snapshots import Snapshot
-from dsmstore.ingestion.admission import Admission, Fit, Given
 from dsmstore.ingestion.bundles import bundle
 from dsmstore.ingestion.inventory import MOST_APART, Entry, common_name, entries_of, with_entries
 from dsmstore.ingestion.mixing import refuse_mixing
-from dsmstore.ingestion.moves import follow_edit
+from dsmstore.ingestion.places import Places, absolute
 from dsmstore.ingestion.revision import Revision, revising
 from dsmstore.ingestion.skipped import SkippedRows
-from dsmstore.ingestion.snapshots import give_way
+from dsmstore.ingestion.snapshots import replace_snapshot
+from dsmstore.ingestion.source_changes import Fit, Mode, Scope, SourceChanges
 from dsmstore.ingestion.spaces import known_weighting
 from dsmstore.reporting import counted, listed, log, task
 from dsmstore.storage.manifest import DEFAULT_SPACE, Recipe, Source
@@ -45,6 +45,7 @@ class Settings:
     query: str | None = None
     replace: bool = False
     append: bool = False
+    sync: bool = False
 
 
 class TupleFile:
@@ -81,7 +82,8 @@ def ingest(folder: Path, session: Session, inputs: Sequence[Any], settings: Sett
                     files.append(TupleFile(source))
                 else:
                     ingestion.add_stream(source)
-        ingestion.add_files(files)
+        if files:
+            ingestion.add_files(files)
         if ingestion.empty and not ingestion.given:
             raise ingestion.empty[0]
         if empty := [one.file for one in ingestion.empty]:
@@ -98,45 +100,44 @@ class _Ingestion:
         columns = settings.columns.split(",") if isinstance(settings.columns, str) else settings.columns
         self._columns = [str(name).strip() for name in columns or ()] or None
         self.given: set[str] = set()  # the digests of the sources that the command names
-        self._familiar: set[str] = set()  # the paths of files that the store knows, and so are no other's new name
+        self._mode = Mode.of(settings.replace, settings.append, settings.sync)
         self._told: set[str] = set()
         self.empty: list[EmptyInputError] = []
 
     def add_files(self, files: list[TupleFile]) -> None:
-        new = self._admit(files, self._fit) if files else []
+        """Files that are named one by one, such as each day's counts, may be deleted once they are in the store."""
+        read = Places(absolute(one) for one in self._named if isinstance(one, Path))
+        changes = SourceChanges(self._revision, files, self._fit, self._mode, Scope(read))
+        changes.refuse_possible_renames(new := changes.new)
+        self._report(changes)
         if len(new) > MOST_APART:
             self._add_bundle(new)
             return
         for one in new:
             with self._passing_over_empty(one):
                 source, tuples = self._read(one.file)
-                source = replace(source, name=one.name, path=one.path)
-                if not self._settings.append and one.path not in self._familiar:
-                    follow_edit(self._revision, source, tuples, self._settings.replace)
-                self._add(source, tuples)
+                self._add(replace(source, name=one.name, path=one.path), tuples)
 
     def add_stream(self, given: Any) -> None:
         source, tuples = self._read(given)
         if isinstance(given, Snapshot):
             source = replace(source, options=source.options | {"place": given.place})
             members = [TupleFile(location(name)) for _, name in given.files]
-            choices = self._settings.replace, self._settings.append
-            if not give_way(self._revision, source, tuples, members, given.part, *choices):
+            if not replace_snapshot(self._revision, source, tuples, members, self._mode):
                 self.given.add(source.digest)
                 return
             if members:
                 self._add(with_entries(self._revision.transaction, source, entries_of(members)), tuples)
                 return
         read = _Read(source.name, source.digest, source.options)
-        if self._admit([read], lambda _, old: _compared(read.options, old)):
+        changes = SourceChanges(self._revision, [read], lambda _, old: _compared(read.options, old), self._mode)
+        self._report(changes)
+        if changes.new:
             self._add(source, tuples)
 
-    def _admit(self, given: Sequence[Given], fit: Callable[[Given, Source], Fit]) -> list[Given]:
-        admission = Admission(self._revision, fit, self._settings.replace, self._settings.append)
-        new = admission.admit(given)
-        self.given |= {source.digest for source in admission.known}
-        self._familiar |= admission.familiar
-        return new
+    def _report(self, changes: SourceChanges[Any]) -> None:
+        self.given |= {source.digest for source in changes.known}
+        changes.report(bool(changes.new))
 
     def _fit(self, one: TupleFile, source: Source) -> Fit:
         if "rows" in source.files:

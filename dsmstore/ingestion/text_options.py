@@ -1,11 +1,16 @@
 """How a source's text becomes tuples. A store records this for each source, to do it again."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
+from functools import cache
 from os import PathLike
+from pathlib import Path
 from typing import Any, Self
 
 from dsmstore.errors import InputError, StoreError, UsageError, check_range, unknown_choice
 from dsmstore.extraction.contexts.windows import Windows
+from dsmstore.formats.documents.corpora import Reading
+from dsmstore.formats.files.streams import TextStream
 from dsmstore.language.definition import Language, load_language
 from dsmstore.storage.manifest import PATTERNS_ONLY, Source
 from dsmstore.storage.records import load
@@ -13,6 +18,16 @@ from dsmstore.storage.records import load
 CONTEXTS = ("window", "dependency", "none")
 COUNTS = ("types", "tokens")
 SENTENCES = 3
+COLUMN_OPTIONS = ("text_columns", "id_column")
+READING_OPTIONS = {"input_format", "encoding", *COLUMN_OPTIONS}  # these cannot change text that has been read
+INHERITED = (  # each group is inherited together, or not at all
+    ("language_name", "language_source"),
+    ("size", "direction", "min_count", "skip_function_words"),
+    ("sentences",),
+    ("keep_text",),
+)
+
+Options = dict[str, Any]  # some fields of `TextOptions`, as the manifest records them
 
 
 @dataclass(frozen=True)
@@ -28,20 +43,26 @@ class TextOptions:
     min_count: int = Windows.min_count
     skip_function_words: bool = False
     counts: str = "types"
-    lower_case: bool = True  # these two are the same for all of a store's sources
+    lower_case: bool = True  # this and `fold_plurals` are the same for all of a store's sources
     fold_plurals: bool = True
-    input_format: str | None = None  # these three are as they were asked for
+    keep_text: bool = True
+    input_format: str | None = None
     text_columns: tuple[str, ...] = ()
+    id_column: str | None = None
     encoding: str = "utf-8"
 
     @classmethod
     def of(cls, source: Source) -> Self:
-        known = {field.name: source.options[field.name] for field in fields(cls) if field.name in source.options}
+        return cls.from_recorded(source.options)
+
+    @classmethod
+    def from_recorded(cls, options: Options) -> Self:
+        known = {field.name: options[field.name] for field in fields(cls) if field.name in options}
         try:
-            options: Self = load(cls, known)
+            loaded: Self = load(cls, {"contexts": "window"} | known)
         except TypeError as error:
-            raise StoreError(f"The options of {source.name} cannot be read: {error}. Remove it.") from None
-        return options
+            raise StoreError(f"The options that the store recorded for a source are damaged: {error}.") from None
+        return loaded
 
     @property
     def windows(self) -> Windows:
@@ -52,14 +73,14 @@ class TextOptions:
         return PATTERNS_ONLY if self.contexts == "none" else "counted"
 
     def language(self) -> Language:
-        """A store never names a file to read: a user's language is in the manifest."""
+        """A user's own language comes from its text in the manifest, and never from a file that the store names."""
         is_file = self.language_name.lower().endswith(".toml")
         return load_language(self.language_name, (self.language_source or "") if is_file else None)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The options of `extract`, which `Store.extract` describes."""
+    """The options of `extract` and `build`. None means that an option was left out, and so is as before."""
 
     terms: Any = None
     find_terms: bool = False
@@ -67,56 +88,93 @@ class Settings:
     window: int | None = None
     direction: str | None = None
     min_count: int | None = None
-    skip_function_words: bool = False
+    skip_function_words: bool | None = None
     counts: str | None = None
-    patterns: bool = True
-    sentences: int = SENTENCES
+    patterns: bool | None = None
+    sentences: int | None = None
     spacy: str | PathLike[str] | None = None
     language: str | PathLike[str] | None = None
     weighting: str | None = None
-    keep_case: bool = False
-    keep_plurals: bool = False
-    keep_text: bool = True
+    keep_case: bool | None = None
+    keep_plurals: bool | None = None
+    keep_text: bool | None = None
     input_format: str | None = None
-    text_column: str | None = None
+    table: str | None = None
+    id_column: str | None = None
+    text_column: str | Sequence[str] | None = None
     encoding: str | None = None
     replace: bool = False
     append: bool = False
+    sync: bool = False
 
     def __post_init__(self) -> None:
         for kind, given, choices in (("kind of context", self.contexts, CONTEXTS), ("count", self.counts, COUNTS)):
             if given is not None and given not in choices:
                 raise unknown_choice(kind, given, choices)
-        check_range("--sentences", self.sentences, 1, 10**9)
-        Windows(**self._of_windows())
-
-    def applied(self, old: TextOptions | None, name: str, is_parsed: bool) -> TextOptions:
-        """The options that were given, over a source's `old` ones or else the defaults."""
-        of_windows = self._of_windows()
-        options = old or TextOptions("dependency" if is_parsed else "window")
-        contexts = self.contexts or ("window" if of_windows else options.contexts)
-        options = replace(options, contexts=contexts, counts=self.counts or options.counts, **of_windows)
-        options = replace(options, patterns=self.patterns and options.patterns)
-        if self.sentences != SENTENCES:
-            options = replace(options, sentences=int(self.sentences))
-        if self.language is not None:
-            language = load_language(self.language)
-            options = replace(options, language_name=language.name, language_source=language.source)
-        if contexts == "dependency" and not is_parsed:
-            raise unparsed(name)
-        if of_windows and contexts != "window":
+        check_range("--sentences", SENTENCES if self.sentences is None else self.sentences, 1, 10**9)
+        Windows(**self._window_options())
+        if self._window_options() and self.contexts not in (None, "window"):
             raise UsageError("--window, --direction, --min-count and --skip-function-words need --contexts window.")
-        if self.counts == "types" and contexts != "dependency":
-            raise UsageError("--counts types needs dependencies: give CoNLL-U, or --spacy MODEL.")
-        if contexts == "none" and not options.patterns:
-            raise UsageError("--contexts none with --no-patterns leaves nothing to extract. Drop one of them.")
-        return options if contexts == "dependency" else replace(options, counts="types")
 
-    def _of_windows(self) -> dict[str, Any]:
+    def chosen(self) -> Options:
+        """Return the options that the user gave, under their names in `TextOptions`."""
+        language = None if self.language is None else load_language(self.language)
+        given = {
+            "contexts": self.contexts or ("window" if any(self._window_options().values()) else None),
+            "counts": self.counts,
+            "patterns": self.patterns,
+            "sentences": self.sentences and int(self.sentences),
+            "keep_text": self.keep_text,
+            "input_format": self.input_format and self.input_format.lower(),
+            "text_columns": column_names(self.text_column) or None,
+            "id_column": self.id_column,
+            "encoding": self.encoding and TextStream(Path(), self.encoding).encoding,
+        }
+        named = {"language_name": language.name, "language_source": language.source} if language else {}
+        return {name: value for name, value in given.items() if value is not None} | named | self._window_options()
+
+    def resolved(self, recorded: Options, name: str, is_parsed: bool) -> TextOptions:
+        """Complete the options for a file with the defaults, and refuse those that cannot go together."""
+        options = TextOptions.from_recorded({"contexts": "dependency" if is_parsed else "window"} | recorded)
+        if options.contexts == "dependency" and not is_parsed:
+            raise unparsed(name)
+        if self.counts == "types" and options.contexts != "dependency":
+            raise UsageError("--counts types needs dependencies: give CoNLL-U, or --spacy MODEL.")
+        if options.contexts == "none" and not options.patterns:
+            raise UsageError("--contexts none with --no-patterns leaves nothing to extract. Drop one of them.")
+        return options if options.contexts == "dependency" else replace(options, counts="types")
+
+    def _window_options(self) -> Options:
         numbers = {"size": self.window, "min_count": self.min_count}
-        given: dict[str, Any] = {name: int(value) for name, value in numbers.items() if value is not None}
-        given |= {"direction": self.direction, "skip_function_words": self.skip_function_words or None}
+        given: Options = {name: int(value) for name, value in numbers.items() if value is not None}
+        given |= {"direction": self.direction, "skip_function_words": self.skip_function_words}
         return {name: value for name, value in given.items() if value is not None}
+
+
+def shared_options(sources: Sequence[Source], finds_terms: bool) -> Options:
+    """Return the options on which all the store's text agrees. A new folder or file starts from these."""
+    recorded = [asdict(TextOptions.of(source)) for source in sources if source.is_corpus]
+    shared: Options = {}
+    for names in INHERITED:
+        if len({tuple(options[name] for name in names) for options in recorded}) == 1:
+            shared |= {name: recorded[0][name] for name in names}
+    return shared | ({"keep_text": True} if finds_terms else {})
+
+
+def column_names(given: str | Sequence[str] | None) -> list[str]:
+    return [given] if isinstance(given, str) else list(given or ())
+
+
+def reading_of(recorded: Options) -> Reading:
+    options = TextOptions.from_recorded(recorded)
+    encoding = None if options.encoding == "utf-8" else options.encoding
+    tag = _language_tag(options.language_name, options.language_source)
+    return Reading(options.input_format, options.text_columns, encoding, tag, options.id_column)
+
+
+@cache
+def _language_tag(name: str, source: str | None) -> str:
+    return TextOptions("window", language_name=name, language_source=source).language().tag
 
 
 def with_options(source: Source, options: TextOptions) -> Source:

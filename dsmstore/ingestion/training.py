@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from dsmstore.models.embeddings.taxonomy import Taxonomy
 
 BYTES_PER_WORD = 1000  # besides its vectors: its spellings, and its share of the rarer words that were counted
+TINY_CORPUS = 1000  # sentences. In a smaller text, hardly any word would reach the usual --min-count
 READING = ("terms", "language", "keep_case", "keep_plurals", "input_format", "text_column", "encoding")
 
 
@@ -48,11 +49,17 @@ def train(
     replace: bool = False,
     **options: Any,
 ) -> None:
-    """`options` are those of `read_corpus`, and the fields of `Settings`. No corpora means the store's text."""
+    """`options` are those of `read_corpus`, and the fields of `Settings`. With no corpora it reads the store's text.
+
+    A setting that is left out is as it was for the embedding of this name, unless a `preset` is given.
+    """
     reading = {option: options.pop(option) for option in READING if option in options}
     method = method.lower()
-    preset = preset or (None if method == "sgns" else "topical")
-    settings = choose_settings(preset, options)
+    choose_settings(preset, options)
+    chosen = {
+        key: value for key, value in (options | {"preset": preset and preset.lower()}).items() if value is not None
+    }
+    chosen = {key: value.item() if isinstance(value, np.generic) else value for key, value in chosen.items()}
     _check(method, taxonomy)
     # Refining never replaces the vectors that it starts from, unless it is told to.
     name = name or (DEFAULT_EMBEDDING if init is None else "refined" if init == method else method)
@@ -60,11 +67,17 @@ def train(
     if is_own:
         _check_own_text(folder, reading)
     with new_embedding(folder, session, name, init is None, replace) as new:
-        recipe: dict[str, Any] = {"method": method, "preset": preset and preset.lower()}
+        old = new.revision.embeddings.get(name)
+        is_as_before = old and old.recipe["method"] == method and not preset and ("init" in old.recipe) == bool(init)
+        new.settings = (old.settings if old and is_as_before else {}) | chosen
+        options = dict(new.settings)
+        preset = options.pop("preset", None if method == "sgns" else "topical")
+        settings = choose_settings(preset, options)
+        recipe: dict[str, Any] = {"method": method, "preset": preset}
         start = known = None
         if init is not None:
             start, recipe["init"] = new.existing(init)
-            if options.get("dimensions") not in (None, width := start.matrix.shape[1]):
+            if chosen.get("dimensions") not in (None, width := start.matrix.shape[1]):
                 raise UsageError(f"The embedding {init} has {width} dimensions. Leave --dimensions out.")
             settings = choose_settings(preset, options | {"dimensions": width})
         if method != "sgns":
@@ -80,12 +93,21 @@ def train(
         new.revision.commit()
 
 
-def train_on_text(revision: Revision, derivation: Derivation | None, settings: Settings) -> None:
-    """Add the default embedding of a revision's kept text, unless it has it. The caller commits."""
-    old, recipe = revision.embeddings.get(DEFAULT_EMBEDDING), {"method": "sgns", "preset": None} | own_text(revision)
-    if not old or old.recipe.get("text") != recipe["text"]:
-        corpora = (derivation or Derivation(revision)).corpora()
-        _train(NewEmbedding(revision, DEFAULT_EMBEDDING), corpora, settings, recipe)
+def is_plain_training(recipe: dict[str, Any]) -> bool:
+    """Say whether an embedding is skip-gram on the store's text, and nothing more."""
+    return recipe["method"] == "sgns" and "text" in recipe and "init" not in recipe
+
+
+def train_on_text(revision: Revision, derivation: Derivation | None, name: str) -> Derivation:
+    """Train an embedding on a revision's text, with the settings that it had before. The caller commits."""
+    old = revision.embeddings.get(name)
+    chosen = old.settings if old and old.recipe["method"] == "sgns" else {}
+    is_tiny = sum(source.rows for source in revision.sources if source.keeps_text) < TINY_CORPUS
+    options: dict[str, Any] = ({"min_count": 1} if is_tiny else {}) | chosen
+    settings = choose_settings(preset := options.pop("preset", None), options)
+    derivation, recipe = derivation or Derivation(revision), {"method": "sgns", "preset": preset} | own_text(revision)
+    _train(NewEmbedding(revision, name, settings=chosen), derivation.corpora(), settings, recipe)
+    return derivation
 
 
 def _check(method: str, taxonomy: Any) -> None:

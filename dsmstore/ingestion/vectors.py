@@ -30,10 +30,13 @@ if TYPE_CHECKING:
 class NewEmbedding:
     """A write that ends in one embedding. Until `commit`, the store is as it was."""
 
-    def __init__(self, revision: Revision, name: str, replace: bool = False) -> None:
+    def __init__(
+        self, revision: Revision, name: str, replace: bool = False, settings: dict[str, Any] | None = None
+    ) -> None:
         if not NAME.fullmatch(name):
             raise UsageError(f"{name!r} cannot name an embedding. Use up to 64 letters, digits, dots, - and _.")
         self.revision, self._name, self._replace = revision, name, replace
+        self.settings = settings or {}  # the options that the user gave, to make it again with
         self.session, self.transaction = revision.session, revision.transaction
 
     def space(self, name: str = DEFAULT_SPACE) -> OpenSpace:
@@ -69,7 +72,7 @@ class NewEmbedding:
         file = write_vectors(self.transaction, self.session, vectors)
         self._spare_the_old(recipe)
         verb = "Replaced" if self._name in revision.embeddings else "Added"
-        revision.embeddings[self._name] = Embedding(dimensions, recipe, {"vectors": file})
+        revision.embeddings[self._name] = Embedding(dimensions, recipe, {"vectors": file}, self.settings)
         revision.recipes.setdefault(DEFAULT_SPACE, Recipe())
         log.info(
             f"{verb} the embedding {self._name}: {counted(file.rows, 'vector')}, {counted(dimensions, 'dimension')}."
@@ -134,6 +137,7 @@ def svd_vectors(
 
     choose_settings(None, {"dimensions": dimensions})
     with new_embedding(folder, session, name) as new:
+        new.settings = {"dimensions": int(dimensions)}
         vectors = reduce_space(new.space(space), dimensions)
         new.commit(vectors, {"method": "svd", "space": space_record(new.transaction.manifest, space)})
 

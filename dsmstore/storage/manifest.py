@@ -57,6 +57,7 @@ class Source:
     files: dict[str, File]
     path: str | None = None  # the absolute path of a single file. Several files are listed in files["files"]
     documents: int = 0
+    has_pages: bool = False  # whether it has a PDF, so that its text has the column `page`
 
     @property
     def id(self) -> str:
@@ -148,6 +149,10 @@ class Manifest:
         if self.decisions:
             yield self.decisions
 
+    @property
+    def has_pages(self) -> bool:
+        return any(source.has_pages for source in self.sources)
+
     def tuple_files(self) -> list[File]:
         """The files whose sum is the store's tuples."""
         overlap = [self.derived["shared_forms"]] if "shared_forms" in self.derived else []
@@ -195,6 +200,11 @@ def read_manifest(folder: Location) -> Manifest:
         cause = f"the entry {error} is missing or unknown" if isinstance(error, KeyError) else error
         cure = f"Restore it from a copy, or ingest {folder / TABLES}/tuples-*.parquet into a new store"
         raise DamagedStoreError(f"{path} is damaged, or is not dsmstore's: {cause}. {cure}.") from None
+
+
+def removal_mark(name_or_digest: str) -> str:
+    """Return what `Manifest.removed` holds for a removed document. It is a hash, so that the name is erased too."""
+    return hashlib.sha256(name_or_digest.encode(errors="replace")).hexdigest()[:16]
 
 
 def has_lost_manifest(folder: Location) -> bool:

@@ -5,7 +5,10 @@ It marks each table whose columns have changed since, and `upgraded_table` gives
 a table with today's columns. The store's first write saves the new manifest.
 """
 
+import glob
 import hashlib
+import itertools
+import os
 import tempfile
 import threading
 from collections.abc import Callable
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 EMBEDDING_DEFAULTS = {"dimensions": 128, "window": 2, "negatives": 5, "max_words": 1_000_000, "seed": 1}
+SAMPLED_PATHS = 30
 
 _writing_copy = threading.Lock()
 
@@ -66,16 +70,59 @@ def _from_format_2(fields: Json) -> None:
         if "column" in source["options"]:
             column = source["options"].pop("column")
             source["options"]["text_columns"] = [column] if column else []
+        if "contexts" in source["options"] and "path" in source:  # format 1 never offered to keep the text
+            source["options"]["keep_text"] = "text" in source["files"]
     for embedding in fields["embeddings"].values():
-        embedding["settings"] = _chosen_settings(embedding["recipe"])
+        embedding["settings"] = _chosen_settings(embedding["recipe"], embedding["dimensions"])
 
 
-def _chosen_settings(recipe: Json) -> Json:
+def _chosen_settings(recipe: Json, dimensions: int) -> Json:
     """Old recipes do not say which settings the user chose, so take those that differ from the defaults."""
-    if recipe.get("method") != "sgns":
-        return {}
+    if recipe.get("method") == "svd":
+        return {"dimensions": dimensions}
     chosen = {name: recipe[name] for name, usual in EMBEDDING_DEFAULTS.items() if recipe.get(name, usual) != usual}
     return chosen | ({"preset": recipe["preset"]} if recipe.get("preset") else {})
+
+
+def former_home(store: Path, paths: list[str]) -> str:
+    """Old formats did not record where the store was. Return the place that best explains its files' paths.
+
+    For example, /b/store once was /a/store if it has /a/docs/x.txt and there is a /b/docs/x.txt. If /a/docs/x.txt is
+    still there as well, that is believed only if /a/store is too, as it is after a project has been copied.
+    """
+    files = [Path(path.partition("#")[0]) for path in paths if Path(path).is_absolute()]
+    files = files[:: 1 + len(files) // SAMPLED_PATHS]
+    scores = {store: (sum(map(Path.exists, files)), 0.5)}
+    for new, old in itertools.product(store.parents[:3], {folder for file in files for folder in file.parents}):
+        found = sum((new / file.relative_to(old)).exists() for file in files if file.is_relative_to(old))
+        home = old / store.relative_to(new)
+        if found and home != store:
+            scores[home] = max(scores.get(home, (0, 0)), (found, os.path.exists(home / "manifest.json")))  # noqa: PTH110
+    return str(max(sorted(scores), key=scores.__getitem__))
+
+
+def path_of_name(name: str, store: Path) -> str:
+    """Format 1 recorded a source only by its name as typed. Look beside the store, and then in the working folder."""
+    if "://" in name:
+        return name
+    places = [store.parent / name, Path(name)]
+    found = (place for place in places if place.exists() or glob.glob(str(place)))  # noqa: PTH207
+    return os.path.realpath(next(found, places[0]))
+
+
+def former_folder(name: str, first_file: tuple[str, str] | None, store: Path) -> str | None:
+    """Return the folder that a source came from, if any, given its name and the name and path of one of its files."""
+    if first_file is None:
+        return None if Path(place := path_of_name(name, store)).is_file() else place
+    file, path = map(Path, first_file)
+    depth = len(file.relative_to(name).parts) if file.is_relative_to(name) else 0
+    return str(path.parents[depth - 1]) if depth and path.parts[-depth:] == file.parts[-depth:] else None
+
+
+def folder_options(options: Json) -> Json:
+    """Return the options for new files in an old source's folder. A parse gives dependencies without being asked."""
+    by_default = options["contexts"] == "dependency"
+    return {name: value for name, value in options.items() if name != "contexts" or not by_default}
 
 
 def _sentences_of_format_1(table: "pl.DataFrame", source: str) -> "pl.DataFrame":

@@ -1,9 +1,7 @@
 """Each file counts once, however it is named, and nothing goes unasked."""
 
 import json
-import os
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -12,7 +10,6 @@ import pytest
 
 import dsmstore
 from dsmstore.ingestion import extraction, sources
-from dsmstore.storage.transaction import writing
 from tests.storage.test_format1 import FROZEN
 
 COMMANDS = {
@@ -55,10 +52,10 @@ def test_a_file_counts_once_however_it_is_named(docs, tmp_path):
     third = docs.write("c", "dog")
     docs.add(f"docs/*.{docs.extension}")
     (tmp_path / "link").symlink_to("docs")
-    manifest = (tmp_path / "s" / "manifest.json").read_bytes()
+    tables = set((tmp_path / "s" / "tables").iterdir())
     assert "nothing to add" in docs.add("docs", *docs.files, tmp_path / third, "link")
     assert docs.counts() == {"lion": 1, "cat": 1, "dog": 1}
-    assert (tmp_path / "s" / "manifest.json").read_bytes() == manifest
+    assert set((tmp_path / "s" / "tables").iterdir()) == tables
 
 
 def test_a_changed_file_is_refused_with_both_cures(docs, tmp_path):
@@ -113,18 +110,31 @@ def test_a_file_is_still_known_when_its_project_has_moved(docs, tmp_path, monkey
     assert docs.counts() == {"loin": 1}
 
 
-def test_a_renamed_document_is_followed_and_a_later_day_is_not(docs):
+def test_a_file_that_is_renamed_and_edited_stops_the_command(docs):
     docs.add("docs")
     Path(docs.files[0]).rename(f"docs/c.{docs.extension}")
     docs.add("docs")
-    if docs.command == "ingest":
-        docs.add("docs", "--append")
-        assert docs.counts() == {"lion": 2, "cat": 1}
-    else:
-        docs.write("c", "loin")
-        docs.add("docs", code=3)
-        docs.add("docs", "--replace")
-        assert docs.counts() == {"loin": 1, "cat": 1}
+    assert docs.counts() == {"lion": 1, "cat": 1}
+    docs.write("c", "loin")
+    for options in ([], ["--replace"]):
+        said = docs.add("docs", *options, code=3)
+        assert all(part in said for part in ("docs/a.", "docs/c.", "--sync", "--append"))
+    docs.add("docs", "--sync")
+    assert docs.counts() == {"loin": 1, "cat": 1}
+
+
+def test_an_inbox_keeps_what_is_gone_and_asks_only_once(docs):
+    docs.add("docs")
+    Path(docs.files[0]).unlink()
+    assert "--sync" in docs.add("docs")
+    docs.write("c", "dog")
+    docs.add("docs", code=3)
+    docs.add("docs", "--append")
+    docs.write("d", "emu")
+    docs.add("docs")
+    assert docs.counts() == {"lion": 1, "cat": 1, "dog": 1, "emu": 1}
+    docs.add("docs", "--sync")
+    assert docs.counts() == {"cat": 1, "dog": 1, "emu": 1}
 
 
 def test_append_keeps_the_other_columns_of_a_file(tmp_path, write):
@@ -146,7 +156,7 @@ def test_one_file_or_a_whole_folder_is_removed(docs):
     docs.add("docs")
     docs.cli("remove", "s", f"b.{docs.extension}")
     assert docs.counts() == {"lion": 1, "dog": 1}
-    docs.add("docs")
+    docs.add(f"docs/b.{docs.extension}")
     assert docs.counts() == {"lion": 1, "cat": 1, "dog": 1}
     docs.cli("remove", "s", "docs")
     assert docs.counts() == {}
@@ -194,35 +204,11 @@ def test_a_table_of_ready_made_weights_may_be_weighed_anew(tmp_path):
         assert dsmstore.ingest(tmp_path / "s", folder).sql("SELECT weight FROM tuples").item() == weight
 
 
-def test_a_file_that_is_renamed_and_edited_counts_once(tmp_path, write):
-    def ingest(name, counts, **options):
-        path = write("".join(f"w{n}\tobj\tsee\t{count}\n" for n, count in enumerate(counts)), name)
-        try:
-            return dsmstore.ingest(tmp_path / "s", path, **options).sql("SELECT sum(weight) FROM tuples").item()
-        finally:
-            path.unlink()
-
-    ingest("first.tsv", [1] * 30)
-    with pytest.raises(dsmstore.InputError, match=r"nearly all the rows of .*first.tsv.*--replace.*--append"):
-        ingest("edited.tsv", [1] * 29 + [5, 6])
-    assert ingest("edited.tsv", [1] * 29 + [5, 6], replace=True) == 40
-    assert ingest("next day.tsv", [1, 2] * 15) == 85
-    assert ingest("edited again.tsv", [1] * 32, append=True) == 117
-
-
-def test_replace_spares_an_earlier_day_that_is_only_alike(tmp_path, write):
-    def ingest(name, last, **options):
-        path = write("".join(f"w{n}\tobj\tsee\t{count}\n" for n, count in enumerate([1] * 29 + [last])), name)
-        try:
-            return dsmstore.ingest(tmp_path / "s", path, **options).sql("SELECT sum(weight) FROM tuples").item()
-        finally:
-            path.unlink()
-
-    ingest("monday.tsv", 1)
-    assert ingest("tuesday.tsv", 2, append=True) == 30 + 31
-    assert ingest("tuesday.tsv", 3, replace=True) == 30 + 32
-    with pytest.raises(dsmstore.InputError, match=r"each of .*monday.tsv.*tuesday.tsv.*--append"):
-        ingest("wednesday.tsv", 4, replace=True)
+def test_each_days_counts_may_be_deleted_once_they_are_ingested(tmp_path, write):
+    for day in (1, 2):
+        store = dsmstore.ingest(tmp_path / "s", path := write(f"lion\tisa\tanimal\t{day}\n", f"{day}.tsv"))
+        path.unlink()
+    assert store.sql("SELECT count FROM isa").item() == 3
 
 
 def test_a_database_file_is_still_known_when_its_project_has_moved(tmp_path, monkeypatch):
@@ -238,9 +224,7 @@ def test_a_database_file_is_still_known_when_its_project_has_moved(tmp_path, mon
     ingest("project1", "lion")
     assert ingest("project2") == {"lion": 1}
     assert ingest("project2", "cat") == {"lion": 1, "cat": 1}
-    with pytest.raises(dsmstore.InputError, match=r"--replace.*--append"):
-        ingest("project3", "dog")
-    assert ingest("project3", replace=True) == {"lion": 1, "cat": 1, "dog": 1}
+    assert ingest("project3", "dog") == {"lion": 1, "cat": 1, "dog": 1}
 
 
 def test_what_the_store_cannot_make_again_goes_only_with_replace(tmp_path, write):
@@ -248,7 +232,7 @@ def test_what_the_store_cannot_make_again_goes_only_with_replace(tmp_path, write
     store = dsmstore.extract(tmp_path / "s", corpus, keep_text=False)
     with pytest.raises(dsmstore.InputError, match="--replace"):
         store.extract(corpus, contexts="none", keep_text=False)
-    store.extract(corpus, replace=True)
+    store.extract(corpus, keep_text=True, replace=True)
     with pytest.raises(dsmstore.InputError, match="--replace"):
         store.extract(corpus, keep_text=False)
     windows = store.sql("FROM tuples")
@@ -286,28 +270,6 @@ def test_format_1_knows_its_files_by_their_names(tmp_path, write, monkeypatch):
     assert store.sql("FROM isa").rows() == [("lion", "cat", 1)]
     after = json.loads((tmp_path / "s" / "manifest.json").read_text())
     assert (
-        after["dsmstore_format"] == 2
+        after["dsmstore_format"] == 3
         and after["sources"][0]["files"]["tuples"].items() > before[0]["files"]["tuples"].items()
     )
-
-
-def test_format_1_knows_a_folder_by_one_digest(tmp_path, write, monkeypatch):
-    """Its source is made here as format 1 had it: with tuples of its own, and no list of files."""
-    monkeypatch.chdir(tmp_path)
-    first, _ = write("A lion is an animal.", "docs/a.txt"), write("A cat is an animal.", "docs/b.txt")
-    dsmstore.extract("s", "docs", keep_text=False)
-    with writing(Path("s")) as transaction:
-        (source,) = transaction.manifest.sources
-        del source.files["files"]
-        transaction.commit(replace(transaction.manifest, sources=[replace(source, path=None)]))
-    os.utime(write("A dog is an animal.", "docs/0.txt"), (2e9, 2e9))
-    store = dsmstore.extract("s", "docs/*.txt")
-    assert dict(store.sql("SELECT hyponym, count FROM isa").rows()) == {"lion": 1, "cat": 1, "dog": 1}
-    first.write_text("An emu is an animal.")
-    with pytest.raises(dsmstore.InputError, match="cannot tell which"):
-        store.extract("docs")
-    with pytest.raises(dsmstore.StoreError, match="cannot take one of them out"):
-        store.extract(first, replace=True)
-    write(b"\x89PNG", "docs/picture.png")
-    store.extract("docs", replace=True)
-    assert dict(store.sql("SELECT hyponym, count FROM isa").rows()) == {"emu": 1, "cat": 1, "dog": 1}

@@ -15,6 +15,7 @@ from ahocorasick_rs import BytesAhoCorasick, MatchKind
 from dsmstore.errors import UsageError, check_range
 from dsmstore.extraction.kept_text import index
 from dsmstore.extraction.kept_text.forms import Forms, Slot
+from dsmstore.extraction.kept_text.sentences import pages_of
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.files.s3 import Location, for_arrow
 from dsmstore.language.tokens import NEW_LINE, split_tokens
@@ -25,7 +26,7 @@ from dsmstore.storage.parquet import row_groups
 from dsmstore.storage.sorting.order import group_starts, order_by
 from dsmstore.storage.tables import read_table
 
-SCHEMA = pa.schema(dict.fromkeys(("document", "before", "word", "after"), pa.string()))
+SCHEMA = pa.schema(dict.fromkeys(("document", "before", "word", "after"), pa.string()) | {"page": pa.int32()})
 CONTEXT_TOKENS = 200  # on each side, since text without stops is one long sentence
 LONGEST_WORD = 1000
 MOST_SPELLINGS = 100  # of one phrase
@@ -84,7 +85,9 @@ class Concordance:
 
         def search(group: int) -> pa.Table:
             with pq.ParquetFile(for_arrow(path), metadata=metadata, pre_buffer=False) as parquet:
-                rows = parquet.read_row_group(group, ["document", "sentence"], use_threads=False)
+                rows = parquet.read_row_group(
+                    group, ["document", "sentence", "page"][: 2 + source.has_pages], use_threads=False
+                )
             return _lines(_sifted(rows, sieve) if sieve else rows, phrases)
 
         return self._resources.map(search, groups.tolist())
@@ -140,6 +143,7 @@ def _lines(rows: pa.Table, phrases: list[list[Slot]]) -> pa.Table:
         before=between(tokens.at[earliest], tokens.at[first]),
         word=between(tokens.at[first], ends[last]),
         after=between(ends[last], ends[latest]),
+        page=pages_of(rows).take(to_arrow(sentence[first])),
     ).cast(SCHEMA)
 
 

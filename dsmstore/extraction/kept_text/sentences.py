@@ -1,6 +1,5 @@
 """A source's `text` table, which has a row for each sentence as it was written, and its `index`."""
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,7 @@ import pyarrow.compute as pc
 from dsmstore.extraction.kept_text import index
 from dsmstore.extraction.tokenised import DocumentNumbers, Split
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy, to_table, to_texts
-from dsmstore.formats.documents.blocks import Block, Document
+from dsmstore.formats.documents.blocks import Block, Document, page_array
 from dsmstore.formats.files.s3 import Location
 from dsmstore.language.tokens import NEW_LINE, normalised, split_tokens
 from dsmstore.resources import Resources
@@ -31,7 +30,7 @@ SCHEMA = pa.schema(
         "gap": pa.uint8(),  # what comes before the sentence, as a place in GAPS
         "sentence": pa.string(),
     }.items()
-)
+).append(pa.field("page", pa.int32()))  # only in the text of a source that has a PDF
 ENCODINGS = dict.fromkeys(("file", "position"), "DELTA_BINARY_PACKED")
 ENCODINGS |= {"document": "DELTA_BYTE_ARRAY", "sentence": "DELTA_LENGTH_BYTE_ARRAY"}
 GAPS = ["", " ", "\n"]
@@ -41,8 +40,9 @@ FILTERS_PER_GROUP = 256
 
 
 class TextWriter:
-    def __init__(self, transaction: Transaction) -> None:
-        self._text = TableWriter(transaction, "text", SCHEMA, ENCODINGS, ZSTD_LEVEL)
+    def __init__(self, transaction: Transaction, has_pages: bool) -> None:
+        self._schema = SCHEMA if has_pages else SCHEMA.remove(SCHEMA.get_field_index("page"))
+        self._text = TableWriter(transaction, "text", self._schema, ENCODINGS, ZSTD_LEVEL)
         self._index = TableWriter(transaction, "index", index.SCHEMA, {"filter": "PLAIN"}, zstd=1)
         self._filters: list[bytes] = []
         self._numbering = DocumentNumbers()
@@ -65,7 +65,7 @@ class TextWriter:
                 split = next(rest, None)
 
     def add(self, row_group: pa.Table, bloom: bytes) -> None:
-        self._text.add(row_group)
+        self._text.add(row_group.select(self._schema.names).cast(self._schema))
         self._filters.append(bloom)
         if len(self._filters) == FILTERS_PER_GROUP:
             self._write_filters()
@@ -97,6 +97,7 @@ class TextWriter:
             position=self._positions(self._numbering.of(block.documents)[split.documents]),
             gap=tokens.gaps[split.firsts],
             sentence=pc.utf8_rtrim_whitespace(from_offsets(offsets, block.content)),
+            page=page_array([document.page for document in block.documents]).take(to_arrow(split.documents)),
         ).cast(SCHEMA)
 
     def _positions(self, documents: Array) -> Array:
@@ -120,25 +121,34 @@ def read_text(path: Location, size: int) -> Iterator[Block]:
         yield as_block(pa.concat_tables(waiting))
 
 
+def pages_of(rows: pa.Table) -> pa.Array:
+    """Return each row's page, or null. A table without any page need not have the column."""
+    return rows["page"].combine_chunks() if "page" in rows.column_names else pa.nulls(len(rows), pa.int32())
+
+
 def as_block(rows: pa.Table) -> Block:
     gaps = to_texts(GAPS).cast(pa.string())
     texts = pa.concat_arrays(pc.binary_join_element_wise(gaps.take(rows["gap"]), rows["sentence"], gaps[0]).chunks)
     offsets = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1)
     opens = to_numpy(rows["position"]) == 1
+    pages = pages_of(rows)
     opens[0] = True
+    if pages.null_count < len(pages):
+        opens[1:] |= np.diff(to_numpy(pages.fill_null(0))) != 0
     names, files = (rows[column].filter(to_arrow(opens)).to_pylist() for column in ("document", "file"))
-    documents = list(itertools.starmap(Document, zip(names, files, offsets[:-1][opens].tolist(), strict=True)))
+    starts, numbers = offsets[:-1][opens].tolist(), pages.filter(to_arrow(opens)).to_pylist()
+    documents = list(map(Document, names, files, starts, numbers))
     return Block(texts.buffers()[2][: offsets[-1]].to_pybytes() + b"\n", False, names[0], 0, documents)
 
 
 def text_without(
-    transaction: Transaction, path: Path, goes: Callable[[pa.Table], Array]
+    transaction: Transaction, path: Path, has_pages: bool, goes: Callable[[pa.Table], Array]
 ) -> tuple[dict[str, File], int]:
     """The text and index without some documents, and the number of documents that are left."""
     documents = 0
-    with TextWriter(transaction) as writer:
+    with TextWriter(transaction, has_pages) as writer:
         for group in row_groups(path):
-            if len(rows := group.filter(to_arrow(~goes(group))).cast(SCHEMA)):
+            if len(rows := group.filter(to_arrow(~goes(group)))):
                 forms = split_tokens(as_block(rows).content).forms
                 places = index.places_of(normalised(forms.dictionary))
                 writer.add(rows, index.filter_of(places, to_numpy(forms.indices)))

@@ -1,4 +1,4 @@
-"""The kept text in SQL. It is no file of sql/views/, since exports take all of those."""
+"""The kept text in SQL. It is not in sql/views/, because every export takes all the views there."""
 
 from dsmstore.engines.duck import read_parquet
 from dsmstore.formats.files.s3 import Location
@@ -7,8 +7,10 @@ from dsmstore.storage.manifest import Manifest
 
 
 def text_query(folder: Location, manifest: Manifest) -> str:
-    """A row for each sentence: its document, its position there from 1, and itself as it was written."""
-    paths = [locate(folder, source.files["text"]) for source in manifest.sources if source.keeps_text]
-    if not paths:
-        return "SELECT '' AS document, 0 AS position, '' AS sentence LIMIT 0"
-    return f"SELECT document, position, sentence FROM {read_parquet(paths)}"
+    """Return the SQL of a row for each sentence: its document, its position from 1, its text, and its page or NULL."""
+    parts = ["(SELECT '' AS document, 0 AS position, '' AS sentence, 0 AS page LIMIT 0)"]
+    for has_pages, page in ((False, "NULL"), (True, "page")):
+        sources = [source for source in manifest.sources if source.keeps_text and source.has_pages == has_pages]
+        if paths := [locate(folder, source.files["text"]) for source in sources]:
+            parts.append(f"SELECT document, position, sentence, {page} FROM {read_parquet(paths)}")
+    return " UNION ALL ".join(parts)

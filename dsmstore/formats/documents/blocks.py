@@ -23,6 +23,7 @@ class Document(NamedTuple):
     name: str
     file: int = 0  # which of its source's files it is from
     start: int = 0  # its first byte in the block
+    page: int | None = None  # the page of a PDF that this part is on, from 1
 
 
 class Block(NamedTuple):
@@ -40,11 +41,17 @@ class Block(NamedTuple):
         bounds = itertools.pairwise([*(document.start for document in self.documents), len(self.content)])
         return [self.content[start:stop] for start, stop in bounds]
 
-    def names_at(self, lines: Array) -> pa.Array:
-        """The name of the document that each of some lines is in. They count from 1."""
-        names, _, starts = zip(*self.documents, strict=True)
+    def documents_at(self, lines: Array) -> pa.Table:
+        """Return the `document` and the `page` that each of some lines is in. Lines count from 1."""
+        names, _, starts, pages = zip(*self.documents, strict=True)
         before = np.cumsum([0, *(self.content.count(b"\n", *span) for span in itertools.pairwise(starts))])
-        return to_texts(list(names)).take(to_arrow(np.searchsorted(before, lines) - 1))
+        found = pa.table([to_texts(list(names)), page_array(pages)], ["document", "page"])
+        return found.take(to_arrow(np.searchsorted(before, lines) - 1))
+
+
+def page_array(pages: Sequence[int | None]) -> pa.Array:
+    """`pa.array` imports pandas, which is slow, so it is called only if there are pages."""
+    return pa.array(pages, pa.int32()) if any(pages) else pa.nulls(len(pages), pa.int32())
 
 
 def block_bytes(resources: Resources) -> int:
@@ -90,7 +97,7 @@ def _joined(blocks: list[Block]) -> Block:
         if contents and (block.parsed or not (goes_on or contents[-1].endswith(b"\n"))):
             contents.append(b"\n\n" if block.parsed else b"\n")
             start += len(contents[-1])
-        documents += [Document(name, file, start + at) for name, file, at in block.documents]
+        documents += [Document(name, file, start + at, page) for name, file, at, page in block.documents]
         contents.append(block.content)
         start += len(block.content)
     return blocks[0]._replace(content=b"".join(contents), documents=documents)

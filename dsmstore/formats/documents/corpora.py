@@ -3,32 +3,32 @@
 import itertools
 import marshal
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
 
 from dsmstore.errors import EmptyInputError, InputError, unknown_choice
 from dsmstore.formats.documents import readers
 from dsmstore.formats.documents.blocks import LEAST_BYTES, MOST_BYTES, Block, Document, batches, with_whole_lines
 from dsmstore.formats.documents.conllu_plus import declared_columns, standard_columns
+from dsmstore.formats.documents.rows import LONGEST_DOCUMENT, DatabaseTable, open_rows, text_rows
 from dsmstore.formats.documents.unwrapping import PIECE_BYTES, unwrap_each, unwrapped
 from dsmstore.formats.files.identity import as_unicode, content_digest, resolved_path
 from dsmstore.formats.files.streams import STANDARD_INPUT, TextStream, checked_utf8, extension
-from dsmstore.formats.tables.chunks import Chunk, as_text
 from dsmstore.formats.tables.layout import column_key
-from dsmstore.formats.tables.reader import EXTENSIONS, Shape, Table, open_table
+from dsmstore.formats.tables.reader import EXTENSIONS, Table
 from dsmstore.resources import Resources
 
-FORMATS = ("text", "conllu", *readers.DOCUMENT_FORMATS, "jsonl", "parquet", "arrow", "csv", "tsv")
+TABLE_FORMATS = ("jsonl", "parquet", "arrow", "xlsx", "csv", "tsv")
+FORMATS = ("text", "conllu", *readers.DOCUMENT_FORMATS, *TABLE_FORMATS)
 BY_EXTENSION = EXTENSIONS | dict.fromkeys((".conllu", ".conll", ".conllup"), "conllu") | {".csv": "csv"}
-LONGEST_DOCUMENT = 64 << 20  # bytes, in CSV or JSON Lines
-TEXT_COLUMNS = ("text", "content", "body", "sentence", "document", "abstract")
-NAME_COLUMNS = ("document", "title", "name", "id", "url")
 # Any of the first lines will do, so that a parse with a broken first line is refused, and not read as prose.
 LOOKS_PARSED = re.compile(rb"(?m)^\d+(?:-\d+)?(?:\t[^\t\n]*){5}\t(?:\d+|_)(?:\t[^\t\n]*){3}")
 LOOKS_JSON = re.compile(rb'\s*\{\s*"[^\n]*\}\s*\n')
-LONGEST_TITLE = 200  # characters
 ROWS_AT_ONCE = 1000
 TAIL = 1 << 16  # how far from its end a block may be cut
 
@@ -47,12 +47,14 @@ class Prose(TextStream):
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read a corpus. What is None is worked out."""
+    """How to read a corpus. Whatever is left out is worked out from the files."""
 
     format: str | None = None
-    column: str | None = None
+    text_columns: tuple[str, ...] = ()
     encoding: str | None = None
     language: str = "en"  # the code of the word list that mends broken words
+    id_column: str | None = None
+    table: str | None = None  # of a database
 
     def __post_init__(self) -> None:
         if self.format and self.format not in FORMATS:
@@ -67,19 +69,25 @@ class CorpusInput:
         is_path = isinstance(source, Path)
         self.name = as_unicode(str(source)) if is_path else "the table"
         self.name = "standard input" if self.name == STANDARD_INPUT else self.name
-        self.path = resolved_path(source)
+        self.path = resolved_path(source)  # empty for a pipe or a data frame
+        self.is_removed: Callable[[str], bool] = lambda _: False  # says which rows or articles to leave out, by name
+        self.database = source if isinstance(source, DatabaseTable) else None
+        if self.database:
+            with self.database.open(resources) as snapshot:
+                self.name, self.path = snapshot.name.removesuffix(snapshot.part), snapshot.place
+                self.database = self.database._replace(table=snapshot.table)
         self._digest: str | None = None
         self._aside: Path | None = None
 
     @property
     def digest(self) -> str:
-        """Of the content. A pipe or a table has one once it has been read."""
+        """The hash of the content. A pipe, a data frame or a database table has one only once it has been read."""
         self._digest = self._digest or content_digest(self._source)
         return self._digest
 
     def set_aside(self, scratch: Callable[[], Path]) -> None:
-        """Let a pipe or a table be read more than once, as a file can be."""
-        if not self.path:
+        """Copy a pipe, a data frame or a database table to a scratch file, so that it can be read again."""
+        if self.database or not self.path:
             with (path := scratch()).open("wb") as file:
                 for block in with_whole_lines(self.blocks(LEAST_BYTES), self.reading.language):
                     marshal.dump(
@@ -90,36 +98,54 @@ class CorpusInput:
     def is_parsed(self) -> bool:
         if self._aside:
             return any(block.parsed for block in itertools.islice(self.blocks(), 1))
-        if (format := self._named_format()) or self.reading.column:
+        if (format := self._named_format()) or self.is_table():
             return format == "conllu"
-        stream = Prose(self._source, self.reading.encoding)
-        return self._format_of(next(stream.blocks(LEAST_BYTES), b"")) == "conllu"
+        return self._format_of(next(self._prose().blocks(LEAST_BYTES), b"")) == "conllu"
 
     def is_table(self) -> bool:
-        return self._named_format() not in (None, "text", "conllu", *readers.DOCUMENT_FORMATS)
+        if format := self._named_format():
+            return format in TABLE_FORMATS
+        return not isinstance(self._source, Path) or bool(self.reading.text_columns or self.reading.id_column)
 
-    def has_text(self) -> bool:
-        """Whether a table has one of TEXT_COLUMNS. A `.json` file that is not JSON Lines has none."""
+    def has_pages(self) -> bool:
+        return self._named_format() == "pdf"
+
+    def column_keys(self) -> set[str] | None:
+        """Return the names of a table's columns, or None if it cannot be read.
+
+        An empty file has no columns, and nor has a `.json` file that is not JSON Lines.
+        """
         try:
-            header = self._open_table(self._named_format()).header or []
+            with self._table() as table:
+                return set(map(column_key, table.header or []))
         except InputError as error:
-            if isinstance(error, EmptyInputError) or extension(self._source) == ".json":
-                return False
-            raise
-        return any(column_key(name) in TEXT_COLUMNS for name in header)
+            return set() if isinstance(error, EmptyInputError) or self.name.lower().endswith(".json") else None
 
     def blocks(self, size: int = MOST_BYTES) -> Iterator[Block]:
-        """A block for each document, or several for a long one. A table's short documents come many to a block."""
+        """Yield a block for each document, or several for a long one. A table's short rows come many to a block."""
         if self._aside:
             return self._read_aside(self._aside)
+        if self.is_table():
+            return self._rows(size)
         format = self._named_format()
-        if not isinstance(self._source, Path) or (self.reading.column and not format):
-            return self._table(format, size)
-        if format in ("pdf", "docx"):
-            return self._office(format)
-        if format in (None, "text", "conllu", *readers.DOCUMENT_FORMATS):
-            return self._stream(format, size)
-        return self._table(format, size)
+        return self._office(format) if format in ("pdf", "docx") else self._stream(format, size)
+
+    def rows(self) -> Iterator[tuple[pa.Array, pa.Table]]:
+        """Yield the rows of a table in batches, each as its ids and its columns of text."""
+        with self._table() as table:
+            yield from text_rows(table, self.reading.text_columns, self.reading.id_column)
+            self._digest = table.digest
+
+    def texts_as_given(self) -> Iterator[tuple[str, int | None, str]]:
+        """Yield each piece of a document with its name and page. Plain text keeps its line breaks and hyphens."""
+        format = self._named_format()
+        blocks = self.blocks() if format in ("pdf", "docx") else self._stream(format, MOST_BYTES, unwrap=False)
+        for block in blocks:
+            for document, text in zip(block.documents, block.texts(), strict=True):
+                yield document.name, document.page, text.decode()
+
+    def _prose(self) -> Prose:
+        return Prose(self._source, self.reading.encoding)
 
     def _read_aside(self, path: Path) -> Iterator[Block]:
         with path.open("rb") as file:
@@ -140,13 +166,15 @@ class CorpusInput:
             return "conllu"
         return readers.format_of(self._source, start) or "text"
 
-    def _stream(self, format: str | None, size: int) -> Iterator[Block]:
-        stream = Prose(self._source, self.reading.encoding)
+    def _stream(self, format: str | None, size: int, unwrap: bool = True) -> Iterator[Block]:
+        stream = self._prose()
         contents = stream.blocks(size)
         first = next(contents, b"")
         format, contents = format or self._format_of(first), itertools.chain([first], contents)
         if format == "conllu":
             yield from self._parses(checked_utf8(contents, self.name), declared_columns(first))
+        elif format == "text" and not unwrap:
+            yield from self._named((None, part) for part in checked_utf8(contents, self.name))
         elif format == "text":
             yield from self._plain(None, checked_utf8(contents, self.name))
         else:
@@ -173,8 +201,9 @@ class CorpusInput:
 
     def _named(self, documents: Iterable[tuple[str | None, bytes]]) -> Iterator[Block]:
         for title, text in documents:
-            if text:
-                yield Block(text, False, self.name, 0, [Document(f"{self.name}#{title}" if title else self.name)])
+            name = f"{self.name}#{title}" if title else self.name
+            if text and not (title and self.is_removed(name)):
+                yield Block(text, False, self.name, 0, [Document(name)])
 
     def _plain(self, title: str | None, contents: Iterator[bytes]) -> Iterator[Block]:
         start = list(itertools.islice(contents, 2))
@@ -183,58 +212,33 @@ class CorpusInput:
         parts = unwrapped(itertools.chain(start, contents), self.reading.language)
         return self._named((title, part) for part in parts)
 
-    def _rows(self, rows: Iterable[tuple[str | None, str | None]], size: int) -> Iterator[Block]:
-        """Each row is a document, which is named by its title or else by its number. Short ones share a block."""
-        numbered = enumerate(rows, 1)
-        texts = (
-            (title or str(at), f"{text}\n".encode()) for at, (title, text) in numbered if text and not text.isspace()
+    def _rows(self, size: int) -> Iterator[Block]:
+        """Each row is a document, with a paragraph for each column of text. Short rows share a block."""
+        named = (
+            (f"{self.name}#{row_id}", "\n\n".join(filter(None, cells)))
+            for ids, texts in self.rows()
+            for start in range(0, len(ids), ROWS_AT_ONCE)
+            for row_id, *cells in zip(
+                *(column[start : start + ROWS_AT_ONCE].to_pylist() for column in (ids, *texts.columns)), strict=True
+            )
         )
-        for is_short, run in itertools.groupby(texts, lambda row: len(row[1]) < PIECE_BYTES):
+        rows = ((name, f"{text}\n".encode()) for name, text in named if text.strip() and not self.is_removed(name))
+        for is_short, run in itertools.groupby(rows, lambda row: len(row[1]) < PIECE_BYTES):
             for some in batches(run, lambda row: len(row[1]), min(size, PIECE_BYTES)):
-                titles, contents = zip(*some, strict=True)
+                names, contents = zip(*some, strict=True)
                 if is_short:
                     whole = unwrap_each(contents, self.reading.language)
                     starts = itertools.accumulate(map(len, whole[:-1]), initial=0)
-                    documents = [
-                        Document(f"{self.name}#{title}", 0, at) for title, at in zip(titles, starts, strict=True)
-                    ]
+                    documents = [Document(name, 0, at) for name, at in zip(names, starts, strict=True)]
                     yield Block(b"".join(whole), False, self.name, 0, documents)
                 else:
-                    yield from self._plain(titles[0], iter(contents))
+                    yield from self._plain(names[0].removeprefix(f"{self.name}#"), iter(contents))
 
-    def _columns(self, header: list[str]) -> tuple[int | None, int]:
-        """Which column names the documents, if any does, and which holds their text."""
-        keys, asked = [column_key(name) for name in header], self.reading.column
-        wanted = [column_key(asked)] if asked else [*TEXT_COLUMNS, *keys * (len(keys) == 1)]
-        text = next((keys.index(name) for name in wanted if name in keys), None)
-        if text is None:
-            cause = f"it has no column named {asked or 'text'!r}"
-            choices = ", ".join(name[:40] for name in header[:20])
-            raise InputError(self.name, cause, f"Give --input-format text, or choose one with --text-column: {choices}")
-        return next((keys.index(name) for name in NAME_COLUMNS if name in keys and name != keys[text]), None), text
-
-    def _open_table(self, format: str | None) -> Table:
-        names = {column_key(self.reading.column)} if self.reading.column else set(TEXT_COLUMNS)
-
-        def is_header(row: Sequence[str]) -> bool:
-            return not names.isdisjoint(map(column_key, row))
-
-        shape = Shape(is_header, (1,), ",;\t|", LONGEST_DOCUMENT, multiline=format == "csv", has_header=True)
-        return open_table(self._source, shape, self._resources, format, self.reading.encoding)
-
-    def _table(self, format: str | None, size: int) -> Iterator[Block]:
-        table = self._open_table(format)
-        title, text = self._columns(table.header or [])
-
-        def rows(chunk: Chunk) -> Iterator[tuple[str | None, str | None]]:
-            for start in range(0, len(chunk.table), ROWS_AT_ONCE):
-                some = chunk.table.slice(start, ROWS_AT_ONCE)
-                titles = [None] * len(some) if title is None else as_text(some.column(title)).to_pylist()
-                names = (name and name[:LONGEST_TITLE] for name in titles)
-                yield from zip(names, as_text(some.column(text)).to_pylist(), strict=True)
-
-        yield from self._rows(itertools.chain.from_iterable(table.map(rows)), size)
-        self._digest = table.digest
+    @contextmanager
+    def _table(self) -> Iterator[Table]:
+        source, reading = self._source, self.reading
+        with source.open(self._resources) if isinstance(source, DatabaseTable) else nullcontext(source) as opened:
+            yield open_rows(opened, reading.text_columns, self._resources, self._named_format(), reading.encoding)
 
 
 def _whole_sentences(conllu: bytes) -> tuple[bytes, bytes]:

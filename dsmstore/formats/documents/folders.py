@@ -1,15 +1,17 @@
-"""The files that an argument stands for: of a folder or a glob, only those that may hold prose."""
+"""The inputs that a corpus argument stands for. Of a folder or a glob, only the files that may hold prose."""
 
 import codecs
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dsmstore.errors import InputError
+from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.documents.corpora import CorpusInput, Reading
 from dsmstore.formats.documents.readers import BY_EXTENSION
+from dsmstore.formats.documents.rows import TEXT_COLUMNS, DatabaseTable, database_table
 from dsmstore.formats.files.identity import as_unicode
 from dsmstore.formats.files.streams import COMPRESSIONS, expand, extension, reading
 from dsmstore.formats.tables.reader import EXTENSIONS
@@ -25,38 +27,63 @@ NOT_PROSE = """
 
 
 class CorpusArgument(NamedTuple):
-    """What one file, folder, glob or table stands for."""
+    """One file, folder, glob or table, with the inputs that it stands for. An empty folder has none."""
 
     name: str
     inputs: list[CorpusInput]
 
 
 def open_corpora(corpora: Sequence[Any], resources: Resources, reading: Reading) -> list[CorpusArgument]:
-    def opened(corpus: Any) -> CorpusArgument:
-        files = list(expand([corpus])) if isinstance(corpus, str | PathLike) else None
-        if files is None or files == [Path(corpus)]:
-            only = CorpusInput(corpus if files is None else files[0], resources, reading)
-            return CorpusArgument(only.name, [only])
-        name = as_unicode(str(corpus))
-        if not (files := _outside_stores(files)):
-            return CorpusArgument(name, [])
-        files = files if reading.format else readable(files, name)
-        if not files:
-            raise InputError(name, "it holds no text", "Check the path")
-        return CorpusArgument(name, _without_data([CorpusInput(file, resources, reading) for file in files], reading))
+    return [open_corpus(corpus, resources, reading) for corpus in corpora]
 
-    arguments = [argument for argument in map(opened, corpora) if argument.inputs]
-    if corpora and not arguments:
-        raise InputError(str(corpora[0]), "it is a store, and no corpus", "Give the documents themselves")
-    return arguments
+
+def open_corpus(corpus: Any, resources: Resources, reading: Reading) -> CorpusArgument:
+    source = database_table(corpus, reading.table, reading.format) or corpus
+    if reading.table and not isinstance(source, DatabaseTable):
+        raise UsageError("--table is for a DuckDB file, such as shop.duckdb, or a postgresql:// URL.")
+    if isinstance(source, str | PathLike):
+        source = Path(source)
+        files = list(_files_in(source)) if source.is_dir() else list(expand([source]))
+        if files != [source]:
+            return CorpusArgument(as_unicode(str(source)), _documents_among(files, source, resources, reading))
+    only = CorpusInput(source, resources, reading)
+    return CorpusArgument(only.name, [only])
+
+
+def report_unread(errors: Sequence[InputError]) -> None:
+    if errors:
+        heading = f"Could not read {counted(len(errors), 'file')}, which will be tried again next time:"
+        log.warning("\n  ".join([heading, *map(str, errors)]))
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    """Names that start with . or _ belong to other tools, such as Spark's _SUCCESS, and are left out."""
+    with reading(str(folder)):
+        children = sorted(child for child in folder.iterdir() if child.name[0] not in "._")
+    for child in children:
+        yield from _files_in(child) if child.is_dir() else [child]
+
+
+def _documents_among(files: list[Path], given: Path, resources: Resources, reading: Reading) -> list[CorpusInput]:
+    if (given / "manifest.json") in files and not _outside_stores(files):
+        raise InputError(str(given), "it is a store, and no corpus", "Give the documents themselves")
+    files = _outside_stores(files)
+    files = files if reading.format else readable(files, as_unicode(str(given)))
+    inputs = [CorpusInput(file, resources, reading) for file in files]
+    if given.is_dir():  # a link is known by its own place in the folder, wherever it leads
+        folder = given.resolve()
+        for file, one in zip(files, inputs, strict=True):
+            one.path = as_unicode(str(folder / file.relative_to(given)))
+    return _without_data(inputs, reading)
 
 
 def _without_data(inputs: list[CorpusInput], reading: Reading) -> list[CorpusInput]:
-    """Beside documents, a table with no column of text is their data or their settings."""
+    """A table with no column of text that lies among documents holds their data or settings, and is left out."""
     tables = [one for one in inputs if one.is_table()]
-    if reading.column or len(tables) == len(inputs):
+    if reading.text_columns or len(tables) == len(inputs):
         return inputs
-    if data := [one for one in tables if not one.has_text()]:
+    data = [one for one in tables if (keys := one.column_keys()) is not None and keys.isdisjoint(TEXT_COLUMNS)]
+    if data:
         named = listed([one.name for one in data])
         log.warning(f"Passed over {counted(len(data), 'table')} with no column of text: {named}.")
     return [one for one in inputs if one not in data]
@@ -104,5 +131,7 @@ def _leftover(file: Path) -> str | None:
 
 
 def _start(file: Path) -> bytes:
-    with reading(str(file)), file.open("rb") as opened:
+    """A file that cannot be opened looks empty here, and is named when it is read."""
+    with suppress(OSError), file.open("rb") as opened:
         return opened.read(1024)
+    return b""

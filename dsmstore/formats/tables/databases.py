@@ -38,7 +38,7 @@ def from_postgres(url: str, table: str | None, query: str | None) -> Iterator[Sn
     with closing(Postgres(url, read_only=True)) as server:
         server.run("SET synchronize_seqscans = off")  # so that an unchanged table comes in the same order
         part, sql = _chosen(server.name, server.fetch(POSTGRES_TABLES), table, query)
-        yield Snapshot(server.name + part, server.name + part, server.stream(sql))
+        yield Snapshot(server.name + part, server.name + part, server.stream(sql), table=part[1:])
 
 
 @contextmanager
@@ -61,7 +61,7 @@ def from_duckdb(path: Path, table: str | None, query: str | None, resources: Res
             ((name,),) = session.fetch("SELECT database_name FROM duckdb_databases() WHERE readonly")
             session.run(f"USE {identifier(name)}.main")
         part, sql = _chosen(str(path), session.fetch(DUCKDB_TABLES), table, query)
-        yield Snapshot(f"{path}{part}", f"{path.resolve()}{part}", tables(), part=part)
+        yield Snapshot(f"{path}{part}", f"{path.resolve()}{part}", tables(), table=part[1:], part=part)
 
 
 def _chosen(
@@ -83,7 +83,9 @@ def _chosen(
     if len(best) != 1:
         choices = sorted(f"{schema}.{name}" for schema, name, *_ in best or tables)
         cause = f"{'several tables are' if best else 'there is no table'} named {wanted!r}"
-        cure = f"Give --query, or --table with one of: {listed(choices, most=20)}" if choices else "It has no tables"
+        if given is None and len(tables) > 1:
+            cause = f"it has {len(tables)} tables, and none was chosen"
+        cure = f"Give --table with one of: {listed(choices, most=20)}" if choices else "It has no tables"
         raise InputError(database, cause, cure)
     return f"#{'.'.join(best[0])}", f"SELECT * FROM {'.'.join(map(identifier, best[0]))}"
 

@@ -16,4 +16,5 @@ class Snapshot:
     place: str  # the same whenever the same thing is read, whatever it holds by then
     tables: Iterator[pa.Table]  # at least one, which may be empty
     files: list[tuple[int, str]] = field(default_factory=list)  # each file so far, after the number of rows before it
+    table: str | None = None  # of a database, with its schema
     part: str = ""  # of a database file: what follows its path in the name and the place

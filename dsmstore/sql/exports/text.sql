@@ -1,3 +1,3 @@
 -- Every sentence of the store's text, as it was written.
-SELECT document, position, sentence
+SELECT document, position, sentence, page
 FROM dsm.text

@@ -3,7 +3,7 @@ SELECT
     pair,
     row_number() OVER (PARTITION BY pair ORDER BY min(is_lifted), length(sentence), sentence) AS rank,
     sentence AS detail,
-    min(document) AS document
+    min(document || coalesce(', page ' || page::VARCHAR, '')) AS document
 FROM dsm.sentences
 JOIN forms AS narrow ON narrow.word = hyponym
 JOIN forms AS broad ON broad.word = hypernym

@@ -1,5 +1,5 @@
 -- The sentences that state one is-a pair, shortest first.
-SELECT min(pattern) AS pattern, sentence, min(document) AS document
+SELECT min(pattern) AS pattern, sentence, min(document || coalesce(', page ' || page::VARCHAR, '')) AS document
 FROM dsm.sentences
 WHERE hyponym = $hyponym AND hypernym = $hypernym
 GROUP BY sentence

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
+from dsmstore.errors import InputError
 from dsmstore.extraction.kept_text.parses import write_parses
 from dsmstore.extraction.kept_text.sentences import TextWriter
 from dsmstore.extraction.parses.parser import Parser
@@ -15,21 +16,23 @@ from dsmstore.storage.manifest import File
 from dsmstore.storage.transaction import Transaction
 
 
-class Intake:
-    """The files of one new source."""
+class CorpusReader:
+    """Reads the files of one new source. A file that cannot be read goes into `failures`, and the rest are read."""
 
     def __init__(self, name: str, inputs: Sequence[CorpusInput], resources: Resources) -> None:
         self.name, self.inputs, self._resources = name, inputs, resources
         self._language = inputs[0].reading.language
         self._size = block_bytes(resources)
-        self.with_text: set[int] = set()  # the places of the inputs that turned out to have any
+        self.with_text: set[int] = set()  # the numbers of the inputs that have given any text
+        self.failures: dict[CorpusInput, InputError] = {}
+        self.has_pages = any(one.has_pages() for one in inputs)
 
     def tokenise(self, text: Tokenised) -> Part:
         return text.add(self.name, text.split(self._plain_blocks()))
 
     def keep(self, text: Tokenised, transaction: Transaction) -> tuple[Part, dict[str, File]]:
-        """Tokenise it, and write its text meanwhile."""
-        with TextWriter(transaction) as writer:
+        """Tokenise the files, and write their text to the store meanwhile."""
+        with TextWriter(transaction, self.has_pages) as writer:
             return text.add(self.name, writer.passing(text.split(self._plain_blocks()), self._resources)), writer.seal()
 
     def keep_parse(self, transaction: Transaction, parser: Parser | None) -> File:
@@ -40,10 +43,14 @@ class Intake:
 
     def _as_read(self) -> Iterator[Block]:
         for number, source in enumerate(self.inputs):
-            for block in source.blocks(self._size):
-                if not block.content.isspace():
-                    self.with_text.add(number)
-                    yield block._replace(documents=[Document(name, number, at) for name, _, at in block.documents])
+            try:
+                for block in () if source in self.failures else source.blocks(self._size):
+                    if not block.content.isspace():
+                        self.with_text.add(number)
+                        documents = [Document(name, number, at, page) for name, _, at, page in block.documents]
+                        yield block._replace(documents=documents)
+            except InputError as error:
+                self.failures[source] = error
 
     def _plain_blocks(self) -> Iterator[Block]:
         """CoNLL-U stays as it is, so that an error in it names its file and line."""

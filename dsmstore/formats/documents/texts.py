@@ -1,0 +1,78 @@
+"""The text of any documents or table as it was given, in batches, without a store."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsmstore.errors import EmptyInputError, InputError
+from dsmstore.formats.documents.blocks import MOST_BYTES, batches
+from dsmstore.formats.documents.corpora import CorpusInput, Reading
+from dsmstore.formats.documents.folders import open_corpora, report_unread
+from dsmstore.resources import Resources
+
+SCHEMA = pa.schema(
+    {
+        "document": pa.string(),  # the name that `build` would give it, such as `docs/a.pdf` or `shop.csv#17`
+        "row_id": pa.string(),  # null unless the document is a row of a table
+        "column": pa.string(),  # which of the row's columns the text is from
+        "page": pa.int32(),  # null unless the document is a PDF
+        "offset": pa.int64(),  # how many characters of the document come before this piece; 0 for a cell
+        "text": pa.string(),
+    }
+)
+
+
+def read_texts(corpora: Sequence[Any], resources: Resources, reading: Reading | None = None) -> Iterator[pa.Table]:
+    """Yield tables of SCHEMA, with a row for each cell of text or each piece of a document.
+
+    `corpora` are as for `build`. Cells and plain text come exactly as they were written. Other documents, such as
+    HTML and PDF, come as their readers give them. A file that cannot be read is named in a warning and passed over,
+    unless no file can be read, or some of its text has been yielded already.
+    """
+    inputs = [one for argument in open_corpora(corpora, resources, reading or Reading()) for one in argument.inputs]
+    unread: list[InputError] = []
+
+    def tables() -> Iterator[pa.Table]:
+        for one in inputs:
+            has_begun = False
+            try:
+                for table in _cells(one) if one.is_table() else _pieces(one):
+                    has_begun = True
+                    yield table
+            except EmptyInputError:
+                pass
+            except InputError as error:
+                if has_begun or len(unread) + 1 == len(inputs):
+                    report_unread(unread)
+                    raise
+                unread.append(error)
+
+    yield from map(pa.concat_tables, batches(tables(), lambda table: table.nbytes, MOST_BYTES))
+    report_unread(unread)
+
+
+def _cells(corpus: CorpusInput) -> Iterator[pa.Table]:
+    """The cells of one row stay together, in the order of their columns."""
+    for ids, texts in corpus.rows():
+        row, column = np.divmod(np.arange(len(ids) * texts.num_columns), texts.num_columns)
+        cells = pa.chunked_array([chunk for one in texts.columns for chunk in one.chunks], pa.string())
+        columns = [
+            pc.binary_join_element_wise(corpus.name, ids, "#").take(row),
+            ids.take(row),
+            pa.array(texts.column_names).take(column),
+            pa.nulls(len(row), pa.int32()),
+            np.zeros(len(row), np.int64),
+            cells.take(column * len(ids) + row).fill_null(""),
+        ]
+        yield pa.table(columns, schema=SCHEMA)
+
+
+def _pieces(corpus: CorpusInput) -> Iterator[pa.Table]:
+    last, offset = None, 0
+    for name, page, text in corpus.texts_as_given():
+        offset = offset if name == last else 0
+        yield pa.table([[name], [None], [None], [page], [offset], [text]], schema=SCHEMA)
+        last, offset = name, offset + len(text)
