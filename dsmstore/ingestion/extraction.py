@@ -15,7 +15,7 @@ from dsmstore.extraction.parses.parser import Parser
 from dsmstore.extraction.patterns.matching import Patterns
 from dsmstore.formats.documents.blocks import LEAST_BYTES
 from dsmstore.formats.documents.corpora import CorpusInput
-from dsmstore.formats.documents.folders import CorpusArgument, report_unread
+from dsmstore.formats.documents.folders import CorpusArgument, report_unread, without_stores
 from dsmstore.formats.files.streams import extension
 from dsmstore.ingestion.changed_tables import update_rows
 from dsmstore.ingestion.corpus_reader import CorpusReader
@@ -97,7 +97,7 @@ class Extraction:
 
     def _select(self, revision: Revision) -> Selection:
         selection = Selection(revision, self._chosen)
-        for corpus in self._corpora:
+        for corpus in without_stores(self._corpora):
             selection.add(corpus, self._settings.table)
         if not self._corpora and self._settings.table:
             raise UsageError("--table needs a database: give a DuckDB file or a postgresql:// URL.")

@@ -78,7 +78,9 @@ class Inventory:
         """The source's digest covers all its files, so it shows whether they are the given ones."""
         source = revision.sources[number]
         remembered = (origin.path for origin in revision.origins if origin.name == source.name)
-        path = next(remembered, None) or migration.path_of_name(source.name, Path(revision.home))
+        path = next(remembered, None) or migration.path_of_name(
+            source.name, Path(revision.home), [one.path for one in given]
+        )
         for files in ([one for one in given if one.path in Places([path])], given) if source.is_corpus else ():
             if files and combined_digest(one.digest for one in files) == source.digest:
                 if source.keeps_text:

@@ -63,7 +63,7 @@ class Selection:
                 self._open(
                     (origin and _database_of(origin)) or path, path, origin.options.get("table") if origin else None
                 )
-            else:
+            elif not any(held.source in inventory.unlisted for held in inventory.by_path.get(path, ())):
                 self._read.append(path)
 
     def change_all_options(self) -> None:

@@ -157,7 +157,8 @@ class SourceChanges(Generic[Given]):
             path = held.entry.path
             if self._inventory.sources[held.source].is_corpus != self._scope.is_corpus or path in self._scope.unread:
                 continue
-            is_gone = path not in paths and not held.entry.is_kept and not exists(path)
+            is_known = held.source not in self._inventory.unlisted and not held.entry.is_kept
+            is_gone = is_known and path not in paths and not exists(path)
             if self._mode is Mode.SYNC and (self._is_read(held) or (is_gone and self._is_synced(held))):
                 self._dropped.add(held)
             elif is_gone and held.entry.digest not in digests:

@@ -11,7 +11,7 @@ import itertools
 import os
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -101,19 +101,23 @@ def former_home(store: Path, paths: list[str]) -> str:
     return str(max(sorted(scores), key=scores.__getitem__))
 
 
-def path_of_name(name: str, store: Path) -> str:
-    """Format 1 recorded a source only by its name as typed. Look beside the store, and then in the working folder."""
+def path_of_name(name: str, store: Path, given: Sequence[str] = ()) -> str:
+    """Format 1 recorded a source only by its name as typed, so return the path that this name most likely meant.
+
+    Look beside the store, then in the working folder, and then along the paths of the command's `given` files.
+    """
     if "://" in name:
         return name
-    places = [store.parent / name, Path(name)]
+    along = (place for path in given for place in (Path(path), *Path(path).parents) if place.name == Path(name).name)
+    places = itertools.chain([store.parent / name, Path(name)], along)
     found = (place for place in places if place.exists() or glob.glob(str(place)))  # noqa: PTH207
-    return os.path.realpath(next(found, places[0]))
+    return os.path.realpath(next(found, store.parent / name))
 
 
 def former_folder(name: str, first_file: tuple[str, str] | None, store: Path) -> str | None:
     """Return the folder that a source came from, if any, given its name and the name and path of one of its files."""
     if first_file is None:
-        return None if Path(place := path_of_name(name, store)).is_file() else place
+        return place if Path(place := path_of_name(name, store)).is_dir() else None
     file, path = map(Path, first_file)
     depth = len(file.relative_to(name).parts) if file.is_relative_to(name) else 0
     return str(path.parents[depth - 1]) if depth and path.parts[-depth:] == file.parts[-depth:] else None

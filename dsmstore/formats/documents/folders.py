@@ -34,7 +34,15 @@ class CorpusArgument(NamedTuple):
 
 
 def open_corpora(corpora: Sequence[Any], resources: Resources, reading: Reading) -> list[CorpusArgument]:
-    return [open_corpus(corpus, resources, reading) for corpus in corpora]
+    return [open_corpus(corpus, resources, reading) for corpus in without_stores(corpora)]
+
+
+def without_stores(corpora: Sequence[Any]) -> list[Any]:
+    """Leave out any argument that is a store, as one is in `dsmstore build store *`."""
+    others = [one for one in corpora if not (isinstance(one, str | PathLike) and _is_store(Path(one)))]
+    if corpora and not others:
+        raise InputError(str(corpora[0]), "it is a store, and no corpus", "Give the documents themselves")
+    return others
 
 
 def open_corpus(corpus: Any, resources: Resources, reading: Reading) -> CorpusArgument:
@@ -65,8 +73,6 @@ def _files_in(folder: Path) -> Iterator[Path]:
 
 
 def _documents_among(files: list[Path], given: Path, resources: Resources, reading: Reading) -> list[CorpusInput]:
-    if (given / "manifest.json") in files and not _outside_stores(files):
-        raise InputError(str(given), "it is a store, and no corpus", "Give the documents themselves")
     files = _outside_stores(files)
     files = files if reading.format else readable(files, as_unicode(str(given)))
     inputs = [CorpusInput(file, resources, reading) for file in files]
@@ -101,11 +107,15 @@ def readable(files: Sequence[Path], source: str) -> list[Path]:
 
 def _outside_stores(files: Sequence[Path]) -> list[Path]:
     """A store may lie in the folder of its documents, and its own tables have sentences too."""
-    stores = [file.parent for file in files if file.name == "manifest.json" and b'"dsmstore_format"' in _start(file)]
+    stores = [file.parent for file in files if file.name == "manifest.json" and _is_store(file.parent)]
     for store in stores:
         log.info(f"Passed over the store {store}.")
     own = {store / name for store in stores for name in ("manifest.json", "tables")}
     return [file for file in files if file not in own and file.parent not in own]
+
+
+def _is_store(folder: Path) -> bool:
+    return b'"dsmstore_format"' in _start(folder / "manifest.json")
 
 
 def is_not_prose(file: Path) -> bool:
