@@ -80,7 +80,7 @@ def test_many_runs_and_a_word_larger_than_a_part(store_of, monkeypatch):
     ],
 )
 def test_a_refusal_names_a_limit_that_is_enough(tmp_path, write, monkeypatch, constant, value, cause):
-    monkeypatch.setattr(f"dsmstore.tuples.{constant}", value)
+    monkeypatch.setattr(f"dsmstore.storage.sorting.{constant}", value)
     monkeypatch.setattr(tables, "BLOCK_BYTES", 1)
     path = write("".join(f"w{n}\tobj\tsee\t1\nthe\tdet\tw{n}\t1\n" for n in range(10_000)))
     with pytest.raises(dsmstore.UsageError, match=cause) as refusal:

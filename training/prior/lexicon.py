@@ -3,6 +3,8 @@
 import numpy as np
 import polars as pl
 import wordfreq
+from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from dsmstore.language.definition import load_language
 from dsmstore.models.prior import FILES
@@ -17,8 +19,11 @@ TRANSLATIONS = {
     "fr": {"wiktionary-fr": 1.0, "wolf-fr": 0.2},
     "it": {"wiktionary-it": 1.0, "multiwordnet-it": 0.7},
 }
-FREQUENCY_POWER = 0.7  # below 1, since a specialist field uses rare senses more than SemCor does
-TOPIC_DIMENSIONS, TOPIC_LEVELS = 80, 7
+COUNT_POWER = 0.7  # below 1, since SemCor is small and its counts are extreme
+TOPIC_DIMENSIONS, TOPIC_LEVELS = 112, 7
+RELATED = ("@", "~", "%p", "#p", "#m", ";c")  # hypernyms, hyponyms, parts, wholes, groups and fields
+RELATED_SHARE, WHITENING = 0.6, 0.15
+COMMON_SENSES, NEAREST_SENSES = 2000, 120
 
 
 def main():
@@ -30,7 +35,6 @@ def main():
     is_name = [bool(noun.linked(wordnet.INSTANCE_OF)) for noun in nouns.values()]
     synsets = pl.DataFrame({"is_name": is_name}).with_columns(synset=pl.int_range(len(nouns), dtype=pl.Int32))
     _write("ancestors", ancestors)
-    _write("synsets", describe_synsets(synsets.select("synset", "is_name"), ancestors))
     definitions = [noun.definition for noun in nouns.values()]
     _write(
         "definitions",
@@ -41,7 +45,10 @@ def main():
     _write_labels("en", english)
     for language, sources in TRANSLATIONS.items():
         _write_labels(language, _translated_labels(language, sources, numbers, english))
-    np.save(FILES / "topics.npy", _topics(nouns))
+    topics = _topics(nouns, numbers)
+    np.save(FILES / "topics.npy", topics)
+    synsets = synsets.select("synset", "is_name", hubness=pl.Series(_hubness(topics, english)))
+    _write("synsets", describe_synsets(synsets, ancestors))
 
 
 def _english_labels(nouns, numbers):
@@ -52,7 +59,7 @@ def _english_labels(nouns, numbers):
         for place, word in enumerate(noun.words)
     ]
     labels = pl.DataFrame(rows, ["synset", "label", "is_preferred", "rank", "count"], orient="row")
-    return labels.with_columns(weight=(pl.col("count") + 1 / pl.col("rank")) ** FREQUENCY_POWER)
+    return labels.with_columns(weight=(pl.col("count") + 1 / pl.col("rank")) ** COUNT_POWER)
 
 
 def _translated_labels(language, sources, numbers, english):
@@ -108,7 +115,7 @@ def _encodings(frame):
     return {"use_dictionary": others, "column_encoding": dict.fromkeys(numbers, "DELTA_BINARY_PACKED")}
 
 
-def _topics(nouns):
+def _topics(nouns, numbers):
     """The base model's vector of each synset's words and definition, in its main directions and in small integers."""
     kept = work_folder("lexicon") / "definitions.npy"
     if not kept.exists():
@@ -117,10 +124,22 @@ def _topics(nouns):
         texts = [f"{', '.join(noun.words[:3])}: {noun.definition}" for noun in nouns.values()]
         np.save(kept, encode(Network(), tokenize(texts)).half().numpy())
     vectors = np.load(kept).astype(np.float32)
-    vectors -= vectors.mean(axis=0)
-    directions = np.linalg.eigh(vectors.T @ vectors)[1][:, -TOPIC_DIMENSIONS:]
-    reduced = vectors @ directions
+    vectors = normalize(vectors - vectors.mean(axis=0))
+    # A definition is short, so each synset also takes on some of the synsets that are related to it.
+    links = [(numbers[offset], numbers[other]) for offset, noun in nouns.items() for other in noun.linked(*RELATED)]
+    related = sparse.csr_array((np.ones(len(links), np.float32), np.transpose(links)), (len(nouns),) * 2)
+    vectors += RELATED_SHARE * (normalize(related, "l1") @ vectors)
+    variances, directions = np.linalg.eigh(vectors.T @ vectors)
+    reduced = vectors @ directions[:, -TOPIC_DIMENSIONS:] / variances[-TOPIC_DIMENSIONS:] ** WHITENING
     return np.rint(TOPIC_LEVELS * reduced / np.abs(reduced).max(axis=1, keepdims=True)).astype(np.int8)
+
+
+def _hubness(topics, english):
+    """How near each synset is to the nearest of the commonest senses. It is high for a vague definition."""
+    vectors = normalize(topics.astype(np.float32))
+    common = vectors[english.sort("count", "synset").tail(COMMON_SENSES)["synset"].to_numpy()]
+    blocks = (np.sort(block @ common.T, axis=1)[:, -NEAREST_SENSES:] for block in np.array_split(vectors, 16))
+    return np.concatenate([block.mean(axis=1) for block in blocks]).round(3)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ from dsmstore.models.prior import FILES
 from dsmstore.resources import Resources
 
 DIMENSIONS, MOST_TOKENS = 384, 32
+MOST_REMEMBERED = 20_000
+_recent: dict[str, Array | None] = {}  # the steps of one job ask for the same terms, so the latest vectors are kept
 _loading = threading.Lock()
 
 
@@ -70,11 +72,16 @@ class TermVectors:
 
 def encode(terms: Sequence[str], resources: Resources | None = None) -> TermVectors:
     """Encode English terms, in any case. With `resources`, all of its threads do the work."""
-    if not len(terms):
-        return TermVectors(np.empty((0, DIMENSIONS), np.float32))
-    with _loading:
-        inference = _inference()
-    return TermVectors(inference.encode([term.replace("_", " ") for term in terms], resources))
+    texts = [term.replace("_", " ").lower() for term in terms]
+    known = {text: _recent.get(text) for text in texts}
+    if new := [text for text, vector in known.items() if vector is None]:
+        with _loading:
+            inference = _inference()
+        known |= zip(new, inference.encode(new, resources), strict=True)
+        if len(_recent) + len(new) > MOST_REMEMBERED:
+            _recent.clear()
+        _recent.update((text, known[text]) for text in new if len(new) <= MOST_REMEMBERED)
+    return TermVectors(np.array([known[text] for text in texts], np.float32).reshape(-1, DIMENSIONS))
 
 
 @cache

@@ -17,11 +17,12 @@ from dsmstore.language.definition import Language, load_language
 from dsmstore.language.keys import folded_words
 from dsmstore.models.prior import FILES
 from dsmstore.models.prior.senses import Field, sense_probabilities
+from dsmstore.models.prior.subject import SHORTEST_WORD, Subject
 
 Terms = Sequence[str] | pa.Array | pl.Series
 
 # How much less likely a label is meant if the term only resembles it. `shingles` is rather the disease than tiles.
-OTHER_CASE, OTHER_FORM = 0.15, 0.02
+OTHER_CASE, OTHER_FORM = 0.05, 0.002
 FIELD_TERMS = 300  # of a field's best terms, this many choose the senses
 
 
@@ -29,7 +30,7 @@ FIELD_TERMS = 300  # of a field's best terms, this many choose the senses
 class Lexicon:
     """Three frames, in which a synset is a number from 0.
 
-    synsets:   synset, label (the preferred one, or null if the language has none), is_name, depth, descendants
+    synsets:   synset, label (the preferred one, or null if the language has none), is_name, depth, descendants, hubness
     labels:    synset, label, is_preferred, key, weight (how common this sense of the label is), rank, count
     ancestors: synset, ancestor, distance (1 for a parent)
 
@@ -41,7 +42,7 @@ class Lexicon:
     ancestors: pl.DataFrame
     language: Language
     topics: Array | None = None
-    _last_field: tuple[list[str], Field] | None = None
+    _last_field: tuple[Sequence[str], Field] | None = None
 
     @classmethod
     def from_edges(cls, labels: pl.DataFrame, edges: pl.DataFrame, language: Language | None = None) -> "Lexicon":
@@ -60,35 +61,46 @@ class Lexicon:
         labels = labels.sort("synset", maintain_order=True)
         ancestors = transitive_closure(edges)
         synsets = describe_synsets(labels["synset"].unique().to_frame(), ancestors)
-        return cls(_with_labels(synsets.with_columns(is_name=False), labels), labels, ancestors, language)
+        return cls(_with_labels(synsets.with_columns(is_name=False, hubness=0.0), labels), labels, ancestors, language)
 
     @cached_property
     def edges(self) -> pl.DataFrame:
         """synset, parent"""
         return self.ancestors.filter(distance=1).select("synset", parent="ancestor")
 
-    def senses(self, terms: Terms, field: Terms = ()) -> pl.DataFrame:
+    def senses(self, terms: Terms, subject: Subject | Terms = ()) -> pl.DataFrame:
         """The meanings that each term may have: term (its position), synset, probability, fit. The likeliest is first.
 
-        `field` is the best terms of a corpus. Beside `bird` and `habitat`, `bat` is the animal, and beside `pitcher`
-        it is the club. `fit` says how near a sense's subject is to the field, from 0 to about 1.
+        The subject is that of a store, or a list of a field's terms. Beside `bird` and `habitat`, `bat` is the animal,
+        and beside `pitcher` it is the club. `fit` says how near a sense is to the subject, from about 0 to 0.5.
         """
-        return sense_probabilities(self._matches(terms), self._field(_texts(field)[:FIELD_TERMS].to_list()))
+        matches = self._matches(terms)
+        if not isinstance(subject, Subject):
+            subject = Subject(_texts(subject).to_list())
+        if self.topics is None or not subject.terms:
+            return sense_probabilities(matches)
+        field = self._field(subject.terms[:FIELD_TERMS], self.topics)
+        ambiguous = matches.filter(pl.col("term").is_duplicated())["term"].unique(maintain_order=True)
+        contexts = subject.contexts(_texts(terms).gather(ambiguous).to_list())
+        contexts = contexts.with_columns(term=ambiguous.gather(contexts["term"]))
+        words = contexts["context"].unique().sort()
+        contexts = contexts.with_columns(word=words.search_sorted(contexts["context"]))
+        return sense_probabilities(field.with_fit(matches, contexts, self._matches(words)))
 
     def hypernyms(self, senses: pl.DataFrame) -> pl.DataFrame:
         """Every label of every ancestor of some senses: term, synset, hypernym, is_preferred, distance, probability.
 
         `synset` is the ancestor. `probability` is the sum over the term's senses that lie below it.
         """
-        above = senses.join(_rows_of(self.ancestors, senses), on="synset").group_by("term", synset="ancestor")
+        above = senses.join(rows_of(self.ancestors, senses), on="synset").group_by("term", synset="ancestor")
         ancestors = above.agg(pl.col("distance").min(), pl.col("probability").sort().sum())
-        named = ancestors.join(_rows_of(self.labels, ancestors), on="synset").rename({"label": "hypernym"})
+        named = ancestors.join(rows_of(self.labels, ancestors), on="synset").rename({"label": "hypernym"})
         columns = "term", "synset", "hypernym", "is_preferred", "distance", "probability"
         return named.select(columns).sort("term", "distance", "synset", "hypernym")
 
     def synonyms(self, senses: pl.DataFrame) -> pl.DataFrame:
         """Every label of some senses, the term's own included: term, synonym, probability."""
-        named = senses.join(_rows_of(self.labels, senses), on="synset").group_by("term", synonym="label")
+        named = senses.join(rows_of(self.labels, senses), on="synset").group_by("term", synonym="label")
         return named.agg(pl.col("probability").sort().sum()).sort("term", "synonym")
 
     def _matches(self, terms: Terms) -> pl.DataFrame:
@@ -99,15 +111,14 @@ class Lexicon:
         resemblance = pl.when(pl.col("written") == pl.col("label")).then(1.0).when(same_letters).then(OTHER_CASE)
         weight = pl.col("weight") * resemblance.otherwise(OTHER_FORM)
         matches = asked.join(self.labels, on="key").group_by(pl.col("term").cast(pl.Int64), "key", "synset")
-        return matches.agg(weight.max()).sort("term", "synset")
+        senses = matches.agg(weight.max()).sort("term", "synset")
+        return senses.with_columns(self.synsets["hubness"].gather(senses["synset"]))
 
-    def _field(self, terms: list[str]) -> Field | None:
-        """The subjects of a field. A phrase that the lexicon lacks, such as `yaw motor`, counts by its words."""
-        if not terms or self.topics is None:
-            return None
+    def _field(self, terms: Sequence[str], topics: Array) -> Field:
+        """A phrase that the lexicon lacks, such as `yaw motor`, counts by its words."""
         if (last := self._last_field) is None or last[0] != terms:
-            words = dict.fromkeys([*terms, *(word for term in terms for word in term.split() if len(word) > 3)])
-            last = self._last_field = terms, Field(self._matches(list(words)), self.topics)
+            words = dict.fromkeys([*terms, *(word for term in terms for word in term.split() if len(word) >= SHORTEST_WORD)])
+            last = self._last_field = terms, Field(self._matches(list(words)), topics)
         return last[1]
 
 
@@ -155,7 +166,7 @@ def label_keys(labels: pl.Series, language: Language) -> pl.Series:
     return pl.Series(folded_words(to_texts(labels.to_list()), language)).cast(pl.String)
 
 
-def _rows_of(frame: pl.DataFrame, wanted: pl.DataFrame) -> pl.DataFrame:
+def rows_of(frame: pl.DataFrame, wanted: pl.DataFrame) -> pl.DataFrame:
     """The rows of some synsets, from a frame that is sorted by synset. It is quicker than a join with all its rows."""
     synsets, column = wanted["synset"].unique().sort(), frame["synset"]
     spans = pl.int_ranges(column.search_sorted(synsets, "left"), column.search_sorted(synsets, "right"), eager=True)

@@ -1,6 +1,8 @@
-"""Choosing the sense of a word that a field means: one that is common, and whose subject is near the field's terms.
+"""Choosing the sense of a word that a corpus means.
 
-Each synset has a topic vector, made from its definition. So this works in every language that has labels.
+A sense is likely if it is common, if it is near the subject of the corpus's best terms, and if it is near the words
+that the corpus uses beside it. Each synset has a topic vector, made from its definition, so this works in every
+language that has labels.
 """
 
 import numpy as np
@@ -8,52 +10,72 @@ import polars as pl
 
 from dsmstore.formats.arrays import Array
 
-NEAREST_TERMS = 12  # a sense fits a field as well as it matches this many of the field's terms, on average
+NEAREST_TERMS = 12  # a sense's fit is its mean cosine with this many of the field's terms, the nearest ones
+NEAREST_CONTEXTS = 3  # and its context fit is the same with the words that its term is used beside
 FIT_WEIGHT = 20.0  # a fit that is 0.1 higher makes a sense seven times as likely
-BLOCK_SENSES = 1 << 13
+# A vague definition is near every word, so this share of a sense's usual cosine, its hubness, is taken off its fit.
+HUBNESS_SHARE = 0.6
+FREQUENCY_POWER = 0.6  # below 1, since a field uses rare senses more often than everyday text does
+BLOCK_SENSES = 1 << 11
 
 
 class Field:
     """What a corpus is about: a topic vector for each of its best terms that the lexicon has.
 
-    `matches` has the columns term, key, synset and weight. The vector of a term with several senses is their mean.
-    It is worked out twice, since the first round tells which senses the field's own terms have.
+    `matches`, here and below, has a row for each sense of each of some terms: term, key, synset, weight and hubness.
     """
 
     def __init__(self, matches: pl.DataFrame, topics: Array) -> None:
         matches = matches.filter(pl.col("term") == pl.col("term").min().over("key"))
         self._topics, self._keys = topics, matches["key"].unique(maintain_order=True)
-        self._vectors = self._means(sense_probabilities(matches, None))
-        self._vectors = self._means(sense_probabilities(matches, self))
+        # A first round by frequency alone shows the subject. The second chooses the senses that suit it.
+        self._vectors = self._term_vectors(matches)
+        self._vectors = self._term_vectors(matches.with_columns(fit=self._fit(matches)))
 
-    def fit(self, synsets: Array, keys: pl.Series) -> Array:
-        """How near each synset is to the field's terms. `keys` are the words asked about, which have no say."""
-        own = keys.replace_strict(self._keys, range(len(self._keys)), default=-1, return_dtype=pl.Int64).to_numpy()
-        fits = np.zeros(len(synsets))
-        for start in range(0, len(synsets), BLOCK_SENSES):
+    def with_fit(self, matches: pl.DataFrame, contexts: pl.DataFrame, context_matches: pl.DataFrame) -> pl.DataFrame:
+        """Add `fit` and `context_fit`. `contexts` has term and word, and `context_matches` the senses of each word."""
+        words = context_matches.select(word="term", word_key="key").unique(maintain_order=True).with_row_index("row")
+        vectors = self._term_vectors(context_matches)
+        senses = matches.with_row_index("sense")
+        pairs = senses.join(contexts.join(words, on="word"), on="term").filter(pl.col("key") != pl.col("word_key"))
+        cosines = np.zeros(len(pairs))
+        for start in range(0, len(pairs), BLOCK_SENSES):
+            block = pairs[start : start + BLOCK_SENSES]
+            sides = self._unit_rows(block["synset"]), vectors[block["row"].to_numpy()]
+            cosines[start : start + len(block)] = np.einsum("ij,ij->i", *sides)
+        nearest = pl.col("cosine").top_k(NEAREST_CONTEXTS).sort().sum() / NEAREST_CONTEXTS
+        fits = pairs.with_columns(cosine=cosines - HUBNESS_SHARE * pairs["hubness"].to_numpy())
+        fits = fits.group_by("sense").agg(context_fit=nearest)
+        senses = senses.with_columns(fit=self._fit(matches)).join(fits, on="sense", how="left", maintain_order="left")
+        return senses.with_columns(pl.col("context_fit").fill_null(0))
+
+    def _fit(self, matches: pl.DataFrame) -> Array:
+        """How near each sense is to the field's terms. The sense's own term has no say."""
+        rows = range(len(self._keys))
+        own = matches["key"].replace_strict(self._keys, rows, default=-1, return_dtype=pl.Int64).to_numpy()
+        fits = np.zeros(len(matches))
+        for start in range(0, len(matches), BLOCK_SENSES):
             block = slice(start, start + BLOCK_SENSES)
-            cosines = _unit_rows(self._topics, synsets[block]) @ self._vectors.T
-            cosines[own[block, None] == np.arange(len(self._keys))] = 0
+            cosines = self._unit_rows(matches["synset"][block]) @ self._vectors.T
+            cosines[own[block, None] == np.array(rows)] = 0
             fits[block] = np.sort(cosines, axis=1)[:, -NEAREST_TERMS:].sum(axis=1) / NEAREST_TERMS
-        return fits
+        return np.asarray(fits - HUBNESS_SHARE * matches["hubness"].to_numpy())
 
-    def _means(self, senses: pl.DataFrame) -> Array:
-        weighted = _unit_rows(self._topics, senses["synset"].to_numpy()) * senses["probability"].to_numpy()[:, None]
-        means = np.zeros((len(self._keys), self._topics.shape[1]))
-        np.add.at(means, senses["term"].rle_id().to_numpy(), weighted)
-        return means
+    def _term_vectors(self, matches: pl.DataFrame) -> Array:
+        """For each term, the mean of its senses' vectors. It is short, and so counts less, if the sense is unclear."""
+        senses = sense_probabilities(matches)
+        weighted = self._unit_rows(senses["synset"]) * senses["probability"].to_numpy()[:, None]
+        return np.add.reduceat(weighted, senses["term"].is_first_distinct().arg_true().to_numpy().astype(int))
+
+    def _unit_rows(self, synsets: pl.Series) -> Array:
+        rows = self._topics[synsets.to_numpy()].astype(np.float64)
+        unit: Array = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+        return unit
 
 
-def sense_probabilities(matches: pl.DataFrame, field: Field | None) -> pl.DataFrame:
-    """From term, key, synset and weight to term, synset, probability and fit. A term's probabilities sum to 1."""
-    fits = np.zeros(len(matches)) if field is None else field.fit(matches["synset"].to_numpy(), matches["key"])
-    odds = pl.col("weight").cast(pl.Float64) * (FIT_WEIGHT * pl.col("fit")).exp()
-    senses = matches.with_columns(fit=fits).with_columns(probability=odds / odds.sum().over("term"))
-    senses = senses.select("term", "synset", "probability", "fit")
+def sense_probabilities(matches: pl.DataFrame) -> pl.DataFrame:
+    """term, synset, probability and fit. A term's probabilities sum to 1. A fit that is not given counts as 0."""
+    matches = matches.with_columns(pl.lit(0.0).alias(name) for name in ("fit", "context_fit") if name not in matches)
+    odds = pl.col("weight") ** FREQUENCY_POWER * (FIT_WEIGHT * (pl.col("fit") + pl.col("context_fit"))).exp()
+    senses = matches.select("term", "synset", probability=odds / odds.sum().over("term"), fit="fit")
     return senses.sort("term", "probability", "synset", descending=[False, True, False])
-
-
-def _unit_rows(topics: Array, synsets: Array) -> Array:
-    rows = topics[synsets].astype(np.float64)
-    unit: Array = rows / np.linalg.norm(rows, axis=1, keepdims=True)
-    return unit
