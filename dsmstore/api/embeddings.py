@@ -143,7 +143,7 @@ class Embeddings(Handle):
         *,
         model: Annotated[
             Pathish | None,
-            Option("NAME_OR_FOLDER", "On the Hugging Face hub or on disk. By default, one for the language."),
+            Option("NAME_OR_FOLDER", "On the Hugging Face hub, on disk, or `prior`. By default, one for the language."),
         ] = None,
         terms: Annotated[TermLists | None, Option("FILE", "More terms to encode. Repeatable.", list[Path])] = None,
         name: NewName = "encoded",

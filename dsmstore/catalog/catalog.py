@@ -9,6 +9,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from dsmstore.arguments import Methods, Parameters, Table
+from dsmstore.catalog.lexicon import lexicon_view
 from dsmstore.catalog.text import define_text
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Rows, Session, querying
@@ -46,6 +47,7 @@ class Catalog:
         session.define("decisions", lambda: "CREATE VIEW decisions AS FROM dsm.decisions")
         session.define("embedding", self._embedding)  # in place of that, since it also takes one word
         session.define("terms", self._terms)
+        session.define("lexicon", partial(lexicon_view, reader))
         session.define("score_pairs", self._score_pairs)
         session.define("hypernyms", partial(self._search, "hypernym"))
         session.define("hyponyms", partial(self._search, "hyponym"))

@@ -17,6 +17,7 @@ import pyarrow as pa
 from dsmstore.arguments import Pathish
 from dsmstore.catalog.batches import Batches, Work
 from dsmstore.catalog.catalog import Catalog
+from dsmstore.catalog.lexicon import lexicon_files
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Rows, Session, parquet_patterns, querying
 from dsmstore.engines.quoting import identifier, literal
@@ -126,6 +127,7 @@ class ConfinedSql:
 def _confine(session: Session, reader: Reader) -> None:
     paths = [str(reader.folder / file.path) for file in reader.manifest.files()]
     paths += [str(reader.locate(file)) for file in reader.manifest.files() if file.upgrade]
+    paths += map(str, lexicon_files(reader).values())
     allowed = ", ".join(map(literal, {*paths, *parquet_patterns(paths)}))
     resources = reader.session.resources
     session.run(f"""

@@ -16,6 +16,10 @@ def subject_of(reader: Reader) -> Subject:
         listing = read_table(reader.locate(reader.manifest.terms["terms"]), ["word", "score"])
     else:
         listing = read_table(reader.space.path("words"), ["key", "total"])
-    words = pl.DataFrame(listing.rename_columns(["word", "merit"])).filter(pl.col("word").str.len_chars() >= SHORTEST_WORD)
+    words = pl.DataFrame(listing.rename_columns(["word", "merit"])).filter(
+        pl.col("word").str.len_chars() >= SHORTEST_WORD
+    )
     best = words.top_k(FIELD_TERMS, by=["merit", "word"]).sort("merit", "word", descending=True)["word"].to_list()
-    return Subject(best, reader.space, lambda terms: reader.evidence(Features).vocabulary.find(to_texts(list(terms))).ids)
+    return Subject(
+        best, reader.space, lambda terms: reader.evidence(Features).vocabulary.find(to_texts(list(terms))).ids
+    )

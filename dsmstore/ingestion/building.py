@@ -7,7 +7,7 @@ from typing import Any
 
 from dsmstore.engines.duck import Session
 from dsmstore.errors import DsmError, UsageError
-from dsmstore.ingestion.encoding import add_encoded
+from dsmstore.ingestion.encoding import add_encoded, update_prior
 from dsmstore.ingestion.extraction import Extraction
 from dsmstore.ingestion.revision import Revision, revising
 from dsmstore.ingestion.text_options import Settings
@@ -33,6 +33,7 @@ def build(folder: Path, session: Session, corpora: Sequence[Any], settings: Sett
             if is_old or name not in trained or _is_stale(revision, name):
                 derivation = train_on_text(revision, derivation, name)
         del derivation  # the commit needs its memory
+        update_prior(revision)
         encoded = [name for name, embedding in revision.embeddings.items() if embedding.recipe["method"] == "encode"]
         for name in dict.fromkeys([*encoded, *[ENCODED] * encode]):
             if name not in encoded or _is_stale(revision, name):

@@ -15,15 +15,16 @@ from dsmstore.formats.arrays import to_table, to_texts
 from dsmstore.ingestion.revision import Revision, revising
 from dsmstore.ingestion.term_lists import given_lists
 from dsmstore.ingestion.vectors import NewEmbedding, own_text
-from dsmstore.models.embeddings.encoder import Encoder, load_encoder
-from dsmstore.models.embeddings.settings import DEFAULT_ENCODER, ENCODED, MULTILINGUAL_ENCODER
+from dsmstore.models.embeddings.encoder import Encoder, PriorEncoder, load_encoder, reload_encoder
+from dsmstore.models.embeddings.settings import DEFAULT_ENCODER, ENCODED, MULTILINGUAL_ENCODER, PRIOR_MODEL
 from dsmstore.models.embeddings.table import Vectors
 from dsmstore.reporting import log, task
-from dsmstore.storage.manifest import DEFAULT_SPACE, File
+from dsmstore.storage.manifest import DEFAULT_SPACE, PRIOR_EMBEDDING, File
 from dsmstore.storage.staleness import space_record
 
 # Rarer words are encoded when they are asked about.
 MOST_WORDS, MOST_ISA_WORDS = 50_000, 100_000
+PRIOR_TERMS = 2000
 WORDLIKE = r"regexp_matches(word, '\pL')"
 BLOCK_TEXTS = 1 << 12
 MODEL_COPIES = 3  # of its weights: as read, in its graph, and in ONNX Runtime
@@ -45,43 +46,69 @@ def add_encoded(
     made_from: dict[str, Any] | None = None,
 ) -> None:
     """The caller commits. `made_from` goes into the recipe, to tell when the embedding is out of date."""
-    new, words = NewEmbedding(revision, name), _words(revision, given or [])
+    words = _words(revision, list(_own_words(revision)), given or [])
     if not len(words):
         raise UsageError("The store has no words to encode. Give some with --terms FILE.")
-    encoder = load_encoder(model or _usual_model(revision, name))
-    needed = MODEL_COPIES * encoder.model.require_network().stat().st_size + 4 * len(words) * encoder.dimensions
-    revision.session.resources.require(needed, f"Encoding {len(words):,} words with {encoder.model.name}")
-    matrix = np.memmap(revision.transaction.scratch(), np.float32, "w+", shape=(len(words), encoder.dimensions))
+    _add(
+        NewEmbedding(revision, name), load_encoder(model) if model else _usual_encoder(revision, name), words, made_from
+    )
+
+
+def update_prior(revision: Revision) -> None:
+    """Keep the vectors that the installed model gives the best terms of an English store, as the embedding `prior`."""
+    old, encoder = revision.embeddings.get(PRIOR_EMBEDDING), PriorEncoder()
+    is_users = old is not None and old.recipe.get("model", {}).get("name") != PRIOR_MODEL
+    if is_users or (old is not None and old.recipe == _recipe(revision, encoder)):
+        return
+    revision.embeddings.pop(PRIOR_EMBEDDING, None)
+    if _is_english(revision) and "terms" in revision.terms:
+        terms = read_parquet(revision.transaction.checked([revision.terms["terms"]]))
+        best = f"SELECT word FROM {terms} ORDER BY score DESC, word LIMIT {PRIOR_TERMS}"
+        if len(words := _words(revision, [best], [])):
+            _add(NewEmbedding(revision, PRIOR_EMBEDDING), encoder, words)
+
+
+def _add(
+    new: NewEmbedding, encoder: Encoder | PriorEncoder, words: pa.Table, made_from: dict[str, Any] | None = None
+) -> None:
+    recipe, resources = _recipe(new.revision, encoder), new.session.resources
+    needed = MODEL_COPIES * encoder.file_bytes + 4 * len(words) * encoder.dimensions
+    resources.require(needed, f"Encoding {len(words):,} words with {recipe['model']['name']}")
+    matrix = np.memmap(new.transaction.scratch(), np.float32, "w+", shape=(len(words), encoder.dimensions))
     with task("Encoding", len(words)) as advance:
         for start in range(0, len(words), BLOCK_TEXTS):
             texts = words["key"][start : start + BLOCK_TEXTS].to_pylist()
-            matrix[start : start + len(texts)] = encoder.encode(texts, revision.session.resources)
+            matrix[start : start + len(texts)] = encoder.encode(texts, resources)
             advance(len(texts))
-    new.add(Vectors(words["word"].combine_chunks(), matrix), _recipe(revision, encoder) | (made_from or {}))
+    new.add(Vectors(words["word"].combine_chunks(), matrix), recipe | (made_from or {}))
 
 
-def _usual_model(revision: Revision, name: str) -> str:
+def _usual_encoder(revision: Revision, name: str) -> Encoder | PriorEncoder:
     """The model that made the embedding before, or else the one for the store's languages."""
     if (old := revision.embeddings.get(name)) and old.recipe.get("method") == "encode":
-        model = str(old.recipe["model"]["name"])
-    else:
-        languages = {source.options.get("language_name", source.options.get("language")) for source in revision.sources}
-        model = DEFAULT_ENCODER if languages <= {"en", None} else MULTILINGUAL_ENCODER
+        log.info(f"Encoding with {old.recipe['model']['name']}.")
+        return reload_encoder(old.recipe["model"])
+    model = DEFAULT_ENCODER if _is_english(revision) else MULTILINGUAL_ENCODER
     log.info(f"Encoding with {model}.")
-    return model
+    return load_encoder(model)
 
 
-def _recipe(revision: Revision, encoder: Encoder) -> dict[str, Any]:
-    recipe = {"method": "encode", "model": encoder.model.record()}
+def _is_english(revision: Revision) -> bool:
+    languages = {source.options.get("language_name", source.options.get("language")) for source in revision.sources}
+    return languages <= {"en", None}
+
+
+def _recipe(revision: Revision, encoder: Encoder | PriorEncoder) -> dict[str, Any]:
+    recipe = {"method": "encode", "model": encoder.record()}
     return recipe | (own_text(revision) if any(source.keeps_text for source in revision.sources) else {})
 
 
-def _words(revision: Revision, given: list[str]) -> pa.Table:
+def _words(revision: Revision, queries: list[str], given: list[str]) -> pa.Table:
     """word and key: one spelling for each key, without a part of speech."""
     session = revision.session.fork()
     session.attach("given_terms", to_table(term=to_texts(given)))
     lists = []
-    for priority, query in enumerate([*_own_words(revision), "FROM given_terms"]):
+    for priority, query in enumerate([*queries, "FROM given_terms"]):
         keys = session.arrow(compose("FROM lookup_keys", asked=f"SELECT DISTINCT term FROM ({query}) AS listed(term)"))
         session.attach(f"keys_{priority}", keys)
         lists.append(f"SELECT if(pos IS NULL, word, key) AS word, key, {priority} AS priority FROM keys_{priority}")

@@ -6,9 +6,10 @@ from importlib.util import find_spec
 
 from dsmstore.errors import InputError, missing_extra
 from dsmstore.formats.arrays import Array
-from dsmstore.models.embeddings.inference import Inference
 from dsmstore.models.embeddings.pretrained import WEIGHTS, Pretrained, fetch_model, recorded_model
-from dsmstore.models.embeddings.settings import DEFAULT_ENCODER
+from dsmstore.models.embeddings.settings import DEFAULT_ENCODER, PRIOR_MODEL
+from dsmstore.models.inference import Inference
+from dsmstore.models.prior import encoder as prior
 from dsmstore.resources import Resources
 
 LIBRARIES = ("huggingface_hub", "onnx", "safetensors")
@@ -42,21 +43,52 @@ class Encoder:
         except Exception as error:  # these libraries raise nothing narrower
             cause = f"the model cannot be run ({str(error).strip()[:200]})"
             raise InputError(model.name, cause, "Fetch it again, or give another --model") from None
-        self.dimensions = self._inference.dimensions
+        self.dimensions, self.file_bytes = self._inference.dimensions, file.stat().st_size
+
+    def record(self) -> dict[str, str]:
+        return self.model.record()
 
     def encode(self, texts: Sequence[str], resources: Resources | None = None) -> Array:
         """A row of unit length for each text, on all threads of `resources`. A long text is cut as the model says."""
         return self._inference.encode([text.lower() for text in texts] if self._lower_case else texts, resources)
 
 
-def load_encoder(model: str | os.PathLike[str] = DEFAULT_ENCODER) -> Encoder:
+class PriorEncoder:
+    """The model that is installed with dsmstore, used as any other encoder. Its name is "prior"."""
+
+    dimensions, file_bytes = prior.DIMENSIONS, prior.FILE_BYTES
+
+    def record(self) -> dict[str, str]:
+        return {"name": PRIOR_MODEL, "digest": prior.model_version()}
+
+    def encode(self, texts: Sequence[str], resources: Resources | None = None) -> Array:
+        return prior.encode(texts, resources).vectors
+
+
+def load_encoder(model: str | os.PathLike[str] = DEFAULT_ENCODER) -> Encoder | PriorEncoder:
     """From a folder, or by its name on the hub, in which case it is downloaded once."""
+    if model == PRIOR_MODEL:
+        return PriorEncoder()
     require_extra()
     return Encoder(fetch_model(model))
 
 
-def recorded_encoder(record: dict[str, str]) -> Encoder | None:
+def reload_encoder(record: dict[str, str]) -> Encoder | PriorEncoder:
+    """The encoder that made an embedding, to make it again. It is downloaded, at the same commit, if need be."""
+    if record["name"] == PRIOR_MODEL:
+        return PriorEncoder()
+    require_extra()
+    model = recorded_model(record) or fetch_model(record["name"], record.get("revision"))
+    if not model.matches(record):
+        cause = "the model has changed since the embedding was made"
+        raise InputError(model.name, cause, "To use it as it is now, name it with: dsmstore vectors encode --model")
+    return Encoder(model)
+
+
+def recorded_encoder(record: dict[str, str]) -> Encoder | PriorEncoder | None:
     """The encoder that made an embedding, if this machine can run it without a download."""
+    if record["name"] == PRIOR_MODEL:
+        return PriorEncoder() if record == PriorEncoder().record() else None
     model = recorded_model(record) if is_installed() else None
     return Encoder(model) if model else None
 

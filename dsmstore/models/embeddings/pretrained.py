@@ -54,18 +54,26 @@ class Pretrained:
         """What tells this model from any other, for an embedding's recipe."""
         if self.revision:
             return {"name": self.name, "revision": self.revision}
+        settings = hashlib.sha256(json.dumps([self.settings(file) for file in SETTINGS]).encode()).hexdigest()
         with self.require_network().open("rb") as file:
-            return {"name": self.name, "digest": hashlib.file_digest(file, "sha256").hexdigest()}
+            return {"name": self.name, "digest": hashlib.file_digest(file, "sha256").hexdigest(), "settings": settings}
+
+    def matches(self, record: dict[str, str]) -> bool:
+        """Whether this is the model that made an embedding."""
+        return self.network is not None and record.items() <= self.record().items()
 
 
-def fetch_model(model: str | os.PathLike[str]) -> Pretrained:
-    """The model in a folder, or else the hub's model of that name. Nothing else in dsmstore downloads."""
+def fetch_model(model: str | os.PathLike[str], revision: str | None = None) -> Pretrained:
+    """The model in a folder, or else the hub's model of that name. Nothing else in dsmstore downloads.
+
+    `revision` is a commit on the hub. By default it is the newest.
+    """
     folder = Path(model).expanduser()
     if folder.is_dir():
         return Pretrained(str(folder.resolve()), folder.resolve())
     if not isinstance(model, str) or folder.exists() or model.count("/") != 1 or model.startswith(("/", ".", "~")):
         raise UsageError(f"{model} is no folder. Give --model a folder, or a name on the hub such as OWNER/MODEL.")
-    found = _download(model, None, SETTINGS)
+    found = _download(model, revision, SETTINGS)
     for file in (WEIGHTS, *GRAPHS) if found.has_known_architecture else GRAPHS:
         if found.network is None:
             _download(model, found.revision, (file, f"{file}_data"))
@@ -81,7 +89,7 @@ def recorded_model(record: dict[str, str]) -> Pretrained | None:
     if not isinstance(tokenizer, str):
         return None
     model = Pretrained(name, Path(tokenizer).parent, revision)
-    return model if model.network and model.record() == record else None
+    return model if model.matches(record) else None
 
 
 def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Pretrained:

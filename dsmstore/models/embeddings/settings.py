@@ -10,6 +10,7 @@ METHODS = ("sgns", "hypervec", "walks")
 MOST_ADDED_EPOCHS = 15
 ENCODED = "encoded"  # the usual name of an embedding by a pretrained encoder
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+PRIOR_MODEL = "prior"  # as a --model, the encoder that is installed with dsmstore
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.errors import UsageError
 from dsmstore.formats.files.s3 import Location
+from dsmstore.models.embeddings.settings import PRIOR_MODEL
 from dsmstore.reporting import log
 from dsmstore.storage.locating import locate
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, Embedding, Manifest
 from dsmstore.storage.staleness import stale_warning
 
 if TYPE_CHECKING:
-    from dsmstore.models.embeddings.encoder import Encoder
+    from dsmstore.models.embeddings.encoder import Encoder, PriorEncoder
     from dsmstore.models.embeddings.table import VectorReader
 
 NO_VECTORS = """
@@ -60,14 +61,19 @@ class OpenEmbedding:
 
     @cached_property
     def encoded(self) -> "OpenEmbedding | None":
-        """This embedding if an encoder made it, or else the first that one made. The view stays this one's."""
-        names = [name for name, one in self._manifest.embeddings.items() if one.recipe.get("method") == "encode"]
+        """This embedding if a pretrained encoder made it, or else the first that one made. The prior's never counts."""
+        encoded = {
+            name: one.recipe["model"]
+            for name, one in self._manifest.embeddings.items()
+            if one.recipe.get("method") == "encode"
+        }
+        names = [name for name, model in encoded.items() if model["name"] != PRIOR_MODEL]
         if self.name in names:
             return self
         return OpenEmbedding(self.session, self.folder, self._manifest, names[0], has_view=False) if names else None
 
     @cached_property
-    def encoder(self) -> "Encoder | None":
+    def encoder(self) -> "Encoder | PriorEncoder | None":
         """The encoder that made the embedding, if one did and this machine can run it. Nothing is downloaded."""
         if (recipe := self.require().recipe).get("method") != "encode":
             return None

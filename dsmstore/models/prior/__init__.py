@@ -3,6 +3,13 @@
 Both are installed with dsmstore, in the folder `files`. `python -m training` rebuilds them.
 """
 
+from functools import cache
 from pathlib import Path
 
 FILES = Path(__file__).with_name("files")
+
+
+@cache
+def wordnet_languages() -> list[str]:
+    """The codes of the languages in which the lexicon has labels."""
+    return sorted(path.stem.removeprefix("labels-") for path in FILES.glob("labels-*.parquet"))

@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 
 from dsmstore.formats.arrays import Array
-from dsmstore.models.embeddings.inference import Inference
+from dsmstore.models.inference import Inference
 from dsmstore.models.prior import FILES
 from dsmstore.resources import Resources
 
 DIMENSIONS, MOST_TOKENS = 384, 32
+FILE_BYTES = 23_000_000
 MOST_REMEMBERED = 20_000
 _recent: dict[str, Array | None] = {}  # the steps of one job ask for the same terms, so the latest vectors are kept
 _loading = threading.Lock()

@@ -15,7 +15,7 @@ import pyarrow as pa
 from dsmstore.formats.arrays import Array, to_texts
 from dsmstore.language.definition import Language, load_language
 from dsmstore.language.keys import folded_words
-from dsmstore.models.prior import FILES
+from dsmstore.models.prior import FILES, wordnet_languages
 from dsmstore.models.prior.senses import Field, sense_probabilities
 from dsmstore.models.prior.subject import SHORTEST_WORD, Subject
 
@@ -117,7 +117,9 @@ class Lexicon:
     def _field(self, terms: Sequence[str], topics: Array) -> Field:
         """A phrase that the lexicon lacks, such as `yaw motor`, counts by its words."""
         if (last := self._last_field) is None or last[0] != terms:
-            words = dict.fromkeys([*terms, *(word for term in terms for word in term.split() if len(word) >= SHORTEST_WORD)])
+            words = dict.fromkeys(
+                [*terms, *(word for term in terms for word in term.split() if len(word) >= SHORTEST_WORD)]
+            )
             last = self._last_field = terms, Field(self._matches(list(words)), topics)
         return last[1]
 
@@ -125,11 +127,6 @@ class Lexicon:
 def wordnet(language: str) -> Lexicon | None:
     """WordNet's nouns, with their labels in a language such as "en" or "fr". None if there are none in it."""
     return _wordnet(language) if language in wordnet_languages() else None
-
-
-@cache
-def wordnet_languages() -> list[str]:
-    return sorted(path.stem.removeprefix("labels-") for path in FILES.glob("labels-*.parquet"))
 
 
 @cache

@@ -62,6 +62,9 @@ def test_any_architecture_runs_from_an_onnx_file(model, opset):
 def test_a_record_finds_only_the_very_same_model(model):
     record = load_encoder(model).model.record()
     assert recorded_encoder(record).dimensions == 32
+    tokenizer = (model / "tokenizer.json").read_text()
+    (model / "tokenizer.json").write_text(tokenizer.replace("lion", "puma"))
+    assert recorded_encoder(record) is None
     write_model(model, seed=1)
     assert recorded_encoder(record) is None
     shutil.rmtree(model)

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from dsmstore.errors import UsageError
 from dsmstore.ingestion import encoding
 from dsmstore.models.embeddings import encoder
 from dsmstore.models.embeddings.encoder import load_encoder
+from dsmstore.models.embeddings.pretrained import Pretrained
 from dsmstore.models.embeddings.settings import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from tests.models.embeddings.models import write_model
 
@@ -108,3 +110,23 @@ def test_a_model_that_has_changed_never_encodes_new_terms(zoo, model, caplog):
     write_model(model, seed=1)
     scores = zoo.score([("yeti", "animal"), ("lion", "animal")], "embedding")["embedding"]
     assert scores.is_null().to_list() == [True, False] and "New terms cannot be encoded" in caplog.text
+
+
+def test_encoding_again_asks_the_hub_for_the_recorded_commit(model, monkeypatch):
+    asked = []
+    record = {"name": "owner/model", "revision": "a" * 40}
+
+    def fetch(name, revision):
+        asked.append((name, revision))
+        return Pretrained(name, Path(model), revision)
+
+    monkeypatch.setattr(encoder, "fetch_model", fetch)
+    assert encoder.reload_encoder(record).record() == record
+    assert asked == [("owner/model", "a" * 40)]
+
+
+def test_a_model_that_has_changed_on_disk_is_used_only_if_it_is_named(zoo, model, cli):
+    cli("vectors", "encode", zoo.path, "--model", model)
+    write_model(model, seed=1)
+    assert "has changed since" in cli("vectors", "encode", zoo.path, code=3).stderr
+    cli("vectors", "encode", zoo.path, "--model", model)
