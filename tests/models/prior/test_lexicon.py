@@ -58,7 +58,12 @@ def test_the_exact_spelling_wins():
 
 @pytest.mark.parametrize(
     ("language", "term", "hypernym"),
-    [("fr", "chênes", "arbre"), ("de", "Eiche", "Baum"), ("es", "violín", "instrumento"), ("it", "aquila", "uccello")],
+    [
+        ("fr", "moineaux", "oiseau"),
+        ("de", "Eiche", "Baum"),
+        ("es", "violín", "instrumento"),
+        ("it", "aquila", "uccello"),
+    ],
 )
 def test_other_languages(language, term, hypernym):
     assert any(hypernym in label for label in hypernyms(wordnet(language), term))
