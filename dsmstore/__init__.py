@@ -9,13 +9,23 @@ from dsmstore.api.functions import (
     spark,
 )
 from dsmstore.api.opening import Store, build, extract, import_vectors, ingest, open, train
-from dsmstore.errors import DamagedStoreError, DsmError, InputError, QueryError, ServiceError, StoreError, UsageError
+from dsmstore.errors import (
+    DamagedStoreError,
+    DsmError,
+    InputError,
+    OutdatedError,
+    QueryError,
+    ServiceError,
+    StoreError,
+    UsageError,
+)
 
 __version__ = "0.3.0"
 __all__ = [
     "DamagedStoreError",
     "DsmError",
     "InputError",
+    "OutdatedError",
     "QueryError",
     "ServiceError",
     "Store",

@@ -38,6 +38,10 @@ class UsageError(DsmError):
     exit_code = 2
 
 
+class OutdatedError(UsageError):
+    """A decision names a version of the log, and other decisions have been recorded since."""
+
+
 class InputError(DsmError):
     """A file or table that cannot be read. `line` counts from 1, and is a row where there are no lines."""
 

@@ -1,12 +1,12 @@
-"""The methods that arrange terms in a hierarchy, and record what reviewers decide."""
+"""The methods that arrange terms in a hierarchy."""
 
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from dsmstore.api.options import (
-    Argument,
     Embedding,
     Encoding,
     Evidence,
@@ -18,7 +18,7 @@ from dsmstore.api.options import (
     TermCount,
     keywords,
 )
-from dsmstore.api.terminologies import Terminologies
+from dsmstore.api.reviews import Reviews
 from dsmstore.arguments import Edges, Examples, Pathish, Sheet, Terms
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ FORMATS = (
 )
 
 
-class Taxonomies(Terminologies):
+class Taxonomies(Reviews):
     def taxonomy(
         self,
         terms: Annotated[
@@ -95,15 +95,14 @@ class Taxonomies(Terminologies):
             is_partial=undecided or since is not None,
         )
         if isinstance(destination, Path):
-            from dsmstore.taxonomy.review import refuse_unrecorded
-
             inputs = [terms, extend, since, *(examples if isinstance(examples, tuple) else [examples])]
             check_destination(destination, inputs)
-            with self._reading() as reader:
-                refuse_unrecorded(reader, destination, encoding)
         evidence = form.has_evidence
         hierarchy = self.hierarchy(terms, **keywords(self.hierarchy, locals()))
         form = form.keeping(hierarchy.existing)
+        if form.content == "sheet" and not (undecided or since is not None):
+            shown = [edge[:2] for edge in hierarchy.edges if edge.status == "accepted"]
+            form = replace(form, decided=self.decisions().table(besides=shown).to_pylist())
         if destination is not None:
             form.save(hierarchy, destination, self._session())
         is_tree = form.content not in ("sheet", "terms", "ranking")
@@ -157,36 +156,3 @@ class Taxonomies(Terminologies):
             return (
                 inputs.for_review(reader, hierarchy, since, encoding) if undecided or since is not None else hierarchy
             )
-
-    def review(
-        self,
-        sheet: Annotated[
-            Sheet | None, Argument("SHEET", "hyponym, hypernym and decision; - is standard input.", Path)
-        ] = None,
-        *,
-        encoding: Encoding = None,
-    ) -> "pl.DataFrame":
-        """Record a sheet's decisions, or print those of the store.
-
-        A decision is accept, reject, same (synonyms) or undo. A parent that was changed is a correction.
-
-        In Python, `sheet` may also be a table, or a list of (hyponym, hypernym, decision). It returns all of the
-        store's decisions.
-
-        Examples:
-          dsmstore review wind review.xlsx
-          dsmstore review wind | dsmstore review other-store -
-        """
-        from dsmstore.storage.decisions import decision_table
-
-        if sheet is not None:
-            from dsmstore.formats.inputs.sheets import read_sheet
-            from dsmstore.taxonomy.review import narrowing, record
-
-            name, rows = read_sheet(sheet, self._session().resources, encoding)
-            with self._reading() as reader, reader.session.resources.frugally():
-                narrowed = narrowing(reader, rows)
-            record(self._folder, name, rows, narrowed)
-            self.refresh()
-        with self._reading() as reader:
-            return self._result(decision_table(reader.decisions))

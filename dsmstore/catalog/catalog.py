@@ -44,7 +44,7 @@ class Catalog:
         self._measures = [*scripts("measures"), *scripts("isa"), *scripts("similarities"), "hybrid"]
         for name in self._measures:
             session.define(name, partial(self._measure, name, name))
-        session.define("decisions", lambda: "CREATE VIEW decisions AS FROM dsm.decisions")
+        session.define("decisions", self._decisions)
         session.define("embedding", self._embedding)  # in place of that, since it also takes one word
         session.define("terms", self._terms)
         session.define("lexicon", partial(lexicon_view, reader))
@@ -113,6 +113,12 @@ class Catalog:
         self._batches.work["dsm.vector"] = self._macros.vectors
         vector = f"{self._batches.call(self.session, 'dsm.vector', 'FLOAT[]', 'u')}::{self.reader.embedding.array_type}"
         return f"CREATE MACRO embedding(u) AS {vector}, (u, v) AS {self._score('embedding', 'embedding')}"
+
+    def _decisions(self) -> str:
+        session = self.session.fork()
+        session.attach("given", self.reader.decisions.table())
+        session.run("CREATE OR REPLACE TABLE dsm.held_decisions AS FROM given")
+        return "CREATE VIEW decisions AS FROM dsm.held_decisions"
 
     def _terms(self) -> str:
         from dsmstore.catalog.terms import terms_view

@@ -129,7 +129,7 @@ def review(call: Call) -> None:
     printer = call.printer
     with call.opened() as store:
         decisions = call.invoke(store.review)
-        if "sheet" not in call.given or call.given.keys() & {"format", "output"}:
+        if not (call.given.get("sheet") or call.given.get("erase")) or call.given.keys() & {"format", "output"}:
             printer.print(decisions)
 
 

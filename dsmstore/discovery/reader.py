@@ -15,9 +15,9 @@ from dsmstore.storage.locating import locate
 from dsmstore.storage.manifest import File, Manifest
 
 if TYPE_CHECKING:
+    from dsmstore.decisions.standing import Decisions
     from dsmstore.discovery.evidence import Evidence
     from dsmstore.language.definition import Language
-    from dsmstore.storage.decisions import Decision
 
 Kind = TypeVar("Kind", bound="Evidence")
 
@@ -30,7 +30,6 @@ TABLES = {
     "sentences": "hyponym VARCHAR, hypernym VARCHAR, pattern VARCHAR, sentence VARCHAR, document VARCHAR, "
     "confidence FLOAT, is_definition BOOLEAN, page INTEGER",
     "variants": "variant VARCHAR, word VARCHAR",
-    "decisions": "hyponym VARCHAR, hypernym VARCHAR, decision VARCHAR",
 }
 
 
@@ -81,12 +80,11 @@ class Reader:
         return language_of(self.manifest)
 
     @cached_property
-    def decisions(self) -> "list[Decision]":
-        if self.manifest.decisions is None:
-            return []
-        from dsmstore.storage.decisions import read_decisions
+    def decisions(self) -> "Decisions":
+        from dsmstore.decisions.log import read_log
+        from dsmstore.decisions.standing import Decisions
 
-        return read_decisions(self.folder, self.manifest)
+        return Decisions(read_log(self.folder, self.manifest), self.language)
 
     @cached_property
     def without_decisions(self) -> "Reader":
@@ -94,7 +92,7 @@ class Reader:
         if not self.decisions:
             return self
         other = copy.copy(self)
-        other.decisions, other._evidence = [], {}
+        other.decisions, other._evidence = type(self.decisions)([], self.language), {}
         return other
 
     def guesses(self) -> str:
@@ -127,7 +125,7 @@ def language_of(manifest: Manifest) -> "Language":
 
 
 def _view(folder: Location, manifest: Manifest, name: str) -> str:
-    single = manifest.derived | manifest.terms | ({"decisions": manifest.decisions} if manifest.decisions else {})
+    single = manifest.derived | manifest.terms
     files = manifest.sentence_files() if name == "sentences" else [single[name]] if name in single else []
     blanks = ", ".join("NULL::{1} AS {0}".format(*column.split()) for column in TABLES[name].split(", "))
     parts = [f"(SELECT {blanks} LIMIT 0)", *(f"FROM {read_parquet([locate(folder, file)])}" for file in files)]

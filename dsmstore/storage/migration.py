@@ -72,6 +72,8 @@ def _from_format_2(fields: Json) -> None:
             source["options"]["text_columns"] = [column] if column else []
         if "contexts" in source["options"] and "path" in source:  # format 1 never offered to keep the text
             source["options"]["keep_text"] = "text" in source["files"]
+    if fields.get("decisions"):
+        fields["decisions"]["upgrade"] = ["decisions 2"]
     for embedding in fields["embeddings"].values():
         embedding["settings"] = _chosen_settings(embedding["recipe"], embedding["dimensions"])
 
@@ -142,10 +144,22 @@ def _isa_of_format_1(table: "pl.DataFrame") -> "pl.DataFrame":
     return table.with_columns(weight=pl.col("count").cast(pl.Float32), definitions=pl.lit(0, pl.Int64))
 
 
+def _decisions_of_format_2(table: "pl.DataFrame") -> "pl.DataFrame":
+    """They had no order and no times. An acceptance outweighed a rejection, so acceptances go last in the log."""
+    import polars as pl
+
+    log = table.rename({"hyponym": "term", "hypernym": "value"}).sort(
+        pl.col("decision") == "accept", maintain_order=True
+    )
+    undoes = pl.lit([], pl.List(pl.Int64))
+    return log.with_columns(action=1, time=pl.lit(None, pl.Datetime), undoes=undoes, proposed=pl.lit(None, pl.String))
+
+
 # A file's `upgrade` is one of these names, followed by the function's other arguments.
 TABLE_UPGRADES: dict[str, Callable[..., "pl.DataFrame"]] = {
     "sentences 1": _sentences_of_format_1,
     "isa 1": _isa_of_format_1,
+    "decisions 2": _decisions_of_format_2,
 }
 
 

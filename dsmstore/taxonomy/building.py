@@ -34,13 +34,14 @@ def build(reader: Reader, request: Request) -> Hierarchy:
     require_room(reader, terms, request.existing.concepts)
     hybrid, labels = reader.evidence(Hybrid), [concept.label for concept in terms]
     others = [label for concept in request.existing.concepts for label in concept.labels]
-    labels += [label for decision in reader.decisions for label in decision[:2]]
+    decided = list(reader.decisions.holding.values())
+    labels += [label for decision in decided for label in decision[:2]]
     expansions = capitalised_plurals(hybrid, labels + others) | expansions_of(reader, labels)
-    concepts = Concepts(terms, request.existing.concepts, reader.decisions, expansions, request.language, request.root)
+    concepts = Concepts(terms, request.existing.concepts, decided, expansions, request.language, request.root)
     named = {request.root, *(parent for concept in request.terms for parent in concept.broader)}
     present = {term: label for term, label in concepts.present.items() if term not in named}
     _note_present(present, request.are_listed)
-    draft = Draft(concepts, request, reader.decisions)
+    draft = Draft(concepts, request, decided)
     hierarchy = Hierarchy(
         [concept._replace(broader=()) for concept in concepts.new],
         [],

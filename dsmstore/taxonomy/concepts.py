@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from dsmstore.decisions.log import Entry as Decision
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.language.definition import Language
 from dsmstore.language.keys import same_terms
-from dsmstore.storage.decisions import Decision
 from dsmstore.taxonomy.graph import Groups
 
 
@@ -110,14 +110,14 @@ class Concepts:
         for place, concept in enumerate(listed):
             first.setdefault(self._sense(concept.label), place)
         ids = {place: concept.id for place, concept in enumerate(listed)}
-        decided = {self._sense(decision.hyponym) for decision in self._same}
+        decided = {self._sense(decision.term) for decision in self._same}
         for place, concept in enumerate(listed):
             for sense in map(self._sense, concept.labels):
                 one, other = groups[place], groups[first.get(sense, place)]
                 if not (ids[one] and ids[other]) or sense in decided:
                     groups.merge(one, other)
                     ids[groups[one]] = ids[one] or ids[other]
-        demoted, start = {self._numbers[decision.hyponym] for decision in self._same}, len(self.all)
+        demoted, start = {self._numbers[decision.term] for decision in self._same}, len(self.all)
         members = defaultdict(list)
         for place, concept in enumerate(listed):
             members[groups[place]].append(concept)
@@ -128,12 +128,12 @@ class Concepts:
     def _add_accepted(self, decisions: Sequence[Decision], existing: Sequence[Concept], root: str | None) -> None:
         """An accepted parent that is missing joins the list, as do its own, unless it is obsolete or the root's."""
         obsolete = {self._sense(concept.label) for concept in existing if concept.is_obsolete}
-        accepted = [one for one in decisions if one.decision == "accept" and self._sense(one.hypernym) not in obsolete]
+        accepted = [one for one in decisions if one.decision == "accept" and self._sense(one.value) not in obsolete]
         if root:
-            accepted = [one for one in accepted if self.find(one.hyponym) != self.find(root)]
+            accepted = [one for one in accepted if self.find(one.term) != self.find(root)]
         while missing := {
             parent: None
-            for child, parent, _ in accepted
+            for child, parent, *_ in accepted
             if self.find(parent) is None and (place := self.find(child)) is not None and place >= self.first_new
         }:
             self._add([Concept(label) for label in missing])

@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 import pyarrow as pa
 
+from dsmstore.decisions.log import Entry as Decision
 from dsmstore.discovery.hybrid.sparse import Matrix, matrix
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import Array
@@ -14,7 +15,6 @@ from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 from dsmstore.formats.thesauri.hierarchy import Status
 from dsmstore.language.definition import Language
 from dsmstore.reporting import counted, listed, log
-from dsmstore.storage.decisions import Decision
 from dsmstore.taxonomy.arranging import Link, arrange
 from dsmstore.taxonomy.concepts import Concepts
 from dsmstore.taxonomy.graph import Graph

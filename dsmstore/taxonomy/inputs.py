@@ -44,7 +44,7 @@ def own_concepts(reader: Reader, found: pa.Table, k: int | None) -> list[Concept
     """The store's best terms, and all that a reviewer has placed."""
     if k is not None:
         check_range("-k", k, 1, 10**9)
-    reviewed = [Concept(decision.hyponym) for decision in reader.decisions if decision.decision == "accept"]
+    reviewed = [Concept(hyponym) for hyponym, _ in reader.decisions.accepted]
     return best_terms(found, reader.language, k) + reviewed
 
 

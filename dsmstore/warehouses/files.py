@@ -11,6 +11,7 @@ from dsmstore.engines.scripts import scripts
 from dsmstore.errors import QueryError, UsageError
 from dsmstore.formats.files.destination import check_destination, replacing
 from dsmstore.formats.files.folders import filling
+from dsmstore.formats.files.written import has_written_name, note_written
 from dsmstore.reporting import listed, task
 from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.duckdb_macros import MACROS, plain_macros
@@ -51,11 +52,13 @@ def write_tables(session: Session, tables: Mapping[str, str], folder: Path) -> N
 
 def to_duckdb(contents: Contents, path: Path, replace: bool) -> None:
     """The private views become tables, and the same views and macros as ever are made over them."""
-    check_destination(path, [])
     if path.name.lower().split(".")[0] == "dsm":
         raise UsageError(f"DuckDB would confuse {path.name} with the schema dsm inside it. Choose another name.")
-    if path.exists():
+    if path.is_file():
         _check_earlier(path, replace)
+        if not has_written_name(path):
+            note_written(path)  # it has just been found to be an export, which was moved or copied here
+    check_destination(path, [])
     session, definitions = contents.session, contents.session.definitions()
     tables = [name for name, sql in definitions.items() if sql.split()[:3] == ["CREATE", "VIEW", name] and "." in name]
     with replacing(path) as draft, task("Exporting", len(tables)) as advance:

@@ -40,9 +40,9 @@ def edited(store, path, changes, terms=TERMS, **saving):
 def test_the_sheet_has_a_row_for_every_term(store, cli, write, tmp_path):
     cli("taxonomy", store.path, "--terms", write("\n".join(TERMS)), "-o", tmp_path / "a.csv")
     sheet = pl.read_csv(tmp_path / "a.csv")
-    assert sheet["hyponym"].to_list() == TERMS
+    assert sorted(sheet["hyponym"]) == sorted(TERMS)
     assert sheet["decision"].null_count() == len(TERMS)
-    lion, qq = sheet.row(0, named=True), sheet.row(-1, named=True)
+    lion, qq = (sheet.row(by_predicate=pl.col("hyponym") == term, named=True) for term in ("lion", "qq"))
     assert (lion["hypernym"], qq["hypernym"], qq["status"]) == ("cat", None, "unplaced")
     assert "stated 4 times" in lion["evidence"]
     assert lion["next_best"].startswith("animal")
@@ -91,7 +91,10 @@ def test_decisions_bind_everywhere_whatever_comes_later(store, write):
 def test_decisions_leave_an_extended_thesaurus_as_it_is(store, caplog):
     store.review([("tiger", "cat", "reject"), ("lion", "cat", "reject")])
     sheet = store.taxonomy(["lion", "tigers"], extend=[("tiger", "cat"), ("cat", "animal")], format="sheet")
-    assert sheet["hyponym", "status"].rows() == [("lion", "proposed"), ("tigers", "present")]
+    assert sheet.filter(pl.col("status") != "decided")["hyponym", "status"].rows() == [
+        ("lion", "proposed"),
+        ("tigers", "present"),
+    ]
     assert sheet["hypernym"][0] != "cat"
     assert "differs from 1 decision, and stays as it is: tiger → cat" in caplog.text
 
@@ -195,7 +198,7 @@ def test_only_what_is_new_or_changed(store, tmp_path):
     sheet = edited(store, tmp_path / "a.csv", {"cat": {"decision": "accept"}, "pear": {"decision": "reject"}})
     store.review(sheet)
     terms = [*TERMS, "plum"]
-    assert store.taxonomy(terms, since=sheet, format="sheet")["hyponym"].to_list() == ["pear", "plum"]
+    assert sorted(store.taxonomy(terms, since=sheet, format="sheet")["hyponym"]) == ["pear", "plum"]
     assert set(store.taxonomy(terms, undecided=True, format="sheet")["hyponym"]) == {*terms} - {"cat"}
 
 

@@ -208,9 +208,7 @@ class Hybrid(Evidence):
         return self._obeying([])[0]
 
     def _obeying(self, lookups: list[Lookup | None]) -> tuple[Self, list[Lookup | None]]:
-        from dsmstore.storage.decisions import labelled_pairs
-
-        pairs = labelled_pairs(self.reader.decisions)
+        pairs = self.reader.decisions.labelled_pairs()
         texts = as_texts(pairs["hyponym"], pairs["hypernym"])
         hybrid, (*lookups, named) = self._extended([*lookups, self.vocabulary.find(texts.unique())])
         assert named is not None

@@ -1,4 +1,4 @@
-"""Output files, which appear whole or not at all, and never in place of an input."""
+"""Output files, which appear whole or not at all, and never in place of an input or of a person's work."""
 
 import os
 import shutil
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dsmstore.errors import DsmError, UsageError
+from dsmstore.formats.files.written import has_written_name, is_as_written, note_written
 
 
 def check_destination(path: Path, inputs: Iterable[Any]) -> None:
@@ -22,6 +23,15 @@ def check_destination(path: Path, inputs: Iterable[Any]) -> None:
     for folder in list(target.parents)[:2]:
         if (folder / "manifest.json").is_file() and (folder / "tables").is_dir():
             raise UsageError(f"{path} is inside the store {folder}. Write to another folder.")
+    if _descriptor(path) is None:
+        refuse_edited(path)
+
+
+def refuse_edited(path: Path) -> None:
+    """Only an empty file may be replaced, or one that is still exactly as dsmstore wrote it."""
+    if path.is_file() and path.stat().st_size and not is_as_written(path):
+        cause = "has been edited since dsmstore wrote it" if has_written_name(path) else "was not written by dsmstore"
+        raise UsageError(f"{path} {cause}, so it is not overwritten. Write to another file, or delete this one first.")
 
 
 @contextmanager
@@ -46,7 +56,9 @@ def replacing(path: Path) -> Iterator[Path]:
                 os.fsync(written.fileno())  # or else a power cut could leave the name with no content
             if target.exists():
                 draft.chmod(target.stat().st_mode)
+            refuse_edited(path)  # it may have been saved while the command ran
             draft.replace(target)
+        note_written(target)
     finally:
         draft.unlink(missing_ok=True)
 

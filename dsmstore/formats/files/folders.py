@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from dsmstore.errors import DsmError, UsageError
-from dsmstore.formats.files.destination import check_destination
+from dsmstore.formats.files.destination import check_destination, refuse_edited
+from dsmstore.formats.files.written import has_written_name, note_written
 
 LISTING = "_dsmstore.json"  # engines pass over a name that starts with _
 
@@ -26,6 +27,8 @@ def filling(path: Path, replace: bool) -> Iterator[Path]:
             raise UsageError(f"{path / taken[0]} is in the way, and dsmstore did not write it. Move it away.")
         (draft / LISTING).write_text(json.dumps(sorted(names), indent=1) + "\n", encoding="utf-8")
         if not target.exists():
+            for name in [LISTING, *names]:
+                note_written(draft / name)
             draft.rename(target)
             return
         for name in earlier - names:
@@ -33,6 +36,7 @@ def filling(path: Path, replace: bool) -> Iterator[Path]:
         for name in [LISTING, *sorted(names, reverse=True)]:
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).replace(target / name)
+            note_written(target / name)
     except OSError as error:
         raise DsmError(
             f"Cannot write {path}: {error.strerror or error}. Check its folder and the free space."
@@ -44,7 +48,7 @@ def filling(path: Path, replace: bool) -> Iterator[Path]:
 def _earlier_files(path: Path, replace: bool) -> set[str]:
     if path.exists() and not path.is_dir():
         raise UsageError(f"{path} is a file, and this writes a folder. Choose another name.")
-    check_destination(path / LISTING if path.exists() else path, [])
+    check_destination(path / "any file" if path.exists() else path, [])
     if not path.exists() or not any(path.iterdir()):
         return set()
     try:
@@ -53,7 +57,10 @@ def _earlier_files(path: Path, replace: bool) -> set[str]:
         raise UsageError(f"{path} holds other things. Choose a new or empty folder.") from None
     if not replace:
         raise UsageError(f"{path} holds an earlier export. Give --replace to replace it.")
-    return _files(path) & listed
+    earlier = _files(path) & listed
+    for file in filter(has_written_name, map(path.joinpath, sorted(earlier))):
+        refuse_edited(file)
+    return earlier
 
 
 def _files(folder: Path) -> set[str]:

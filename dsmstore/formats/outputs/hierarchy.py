@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -44,6 +44,7 @@ class Form:
     additions: bool
     is_usual: bool  # whether it is a table that only the destination has chosen
     screen: int  # the columns that a table is cut to, or 0
+    decided: Sequence[dict[str, object]] = ()  # the decisions that a sheet lists after its concepts
 
     @property
     def has_evidence(self) -> bool:
@@ -68,7 +69,7 @@ class Form:
         from dsmstore.formats.outputs import sheets
 
         if self.content == "sheet":
-            return sheets.sheet(hierarchy)
+            return sheets.sheet(hierarchy, self.decided)
         if self.content == "ranking":
             return sheets.ranking_table(hierarchy, self.suggest, self.evidence)
         if self.content == "terms":

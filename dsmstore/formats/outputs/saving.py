@@ -1,13 +1,17 @@
 """A query's rows in any format, as a file or on a stream."""
 
+import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from dsmstore.errors import UsageError
 from dsmstore.formats.files.destination import replacing, write_text
+from dsmstore.formats.files.written import note_written
 from dsmstore.formats.outputs.rows import text_blocks, write_parquet
 from dsmstore.formats.outputs.terminal import printable, table_blocks
 from dsmstore.formats.outputs.workbook import write_workbook
@@ -38,7 +42,7 @@ def save_rows(
             BINARY_WRITERS[format](connection, query, path := Path(folder, "rows"))
             with path.open("rb") as file:
                 shutil.copyfileobj(file, output)
-        output.flush()
+        _finish(output)
 
 
 def save_text(blocks: Iterable[str], output: Path | BinaryIO) -> None:
@@ -48,4 +52,12 @@ def save_text(blocks: Iterable[str], output: Path | BinaryIO) -> None:
     is_terminal = output.isatty()
     for block in blocks:
         output.write((printable(block, keep="\t\n") if is_terminal else block).encode())
-    output.flush()
+    _finish(output)
+
+
+def _finish(stream: BinaryIO) -> None:
+    """If the shell sends the stream to a file, as in `> terms.csv`, that file is an output like any other."""
+    stream.flush()
+    with suppress(OSError, AttributeError):  # not every stream has a descriptor
+        if stream is sys.stdout.buffer and stream.tell() == os.fstat(stream.fileno()).st_size:
+            note_written(Path("/dev/fd", str(stream.fileno())))

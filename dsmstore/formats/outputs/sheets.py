@@ -6,16 +6,13 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from dsmstore.formats.inputs.term_roles import column_roles
-from dsmstore.formats.thesauri.hierarchy import NEXT_BEST, Hierarchy
+from dsmstore.formats.thesauri import row_keys
+from dsmstore.formats.thesauri.hierarchy import NEXT_BEST, Edge, Hierarchy
 from dsmstore.formats.thesauri.identifiers import iris
 from dsmstore.formats.thesauri.tables import COLUMNS, SEPARATOR
 
 TYPES = {"score": pa.float64(), "rank": pa.int64()}
 EVIDENCE = ["evidence", "sentence", "document"]
-SHEET = [
-    *("hyponym", "hypernym", "score", "decision", *EVIDENCE, "next_best", "suggested"),
-    *("status", "synonyms", "definition", "id", "proposed"),
-]
 
 Row = dict[str, object]
 
@@ -35,25 +32,41 @@ def ranking_table(hierarchy: Hierarchy, k: int, evidence: bool) -> pa.Table:
     return _table(["hyponym", "rank", "hypernym", "score", *EVIDENCE * evidence], rows)
 
 
-def sheet(hierarchy: Hierarchy) -> pa.Table:
-    """`proposed` repeats the hypernym, so that `review` can tell that a reviewer has changed it."""
-    suggested = {edge.hyponym: edge.hypernym for edge in hierarchy.suggestions}
-    rows: list[Row] = []
-    for concept in hierarchy.concepts:
-        others = hierarchy.next_best(concept.label)[:NEXT_BEST]
+def sheet(hierarchy: Hierarchy, decided: Sequence[Row] = ()) -> pa.Table:
+    """What needs judgement comes first, then the obvious edges in groups, and last what is settled or `decided`."""
+
+    def about(label: str, edge: Edge | None = None, **cells: object) -> Row:
+        concept, others = hierarchy.by_label[label], hierarchy.next_best(label)[:NEXT_BEST]
         row: Row = {
-            "hyponym": concept.label,
-            "next_best": f" {SEPARATOR} ".join(edge.hypernym for edge in others) or None,
-            "suggested": suggested.get(concept.label),
-            "status": "root" if concept.label == hierarchy.root else "unplaced",
+            "hyponym": label,
+            "next_best": f" {SEPARATOR} ".join(other.hypernym for other in others) or None,
+            "added": "yes" if concept.is_added else None,
             "synonyms": SEPARATOR.join(concept.synonyms) or None,
             "definition": concept.definition,
+            "source": f"{concept.document}, page {concept.page}" if concept.page else concept.document,
             "id": concept.id,
         }
-        rows += [row | edge._asdict() | {"proposed": edge.hypernym} for edge in hierarchy.above[concept.label]] or [row]
+        return row | (edge._asdict() if edge else {}) | cells
+
+    queue, tops = hierarchy.queue(), [label for label, edges in hierarchy.above.items() if not edges]
+    unplaced = set(queue.unplaced) - {hierarchy.root}
+    rows = [
+        about(label, status="root" if label == hierarchy.root else "top") for label in tops if label not in unplaced
+    ]
+    rows += [about(edge.hyponym, edge) for edge in queue.doubtful]
+    for term, synonym, score, evidence in queue.synonyms:
+        rows.append({"hyponym": term, "hypernym": synonym, "score": score, "evidence": evidence, "status": "synonym"})
+    rows += [about(label, status="unplaced") for label in queue.unplaced if label in unplaced]
+    rows += [about(edge.hyponym, edge, group=parent) for parent, edges in queue.obvious.items() for edge in edges]
+    for edge in (edge for edge in hierarchy.edges if edge.status != "proposed"):
+        rows.append(about(edge.hyponym, edge, decision="accept" if edge.status == "accepted" else None))
     for term, label in hierarchy.present.items():
-        rows.append({"hyponym": term, "status": "present", "evidence": f"already in the thesaurus, as {label}"})
-    return _table(SHEET, rows)
+        rows.append({"hyponym": term, "status": "present", "evidence": f"The thesaurus already has it, as {label!r}."})
+    rows += [row | {"status": "decided"} for row in decided]
+    for row in rows:
+        row["proposed"] = row.get("hypernym")
+        row["row_key"] = row_keys.RowKey.of(row).cell()
+    return _table(row_keys.COLUMNS, rows)
 
 
 def term_table(hierarchy: Hierarchy, base_iri: str, additions: bool) -> pa.Table:

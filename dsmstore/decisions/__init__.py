@@ -1,0 +1,1 @@
+"""What reviewers have decided: the log that a store keeps, and what holds now."""

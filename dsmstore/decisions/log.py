@@ -1,0 +1,55 @@
+"""The log of decisions: each one as the reviewer wrote it, in order, with its time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from dsmstore.formats.files.s3 import Location
+from dsmstore.storage.locating import locate
+from dsmstore.storage.manifest import Manifest
+from dsmstore.storage.parquet import write_table
+from dsmstore.storage.tables import read_table
+from dsmstore.storage.transaction import Transaction
+
+OF_PAIRS = ("accept", "reject", "same", "different")  # their value is a second term
+
+
+class Entry(NamedTuple):
+    """One decision, such as ("lion", "cat", "accept"), ("wal", "WAL", "rename") or ("foo", "", "drop")."""
+
+    term: str
+    value: str  # the parent, the synonym, the new name or the definition. It is empty for add and drop
+    decision: str  # accept, reject, same, different, add, drop, rename, define or undo
+    action: int = 0  # entries that were recorded together share this number. It starts at 1, and is never reused
+    time: datetime | None = None  # in UTC
+    undoes: Sequence[int] = ()  # for an undo, the positions in the log of the entries that it takes back
+    proposed: str | None = None  # for an acceptance in a sheet, the parent that its row proposed ("" for none)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The terms that it names."""
+        return (self.term, self.value) if self.value and self.decision != "define" else (self.term,)
+
+
+TYPES = {"action": pa.int64(), "time": pa.timestamp("us"), "undoes": pa.list_(pa.int64())}
+SCHEMA = pa.schema((name, TYPES.get(name, pa.string())) for name in Entry._fields)
+
+
+def read_log(folder: Location, manifest: Manifest) -> list[Entry]:
+    if manifest.decisions is None:
+        return []
+    table = read_table(locate(folder, manifest.decisions), SCHEMA.names)
+    return list(map(Entry, *(column.to_pylist() for column in table.columns)))
+
+
+def log_table(entries: Sequence[Entry]) -> pa.Table:
+    return pa.table([[entry[at] for entry in entries] for at in range(len(SCHEMA))], schema=SCHEMA)
+
+
+def commit_log(transaction: Transaction, entries: Sequence[Entry], erases: bool = False) -> None:
+    """No table of the store is derived from decisions, so nothing is rebuilt."""
+    file = write_table(transaction, "decisions", SCHEMA, [log_table(entries)], {})
+    transaction.commit(replace(transaction.manifest, decisions=file), erases)
