@@ -20,18 +20,16 @@ Result = TypeVar("Result")
 OVERHEAD = 300_000_000
 # Below this much memory for each thread, batches would be too small to be worth a thread.
 LEAST_MEMORY_PER_THREAD = 32 << 20
-# Allocators keep what is freed, up to some hundreds of MB. Under this limit, preventing that is worth the time.
+# With this much memory, a job may run two large steps at the same time.
 AMPLE_MEMORY = 3_000_000_000
-LARGEST_KEPT_BLOCK = 32 << 20  # the most that glibc comes to by itself
-MOST_TOGETHER = 16
-M_MMAP_THRESHOLD, M_TRIM_THRESHOLD = -3, -1  # as in glibc's malloc.h
+MOST_TOGETHER = 16  # items that `Resources.each` hands to a thread at once
 
-_blas_setting = threading.Lock()  # it is the whole process's, so two jobs must not restore each other's
+_blas_setting = threading.Lock()  # the setting belongs to the whole process, so two jobs must take turns
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """For many small products, where more threads would only spin, and would change the last digits."""
+    """Run matrix products on one thread. For small ones that is quicker, and the last digits repeat exactly."""
     from threadpoolctl import threadpool_limits
 
     with _blas_setting, threadpool_limits(1, "blas"):
@@ -42,13 +40,6 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dsmstore"
 
 
-def _keep_freed_blocks(size: int) -> None:
-    with suppress(AttributeError, OSError, TypeError):  # only glibc has this setting
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(M_MMAP_THRESHOLD, size)
-        mallopt(M_TRIM_THRESHOLD, 2 * size)
-
-
 class Resources:
     def __init__(self, threads: int, memory: int) -> None:
         self.threads = max(1, min(threads, memory // LEAST_MEMORY_PER_THREAD))
@@ -56,7 +47,6 @@ class Resources:
         self._worker = threading.local()
         self._pool = ThreadPoolExecutor(self.threads, "dsmstore", setattr, (self._worker, "is_busy", True))
         self._abandoned = False
-        self._release: Callable[[int], None] = lambda _: None  # makes room for so many more bytes
 
     def require(self, needed: int, job: str) -> None:
         """Refuse a job whose data cannot be cut into parts, and takes more bytes than the limit."""
@@ -68,34 +58,15 @@ class Resources:
             )
         self._release(needed)
 
-    @contextmanager
-    def frugally(self) -> Iterator[None]:
-        """Under a tight limit, Arrow and NumPy share one allocator, which gives large blocks back at once."""
-        if self.memory >= AMPLE_MEMORY:
-            yield
-            return
-        import pyarrow as pa
+    def _release(self, coming: int) -> None:
+        """Allocators hold on to freed memory. Give it back if `coming` more bytes would otherwise pass the limit."""
+        with suppress(AttributeError, OSError):  # only Linux has this file, and only glibc has malloc_trim
+            pages = int(Path("/proc/self/statm").read_bytes().split()[1])
+            if pages * os.sysconf("SC_PAGE_SIZE") + coming > OVERHEAD + self.memory:
+                import pyarrow as pa
 
-        usual, before = pa.default_memory_pool(), self._release
-
-        def release(coming: int) -> None:
-            """Parquet goes on using Arrow's own allocator, and glibc keeps the gaps between small blocks."""
-            with suppress(AttributeError, OSError):  # only Linux tells, and only glibc trims
-                pages = int(Path("/proc/self/statm").read_bytes().split()[1])
-                if pages * os.sysconf("SC_PAGE_SIZE") + coming > OVERHEAD + self.memory:
-                    usual.release_unused()
-                    ctypes.CDLL(None).malloc_trim(0)
-
-        self._release = release
-        usual.release_unused()
-        pa.set_memory_pool(pa.system_memory_pool())
-        _keep_freed_blocks(min(self.memory // 50, LARGEST_KEPT_BLOCK))
-        try:
-            yield
-        finally:
-            self._release = before
-            pa.set_memory_pool(usual)
-            _keep_freed_blocks(LARGEST_KEPT_BLOCK)
+                pa.default_memory_pool().release_unused()
+                ctypes.CDLL(None).malloc_trim(0)
 
     def batch(self, bytes_each: int, best: int) -> int:
         """How many items go in a batch: `best`, or fewer if the batches in flight would not fit."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 
@@ -42,7 +42,7 @@ def to_table(**columns: Array | pa.Array) -> pa.Table:
     return pa.Table.from_arrays(arrays, list(columns))
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
     """Zeros that start on a cache line, so that no SIMD load spans two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + 64, np.uint8)
@@ -58,6 +58,13 @@ def from_offsets(offsets: Array, content: Array | bytes) -> pa.Array:
     """The texts that lie between consecutive offsets of some UTF-8."""
     kind = pa.string() if offsets.dtype == np.int32 else pa.large_string()
     return pa.Array.from_buffers(kind, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(content)])
+
+
+def to_offsets(texts: pa.Array) -> tuple[Array, Array]:
+    """Return the UTF-8 of some texts, and the offset in it at which each starts, followed by where the last ends."""
+    texts = texts.cast(pa.large_string())
+    _, offsets, content = (b"" if buffer is None else buffer for buffer in texts.buffers())
+    return np.frombuffer(content, np.uint8), np.frombuffer(offsets, np.int64)[texts.offset :][: len(texts) + 1]
 
 
 def search_sorted(known: pa.Array, texts: pa.Array) -> Array:

@@ -4,14 +4,13 @@ import numpy as np
 import pyarrow as pa
 
 from dsmstore.engines.native import kernel
-from dsmstore.formats.arrays import Array
+from dsmstore.formats.arrays import Array, to_offsets
+
+KERNELS = "dsmstore.formats.hash_kernels"
 
 
 def hashes_of(texts: pa.Array) -> Array:
-    """FNV-1a of each text's UTF-8."""
-    _, offsets, content = pa.concat_arrays([texts.cast(pa.large_string())]).buffers()
+    """Return the FNV-1a hash of each text's UTF-8."""
     hashes = np.empty(len(texts), np.uint64)
-    kernel("dsmstore.formats.fnv", "hash_texts")(
-        np.frombuffer(content, np.uint8), np.frombuffer(offsets, np.int64), hashes
-    )
+    kernel(KERNELS, "hash_texts")(*to_offsets(texts), hashes)
     return hashes

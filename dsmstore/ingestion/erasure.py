@@ -11,7 +11,7 @@ from dsmstore.engines.duck import Session
 from dsmstore.formats.arrays import to_numpy, to_texts
 from dsmstore.ingestion.revision import Revision
 from dsmstore.models.embeddings.stored import OpenEmbedding
-from dsmstore.models.embeddings.table import VectorReader, Vectors, write_vectors
+from dsmstore.models.embeddings.table import Vectors, write_vectors
 from dsmstore.reporting import counted, log
 from dsmstore.storage.manifest import DEFAULT_SPACE, File, Source
 from dsmstore.storage.staleness import has_words_of_store, outside_inputs
@@ -81,4 +81,4 @@ def _read(revision: Revision, name: str) -> Vectors:
         Session(limits.threads, f"{limits.memory}B"), transaction.folder, transaction.manifest, name
     )
     embedding.has_warned = True  # the commit says that it is out of date
-    return VectorReader(embedding).whole()
+    return embedding.vectors.whole()

@@ -34,7 +34,7 @@ def write_terminology(transaction: Transaction, found: Sequence[Terminology]) ->
 
 def terms_of_text(folder: Location, manifest: Manifest, resources: Resources) -> pa.Table:
     """The table of terms that a store would have, had it been asked to find them. The store is only read."""
-    with resources.frugally(), tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch:
         paths = map(partial(Path, scratch), map(str, itertools.count()))
         text = KeptText(manifest.sources, manifest.terms, partial(locate, folder), paths.__next__, resources)
         return _ranked(text.terminologies())

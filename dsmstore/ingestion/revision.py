@@ -147,7 +147,7 @@ class Revision:
 
 @contextmanager
 def revising(folder: Path, session: Session, create: bool = False) -> Iterator[Revision]:
-    with session.resources.frugally(), writing(folder, create) as transaction:
+    with writing(folder, create) as transaction:
         yield Revision(transaction, session)
 
 

@@ -17,7 +17,7 @@ from dsmstore.ingestion.revision import Revision, revising
 from dsmstore.ingestion.spaces import NAME
 from dsmstore.models.embeddings.settings import choose_settings
 from dsmstore.models.embeddings.stored import OpenEmbedding
-from dsmstore.models.embeddings.table import VectorReader, Vectors, write_vectors
+from dsmstore.models.embeddings.table import Vectors, write_vectors
 from dsmstore.models.spaces.space import OpenSpace
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, DEFAULT_SPACE, Embedding, Recipe
@@ -47,7 +47,7 @@ class NewEmbedding:
         """An embedding that the store has, and its record."""
         embedding = OpenEmbedding(self.session, self.transaction.folder, self.transaction.manifest, name)
         self.transaction.checked(embedding.require().files.values())
-        return VectorReader(embedding).whole(), {"name": embedding.name, **embedding.require().recipe}
+        return embedding.vectors.whole(), {"name": embedding.name, **embedding.require().recipe}
 
     def taxonomy(self, source: Any, encoding: str | None) -> "Taxonomy":
         """From a file or table of pairs or, with None or "isa", from the store's own isa tuples."""

@@ -21,8 +21,8 @@ import pyarrow.compute as pc
 
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, from_offsets, to_arrow, to_numpy
+from dsmstore.formats.distinct import Distinct
 from dsmstore.formats.documents.letters import IDLE_SPACES
-from dsmstore.formats.tables.distinct import Distinct
 from dsmstore.language import scanning
 from dsmstore.language.definition import FUNCTION_WORDS, Language, among, matching
 from dsmstore.language.lemmas import lemmas_of

@@ -51,15 +51,14 @@ class Concordance:
         groups = [self._groups(source, phrases) for source in self._sources]
         searches = map(self._in_groups, self._sources, groups, repeat(phrases))
         found, rows, size = [pa.Table.from_batches([], SCHEMA)], 0, 0
-        with self._resources.frugally():
-            for done, lines in enumerate(chain.from_iterable(searches), 1):
-                found.append(lines)
-                rows, size = rows + len(lines), size + COPIES * lines.nbytes
-                if k is not None and rows >= k:
-                    break
-                if size > self._resources.memory:  # the rest of the text is taken to be like what has been read
-                    growth = min(sum(map(len, groups)) / done, (k or math.inf) / rows)
-                    self._resources.require(int(size * growth), f"A concordance of about {int(rows * growth):,} lines")
+        for done, lines in enumerate(chain.from_iterable(searches), 1):
+            found.append(lines)
+            rows, size = rows + len(lines), size + COPIES * lines.nbytes
+            if k is not None and rows >= k:
+                break
+            if size > self._resources.memory:  # the rest of the text is taken to be like what has been read
+                growth = min(sum(map(len, groups)) / done, (k or math.inf) / rows)
+                self._resources.require(int(size * growth), f"A concordance of about {int(rows * growth):,} lines")
         return pa.concat_tables(found).slice(0, k)
 
     def phrases(self, word: str) -> list[list[Slot]]:

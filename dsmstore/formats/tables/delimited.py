@@ -9,10 +9,8 @@ import pyarrow.csv
 
 from dsmstore.formats.tables.chunks import BadRow, Chunk
 from dsmstore.formats.tables.layout import SEPARATORS, Layout, split_count
-from dsmstore.formats.tables.regular import split_regular
 from dsmstore.reporting import counted
 
-WORTH_A_KERNEL = 1 << 20  # bytes; small files never wait for one to compile
 FOLD = "\v"
 LONGEST_QUOTE = 64 << 20  # bytes
 # A line with a quote, and the further lines that its quoted cells run over. A quote opens only at a cell's start.
@@ -32,8 +30,7 @@ def split_block(block: bytes, layout: Layout) -> Chunk:
     if layout.is_open_ended:
         block = re.sub(rb"(?<![^\r\n])((?:[^ \r\n]+ ){%d}[^ \r\n]+) [^\r\n]*" % (layout.width - 1), rb"\1", block)
     if not (layout.quoted and b'"' in block):
-        table = split_regular(block, layout) if len(block) >= WORTH_A_KERNEL else None
-        return _split(block, layout) if table is None else Chunk(table, len(table))
+        return _split(block, layout)
     if b' "' in block and layout.delimiter != " ":
         # Arrow takes a quote that follows a space as text. The first branch steps over whole quoted cells.
         cell = rb'(?:(?<=[%s\r\n])|\A) *("[^"\r\n]*(?:""[^"\r\n]*)*")' % layout.delimiter.encode()

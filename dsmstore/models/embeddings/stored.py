@@ -57,7 +57,7 @@ class OpenEmbedding:
     def vectors(self) -> "VectorReader":
         from dsmstore.models.embeddings.table import VectorReader
 
-        return VectorReader(self)
+        return VectorReader(self.path, self.name, self.require().dimensions, self.session.resources)
 
     @cached_property
     def encoded(self) -> "OpenEmbedding | None":

@@ -12,10 +12,10 @@ from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import compose
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
-from dsmstore.formats.files.s3 import for_arrow
+from dsmstore.formats.files.s3 import Location, for_arrow
 from dsmstore.formats.outputs.vectors import first_rows, to_lists
-from dsmstore.models.embeddings.stored import OpenEmbedding
 from dsmstore.reporting import counted, log
+from dsmstore.resources import Resources
 from dsmstore.storage.manifest import File
 from dsmstore.storage.parquet import write_table
 from dsmstore.storage.tables import read_table
@@ -86,9 +86,9 @@ def write_vectors(transaction: Transaction, session: Session, vectors: Vectors) 
 class VectorReader:
     """Vectors by id. They stay in memory once they are read, if all of them fit in a quarter of it."""
 
-    def __init__(self, embedding: OpenEmbedding) -> None:
-        self._path, self.dimensions = embedding.path, embedding.require().dimensions
-        self._embedding, self._resources, self._files = embedding, embedding.session.resources, threading.local()
+    def __init__(self, path: Location, name: str, dimensions: int, resources: Resources) -> None:
+        self._path, self._name, self.dimensions = path, name, dimensions
+        self._resources, self._files = resources, threading.local()
         self._metadata = self._guarded(lambda: pq.read_metadata(for_arrow(self._path)))
         sizes = [self._metadata.row_group(group).num_rows for group in range(self._metadata.num_row_groups)]
         self._starts, self._is_held = np.cumsum([0, *sizes]), np.zeros(len(sizes), bool)
@@ -118,9 +118,10 @@ class VectorReader:
         return matrix[rows[0] : rows[-1] + 1] if is_run else matrix[rows], self.norms.take(ids)
 
     def whole(self) -> Vectors:
-        listing = self._embedding.session.query("SELECT word, word_id, frequency FROM dsm.vectors ORDER BY position")
-        words, ids, frequencies = (column.combine_chunks() for column in listing.columns)
-        self._resources.require(4 * len(ids) * self.dimensions, f"The embedding {self._embedding.name}")
+        """All the vectors, in the order that they were made in."""
+        listing = read_table(self._path, ["word", "word_id", "frequency", "position"]).sort_by("position")
+        words, ids, frequencies, _ = (column.combine_chunks() for column in listing.columns)
+        self._resources.require(4 * len(ids) * self.dimensions, f"The embedding {self._name}")
         return Vectors(words, self._gather(np.arange(len(ids)), np.argsort(to_numpy(ids))), frequencies)
 
     def _hold(self, group: int) -> None:

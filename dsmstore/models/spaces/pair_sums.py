@@ -1,16 +1,16 @@
 """The overlap sums of pairs, by kernel."""
 
-import threading
 from collections.abc import Iterator
 
 import numpy as np
 
+from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import scripts
 from dsmstore.formats.arrays import Array
 from dsmstore.models.spaces.binding import is_ranked, pair_kernel
 from dsmstore.models.spaces.layout import SLOTS_PER_FEATURE
-from dsmstore.models.spaces.rows import WordRows
-from dsmstore.models.spaces.space import OpenSpace
+from dsmstore.models.spaces.rows import RowReader, WordRows
+from dsmstore.models.spaces.scratch import Scratch
 from dsmstore.reporting import task
 from dsmstore.storage.sorting.order import cut, distinct, group_starts
 
@@ -20,11 +20,11 @@ BLOCK_ROWS = 32 << 20
 class PairSums:
     """Finding the features is most of the work, so it gives every sum or, unless `ranked`, all that read no rank."""
 
-    def __init__(self, space: OpenSpace, ranked: bool) -> None:
+    def __init__(self, session: Session, rows: RowReader, ranked: bool) -> None:
         self._names = [name for name in scripts("sums") if ranked or not is_ranked([name])]
-        self._reader, self._resources = space.rows, space.session.resources
-        self._kernel = pair_kernel(space.session, self._names)
-        self._scratch = threading.local()
+        self._reader, self._resources = rows, session.resources
+        self._kernel = pair_kernel(session, self._names)
+        self._scratch = Scratch()
 
     def __call__(self, hyponyms: Array, hypernyms: Array) -> dict[str, Array]:
         """Hyponyms are held a block at a time, and hypernyms stream."""
@@ -52,16 +52,14 @@ class PairSums:
         reader, sums = self._reader, np.zeros((len(partners), len(self._names)))
 
         def add(run: Array) -> None:
-            if not hasattr(self._scratch, "arrays"):  # the kernel touches only as much of them as a word needs
-                slots = np.empty(SLOTS_PER_FEATURE << reader.longest.bit_length(), np.uint32)
-                keys, work = (
-                    np.empty(reader.longest + 1, held.features.dtype),
-                    np.empty((3, reader.longest + 1), np.uint32),
-                )
-                self._scratch.arrays = slots, keys, work
+            scratch = self._scratch(
+                slots=((SLOTS_PER_FEATURE << reader.longest.bit_length(),), np.uint32),
+                keys=((reader.longest + 1,), held.features.dtype),
+                work=((3, reader.longest + 1), np.uint32),
+            )
             streamed = reader.view(run)
             edges = hypernyms.searchsorted(np.concatenate([streamed.ids, streamed.ids[-1:] + 1]))
-            self._kernel(*held[1:], *streamed[1:], edges, partners, *self._scratch.arrays, sums)
+            self._kernel(*held[1:], *streamed[1:], edges, partners, *scratch, sums)
 
         self._resources.each(add, reader.runs(hypernyms[group_starts(hypernyms)]))
         return sums

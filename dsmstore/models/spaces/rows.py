@@ -8,10 +8,10 @@ import numpy as np
 from dsmstore.engines.native import kernel
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import Array, to_numpy
-from dsmstore.formats.files.s3 import S3Path
+from dsmstore.formats.files.s3 import Location, S3Path
 from dsmstore.models.ranking.order import pair_keys, places_in_groups
-from dsmstore.models.spaces.space import OpenSpace
 from dsmstore.models.spaces.weights_file import WeightsFile
+from dsmstore.resources import Resources
 from dsmstore.storage.sorting.order import cut
 from dsmstore.storage.tables import read_table
 
@@ -37,9 +37,9 @@ class WordRows(NamedTuple):
 class RowReader:
     """If it `keeps` them, row groups stay in memory once they are read."""
 
-    def __init__(self, space: OpenSpace) -> None:
-        path, self._resources = space.path("weights"), space.session.resources
-        self._file, self._words_path = WeightsFile(path), space.path("words")
+    def __init__(self, path: Location, words_path: Location, resources: Resources, lasting: bool) -> None:
+        """`path` is the space's file of weights. It is `lasting` if more questions are to come."""
+        self._file, self._words_path, self._resources = WeightsFile(path), words_path, resources
         ids, sizes = map(to_numpy, read_table(self._words_path, ["word_id", "features"]).columns)
         self.sizes, self._totals = sizes.astype(np.int64), dict[str, Array]()
         edges = np.append(0, np.cumsum(self.sizes))
@@ -51,12 +51,12 @@ class RowReader:
             or edges[-1] != self._group_starts[-1]
             or (edges[edges.searchsorted(self._group_starts)] != self._group_starts).any()
         ):
-            raise DamagedStoreError(f"{path} does not match its words. Run: dsmstore check {space.folder}")
+            raise DamagedStoreError(f"{path} does not match its words. Run: dsmstore check")
         self._first_words = edges[:-1].searchsorted(self._group_starts)
         self.longest = int(self.sizes.max(initial=0))
         self.most_rows = min(MOST_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
-        self._can_keep = edges[-1] <= self.most_rows and (space.lasting or edges[-1] <= SMALL_SPACE)
-        self.keeps = self._can_keep and (space.lasting or isinstance(path, S3Path))  # so nothing is fetched twice
+        self._can_keep = edges[-1] <= self.most_rows and (lasting or edges[-1] <= SMALL_SPACE)
+        self.keeps = self._can_keep and (lasting or isinstance(path, S3Path))  # so nothing is fetched twice
         room = edges[-1] if self._can_keep else 0  # memory that is never written costs nothing
         spans = np.column_stack([edges[:-1], edges[1:]])
         self._all = WordRows(np.arange(len(spans)), spans, *self._empty(room))

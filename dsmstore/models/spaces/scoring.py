@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from dsmstore.engines.duck import Session
 from dsmstore.formats.arrays import Array
 from dsmstore.models.ranking.order import Candidates, Ranking
 from dsmstore.models.spaces.binding import is_ranked
 from dsmstore.models.spaces.formulas import Formula
 from dsmstore.models.spaces.measures import ROLES, Measure, columns, sums_read_by
 from dsmstore.models.spaces.pair_sums import PairSums
-from dsmstore.models.spaces.space import OpenSpace
+from dsmstore.models.spaces.rows import RowReader
 from dsmstore.models.spaces.topk import TopK
 
 BYTES_PER_PAIR = 250
@@ -18,8 +19,8 @@ BLOCK_PAIRS = 1 << 21
 
 
 class Scorer:
-    def __init__(self, space: OpenSpace) -> None:
-        self._space = space
+    def __init__(self, session: Session, rows: RowReader) -> None:
+        self._session, self._rows = session, rows
         self._formulas: dict[Measure, Formula] = {}
         self._pair_sums: dict[bool, PairSums] = {}
         self._searches: dict[tuple[Measure, bool], TopK] = {}
@@ -33,7 +34,7 @@ class Scorer:
     ) -> Iterator[Ranking]:
         """At least the k best candidates of each of some rising terms, of those that overlap with it."""
         if (measure, hyponyms) not in self._searches:
-            self._searches[measure, hyponyms] = TopK(self._space, measure, hyponyms)
+            self._searches[measure, hyponyms] = TopK(self._session, self._rows, measure, hyponyms)
         search = self._searches[measure, hyponyms]
         if self._formula(measure).is_arithmetic and search.pays(terms, candidates):
             yield from search(terms, candidates, k)
@@ -45,7 +46,7 @@ class Scorer:
     def _every_pair(
         self, terms: Array, candidates: Array, measure: Measure, hyponyms: bool
     ) -> Iterator[tuple[Array, Array, dict[str, Array]]]:
-        step = max(1, self._space.session.resources.batch(BYTES_PER_PAIR, BLOCK_PAIRS) // len(candidates))
+        step = max(1, self._session.resources.batch(BYTES_PER_PAIR, BLOCK_PAIRS) // len(candidates))
         for block in (terms[start : start + step] for start in range(0, len(terms), step)):
             some, others = np.repeat(block, len(candidates)), np.tile(candidates, len(block))
             if not measure.sums:
@@ -61,17 +62,17 @@ class Scorer:
         overlap = dict(sums)  # the columns of the SQL step of that name
         for name in {name for measure in measures for name in measure.totals}:
             for role, ids in zip(ROLES, (hyponyms, hypernyms), strict=True):
-                overlap[f"{role}_{name}"] = self._space.rows.total(name).take(ids)
+                overlap[f"{role}_{name}"] = self._rows.total(name).take(ids)
         return [self._formula(measure)(overlap, len(hyponyms)) for measure in measures]
 
     def _formula(self, measure: Measure) -> Formula:
         if measure not in self._formulas:
-            self._formulas[measure] = Formula(self._space.session, measure.expression, columns())
+            self._formulas[measure] = Formula(self._session, measure.expression, columns())
         return self._formulas[measure]
 
     def _sums(self, hyponyms: Array, hypernyms: Array, names: list[str]) -> dict[str, Array]:
         if not names:
             return {}
         if (ranked := is_ranked(names)) not in self._pair_sums:
-            self._pair_sums[ranked] = PairSums(self._space, ranked)
+            self._pair_sums[ranked] = PairSums(self._session, self._rows, ranked)
         return self._pair_sums[ranked](hyponyms, hypernyms)

@@ -33,13 +33,13 @@ class OpenSpace:
     def rows(self) -> "RowReader":
         from dsmstore.models.spaces.rows import RowReader
 
-        return RowReader(self)
+        return RowReader(self.path("weights"), self.path("words"), self.session.resources, self.lasting)
 
     @cached_property
     def scorer(self) -> "Scorer":
         from dsmstore.models.spaces.scoring import Scorer
 
-        return Scorer(self)
+        return Scorer(self.session, self.rows)
 
     def names(self, features: "Array") -> dict[str, "pa.Array"]:
         """The link and the context of some features."""

@@ -4,22 +4,22 @@ One side of the search is held as posting lists, a block at a time, and the othe
 the Parquet file. So memory depends on the size of a block, never on that of the store.
 """
 
-import math
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from dsmstore.engines.duck import Session
 from dsmstore.engines.widths import LANES
 from dsmstore.formats.arrays import Array, aligned_zeros
 from dsmstore.models.ranking.order import Candidates, Ranking
 from dsmstore.models.spaces.binding import is_ranked, is_symmetric, reads, search_kernel
 from dsmstore.models.spaces.measures import Measure
 from dsmstore.models.spaces.postings import BYTES_PER_ROW, Postings, post
+from dsmstore.models.spaces.rows import RowReader
+from dsmstore.models.spaces.scratch import Scratch
 from dsmstore.models.spaces.shortlists import BYTES_PER_ANSWER, Shortlists
-from dsmstore.models.spaces.space import OpenSpace
 from dsmstore.storage.sorting.order import cut
 
 BLOCK_WORDS = 1 << 15  # their sums stay in the second-level cache
@@ -37,13 +37,13 @@ class Indexed(NamedTuple):
 
 
 class TopK:
-    def __init__(self, space: OpenSpace, measure: Measure, hyponyms: bool) -> None:
-        self._sums, self._hyponyms, self._resources = measure.sums, hyponyms, space.session.resources
-        self._kernel = cache(partial(search_kernel, space.session, measure, "hypernym" if hyponyms else "hyponym"))
-        self._reader, self._is_ranked, self._scratch = space.rows, is_ranked(measure.sums), _Scratch()
-        self._total_names, self._totals = measure.totals, np.empty((len(measure.totals), len(space.rows.sizes)))
+    def __init__(self, session: Session, rows: RowReader, measure: Measure, hyponyms: bool) -> None:
+        self._sums, self._hyponyms, self._resources = measure.sums, hyponyms, session.resources
+        self._kernel = cache(partial(search_kernel, session, measure, "hypernym" if hyponyms else "hyponym"))
+        self._reader, self._is_ranked, self._scratch = rows, is_ranked(measure.sums), Scratch()
+        self._total_names, self._totals = measure.totals, np.empty((len(measure.totals), len(rows.sizes)))
         for row, name in enumerate(measure.totals):
-            self._totals[row] = space.rows.total(name)
+            self._totals[row] = rows.total(name)
         # That column counts in the hyponym's order of rank, which is the order of a streamed word's features.
         self._streams_hyponyms = reads(measure.sums, "shared_rank")
         self._can_keep = self._reader.sizes.sum() <= min(KEPT_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
@@ -126,14 +126,3 @@ class TopK:
             search(*rows, self._totals, indexed.totals, *indexed.postings, *scratch, *found)
 
         self._resources.each(stream, runs)
-
-
-class _Scratch(threading.local):
-    """Arrays that each thread uses again and again, since the first touch of new memory is slow."""
-
-    def __call__(self, **wanted: tuple[tuple[int, ...], type[np.generic]]) -> Iterator[Array]:
-        for name, (shape, dtype) in wanted.items():
-            size = math.prod(shape)
-            if len(getattr(self, name, ())) < size:
-                setattr(self, name, aligned_zeros((size + size // 4,), dtype))
-            yield getattr(self, name)[:size].reshape(shape)

@@ -1,17 +1,17 @@
-"""The distinct texts among many, numbered as they come."""
+"""Numbers the distinct texts of a stream: 0 for the first, 1 for the next that is new, and so on."""
 
 import numpy as np
 import pyarrow as pa
 
 from dsmstore.engines.native import kernel
 from dsmstore.formats.arrays import Array, from_offsets
+from dsmstore.formats.hashing import KERNELS
 
-KERNELS = "dsmstore.formats.tables.kernels"
 SLOTS_PER_TEXT = 2
 
 
 class Distinct:
-    """Arrow's `dictionary_encode`, but it keeps its hash table from call to call, and reads cells where they lie."""
+    """Like Arrow's `dictionary_encode`, but a text keeps its number from one call to the next."""
 
     _content: Array
     _offsets: Array
@@ -32,12 +32,12 @@ class Distinct:
     def texts(self) -> pa.Array:
         return from_offsets(self._offsets[: len(self) + 1], self._content)
 
-    def number(self, text: Array, bounds: Array, step: int = 1, gap: int = 0) -> Array:
-        """The number of each `text[bounds[n] + gap : bounds[n + 1]]`, for n = 0, `step` and so on."""
+    def number(self, text: Array, bounds: Array, step: int = 1) -> Array:
+        """Return the number of each `text[bounds[n] : bounds[n + 1]]`, for n = 0, `step`, 2 × `step` and so on."""
         numbers, done = np.empty(len(range(0, len(bounds) - 1, step)), np.int32), 0
         while done < len(numbers):
             rest, state = bounds[done * step :], (self._table, self._content, self._offsets, self._count)
-            done += kernel(KERNELS, "number")(text, rest, step, gap, *state, numbers[done:])
+            done += kernel(KERNELS, "number")(text, rest, step, *state, numbers[done:])
             if done < len(numbers):
                 self._grow(int(bounds[done * step + 1] - bounds[done * step]))
         return numbers
