@@ -29,7 +29,7 @@ PLURAL = """
 
 def guesses(language: Language, has_variants: bool) -> str:
     """The SQL step `guesses`. Each pattern is a constant, so that an engine compiles it once."""
-    endings = [(f"(?:{ending})$", singular) for ending, singular in language.plurals["endings"]]
+    endings = [(f"(?:{ending})$", singular) for ending, singular in language.plural_endings]
     plurals = [
         PLURAL.format(ending=literal(ending), singular=literal(singular), distance=distance)
         for distance, (ending, singular) in enumerate(endings, 2)

@@ -14,7 +14,8 @@ from dsmstore.extraction.contexts.dependencies import OCCURRENCES
 from dsmstore.extraction.kept_text.parses import read_parses
 from dsmstore.extraction.parses.conllu import Parse, read_parse
 from dsmstore.extraction.parses.parsed import Findings, ParseReader
-from dsmstore.extraction.patterns.matching import STATEMENTS, Patterns, PlainPatterns
+from dsmstore.extraction.patterns.matching import STATEMENTS, Patterns
+from dsmstore.extraction.patterns.plain import PlainPatterns
 from dsmstore.extraction.reader import Corpus
 from dsmstore.extraction.tokenised import Part, Tokenised
 from dsmstore.extraction.word_forms import Variants

@@ -19,7 +19,8 @@ NAMES = {"english": "en", "french": "fr", "german": "de", "italian": "it", "span
 TAG = re.compile(r"([A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*)?")  # the shape of BCP 47
 # What a built-in file may leave out.
 USUAL: dict[str, Any] = {"capitalises_nouns": False, "closes_compounds": False, "dots_ordinals": False}
-USUAL_WORDS = dict.fromkeys(("linking", "suffixes", "eponyms", "relational"), "")
+USUAL_WORDS = dict.fromkeys(("linking", "suffixes", "eponyms", "relational", "topics"), "")
+USUAL_ENDINGS = dict.fromkeys(("inflection", "role", "unmarked"), "")
 FUNCTION_WORDS = (
     *("articles", "determiners", "of", "prepositions", "conjunctions", "alternatives", "subordinators"),
     *("pronouns", "auxiliaries", "negations", "conditions", "modals", "adverbs"),
@@ -42,6 +43,11 @@ class Language:
     terms: dict[str, Any]  # the `links` inside a term, and `spellings`: before, one way, the other way, after
     source: str | None = None  # the text of a user's file, which a store keeps
     others: tuple["Language", ...] = ()  # in a store of several languages, those with less of its text
+
+    @property
+    def plural_endings(self) -> list[list[str]]:
+        """Pairs of a regular expression for the end of a plural, and what replaces it in the singular."""
+        return [*self.plurals["endings"], *self.plurals["rare_endings"]]
 
     def listed(self, words: pa.Array, *lists: str) -> Array:
         """Which of these lower-case words are in any of the named lists."""
@@ -76,10 +82,14 @@ def load_language(given: str | PathLike[str], source: str | None = None) -> Lang
     base = own.pop("extends", None)
     try:
         language = Language(name, **_extended(_built_in(str(base)) if base else _blank(), own), source=source)
-        for key, table, size in (("endings", language.plurals, 2), ("spellings", language.terms, 4)):
+        for key, table, size in (
+            ("endings", language.plurals, 2),
+            ("rare_endings", language.plurals, 2),
+            ("spellings", language.terms, 4),
+        ):
             if not all(isinstance(rule, list) and len(rule) == size for rule in table[key]):
                 raise ValueError(f"each of the {key} is a list of {size} strings")
-        for pattern, singular in language.plurals["endings"]:
+        for pattern, singular in language.plural_endings:
             pc.replace_substring_regex(to_texts(["a"]), pattern, singular)
         for before, one, other, after in language.terms["spellings"]:
             matching(to_texts(["a"]), f"({before}){one}{other}({after})")
@@ -109,13 +119,17 @@ def _built_in(name: str) -> dict[str, Any]:
     if code not in files:
         raise unknown_choice("language", name, [*files, "or the path of a .toml file"])
     rules = USUAL | tomllib.loads(files[code].read_text(encoding="utf-8"))
-    return rules | {"words": USUAL_WORDS | rules["words"], "endings": {"inflection": ""} | rules["endings"]}
+    return rules | {
+        "words": USUAL_WORDS | rules["words"],
+        "endings": USUAL_ENDINGS | rules["endings"],
+        "plurals": {"rare_endings": []} | rules["plurals"],
+    }
 
 
 def _blank() -> dict[str, Any]:
     """A language of which nothing is known."""
     model = _built_in("en")
-    plurals = model["plurals"] | {"endings": [], "exceptions": "", "unmarked": ""}
+    plurals = model["plurals"] | {"endings": [], "rare_endings": [], "exceptions": "", "unmarked": ""}
     endings, words = dict.fromkeys(model["endings"], ""), dict.fromkeys(model["words"], "")
     tables = {"plurals": plurals, "endings": endings, "words": words, "terms": {"links": "", "spellings": []}}
     return model | {"tag": "", "patterns": [], "definitions": []} | tables
@@ -134,6 +148,12 @@ def _extended(base: dict[str, Any], own: dict[str, Any], table: str = "") -> dic
         elif isinstance(value, list):
             merged[key] = base[key] + value
         else:
-            is_listing = isinstance(value, str) and table in ("words", "plurals", "terms") and base[key]
-            merged[key] = f"{base[key]} {value}" if is_listing else value
+            is_listing = isinstance(value, str) and table in ("words", "plurals", "terms")
+            merged[key] = _changed_list(base[key], value) if is_listing else value
     return merged
+
+
+def _changed_list(listing: str, changes: str) -> str:
+    """Add words to a list. A word with a minus in front, such as `-factor`, is taken out instead."""
+    removed = {word[1:] for word in changes.split() if word.startswith("-")}
+    return " ".join(word for word in f"{listing} {changes}".split() if word.removeprefix("-") not in removed)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from dsmstore.formats.arrays import Array, in_one_piece, search_sorted, to_arrow, to_numpy, to_table, to_texts
-from dsmstore.language.definition import Language
+from dsmstore.language.definition import Language, matching
 from dsmstore.resources import cache_folder
 
 SHORTEST_PART, LONGEST_HEAD = 4, 40  # of a compound
@@ -44,6 +44,10 @@ def usual_lemmas(words: pa.Array, language: Language, by_ending: bool = False) -
     if not language.capitalises_nouns:  # the dictionary has `americans` as a headword, and `Americans` as a plural
         prefers_capital &= ~_are_given(plain) | to_numpy(pc.equal(plain, words.cast(plain.type)))
     lemmas = pc.if_else(to_arrow(prefers_capital), capitalised, plain)
+    hyphenated = to_arrow(~_are_given(lemmas) & matching(words, r"\pL-\pL+$"))
+    if len(some := words.filter(hyphenated).cast(lemmas.type)):  # `rotor-blades` is inflected as `blades` is
+        last_parts = usual_lemmas(pc.replace_substring_regex(some, "(?s)^.*-", ""), language)
+        lemmas = _completed(lemmas, hyphenated, pc.replace_substring_regex(some, "[^-]+$", ""), last_parts)
     if by_ending or (language.capitalises_nouns and language.closes_compounds):
         lemmas = _by_heads(words.cast(lemmas.type), lemmas, language)
     return pc.utf8_lower(lemmas)
@@ -51,15 +55,20 @@ def usual_lemmas(words: pa.Array, language: Language, by_ending: bool = False) -
 
 def _by_heads(words: pa.Array, lemmas: pa.Array, language: Language) -> pa.Array:
     """Fill in the missing lemmas: `minigearboxes` ends in `boxes`, so its lemma is `minigearbox`."""
-    lengths, nothing = to_numpy(pc.utf8_length(words)), to_texts([""])[0]
+    lengths = to_numpy(pc.utf8_length(words))
     for size in range(min(lengths.max(initial=0) - SHORTEST_PART, LONGEST_HEAD), SHORTEST_PART, -1):
         asked = to_arrow(~_are_given(lemmas) & (lengths - size >= SHORTEST_PART))
         some = words.filter(asked)
         ends = pc.utf8_slice_codeunits(some, -size)
         heads = lemmas_of(pc.utf8_capitalize(ends) if language.capitalises_nouns else ends, language)
-        wholes = pc.binary_join_element_wise(pc.utf8_slice_codeunits(some, 0, -size), heads, nothing)
-        lemmas = pc.replace_with_mask(lemmas, asked, pc.if_else(to_arrow(_are_given(heads)), wholes, heads))
+        lemmas = _completed(lemmas, asked, pc.utf8_slice_codeunits(some, 0, -size), heads)
     return lemmas
+
+
+def _completed(lemmas: pa.Array, asked: pa.Array, beginnings: pa.Array, ends: pa.Array) -> pa.Array:
+    """Replace each asked lemma with a beginning plus an end, where the end is known."""
+    wholes = pc.binary_join_element_wise(beginnings, ends, to_texts([""])[0])
+    return pc.replace_with_mask(lemmas, asked, pc.if_else(to_arrow(_are_given(ends)), wholes, ends))
 
 
 def _are_given(lemmas: pa.Array) -> Array:

@@ -29,7 +29,7 @@ class Plurals(NamedTuple):
 
 def possible_singulars(words: pa.Array, language: Language) -> Iterator[tuple[Array, pa.Array]]:
     """For each plural ending, the places of the words that have it, and what they are without it."""
-    endings = language.plurals["endings"]
+    endings = language.plural_endings
     if not endings:
         return
     places = np.flatnonzero(matching(words, "(?:" + "|".join(ending for ending, _ in endings) + ")$"))
@@ -54,8 +54,9 @@ def find_plurals(
         return Plurals(looks_plural, np.zeros(0, np.int64), to_texts([]))
     places = np.concatenate([places for places, _ in found])
     guesses = pa.concat_arrays([texts for _, texts in found]).cast(pa.large_string())
-    whole = [ending.startswith("^") for ending, _ in language.plurals["endings"]]
-    is_irregular = np.repeat(whole, [len(places) for places, _ in found])
+    rules = np.repeat(np.arange(len(found)), [len(places) for places, _ in found])
+    is_irregular = np.array([ending.startswith("^") for ending, _ in language.plural_endings])[rules]
+    is_usual = rules < len(language.plurals["endings"])
 
     distinct, of_guess = np.unique(places, return_inverse=True)
     lowered, lowered_guesses = pc.utf8_lower(words.take(to_arrow(distinct))), pc.utf8_lower(guesses)
@@ -63,7 +64,7 @@ def find_plurals(
     is_headword, is_known = _equal(lemmas, lowered)[of_guess] & ~is_irregular, matching(lemmas, ".")[of_guess]
     lemmas = lemmas.take(to_arrow(of_guess))
     is_lemma = _equal(lemmas, lowered_guesses)
-    looks_plural[places[~is_headword]] = True
+    looks_plural[places[~is_headword & (is_usual | is_lemma)]] = True
 
     at = places_in(guesses, words)
     seen = np.where(at >= 0, counts[at], 0)
@@ -81,11 +82,14 @@ def find_plurals(
     occurs[other] = is_stem | is_akin & occurs[other] | (seen[other] > counts[places[other]])
     if guess:
         occurs |= ~is_known & matching(lowered, GUESSABLE)[of_guess]
-    fit = (occurs | is_lemma | is_irregular) & ~is_headword
-    fit &= ~language.listed(lowered_guesses, *FUNCTION_WORDS) & (to_numpy(pc.utf8_length(guesses)) > 1)
+    fit = (occurs & is_usual | is_lemma | is_irregular) & ~is_headword
+    fit &= ~language.listed(lowered_guesses, *FUNCTION_WORDS) & ((lengths := to_numpy(pc.utf8_length(guesses))) > 1)
 
     support = (seen + 1) * np.where(is_lemma, LEMMA_WEIGHT, 1)
-    order = np.lexsort((~is_base, -support, ~is_irregular, ~wanted, places))  # of equals, the first ending's
+    is_in_text = (seen > 0) & (is_lemma | is_irregular | (lengths >= to_numpy(pc.utf8_length(lowered))[of_guess]))
+    order = np.lexsort(
+        (~is_base, -support, ~is_irregular, ~is_in_text, ~wanted, places)
+    )  # of equals, the first ending's
     order = order[fit[order]]
     best = order[np.diff(places[order], prepend=-1) > 0]
     return Plurals(looks_plural, places[best], guesses.take(to_arrow(best)))

@@ -58,13 +58,16 @@ ENGLISH = {
     "If you have a stent or other devices, tell us.": "stent < device",
     "Monday is a day of the week.": "monday < day",
     "A wife is a married woman.": "wife < woman",
-    "Ann was the wife of Bob, and had a son called Tom.": "",
+    "Components such as resistors and capacitors fail.": "resistor, capacitor < component",
+    "An integer is a number.": "integer < number",
+    "A noun is a word.": "noun < word",
+    "A word is a unit.": "word < unit",
     "U2 is an Irish rock band.": "u2 < band",
     "A barn is a building.": "barn < building",
     "A leek is a vegetable that grows in winter.": "leek < vegetable",
     "A hearing aid is a device.": "hearing aid < device",
     "Socks are clothes.": "sock < clothes",
-    "Germs are bacteria, viruses, or fungi.": "bacterium, virus, fungus < germ",
+    "Common symptoms are headaches and chills.": "headache, chill < symptom",
     "Common pets are cats, dogs and mice.": "cat, dog, mouse < pet",
     "The main crops of the valley are wheat, barley and oats.": "wheat, barley, oat < crop",
     # Negated, hypothetical, doubted and asked.
@@ -90,11 +93,13 @@ ENGLISH = {
     "They study diseases of plants such as rust.": "",
     "Avoid things that hurt your lungs, such as dust.": "",
     "A lion, a tiger and a bear came.": "",
-    "Common symptoms are fever and chills.": "",
+    "The lions are cats, hunters and climbers.": "",
+    "Young lions are cats, hunters and climbers.": "",
+    "Students are children, teenagers or adults.": "",
+    "The main predators are lions.": "",
     "They have symptoms such as a decrease in weight.": "",
     "The capital of France is a city.": "",
     "Her brother is a doctor.": "",
-    "Rust is a problem.": "",
     "They have symptoms such as loss of a limb.": "",
     "They have symptoms such as ear/sinus infections.": "sinus infection < symptom",
     "We used primers (Roche, Basel, Switzerland).": "",
@@ -216,9 +221,9 @@ def test_sentences_are_the_same_when_chosen_a_few_hyponyms_at_a_time(extract, mo
 
 def test_a_language_file_extends_a_built_in_one(extract, write):
     rules = 'extends = "en"\npatterns = ["HYPERNYMS , viz. . HYPONYMS", "SUBJECT counts as a HYPERNYM"]\n'
-    own = write(rules + '[words]\nvague = "gadget"\n', "own.toml")
-    text = "Chess counts as a sport.\nA dog is an animal.\nA phone is a gadget.\n"
-    assert stated(extract(text, language=own)) == {("chess", "sport"), ("dog", "animal")}
+    own = write(rules + '[words]\nvague = "gadget -factor"\n', "own.toml")
+    text = "Chess counts as a sport.\nA fob is a key gadget.\nAge is a risk factor.\n"
+    assert stated(extract(text, language=own)) == {("chess", "sport"), ("fob", "key gadget"), ("age", "factor")}
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,9 @@ TRAITS = {
     "modifiers": g.MODIFIER,
     "kinds": g.KIND,
     "vague": g.VAGUE,
-    "relational": g.VAGUE | g.RELATIONAL,
+    "relational": g.VAGUE,
+    "selectors": g.SELECTOR,
+    "captions": g.CAPTION,
     "particles": g.PARTICLE,
     "eponyms": g.EPONYM,
     "topics": g.TOPIC,
@@ -70,6 +72,8 @@ def listed_classes(forms: pa.Array, lowered: pa.Array, singulars: pa.Array, lang
     classes[content & capitalised & (not language.capitalises_nouns)] |= g.NAME
     classes[matching(forms, r"^(\p{Lu}\d*|[IVX]+)$")] |= g.LABEL
     classes |= _flagged(singulars, [(language.words[name], flag) for name, flag in TRAITS.items()])
+    classes |= content * (language.ends_as(singulars, "role") * g.ROLE)
+    classes |= content * (language.ends_as(lowered, "unmarked") * (g.PLURAL | g.UNMARKED))
     return classes | _flagged(lowered, [*MARKS.items(), (language.plurals["unmarked"], g.PLURAL | g.UNMARKED)])
 
 
@@ -113,7 +117,7 @@ def guessed_classes(listed: Array, lexicon: Lexicon, uses: Array, language: Lang
     common = classes & ~g.NAME | is_open * (participle * (g.PARTICIPLE | past * g.PAST) | gerund * g.GERUND)
     common[is_open & is_verb & ~participle] = g.VERB
     common[is_open & language.ends_as(lowered, "adverb") & ~often_noun] = g.ADVERB
-    common |= listed & (g.ROLE | g.CAPITAL | g.PARTICLE)
+    common |= listed & (g.ROLE | g.CAPITAL | g.PARTICLE | g.CAPTION | g.SELECTOR)
     if language.capitalises_nouns:
         return _with_capital_nouns(listed, common, lexicon, language)
     return np.where(listed & g.NAME > 0, classes, common), common
@@ -127,7 +131,7 @@ def _with_capital_nouns(listed: Array, common: Array, lexicon: Lexicon, language
     is_inflected = language.ends_as(lexicon.lowered, "inflection") & ~is_verb
     is_inflected &= ~language.ends_as(lexicon.lowered, "adverb")
     kind = np.select([is_inflected, is_verb], [g.CONTENT, g.VERB], g.ADVERB)
-    common = np.where(is_open, kind | listed & (g.MODIFIER | g.CAPITAL | g.PARTICLE | g.ROLE), common)
+    common = np.where(is_open, kind | listed & (g.MODIFIER | g.CAPITAL | g.PARTICLE | g.ROLE | g.SELECTOR), common)
     is_known = are_known(lexicon.forms, language) | lexicon.is_plural & ~lexicon.is_name
     nouns = listed & ~(g.MODIFIER | g.PARTICIPLE) | lexicon.is_plural * g.PLURAL | ~is_known * g.UNKNOWN
     classes = np.where(is_open & capitalised, nouns, common)
@@ -154,7 +158,6 @@ def opening_names(classes: Array, lowered: pa.Array, counts: Array, uses: Array)
 def tagged_classes(listed: Array, tags: pa.Array, plural: Array) -> Array:
     """Classes from universal part-of-speech tags, which overrule the lists."""
     kept = listed & (g.MODIFIER | g.KIND | g.VAGUE | g.PLURAL | g.UNMARKED | g.NAME | g.EPONYM | g.TOPIC | g.ROLE)
-    kept |= listed & g.RELATIONAL
     classes = np.where(listed & g.CONTENT > 0, 0, listed)
     noun, name = among(tags, "NOUN PROPN"), among(tags, "PROPN")
     classes[noun] = (g.CONTENT | g.NOUN | kept & ~g.NAME | plural * g.PLURAL)[noun]
@@ -166,5 +169,5 @@ def tagged_classes(listed: Array, tags: pa.Array, plural: Array) -> Array:
     classes[verb] = g.VERB | listed[verb] & (g.DOUBT | g.CONDITION | g.NEGATION)
     classes[among(tags, "PART") & (listed & g.POSSESSIVE > 0)] = g.POSSESSIVE
     classes[among(tags, "ADV") & (listed & g.CONTENT > 0)] = g.ADVERB
-    classes |= listed & (g.CAPITAL | g.PARTICLE | g.LABEL | g.ACRONYM)
+    classes |= listed & (g.CAPITAL | g.PARTICLE | g.LABEL | g.ACRONYM | g.SELECTOR | g.CAPTION)
     return classes

@@ -1,25 +1,27 @@
-"""How likely a statement is to be true: its pattern's confidence, with its odds moved by how it was read."""
+"""How likely a statement is to be true. It starts with its pattern's confidence, and the details move that."""
 
 import numpy as np
 
 from dsmstore.extraction.patterns.grammar import flags as g
 from dsmstore.formats.arrays import Array
 
-# What each trait of a reading adds to the log odds.
+# What each detail adds to the log odds.
 WEIGHTS = {
-    g.DEFINITION: 0.8,
-    g.OF_NAME: 0.5,  # its bounds are plain to see
-    g.OF_PHRASE: -0.1,
-    g.NARROWED: -0.2,  # "birds and other small mammals": the words that are dropped may be what the two share
-    g.LATER_ITEM: -0.2,
-    g.CUT_SHORT: -0.3,  # "pain in the chest"
-    g.UNSURE_ATTACHMENT: -0.8,  # "videos for songs such as"
+    g.DEFINITION: 0.8,  # "A wren is a bird that sings."
+    g.OF_NAME: 0.5,  # the hyponym is a name, so capitals show where it starts and ends
+    g.OF_PHRASE: -0.1,  # the hyponym has several words
+    g.NARROWED: -0.2,  # "birds and other small mammals": the dropped word, `small`, may be all that the two share
+    g.LATER_ITEM: -0.2,  # it is not the first item of its list
+    g.CUT_SHORT: -0.3,  # "pain in the chest" is stored as `pain`
+    g.UNSURE_ATTACHMENT: -0.8,  # "videos for songs such as": the examples may be videos
+    g.VAGUE_NOUN: -1.2,  # "rust is a problem"
+    g.RELATION: -1.5,  # "Ann is the wife of Bob": a vague noun, which `of` ties to something else
 }
-LEAST_IF_UNSURE = 0.87  # the confidence that a pattern needs to give examples that may belong to another noun
+LEAST_IF_UNSURE = 0.87  # examples that may belong to another noun are kept only for a pattern this confident
 
 
 def confidences(of_patterns: Array, readings: Array) -> Array:
-    """0 is for a statement that is not worth keeping."""
+    """Each statement's confidence, from its pattern's and its reading flags. 0 means that it is to be dropped."""
     odds = of_patterns / (1 - of_patterns)
     odds *= np.exp(sum(weight * (readings & trait > 0) for trait, weight in WEIGHTS.items()))
     # A name is seldom an example of the wrong noun, since few nouns have named instances.

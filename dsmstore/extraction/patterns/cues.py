@@ -15,7 +15,7 @@ from dsmstore.language.definition import Language
 from dsmstore.models.lookup import places_in
 
 GRAMMAR = "dsmstore.extraction.patterns.grammar"
-PATTERN = re.compile(r"(.*?)\b(HYPERNYMS?|HYPONYMS?|SUBJECT) (.+) (HYPERNYMS?|HYPONYMS?|LIST)")
+PATTERN = re.compile(r"(.*?)\b(HYPERNYMS?|HYPONYMS?|SUBJECT|ENTRY) (.+) (HYPERNYMS?|HYPONYMS?|LIST)")
 APPOSITION = "HYPERNYM NAME"  # the one pattern with no words
 USUAL_CONFIDENCE = 0.8
 MOST_PREFIXED = 31  # each has a bit
@@ -83,7 +83,8 @@ def _parse(pattern: str, language: Language) -> tuple[str, str, int]:
     traits = {
         g.HYPERNYM_FIRST: first,
         g.WANTS_PLURAL: "HYPERNYMS" in (left, right),
-        g.SUBJECT: left == "SUBJECT",
+        g.SUBJECT: left in ("SUBJECT", "ENTRY"),
+        g.GLOSSARY: left == "ENTRY",
         g.SINGLE: "HYPONYM" in (left, right),
         g.WHOLE_LIST: right == "LIST",
         g.MAY_BE_VERB: "?" in cue,

@@ -1,6 +1,5 @@
 """Is-a pairs from Hearst patterns, each with the sentence that says it."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,17 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.engines.native import kernel
-from dsmstore.extraction.patterns.classes import guessed_classes, listed_classes, opening_names, with_participles
 from dsmstore.extraction.patterns.confidence import confidences
 from dsmstore.extraction.patterns.cues import GRAMMAR, Cues, filled
 from dsmstore.extraction.patterns.grammar import flags as g
 from dsmstore.extraction.phrases import ranges
-from dsmstore.extraction.reader import Corpus
-from dsmstore.extraction.tokenised import Part, Passage, Stored
+from dsmstore.extraction.tokenised import Passage
 from dsmstore.formats.arrays import Array, to_arrow, to_table
 from dsmstore.language.definition import Language
 from dsmstore.language.tokens import joined
-from dsmstore.resources import Resources
 from dsmstore.storage.sorting.order import group_starts, order_by
 
 STATEMENTS = pa.schema(
@@ -27,6 +23,7 @@ STATEMENTS = pa.schema(
 )
 QUOTED_TOKENS = 30  # how much of a long sentence is kept on each side of a pair
 ROOM_FOR_LISTS = 1000
+CLASS_OF_GAP = np.array([g.GLUED, 0, g.NEW_LINE])  # for a token that follows nothing, a space, or a line end
 
 
 class Attachments(NamedTuple):
@@ -57,12 +54,22 @@ class Patterns:
         self._style = g.HEAD_FIRST * (language.head == "first") | g.CAPITAL_NOUNS * language.capitalises_nouns
 
     def statements(
-        self, passage: Passage, classes: Array, spellings: Spellings, attachments: Attachments = NO_PARSE
+        self,
+        passage: Passage,
+        classes: Array,
+        spellings: Spellings,
+        attachments: Attachments = NO_PARSE,
+        only_items: bool = False,
     ) -> pa.Table:
-        """A row for each time that a pair is stated. `classes` has each token's, and is changed."""
+        """Return a row for each time that a pair is stated. `classes` has each token's flags, and is changed.
+
+        With `only_items`, only a cue that ends the introduction of a list is read.
+        """
         starts = np.append(np.flatnonzero(passage.begins), len(classes))
-        kernel(GRAMMAR + ".walking", "mark_gaps")(classes, passage.gaps)
+        classes |= CLASS_OF_GAP.take(passage.gaps)
         cues, prefixes = self.cues.find(passage.forms, spellings.cue_ids, classes, starts)
+        if only_items:
+            cues = cues[(classes[cues[:, g.CUE_STOP] - 1] & g.INTRODUCES > 0) & (cues[:, g.TRAITS] & g.GLOSSARY == 0)]
         terms = _noun_terms(passage.spans, classes)
         lists, search = (
             np.empty((2, np.diff(starts).max() + 1, 2), np.int64),
@@ -140,40 +147,6 @@ def _noun_terms(spans: Array, classes: Array) -> Array:
     opens, closes = first & (g.CONTENT | g.SYMBOL) > 0, last & (g.CONTENT | g.NUMBER | g.SYMBOL) > 0
     terms = spans[opens & closes & (last & g.PAST == 0) & ~is_kind]
     inside, _ = ranges(terms["start"], terms["stop"])
-    kept = g.PLURAL | g.NAME | g.CAPITAL | g.KIND | g.NEW_LINE | g.GLUED | g.HEAD
+    kept = g.PLURAL | g.NAME | g.CAPITAL | g.KIND | g.NEW_LINE | g.GLUED | g.HEAD | g.SELECTOR
     classes[inside] = classes[inside] & kept | g.CONTENT | g.NOUN | g.IN_TERM
     return np.asarray(terms)
-
-
-class PlainPatterns:
-    """Patterns over text that no tagger has seen. The corpus itself shows which words are nouns."""
-
-    def __init__(self, corpus: Corpus, patterns: Patterns, resources: Resources) -> None:
-        self._patterns, self._resources = patterns, resources
-        lexicon, language = corpus.lexicon, corpus.language
-        listed = listed_classes(lexicon.forms, lexicon.lowered, lexicon.singulars(), language)
-        listed = with_participles(listed, lexicon.lowered, language)
-
-        count = kernel(GRAMMAR + ".walking", "count_uses")
-        uses = corpus.text.total((len(listed), g.USES), lambda stored, uses: count(stored.forms.read(), listed, uses))
-        self._classes, common = guessed_classes(listed, lexicon, uses, language)
-        is_name = opening_names(self._classes, lexicon.lowered, lexicon.form_counts, uses) & (common & g.ADVERB == 0)
-        is_name |= lexicon.is_name & (uses[:, g.MID_SENTENCE] == 0)
-        self._first_classes = np.where(is_name & (not language.capitalises_nouns), self._classes, common)
-        ids = (lexicon.of_noun, lexicon.of_name, lexicon.of_form, lexicon.of_term)
-        words, names, plurals, terms = (lexicon.entries.take(to_arrow(some)) for some in ids)
-        self._spellings = Spellings(
-            lexicon.forms, lexicon.spelled, words, names, plurals, patterns.cues.ids(lexicon.lowered), terms
-        )
-
-    def statements(self, part: Part) -> Iterator[pa.Table]:
-        return self._resources.map(self._in_passage, part.passages)
-
-    def _in_passage(self, stored: Stored) -> pa.Table:
-        passage = stored.read()
-        classes, firsts = self._classes.take(passage.forms), np.flatnonzero(passage.begins[:-1])
-        common = self._first_classes[passage.forms[firsts]]
-        classes[firsts] = np.where(
-            (classes[firsts + 1] & g.NAME > 0) & (common & g.ADVERB == 0), classes[firsts], common
-        )
-        return self._patterns.statements(passage, classes, self._spellings)

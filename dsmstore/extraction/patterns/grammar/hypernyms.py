@@ -93,16 +93,22 @@ def opening_hypernym(f, cue, style, traits):
     return start, stop if is_narrowed and is_simple and not has_clause and not any_of(f, start, stop) & NAME else start
 
 
-def enumerates(f, cue, after, end, count):
-    """Whether a list after `are` has the subject's kinds. In `Lions are cats, hunters and carnivores` it has not.
+def picks_out(f, cue):
+    """Whether the subject picks out some members of a class, as in `the main crops are` or `the three metals are`."""
+    opening = any_of(f, 0, min(skip(f, 0, 1, DEFINITE | CONTENT | COUNTED | SELECTOR | ADVERB) + 1, cue))
+    return opening & SELECTOR > 0 or (f[0] & DEFINITE > 0 and at(f, 1) & COUNTED > 0)
 
-    It does where the subject picks some out, as `the main crops` does, or where a bare noun has alternatives.
+
+def enumerates(f, cue, after, items, count):
+    """Whether a list after `are` has kinds of the subject. In `Lions are cats, hunters and carnivores` it has not.
+
+    It has if the subject picks some out, or if `the` subject has items in the singular, which cannot describe a
+    plural: `The symptoms are fever, cough and pain`.
     """
-    if count < SHORTEST_ENUMERATION or at(f, after) & (ADVERB | GERUND | PAST):
+    if at(f, after) & (ADVERB | GERUND | PAST):
         return False
-    if any_of(f, after, end) & OR:
-        return skip(f, 0, 1, DEFINITE | MODIFIER) == cue - 1
-    return f[0] & (DEFINITE | MODIFIER) > 0
+    is_singular = not any_of(f, after, items[0, END]) & PLURAL
+    return picks_out(f, cue) or (count >= SHORTEST_ENUMERATION and f[0] & DEFINITE > 0 and is_singular)
 
 
 def title_before(f, cue, after, clause):

@@ -36,6 +36,8 @@ def restore_nouns(f):
             f[i] &= ~NOUN  # una potente famiglia
         if before & PRONOUN and f[i] & (CONTENT | NAME | IN_TERM) == CONTENT:
             f[i] = VERB  # il élève
+        if before & ARTICLE and f[i] & VERB and after & (COMMA | CONJUNCTION | STOP) and not at(f, i - 2) & PRONOUN:
+            f[i] = CONTENT | NOUN  # le hêtre, which ends like an infinitive
         opens = before & (ARTICLE | DETERMINER) or (
             before & (PREPOSITION | VERB) and not f[i] & (ATTRIBUTE | PARTICIPLE)
         )

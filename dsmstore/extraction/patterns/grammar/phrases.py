@@ -109,7 +109,10 @@ def as_hypernym(f, start, stop, style, plural):
         return start, start  # ein 90 Meter hoher Turm
     if f[head] & VAGUE and not f[head] & IN_TERM:
         is_narrowed = not style and head > start and f[head - 1] & (NOUN | NAME | PLURAL | VAGUE) == NOUN
-        return (head - 1, stop) if is_narrowed and not f[head] & KIND else (start, start)  # risk factor
+        if is_narrowed and not f[head] & KIND:
+            return head - 1, stop  # risk factor
+    if f[head] & (KIND | VAGUE | IN_TERM) == KIND | VAGUE and at(f, stop) & OF:
+        return start, start  # "a type of the" names no class
     return head, head + 1
 
 
@@ -131,7 +134,7 @@ def as_hyponym(f, start, stop, style):
         return start, start  # "loss of a limb" is no loss
     if f[start] & NAME and f[stop - 1] & (NAME | NUMBER):
         is_defined = start == 0 and at(f, stop) & VERB and is_indefinite(at(f, stop + 1))  # C is a language
-        if stop - start == 1 and f[start] & LABEL and not is_defined:
+        if stop - start == 1 and f[start] & (LABEL | IN_TERM) == LABEL and not is_defined:
             return start, start
         if skip(f, start, 1, NAME | NUMBER) >= stop:
             return (start, stop) if stop - start <= LONGEST_NAME else (start, start)
@@ -147,7 +150,7 @@ def as_hyponym(f, start, stop, style):
         if f[i] & (NAME | ACRONYM | LABEL) == NAME and f[i - 1] & (NOUN | NAME) == NOUN:
             return start, start  # two items of a list that has lost its line ends
     head = start if style & HEAD_FIRST else stop - 1
-    if not f[head] & NOUN or (f[head] & (VAGUE | KIND) and stop - start == 1):
+    if not f[head] & NOUN or (f[head] & KIND and stop - start == 1):
         return start, start
     if stop - start == 1 and not f[start] & PLURAL and not style:
         before, after = at(f, start - 1), at(f, stop)

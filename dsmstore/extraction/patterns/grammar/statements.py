@@ -3,7 +3,7 @@
 # ruff: noqa: F403, F405
 
 from .flags import *
-from .hypernyms import enumerates, hypernym_before, is_preposition, opening_hypernym, title_before
+from .hypernyms import enumerates, hypernym_before, is_preposition, opening_hypernym, picks_out, title_before
 from .lists import apposed, list_after, list_before, subjects
 from .names import read_in_context
 from .phrases import as_hypernym, as_hyponym
@@ -34,16 +34,26 @@ def is_asserted(f, cue, after, traits, clause, earlier, whole):
     return not ((traits & SUBJECT and earlier & (DOUBT | NEGATION)) or whole & (CONDITION | QUESTION) or is_auxiliary)
 
 
+def is_clause(f, start, end):
+    """Whether a list item is a clause, such as `Cables are cut` or `Open the door`. Its first phrase stops at `end`."""
+    has_verb = any_of(f, start, end_of_remark(f, start)) & (VERB | DOUBT) > 0
+    has_object = at(f, end) & (ARTICLE | DETERMINER | PRONOUN) > 0 and not at(f, end) & RELATIVE
+    return has_object or (has_verb and not at(f, end) & (RELATIVE | PREPOSITION | OPEN))
+
+
 def examples(f, cue, after, traits, clause, partner, style, left, right, rights):
     """For a pattern whose hypernym comes first: put that in `left`. Give the number of examples, and the reading."""
     end, reading, plural = right[rights - 1, END], 0, traits & WANTS_PLURAL
-    if traits & WHOLE_LIST:
+    is_item = f[after - 1] & INTRODUCES > 0
+    if is_item and is_clause(f, after, end):
+        return 0, 0
+    if traits & WHOLE_LIST and not is_item:
         closer = at(f, past_asides(f, end, 1))
         said = any_of(f, after, end)
         is_list = rights > 1 and (said & CONJUNCTION or (rights > 2 and not said & NAME))  # (Roche, Basel, Switzerland)
         if not is_list or not closer & (CLOSE if f[cue] & OPEN else STOP):
             return 0, 0
-        if traits & OPENS and not enumerates(f, cue, after, end, rights):
+        if traits & OPENS and not enumerates(f, cue, after, right, rights):
             return 0, 0
     if traits & OPENS:
         start, stop = opening_hypernym(f, cue, style, traits)
@@ -60,7 +70,7 @@ def examples(f, cue, after, traits, clause, partner, style, left, right, rights)
         is_announced = (
             is_kind or start == 0 or at(f, start - 1) & (NUMBER | DETERMINER) or any_of(f, after, end) & QUOTE
         )
-        if traits & WHOLE_LIST and not (is_sure and is_announced):
+        if traits & WHOLE_LIST and not (is_sure and (is_announced or is_item)):
             return 0, 0  # a bracket may hold anything, unless "three metals" or the like comes first
         reading, plural = UNSURE_ATTACHMENT * (not is_sure), plural and not is_kind
         if clause & VERB and at(f, start - 1) & COMMA and at(f, start - 2) & NOUN:
@@ -82,15 +92,31 @@ def only_classifies(f, cue, after, style, plural):
     return is_short and (style & HEAD_FIRST > 0 if plural else is_indefinite(f[after - 1]))
 
 
-def generalise(f, i):
-    """A relational noun that is spoken of in general names a class, as it does not in `Ann is the wife of Bob`."""
-    if f[i] & RELATIONAL:
-        f[i] &= ~VAGUE
+def is_glossary_entry(f, cue, after, start, stop):
+    """Whether a line is a term and then its definition, as in `Nacelle: the housing at the top of a tower`.
+
+    `start` and `stop` bound the first noun phrase of the definition.
+    """
+    term_end = past_asides(f, cue - 1, -1) + 1
+    no_term = VERB | CAPTION | STOP | COMMA | ARTICLE | DETERMINER | PRONOUN | CONJUNCTION | SUBORDINATOR
+    if not f[0] & NEW_LINE or term_end > LONGEST_PHRASE or any_of(f, 0, term_end) & no_term or f[after] & GLUED:
+        return False
+    if f[stop - 1] & (PLURAL | UNMARKED) == PLURAL and not any_of(f, 0, term_end) & PLURAL:
+        return False  # Timeout: the server stops
+    for i in range(after, min(len(f), stop + LONGEST_ASIDE)):
+        if f[i] & (SUBORDINATOR | STOP):
+            break
+        if f[i] & (VERB | DOUBT) and not f[i - 1] & PREPOSITION:
+            return False  # Timeout: the default is five seconds
+    is_described = at(f, stop) & (RELATIVE | PARTICIPLE | PREPOSITION) > 0
+    return not any_of(f, after, start) & (DETERMINER | NUMBER) and (is_described or is_indefinite(f[after]))
 
 
 def predicates(f, cue, after, traits, clause, partner, to_first, style, left, right, rights):
     """For a pattern whose hypernyms come last: put the hyponyms in `left`. Give how many of each, and the reading."""
     first_end, plural = right[0, END], traits & WANTS_PLURAL
+    if traits & GLOSSARY and not is_glossary_entry(f, cue, after, right[0, START], first_end):
+        return 0, 0, 0
     if not traits & (SUBJECT | SINGLE):
         is_shared = rights > 1 and right[0, END] - right[0, START] == 1 and not f[first_end - 1] & PLURAL
         begins_clause = clause & VERB and at(f, first_end) & VERB and not style  # some make it and other cells do not
@@ -107,7 +133,7 @@ def predicates(f, cue, after, traits, clause, partner, to_first, style, left, ri
             return 0, 0, 0
     if traits & SINGLE:
         return apposed(f, cue, style, left), rights, 0
-    if plural and rights > 1 + (f[first_end - 1] & PLURAL > 0):
+    if plural and (rights > 1 + (f[first_end - 1] & PLURAL > 0) or picks_out(f, cue)):
         return 0, 0, 0  # the symptoms are fever and chills
     is_set_apart = at(f, first_end) & (RELATIVE | PARTICIPLE) > 0 or any_of(f, after, right[0, START]) & KIND > 0
     is_passive = at(f, first_end) & PARTICIPLE and not f[first_end - 1] & HEAD  # is elsewhere known
@@ -121,16 +147,18 @@ def predicates(f, cue, after, traits, clause, partner, to_first, style, left, ri
         return 0, 0, 0
     is_of_kind = is_set_apart or only_classifies(f, cue, after, style, plural)
     lefts = subjects(f, cue, partner, to_first, style, plural, is_of_kind, left)
-    if lefts and f[cue] & VERB and not plural:
-        if is_indefinite(f[after - 1]):
-            generalise(f, first_end - 1)  # Monday is a day
-        if left[0, START] == 0 or is_indefinite(f[0]):
-            generalise(f, left[0, END] - 1)  # a wife is a married woman
     rights -= rights > 1 and f[right[rights - 1, START]] & PAST > 0  # is a singer and studied music
     # A definition opens a paragraph, or else speaks of any one of its kind or goes on to set it apart.
     opens = lefts > 0 and skip(f, 0, 1, ARTICLE | QUOTE) >= left[lefts - 1, START]
     is_general = f[0] & NEW_LINE or is_indefinite(f[0]) or is_set_apart
     return lefts, rights, DEFINITION * (traits & DEFINES > 0 and opens and is_general > 0)
+
+
+def vagueness(f, start, stop, first, last):
+    """The reading flags for a pair whose hyponym or hypernym is a single vague noun."""
+    is_vague = last - first == 1 and f[first] & VAGUE > 0
+    is_relation = is_vague and at(f, last) & OF > 0 and first > start
+    return VAGUE_NOUN * (is_vague or (stop - start == 1 and f[start] & VAGUE > 0)) | RELATION * is_relation
 
 
 def predicated_class(f, j, count, traits, style, right):
@@ -207,5 +235,6 @@ def find_pairs(classes, starts, partners, to_firsts, cues, prefixes, style, left
                 start, stop = as_hyponym(f, hyponyms[i, START], hyponyms[i, END], style)
                 if stop > start and (f[stop - 1] & (NAME | NUMBER) or not traits & APPOSED):
                     read = reading | reading_of(f, start, stop, i + j) | NARROWED * (size > last - first)
+                    read |= vagueness(f, start, stop, first, last)
                     count = add_row(found, count, base + start, base + stop, base + first, base + last, number, read)
     return count

@@ -2,9 +2,6 @@
 # mypy: ignore-errors
 # ruff: noqa: F403, F405
 
-from dsmstore.language.scanning import GLUED as NO_GAP
-from dsmstore.language.scanning import NEW_LINE as LINE_GAP
-
 from .flags import *
 
 
@@ -56,12 +53,6 @@ def add_row(rows, count, a, b, c, d, e, f):
         row = rows[count]
         row[0], row[1], row[2], row[3], row[4], row[5] = a, b, c, d, e, f
     return count + 1
-
-
-def mark_gaps(classes, gaps):
-    for i in range(len(gaps)):
-        classes[i] |= (gaps[i] == NO_GAP) * GLUED | (gaps[i] == LINE_GAP) * NEW_LINE
-    return 0
 
 
 def count_uses(forms, classes, uses):

@@ -1,0 +1,81 @@
+"""Is-a statements in text that has no part-of-speech tags. How the corpus uses each word shows which are nouns."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from dsmstore.engines.native import kernel
+from dsmstore.extraction.patterns import layout
+from dsmstore.extraction.patterns.classes import guessed_classes, listed_classes, opening_names, with_participles
+from dsmstore.extraction.patterns.cues import GRAMMAR
+from dsmstore.extraction.patterns.grammar import flags as g
+from dsmstore.extraction.patterns.matching import Patterns, Spellings
+from dsmstore.extraction.reader import Corpus
+from dsmstore.extraction.tokenised import Part, Passage, Stored
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+from dsmstore.language.definition import among, matching
+from dsmstore.language.lemmas import are_known
+from dsmstore.resources import Resources
+
+
+class PlainPatterns:
+    def __init__(self, corpus: Corpus, patterns: Patterns, resources: Resources) -> None:
+        self._patterns, self._resources = patterns, resources
+        lexicon, language = corpus.lexicon, corpus.language
+        listed = listed_classes(lexicon.forms, lexicon.lowered, lexicon.singulars(), language)
+        listed = with_participles(listed, lexicon.lowered, language)
+
+        count = kernel(GRAMMAR + ".walking", "count_uses")
+        uses = corpus.text.total((len(listed), g.USES), lambda stored, uses: count(stored.forms.read(), listed, uses))
+        self._classes, common = guessed_classes(listed, lexicon, uses, language)
+        is_name = opening_names(self._classes, lexicon.lowered, lexicon.form_counts, uses) & (common & g.ADVERB == 0)
+        is_name |= lexicon.is_name & (uses[:, g.MID_SENTENCE] == 0)
+        self._first_classes = np.where(is_name & (not language.capitalises_nouns), self._classes, common)
+        is_listed_letter = (listed & g.LABEL > 0) & (listed & g.CONTENT > 0) & np.isin(lexicon.of_name, lexicon.of_term)
+        self._classes[is_listed_letter] |= g.IN_TERM  # the language `C`
+        is_ordinary = are_known(lexicon.lowered, language) & (not language.capitalises_nouns)
+        self._opening_classes = np.where(is_ordinary, common, self._classes)
+        self._is_separator = among(lexicon.forms, ": - – —")
+        self._marks = [
+            matching(lexicon.forms, mark) for mark in (layout.BULLET, layout.ITEM_NUMBER, layout.AFTER_NUMBER)
+        ]
+        ids = (lexicon.of_noun, lexicon.of_name, lexicon.of_form, lexicon.of_term)
+        words, names, plurals, terms = (lexicon.entries.take(to_arrow(some)) for some in ids)
+        self._spellings = Spellings(
+            lexicon.forms, lexicon.spelled, words, names, plurals, patterns.cues.ids(lexicon.lowered), terms
+        )
+
+    def statements(self, part: Part) -> Iterator[pa.Table]:
+        return self._resources.map(self._in_passage, part.passages)
+
+    def _in_passage(self, stored: Stored) -> pa.Table:
+        passage = stored.read()
+        items = layout.find_items(passage, *self._marks)
+        passage = layout.without_marks(passage, items) if len(items.starts) else passage
+        found = self._patterns.statements(passage, self._token_classes(passage), self._spellings)
+        if not items.list_starts.any():
+            return found
+        listed, origins, introduction_ends = layout.introduced_items(passage, items)
+        classes = self._token_classes(listed, introduction_ends + 1)
+        classes[introduction_ends] |= g.INTRODUCES
+        more = self._patterns.statements(listed, classes, self._spellings, only_items=True)
+        at = to_arrow(origins[to_numpy(more["at"])].astype(np.int32))
+        return pa.concat_tables([found, more.set_column(more.column_names.index("at"), "at", at)]).sort_by("at")
+
+    def _token_classes(self, passage: Passage, item_starts: Array | None = None) -> Array:
+        """Each token's classes. A capital need not mark a name at the start of a sentence, an item or a definition."""
+        forms, firsts = passage.forms, np.flatnonzero(passage.begins)
+        classes = self._classes.take(forms)
+
+        def uncapitalise(places: Array, of_form: Array) -> None:
+            following, common = classes.take(places + 1, mode="clip"), of_form[forms[places]]
+            goes_on = (following & g.NAME > 0) & ~passage.begins.take(places + 1, mode="clip")
+            classes[places] = np.where(goes_on & (common & g.ADVERB == 0), classes[places], common)
+
+        uncapitalise(firsts if item_starts is None else np.append(firsts, item_starts), self._first_classes)
+        if item_starts is None:
+            definitions = np.flatnonzero(self._is_separator.take(forms[:-2])) + 1  # Nacelle: Housing for the gears
+            is_described = classes[definitions + 1] & (g.CONTENT | g.PREPOSITION | g.RELATIVE) > 0
+            uncapitalise(definitions[is_described & (classes[definitions] & g.NAME > 0)], self._opening_classes)
+        return classes
