@@ -45,7 +45,8 @@ def usual_lemmas(words: pa.Array, language: Language, by_ending: bool = False) -
         prefers_capital &= ~_are_given(plain) | to_numpy(pc.equal(plain, words.cast(plain.type)))
     lemmas = pc.if_else(to_arrow(prefers_capital), capitalised, plain)
     hyphenated = to_arrow(~_are_given(lemmas) & matching(words, r"\pL-\pL+$"))
-    if len(some := words.filter(hyphenated).cast(lemmas.type)):  # `rotor-blades` is inflected as `blades` is
+    some = words.filter(hyphenated).cast(lemmas.type)
+    if len(some) and language.head == "last":  # `rotor-blades` is inflected as `blades` is
         last_parts = usual_lemmas(pc.replace_substring_regex(some, "(?s)^.*-", ""), language)
         lemmas = _completed(lemmas, hyphenated, pc.replace_substring_regex(some, "[^-]+$", ""), last_parts)
     if by_ending or (language.capitalises_nouns and language.closes_compounds):

@@ -1,8 +1,13 @@
-"""Finding the singulars of plurals. A language's endings propose them, and these choose, in this order:
+"""The singulars of plurals.
 
-1. a listed term, 2. an ending that spells a whole word, 3. the commonest that the dictionary of lemmas allows.
+A language's endings propose candidates: `axes` may be `axe`, `ax` or `axis`. The winner is the first of:
 
-Whether a word with a capital is a plural at all, or a name, is for `names.py`.
+1. a term that the user listed,
+2. a word that the text has,
+3. the result of an irregular ending, which is one that starts with `^`,
+4. the commonest candidate, where the dictionary's own choice counts tenfold.
+
+`names.py` decides whether a word with a capital, such as `Mars`, is a plural at all.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,17 +23,17 @@ from dsmstore.language.heads import main_phrases
 from dsmstore.language.lemmas import has_dictionary, usual_lemmas
 
 GUESSABLE = r"^\pL[\pL-]{4}"  # a shorter word may well be an acronym, such as `sars`
-LEMMA_WEIGHT = 10  # how many times commoner than the dictionary's singular another has to be
+LEMMA_WEIGHT = 10  # another candidate has to be this many times commoner than the dictionary's singular
 
 
 class Plurals(NamedTuple):
-    looks_plural: Array  # of each word, whether or not it has a singular
-    places: Array  # of the words that have one
-    singulars: pa.Array  # for each of those
+    looks_plural: Array  # for each word, whether it looks like a plural, even if no singular was found
+    places: Array  # the positions of the words that have a singular
+    singulars: pa.Array  # their singulars
 
 
 def possible_singulars(words: pa.Array, language: Language) -> Iterator[tuple[Array, pa.Array]]:
-    """For each plural ending, the places of the words that have it, and what they are without it."""
+    """For each plural ending, yield the positions of the words that have it, and the singulars that it proposes."""
     endings = language.plural_endings
     if not endings:
         return
@@ -44,59 +49,58 @@ def possible_singulars(words: pa.Array, language: Language) -> Iterator[tuple[Ar
 def find_plurals(
     words: pa.Array, counts: Array, language: Language, is_listed: Array | None = None, guess: bool = False
 ) -> Plurals:
-    """The singulars of some distinct words.
+    """Find the plurals among a text's distinct words, and their singulars. `counts` says how often each word occurs.
 
-    The dictionary's singular need not occur: `gerbils` is `gerbil`. Its own headwords, such as `physics`, are no
-    plurals. For a word that it lacks, a singular has to be listed, or occur too often to be a slip.
+    The dictionary's singular need not occur: `gerbils` is `gerbil`. Its headwords, such as `physics`, are no plurals.
+    For a word that it lacks, the singular has to be listed or to occur, unless `guess` is set.
     """
     looks_plural, found = np.zeros(len(words), bool), list(possible_singulars(words, language))
     if not found:
         return Plurals(looks_plural, np.zeros(0, np.int64), to_texts([]))
+    # From here on, each array has a row for each candidate: a word, with a singular that one ending proposes.
     places = np.concatenate([places for places, _ in found])
-    guesses = pa.concat_arrays([texts for _, texts in found]).cast(pa.large_string())
-    rules = np.repeat(np.arange(len(found)), [len(places) for places, _ in found])
-    is_irregular = np.array([ending.startswith("^") for ending, _ in language.plural_endings])[rules]
-    is_usual = rules < len(language.plurals["endings"])
+    candidates = pa.concat_arrays([texts for _, texts in found]).cast(pa.large_string())
+    endings = np.repeat(np.arange(len(found)), [len(places) for places, _ in found])
+    is_irregular = np.array([ending.startswith("^") for ending, _ in language.plural_endings])[endings]
+    is_usual = endings < len(language.plurals["endings"])
 
-    distinct, of_guess = np.unique(places, return_inverse=True)
-    lowered, lowered_guesses = pc.utf8_lower(words.take(to_arrow(distinct))), pc.utf8_lower(guesses)
-    lemmas = usual_lemmas(lowered, language, by_ending=guess)
-    is_headword, is_known = _equal(lemmas, lowered)[of_guess] & ~is_irregular, matching(lemmas, ".")[of_guess]
-    lemmas = lemmas.take(to_arrow(of_guess))
-    is_lemma = _equal(lemmas, lowered_guesses)
+    distinct, rows = np.unique(places, return_inverse=True)
+    lowered = pc.utf8_lower(words.take(to_arrow(distinct)))
+    plurals, lemmas = (texts.take(to_arrow(rows)) for texts in (lowered, usual_lemmas(lowered, language, guess)))
+    singulars = pc.utf8_lower(candidates)
+    is_headword, is_lemma = _equal(lemmas, plurals) & ~is_irregular, _equal(lemmas, singulars)
+    is_known = to_numpy(pc.binary_length(lemmas)) > 0
     looks_plural[places[~is_headword & (is_usual | is_lemma)]] = True
 
-    at = places_in(guesses, words)
+    at = places_in(candidates, words)
     seen = np.where(at >= 0, counts[at], 0)
-    wanted = (at >= 0) & (False if is_listed is None else is_listed[at])
-    occurs = wanted | (seen > 0) & (seen >= language.plurals["least_share"] * counts[places])
-    # The dictionary may know a word by another lemma: `françaises` by `français`, as it knows `française`.
-    other = np.flatnonzero(is_known & ~is_lemma & ~is_headword)
-    some, own = lowered_guesses.take(to_arrow(other)), lowered.take(to_arrow(of_guess[other]))
-    their_lemmas = usual_lemmas(some, language)
-    is_akin = _equal(their_lemmas, lemmas.take(to_arrow(other)))
-    is_stem = _equal(some, pc.utf8_slice_codeunits(own, 0, -1)) | _equal(some, pc.utf8_slice_codeunits(own, 0, -2))
-    is_base = is_lemma.copy()
-    is_base[other] = _equal(their_lemmas, some)
-    is_stem &= is_akin | is_base[other]
-    occurs[other] = is_stem | is_akin & occurs[other] | (seen[other] > counts[places[other]])
+    is_wanted = (at >= 0) & (False if is_listed is None else is_listed[at])
+    is_likely = is_wanted | (seen > 0) & (seen >= language.plurals["least_share"] * counts[places])
     if guess:
-        occurs |= ~is_known & matching(lowered, GUESSABLE)[of_guess]
-    fit = (occurs & is_usual | is_lemma | is_irregular) & ~is_headword
-    fit &= ~language.listed(lowered_guesses, *FUNCTION_WORDS) & ((lengths := to_numpy(pc.utf8_length(guesses))) > 1)
+        is_likely |= ~is_known & matching(plurals, GUESSABLE)
+    # The dictionary may give a lemma that is no candidate: `français` for `françaises`, whose singular is `française`.
+    other, is_base = np.flatnonzero(is_known & ~is_lemma & ~is_headword), is_lemma.copy()
+    plural, singular, lemma = (texts.take(to_arrow(other)) for texts in (plurals, singulars, lemmas))
+    own_lemma = usual_lemmas(singular, language)
+    shares_lemma, is_base[other] = _equal(own_lemma, lemma), _equal(own_lemma, singular)
+    is_stem = np.any([_equal(singular, pc.utf8_slice_codeunits(plural, 0, end)) for end in (-1, -2)], axis=0)
+    is_commoner = seen[other] > counts[places[other]]
+    is_likely[other] = is_stem & (shares_lemma | is_base[other]) | shares_lemma & is_likely[other] | is_commoner
 
+    # `basis` in the text settles `bases`. A shorter word settles nothing: `cases` is not the plural of `CAS`.
+    lengths = to_numpy(pc.utf8_length(singulars))
+    is_in_text = (seen > 0) & (is_lemma | is_irregular | is_base & (lengths == to_numpy(pc.utf8_length(plurals))))
+    fits = (is_usual & (is_likely | is_in_text) | is_lemma | is_irregular) & ~is_headword
+    fits &= ~language.listed(singulars, *FUNCTION_WORDS) & (lengths > 1)
     support = (seen + 1) * np.where(is_lemma, LEMMA_WEIGHT, 1)
-    is_in_text = (seen > 0) & (is_lemma | is_irregular | (lengths >= to_numpy(pc.utf8_length(lowered))[of_guess]))
-    order = np.lexsort(
-        (~is_base, -support, ~is_irregular, ~is_in_text, ~wanted, places)
-    )  # of equals, the first ending's
-    order = order[fit[order]]
+    order = np.lexsort((~is_base, -support, ~is_irregular, ~is_in_text, ~is_wanted, places))
+    order = order[fits[order]]
     best = order[np.diff(places[order], prepend=-1) > 0]
-    return Plurals(looks_plural, places[best], guesses.take(to_arrow(best)))
+    return Plurals(looks_plural, places[best], candidates.take(to_arrow(best)))
 
 
 def fold_plurals(words: pa.Array, language: Language) -> Array:
-    """The place of each word's singular among the words, or its own."""
+    """For each word, the position of its singular in the same list. If that is missing, the word's own position."""
     plurals = find_plurals(words, np.ones(len(words), np.int64), language)
     folded = np.arange(len(words), dtype=np.int32)
     singulars = places_in(plurals.singulars, words)

@@ -60,6 +60,7 @@ ENGLISH = {
     "A wife is a married woman.": "wife < woman",
     "Components such as resistors and capacitors fail.": "resistor, capacitor < component",
     "An integer is a number.": "integer < number",
+    "Type 2 diabetes is a disease.": "type 2 diabetes < disease",
     "A noun is a word.": "noun < word",
     "A word is a unit.": "word < unit",
     "U2 is an Irish rock band.": "u2 < band",

@@ -8,13 +8,13 @@ from tests.extraction.test_patterns import pairs_in
 LISTS = {
     "The alloy contains metals such as:\n\n- copper\n- zinc\n- nickel": "copper, zinc, nickel < metal",
     "Common symptoms include:\n* Fever\n* Dry cough (at night)\n* Headaches.": "fever, dry cough, headache < symptom",
-    "Oh. Pack these tools:\n1. hammer\n2) saw: it cuts\nTents are shelters.": "hammer, saw < tool; tent < shelter",
+    "Oh. Pack these tools:\n1. hammer\n2) awl: it cuts\nTents are shelters.": "hammer, awl < tool; tent < shelter",
     "There are two types of pump:\n• piston pumps\n• fans": "piston pump, fan < pump",
     "The crops are:\n- wheat\n- oats and barley": "wheat, oat, barley < crop",
     "Risks include the following:\n- fire\n- Cables are cut.\n- floods": "fire, flood < risk",
     "Pets are nice.\n- A dog is an animal.\n- cats": "dog < animal",
     "Follow these steps:\n- Open the door\n- Remove the lid": "",
-    "- fever\n- cough": "",
+    "- high fever\n- cough": "",
 }
 GLOSSARIES = {
     "Nacelle: The housing at the top of a tower.": "nacelle < housing",

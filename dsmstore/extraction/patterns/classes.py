@@ -73,7 +73,7 @@ def listed_classes(forms: pa.Array, lowered: pa.Array, singulars: pa.Array, lang
     classes[matching(forms, r"^(\p{Lu}\d*|[IVX]+)$")] |= g.LABEL
     classes |= _flagged(singulars, [(language.words[name], flag) for name, flag in TRAITS.items()])
     classes |= content * (language.ends_as(singulars, "role") * g.ROLE)
-    classes |= content * (language.ends_as(lowered, "unmarked") * (g.PLURAL | g.UNMARKED))
+    classes |= content * (language.ends_as(lowered, "unmarked") * g.UNMARKED)
     return classes | _flagged(lowered, [*MARKS.items(), (language.plurals["unmarked"], g.PLURAL | g.UNMARKED)])
 
 

@@ -1,5 +1,26 @@
-"""Noun phrases and lists on each side of an is-a cue. `engines.native` compiles these loops.
+"""The grammar that reads the noun phrases on each side of a cue. A cue is a pattern's fixed words, as `such as`.
 
-They see no words, only each token's classes, so one grammar serves every language, tagged or not. `f` is always the
-classes of one sentence. A reading that is in some doubt is marked so, and one in much doubt gives nothing.
+The grammar never sees words. It gets `tokens`, an array with the class flags (see `flags.py`) of each token of one
+sentence. So one grammar serves every language, with or without a tagger. For example:
+
+    position  0        1     2        3     4   5       6            7       8
+    word      We       saw   animals  such  as  dogs    and          cats    .
+    classes   PRONOUN  VERB  NOUN     -     -   NOUN    CONJUNCTION  NOUN    STOP
+                             PLURAL             PLURAL               PLURAL
+
+1. `cues.find_cues` finds `such as`. Its first position, 3, is called `cue`, and the one behind it, 5, is `after`.
+2. `statements.find_pairs` takes each cue in turn, and is the place to start reading. It calls the steps below.
+3. `names.read_in_context` corrects the classes from their neighbours, and joins the words of each name.
+4. `lists.list_after` reads the phrases on the right into the array `right`: (5, 6) and (7, 8).
+5. `statements.examples` reads the left side into `left`, with `hypernyms.hypernym_before`: (2, 3). Where the
+   hypernym is on the right instead ("a dog is an animal"), `statements.predicates` does it, with `lists.subjects`.
+6. `phrases.as_hyponym` and `phrases.as_hypernym` trim each phrase to the words that are stored.
+
+A phrase is a pair (start, stop), as in a slice. An empty one, (start, start), means "no usable phrase". A comment
+such as `# in a storm, a ship sinks` is an example of the text that its rule is there for. `clause` holds the flags of
+all the tokens between the start of the clause and the cue. `traits` are the pattern's flags, and `style` the
+language's, so `not style` means "in a language like English".
+
+`engines.native` compiles these modules as one kernel, so they use only numbers and arrays, and allocate nothing.
+To change a rule, first add its sentence to tests/extraction/test_patterns.py.
 """

@@ -1,4 +1,4 @@
-"""Finding the fixed words of patterns, with a trie."""
+"""Find the fixed words of the patterns in a passage, with a trie."""
 # mypy: ignore-errors
 # ruff: noqa: F403, F405
 
@@ -7,6 +7,7 @@ from .walking import add_row
 
 
 def is_name_after_noun(classes, i, stop):
+    """Whether a name starts at i, straight after a noun, as in `the film Jaws`."""
     first = i + (classes[i] & (QUOTE | GLUED) == QUOTE)
     is_noun = classes[i - 1] & (HEAD | ROLE) and not classes[i - 1] & (CAPITAL | VAGUE)
     return first < stop and classes[first] & CAPITAL > 0 and is_noun > 0

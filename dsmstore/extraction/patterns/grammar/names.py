@@ -1,4 +1,4 @@
-"""What a sentence shows of its tokens that their forms alone do not: above all, which belong to one name."""
+"""Correct each token's classes from its neighbours, and join the tokens of each name."""
 # mypy: ignore-errors
 # ruff: noqa: F403, F405
 
@@ -9,109 +9,130 @@ PART_OF_NAME = CONTENT | NOUN | NAME
 LONGEST_PLAIN_TITLE = 5  # in quotes, with no capital but its first
 
 
-def read_in_context(f, style):
+def read_in_context(tokens, style):
+    """Apply every correction in this module to one sentence, in place."""
     if style & CAPITAL_NOUNS:
-        tell_names_from_nouns(f)
-    join_titles(f)
-    join_names(f)
+        tell_names_from_nouns(tokens)
+    join_titles(tokens)
+    join_names(tokens)
     if style & HEAD_FIRST:
-        restore_nouns(f)
-    for i in range(1, len(f) if not style else 0):
-        article = i - 1 - (f[i - 1] & NUMBER > 0)
-        if f[i] & VERB and at(f, article) & (ARTICLE | CAPITAL) == ARTICLE:
-            f[i] = f[i] & ~VERB | CONTENT | NOUN  # a 1996 live album
-        if f[i] & CONTENT and not f[i] & PAST and is_indefinite(f[i - 1]) and at(f, i + 1) & (STOP | RELATIVE):
-            f[i] = f[i] & ~(PARTICIPLE | GERUND) | NOUN  # a building; a vegetable that
-
-
-def restore_nouns(f):
-    """Where nouns come first, a word that opens a phrase and has no noun after it is one, as in `un député`."""
-    for i in range(1, len(f)):
-        before, after = f[i - 1], at(f, i + 1)
+        restore_nouns(tokens)
+    for i in range(1, len(tokens) if not style else 0):
+        article = i - 1 - (tokens[i - 1] & NUMBER > 0)
+        if tokens[i] & VERB and at(tokens, article) & (ARTICLE | CAPITAL) == ARTICLE:
+            tokens[i] = tokens[i] & ~VERB | CONTENT | NOUN  # a 1996 live album
         if (
-            f[i] & (ADJECTIVAL | NAME) == ADJECTIVAL
+            tokens[i] & CONTENT
+            and not tokens[i] & PAST
+            and is_indefinite(tokens[i - 1])
+            and at(tokens, i + 1) & (STOP | RELATIVE)
+        ):
+            tokens[i] = tokens[i] & ~(PARTICIPLE | GERUND) | NOUN  # a building; a vegetable that
+        if tokens[i] & GERUND and tokens[i - 1] & ARTICLE and at(tokens, i + 1) & (PREPOSITION | RELATIVE):
+            tokens[i] = tokens[i] & ~(PARTICIPLE | GERUND) | NOUN  # the housing of
+
+
+def restore_nouns(tokens):
+    """In a language like French, mark a word as a noun if it opens a phrase that has no other noun: `un député`."""
+    for i in range(1, len(tokens)):
+        before, after = tokens[i - 1], at(tokens, i + 1)
+        if (
+            tokens[i] & (ADJECTIVAL | NAME) == ADJECTIVAL
             and after & (NOUN | ADJECTIVAL | NAME) == NOUN
             and not before & CONTENT
         ):
-            f[i] &= ~NOUN  # una potente famiglia
-        if before & PRONOUN and f[i] & (CONTENT | NAME | IN_TERM) == CONTENT:
-            f[i] = VERB  # il élève
-        if before & ARTICLE and f[i] & VERB and after & (COMMA | CONJUNCTION | STOP) and not at(f, i - 2) & PRONOUN:
-            f[i] = CONTENT | NOUN  # le hêtre, which ends like an infinitive
+            tokens[i] &= ~NOUN  # una potente famiglia
+        if before & PRONOUN and tokens[i] & (CONTENT | NAME | IN_TERM) == CONTENT:
+            tokens[i] = VERB  # il élève
+        if (
+            before & ARTICLE
+            and tokens[i] & VERB
+            and after & (COMMA | CONJUNCTION | STOP)
+            and not at(tokens, i - 2) & PRONOUN
+        ):
+            tokens[i] = CONTENT | NOUN  # le hêtre, which ends like an infinitive
         opens = before & (ARTICLE | DETERMINER) or (
-            before & (PREPOSITION | VERB) and not f[i] & (ATTRIBUTE | PARTICIPLE)
+            before & (PREPOSITION | VERB) and not tokens[i] & (ATTRIBUTE | PARTICIPLE)
         )
-        if opens and f[i] & (CONTENT | MODIFIER) == CONTENT and not after & NOUN:
-            f[i] = f[i] & ~(PARTICIPLE | PAST) | NOUN
+        if opens and tokens[i] & (CONTENT | MODIFIER) == CONTENT and not after & NOUN:
+            tokens[i] = tokens[i] & ~(PARTICIPLE | PAST) | NOUN
 
 
-def tell_names_from_nouns(f):
-    """Where all nouns have capitals, a name has no article, and either is unknown or stands beside another."""
-    for i in range(len(f) - 1, -1, -1):
-        following = at(f, i + 1 + (at(f, i + 1) & (COMMA | CONJUNCTION) > 0 and not at(f, i + 2) & CAPITAL))
-        if f[i] & CONTENT and not f[i] & (CAPITAL | IN_TERM) and not following & CONTENT:
-            f[i] = VERB | f[i] & PARTICLE  # an adjective would have a noun after it
-    for i in range(len(f)):
-        before, after = at(f, i - 1), at(f, i + 1)
-        if f[i] & NOUN and f[i] & CAPITAL and not f[i] & IN_TERM:
+def tell_names_from_nouns(tokens):
+    """In German, mark a noun as a name if it has no article, and is either unknown or next to another noun."""
+    for i in range(len(tokens) - 1, -1, -1):
+        following = at(
+            tokens, i + 1 + (at(tokens, i + 1) & (COMMA | CONJUNCTION) > 0 and not at(tokens, i + 2) & CAPITAL)
+        )
+        if tokens[i] & CONTENT and not tokens[i] & (CAPITAL | IN_TERM) and not following & CONTENT:
+            tokens[i] = VERB | tokens[i] & PARTICLE  # an adjective would have a noun after it
+    for i in range(len(tokens)):
+        before, after = at(tokens, i - 1), at(tokens, i + 1)
+        if tokens[i] & NOUN and tokens[i] & CAPITAL and not tokens[i] & IN_TERM:
             is_determined = before & (ARTICLE | DETERMINER) or (before & CONTENT and not before & NOUN)
-            follows_initial = before & STOP and at(f, i - 2) & LABEL
+            follows_initial = before & STOP and at(tokens, i - 2) & LABEL
             has_neighbour = (before | after) & NOUN or follows_initial or (after & PARTICLE and not after & (OF | STOP))
-            if (has_neighbour or f[i] & UNKNOWN) and (not is_determined or (before & DEFINITE and after & NOUN)):
-                f[i] |= NAME
+            if (has_neighbour or tokens[i] & UNKNOWN) and (not is_determined or (before & DEFINITE and after & NOUN)):
+                tokens[i] |= NAME
 
 
-def join_titles(f):
-    """Make one name of `"Born to Run"`."""
+def join_titles(tokens):
+    """Mark a title in quotation marks, such as `"Born to Run"`, as one name."""
     opened = -1
-    for i in range(len(f)):
-        if not f[i] & QUOTE:
+    for i in range(len(tokens)):
+        if not tokens[i] & QUOTE:
             continue
-        if opened < 0 or (at(f, i + 1) & GLUED and not f[i] & GLUED and at(f, i + 1) & CAPITAL):
+        if opened < 0 or (at(tokens, i + 1) & GLUED and not tokens[i] & GLUED and at(tokens, i + 1) & CAPITAL):
             opened = i
             continue
-        last = skip(f[: i + 1], i - 1, -1, COMMA) - (f[i - 1] & STOP > 0)
-        is_short = last - opened <= LONGEST_PLAIN_TITLE and not any_of(f, opened + 1, last + 1) & (VERB | STOP)
-        if f[opened + 1] & CAPITAL and last - opened <= LONGEST_NAME and (at(f, last) & (CAPITAL | NUMBER) or is_short):
+        last = skip(tokens[: i + 1], i - 1, -1, COMMA) - (tokens[i - 1] & STOP > 0)
+        is_short = last - opened <= LONGEST_PLAIN_TITLE and not any_of(tokens, opened + 1, last + 1) & (VERB | STOP)
+        if (
+            tokens[opened + 1] & CAPITAL
+            and last - opened <= LONGEST_NAME
+            and (at(tokens, last) & (CAPITAL | NUMBER) or is_short)
+        ):
             for j in range(opened + 1, last + 1):
-                f[j] = PART_OF_NAME | f[j] & (CAPITAL | GLUED | IN_TERM)
+                tokens[j] = PART_OF_NAME | tokens[j] & (CAPITAL | GLUED | IN_TERM)
         opened = -1
 
 
-def join_names(f):
+def join_names(tokens):
     """Make one name of `Fall Out Boy`, of `St. Louis`, of `Ludwig van Beethoven`, of `Bank of England` and of `C++`."""
-    for i in range(1, len(f)):
-        before, after = f[i - 1], at(f, i + 1)
-        if f[i] & SLASH:
-            is_inside = before & after & ACRONYM and f[i] & after & GLUED  # AC/DC
-        elif f[i] & (STOP | GLUED) == STOP | GLUED and after & GLUED:
+    for i in range(1, len(tokens)):
+        before, after = tokens[i - 1], at(tokens, i + 1)
+        if tokens[i] & SLASH:
+            is_inside = before & after & ACRONYM and tokens[i] & after & GLUED  # AC/DC
+        elif tokens[i] & (STOP | GLUED) == STOP | GLUED and after & GLUED:
             is_inside = before & after & NAME  # Stevens–Johnson
-        elif f[i] & SIGN:
-            is_inside = before & NAME and f[i] & GLUED and not (after & GLUED and after & (CONTENT | NUMBER))
-        elif f[i] & CAPITAL and not f[i] & CONTENT and not before & (STOP | QUOTE):
-            is_inside = before & NAME or (after & CAPITAL and not f[i] & ARTICLE) or f[i] & (DOUBT | VERB)
-        elif f[i] & POSSESSIVE:
+        elif tokens[i] & SIGN:
+            is_inside = before & NAME and tokens[i] & GLUED and not (after & GLUED and after & (CONTENT | NUMBER))
+        elif tokens[i] & CAPITAL and not tokens[i] & CONTENT and not before & (STOP | QUOTE):
+            is_inside = before & NAME or (after & CAPITAL and not tokens[i] & ARTICLE) or tokens[i] & (DOUBT | VERB)
+        elif tokens[i] & POSSESSIVE:
             is_inside = before & NAME and after & EPONYM  # Alzheimer's disease
             if is_inside:
-                f[i + 1] |= NAME
+                tokens[i + 1] |= NAME
         else:
-            is_linked = after & NAME or (after & PARTICLE and at(f, i + 2) & (NAME | PARTICLE))
-            is_inside = f[i] & PARTICLE and before & NAME and is_linked and not after & STOP
+            is_linked = after & NAME or (after & PARTICLE and at(tokens, i + 2) & (NAME | PARTICLE))
+            is_inside = tokens[i] & PARTICLE and before & NAME and is_linked and not after & STOP
         if is_inside:
-            f[i] = PART_OF_NAME | f[i] & CAPITAL
+            tokens[i] = PART_OF_NAME | tokens[i] & CAPITAL
 
 
-def opening_title(f, end):
-    """Where a name starts that fills the sentence up to `end`, as `Live at Leeds` may, or -1."""
-    start = skip(f, 0, 1, QUOTE)
-    start += at(f, start) & DEFINITE > 0 and at(f, start + 1) & CAPITAL > 0
+def opening_title(tokens, end):
+    """If a title such as `Live at Leeds` fills the sentence up to token `end`, return its start. Otherwise -1."""
+    start = skip(tokens, 0, 1, QUOTE)
+    start += at(tokens, start) & DEFINITE > 0 and at(tokens, start + 1) & CAPITAL > 0
     no_start = ARTICLE | DETERMINER | PREPOSITION | CONJUNCTION | SUBORDINATOR | PRONOUN | ADVERB | KIND | VAGUE
-    if not start < end < min(len(f), start + LONGEST_NAME) or not f[end] & (NAME | NUMBER):
+    if not start < end < min(len(tokens), start + LONGEST_NAME) or not tokens[end] & (NAME | NUMBER):
         return -1
-    if not f[start] & (CAPITAL | NAME) or (f[start] & no_start and not f[start] & NAME):
+    if not tokens[start] & (CAPITAL | NAME) or (tokens[start] & no_start and not tokens[start] & NAME):
         return -1
     for i in range(start + 1, end):
-        is_small = f[i] & (ARTICLE | PREPOSITION | CONJUNCTION | POSSESSIVE | QUOTE | SLASH)
-        if not (f[i] & (CAPITAL | NAME | NUMBER) or is_small) or (f[i] & QUOTE and at(f, start - 1) & QUOTE):
+        is_small = tokens[i] & (ARTICLE | PREPOSITION | CONJUNCTION | POSSESSIVE | QUOTE | SLASH)
+        if not (tokens[i] & (CAPITAL | NAME | NUMBER) or is_small) or (
+            tokens[i] & QUOTE and at(tokens, start - 1) & QUOTE
+        ):
             return -1
     return start

@@ -1,45 +1,48 @@
-"""Steps along a sentence."""
+"""Small steps along the tokens of a sentence."""
 # mypy: ignore-errors
 # ruff: noqa: F403, F405
 
 from .flags import *
 
 
-def at(f, i):
-    return f[i] if 0 <= i < len(f) else STOP
+def at(tokens, i):
+    """The classes of token i. Beyond either end of the sentence they are STOP."""
+    return tokens[i] if 0 <= i < len(tokens) else STOP
 
 
-def skip(f, i, step, classes):
-    while at(f, i) & classes:
+def skip(tokens, i, step, classes):
+    """Move from i by `step` while the tokens have any of these classes, and return where that ends."""
+    while at(tokens, i) & classes:
         i += step
     return i
 
 
-def past_asides(f, i, step):
-    """Past any closing quotes and any remarks in brackets at i."""
+def past_asides(tokens, i, step):
+    """Move from i by `step` past any quotation marks and remarks in brackets, and return where that ends."""
     opens, closes = (OPEN, CLOSE) if step > 0 else (CLOSE, OPEN)
-    i = skip(f, i, step, QUOTE)
+    i = skip(tokens, i, step, QUOTE)
     j, depth = i, 0
-    while 0 <= j < len(f) and (depth or f[j] & opens) and abs(j - i) < LONGEST_ASIDE:
-        depth += (f[j] & opens > 0) - (f[j] & closes > 0)
+    while 0 <= j < len(tokens) and (depth or tokens[j] & opens) and abs(j - i) < LONGEST_ASIDE:
+        depth += (tokens[j] & opens > 0) - (tokens[j] & closes > 0)
         j += step
         if depth == 0:
-            i = j = skip(f, j, step, QUOTE)
+            i = j = skip(tokens, j, step, QUOTE)
     return i
 
 
-def end_of_remark(f, i):
+def end_of_remark(tokens, i):
+    """The position of the next comma, stop or closing bracket from i on."""
     last = i + LONGEST_ASIDE
-    while i < last and not at(f, i) & (COMMA | STOP | CLOSE):
+    while i < last and not at(tokens, i) & (COMMA | STOP | CLOSE):
         i += 1
     return i
 
 
-def any_of(f, start, stop):
-    """The classes that any token of a stretch has."""
+def any_of(tokens, start, stop):
+    """All the classes that the tokens from `start` to `stop` have between them."""
     classes = 0
-    for i in range(max(start, 0), min(stop, len(f))):
-        classes |= f[i]
+    for i in range(max(start, 0), min(stop, len(tokens))):
+        classes |= tokens[i]
     return classes
 
 
@@ -48,7 +51,7 @@ def is_indefinite(token):
 
 
 def add_row(rows, count, a, b, c, d, e, f):
-    """Rows that lack room are still counted."""
+    """Write a row if there is room, and count it either way, so that the caller can try again with more room."""
     if count < len(rows):
         row = rows[count]
         row[0], row[1], row[2], row[3], row[4], row[5] = a, b, c, d, e, f
@@ -56,7 +59,7 @@ def add_row(rows, count, a, b, c, d, e, f):
 
 
 def count_uses(forms, classes, uses):
-    """Tell nouns, adjectives and verbs apart by their neighbours: `the X of`, `the X dog` and `they X the`."""
+    """Count the neighbours that show a word's class: `the X of` (noun), `the X dog` (modifier), `they X` (verb)."""
     for i in range(1, len(forms) - 1):
         before, after = classes[forms[i - 1]], classes[forms[i + 1]]
         uses[forms[i], MID_SENTENCE] += before & (ARTICLE | PREPOSITION | CONJUNCTION | SUBORDINATOR | VERB | COMMA) > 0
