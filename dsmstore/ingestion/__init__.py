@@ -1,1 +1,1 @@
-"""Changes to a store. Each is one commit, and leaves every space up to date."""
+"""Everything that changes a store. Each change is one commit, and leaves every space up to date."""

@@ -17,7 +17,7 @@ from dsmstore.models.embeddings.encoder import require_extra
 from dsmstore.models.embeddings.settings import ENCODED, METHODS
 from dsmstore.reporting import log
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, read_manifest
-from dsmstore.storage.staleness import OWN_TAXONOMY, out_of_date, outside_inputs, stale_warning
+from dsmstore.storage.staleness import needs_outside_files, out_of_date, stale_warning
 
 
 def build(folder: Path, session: Session, corpora: Sequence[Any], settings: Settings, encode: bool = False) -> None:
@@ -65,13 +65,12 @@ def _update_other_embeddings(folder: Path, session: Session) -> None:
     """
     for name, embedding in (manifest := read_manifest(folder)).embeddings.items():
         recipe, start = embedding.recipe, embedding.recipe.get("init", {}).get("name")
-        needs_files = outside_inputs(recipe) or recipe.get("taxonomy", {}).get("name") not in (None, OWN_TAXONOMY)
         if not out_of_date(manifest, name):
             continue
         try:
             if recipe["method"] == "svd":
                 svd_vectors(folder, session, name, recipe["space"]["name"], **embedding.settings)
-            elif needs_files or start == name or recipe["method"] not in ("retrofit", *METHODS):
+            elif needs_outside_files(recipe) or start == name or recipe["method"] not in ("retrofit", *METHODS):
                 log.warning(stale_warning(manifest, name))
             elif recipe["method"] == "retrofit":
                 retrofit_vectors(folder, session, None, start, name)

@@ -1,4 +1,4 @@
-"""Many files of tuples as one source. Its `rows` table says what each gave, so that one can be taken out again."""
+"""Many tuple files as one source. Its `rows` table records each file's rows, so that one file can be removed."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -15,11 +15,11 @@ from dsmstore.storage.sorting.sorting import WORKING_BYTES_PER_ROW, SortedTuples
 from dsmstore.storage.tuple_files import TEXTS, write_tuples
 
 SCHEMA = pa.schema({"file": pa.int32()} | dict.fromkeys(TEXTS, pa.string()) | {"weight": pa.float64()})
-MOST_PIECES = 1000  # a small batch takes more memory than its rows
+MOST_PIECES = 1000  # batches in a row group; each has an overhead, which tiny files would multiply
 
 
 def bundle(revision: Revision, batches: Iterable[tuple[int, TupleBatch]]) -> tuple[File, SortedTuples]:
-    """`batches` come with the numbers of their files."""
+    """Write the `rows` table and sort the tuples. Each batch comes with the number of its file."""
     most = revision.session.resources.batch(WORKING_BYTES_PER_ROW, 1 << 19)
 
     def groups() -> Iterator[pa.Table]:
@@ -38,6 +38,7 @@ def bundle(revision: Revision, batches: Iterable[tuple[int, TupleBatch]]) -> tup
 
 
 def bundle_without(revision: Revision, source: Source, goes: Callable[[pa.Table], Array]) -> Source:
+    """Return the source without the rows that `goes` marks."""
     (path,) = revision.transaction.checked([source.files["rows"]])
     rows, tuples = _written_and_sorted(revision, (group.filter(to_arrow(~goes(group))) for group in row_groups(path)))
     files = {"rows": rows, "tuples": write_tuples(revision.transaction, tuples, revision.session.resources)}

@@ -1,4 +1,4 @@
-"""Reading a corpus's files, once: into tokens, and into the tables that keep its text and parse."""
+"""Reading a corpus's files in one pass, into tokens and into the tables that keep its text and its parse."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -53,7 +53,10 @@ class CorpusReader:
                 self.failures[source] = error
 
     def _plain_blocks(self) -> Iterator[Block]:
-        """CoNLL-U stays as it is, so that an error in it names its file and line."""
+        """Join small blocks of plain text.
+
+        Blocks of CoNLL-U stay apart, so that an error names the right file and line.
+        """
         for is_parsed, blocks in itertools.groupby(self._blocks(), lambda block: block.parsed):
             yield from gathered(blocks, 0 if is_parsed else self._size)
 

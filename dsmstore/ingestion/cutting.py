@@ -16,6 +16,7 @@ from dsmstore.storage.manifest import Source
 
 
 def can_cut(source: Source) -> bool:
+    """Say whether a source records what each of its files gave, so that one can be taken out."""
     return source.keeps_text or "rows" in source.files
 
 

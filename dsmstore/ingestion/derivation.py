@@ -1,4 +1,7 @@
-"""From text to tuples. All of a store's text is read together, so that a corpus in parts equals the whole."""
+"""Deriving tuples from text.
+
+All of a store's text is read together, so adding a corpus in parts gives the same result as adding it whole.
+"""
 
 import itertools
 from collections.abc import Generator, Iterator, Sequence
@@ -24,7 +27,7 @@ from dsmstore.formats.documents.blocks import Block
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.ingestion.kept_text import KeptText, SourceText
 from dsmstore.ingestion.revision import Revision
-from dsmstore.ingestion.tallies import Ledger, dependency_tuples, isa_tuples, write_forms, write_sentences
+from dsmstore.ingestion.tallies import ScratchTable, dependency_tuples, isa_tuples, write_forms, write_sentences
 from dsmstore.ingestion.text_options import TextOptions
 from dsmstore.language.tokens import are_words, normalised
 from dsmstore.reporting import counted, log
@@ -39,12 +42,12 @@ WHERE_STATED = pa.schema({"document": pa.large_string(), "page": pa.int32()})
 
 
 class Reader:
-    """The words and patterns of one language."""
+    """Finds the words, dependencies and is-a statements in the text of one language."""
 
     def __init__(self, text: Tokenised, terms: pa.Array, lower: bool, fold: bool, variants: Variants | None) -> None:
         self._text, self._terms, self._lower, self._fold, self._variants = text, terms, lower, fold, variants
         self._parse_readers: dict[tuple[bool, bool], ParseReader] = {}
-        self._lemmas = Vocabulary()  # of the parses, each with a tab and a form
+        self._lemmas = Vocabulary()  # `lemma<TAB>form` for the tokens of the parses
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -75,7 +78,10 @@ class Reader:
             yield findings
 
     def inflections(self) -> pa.Table:
-        """The forms that count as another word, and the names that only look as if they did."""
+        """Return each written form that counts as another word, such as `mice` for `mouse`.
+
+        Names that only look like such a form, such as `AIDS`, are listed under themselves.
+        """
         lexicon = self.corpus.lexicon
         words = pc.utf8_lower(lexicon.entries.take(to_arrow(lexicon.of_form)))
         kept = to_arrow(to_numpy(pc.not_equal(words, lexicon.lowered)) | lexicon.is_name)
@@ -96,14 +102,14 @@ class Reader:
 
 
 def _lemmas_of(parse: Parse) -> pa.Array:
-    """Those that differ from their forms, each with a tab and its form."""
+    """Return `lemma<TAB>form` for each token whose lemma differs from its form."""
     lemmas, forms = normalised(parse.lemmas), normalised(parse.forms, lower=False)
     pairs = pc.binary_join_element_wise(lemmas, forms, to_texts(["\t"]).cast(forms.type)[0])
     return pairs.filter(to_arrow(are_words(lemmas) & to_numpy(pc.not_equal(lemmas, pc.utf8_lower(forms)))))
 
 
 class Derivation:
-    """Add any new text to `text`, and then `update`."""
+    """Derives the tuples and terms of a revision's text. Add any new text to `text`, and then call `update`."""
 
     def __init__(self, revision: Revision) -> None:
         self._revision, transaction = revision, revision.transaction
@@ -114,7 +120,7 @@ class Derivation:
         self._readers: dict[Tokenised, Reader] = {}
 
     def reader(self, options: TextOptions) -> Reader:
-        """No text may be added from here on."""
+        """Return the reader for the language of these options. After the first call, no more text may be added."""
         if (text := self.text.in_language(options)) not in self._readers:
             found = self.text.found(options) if self._finds_terms else None
             terms = self.text.terms(options, found.units.to_pylist()) if found else self.text.terms(options)
@@ -123,11 +129,11 @@ class Derivation:
         return self._readers[text]
 
     def corpora(self) -> list[Corpus]:
-        """The kept text, as a corpus for each language."""
+        """Return the kept text, as one corpus for each language."""
         return [reader.corpus for reader in self._kept_readers()]
 
     def update(self) -> bool:
-        """Make again all that the store derives from its kept text, and say whether that has any tuples."""
+        """Derive everything from the kept text again. Return whether that gave any tuples."""
         self._revision.needs_rebuild = False
         if not self.text.sources:
             self._revision.text = {}
@@ -142,10 +148,10 @@ class Derivation:
         return bool(len(tuples))
 
     def count(self, sources: Sequence[SourceText]) -> tuple[dict[str, File], SortedTuples]:
-        """The tuples of some sources together, and the files of their evidence."""
+        """Count the tuples of some sources together. Return the files of their evidence, and the tuples."""
         transaction, session = self._revision.transaction, self._revision.session
-        by_type, by_token = Ledger(transaction, OCCURRENCES), Ledger(transaction, OCCURRENCES)
-        statements = Ledger(transaction, pa.unify_schemas([STATEMENTS, WHERE_STATED]))
+        by_type, by_token = ScratchTable(transaction, OCCURRENCES), ScratchTable(transaction, OCCURRENCES)
+        statements = ScratchTable(transaction, pa.unify_schemas([STATEMENTS, WHERE_STATED]))
         files: dict[str, File] = {}
 
         def find() -> None:
@@ -162,7 +168,7 @@ class Derivation:
         def batches() -> Generator[TupleBatch, None, None]:
             windows = self._windows(sources)
             if session.resources.memory >= AMPLE_MEMORY and windows:
-                with session.resources.meanwhile(find):  # each has steps that keep only one core busy
+                with session.resources.meanwhile(find):  # neither patterns nor windows fill all the cores
                     yield from itertools.chain(*windows)
             else:
                 find()
@@ -192,7 +198,7 @@ class Derivation:
         return self.reader(options).findings(source.part) if options.patterns else iter(())
 
     def _windows(self, sources: Sequence[SourceText]) -> list[Iterator[TupleBatch]]:
-        """Sources with the same options are counted as one."""
+        """Return the batches of window tuples. Sources with the same options are counted together."""
         wholes: dict[TextOptions, Part] = {}
         for options, part, _ in sources:
             if options.contexts == "window":

@@ -1,26 +1,18 @@
-"""From corpora to a store, in one commit."""
+"""Adding corpora to a store, and deriving its tuples again, in one commit."""
 
-import itertools
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from dsmstore.engines.duck import Session
-from dsmstore.errors import EmptyInputError, InputError, StoreError, UsageError
-from dsmstore.extraction.parses.conllu import has_heads
-from dsmstore.extraction.parses.parser import Parser
+from dsmstore.errors import InputError, StoreError, UsageError
 from dsmstore.extraction.patterns.matching import Patterns
-from dsmstore.formats.documents.blocks import LEAST_BYTES
 from dsmstore.formats.documents.corpora import CorpusInput
 from dsmstore.formats.documents.folders import CorpusArgument, report_unread, without_stores
-from dsmstore.formats.files.streams import extension
 from dsmstore.ingestion.changed_tables import update_rows
-from dsmstore.ingestion.corpus_reader import CorpusReader
+from dsmstore.ingestion.corpus_files import NO_TEXT_CURE, CorpusFiles, NewSource, StartAgainError
 from dsmstore.ingestion.derivation import Derivation
-from dsmstore.ingestion.inventory import MOST_APART, Entry, common_name, with_entries
 from dsmstore.ingestion.kept_text import KeptText, SourceText
 from dsmstore.ingestion.mixing import refuse_mixing
 from dsmstore.ingestion.revision import Revision, revising
@@ -33,9 +25,7 @@ from dsmstore.language.definition import load_language
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, Recipe, Source
 
-NO_TEXT_CURE = "Check that it was written in full, and is not a scan"
 VOCABULARY = {"lower_case": "--keep-case", "fold_plurals": "--keep-plurals"}
-SPACY_PACKAGE = re.compile(r"[a-z]{2,3}_\w+(?=-)")  # the start of a recorded model, such as en_core_web_sm-3.8.0
 
 
 def extract(folder: Path, session: Session, corpora: Sequence[Any], settings: Settings) -> None:
@@ -47,16 +37,6 @@ def extract(folder: Path, session: Session, corpora: Sequence[Any], settings: Se
         revision.commit()
 
 
-class NewSource(NamedTuple):
-    source: Source
-    text: SourceText
-    inputs: list[CorpusInput]  # those that gave any text
-
-
-class _StartAgainError(Exception):
-    """A file turned out to be unreadable after it had been counted on, so the work starts again without it."""
-
-
 class Extraction:
     """One run of `extract`, or the first step of `build`. The options are checked before the store is touched."""
 
@@ -66,12 +46,7 @@ class Extraction:
         self._weighting = settings.weighting and known_weighting(settings.weighting)
         Patterns(load_language(settings.language or "en"))  # refuses a pattern that cannot be read
         self._lists = given_lists(settings.terms, self._resources)
-        parser = Parser(str(settings.spacy)) if settings.spacy else None
-        self._parsers = {parser.name: parser} if parser else {}
-        self._chosen = settings.chosen() | ({"spacy": parser.name} if parser else {})
-        self._options: dict[CorpusInput, TextOptions] = {}
-        self._parsed: set[CorpusInput] = set()
-        self._failures: dict[CorpusInput, InputError] = {}
+        self._files = CorpusFiles(settings, self._resources)
 
     def apply(self, revision: Revision) -> Derivation | None:
         """Change the revision. Return the store's tokenised text if that had to be read, so that it can be reused."""
@@ -80,13 +55,13 @@ class Extraction:
         selection = self._select(revision)
         add_lists(revision, self._lists, self._mode.replaces)
         before = list(revision.sources)
-        self._inspect(revision, selection)
+        self._files.inspect(revision, selection)
         is_stale = revision.needs_rebuild or revision.terms != revision.transaction.manifest.terms
         while True:
             try:
                 derivation, known = self._update(revision, selection, is_stale or revision.finds_terms != had_terms)
                 break
-            except _StartAgainError:
+            except StartAgainError:
                 revision.sources = list(before)
         selection.remember()
         if (self._is_build or not self._corpora) and not any(source.keeps_text for source in revision.sources):
@@ -96,7 +71,7 @@ class Extraction:
         return derivation
 
     def _select(self, revision: Revision) -> Selection:
-        selection = Selection(revision, self._chosen)
+        selection = Selection(revision, self._files.chosen)
         for corpus in without_stores(self._corpora):
             selection.add(corpus, self._settings.table)
         if not self._corpora and self._settings.table:
@@ -107,57 +82,28 @@ class Extraction:
             selection.change_all_options()
         return selection
 
-    def _inspect(self, revision: Revision, selection: Selection) -> None:
-        """Work out each file's options. Among files with one extension, the first shows whether they are parsed."""
-        inputs = [one for _, given in selection.arguments for one in given]
-        needs_digests = len(inputs) > 1 or bool(revision.sources)
-        for name, given in selection.arguments:
-            alike: dict[tuple[str, str], list[CorpusInput]] = {}
-            for one in given:
-                with self._recording_failure(one):
-                    one.set_aside(revision.transaction.scratch)
-                    _ = needs_digests and one.digest
-                    kind = extension(Path(one.name)).rstrip("0123456789"), repr(selection.options[one])
-                    alike.setdefault(kind, []).append(one)
-            for some in alike.values():
-                recorded = selection.options[some[0]]
-                has_trees = is_parsed = bool(recorded.get("spacy"))
-                for one in () if is_parsed else some:
-                    with self._recording_failure(one):
-                        is_parsed = one.is_parsed()
-                        has_trees = is_parsed and _has_trees(some)
-                        break
-                self._parsed.update(some if is_parsed else ())
-                options = self._settings.resolved(recorded, name if len(alike) == 1 else some[0].name, has_trees)
-                self._options |= dict.fromkeys(some, options)
-
-    @contextmanager
-    def _recording_failure(self, one: CorpusInput) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self._failures[one] = error
-
     def _update(
         self, revision: Revision, selection: Selection, is_stale: bool
     ) -> tuple[Derivation | None, list[Source]]:
         """Add what is new, and derive the tuples again if need be. Also return the sources that were passed over."""
         before, vocabulary = list(revision.sources), self._vocabulary(revision)
-        self._options = {one: replace(options, **vocabulary) for one, options in self._options.items()}
-        unreadable = self._unreadable()
-        inputs = [one for one in self._options if one not in unreadable]
+        self._files.options = {one: replace(options, **vocabulary) for one, options in self._files.options.items()}
+        unreadable = self._files.unreadable()
+        inputs = [one for one in self._files.options if one not in unreadable]
         unread = {one.path for one in unreadable}
         scope = selection.scope()._replace(unread=unread)
         changes = SourceChanges(revision, inputs, self._fit, self._mode, scope, CorpusInput.is_table)
         self._refuse_textless(revision, changes)
         revision.sources = [self._with_settings(source, vocabulary) for source in revision.sources]
         has_added = any([self._update_table(revision, one) for one in changes.changed_tables])  # noqa: C419
-        groups = self._groups(selection, changes.new)
+        groups = self._files.groups(selection, changes.new)
         is_changed = is_stale or _texts(revision.sources) != _texts(before)
         derivation = Derivation(revision) if groups or is_changed else None
-        added = [found for group in groups if derivation and (found := self._read(revision, derivation.text, group))]
-        if {one.path for one in self._unreadable()} & changes.replaced_paths - unread:
-            raise _StartAgainError  # so that the store keeps the earlier version
+        added = [
+            found for group in groups if derivation and (found := self._files.read(revision, derivation.text, group))
+        ]
+        if {one.path for one in self._files.unreadable()} & changes.replaced_paths - unread:
+            raise StartAgainError  # so that the store keeps the earlier version
         changes.refuse_possible_renames([one for found in added for one in found.inputs])
         self._report(selection, changes, added, has_added, is_first=not before)
         if derivation:
@@ -167,7 +113,7 @@ class Extraction:
     def _fit(self, one: CorpusInput, source: Source) -> Fit:
         if not source.is_corpus:
             return Fit.LOSES
-        old, new = TextOptions.of(source), self._options[one]
+        old, new = TextOptions.of(source), self._files.options[one]
         # --encoding is for the files that need it. Those that the store has already read do not change.
         ignored = {name: getattr(old, name) for name in (*VOCABULARY, "encoding", "keep_text")}
         is_same = old == replace(new, **ignored)
@@ -190,7 +136,11 @@ class Extraction:
         """Without a corpus, the options that were given apply to all the kept text."""
         if not source.keeps_text:
             return source
-        chosen = {} if self._corpora else {name: self._chosen[name] for name in self._chosen.keys() - READING_OPTIONS}
+        chosen = (
+            {}
+            if self._corpora
+            else {name: self._files.chosen[name] for name in self._files.chosen.keys() - READING_OPTIONS}
+        )
         recorded = source.options | chosen | vocabulary
         if recorded == source.options:
             return source
@@ -208,71 +158,14 @@ class Extraction:
         if named and revision.terms != revision.transaction.manifest.terms:
             cause = "the store has it with other terms, and does not have its text"
             raise InputError(named[0], cause, "Give --replace to read it again")
-        if revision.finds_terms and not all(self._options[one].keep_text for one in changes.new):
+        if revision.finds_terms and not all(self._files.options[one].keep_text for one in changes.new):
             cure = "Run extract with --keep-text --replace, or use another store"
             raise UsageError(f"A store that finds its terms needs its text, which --no-keep-text leaves out. {cure}.")
 
-    def _groups(self, selection: Selection, new: Sequence[CorpusInput]) -> list[CorpusArgument]:
-        """Return the new sources: one for each kind of file in each argument, unless there are many arguments."""
-        left = set(new)
-        groups = [
-            CorpusArgument(name, some)
-            for name, inputs in selection.arguments
-            for some in self._kinds([one for one in inputs if one in left])
-        ]
-        if len(groups) <= MOST_APART:
-            return groups
-        return [CorpusArgument(common_name([one.name for one in some]), some) for some in self._kinds(new)]
-
-    def _kinds(self, inputs: Sequence[CorpusInput]) -> list[list[CorpusInput]]:
-        kinds: dict[tuple[TextOptions, bool], list[CorpusInput]] = {}
-        for one in inputs:
-            kinds.setdefault((self._options[one], one in self._parsed), []).append(one)
-        return list(kinds.values())
-
     def _update_table(self, revision: Revision, table: CorpusInput) -> bool:
         text = KeptText([], {}, lambda _: Path(), revision.transaction.scratch, self._resources)
-        found = self._read(revision, text, CorpusArgument(table.name, [table]))
+        found = self._files.read(revision, text, CorpusArgument(table.name, [table]))
         return found is not None and update_rows(revision, table.path, found.source, self._mode)
-
-    def _read(self, revision: Revision, texts: KeptText, group: CorpusArgument) -> NewSource | None:
-        transaction, options = revision.transaction, self._options[group.inputs[0]]
-        reader, text = CorpusReader(*group, self._resources), texts.in_language(options)
-        try:
-            part, files = reader.keep(text, transaction) if options.keep_text else (reader.tokenise(text), {})
-            is_parsed = part.sentences and group.inputs[0] in self._parsed
-            parse = reader.keep_parse(transaction, self._parser(options)) if is_parsed else None
-        except InputError as error:  # a fault in CoNLL-U shows only when it is tokenised
-            if not (culprits := [one for one in group.inputs if one.name == error.file]):
-                raise
-            self._failures |= reader.failures | dict.fromkeys(culprits, error)
-            raise _StartAgainError from None
-        self._failures |= reader.failures
-        if any(group.inputs[number] in reader.failures for number in reader.with_text):
-            raise _StartAgainError  # some of its text has been written
-        for number in set(range(len(group.inputs))) - reader.with_text:
-            one = group.inputs[number]
-            self._failures.setdefault(one, EmptyInputError(one.name, "it holds no text", NO_TEXT_CURE))
-        if not part.sentences:
-            return None
-        files |= {"parse": parse} if parse and files else {}
-        source = Source(group.name, "", {}, part.sentences, "", files, None, part.documents, reader.has_pages)
-        read = {number: group.inputs[number] for number in sorted(reader.with_text)}
-        entries = [Entry(number, one.name, one.path, one.digest) for number, one in read.items()]
-        source = with_entries(transaction, with_options(source, options), entries)
-        return NewSource(source, SourceText(options, part, parse), list(read.values()))
-
-    def _parser(self, options: TextOptions) -> Parser | None:
-        """A model that the store remembers is loaded only as an installed package, and never from a path."""
-        if options.spacy and options.spacy not in self._parsers:
-            package = SPACY_PACKAGE.match(options.spacy)
-            if not package or Path(package[0]).exists():
-                raise UsageError(f"This corpus was parsed with {options.spacy}. Give that model again with --spacy.")
-            self._parsers[options.spacy] = Parser(package[0])
-        return self._parsers.get(options.spacy or "")
-
-    def _unreadable(self) -> dict[CorpusInput, InputError]:
-        return {one: error for one, error in self._failures.items() if not isinstance(error, EmptyInputError)}
 
     def _report(
         self,
@@ -283,9 +176,9 @@ class Extraction:
         is_first: bool,
     ) -> None:
         """Name the files that gave nothing. That is an error only if nothing could be read at all."""
-        errors = list(self._unreadable().values())
-        empty = [error for error in self._failures.values() if error not in errors]
-        is_all_lost = not added and not changes.known and set(self._options) <= set(self._failures)
+        errors = list(self._files.unreadable().values())
+        empty = [error for error in self._files.failures.values() if error not in errors]
+        is_all_lost = not added and not changes.known and set(self._files.options) <= set(self._files.failures)
         if is_all_lost and (errors or (is_first and self._corpora)):
             report_unread(errors[1:])
             nothing = InputError(listed([name for name, _ in selection.arguments]), "it holds no text", NO_TEXT_CURE)
@@ -350,9 +243,3 @@ def _texts(sources: Sequence[Source]) -> list[str]:
     """Return all that the tuples of the kept text depend on, to compare two lists of sources."""
     kept = (source for source in sources if source.keeps_text)
     return sorted(repr((one.files["text"].sha256, one.files.get("parse"), TextOptions.of(one))) for one in kept)
-
-
-def _has_trees(inputs: Sequence[CorpusInput]) -> bool:
-    """CoNLL-U with tags but no heads is enough for the patterns, but gives no dependencies."""
-    blocks = (block for one in inputs for block in one.blocks(LEAST_BYTES))
-    return any(has_heads(block.content) for block in itertools.islice(blocks, 1))

@@ -1,4 +1,4 @@
-"""The terms that a store's text has, and their variants, as two tables for all its languages."""
+"""Writing the terms that were found in a store's text, and their variants, as two tables."""
 
 import itertools
 import tempfile

@@ -1,4 +1,4 @@
-"""The is-a tables. Like a space, they are derived from the tuples, wherever those came from."""
+"""Building the is-a tables from the tuples whose link is `isa`, whether they came from text or from a file."""
 
 from pathlib import Path
 
@@ -18,9 +18,9 @@ from dsmstore.storage.sorting.vocabulary import Vocabulary
 from dsmstore.storage.transaction import Transaction
 
 RANK = 50
-MOST_FOR_DENSE = 500  # hypernyms
+MOST_FOR_DENSE = 500  # with up to this many hypernyms, the eigenvectors come from a dense matrix
 GROUP_ROWS = 1 << 13
-BYTES_PER_PAIR = 600  # with its words and their factors
+BYTES_PER_PAIR = 600  # the memory for a pair, its words and their factors
 
 
 def build_isa(
@@ -40,8 +40,8 @@ def build_isa(
         return {}
     session.resources.require(len(counts) * BYTES_PER_PAIR, f"A table of {counted(len(counts), 'is-a pair')}")
     names = [tuples.words.take(to_arrow(words)), tuples.contexts.take(to_arrow(contexts))]
-    doubt, definitions = _of_statements(session, names, transaction.checked(sentences))
-    weights = np.maximum(0, counts - doubt).astype(np.float32)
+    uncertainty, definitions = _of_statements(session, names, transaction.checked(sentences))
+    weights = np.maximum(0, counts - uncertainty).astype(np.float32)
     vocabulary = Vocabulary()
     numbers = vocabulary.add(names)
     texts, places = vocabulary.in_order()
@@ -64,24 +64,24 @@ def build_isa(
 
 
 def _of_statements(session: Session, pairs: list[pa.Array], sentences: list[Path]) -> tuple[Array, Array]:
-    """For each pair, what its statements lack of being sure, and how many are definitions.
+    """For each pair, return the sum of 1 - confidence over its statements, and how many are definitions.
 
-    A pair that came as a tuple has no statements, and is taken to be sure.
+    A pair that came from a tuple file has no statements, and so loses no weight.
     """
-    doubt, definitions = np.zeros(len(pairs[0])), np.zeros(len(pairs[0]), np.int64)
+    uncertainty, definitions = np.zeros(len(pairs[0])), np.zeros(len(pairs[0]), np.int64)
     session = session.fork()
-    session.attach("pairs", to_table(place=np.arange(len(doubt)), hyponym=pairs[0], hypernym=pairs[1]))
+    session.attach("pairs", to_table(place=np.arange(len(uncertainty)), hyponym=pairs[0], hypernym=pairs[1]))
     for path in sentences:
         stated = f"{read_parquet([path])} JOIN pairs USING (hyponym, hypernym)"
         query = f"SELECT place, pair_doubt, pair_definitions FROM {stated}"
         places, hundredths, defined = map(to_numpy, session.arrow(query).columns)
-        doubt[places] += hundredths / 100  # a pair has several rows, and NumPy adds to its place only once
+        uncertainty[places] += hundredths / 100  # a pair has several rows, and NumPy adds to its place only once
         definitions[places] += defined
-    return doubt, definitions
+    return uncertainty, definitions
 
 
 def _factors(hyponyms: Array, hypernyms: Array, counts: Array) -> tuple[pa.Table, pa.Table]:
-    """The rows of U·S and of V in the truncated SVD of the pairs' PPMI."""
+    """Return the rows of U·S and of V in the truncated SVD of the pairs' PPMI matrix. `spmi` is their product."""
     from scipy.sparse import csr_array
 
     expected = np.bincount(hyponyms, counts)[hyponyms] * (np.bincount(hypernyms, counts)[hypernyms] / counts.sum())
@@ -108,7 +108,7 @@ def _factors(hyponyms: Array, hypernyms: Array, counts: Array) -> tuple[pa.Table
         return to_table(word_id=ids, factors=pa.FixedSizeListArray.from_arrays(values, factors.shape[1]))
 
     left = np.empty((len(rows), right.shape[1]), np.float32)
-    for start in range(0, len(rows), GROUP_ROWS):  # all at once, the doubles would triple its memory
+    for start in range(0, len(rows), GROUP_ROWS):  # in pieces, since the float64 product is large
         left[start : start + GROUP_ROWS] = ppmi[start : start + GROUP_ROWS] @ right
     return table(rows, left), table(columns, right)
 

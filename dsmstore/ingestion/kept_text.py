@@ -1,4 +1,4 @@
-"""The text that a store keeps, as tokens, with the terms that are listed for it and those that it has."""
+"""A store's text, tokenised, together with its listed terms and the terms that are found in it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -27,7 +27,7 @@ class SourceText(NamedTuple):
 
 
 class KeptText:
-    """Add any new text to `in_language` and to `sources` before asking for terms."""
+    """To include new text, add it to `in_language(options)` and to `sources` before asking for terms."""
 
     def __init__(
         self,
@@ -44,14 +44,14 @@ class KeptText:
         self.sources = [self._read(source, locate(source.files["text"])) for source in sources if source.keeps_text]
 
     def in_language(self, options: TextOptions) -> Tokenised:
-        """All the text in the language of these options."""
+        """Return all the tokenised text in the language of these options."""
         key = options.language_name, options.language_source
         if key not in self._texts:
             self._texts[key] = Tokenised(options.language(), self._scratch, self._resources)
         return self._texts[key]
 
     def terms(self, options: TextOptions, *more: list[str]) -> pa.Array:
-        """Those that are listed, and any more, as they are stored."""
+        """Return the listed terms, and those in `more`, spelled as the store spells its words."""
         return load_terms([*self._lists, *more], self.in_language(options).language, options.lower_case)
 
     def found(self, options: TextOptions) -> "Terminology":
@@ -62,7 +62,7 @@ class KeptText:
         return self._found[text]
 
     def terminologies(self) -> list["Terminology"]:
-        """One for each language."""
+        """Return the found terms of each language."""
         by_language = {self.in_language(source.options): source.options for source in self.sources}
         return list(map(self.found, by_language.values()))
 

@@ -1,11 +1,14 @@
-"""Which sources can be added up."""
+"""Refusing to add sources whose weights are in different units."""
 
 from dsmstore.errors import StoreError
 from dsmstore.storage.manifest import PATTERNS_ONLY, Source
 
 
 def refuse_mixing(sources: list[Source], given: set[str], before: str, asked: str | None) -> None:
-    """Raw counts and ready-made weights are in different units, so their sum means nothing."""
+    """Raw counts and ready-made weights cannot be added, since their sum would mean nothing.
+
+    `given` has the digests of the command's sources. `before` is the store's weighting, and `asked` the command's.
+    """
     sources = [source for source in sources if source.weights != PATTERNS_ONLY]
     old = {source.weights for source in sources if source.digest not in given}
     new = {source.weights for source in sources if source.digest in given}

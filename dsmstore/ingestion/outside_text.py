@@ -1,4 +1,4 @@
-"""A corpus that is trained on, and not kept."""
+"""Reading a corpus that `train` is given, which the store does not keep."""
 
 from collections.abc import Callable, Sequence
 from os import PathLike

@@ -1,4 +1,4 @@
-"""Making again all that a store derives from its text and tuples."""
+"""`check --rebuild`: deriving everything again from a store's text and tuples."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A store's next version, while it is being put together."""
+"""The next version of a store, while a command is putting it together."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ from dsmstore.storage.tuple_files import read_tuples, write_tuples
 
 
 class Revision:
-    """Change `sources`, `recipes` and `embeddings`, and `commit` rebuilds whatever that makes stale."""
+    """Change its attributes, such as `sources` or `embeddings`. `commit` then rebuilds whatever depends on them."""
 
     def __init__(self, transaction: Transaction, session: Session) -> None:
         self.transaction, self.session = transaction, session
@@ -39,7 +39,7 @@ class Revision:
         return sort_tuples(batches, self.transaction.scratch, self.session.resources)
 
     def write(self, source: Source, tuples: SortedTuples) -> File:
-        """The file of a source's tuples, for what must read it before the source is added."""
+        """Write a new source's tuples now, for a caller that must read them before the source is added."""
         if "tuples" not in source.files:
             source.files["tuples"] = write_tuples(self.transaction, tuples, self.session.resources)
         return source.files["tuples"]
@@ -54,16 +54,17 @@ class Revision:
         self._unwritten = None if "tuples" in source.files else (source.files, tuples)
 
     def drop(self, source: Source, successor: Source | None = None) -> None:
+        """Take a source out, or put `successor` in its place."""
         place = next(place for place, one in enumerate(self.sources) if one is source)
         self.sources[place : place + 1] = [successor] if successor else []
 
     def set_text(self, files: dict[str, File], tuples: SortedTuples) -> None:
-        """What is derived from all the kept text."""
+        """Replace the tables and tuples that are derived from all the kept text."""
         self._write_tuples()
         self.text, self._unwritten = files, (files, tuples) if len(tuples) else None
 
     def written_tuples(self) -> list[File]:
-        """The files of the sources' tuples, as they will be committed."""
+        """Return the files of all the sources' tuples, as they will be committed."""
         self._write_tuples()
         return replace(self.transaction.manifest, sources=self.sources, text=self.text, derived={}).tuple_files()
 
@@ -74,9 +75,10 @@ class Revision:
         erase: Callable[[pa.Array], None] | None = None,
         report_stale: bool = True,
     ) -> None:
-        """`rebuild` names spaces to make afresh, and `derive` does that for the tables in `derived`.
+        """Rebuild what is out of date, and commit if anything has changed.
 
-        Where text is removed, `erase` gets the words that the tuples still have, and may change `embeddings`.
+        `rebuild` names spaces to build even if they are up to date, and `derive` does that for the is-a tables. When
+        text is removed, `erase` is called with the words that remain, and may change `embeddings`.
         """
         old, resources = self.transaction.manifest, self.session.resources
         new = replace(old, sources=self.sources, text=self.text, embeddings=self.embeddings, terms=self.terms)
@@ -117,7 +119,7 @@ class Revision:
                 log.warning(warning)
 
     def _with_spaces(self, new: Manifest, tuples: SortedTuples, stale: list[str], with_isa: bool) -> Manifest:
-        """The is-a tables keep only one core busy, so they are built beside the spaces."""
+        """Build the stale spaces. The is-a tables use only one core, so they are built at the same time."""
         derived = dict(new.derived)
 
         def add_isa() -> None:
@@ -130,7 +132,7 @@ class Revision:
         return replace(new, tuples=len(tuples), spaces=spaces, derived=derived)
 
     def _shared_forms(self, forms: list[File]) -> dict[str, File]:
-        """Type counts do not add, so the forms that several sources have are taken back in a table of their own."""
+        """A form that two sources have must count once, so return a table of negative weights for the repeats."""
         if len(forms) < 2:
             return {}
         from dsmstore.ingestion.tallies import shared_forms
@@ -139,7 +141,7 @@ class Revision:
         return {"shared_forms": write_tuples(self.transaction, overlap, self.session.resources)} if len(overlap) else {}
 
     def _write_tuples(self) -> None:
-        """It is put off, so that a store's only tuples are written while the rest is built."""
+        """Write the pending tuples. This is put off, so that it can run while the spaces are built."""
         if self._unwritten:
             (files, tuples), self._unwritten = self._unwritten, None
             files["tuples"] = write_tuples(self.transaction, tuples, self.session.resources)
@@ -152,6 +154,7 @@ def revising(folder: Path, session: Session, create: bool = False) -> Iterator[R
 
 
 def _read_by_hybrid(manifest: Manifest) -> list[object]:
+    """Return the parts of a store that hybrid's index is made from."""
     embedding = manifest.embeddings.get(usual_embedding(manifest))
     return [manifest.spaces.get(DEFAULT_SPACE), manifest.derived, manifest.terms, embedding and embedding.files]
 

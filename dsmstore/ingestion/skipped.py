@@ -22,7 +22,10 @@ class SkippedRows:
         self._saved.close()
 
     def taker(self, file: str | None = None) -> Callable[[BadRow], None] | None:
-        """What a reader hands its bad rows to. Where a source has many files, a line comes with its `file`."""
+        """Return the callback that saves a bad row, or None if bad rows are errors.
+
+        `file` goes before each line number.
+        """
 
         def take(row: BadRow) -> None:
             self._rows += 1

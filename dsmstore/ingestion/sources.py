@@ -59,7 +59,7 @@ class TupleFile:
 
 @dataclass
 class _Read:
-    """A pipe or a table, which is known only once it has been read."""
+    """A pipe or a table of tuples. Its digest is known only after it has been read."""
 
     name: str
     digest: str
@@ -145,7 +145,7 @@ class _Ingestion:
         return _compared(self._options(self._reader(one.file)), source)
 
     def _asked(self) -> dict[str, Any]:
-        """The options of many files, whose layouts may differ."""
+        """Return the options to record for a source of many files, each of which may have its own layout."""
         return self._encoding() | {"columns": self._columns, "format": self._settings.input_format}
 
     def _options(self, reader: TupleReader) -> dict[str, Any]:
@@ -193,7 +193,7 @@ class _Ingestion:
 
     @contextmanager
     def _passing_over_empty(self, one: TupleFile) -> Iterator[None]:
-        """Spark and Hadoop leave empty parts in a folder. A file that was asked for by name must have rows."""
+        """Skip an empty file in a folder, as Spark and Hadoop leave them. An empty file that was named is an error."""
         try:
             yield
         except EmptyInputError as error:

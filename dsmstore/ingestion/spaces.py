@@ -25,7 +25,10 @@ def put_space(
     min_weight: float | None = None,
     top_features: int | None = None,
 ) -> None:
-    """Build a space, in place of any with that name. With no `weighting`, it keeps its own or the default's."""
+    """Build a space, replacing any of that name.
+
+    With no `weighting`, it keeps its own, or takes the default space's.
+    """
     if not NAME.fullmatch(name):
         raise UsageError(f"{name!r} cannot name a space. Use up to 64 letters, digits, dots, - and _.")
     check_limits(min_weight, top_features)
@@ -63,7 +66,7 @@ def check_limits(min_weight: float | None, top_features: int | None) -> None:
 
 
 def check_links(links: list[str], globs: list[str]) -> None:
-    """A glob that matches nothing is most likely mistyped, and would quietly give another space."""
+    """Refuse a glob that matches no link. It is probably mistyped, and would silently give the wrong space."""
     for glob in globs:
         if not links_matching(links, glob.removeprefix("!")).any():
             raise UsageError(f"--links {glob!r} matches no link. The commonest are: {listed(links, most=10)}.")

@@ -1,4 +1,4 @@
-"""What extraction finds, set aside row by row, and then counted by DuckDB within its memory limit."""
+"""Counting dependencies and is-a statements. They are written to scratch files, and DuckDB counts them there."""
 
 import itertools
 from collections.abc import Iterator
@@ -23,8 +23,8 @@ SENTENCE_GROUP_ROWS = 1 << 14
 WORKING_BYTES_PER_BYTE = 5  # of statements, in the query that chooses their sentences
 
 
-class Ledger:
-    """Rows on their way to a scratch Parquet file."""
+class ScratchTable:
+    """Appends rows to a scratch Parquet file."""
 
     def __init__(self, transaction: Transaction, schema: pa.Schema) -> None:
         self.path, self.rows, self.bytes = transaction.scratch().absolute(), 0, 0
@@ -47,26 +47,29 @@ class Ledger:
             self.rows, self.bytes = self.rows + len(rows), self.bytes + rows.nbytes
 
 
-def dependency_tuples(session: Session, occurrences: Ledger, by_type: bool) -> Iterator[TupleBatch]:
+def dependency_tuples(session: Session, occurrences: ScratchTable, by_type: bool) -> Iterator[TupleBatch]:
     script = "type_counts" if by_type else "token_counts"
     return _with_inverses(_tuples(session, script, [occurrences.path])) if occurrences.rows else iter(())
 
 
 def shared_forms(session: Session, forms: list[Path]) -> Iterator[TupleBatch]:
-    """What has to be taken from the sum of several sources' type counts."""
+    """Yield negative counts for the forms that several sources have, so that each form counts once in the sum."""
     return _with_inverses(_tuples(session, "shared_forms", forms))
 
 
-def isa_tuples(session: Session, statements: Ledger) -> Iterator[TupleBatch]:
+def isa_tuples(session: Session, statements: ScratchTable) -> Iterator[TupleBatch]:
     return _tuples(session, "isa_counts", [statements.path]) if statements.rows else iter(())
 
 
-def write_forms(transaction: Transaction, occurrences: Ledger) -> File:
+def write_forms(transaction: Transaction, occurrences: ScratchTable) -> File:
     return transaction.seal(occurrences.path, "forms", occurrences.rows)
 
 
-def write_sentences(transaction: Transaction, session: Session, statements: Ledger, most: int) -> File:
-    """DuckDB cannot be relied on to spill long texts in a window, so it is given a range of hyponyms at a time."""
+def write_sentences(transaction: Transaction, session: Session, statements: ScratchTable, most: int) -> File:
+    """Write the best `most` sentences of each is-a pair.
+
+    DuckDB may run out of memory on long texts in a window function, so it gets one range of hyponyms at a time.
+    """
     ranges, bounds = 1 + WORKING_BYTES_PER_BYTE * statements.bytes // _memory(session), ["", None]
     if ranges > 1:
         shares = [step / ranges for step in range(1, ranges)]
@@ -83,16 +86,18 @@ def write_sentences(transaction: Transaction, session: Session, statements: Ledg
 
 
 def _memory(session: Session) -> int:
-    """The corpus's vocabulary and the sort's batches are in memory too, so DuckDB spills sooner than the limit asks."""
+    """Return DuckDB's share of the memory limit. The vocabulary and the sort need the rest."""
     return max(LEAST_MEMORY, session.resources.memory // 4)
 
 
 def _run(session: Session, script: str, paths: list[Path], rows: int, **parameters: object) -> pa.RecordBatchReader:
-    found = f"SELECT *, file_index AS source FROM {read_parquet(paths)}"  # equal sources share a file, and its name
+    found = f"SELECT *, file_index AS source FROM {read_parquet(paths)}"  # two equal sources have the same file name
     query = f"WITH found AS ({found})\n{scripts('tallies')[script].body}"
     session.run(f"SET memory_limit = '{_memory(session):d}B'")
     for setting in ("allocator_flush_threshold", "allocator_bulk_deallocation_flush_threshold"):
-        session.run(f"SET {setting} = '{session.resources.memory // 100:d}B'")  # or it keeps what it has freed
+        session.run(
+            f"SET {setting} = '{session.resources.memory // 100:d}B'"
+        )  # otherwise DuckDB holds on to freed memory
     with querying():
         return session.fork().connection.sql(query, params=parameters).to_arrow_reader(rows)
 

@@ -1,4 +1,4 @@
-"""The lists of terms that a store keeps, as they were given. They serve all its text."""
+"""The lists of terms that the user gave with --terms. The store keeps them, and applies them to all its text."""
 
 from collections.abc import Iterator
 from os import PathLike
@@ -17,12 +17,12 @@ from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
 from dsmstore.storage.parquet import row_groups, write_table
 
-Lists = dict[str, list[str]]  # by each file's resolved path. Lists that are no file go together, under ""
+Lists = dict[str, list[str]]  # the terms of each file, by its path. Terms that came from no file are under ""
 SCHEMA = pa.schema({"list": pa.large_string(), "term": pa.large_string()})
 
 
 def given_lists(given: Any, resources: Resources) -> Lists:
-    """`given` is a file or table, or a list of files, tables and lists of strings."""
+    """Read the value of --terms: a file or table, or a list of files, tables and lists of strings."""
     lists: Lists = {}
     for source in given if isinstance(given, list | tuple) else [] if given is None else [given]:
         path = resolved_path(Path(source)) if isinstance(source, str | PathLike) else ""
@@ -42,7 +42,7 @@ def read_lists(path: Location) -> Lists:
 
 
 def add_lists(revision: Revision, given: Lists, replace: bool) -> None:
-    """A list that is given again only grows, unless `replace`."""
+    """Add lists to the store. Terms that a list has lost since it was last given stay, unless `replace` is set."""
     if not given:
         return
     try:

@@ -1,4 +1,4 @@
-"""How a source's text becomes tuples. A store records this for each source, to do it again."""
+"""The options that turn a source's text into tuples. The store records them, to use them again."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace

@@ -1,4 +1,4 @@
-"""Training an embedding: skip-gram on a corpus, with or without what a taxonomy adds."""
+"""Training an embedding by skip-gram on a corpus, optionally guided by a taxonomy."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ from dsmstore.storage.sorting.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from dsmstore.models.embeddings.taxonomy import Taxonomy
 
-BYTES_PER_WORD = 1000  # besides its vectors: its spellings, and its share of the rarer words that were counted
+BYTES_PER_WORD = 1000  # memory for a word's spellings and the rarer words, beside its vectors
 TINY_CORPUS = 1000  # sentences. In a smaller text, hardly any word would reach the usual --min-count
 READING = ("terms", "language", "keep_case", "keep_plurals", "input_format", "text_column", "encoding")
 
@@ -61,7 +61,7 @@ def train(
     }
     chosen = {key: value.item() if isinstance(value, np.generic) else value for key, value in chosen.items()}
     _check(method, taxonomy)
-    # Refining never replaces the vectors that it starts from, unless it is told to.
+    # With --init, choose a name that does not overwrite the starting embedding.
     name = name or (DEFAULT_EMBEDDING if init is None else "refined" if init == method else method)
     is_own = not corpora and method != "walks"
     if is_own:
@@ -140,7 +140,7 @@ def _train(
     _fill(sentences, session, corpora, known if method == "walks" else None, settings)
     if start is None:
         settings = settings.for_corpus(int(sentences.counts.sum()))
-    else:  # as the words that keep their vectors are
+    else:  # centre the new vectors only if the starting ones were centred
         settings = dataclasses.replace(settings, centred=settings.centred and bool(recipe["init"].get("centred")))
     vectors = _learn(sentences, session, known if method == "hypervec" else None, start, settings)
     unused = ("least_tokens",) if method == "walks" else ("least_tokens", "walks")
@@ -151,7 +151,7 @@ def _train(
 def _fill(
     sentences: Sentences, session: Session, corpora: Sequence[Corpus], walked: "Taxonomy | None", settings: Settings
 ) -> None:
-    """The corpora's sentences, and walks over a taxonomy, whose nodes are the corpora's words where they have them."""
+    """Fill `sentences` from the corpora, and with random walks over the `walked` taxonomy if there is one."""
     vocabulary = Vocabulary()
     numbers = vocabulary.add([corpus.words for corpus in corpora])
     names, least = vocabulary.texts, np.full(len(vocabulary.texts), settings.min_count)
@@ -175,7 +175,7 @@ def _fill(
 
 
 def _tokens(corpus: Corpus, ids: Array, stored: Stored) -> Array:
-    """`ids` are those of the corpus's words among all languages'."""
+    """Return a passage's tokens for training. `ids` maps the corpus's words to the vocabulary of all languages."""
     batch = corpus.batch(stored)
     return tokens_of(ids.take(batch.ids), batch.starts, ids.take(batch.nested_ids), batch.nested_at)
 
@@ -188,11 +188,11 @@ def _learn(
     held = len(words) + (0 if start is None else len(start.words))
     job = f"Training {len(words):,} words (--max-words) of {settings.dimensions:,} dimensions"
     resources.require(held * (8 * settings.dimensions + BYTES_PER_WORD), job)
-    pa.default_memory_pool().release_unused()  # of reading the text
+    pa.default_memory_pool().release_unused()  # what reading the text has freed
     if known:
         hierarchy = hierarchy_of(sentences, known.among(session, words), settings.window, resources)
-    # Skip-gram learns that most pairs are unlikely along a direction that all vectors share. Given vectors may lack
-    # one, as centred ones do, and without a bias they would all be bent to make it anew.
+    # Skip-gram uses a direction that all vectors share to say that most pairs are unlikely. Starting vectors may have
+    # none, as after centring. A bias term takes that role, so that training does not distort them to make one.
     model = SkipGram(sentences, settings, resources, has_bias=start is not None)
     if start is not None:
         places = look_up(session, words, start.words)
@@ -210,7 +210,7 @@ def _learn(
 
 
 def _with_the_rest(trained: Vectors, start: Vectors, places: Array) -> Vectors:
-    """Words that only the starting embedding has keep their vectors."""
+    """Add the words that only the starting embedding has, with their vectors unchanged."""
     assert trained.frequencies is not None
     rest = np.setdiff1d(np.arange(len(start.words)), places)
     matrix = start.matrix[np.append(places, rest)]

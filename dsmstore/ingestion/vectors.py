@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class NewEmbedding:
-    """A write that ends in one embedding. Until `commit`, the store is as it was."""
+    """An embedding that is being made. The store does not change until `commit`."""
 
     def __init__(
         self, revision: Revision, name: str, replace: bool = False, settings: dict[str, Any] | None = None
@@ -44,13 +44,13 @@ class NewEmbedding:
         return OpenSpace(self.session, self.transaction.folder, self.transaction.manifest, name)
 
     def existing(self, name: str | None) -> tuple[Vectors, dict[str, Any]]:
-        """An embedding that the store has, and its record."""
+        """Return the vectors of one of the store's embeddings, and its recipe with its name."""
         embedding = OpenEmbedding(self.session, self.transaction.folder, self.transaction.manifest, name)
         self.transaction.checked(embedding.require().files.values())
         return embedding.vectors.whole(), {"name": embedding.name, **embedding.require().recipe}
 
     def taxonomy(self, source: Any, encoding: str | None) -> "Taxonomy":
-        """From a file or table of pairs or, with None or "isa", from the store's own isa tuples."""
+        """Read is-a pairs from a file or table. With None or "isa", take the store's own pairs."""
         from dsmstore.models.embeddings.taxonomy import own_taxonomy, read_taxonomy
 
         if source is None or (isinstance(source, str) and source == "isa"):
@@ -59,7 +59,7 @@ class NewEmbedding:
         return read_taxonomy(self.session, source, encoding)
 
     def record(self, taxonomy: "Taxonomy") -> dict[str, Any]:
-        """The store's own pairs can change, and then the embedding is out of date."""
+        """Describe a taxonomy for a recipe. The store's own pairs get a digest, to notice when they change."""
         own = {"isa": isa_digest(self.transaction.manifest)} if taxonomy.name == OWN_TAXONOMY else {}
         return taxonomy.record | own
 
@@ -79,18 +79,18 @@ class NewEmbedding:
         )
 
     def _spare_the_old(self, recipe: dict[str, Any]) -> None:
-        """What came from outside the store gives way only to what is made from the same inputs."""
+        """Keep the embedding that would be replaced as NAME.1, if it came from files that the new one does not use."""
         embeddings = self.revision.embeddings
         old = None if self._replace else embeddings.get(self._name)
         if old and outside_inputs(old.recipe) - outside_inputs(recipe):
             name = next(free for n in itertools.count(1) if (free := f"{self._name[:56]}.{n}") not in embeddings)
             embeddings[name] = old
             cure = f"If it is not needed, run: dsmstore vectors drop {self.transaction.folder} {name}"
-            log.info(f"The store could not make the embedding {self._name} again, and keeps it as {name}. {cure}")
+            log.info(f"The old embedding {self._name} came from outside the store, so it is kept as {name}. {cure}")
 
 
 def own_text(revision: Revision) -> dict[str, Any]:
-    """What a recipe records of the store's text, to tell when the embedding is out of date."""
+    """Return the part of a recipe that identifies the store's text, to notice when that changes."""
     return {"text": {"name": "of the store", "digest": text_digest(revision.sources, revision.terms)}}
 
 
@@ -111,7 +111,7 @@ def import_vectors(
     skip_bad_rows: bool = False,
     replace: bool = False,
 ) -> None:
-    """The numbers wait on disk to be sorted, so a file may be larger than the memory."""
+    """Import a file of vectors. They are sorted on disk, so the file may be larger than the memory."""
     with new_embedding(folder, session, name, create=True, replace=replace) as new:
         table, path = open_vectors(source, session.resources, encoding), new.transaction.scratch()
         words, bad, dimensions = [], list[BadRow](), 0

@@ -1,4 +1,4 @@
-"""A file's SHA-256, and the CRC-32 of each of its parts, for a reader that fetches only some of them."""
+"""A file's SHA-256, and a CRC-32 for each part of it, so that a reader on S3 can check the parts that it fetches."""
 
 import hashlib
 import zlib
@@ -23,7 +23,7 @@ def checksum(path: Location) -> str:
 
 
 def checksums(path: Location) -> tuple[str, str]:
-    """The SHA-256, and the parts' CRCs one after another."""
+    """Return a file's SHA-256, and the CRCs of its parts joined into one string."""
     whole, parts, size = hashlib.sha256(), [], part_bytes(path.stat().st_size)
     with path.open("rb", buffering=4 << 20) as file:
         while part := file.read(size):

@@ -1,4 +1,4 @@
-"""Finding a store's damaged files, and saying how each is mended."""
+"""Finding a store's damaged files, and saying how to repair each."""
 
 import re
 from collections.abc import Iterator
@@ -19,14 +19,14 @@ def check(folder: Location) -> None:
     folder = location(folder)
     manifest = read_manifest(folder)
     while (faults := _faults(folder, manifest)) and manifest != (latest := read_manifest(folder)):
-        manifest = latest  # a write and a vacuum came in between
+        manifest = latest  # another process has committed and vacuumed meanwhile
     if faults:
         raise _damage(folder, manifest, faults)
     log.info(f"{folder} is sound: {counted(len(set(manifest.files())), 'file')} checked.")
 
 
 def verify(folder: Location, manifest: Manifest) -> None:
-    """Before a local commit is copied elsewhere, so that damage never spreads."""
+    """Check every file of a local store before it is exported, so that damage is never copied."""
     folder = location(folder)
     if not isinstance(folder, S3Path) and (faults := _faults(folder, manifest)):
         raise _damage(folder, manifest, faults)
@@ -34,7 +34,7 @@ def verify(folder: Location, manifest: Manifest) -> None:
 
 @contextmanager
 def diagnosing(folder: Location, manifest: Manifest) -> Iterator[None]:
-    """Where reading a commit fails, see whether its files are the cause, and name all that are damaged."""
+    """If the block raises, check whether damaged files are the cause, and if so raise an error that names them all."""
     try:
         yield
     except Exception as error:

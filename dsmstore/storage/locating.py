@@ -1,4 +1,4 @@
-"""The path of a store's file, which is given only once the file is known to be sound."""
+"""Giving readers the path of a store's table, after checking that the table is not damaged."""
 
 from pathlib import Path
 from typing import TypeVar
@@ -23,6 +23,7 @@ def locate(folder: Location, file: File) -> Location:
 
 
 def with_current_columns(path: Where, file: File) -> Where | Path:
+    """Return the path itself or, for a table of an old format, that of an upgraded copy."""
     return upgraded_table(path, file.sha256, file.upgrade) if file.upgrade else path
 
 
@@ -38,19 +39,19 @@ def _verified_path(folder: Location, file: File) -> Location:
 
 
 def locate_whole(folder: Location, file: File) -> Location:
-    """For another engine, which fetches from S3 by itself: so the file is first read here, to its end."""
+    """Like `locate`, for an engine such as Spark that fetches from S3 itself. The whole file is checked first."""
     if isinstance(folder, S3Path) and (found := fault(folder, file)):
         raise damaged(folder, file, found)
     return _verified_path(folder, file)
 
 
 def verify_again(folder: Location, manifest: Manifest) -> None:
-    """Before each question to an open store: any file that was located, and has been written to since."""
+    """Check again any file in use that has been written to. An open store calls this before each question."""
     for path, (file, stamp) in list(_in_use.get(folder, {}).items()):
         try:
             is_same = Stamp.of(path) == stamp
         except OSError:
-            continue  # reading it fails too, and then the cause is looked for
+            continue  # the question itself will fail, and `diagnosing` will then name the cause
         if not is_same and file in manifest.files() and (found := _fault_in_use(Path(path), file)):
             raise damaged(folder, file, found)
 
@@ -60,7 +61,7 @@ def damaged(folder: Location, file: File, found: str) -> DamagedStoreError:
 
 
 def fault(folder: Location, file: File, read: bool = True) -> str | None:
-    """What is wrong with a file. Parquet readers do not notice a flipped bit themselves."""
+    """Say what is wrong with a file, or return None. Parquet readers do not notice a flipped bit themselves."""
     path = folder / file.path
     if leads_outside(folder, file.path):
         return "is a link that leads out of the store"
@@ -87,7 +88,7 @@ def _fault_of_content(path: Location, file: File) -> str | None:
 
 
 def _fault_in_use(path: Path, file: File) -> str | None:
-    """A file is read whole, unless it is remembered as sound and nothing has written to it since."""
+    """Check a file's content, unless the cache says that it was sound and it has not been written to since."""
     is_settled = (stamp := Stamp.of(path)).is_settled
     found = None if is_remembered(stamp, file.sha256) else _fault_of_content(path, file)
     _in_use.setdefault(path.parent.parent, {})[str(path)] = file, stamp if is_settled and not found else None
@@ -95,7 +96,7 @@ def _fault_in_use(path: Path, file: File) -> str | None:
 
 
 def _verify_fetches(path: S3Path, file: File) -> str | None:
-    """Each part is checked as it is fetched. A file with no CRCs is first fetched whole."""
+    """Arrange for each part of a file on S3 to be checked as it is fetched. Without CRCs, fetch it whole first."""
     if path.is_verified:
         return None
     sha256, parts = (file.sha256, file.parts) if file.parts else checksums(path)

@@ -11,7 +11,7 @@ from dsmstore.storage.transaction import writing
 
 
 def vacuum(folder: Path, keep_hours: float = 24) -> None:
-    """Remove unused files. Readers take no lock, so those replaced within `keep_hours` are spared."""
+    """Delete unused files. Those replaced in the last `keep_hours` stay, since an open reader may still use them."""
     if not keep_hours >= 0:
         raise UsageError("--keep-hours must be 0 or more.")
     with writing(folder) as transaction:

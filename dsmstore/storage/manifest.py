@@ -112,11 +112,11 @@ class Manifest:
     tuples: int = 0  # distinct, over all sources
     sources: list[Source] = field(default_factory=list)
     spaces: dict[str, Space] = field(default_factory=dict)
-    derived: dict[str, File] = field(default_factory=dict)  # from all sources: the is-a tables, and shared forms
+    derived: dict[str, File] = field(default_factory=dict)  # the is-a tables and shared forms, made from all sources
     embeddings: dict[str, Embedding] = field(default_factory=dict)
-    text: dict[str, File] = field(default_factory=dict)  # from all the kept text: its tuples, sentences and forms
-    hybrid: dict[str, File] = field(default_factory=dict)  # from the default space and embedding, and the is-a tables
-    terms: dict[str, File] = field(default_factory=dict)  # for all sources: `listed`, found `terms`, `variants`
+    text: dict[str, File] = field(default_factory=dict)  # the tuples, sentences and forms of all the kept text
+    hybrid: dict[str, File] = field(default_factory=dict)  # hybrid's index of the default space and embedding
+    terms: dict[str, File] = field(default_factory=dict)  # the `listed` terms, the found `terms`, their `variants`
     decisions: File | None = None  # the log of reviewers' decisions
     taxonomy: dict[str, File] = field(default_factory=dict)  # the tables of the saved taxonomy
     origins: list[Origin] = field(default_factory=list)
@@ -154,7 +154,7 @@ class Manifest:
         return any(source.has_pages for source in self.sources)
 
     def tuple_files(self) -> list[File]:
-        """The files whose sum is the store's tuples."""
+        """Return the files that add up to the store's tuples."""
         overlap = [self.derived["shared_forms"]] if "shared_forms" in self.derived else []
         return self._of_role("tuples") + overlap
 
@@ -162,7 +162,7 @@ class Manifest:
         return self._of_role("forms")
 
     def sentence_files(self) -> list[File]:
-        """The sentences that state is-a pairs."""
+        """Return the files of the sentences that state is-a pairs."""
         return self._of_role("sentences")
 
     def _of_role(self, role: str) -> list[File]:
@@ -170,7 +170,7 @@ class Manifest:
         return [files[role] for files in owners if role in files]
 
     def to_json(self) -> bytes:
-        # A file's name need not be Unicode, and JSON must be.
+        # A file's name may not be valid Unicode, which JSON requires.
         fields = json.loads(json.dumps(asdict(self), ensure_ascii=False).encode(errors="replace"))
         del fields["format"]
         whole = {"dsmstore_format": FORMAT, "checksum": _digest(fields, FORMAT), **fields}
@@ -208,6 +208,7 @@ def removal_mark(name_or_digest: str) -> str:
 
 
 def has_lost_manifest(folder: Location) -> bool:
+    """Say whether a folder has the tables of a finished commit, but no manifest."""
     return (
         isinstance(folder, Path)
         and bool(table_files(folder))
@@ -217,7 +218,7 @@ def has_lost_manifest(folder: Location) -> bool:
 
 
 def table_files(folder: Path) -> list[str]:
-    """The tables that dsmstore wrote in a folder, whether or not they are in use."""
+    """Return the tables that dsmstore wrote in a folder, whether or not they are in use."""
     names = (f"{TABLES}/{path.name}" for path in (folder / TABLES).glob("*") if not path.is_dir())
     return [] if leads_outside(folder, TABLES) else list(filter(TABLE_PATH.fullmatch, names))
 
@@ -232,7 +233,7 @@ def _digest(fields: dict[str, Any], version: int) -> str:
 
 
 def _complete(manifest: Manifest) -> Manifest:
-    """Raise KeyError unless each part has the files that readers count on."""
+    """Raise KeyError if a part of the store lacks a file that readers need."""
     needs = [
         (manifest.spaces.keys(), {DEFAULT_SPACE}),
         *((source.files.keys(), {"index" if source.keeps_text else "tuples"}) for source in manifest.sources),

@@ -15,10 +15,11 @@ ONE_PAGE = {"data_page_size": 2**31 - 1, "max_rows_per_page": 2**31 - 1}
 
 
 class TableWriter:
-    """Columns not in `encodings` get a dictionary. With a `zstd` level, it is slower to write and far smaller.
+    """Writes one table to a scratch file. `seal` then returns its entry for the manifest.
 
-    Where rows are sorted by the first column, its statistics and page index let a filter skip to the right pages.
-    With `uncompressed` columns, a row group has one page, so that their values can be read from the file in place.
+    Columns that are not in `encodings` are dictionary-encoded. A `zstd` level makes the file smaller and slower to
+    write. Statistics are kept for the first column, so sort by it to let filters skip pages. `uncompressed` columns get
+    one page for each row group, so that their values can be read straight from the file.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""JSON as dataclasses, with every value of the type that its field declares."""
+"""Loading JSON into dataclasses, and checking each value against the type of its field."""
 
 from dataclasses import fields, is_dataclass
 from types import UnionType
@@ -6,7 +6,7 @@ from typing import Any, get_args, get_origin
 
 
 def load(kind: Any, value: Any) -> Any:
-    """Raise TypeError or KeyError unless the value is of this kind. A manifest may come from anyone."""
+    """Return `value` as the type `kind`, or raise TypeError or KeyError. A manifest is not trusted to be valid."""
     outer, inner = get_origin(kind) or kind, get_args(kind)
     if kind is Any:
         return value

@@ -1,4 +1,4 @@
-"""Whether an embedding was made from what the store has now."""
+"""Telling whether an embedding is out of date, because what it was made from has changed."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ DECIDES_WORDS = ("language_name", "language_source", "lower_case", "fold_plurals
 
 
 def text_digest(sources: Sequence[Source], terms: Mapping[str, File]) -> str:
-    """Of the kept text, and of all that decides which words it has."""
+    """Return a hash of the kept text, and of the options and term lists that decide which words it has."""
     texts = [
         json.dumps([source.files["text"].sha256, *map(source.options.get, DECIDES_WORDS)])
         for source in sources
@@ -24,17 +24,28 @@ def text_digest(sources: Sequence[Source], terms: Mapping[str, File]) -> str:
 
 
 def out_of_date(manifest: Manifest, name: str) -> str | None:
-    """What has changed since an embedding was made, if anything has."""
+    """Say what has changed since an embedding was made, or return None if nothing has."""
     return _changed(manifest, manifest.embedding(name).recipe)
 
 
 def stale_warning(manifest: Manifest, name: str) -> str | None:
     cause = out_of_date(manifest, name)
-    return cause and f"The embedding {name} is out of date: {cause} since it was made. Make it again, or drop it."
+    if not cause:
+        return None
+    recipe = manifest.embedding(name).recipe
+    cure = "Make it again from its files" if needs_outside_files(recipe) else "Update it with: dsmstore build STORE"
+    if not any(source.keeps_text for source in manifest.sources):
+        cure = "Run the command that made it again"
+    return f"The embedding {name} is out of date: {cause} since it was made. {cure}"
+
+
+def needs_outside_files(recipe: Mapping[str, Any]) -> bool:
+    """Say whether making an embedding again would need files that the store does not hold."""
+    return bool(outside_inputs(recipe)) or _record(recipe, "taxonomy").get("name") not in (None, OWN_TAXONOMY)
 
 
 def has_words_of_store(recipe: Mapping[str, Any], sources: Sequence[Source]) -> bool:
-    """Whether an embedding, or one that it started from, took words from the store, or from a source's own files."""
+    """Say whether an embedding, or one that it started from, took words from the store or from a source's files."""
     shown = {mark for corpus in recipe.get("corpus") or [] for mark in (corpus["name"], corpus["digest"])}
     is_shown = any(source.is_corpus and shown & {source.name, source.digest} for source in sources)
     is_own = _record(recipe, "text") or _record(recipe, "space") or _walked(recipe).get("name") == OWN_TAXONOMY
@@ -42,21 +53,24 @@ def has_words_of_store(recipe: Mapping[str, Any], sources: Sequence[Source]) -> 
 
 
 def outside_inputs(recipe: Mapping[str, Any]) -> set[str]:
-    """The digests of the vector files, corpora and walked taxonomies that gave an embedding words."""
+    """Return the digests of the outside files that gave an embedding its words: vectors, corpora or a taxonomy."""
     inputs = [recipe["file"]] if "file" in recipe else list(recipe.get("corpus") or [])
     inputs += [walked] if (walked := _walked(recipe)) and walked.get("name") != OWN_TAXONOMY else []
     return {one["digest"] for one in inputs}
 
 
 def space_record(manifest: Manifest, name: str) -> dict[str, str]:
-    """The weights are stored by number, so a word that is spelled anew may leave them as they were."""
+    """Identify a space for a recipe. Its words are included, since respelling a word may not change the weights."""
     files = manifest.space(name).files
     digests = {"digest": files["weights"].sha256, "words": files["words"].sha256, "tuples": _tuples_digest(manifest)}
     return {"name": name, **digests}
 
 
 def with_spaces_remade(old: Manifest, new: Manifest) -> dict[str, Embedding]:
-    """A space of the same tuples and recipe has the same weights, though another release wrote them in other bytes."""
+    """Keep embeddings up to date when a space was rebuilt from the same tuples and recipe.
+
+    Its weights are then the same, though another release may write them as other bytes.
+    """
 
     def renewed(recipe: dict[str, Any]) -> dict[str, Any]:
         name, init = _record(recipe, "space").get("name"), _record(recipe, "init")

@@ -41,14 +41,14 @@ class Transaction:
         self._sound: set[File] = set()
 
     def scratch(self) -> Path:
-        """A new path on the store's own disk. Whatever is there at the end is removed."""
-        (self.folder / SCRATCH).mkdir(exist_ok=True)  # only now, so that `vacuum` works on a full disk
+        """Return a new temporary path on the store's disk. It is deleted when the transaction ends."""
+        (self.folder / SCRATCH).mkdir(exist_ok=True)  # made on first use, so that `vacuum` works on a full disk
         return self.folder / SCRATCH / uuid.uuid4().hex
 
     def seal(self, path: Path, role: str, rows: int, extension: str = "parquet") -> File:
-        """Name a finished scratch file after its content, ready for the manifest."""
+        """Sync a finished scratch file, and return its entry for the manifest. Its name comes from its content."""
         with ThreadPoolExecutor(1) as aside:
-            synced = aside.submit(_sync, path)  # the disk works while the file is summed
+            synced = aside.submit(_sync, path)  # sync and checksum at the same time
             digest, parts = checksums(path)
             synced.result()
         file = File(f"{TABLES}/{role}-{digest[:16]}.{extension}", rows, path.stat().st_size, digest, parts)
@@ -56,7 +56,10 @@ class Transaction:
         return file
 
     def checked(self, files: Iterable[File]) -> list[Path]:
-        """Where files are now, committed or not. Each is read first, so that damage never spreads to what is built."""
+        """Return the paths of files, committed or only sealed.
+
+        Each is checked first, so that nothing is built on damage.
+        """
         files = list(files)
         for file in files:
             if file.path not in self._sealed and file not in self._sound and (found := fault(self.folder, file)):
@@ -65,11 +68,17 @@ class Transaction:
         return [with_current_columns(self._sealed.get(file.path, self.folder / file.path), file) for file in files]
 
     def mends(self, manifest: Manifest) -> bool:
-        """Whether a file was made again that is damaged on the disk. Then even an equal manifest is worth a commit."""
+        """Say whether this write has made a damaged file again.
+
+        It must then commit, even if the manifest is the same.
+        """
         return any(file.path in self._sealed and fault(self.folder, file) for file in manifest.files())
 
     def commit(self, manifest: Manifest, erases: bool = False) -> None:
-        """If the commit `erases` something, the next vacuum spares no earlier file, since any may hold some of it."""
+        """Publish a manifest.
+
+        With `erases`, the next vacuum deletes all earlier files, as they may hold removed text.
+        """
         live = {file.path for file in manifest.files()}
         retired = dict.fromkeys((file.path for file in self.manifest.files()), time.time()) | manifest.retired
         manifest = replace(
@@ -142,7 +151,7 @@ def _require_store(folder: Path, create: bool) -> None:
 
 
 def _tidy(folder: Path) -> None:
-    """Remove the scratch folder and, before that, the tables of a first commit that never finished."""
+    """Delete the tables of a first commit that never finished, and then the scratch folder."""
     if (folder / SCRATCH).is_symlink():
         (folder / SCRATCH).unlink()
     if (folder / FIRST_COMMIT).exists() and not (folder / MANIFEST).exists():
@@ -154,7 +163,7 @@ def _tidy(folder: Path) -> None:
 
 
 def _is_vacant(folder: Path) -> bool:
-    """Absent, empty, or holding only what a first write makes before its manifest."""
+    """Say whether a folder is absent, is empty, or holds only what an unfinished first write left."""
     if not folder.is_dir():
         return not folder.exists()
     names = {path.name for path in folder.iterdir()} - {".DS_Store", "lost+found"}
@@ -163,7 +172,7 @@ def _is_vacant(folder: Path) -> bool:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """The system releases this lock when its holder dies, so it is never stale."""
+    """Hold the writer's lock. The system releases it if the process dies, so it never needs to be removed."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(folder / LOCK)

@@ -1,6 +1,6 @@
-"""Remembering which local files have matched their checksums, so that a large one is not read whole at each use.
+"""Remembering which local files have matched their checksums, so that a large file is not read whole at each use.
 
-A file is remembered with its inode's change time, which every write moves and no program can put back.
+A record includes the inode's change time. Every write updates that time, and no program can set it back.
 """
 
 import hashlib
@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from dsmstore.resources import cache_folder
 
-ALWAYS_CHECKED = 4 << 20  # bytes; up to here a checksum takes too little time to be worth a record
-TRUSTED_SECONDS = 7 * 24 * 3600  # a disk that decays moves no time, so a record lapses
+ALWAYS_CHECKED = 4 << 20  # bytes. Smaller files are quick to check, so they get no record
+TRUSTED_SECONDS = 7 * 24 * 3600  # records expire, since a failing disk changes data without a write
 TICK, COARSE_TICK = 20_000_000, 2_000_000_000  # nanoseconds in which a file system's clock may stand still
 
 
@@ -31,7 +31,7 @@ class Stamp(NamedTuple):
 
     @property
     def is_settled(self) -> bool:
-        """Whether any write from now on would give another stamp."""
+        """Say whether the clock has moved on since the last write, so that another write would change the stamp."""
         return time.time_ns() - self.changed > (TICK if self.changed % 10**9 else COARSE_TICK)
 
 
@@ -43,7 +43,7 @@ def is_remembered(stamp: Stamp, sha256: str) -> bool:
 
 
 def remember(stamp: Stamp, sha256: str) -> None:
-    """The stamp was settled before the file was read. Without a cache, a file is only checked more often."""
+    """Record that a file is sound. Its stamp must have been settled before it was read. Errors are ignored."""
     if stamp.size > ALWAYS_CHECKED:
         record = _record(stamp, sha256)
         with suppress(OSError):
@@ -55,7 +55,7 @@ def remember(stamp: Stamp, sha256: str) -> None:
 
 
 def remember_written(path: Path, sha256: str) -> None:
-    """For the writer, which has just made the file and its checksum."""
+    """Record a file that this process has just written and checksummed."""
     with suppress(OSError):
         stamp = Stamp.of(path)
         if stamp.size > ALWAYS_CHECKED and not stamp.is_settled:

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import dsmstore
-from dsmstore.storage.manifest import _digest
+from dsmstore.storage.manifest import FORMAT, _digest
 from tests.conftest import ZOO
 
 TEXT = "Animals such as lions and cats eat meat. A lion is an animal. Cats and other pets run fast.\n"
@@ -16,6 +16,7 @@ INPUTS = {
     "more.txt": TEXT * 5 + "Birds such as emus run.\n",
     "second.vec": "lion 2 0\nemu 1 3\n",
     "sheet.csv": "hyponym,hypernym,decision\nlion,cat,accept\n",
+    "rows.csv": "sku,about\n7,An emu is a bird.\n8,A wren is a bird.\n",
     "terms.txt": "eat meat\n",
 }
 INPUTS["copy.tsv"] = INPUTS["zoo.tsv"]
@@ -48,7 +49,7 @@ def forge(folder):
         fields = json.loads(text)
         del fields["dsmstore_format"], fields["checksum"]
         change(fields)
-        whole = {"dsmstore_format": 1, "checksum": _digest(fields, 1), **fields}
+        whole = {"dsmstore_format": FORMAT, "checksum": _digest(fields, FORMAT), **fields}
         (folder / "manifest.json").write_text(json.dumps(whole))
 
     return forge

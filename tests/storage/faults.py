@@ -16,6 +16,8 @@ import subprocess
 import sys
 import time
 import traceback
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,16 +28,14 @@ from dsmstore.cli.app import main, program
 
 SIGNALS = {"kill": signal.SIGKILL, "interrupt": signal.SIGINT}
 EVENTS = ("open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "shutil.rmtree")
-PRELOADED = """
-models.embeddings.svd models.embeddings.taxonomy extraction.terms.finding discovery.hybrid.indexing
-ingestion.building ingestion.erasure ingestion.removal ingestion.repair ingestion.sources
-"""
+STEP_BYTES, CALL_DEPTH = 4, 3
+UNSAFE_TO_FORK = ("onnxruntime", "numba", "__")  # these start threads, or are only needed to compile kernels
 
 
 class Outcome(NamedTuple):
     code: int  # negative for a signal
     messages: str
-    steps: int
+    steps: list[int]  # for each step, a hash of the lines of dsmstore that led to it
     seconds: float
 
 
@@ -44,9 +44,15 @@ class Saboteur:
         command = [sys.executable, __file__]
         self._server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
-    def run(self, arguments, store, fault=None, step=0, delay=0, room=0):
-        """`fault` is kill, interrupt, full (with `room` bytes left for each file) or unprivileged."""
-        print(json.dumps([list(map(str, arguments)), str(store), fault, step, delay, room]), file=self._server.stdin)
+    def run(self, arguments, store, fault=None, step=0, delay=0, room=0, warms_up=False):
+        """`fault` is kill, interrupt, full (with `room` bytes left for each file) or unprivileged.
+
+        After a run that `warms_up`, the server imports all that the command did, so later runs import nothing.
+        """
+        print(
+            json.dumps([list(map(str, arguments)), str(store), fault, step, delay, room, warms_up]),
+            file=self._server.stdin,
+        )
         self._server.stdin.flush()
         return Outcome(*json.loads(self._server.stdout.readline()))
 
@@ -55,31 +61,34 @@ class Saboteur:
 
 
 def _serve():
-    for module in PRELOADED.split():
-        importlib.import_module(f"dsmstore.{module}")
-    for module in ("pandas", "pyarrow.dataset", "scipy.sparse.linalg", "threadpoolctl"):
-        importlib.import_module(module)
     CliRunner().invoke(program(), ["vacuum", "--keep-hours", "0", os.devnull])  # typer imports more as it parses
     typer.main.get_command = functools.cache(typer.main.get_command)
     typer.main.get_command(program())
     for line in sys.stdin:
-        arguments, store, fault, step, delay, room = json.loads(line)
+        arguments, store, fault, step, delay, room, warms_up = json.loads(line)
         (messages, their_messages), (steps, their_steps) = os.pipe(), os.pipe()
         if not (child := os.fork()):
             os.dup2(their_messages, 1)
             os.dup2(their_messages, 2)
             _arm(store, None if delay else fault, step, room, their_steps)
-            os._exit(_command(arguments))
+            code = _command(arguments)
+            if warms_up:
+                Path(f"{store}.modules").write_text("\n".join(sys.modules))
+            os._exit(code)
         os.close(their_messages)
         os.close(their_steps)
         with os.fdopen(messages) as messages, os.fdopen(steps, "rb") as steps:
-            count, start = len(steps.read(step + 1)), time.monotonic()
+            taken, start = steps.read(STEP_BYTES * (step + 1)), time.monotonic()
             if delay:
                 time.sleep(delay)
                 os.kill(child, SIGNALS[fault])
-            text, count = messages.read(), count + len(steps.read())
+            text, taken = messages.read(), taken + steps.read()
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        print(json.dumps([code, text, count, time.monotonic() - start]), flush=True)
+        for module in Path(f"{store}.modules").read_text().split() if warms_up else ():
+            if module not in sys.modules and not module.startswith(UNSAFE_TO_FORK):
+                with suppress(ImportError):  # some are made by other modules, and have no file
+                    importlib.import_module(module)
+        print(json.dumps([code, text, list(memoryview(taken).cast("I")), time.monotonic() - start]), flush=True)
 
 
 def _command(arguments):
@@ -95,6 +104,13 @@ def _command(arguments):
     return 70
 
 
+def _call_path():
+    """The innermost lines only, so that writing one table counts as the same path as writing another."""
+    frames = traceback.walk_stack(sys._getframe())
+    lines = [(frame.f_code.co_filename, line) for frame, line in frames if "/dsmstore/" in frame.f_code.co_filename]
+    return zlib.crc32(repr(lines[:CALL_DEPTH]).encode())
+
+
 def _arm(store, fault, at, room, report):
     import pyarrow.parquet as pq
 
@@ -103,7 +119,7 @@ def _arm(store, fault, at, room, report):
     def step(needs_space):
         nonlocal taken
         number, taken = taken, taken + 1
-        os.write(report, b".")
+        os.write(report, _call_path().to_bytes(STEP_BYTES))
         if number == at and fault in SIGNALS:
             os.kill(os.getpid(), SIGNALS[fault])
         if number >= at and fault == "full":

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -19,13 +20,15 @@ from dsmstore.storage.locating import fault
 from dsmstore.storage.manifest import read_manifest, table_files
 from tests.storage.conftest import INPUTS
 from tests.storage.faults import Saboteur
-from tests.storage.test_format1 import FROZEN
 
 COMMANDS = {
     "first ingest": "ingest STORE zoo.tsv",
     "ingest": "ingest STORE more.tsv --skip-bad-rows",
     "extract": "extract STORE more.txt",
-    "upgrade": "extract STORE more.txt --contexts none",
+    "upgrade 1": "extract STORE more.txt --contexts none",
+    "upgrade 2": "review STORE sheet.csv",
+    "table": "extract STORE rows.csv --id-column sku --text-column about",
+    "sync": "build STORE --sync",
     "replace": "extract STORE text.txt --window 3 --replace",
     "append": "ingest STORE copy.tsv --append",
     "terms": "extract STORE --terms terms.txt",
@@ -42,6 +45,8 @@ COMMANDS = {
     "vacuum": "vacuum STORE --keep-hours 0",
     "rebuild": "check STORE --rebuild",
 }
+OLD_STORES = {"upgrade 1": Path(__file__).parent / "format1/store", "upgrade 2": Path(__file__).parent / "format2"}
+RANDOM_MOMENTS = 20  # besides the steps. Between two steps no file changes, so more would find nothing new
 
 
 @pytest.fixture(scope="module")
@@ -67,21 +72,24 @@ class Trial:
         self.name, self.saboteur, self.inputs, self.store = name, saboteur, inputs, inputs / name
         paths = {"STORE": self.store, "MODEL": inputs / "model"} | {name: inputs / name for name in INPUTS}
         self.arguments = [str(paths.get(word, word)) for word in COMMANDS[name].split()]
-        self.arguments += ["--threads", "1"] * (name not in ("vacuum", "review"))
+        self.arguments += ["--threads", "1"] * (self.arguments[0] not in ("vacuum", "review"))
         self.finished = set()
         self.reset()
-        self.run()  # it may compile kernels, and so says nothing of how long a run takes
+        saboteur.run(self.arguments, self.store, warms_up=True)  # this compiles kernels and imports modules
         self.reset()
         self.old = self.state()
         self.unbroken = self.run()
         assert self.unbroken.code == 0, self.unbroken.messages
         self.new = self.state()
+        # Of the steps that the same lines of code take, as for each of 20 tables, the first and the last are tried.
+        paths = list(enumerate(self.unbroken.steps))
+        self.steps = sorted({step for order in (paths, paths[::-1]) for step in {b: a for a, b in order}.values()})
         assert self.new != self.old or name == "vacuum"
 
     def reset(self):
         shutil.rmtree(self.store, ignore_errors=True)
         if self.name != "first ingest":
-            shutil.copytree(FROZEN / "store" if self.name == "upgrade" else self.inputs / "store", self.store)
+            shutil.copytree(OLD_STORES.get(self.name, self.inputs / "store"), self.store)
         if self.name == "rebuild":
             (self.store / read_manifest(self.store).spaces["default"].files["weights"].path).write_text("damaged")
 
@@ -123,13 +131,10 @@ class Trial:
 
     def moments(self, count):
         """Every step, if there are few enough, and then times at random until the consumer has enough."""
-        draw, steps = random.Random(f"{self.name}{count}"), self.unbroken.steps
+        draw, steps = random.Random(f"{self.name}{count}"), self.steps
         # A sample leans to the last steps, which are the commit.
-        chosen = (
-            range(steps)
-            if count >= steps
-            else {draw.randrange(steps), *draw.sample(range(steps * 2 // 3, steps), count // 2)}
-        )
+        last = steps[len(steps) * 2 // 3 :]
+        chosen = steps if count >= len(steps) else {draw.choice(steps), *draw.sample(last, count // 2)}
         yield from ({"step": step} for step in chosen)
         for _ in range(20 * count):
             yield {"delay": draw.uniform(1e-4, self.unbroken.seconds)}
@@ -147,28 +152,30 @@ def strike(trial, fault, count, codes, record):
         if left.total() == count:
             break
     assert left.total() == count
-    record("left", f"{trial.unbroken.steps} steps; {dict(left)}")
+    record("left", f"{len(trial.steps)} steps; {dict(left)}")
 
 
 def test_a_kill(trial, thorough, record_property):
     assert list(
-        strike(
-            trial, "kill", max(200, trial.unbroken.steps + 20) if thorough else 3, [-signal.SIGKILL], record_property
-        )
+        strike(trial, "kill", len(trial.steps) + RANDOM_MOMENTS if thorough else 3, [-signal.SIGKILL], record_property)
     )
 
 
 def test_ctrl_c(trial, thorough, record_property):
     for outcome in strike(
-        trial, "interrupt", trial.unbroken.steps + 20 if thorough else 2, [130, -signal.SIGINT], record_property
+        trial,
+        "interrupt",
+        len(trial.steps) + RANDOM_MOMENTS if thorough else 2,
+        [130, -signal.SIGINT],
+        record_property,
     ):
         is_over = outcome.messages == trial.unbroken.messages
         assert outcome.messages.endswith("Interrupted.\n") or is_over, outcome
 
 
 def test_a_full_disk(trial, thorough):
-    steps, draw = trial.unbroken.steps, random.Random(trial.name)
-    for step in range(steps) if thorough else [draw.randrange(steps)]:
+    steps, draw = trial.steps, random.Random(trial.name)
+    for step in steps if thorough else [draw.choice(steps)]:
         for room in (0, 300):
             outcome, is_new = trial.survives("full", step=step, room=room)
             if outcome.code:

@@ -168,6 +168,19 @@ def test_build_on_format_1_counts_nothing_twice(cli, monkeypatch, is_changed):
     assert source.keeps_text and source.documents == 2 + is_changed
 
 
+def test_the_programs_own_outputs_are_never_its_corpus(cli):
+    cli("build", "s", ".")
+    for command, output in (("terms", "terms.csv"), ("taxonomy", "t.ttl"), ("taxonomy", "t.html")):
+        cli(command, "s", "-o", output)
+    cli("sql", "s", "FROM text", "-o", "docs/text.csv")
+    cli("export", "s", "out", "--to", "parquet", "--text")
+    cli("export", "s", "models", "--to", "dbt")
+    put("terms.csv", Path("terms.csv").read_text() + "edited\n")
+    for corpora in (["."], ["--sync"], ["s", "docs", "t.ttl", "terms.csv"]):
+        cli("build", "s", *corpora)
+        assert documents() == ["docs/a.txt", "docs/b.txt"]
+
+
 def test_bad_files_are_all_named_and_tried_again(cli):
     put("docs/x.pdf", b"%PDF-1.4 cut short")
     put("docs/y.docx", b"PK\x03\x04 cut short")

@@ -1,4 +1,4 @@
-"""The sentences behind a feature: a word's concordance, where a context stands within its reach."""
+"""The sentences behind a feature: those in which a word occurs near the feature's context."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -22,10 +22,11 @@ WINDOW_SIDES = {"near": SIDES, "left": SIDES[:1], "right": SIDES[1:]}  # by link
 
 class Collocations(Concordance):
     def sentences(self, word: str, link: str, context: str, k: int) -> pa.Table:
-        """The first k lines, with the context as it is written, and its `offset` in characters from the line's start.
+        """Return the first k concordance lines that have the context, with its spelling there and its `offset` in
+        characters.
 
-        A window's link looks within the window. Any other link looks in the whole sentence, and so does a window
-        that finds nothing, since terms and words that were skipped stretch it.
+        For a window's link, such as `near`, it looks within the window. It looks in the whole sentence for any other
+        link, and also if the window finds nothing, since multi-word terms and skipped words make a window wider.
         """
         check_range("k", k, 1, 2**62)
         phrases, contexts = self.phrases(word), self.phrases(context)
@@ -37,7 +38,7 @@ class Collocations(Concordance):
     def _near(
         self, phrases: list[list[Slot]], link: str, contexts: list[list[Slot]], in_window: bool
     ) -> Iterator[dict[str, object]]:
-        """One line of each sentence, however often it has the word."""
+        """Yield one line for each sentence, even if the sentence has the word several times."""
         seen = set()
         for source in self._sources:
             groups = np.intersect1d(self._groups(source, phrases), self._groups(source, contexts))
@@ -55,7 +56,7 @@ def _reach(source: Source, in_window: bool) -> int:
 def _nearest(
     lines: pa.Table, contexts: list[list[Slot]], sides: tuple[str, ...], reach: int
 ) -> Iterator[dict[str, object]]:
-    """Each line that has a context within reach, with the nearest one. Punctuation takes no place."""
+    """Yield each line that has a context within `reach` words, with the nearest one. Punctuation is not counted."""
     if not len(lines):
         return
     pieces = [text.encode() for side in sides for text in lines[side].to_pylist()]

@@ -1,4 +1,4 @@
-"""A word in its sentences. The index says which row groups of the text to read."""
+"""Finding a word in its sentences. An index says which row groups of the text need to be read."""
 
 import math
 import re
@@ -27,11 +27,11 @@ from dsmstore.storage.sorting.order import group_starts, order_by
 from dsmstore.storage.tables import read_table
 
 SCHEMA = pa.schema(dict.fromkeys(("document", "before", "word", "after"), pa.string()) | {"page": pa.int32()})
-CONTEXT_TOKENS = 200  # on each side, since text without stops is one long sentence
+CONTEXT_TOKENS = 200  # the most shown on each side, since text without full stops is one long sentence
 LONGEST_WORD = 1000
 MOST_SPELLINGS = 100  # of one phrase
-HIDE_ASCII = "\N{SOFT HYPHEN}\N{KELVIN SIGN}İ"  # a word that has one may be plain ASCII once it is normalised
-COPIES = 3  # of the lines, on their way to a frame or a query
+HIDE_ASCII = "\N{SOFT HYPHEN}\N{KELVIN SIGN}İ"  # these disappear or become ASCII when a word is normalised
+COPIES = 3  # how often the lines are held in memory on their way to a frame or a query
 
 
 class Concordance:
@@ -44,7 +44,7 @@ class Concordance:
             )
 
     def lines(self, word: str, k: int | None = None) -> pa.Table:
-        """Each occurrence in order, or the first k. `before`, `word` and `after` join to a sentence."""
+        """Return every occurrence in order, or the first k. Joining `before`, `word` and `after` gives the sentence."""
         if k is not None:
             check_range("k", k, 1, 2**62)
         phrases = self.phrases(word)
@@ -66,7 +66,7 @@ class Concordance:
         return self._forms.phrases(word.encode(errors="replace").decode())
 
     def spellings(self, word: str) -> list[str]:
-        """In lower case, with a space between tokens."""
+        """Return the ways in which the text may write a word, in lower case and with a space between tokens."""
         ways = (product(*(slot.lowered() for slot in phrase)) for phrase in self.phrases(word))
         return sorted({" ".join(tokens) for some in ways for tokens in islice(some, MOST_SPELLINGS)})
 
@@ -92,7 +92,7 @@ class Concordance:
         return self._resources.map(search, groups.tolist())
 
     def _groups(self, source: Source, phrases: list[list[Slot]]) -> Array:
-        """The row groups that may have some form of each token of some phrase."""
+        """Return the row groups that may contain one of the phrases, according to the index."""
         places = [[index.places_of(to_texts(slot.lowered())) for slot in phrase] for phrase in phrases]
         likely = []
         for filters in row_groups(locate(self._folder, source.files["index"])):
@@ -102,7 +102,10 @@ class Concordance:
 
 
 def _sieve(phrases: list[list[Slot]]) -> BytesAhoCorasick | None:
-    """Finds some ASCII that each occurrence has, however its accents and hyphens are written, if there is any."""
+    """Return a fast search for ASCII strings, one of which every occurrence must contain, or None if there are none.
+
+    For `café-bar` that is `caf`, which is there however the accent and the hyphen are written.
+    """
 
     def stretches(slot: Slot) -> list[str]:
         return [max(re.split("[^a-z0-9]", form), key=len) for form in slot.lowered()]
@@ -114,6 +117,7 @@ def _sieve(phrases: list[list[Slot]]) -> BytesAhoCorasick | None:
 
 
 def _sifted(rows: pa.Table, sieve: BytesAhoCorasick) -> pa.Table:
+    """Keep the sentences in which the sieve finds a match."""
     _, offsets, content = pc.ascii_lower(rows["sentence"].combine_chunks()).buffers()
     matches = np.array(sieve.find_matches_as_indexes(content.to_pybytes()), np.int32).reshape(-1, 3)
     touched = matches[:, 1:] - [0, 1]  # a match may span two sentences, and hide one that opens the second
@@ -147,7 +151,10 @@ def _lines(rows: pa.Table, phrases: list[list[Slot]]) -> pa.Table:
 
 
 def occurrences(texts: pa.Array, forms: Array, sentence: Array, phrases: list[list[Slot]]) -> tuple[Array, Array]:
-    """The first and last tokens of each, in order. Of those that start together, the longest counts."""
+    """Return the first and last token of each occurrence, in order.
+
+    Of those that start together, the longest is kept.
+    """
     firsts, lasts = [], []
     for phrase in phrases:
         reach = len(phrase) - 1

@@ -11,16 +11,17 @@ from dsmstore.language.tokens import normalised, split_tokens
 
 
 class Slot(NamedTuple):
-    """What one token of a phrase may be."""
+    """The written forms that match one token of a phrase."""
 
-    words: set[str]  # in any case
-    inflections: set[str]  # as written
-    others: set[str]  # as written: they are spelled as one of the words, and count as another
+    words: set[str]  # these match in any case
+    inflections: set[str]  # these match only as they are written
+    others: set[str]  # these look like one of the words, but are another word, as AIDS is
 
     def lowered(self) -> list[str]:
         return sorted(self.words | {form.lower() for form in self.inflections})
 
     def takes(self, forms: pa.Array) -> Array:
+        """Say which of these written forms match."""
         written = normalised(forms, lower=False)
         spelled = _among(pc.utf8_lower(written), self.words) & ~_among(written, self.others)
         return spelled | _among(written, self.inflections)
@@ -34,7 +35,7 @@ class Forms:
         self._variants = variants
 
     def phrases(self, word: str) -> list[list[Slot]]:
-        """Each way to write a word or a phrase, with a slot for each token."""
+        """Return each way to write a word or a phrase, as a list with a slot for each token."""
         typed = " ".join(normalised(to_texts([word]), lower=False)[0].as_py().split())
         given = {typed, typed.replace("_", " "), re.sub(r"(?<=.)-[nvj]$", "", typed)}
         words = {one for spelling in given for one in self._words(spelling)}
@@ -49,7 +50,10 @@ class Forms:
         return phrases
 
     def _words(self, form: str) -> set[str]:
-        """What a form may count as. One that the text has just so, such as `AIDS`, is not looked up in lower case."""
+        """Return the words that a form may count as, such as `mouse` for `mice`.
+
+        A form that the text has in exactly this case, such as `AIDS`, is not also looked up in lower case.
+        """
         exact = _where(self._inflections, "form", {form})
         found = exact if len(exact) else _where(self._inflections, "form", {form.lower()})
         return {form.lower(), *found["word"].to_pylist()}

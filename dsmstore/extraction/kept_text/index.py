@@ -1,6 +1,6 @@
 """The index of the text: for each row group, a Bloom filter of its tokens in lower case.
 
-A filter has a fixed size and holds no word, so the index is written as the text streams by.
+A filter has a fixed size and holds no words, so the index can be written while the text streams by.
 """
 
 import numpy as np
@@ -10,12 +10,12 @@ from dsmstore.formats.arrays import Array, from_offsets
 from dsmstore.formats.hashing import hashes_of
 
 SCHEMA = pa.schema({"filter": pa.large_binary()})
-BITS = 17  # of a place in a filter. A row group has some 13,000 forms, so about 1 in 60 is read in vain
+BITS = 17  # a filter has 2**17 bits. With some 13,000 forms in a row group, 1 test in 60 is a false positive
 FILTER_BYTES = 1 << BITS - 3
 
 
 def places_of(forms: pa.Array) -> Array:
-    """A row for each form: the three bits that stand for it. They are part of the store's format."""
+    """Return, for each form, the three bits of a filter that stand for it. The hash is part of the store's format."""
     hashes = hashes_of(forms)
     mixed = (hashes ^ hashes >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
     shifts = np.uint64(64) - np.uint64(BITS) * np.arange(1, 4, dtype=np.uint64)
@@ -23,7 +23,7 @@ def places_of(forms: pa.Array) -> Array:
 
 
 def filter_of(places: Array, forms: Array) -> bytes:
-    """`forms` are the tokens of a row group, as rows of `places`."""
+    """Return the filter of a row group. `forms` are its tokens, as row numbers of `places`."""
     occurs, bits = np.zeros(len(places), bool), np.zeros(1 << BITS, bool)
     occurs[forms] = True
     bits[places[occurs]] = True
@@ -37,7 +37,7 @@ def as_table(filters: list[bytes]) -> pa.Table:
 
 
 def may_have(filters: pa.Table, places: Array) -> Array:
-    """A row for each filter, and a column for each form: False where the row group surely lacks it."""
+    """Return a matrix with a row for each filter and a column for each form. False means that the form is absent."""
     content = pa.concat_arrays(filters["filter"].chunks).buffers()[2]
     matrix = np.frombuffer(content, np.uint8, len(filters) * FILTER_BYTES).reshape(-1, FILTER_BYTES)
     return np.asarray((matrix[:, places >> 3] >> (places & 7) & 1).all(axis=2))

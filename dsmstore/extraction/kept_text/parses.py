@@ -1,4 +1,4 @@
-"""A source's `parse` table: its documents as CoNLL-U, so that new terms need no parser."""
+"""A source's `parse` table, which keeps its documents as CoNLL-U so that they need not be parsed again."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -18,7 +18,7 @@ ZSTD_LEVEL = 7
 
 
 def write_parses(transaction: Transaction, blocks: Iterable[Block]) -> File:
-    """A row group for each block."""
+    """Write each block as one row group."""
     return _write(transaction, map(_rows, blocks))
 
 

@@ -27,14 +27,14 @@ SCHEMA = pa.schema(
         "file": pa.int32(),
         "document": pa.string(),
         "position": pa.int32(),
-        "gap": pa.uint8(),  # what comes before the sentence, as a place in GAPS
+        "gap": pa.uint8(),  # what comes before the sentence, as an index into GAPS
         "sentence": pa.string(),
     }.items()
 ).append(pa.field("page", pa.int32()))  # only in the text of a source that has a PDF
 ENCODINGS = dict.fromkeys(("file", "position"), "DELTA_BINARY_PACKED")
 ENCODINGS |= {"document": "DELTA_BYTE_ARRAY", "sentence": "DELTA_LENGTH_BYTE_ARRAY"}
 GAPS = ["", " ", "\n"]
-# The smallest row groups and the quickest level at which prose takes less room than under gzip.
+# These are the smallest row groups and the fastest level that still make prose smaller than gzip does.
 GROUP_BYTES, ZSTD_LEVEL = 512 << 10, 6
 FILTERS_PER_GROUP = 256
 
@@ -56,7 +56,7 @@ class TextWriter:
             pass
 
     def passing(self, splits: Iterable[Split], resources: Resources) -> Iterator[Split]:
-        """Write the sentences as they go by. One block is compressed while the next is read."""
+        """Yield the splits, and write their sentences as well. One block is compressed while the next is read."""
         rest = iter(splits)
         split = next(rest, None)
         while split:
@@ -101,7 +101,7 @@ class TextWriter:
         ).cast(SCHEMA)
 
     def _positions(self, documents: Array) -> Array:
-        """Each sentence's number in its document, from 1."""
+        """Return each sentence's number in its document, from 1."""
         starts = group_starts(documents)
         positions = np.arange(1, len(documents) + 1) - spread(starts, starts, len(documents))
         positions[documents == self._last[0]] += self._last[1]
@@ -110,7 +110,7 @@ class TextWriter:
 
 
 def read_text(path: Location, size: int) -> Iterator[Block]:
-    """The text again, as blocks of about `size` bytes that give the tokens which the corpus gave."""
+    """Read a `text` table back, in blocks of about `size` bytes. They give the same tokens as the corpus did."""
     waiting: list[pa.Table] = []
     for group in row_groups(path):
         if 4 * sum(rows.nbytes for rows in waiting) >= 3 * size and group["gap"][0].as_py() == NEW_LINE:
@@ -144,7 +144,10 @@ def as_block(rows: pa.Table) -> Block:
 def text_without(
     transaction: Transaction, path: Path, has_pages: bool, goes: Callable[[pa.Table], Array]
 ) -> tuple[dict[str, File], int]:
-    """The text and index without some documents, and the number of documents that are left."""
+    """Write the text and its index again, without the rows that `goes` marks.
+
+    Also return the number of documents left.
+    """
     documents = 0
     with TextWriter(transaction, has_pages) as writer:
         for group in row_groups(path):

@@ -1,4 +1,4 @@
-"""Stretches of a corpus that are large enough to work on, and that know their documents."""
+"""Blocks of a corpus: pieces of a size that is efficient to work on, with a list of the documents in each."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,7 +18,7 @@ WORKING_BYTES_PER_BYTE = 32
 
 
 class Document(NamedTuple):
-    """A document, or a part of one. Parts in a row that have the same name and file are one document."""
+    """A document, or a part of one. Consecutive parts with the same name and file are one document."""
 
     name: str
     file: int = 0  # which of its source's files it is from
@@ -37,7 +37,7 @@ class Block(NamedTuple):
     is_wrapped: bool = False  # a short document of plain text as it was read, which waits for `with_whole_lines`
 
     def texts(self) -> list[bytes]:
-        """Of each of its documents."""
+        """Return the text of each of the block's documents."""
         bounds = itertools.pairwise([*(document.start for document in self.documents), len(self.content)])
         return [self.content[start:stop] for start, stop in bounds]
 
@@ -59,7 +59,7 @@ def block_bytes(resources: Resources) -> int:
 
 
 def with_whole_lines(blocks: Iterable[Block], language: str) -> Iterator[Block]:
-    """Unwrap short documents many at a time."""
+    """Join the wrapped lines of short documents. This is much faster for many documents at once."""
     for is_wrapped, run in itertools.groupby(blocks, lambda block: block.is_wrapped):
         for some in batches(run, _size, PIECE_BYTES if is_wrapped else 0):
             texts = unwrap_each([block.content for block in some], language) if is_wrapped else [some[0].content]
@@ -67,12 +67,12 @@ def with_whole_lines(blocks: Iterable[Block], language: str) -> Iterator[Block]:
 
 
 def gathered(blocks: Iterable[Block], size: int) -> Iterator[Block]:
-    """Small blocks of one kind go together, since each block has a fixed cost."""
+    """Join small blocks into blocks of about `size` bytes, since each block has a fixed cost."""
     return map(_joined, batches(blocks, _size, 3 * size // 4))
 
 
 def batches(items: Iterable[Item], size_of: Callable[[Item], int], size: int) -> Iterator[list[Item]]:
-    """Each ends as soon as it has this size."""
+    """Group items into lists. A list ends as soon as its items add up to `size`."""
     waiting: list[Item] = []
     held = 0
     for item in items:

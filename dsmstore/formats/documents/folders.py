@@ -1,6 +1,7 @@
 """The inputs that a corpus argument stands for. Of a folder or a glob, only the files that may hold prose."""
 
 import codecs
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,6 +15,7 @@ from dsmstore.formats.documents.readers import BY_EXTENSION
 from dsmstore.formats.documents.rows import TEXT_COLUMNS, DatabaseTable, database_table
 from dsmstore.formats.files.identity import as_unicode
 from dsmstore.formats.files.streams import COMPRESSIONS, expand, extension, reading
+from dsmstore.formats.files.written import RECORD, is_own_output
 from dsmstore.formats.tables.reader import EXTENSIONS
 from dsmstore.reporting import counted, listed, log
 from dsmstore.resources import Resources
@@ -38,10 +40,16 @@ def open_corpora(corpora: Sequence[Any], resources: Resources, reading: Reading)
 
 
 def without_stores(corpora: Sequence[Any]) -> list[Any]:
-    """Leave out any argument that is a store, as one is in `dsmstore build store *`."""
-    others = [one for one in corpora if not (isinstance(one, str | PathLike) and _is_store(Path(one)))]
+    """Leave out the arguments that are stores, or files that dsmstore wrote, as in `dsmstore build store *`.
+
+    An output that is the only argument was clearly asked for, and stays.
+    """
+    paths = [Path(one) for one in corpora if isinstance(one, str | PathLike)]
+    own = set(paths) - set(_without_outputs(paths)) if len(corpora) > 1 else set()
+    own |= set(filter(_is_store, paths))
+    others = [one for one in corpora if not isinstance(one, str | PathLike) or Path(one) not in own]
     if corpora and not others:
-        raise InputError(str(corpora[0]), "it is a store, and no corpus", "Give the documents themselves")
+        raise InputError(str(corpora[0]), "it is a store or its output, and no corpus", "Give the documents themselves")
     return others
 
 
@@ -73,7 +81,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
 
 
 def _documents_among(files: list[Path], given: Path, resources: Resources, reading: Reading) -> list[CorpusInput]:
-    files = _outside_stores(files)
+    files = _without_outputs(_outside_stores(files))
     files = files if reading.format else readable(files, as_unicode(str(given)))
     inputs = [CorpusInput(file, resources, reading) for file in files]
     if given.is_dir():  # a link is known by its own place in the folder, wherever it leads
@@ -112,6 +120,13 @@ def _outside_stores(files: Sequence[Path]) -> list[Path]:
         log.info(f"Passed over the store {store}.")
     own = {store / name for store in stores for name in ("manifest.json", "tables")}
     return [file for file in files if file not in own and file.parent not in own]
+
+
+def _without_outputs(files: Sequence[Path]) -> list[Path]:
+    folders = {folder for folder in {file.parent for file in files} if os.path.lexists(folder / RECORD)}
+    if outputs := {file for file in files if file.parent in folders and is_own_output(file)}:
+        log.info(f"Passed over what dsmstore itself wrote: {listed(sorted(map(str, outputs)))}.")
+    return [file for file in files if file not in outputs]
 
 
 def _is_store(folder: Path) -> bool:

@@ -1,1 +1,1 @@
-"""Tuples sorted by word and summed, in bounded memory."""
+"""Sorting tuples by word and summing their repeats, in bounded memory."""

@@ -1,6 +1,7 @@
-"""The loops behind the sort of tuples. `engines.native` compiles them, and nothing imports them.
+"""The inner loops of the tuple sort. `engines.native` compiles them, and nothing imports them.
 
-A row is two 64-bit numbers: a key or its link and context, and then a weight. Arguments are views of such rows.
+A row is 16 bytes: a link and a context (or, while sorting, one key), and then a weight. The arguments are views of such
+rows; see rows.py.
 """
 # mypy: ignore-errors
 
@@ -24,7 +25,10 @@ def take(numbers, ids, column, result):
 
 
 def distribute(words, links, contexts, weights, parts, word_keys, link_keys, context_keys, ends, rows):
-    """A counting sort of a run by its words' parts, which packs the three ids into a key. `ends` starts as zeros."""
+    """Group a run's rows by their word's part, as a counting sort does, and pack each row's ids into one key.
+
+    `ends` must start as zeros, and is left with the end of each part.
+    """
     for word in words:
         ends[u64(parts[u64(word)])] += 1
     start = 0
@@ -40,7 +44,7 @@ def distribute(words, links, contexts, weights, parts, word_keys, link_keys, con
 
 
 def sum_repeats(order, keys, weights, distinct_keys, sums):
-    """Rows in `order`, with those of one key added up. Gives how many are left."""
+    """Copy the rows in `order`, adding up those with the same key. Return the number of distinct rows."""
     last, key = -1, -1
     for row in order:
         if keys[u64(row), 0] == key:
@@ -52,7 +56,7 @@ def sum_repeats(order, keys, weights, distinct_keys, sums):
 
 
 def unpack(keys, weights, link_bits, context_bits, ids, sizes):
-    """Put its link and context in place of each key, and count each word's rows. Says if all weights are whole."""
+    """Turn each key back into a link and a context, and count each word's rows. Return 1 if all weights are whole."""
     whole = True
     for row in range(len(keys)):
         key = keys[row, 0]

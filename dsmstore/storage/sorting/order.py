@@ -6,10 +6,10 @@ from dsmstore.formats.arrays import Array
 
 
 def order_by(*columns: Array) -> Array:
-    """The stable order of rows by these columns: `np.lexsort` of their reverse, but many times as fast.
+    """Return the stable order of rows by these columns. It equals `np.lexsort(columns[::-1])`, and is much faster.
 
-    NumPy sorts plain 64-bit numbers with SIMD. So the keys and the row's position are packed into one,
-    and where they do not fit, the sort is repeated from the least significant bits to the most.
+    NumPy sorts plain 64-bit numbers with SIMD, so the keys and the row's position are packed into one number. If they
+    do not fit, the sort is repeated from the least significant bits to the most.
     """
     rows = len(columns[0])
     if not rows:
@@ -39,7 +39,7 @@ def order_by(*columns: Array) -> Array:
 
 
 def group_starts(*columns: Array) -> Array:
-    """Where each run of equal rows begins."""
+    """Return the index at which each run of equal rows begins."""
     changes = np.zeros(len(columns[0]), bool)
     changes[:1] = True
     for column in columns:
@@ -48,18 +48,18 @@ def group_starts(*columns: Array) -> Array:
 
 
 def distinct(values: Array) -> Array:
-    """`np.unique`, which takes longer to import its masked arrays than a small job to run."""
+    """Return the same as `np.unique`, which is slow to call the first time since it imports masked arrays."""
     ordered = np.sort(values)
     return ordered[group_starts(ordered)] if len(values) > 1 else ordered
 
 
 def spread(values: Array, starts: Array, rows: int) -> Array:
-    """A value for each group, repeated for each of its rows."""
+    """Repeat each group's value for each of its rows. `starts` has the first row of each group."""
     return np.repeat(values, np.diff(starts, append=rows))
 
 
 def cut(sizes: Array, most: int) -> list[tuple[int, int]]:
-    """Ranges of consecutive items. Each adds up to no more than `most`, or is one item."""
+    """Split items into consecutive ranges whose sizes add up to at most `most`. A larger item gets its own range."""
     ends = np.cumsum(sizes)
     ranges, start = [], 0
     while start < len(sizes):

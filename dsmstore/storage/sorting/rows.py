@@ -1,4 +1,4 @@
-"""Tuples as rows of numbers, and the views of them that kernels take."""
+"""Tuples as 16-byte rows of link, context and weight, and the views of those rows that kernels take."""
 
 import numpy as np
 import pyarrow as pa
@@ -16,12 +16,12 @@ def ids(rows: Array) -> Array:
 
 
 def weights(rows: Array) -> Array:
-    """The weight is the second column."""
+    """View rows as two float64 columns, of which the second is the weight."""
     return rows.view(np.float64).reshape(-1, 2)
 
 
 def keys(rows: Array) -> Array:
-    """While rows are sorted, the first column is a key in place of the link and context."""
+    """View rows as two int64 columns. During the sort, the first holds a key in place of the link and context."""
     return rows.view(np.int64).reshape(-1, 2)
 
 
@@ -33,7 +33,7 @@ def counted(table: Array, column: int, size: int) -> Array:
 
 
 def renumbered(numbers: Array, table: Array, column: int) -> Array:
-    """`numbers[table[:, column]]`, likewise."""
+    """`numbers[table[:, column]]`, without NumPy's copies and checks."""
     result = np.empty(len(table), np.int32)
     kernel(KERNELS, "take")(numbers, table, column, result)
     return result

@@ -1,4 +1,4 @@
-"""The first pass of the sort: batches are numbered, and set aside on disk as runs."""
+"""The first pass of the sort: each batch's texts are replaced by numbers, and it is written to disk as a run."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -15,9 +15,9 @@ from dsmstore.storage.sorting.rows import counted, renumbered
 from dsmstore.storage.sorting.spill import Spilled
 from dsmstore.storage.sorting.vocabulary import Vocabulary
 
-# The limit that a whole commit needs for each word, link and context, and for each byte of one. These are measured.
+# The measured memory that a commit needs for each distinct word, link and context, and for each byte of their text.
 BYTES_PER_TEXT, BYTES_PER_BYTE = (160, 250, 50), (28, 5, 4)
-SAMPLED = 64  # of texts that do not fit, one in so many is counted
+SAMPLED = 64  # to estimate a vocabulary that does not fit, one text in this many is counted
 
 
 class Runs(NamedTuple):
@@ -28,8 +28,8 @@ class Runs(NamedTuple):
 
 class _Column(NamedTuple):
     indices: Array  # each row's entry of the dictionary
-    numbers: Array  # each entry's lasting number, if a row has it
-    counts: Array  # how many rows have each
+    numbers: Array  # each entry's number in the whole vocabulary, if any row uses it
+    counts: Array  # how many rows use each entry
 
 
 def set_aside(batches: Iterable[TupleBatch], scratch: Callable[[], Path], resources: Resources) -> Runs:
@@ -72,7 +72,10 @@ def _bytes_needed(vocabularies: list[Vocabulary]) -> Array:
 
 
 def _refuse(vocabularies: list[Vocabulary], rest: Iterator[TupleBatch], resources: Resources) -> None:
-    """The rest is read for a sample of its texts, so that the error names a limit that is enough for all."""
+    """Raise the error for a vocabulary that does not fit.
+
+    The rest is sampled first, so that the limit it names is enough.
+    """
     samples = [Vocabulary() for _ in vocabularies]
 
     def sample(columns: Iterable[pa.Array]) -> None:
@@ -82,7 +85,7 @@ def _refuse(vocabularies: list[Vocabulary], rest: Iterator[TupleBatch], resource
     sample(vocabulary.texts for vocabulary in vocabularies)
     for batch in rest:
         sample(column.dictionary for column in batch[:3])
-    errors = np.array([max(1, len(kept)) ** -0.5 for kept in samples])  # relative, as of any count
+    errors = np.array([max(1, len(kept)) ** -0.5 for kept in samples])  # the relative standard error of a count
     needed = max(_bytes_needed(vocabularies).sum(), SAMPLED * _bytes_needed(samples) @ (1 + 4 * errors))
     resources.require(
         int(needed), f"A vocabulary of about {SAMPLED * sum(map(len, samples)):,} words, links and contexts"

@@ -1,7 +1,7 @@
 """An external sort of tuples by word, link and context, which sums repeats.
 
-It is a distribution sort. Each batch is numbered, and set aside as a run. Once every word is known, the words are
-cut into parts that fit in memory, the runs are dealt out to the parts, and each part is sorted where it lies.
+It is a distribution sort. Each batch is first written to disk as a run of numbers. Once every word is known, the words
+are split into parts that fit in memory. The rows of each run are sent to their parts, and each part is sorted.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -23,9 +23,9 @@ from dsmstore.storage.sorting.runs import set_aside
 from dsmstore.storage.sorting.spill import Spilled
 
 PART_ROWS = 1 << 18
-MOST_PARTS = 256  # every run visits every part, so beyond this the parts grow instead
+MOST_PARTS = 256  # each run is written to every part, so a larger input gets larger parts and not more
 WORKING_BYTES_PER_ROW = 150
-# Sorted rows stay in memory, up to a size, where the limit leaves room beside the work on the batches.
+# Sorted rows stay in memory if they are within the first size, and the memory limit leaves the second size free.
 MOST_HELD_BYTES, WORKING_BYTES = 2_500_000_000, 1_000_000_000
 
 
@@ -45,7 +45,7 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class SortedTuples:
-    """Distinct tuples in order. An id is a place in `words`, `links` or `contexts`, which are sorted."""
+    """Distinct tuples in order. An id is an index into `words`, `links` or `contexts`, which are sorted."""
 
     words: pa.Array
     links: pa.Array
@@ -63,7 +63,7 @@ def sort_tuples(batches: Iterable[TupleBatch], scratch: Callable[[], Path], reso
     (words, word_ids), (links, link_ids), (contexts, context_ids) = texts
     given = int(sizes.sum())
 
-    # A key is a word's place in its part, then the link, then the context. So a part has only so many words.
+    # A 63-bit key packs the word's index in its part, the link and the context, which limits the words of a part.
     link_bits, context_bits = len(links).bit_length(), len(contexts).bit_length()
     most = resources.batch(WORKING_BYTES_PER_ROW, max(PART_ROWS, given // MOST_PARTS))
     spans = cut(sizes, min(most, 1 << 63 - link_bits - context_bits))
@@ -96,7 +96,7 @@ def sort_tuples(batches: Iterable[TupleBatch], scratch: Callable[[], Path], reso
 
 
 def _dealt(run: list[Spilled], packing: tuple[Array, ...], parts: int) -> tuple[Array, Array]:
-    """A run's rows with their keys, in the order of their parts, and how many each part has."""
+    """Return a run's rows with their keys, grouped by part, and the number of rows in each part."""
     rows, ends = np.empty(len(run[0]), ROW), np.zeros(parts, np.int64)
     kernel(KERNELS, "distribute")(*(column.read() for column in run), *packing, ends, keys(rows))
     for column in run:
@@ -105,14 +105,17 @@ def _dealt(run: list[Spilled], packing: tuple[Array, ...], parts: int) -> tuple[
 
 
 def _placed(dealt: Iterator[tuple[Array, Array]], starts: Array) -> Iterator[tuple[Array, Array, Array]]:
-    """Each run with where its share of each part goes. Runs keep their order, so repeats are always summed alike."""
+    """Yield each run with the offset at which its rows go in each part.
+
+    Runs keep their order, so repeats are always summed in the same order, and give the same floats.
+    """
     for rows, counts in dealt:
         yield rows, starts, counts
         starts = starts + counts
 
 
 def _summed(place: Spilled, most: int, resources: Resources) -> Array:
-    """A part's distinct rows in order. A word with very many is taken in pieces, since most may be repeats."""
+    """Sort a part and sum its repeats. A very large part is read in pieces, since most of it may be repeats."""
     summed, done = np.zeros(0, ROW), 0
     while done < len(place):
         rows = place.slice(done, done := done + max(most, len(summed))).read()

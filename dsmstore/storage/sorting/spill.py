@@ -1,4 +1,4 @@
-"""Arrays set aside on disk, so that memory does not grow with the input."""
+"""Arrays that are kept on disk, so that memory does not grow with the input."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from dsmstore.formats.arrays import Array
 
 @dataclass(frozen=True)
 class Spilled:
-    """An array made of stretches of files. Results overwrite the rows that they came from, to spare the disk.
+    """An array whose rows lie in ranges of files. Results can overwrite their inputs, to save disk space.
 
     It uses plain reads, since a memory map would count as the process's own memory.
     """
@@ -27,13 +27,13 @@ class Spilled:
 
     @classmethod
     def reserve(cls, path: Path, dtype: np.dtype[Any], rows: int) -> Self:
-        """Room for rows that are yet to be written."""
+        """Make an empty file for rows that will be written later."""
         path.touch()
         return cls(dtype, [(path, 0, rows)])
 
     @classmethod
     def held(cls, values: Array) -> Self:
-        """Where there is room, the array itself stands in for a file."""
+        """Wrap an array that stays in memory, for when there is room for it."""
         return cls(values.dtype, [(values.view(np.uint8), 0, len(values))])
 
     @classmethod
@@ -52,7 +52,7 @@ class Spilled:
         return type(self)(self.dtype, kept)
 
     def read(self) -> Array:
-        """Rows that are held are not copied, so they must not be changed."""
+        """Return the rows. Those held in memory are not copied, so the caller must not change them."""
         if len(self.stretches) == 1 and not isinstance(held := self.stretches[0][0], Path):
             return held.view(self.dtype)[slice(*self.stretches[0][1:])]
         values = np.empty(len(self), self.dtype)
@@ -66,14 +66,17 @@ class Spilled:
         return values
 
     def overwrite(self, values: Array) -> Self:
-        """Put as many rows or fewer in place of these."""
+        """Write `values` over the first rows, and return the array of just those."""
         shorter = self.slice(0, len(values))
         for place, start, memory in shorter._beside(values):
             _write(place, [(start, memory)])
         return shorter
 
     def scatter(self, values: Array, starts: Array, sizes: Array) -> int:
-        """Write the pieces of `values` that have these sizes at these rows of one stretch. Gives their sum."""
+        """Split `values` into pieces of these sizes, and write each at its row in `starts`.
+
+        Return the number of rows.
+        """
         ((place, first, _),), size, some = self.stretches, self.dtype.itemsize, sizes > 0
         pieces = np.split(values.view(np.uint8), size * np.cumsum(sizes[some])[:-1])
         _write(place, zip((size * (first + starts[some])).tolist(), pieces, strict=True))
@@ -85,7 +88,7 @@ class Spilled:
                 place.unlink()
 
     def _beside(self, values: Array) -> Iterator[tuple[Path | Array, int, Array]]:
-        """Each stretch's place and first byte there, with its share of the bytes of `values`."""
+        """Yield each range's file, its first byte in that file, and the bytes of `values` that belong there."""
         memory, size = values.view(np.uint8), self.dtype.itemsize
         for place, start, stop in self.stretches:
             yield place, start * size, memory[: (stop - start) * size]
