@@ -1,9 +1,13 @@
 """Statements that depend on the layout of lines, on plurals, or on a list of terms."""
 
+import random
+import re
+
 import pytest
 
+from dsmstore.extraction.patterns import plain
 from tests.extraction.samples import stated
-from tests.extraction.test_patterns import pairs_in
+from tests.extraction.test_patterns import CASES, pairs_in
 
 LISTS = {
     "The alloy contains metals such as:\n\n- copper\n- zinc\n- nickel": "copper, zinc, nickel < metal",
@@ -74,3 +78,21 @@ def test_a_listed_letter_is_found_in_a_list(extract):
 def test_a_plural_takes_the_singular_that_the_text_has(extract, more, expected):
     text = f"See nouns such as diagnoses, axes, phalanges, mitochondria, pupae, bases and rotor-blades. {more}\n"
     assert stated(extract(text, contexts="none")) == pairs_in(f"{expected} < noun")
+
+
+@pytest.mark.parametrize("language", ["en", "fr", "de"])
+def test_the_compiled_grammar_agrees_with_plain_python_on_spliced_sentences(extract, monkeypatch, language):
+    """Python also checks every index, which the compiled code does not."""
+    chance, sentences = random.Random(1), [*CASES[language], *LISTS, *GLOSSARIES]
+    tokens = [re.findall(r"\s*(?:\w+|\S)", sentence) for sentence in sentences]
+
+    def piece():
+        some = chance.choice(tokens)
+        return " " + "".join(some[chance.randrange(len(some)) :][: chance.randint(1, 9)])
+
+    spliced = ("".join(piece() for _ in range(chance.randint(1, 4))) for _ in range(3000))
+    text = "\n\n".join([*sentences, *spliced])
+    query = "SELECT * EXCLUDE (document) FROM sentences ORDER BY ALL"
+    expected = extract(text, contexts="none", language=language).sql(query)
+    monkeypatch.setattr(plain, "MOST_UNCOMPILED_TOKENS", 0)
+    assert len(expected) > 30 and extract(text, contexts="none", language=language).sql(query).equals(expected)

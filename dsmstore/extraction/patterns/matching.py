@@ -1,6 +1,6 @@
 """Is-a pairs from Hearst patterns, each with the sentence that says it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ from dsmstore.engines.native import kernel
 from dsmstore.extraction.patterns.confidence import confidences
 from dsmstore.extraction.patterns.cues import GRAMMAR, Cues, filled
 from dsmstore.extraction.patterns.grammar import flags as g
+from dsmstore.extraction.patterns.grammar.statements import find_pairs
 from dsmstore.extraction.phrases import ranges
 from dsmstore.extraction.tokenised import Passage
 from dsmstore.formats.arrays import Array, to_arrow, to_table
@@ -60,10 +61,12 @@ class Patterns:
         spellings: Spellings,
         attachments: Attachments = NO_PARSE,
         only_items: bool = False,
+        compiled: bool = True,
     ) -> pa.Table:
         """Return a row for each time that a pair is stated. `classes` has each token's flags, and is changed.
 
-        With `only_items`, only a cue that ends the introduction of a list is read.
+        With `only_items`, only a cue that ends the introduction of a list is read. The result is the same whether
+        or not the grammar is `compiled`.
         """
         starts = np.append(np.flatnonzero(passage.begins), len(classes))
         classes |= CLASS_OF_GAP.take(passage.gaps)
@@ -71,11 +74,9 @@ class Patterns:
         if only_items:
             cues = cues[(classes[cues[:, g.CUE_STOP] - 1] & g.INTRODUCES > 0) & (cues[:, g.TRAITS] & g.GLOSSARY == 0)]
         terms = _noun_terms(passage.spans, classes)
-        lists, search = (
-            np.empty((2, np.diff(starts).max() + 1, 2), np.int64),
-            kernel(GRAMMAR + ".statements", "find_pairs"),
-        )
+        lists = np.empty((2, np.diff(starts).max() + 1, 2), np.int64)
         arguments = (classes, starts, *attachments, cues, prefixes, self._style, *lists)
+        search = kernel(GRAMMAR + ".statements", "find_pairs") if compiled else _find_pairs_in_python
         found = filled(2 * len(cues) + ROOM_FOR_LISTS, lambda rows: search(*arguments, rows))
         pattern = cues[found[:, g.CUE], g.PATTERN]
         confidence = confidences(self.cues.confidences[pattern], found[:, g.READING])
@@ -123,6 +124,13 @@ class Patterns:
         is_whole = (classes[head] & g.NAME > 0) | (np.diff(ofs[bounds]) > 0)
         listed = (heads[term] == head) & ~(is_whole & (sizes[term] < stop - start))
         return pc.if_else(to_arrow(listed), spellings.terms.take(to_arrow(terms["phrase"][term])), phrases)
+
+
+def _find_pairs_in_python(*arguments: Any) -> int:
+    """Run the kernel's own source. Memory views give it plain integers, which are several times faster than NumPy's."""
+    *inputs, rows = arguments
+    views = (one.data if isinstance(one, np.ndarray) else one for one in inputs)
+    return int(find_pairs(*views, rows))  # type: ignore[no-untyped-call, call-arg]
 
 
 def _quoted(

@@ -1,6 +1,7 @@
 """Is-a statements in text that has no part-of-speech tags. How the corpus uses each word shows which are nouns."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -18,10 +19,14 @@ from dsmstore.language.definition import among, matching
 from dsmstore.language.lemmas import are_known
 from dsmstore.resources import Resources
 
+# Compiling the grammar takes seconds on a first run. Plain Python reads this many tokens in under half a second.
+MOST_UNCOMPILED_TOKENS = 300_000
+
 
 class PlainPatterns:
     def __init__(self, corpus: Corpus, patterns: Patterns, resources: Resources) -> None:
-        self._patterns, self._resources = patterns, resources
+        is_large = bool(corpus.text.counts.sum() > MOST_UNCOMPILED_TOKENS)
+        self._read, self._resources = partial(patterns.statements, compiled=is_large), resources
         lexicon, language = corpus.lexicon, corpus.language
         listed = listed_classes(lexicon.forms, lexicon.lowered, lexicon.singulars(), language)
         listed = with_participles(listed, lexicon.lowered, language)
@@ -53,13 +58,13 @@ class PlainPatterns:
         passage = stored.read()
         items = layout.find_items(passage, *self._marks)
         passage = layout.without_marks(passage, items) if len(items.starts) else passage
-        found = self._patterns.statements(passage, self._token_classes(passage), self._spellings)
+        found = self._read(passage, self._token_classes(passage), self._spellings)
         if not items.list_starts.any():
             return found
         listed, origins, introduction_ends = layout.introduced_items(passage, items)
         classes = self._token_classes(listed, introduction_ends + 1)
         classes[introduction_ends] |= g.INTRODUCES
-        more = self._patterns.statements(listed, classes, self._spellings, only_items=True)
+        more = self._read(listed, classes, self._spellings, only_items=True)
         at = to_arrow(origins[to_numpy(more["at"])].astype(np.int32))
         return pa.concat_tables([found, more.set_column(more.column_names.index("at"), "at", at)]).sort_by("at")
 

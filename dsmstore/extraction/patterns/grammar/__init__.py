@@ -21,6 +21,7 @@ such as `# in a storm, a ship sinks` is an example of the text that its rule is 
 all the tokens between the start of the clause and the cue. `traits` are the pattern's flags, and `style` the
 language's, so `not style` means "in a language like English".
 
-`engines.native` compiles these modules as one kernel, so they use only numbers and arrays, and allocate nothing.
-To change a rule, first add its sentence to tests/extraction/test_patterns.py.
+For a large text, `engines.native` compiles these modules, so they use only numbers and arrays, and allocate nothing.
+For a small text they run as plain Python, so `print` and a debugger work. To change a rule, first add its sentence
+to tests/extraction/test_patterns.py.
 """

@@ -29,8 +29,8 @@ def is_asserted(tokens, cue, after, traits, clause, earlier, whole):
     """
     if clause & NEGATION or (after > cue and tokens[cue] & tokens[after - 1] & NAME):
         return False
-    if not traits & (SUBJECT | OPENS):
-        return True  # examples hold whatever is said of them
+    if traits & GLOSSARY or not traits & (SUBJECT | OPENS):
+        return True  # examples and glossary entries hold, whatever the rest of the sentence says
     is_auxiliary = (
         traits & SUBJECT
         and tokens[after - 1] & VERB
@@ -107,7 +107,7 @@ def is_glossary_entry(tokens, cue, after, start, stop):
     `start` and `stop` bound the first noun phrase of the definition.
     """
     term_end = past_asides(tokens, cue - 1, -1) + 1
-    no_term = VERB | CAPTION | STOP | COMMA | ARTICLE | DETERMINER | PRONOUN | CONJUNCTION | SUBORDINATOR
+    no_term = VERB | STOP | COMMA | ARTICLE | DETERMINER | PRONOUN | CONJUNCTION | SUBORDINATOR
     if (
         not tokens[0] & NEW_LINE
         or term_end > LONGEST_PHRASE
@@ -115,6 +115,8 @@ def is_glossary_entry(tokens, cue, after, start, stop):
         or tokens[after] & GLUED
     ):
         return False
+    if tokens[0] & CAPTION and (term_end == 1 or tokens[1] & (NUMBER | LABEL)):
+        return False  # Figure 2: a view of the tower
     if tokens[stop - 1] & (PLURAL | UNMARKED) == PLURAL and not any_of(tokens, 0, term_end) & PLURAL:
         return False  # Timeout: the server stops
     for i in range(after, min(len(tokens), stop + LONGEST_ASIDE)):
@@ -122,7 +124,9 @@ def is_glossary_entry(tokens, cue, after, start, stop):
             break
         if tokens[i] & (VERB | DOUBT) and not tokens[i - 1] & PREPOSITION:
             return False  # Timeout: the default is five seconds
-    is_described = at(tokens, stop) & (RELATIVE | PARTICIPLE | PREPOSITION) > 0
+    if at(tokens, stop) & RELATIVE:
+        return True  # any object that
+    is_described = at(tokens, stop) & (PARTICIPLE | PREPOSITION) > 0
     return not any_of(tokens, after, start) & (DETERMINER | NUMBER) and (is_described or is_indefinite(tokens[after]))
 
 
