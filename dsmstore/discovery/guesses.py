@@ -1,4 +1,4 @@
-"""What a term that the store lacks may be a form of: a variant that the text has, or a plural."""
+"""SQL that proposes other spellings for a term that the store lacks: its singular, or a variant from the text."""
 
 import re
 
@@ -28,7 +28,7 @@ PLURAL = """
 
 
 def guesses(language: Language, has_variants: bool) -> str:
-    """The SQL step `guesses`. Each pattern is a constant, so that an engine compiles it once."""
+    """Write the SQL step `guesses` for a language. Its endings are constants, which an engine compiles once."""
     endings = [(f"(?:{ending})$", singular) for ending, singular in language.plural_endings]
     plurals = [
         PLURAL.format(ending=literal(ending), singular=literal(singular), distance=distance)

@@ -21,7 +21,7 @@ SPAN = np.dtype([("start", np.int32), ("stop", np.int32), ("phrase", np.int32), 
 
 
 class Phrases(NamedTuple):
-    """Phrases, split as a corpus is. Phrase i is `tokens[starts[i]:starts[i + 1]]`."""
+    """Phrases, split into tokens in the same way as a corpus. Phrase i is `tokens[starts[i]:starts[i + 1]]`."""
 
     tokens: pa.DictionaryArray
     starts: Array
@@ -29,19 +29,19 @@ class Phrases(NamedTuple):
 
     @classmethod
     def split(cls, texts: pa.Array) -> "Phrases":
-        """Each text has a token, and no line end."""
+        """Split texts that each have at least one token and no line end."""
         forms, gaps, *_ = split_tokens("\n".join(texts.to_pylist()).encode())
         return cls(forms, np.append(np.flatnonzero(gaps == NEW_LINE), len(gaps)), gaps)
 
     def edge_symbols(self) -> Array:
-        """Two rows: whether each phrase opens with a symbol that touches the rest (`.NET`), and closes so (`Na+`)."""
+        """Two rows of flags: which phrases start with an attached symbol (`.NET`), and which end with one (`Na+`)."""
         is_symbol = ~are_words(self.tokens.dictionary)[to_numpy(self.tokens.indices)]
         first, last, touches = self.starts[:-1], self.starts[1:] - 1, np.append(self.gaps == GLUED, False)
         return np.stack([is_symbol[first] & touches[first + 1], is_symbol[last] & touches[last]])
 
 
 def load_terms(lists: Iterable[list[str]], language: Language, lower: bool = True) -> pa.Array:
-    """The distinct terms of some lists, spelled as they are stored: shortest first."""
+    """Merge term lists into one array of distinct terms, spelled as the store spells them, shortest first."""
     loaded = [_without_plurals(_spelled(to_texts(terms)), language) for terms in lists]
     loaded = [pc.utf8_lower(terms) if lower else terms for terms in loaded]
     terms = pc.unique(pa.concat_arrays([to_texts([]), *loaded]))
@@ -55,7 +55,7 @@ def _spelled(terms: pa.Array) -> pa.Array:
 
 
 def _without_plurals(terms: pa.Array, language: Language) -> pa.Array:
-    """A plural whose singular is in the same list is no term of its own, so it can be folded. A name stays."""
+    """Drop each plural whose singular is in the same list, so that the two count as one word. Names are kept."""
     is_word = ~matching(terms, " ")
     words = pc.unique(terms.filter(to_arrow(is_word)))
     is_plural = listed_singulars(words, language) != np.arange(len(words))
@@ -67,7 +67,7 @@ def digest_of(terms: pa.Array) -> str | None:
 
 
 class Matcher:
-    """Phrases of two or more ids. One with an id below 0 is left out, and of equal phrases the first stands for all."""
+    """Searches for phrases of two or more token ids. A phrase with a negative id is never found."""
 
     def __init__(self, ids: Array, starts: Array) -> None:
         sizes = np.diff(starts)
@@ -78,7 +78,7 @@ class Matcher:
         self._phrases = usable[np.unique(to_numpy(keys.indices), return_index=True)[1]]
         patterns: Sequence[bytes] = keys.dictionary.to_pylist()
         self._automaton = BytesAhoCorasick(patterns, implementation=Implementation.ContiguousNFA) if patterns else None
-        # Most neighbours are in no phrase together. A table of hashed pairs spares the automaton those.
+        # For speed, the automaton only sees neighbouring tokens that this hash table says may be in a phrase.
         inner = np.repeat(np.isin(np.arange(len(sizes)), usable), sizes)
         inner[starts[1:] - 1] = False
         self._pairs = np.zeros(1 << max(12, (16 * int(inner.sum())).bit_length()), bool)
@@ -110,7 +110,7 @@ class Matcher:
 
 
 def in_order(spans: Array) -> Array:
-    """Spans by start and then by falling length, with the leftmost longest ones marked."""
+    """Sort spans by start, longer ones first, and mark as `longest` those that win where spans overlap."""
     spans = spans[order_by(spans["start"], -spans["stop"])]
     longest = np.empty(len(spans), np.uint8)
     kernel(SCANNING, "mark_longest")(spans["start"].copy(), spans["stop"].copy(), longest)
@@ -119,7 +119,7 @@ def in_order(spans: Array) -> Array:
 
 
 class Units(NamedTuple):
-    """How a stretch of tokens falls into units: a longest term is one, and so is any other token."""
+    """Groups tokens into units. A term that wins its overlaps is one unit, and so is each token outside such terms."""
 
     first: Array  # whether each token begins a unit
     terms: Array  # the SPANs that are units
@@ -143,7 +143,7 @@ class Units(NamedTuple):
 
 
 def ranges(starts: Array, stops: Array) -> tuple[Array, Array]:
-    """All the numbers of some ranges, and which range each is from."""
+    """Concatenate `range(start, stop)` for each pair. Also return which pair each number came from."""
     sizes = stops - starts
     owners = np.repeat(np.arange(len(sizes)), sizes)
     return np.arange(len(owners)) + (starts - (np.cumsum(sizes) - sizes))[owners], owners

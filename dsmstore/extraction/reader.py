@@ -1,12 +1,12 @@
 """A corpus as batches of word ids, for anything that counts or trains on plain text.
 
     corpus = Corpus(tokenised, terms)
-    corpus.words, corpus.counts       # an Arrow array and int64s, by falling count; an id is a place in them
-    for batch in corpus.batches():    # as many passes as are needed, each the same
+    corpus.words, corpus.counts       # commonest first; a word's id is its position here
+    for batch in corpus.batches():    # can be repeated, with the same result
         batch.ids[batch.starts[i] : batch.starts[i + 1]]   # sentence i
 
-A batch has no punctuation, and a term is one id. The words and shorter terms inside a term are in `nested_ids`: each
-should get the contexts of `ids[nested_at]`, and is no context itself. `counts` includes them.
+A batch has no punctuation, and a term such as `heart attack` is one id. The words and shorter terms inside it (`heart`,
+`attack`) are in `nested_ids`. They share the contexts of their term, `ids[nested_at]`, but are not contexts themselves.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
-"""Text as sentences of tokens, before anything decides what word a token is.
+"""A corpus as sentences of tokens, exactly as written. `word_forms.py` later decides which word each token counts as.
 
-Tokens are set aside in files that `scratch()` names, about 5 bytes each. Memory holds the distinct forms, the
-documents' names and a few blocks.
+The tokens go to temporary files, at about 5 bytes each. Memory holds only the forms (the distinct tokens), the
+documents' names and a few blocks of text.
 """
 
 from collections.abc import Callable, Iterable
@@ -28,7 +28,7 @@ from dsmstore.storage.sorting.spill import Spilled
 from dsmstore.storage.sorting.vocabulary import Vocabulary
 
 BEGINS = 4  # the bit of a stored gap that marks a sentence's first token
-# What a form takes while the text is read, and at most in any later step, beside that step's batches.
+# The memory that each distinct form needs: while the text is read, and in the hungriest later step.
 BYTES_TO_NUMBER_A_FORM, BYTES_PER_FORM = 120, 800
 MOST_COUNTING_THREADS = 4  # each holds counts for all the forms
 
@@ -44,7 +44,7 @@ class Split(NamedTuple):
 
 
 def split_block(block: Block, language: Language) -> Split:
-    """A block of CoNLL-U has one document."""
+    """Split a block into tokens and sentences. CoNLL-U is first turned back into plain text."""
     block = block._replace(content=plain_text(block), parsed=False)
     tokens = split_tokens(block.content)
     forms, lowered = tokens.forms.dictionary, normalised(tokens.forms.dictionary)
@@ -56,7 +56,7 @@ def split_block(block: Block, language: Language) -> Split:
 
 
 class DocumentNumbers:
-    """Numbers documents as their blocks come. One that runs over several blocks keeps its number."""
+    """Gives each document a number as its blocks arrive. A document that spans several blocks gets only one."""
 
     def __init__(self) -> None:
         self.count = 0
@@ -72,7 +72,7 @@ class DocumentNumbers:
 
 
 class Passage(NamedTuple):
-    """A stretch of the corpus in full, with its punctuation."""
+    """One block of the corpus, with an item in `forms`, `gaps` and `begins` for each token, punctuation included."""
 
     forms: Array  # places in `Tokenised.forms`
     gaps: Array
@@ -117,7 +117,7 @@ class Part:
 
 
 class Tokenised:
-    """All the text in one language. `add` every part first."""
+    """All of a store's text in one language. Call `add` for every source before you read its properties."""
 
     def __init__(self, language: Language, scratch: Callable[[], Path], resources: Resources) -> None:
         self.language, self.scratch, self.resources = language, scratch, resources
@@ -161,7 +161,7 @@ class Tokenised:
 
     @cached_property
     def counts(self) -> Array:
-        """Of each form."""
+        """How often each form occurs."""
         return self.total(len(self.forms), _add_forms)
 
     @cached_property
@@ -172,7 +172,7 @@ class Tokenised:
 
     @cached_property
     def documents(self) -> pa.Array:
-        """Their names."""
+        """The documents' names."""
         return pa.concat_arrays(self._names)
 
     def stored(self) -> list[Stored]:
@@ -182,7 +182,7 @@ class Tokenised:
     def total(
         self, shape: int | tuple[int, int], add: Callable[[Stored, Array], object], passages: list[Stored] | None = None
     ) -> Array:
-        """Counts over some passages, or all. Each thread has its own, to which it has `add` add a passage's."""
+        """Sum counts over the given passages, or over all. `add(passage, counts)` adds one passage's to an array."""
         passages = self.stored() if passages is None else passages
         shares = max(1, min(len(passages), self.resources.threads, MOST_COUNTING_THREADS))
         with task("Counting words", len(passages)) as advance:

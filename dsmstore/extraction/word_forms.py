@@ -1,4 +1,4 @@
-"""What each written form of a corpus counts as."""
+"""Decide which stored word each written form counts as: `Dogs` counts as `dog`, and `gear-box` perhaps as `gearbox`."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from dsmstore.storage.sorting.vocabulary import Vocabulary
 
 
 class Variants(NamedTuple):
-    """Other spellings, each with the word that it counts as. Either may be a phrase."""
+    """Spelling variants, each beside the word that it counts as. Either may be a phrase."""
 
     spellings: pa.Array
     words: pa.Array
@@ -26,9 +26,9 @@ class Variants(NamedTuple):
 
 
 class Lexicon:
-    """Forms as written map to `entries`: normalised words, punctuation and terms.
+    """Maps a corpus's forms (its distinct tokens, as written) to `entries`: normalised words, punctuation and terms.
 
-    `capitals` has the counts of `Capitals`. A span's `phrase` is a place in `of_term`.
+    An array named `of_X` gives the position in `entries` of each X. `capitals` has the counts from `Capitals`.
     """
 
     def __init__(
@@ -69,7 +69,7 @@ class Lexicon:
         stays = _marked(size, of_term, of_word, of_spelling) & ~_marked(size, of_form[self.is_name])
         pooled = np.arange(size, dtype=np.int32)
         pooled[of_spelling] = of_word
-        # Each form where it is known to be a name, where it is known to be none, and wherever it stands.
+        # Each form's entry when it is used as a name (`windows`), as a common noun (`window`), and by default.
         self.of_name: Array = pooled[of_form]
         self.of_noun: Array = pooled[np.where(stays[of_form] | (not fold), of_form, self._singular_of_form)]
         self.of_form: Array = np.where(self.is_name, self.of_name, self.of_noun)
@@ -82,7 +82,7 @@ class Lexicon:
         return pc.utf8_lower(self.entries.take(to_arrow(self._singular_of_form)))
 
     def find_terms(self, forms: Array, gaps: Array, begins: Array) -> Array:
-        """A passage's terms, as SPANs. A symbol at a term's edge has to touch it: `Na + K` has no `Na+`."""
+        """Find the terms in a passage, as SPANs. A symbol at a term's edge has to touch it: `Na + K` has no `Na+`."""
         spans = self.matcher.find(self.key_of_form.take(forms), begins)
         opens, closes = self._symbols[:, spans["phrase"]]
         loose = opens & (gaps[spans["start"] + 1] != GLUED) | closes & (gaps[spans["stop"] - 1] != GLUED)
@@ -98,10 +98,9 @@ class Lexicon:
     def _index_terms(
         self, phrases: Phrases, of_phrase: Array, of_token: Array, of_form: Array, totals: Array, language: Language
     ) -> None:
-        """Terms match on keys, in which neither case nor number tells tokens apart.
+        """Prepare the search for terms. It compares token keys, which ignore case and plural endings.
 
-        But a name that is in a term is its own key, so `AIDS worker` is not `aid worker`. Such a term is also looked
-        for with plurals in place of its names, unless that is another term.
+        A name inside a term keeps a key of its own, so `AIDS worker` does not match `aid worker`.
         """
         own = singular = np.arange(len(self.entries), dtype=np.int32)
         if len(of_token):
@@ -126,7 +125,7 @@ class Lexicon:
 
 
 def _singulars(vocabulary: Vocabulary, counts: Array, language: Language, is_listed: Array) -> tuple[Array, Array]:
-    """The place of each word's singular, or its own, and whether it looks plural. The vocabulary gains singulars."""
+    """For each word, the position of its singular (or its own), and whether it looks plural. Adds new singulars."""
     plurals = find_plurals(vocabulary.texts, counts, language, is_listed)
     places = vocabulary.add([plurals.singulars])[0]
     singular = np.arange(len(vocabulary.texts), dtype=np.int32)

@@ -1,1 +1,1 @@
-"""What is known of each language: its words, plurals and heads, and the identity of a term."""
+"""All that depends on a language: tokens, sentences, plurals, heads, spelling variants, and the key of a term."""

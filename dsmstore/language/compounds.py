@@ -13,10 +13,10 @@ VOWEL = "[^b-df-hj-np-tv-xz]"
 
 
 def compound_heads(words: pa.Array, language: Language) -> tuple[Array, pa.Array]:
-    """For each head of each lower-case word: the word's place, and the head. A word's longest head comes first.
+    """The heads of lower-case compounds, as two columns: the word's position, and the head. Longer heads come first.
 
-    A head is a noun that ends the word, after another word and perhaps a linking element. `offshorewindpark` has
-    `windpark` and `park`, and `schwein` has no `wein`.
+    A head is a noun that ends the word, after another word and perhaps a linking letter. `offshorewindpark` has
+    `windpark` and `park`. `schwein` has no `wein`, since `sch` is not a word.
     """
     if not language.closes_compounds:
         return np.zeros(0, np.int64), to_texts([])
@@ -38,7 +38,7 @@ def compound_heads(words: pa.Array, language: Language) -> tuple[Array, pa.Array
 
 
 class _Parts:
-    """What a part of a compound can be. In a language that has no dictionary, the words themselves serve as one."""
+    """Tests whether texts can be parts of a compound. Without a dictionary, the given words serve as one."""
 
     def __init__(self, words: pa.Array, language: Language) -> None:
         self._language, self._links = language, language.words["linking"].split()
@@ -49,7 +49,7 @@ class _Parts:
         return np.asarray(is_known & ~self._language.listed(parts, *FUNCTION_WORDS, "suffixes"))
 
     def are_modifiers(self, parts: pa.Array) -> Array:
-        """A word, the stem of one (`schul`, `wasch`), or a compound that ends in one."""
+        """Which texts can come before a head: a word, the stem of one (`schul`, `wasch`), or another compound."""
         found, nothing = np.zeros(len(parts), bool), to_texts([""])[0]
         owners, stems = [np.arange(len(parts))], [parts]
         for link in self._links if len(parts) else ():

@@ -1,4 +1,4 @@
-"""What is known of a language: a TOML file of word lists, plural endings and is-a patterns."""
+"""Load a language from its TOML file of word lists, plural endings and is-a patterns."""
 
 import re
 import tomllib
@@ -30,7 +30,7 @@ FUNCTION_WORDS = (
 @dataclass(frozen=True)
 class Language:
     name: str
-    tag: str  # as in BCP 47, for labels and for the dictionary of lemmas. It is empty where a file gives none.
+    tag: str  # such as "en" or "pt-BR", or empty. It tags labels, and chooses the dictionary of lemmas.
     head: str  # whether a noun comes "first" or "last" in its phrase
     capitalises_nouns: bool  # so a capital marks a noun, and not a name
     closes_compounds: bool  # so `Windturbine` is one word, whose head is `Turbine`
@@ -42,7 +42,7 @@ class Language:
     words: dict[str, str]
     terms: dict[str, Any]  # the `links` inside a term, and `spellings`: before, one way, the other way, after
     source: str | None = None  # the text of a user's file, which a store keeps
-    others: tuple["Language", ...] = ()  # in a store of several languages, those with less of its text
+    others: tuple["Language", ...] = ()  # in a store of several languages, all but the main one
 
     @property
     def plural_endings(self) -> list[list[str]]:
@@ -54,21 +54,24 @@ class Language:
         return among(words, " ".join(self.words[name] for name in lists))
 
     def ends_as(self, words: pa.Array, kind: str) -> Array:
+        """Which lower-case words have the ending of this kind of word, such as `adverb`."""
         return matching(words, f"(?:{self.endings[kind]})$") if self.endings[kind] else np.zeros(len(words), bool)
 
 
 def among(words: pa.Array, listing: str) -> Array:
+    """Which words are in a list that is written with spaces, such as `"and or"`."""
     return to_numpy(pc.is_in(words, to_texts(listing.split()).cast(words.type)))
 
 
 def matching(texts: pa.Array, pattern: str) -> Array:
+    """Which texts contain a match of a regular expression."""
     return to_numpy(pc.match_substring_regex(texts, pattern))
 
 
 def load_language(given: str | PathLike[str], source: str | None = None) -> Language:
-    """A built-in language by its code, or a user's file, which adds to the language that it `extends`.
+    """Load a built-in language by its code, or a user's file by its path.
 
-    With its `source`, a file is not read.
+    `source` is the text of a user's file, as a store keeps it. If it is given, the file itself is not read.
     """
     name = str(given)
     if not name.lower().endswith(".toml"):
@@ -127,7 +130,7 @@ def _built_in(name: str) -> dict[str, Any]:
 
 
 def _blank() -> dict[str, Any]:
-    """A language of which nothing is known."""
+    """The settings of a new language: every key is there, and every list is empty."""
     model = _built_in("en")
     plurals = model["plurals"] | {"endings": [], "rare_endings": [], "exceptions": "", "unmarked": ""}
     endings, words = dict.fromkeys(model["endings"], ""), dict.fromkeys(model["words"], "")
@@ -136,7 +139,7 @@ def _blank() -> dict[str, Any]:
 
 
 def _extended(base: dict[str, Any], own: dict[str, Any], table: str = "") -> dict[str, Any]:
-    """Lists and word lists grow. Anything else is replaced."""
+    """Merge a user's settings into a language's. Lists are added to, and any other value is replaced."""
     merged = dict(base)
     for key, value in own.items():
         if key not in base:

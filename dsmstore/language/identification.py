@@ -1,4 +1,4 @@
-"""Telling languages apart: a text's by its share of function words, and a term's by how common its words are."""
+"""Recognise the language of a text by its function words, and that of a term by how common its words are."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -16,11 +16,11 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 COMMONEST_FORMS = 2000  # function words are among these
 # Prose has about 0.45 function words to a word, and those of a related language make up to 0.2.
 OWN_SHARE, FOREIGN_SHARE = 0.3, 0.1
-LEAST_FUNCTION_WORDS, LEAST_FORMS = 3, 200  # with fewer distinct ones, a text shows nothing
+LEAST_FUNCTION_WORDS, LEAST_FORMS = 3, 200  # a text with fewer distinct ones is too short to judge
 
 
 def likeliest_languages(terms: pa.Array, languages: Sequence[Language]) -> Array:
-    """For each lower-case term, the place of the language in which its words are commonest, or the first of equals."""
+    """For each lower-case term, the position in `languages` of the one in which its words are commonest."""
     words = pc.split_pattern_regex(terms, "[ -]")
     owners = to_numpy(pc.list_parent_indices(words))
     sums = [np.bincount(owners, zipf_frequencies(words.flatten(), one.tag), len(terms)) for one in languages]
@@ -47,7 +47,7 @@ def in_own_language(change: Callable[[pa.Array, Language], pa.Array], terms: pa.
 
 
 def check_language(forms: pa.Array, counts: Array, language: Language, source: str) -> str | None:
-    """Warn if the source, whose forms have these counts, is plainly in another language, and give the cure."""
+    """Warn if a text is clearly not in `language`, and return the advice. `counts` says how often each form occurs."""
     fault = _language_fault(forms, counts, language)
     if fault:
         log.warning(f"{source} {fault[0]}. {fault[1]}.")

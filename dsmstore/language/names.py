@@ -1,4 +1,4 @@
-"""Telling names from plurals, by the capitals that a text has: `Mars` is no `mar`, and `AIDS` is no `aid`."""
+"""Tell names from plurals by how a text uses capitals: `Mars` is not the plural of `mar`, nor `AIDS` of `aid`."""
 
 import numpy as np
 import pyarrow as pa
@@ -14,11 +14,11 @@ from dsmstore.language.tokens import NEW_LINE, are_capitalised, are_words, norma
 ALONE, AS_SINGULAR, AS_PLURAL = range(3)
 ACRONYM = r"^\p{Lu}[\p{Lu}\d]{1,4}$"
 PLURAL_ACRONYM = r"^(\p{Lu}[\p{Lu}\d-]+)s$"
-RARITY = 4  # a spelling that is this many times rarer than another says nothing against it
+RARITY = 4  # a spelling that is this many times rarer than its rival is ignored
 
 
 class Capitals:
-    """Counts how a corpus uses its capitalised forms."""
+    """Counts how often each capitalised form stands inside a sentence, before `is`, and before `are`."""
 
     def __init__(self, forms: pa.Array, language: Language) -> None:
         lowered = normalised(forms)
@@ -27,7 +27,7 @@ class Capitals:
         self._verbs = [language.listed(lowered, name) for name in ("singular_verbs", "plural_verbs")]
 
     def add(self, forms: Array, gaps: Array, counts: Array) -> None:
-        """`counts` are of uses by forms."""
+        """Add a passage's uses to `counts`, which has a row for each kind of use and a column for each form."""
         places = np.flatnonzero(self._capital.take(forms[:-1]))
         own, following = forms[places], forms[places + 1]
         goes_on = gaps[places + 1] != NEW_LINE
@@ -39,7 +39,10 @@ class Capitals:
 def are_names(
     forms: pa.Array, counts: Array, uses: Array, plurals: Array, singulars: pa.Array, language: Language
 ) -> Array:
-    """Which of the forms at the places `plurals` only look like the plurals of `singulars`, which are lower case."""
+    """Which apparent plurals are really names. `uses` has the counts from `Capitals`.
+
+    `plurals` are positions in `forms`, and `singulars` are the lower-case words that they would be plurals of.
+    """
     result = np.zeros(len(plurals), bool)
     some = forms.take(to_arrow(plurals))
     asked = np.flatnonzero(are_capitalised(some) & ~matching(some, PLURAL_ACRONYM))
@@ -55,7 +58,7 @@ def are_names(
     if language.capitalises_nouns:
         result[asked] = is_acronym & is_headword
         return result
-    # Where most of a form's uses need no capital, or it rivals the lower-case word, its capital means something.
+    # The capital marks a name if the form mostly has it inside sentences, or has it there often beside the plain word.
     shown = np.maximum(alone, as_singular)
     is_marked = (shown > as_plural) & (2 * shown > own) | (RARITY * shown > plain + RARITY * as_plural)
     is_unknown = (plain == 0) & ~are_known(lowered, language) & is_acronym
@@ -81,9 +84,9 @@ def look_like_names(labels: pa.Array, language: Language) -> Array:
 
 
 def listed_singulars(words: pa.Array, language: Language) -> Array:
-    """The place of each listed word's singular in the list, or its own. With no text, the list's capitals decide.
+    """For each word of a term list, the position of its singular in the list, or else its own position.
 
-    `Dogs` goes with `Dog`, and `CDs` with `CD`. `Windows` stays apart from `window`, and `AIDS` from any `aid`.
+    `Dogs` goes with `Dog`, and `CDs` with `CD`. `Windows` stays apart from `window`, and `AIDS` from `aid`.
     """
     folded = fold_plurals(words, language)
     places = np.flatnonzero((folded != np.arange(len(words))) & are_capitalised(words))

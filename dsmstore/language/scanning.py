@@ -99,7 +99,7 @@ def split_tokens(text, kinds, bounds, gaps):
 
 
 def mark_longest(starts, stops, longest):
-    """Of spans in order of start and then of falling length, mark the leftmost longest that do not overlap."""
+    """Choose spans that do not overlap, preferring the leftmost and then the longest. They come in that order."""
     reached = 0
     for i in range(len(starts)):
         longest[i] = starts[i] >= reached
@@ -109,7 +109,7 @@ def mark_longest(starts, stops, longest):
 
 
 def number(text, start, stop):
-    """The whole number written there, or -1."""
+    """The whole number that the bytes from `start` to `stop` spell, or -1."""
     value = 0
     for i in range(start, stop):
         if not ZERO <= text[i] <= NINE:

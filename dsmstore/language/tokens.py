@@ -55,7 +55,7 @@ class Tokens(NamedTuple):
 
 
 def split_tokens(text: bytes) -> Tokens:
-    """`text` is valid UTF-8."""
+    """Split a text, which has to be valid UTF-8."""
     source = np.frombuffer(text if text.endswith(b"\n") else text + b"\n", np.uint8)
     bounds, gaps, forms = np.empty((len(source), 2), np.int32), np.empty(len(source), np.uint8), Distinct()
     count = kernel(SCANNING, "split_tokens")(source, _kinds(), bounds, gaps)
@@ -64,7 +64,7 @@ def split_tokens(text: bytes) -> Tokens:
 
 
 def normalised(forms: pa.Array, lower: bool = True) -> pa.Array:
-    """NFC, with one kind of apostrophe and hyphen, and no soft hyphens or zero-width spaces."""
+    """Even out Unicode forms, apostrophes and hyphens, drop invisible characters, and by default lower the case."""
     unusual = pc.invert(pc.string_is_ascii(forms))
     some = pc.utf8_normalize(forms.filter(unusual), "NFC")
     for pattern, plain in (("’", "'"), ("[‐‑]", "-"), (r"\x{ad}", ""), (IDLE_SPACES, r"\1")):
@@ -82,7 +82,7 @@ def are_capitalised(forms: pa.Array) -> Array:
 
 
 def joined(forms: pa.Array, gaps: Array, starts: Array) -> pa.Array:
-    """The text of each stretch of tokens. `starts` ends with the number of tokens."""
+    """Join runs of tokens into texts. Text i is made of the tokens from `starts[i]` up to `starts[i + 1]`."""
     spaces = np.minimum(gaps, 1).astype(np.int32)
     spaces[starts[:-1]] = 0
     ends = np.append(0, np.cumsum(spaces)).astype(np.int64)
@@ -116,7 +116,7 @@ def sentence_starts(tokens: Tokens, language: Language) -> Array:
 
 
 def _past_citations(forms: pa.Array, ids: Array, gaps: Array, places: Array) -> Array:
-    """Each place, moved past any marks such as `[1][2]` or `[citation needed]` that are glued to the token before."""
+    """Move each position past any marks such as `[1][2]` or `[citation needed]` that touch the token before."""
     is_open, is_close, places = among(forms, "["), among(forms, "]"), places.copy()
     moving = np.arange(len(places))
     for _ in range(MOST_CITATIONS):
@@ -152,6 +152,7 @@ def _abbreviate(forms: pa.Array, earlier: Array, before: Array, after: Array, la
 
 @cache
 def _kinds() -> Array:
+    """A table of the kind of every Unicode character, for the kernel."""
     codes = np.arange(LAST_CHARACTER + 1, dtype="<u4")
     codes[0xD800:0xE000] = 0  # surrogates are not characters
     sizes = 1 + np.searchsorted([0x80, 0x800, 0x10000], codes, "right")

@@ -1,4 +1,4 @@
-"""The words that a kind of evidence has, and the one rule by which a term finds its word."""
+"""Find the stored word that a typed term means: `Lions` may find `lion-n`. The rule is in sql/steps/lookup.sql."""
 
 import copy
 from collections.abc import Callable
@@ -31,10 +31,10 @@ NO_WORDS = to_table(**dict.fromkeys(COLUMNS, to_texts([])))
 
 
 class Lookup(NamedTuple):
-    """The id of each of some terms, or -1.
+    """The result of a lookup. `ids` has each term's word id, or -1 if it was not found.
 
-    `inexact` has a row for each distinct term that is not spelled as stored: term, word_id, choices, is_guess and, if
-    it may be a noun, its stem. It is None if there is no such term.
+    `inexact` explains the terms that are not spelled exactly as stored, or is None if there are none. Its columns are
+    term, word_id, choices (if it is ambiguous), is_guess and stem (if it may be a noun).
     """
 
     terms: pa.Array
@@ -49,9 +49,10 @@ class Lookup(NamedTuple):
 
 
 class Vocabulary:
-    """`table` has word, pos and key, sorted by word, and a word's id is its row. Only the `usable` ones are found.
+    """The words of a space, an embedding or the is-a pairs. Only the `usable` ones can be found.
 
-    `guesses` gives the SQL step of that name. A vocabulary that is `lasting` serves many questions.
+    `table` has the columns word, pos and key, sorted by word, and a word's id is its row. `guesses` returns the SQL
+    that proposes singulars and variants. `lasting` means that many questions will follow, so indexes pay off.
     """
 
     def __init__(
@@ -77,7 +78,7 @@ class Vocabulary:
         self.closest = lru_cache(REMEMBERED)(self._closest)
 
     def find(self, terms: pa.Array) -> Lookup:
-        """By sql/steps/lookup.sql. The exact spelling wins there, so a binary search answers most terms."""
+        """Look up terms. An exact spelling always wins, so a binary search answers most, and SQL answers the rest."""
         ids = search_sorted(self._stored, terms)
         missed = (ids < 0) | ~self._usable[ids] if self.stored else ids < 0
         if not missed.any():
@@ -108,14 +109,14 @@ class Vocabulary:
         return self._candidates[pos]
 
     def extended(self, words: pa.Array) -> Self:
-        """With ids for more words, after the stored ones. They are not among the candidates."""
+        """A copy that also has ids for these words, after the stored ones. They are not offered as answers."""
         extended = self._changed(pa.concat_arrays([self.words, words.cast(pa.large_string())]))
         extended.pos = np.append(self.pos, np.full(len(words), ANY_POS, np.int8))
         extended._offered = np.append(self._offered, np.zeros(len(words), bool))
         return extended
 
     def offering(self, ids: Array, spellings: pa.Array) -> Self:
-        """With some of those among the candidates after all, under other spellings. The ids rise."""
+        """A copy that also offers the words with these ids as answers, spelled as given. `ids` has to be sorted."""
         chosen = np.bincount(ids, minlength=len(self.words)) > 0
         offering = self._changed(pc.replace_with_mask(self.words, to_arrow(chosen), spellings))
         offering._offered = self._offered | chosen
@@ -128,7 +129,7 @@ class Vocabulary:
 
     @cached_property
     def table(self) -> pa.Table:
-        """As the SQL steps read a vocabulary."""
+        """The usable words with their ids, as the SQL steps expect them."""
         numbered = self._table.select(COLUMNS).add_column(
             0, "word_id", to_arrow(np.arange(self.stored, dtype=np.int32))
         )
@@ -136,7 +137,7 @@ class Vocabulary:
 
     @cached_property
     def _stems(self) -> tuple[pa.Array, Array]:
-        """People leave suffixes out, so every stem is looked up at once. The ids end in -1."""
+        """The word id for each word without its suffix (`lion` for `lion-n`). The last id, -1, means not found."""
         found = self._resolve(self.table["key"].combine_chunks()).sort_by("term")
         return found["term"].combine_chunks(), np.append(to_numpy(found["word_id"]), np.int32(-1))
 

@@ -38,7 +38,7 @@ Edges = tuple[Array, Array, Array]  # the dependent's token, the link, and the h
 
 
 def occurrences(tree: Tree, spans: Array, terms: pa.Array) -> pa.Table:
-    """A row for each use of a tuple, without its inverse. `form` is a hash of the tuple as it is worded there."""
+    """Return a row for each occurrence of a tuple. `form` is a hash of its wording, such as `the lions` or `a lion`."""
     text, (firsts, expressions) = pa.large_string(), _expressions(tree)
     entry = tree.parse.entry.copy()
     entry[firsts] = len(tree.words) + np.arange(len(firsts))
@@ -127,14 +127,14 @@ def _edges(tree: Tree, entry: Array) -> Iterator[Edges]:
 
 
 def _joined(left: Array, right: Array) -> tuple[Array, Array]:
-    """The places in each of every two equal values."""
+    """An inner join: every pair of positions (i, j) where `left[i] == right[j]`."""
     order = order_by(right)
     places, owners = ranges(np.searchsorted(right[order], left), np.searchsorted(right[order], left, "right"))
     return owners, order[places]
 
 
 def _with_terms(tree: Tree, spans: Array, first_name: int, entry: Array, links: Edges) -> tuple[Array, ...]:
-    """A term takes the place of its words. Those, and the terms inside it, also get the links that leave it."""
+    """Move the links of a term's words to the term. Its words and shorter terms keep a copy of each outside link."""
     (word, link, context), tokens, units = links, len(tree.head), Units.of(spans, len(tree.head))
     unit, name = np.arange(tokens), entry.copy()
     unit[units.inner_tokens] = units.terms["stop"][units.inner_token_owners] - 1

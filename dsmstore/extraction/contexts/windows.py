@@ -39,7 +39,7 @@ class Windows:
         check_range("--min-count", self.min_count, 1, 10**12)
 
     def count(self, corpus: Corpus, part: Part, resources: Resources) -> Iterator[TupleBatch]:
-        """Each pair is one number, so sorting counts them. Large groups leave few repeats for the store to sum."""
+        """Yield the tuples of one source. Each pair of words is packed into one number, and sorting counts them."""
         kept = corpus.counts >= self.min_count
         if self.skip_function_words:
             kept &= ~corpus.language.listed(pc.utf8_lower(corpus.words), *FUNCTION_WORDS)
@@ -96,7 +96,7 @@ class Windows:
 
 
 def _only(batch: Batch, kept: Array) -> Batch:
-    """The batch as if the other words had not been written."""
+    """Remove from a batch the words that are not `kept`, as if they had never been written."""
     if kept.all():
         return batch
     stays = kept.take(batch.ids)

@@ -1,4 +1,4 @@
-"""Blocks of CoNLL-U as columns."""
+"""Read a block of CoNLL-U into arrays."""
 
 import re
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Written(NamedTuple):
 
 
 class Parse(NamedTuple):
-    """A token's `entry` is its place in the five columns that follow, which hold each combination once."""
+    """Parsed sentences. The five text columns hold each distinct row once, and `entry` gives each token's row."""
 
     entry: Array
     forms: pa.Array
@@ -49,7 +49,7 @@ class Parse(NamedTuple):
     file: str
 
     def written(self) -> Written:
-        """A sentence that says where its spaces are is believed. Any other gets the usual ones."""
+        """Restore the text's contractions and spacing. A sentence with no `SpaceAfter=No` gets the usual spacing."""
         sentence = np.cumsum(self.begins) - 1
         says = np.bincount(sentence, self.no_space) > 0
         glued = np.where(says[sentence], np.append(False, self.no_space[:-1]), self._usually_glued()) | self.in_range
@@ -99,7 +99,7 @@ def read_parse(block: Block) -> Parse:
 
 
 def _as_written(forms: pa.Array, entry: Array, first: Array, stop: Array, contracted: Array) -> tuple[Array, Array]:
-    """`Parse.shown` and `Parse.in_range`. Words that spell their contraction, as `do` and `n't` do, stay."""
+    """Work out `Parse.shown` and `Parse.in_range`. `della` replaces `di la`, but `do` and `n't` stay two tokens."""
     inside, owners = ranges(first, stop)
     bounds = np.append(0, np.cumsum(stop - first))
     spelled = joined(forms.take(to_arrow(entry[inside])), np.zeros(len(inside), np.uint8), bounds)
@@ -131,7 +131,7 @@ def has_heads(content: bytes) -> bool:
 def _checked_heads(
     block: Block, lines: Array, fields: Array, ids: Array, heads: Array, firsts: Array
 ) -> tuple[Array, Array]:
-    """Where a sentence's ids count from 0, its root is its own head. Where from 1, the root's head is 0."""
+    """Check the ID and HEAD columns. Return each token's head as a position, and which tokens begin sentences."""
 
     def refuse(bad: Array, cause: str, cure: str) -> None:
         if bad.any():

@@ -1,4 +1,4 @@
-"""Terms, dependencies and is-a statements from parses, a block at a time."""
+"""Find terms, dependency tuples and is-a statements in parsed text, one block at a time."""
 
 from typing import NamedTuple
 

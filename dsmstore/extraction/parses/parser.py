@@ -47,7 +47,7 @@ class Parser:
 
 
 def _pieces(document: bytes) -> list[str]:
-    """At least one, so that an empty document keeps its place."""
+    """Cut a document into pieces for the parser. An empty document gives one empty piece, to keep its place."""
     lines = (" ".join(line.split()) for line in document.decode().splitlines())
     return [piece.strip() for line in lines for piece in PIECE.findall(line)] or [""]
 

@@ -1,4 +1,4 @@
-"""A parse in one scheme, whether it came with UD, ClearNLP, Stanford or TIGER labels."""
+"""Convert a parse with UD, ClearNLP, Stanford or TIGER labels to one common scheme."""
 
 from enum import IntEnum
 
@@ -61,7 +61,10 @@ SINGULAR, PLURAL = r"(^|\|)Number=Sing", r"(^|\|)Number=Plur"
 
 
 class Tree:
-    """Content words head their phrases, as in UD. Each array has an item for each token, and NONE for no token."""
+    """A block's dependency trees, in which content words head their phrases, as in Universal Dependencies.
+
+    `pos`, `role`, `head`, `subject` and `preposition` have an item for each token. NONE means that it has none.
+    """
 
     def __init__(self, parse: Parse, language: Language, lower: bool, fold: bool) -> None:
         self.parse, self.tags = parse, _universal_tags(parse)
@@ -115,7 +118,7 @@ class Tree:
             self.role[subjects[self.child(Role.OBJECT)[self.head[subjects]] == NONE]] = Role.OTHER
 
     def _first_conjuncts(self) -> Array:
-        """UD hangs a list from its first item; ClearNLP chains it. Doubling follows any chain, and ends on a loop."""
+        """For each token, the first item of its list. UD links all items to the first, and ClearNLP chains them."""
         first, conjuncts = np.arange(len(self.head), dtype=np.int32), self.having(Role.CONJUNCT)
         first[conjuncts] = self.head[conjuncts]
         for _ in range(len(conjuncts).bit_length()):
@@ -134,12 +137,12 @@ class Tree:
         return preposition
 
     def _subjects(self) -> Array:
-        """A conjunct with no subject of its own has that of the first."""
+        """Each verb's subject. In `lions hunt and sleep`, `sleep` takes the subject of `hunt`."""
         subject, passive = self.child(Role.SUBJECT), self.child(Role.PASSIVE)
         return np.where((subject == NONE) & (passive == NONE), subject[self.first_conjunct], subject)
 
     def _attach_predicates(self, is_copula: Array) -> None:
-        """What is said of a subject depends on that subject, and the copula drops out."""
+        """In `tea is hot`, make `hot` depend on `tea`, and leave out `is`."""
         own = np.flatnonzero((self.child(Role.COPULA) != NONE) & (self.subject != NONE))
         below = (self.role == Role.PREDICATE) | ((self.role == Role.OBLIQUE) & is_copula[self.head])
         dependent = np.flatnonzero(below)
@@ -171,7 +174,7 @@ def _universal_tags(parse: Parse) -> pa.Array:
 
 
 def _lemmas(parse: Parse, tags: pa.Array, language: Language) -> pa.Array:
-    """Where a parse gives none, a noun has its singular, a verb or adjective its lemma, and the rest their form."""
+    """Fill in the lemmas that a parse leaves blank, from the dictionary."""
     lacking = among(parse.lemmas, "_") | matching(parse.lemmas, r"^\s*$")
     lemmas = pc.if_else(to_arrow(lacking), parse.forms, parse.lemmas).cast(pa.large_string())
     nouns = lacking & among(tags, "NOUN") & ~matching(parse.features, SINGULAR) & ~among(parse.own_tags, "NN")

@@ -1,4 +1,4 @@
-"""Each word's classes in the is-a grammar: from a language's lists, and then from tags or from how it is used."""
+"""Give each word its classes for the is-a grammar: first from the language's lists, then from tags or from usage."""
 
 import numpy as np
 import pyarrow as pa
@@ -61,7 +61,7 @@ MOST_BEFORE_NOUNS = 0.25  # of the uses of a HEAD
 
 
 def listed_classes(forms: pa.Array, lowered: pa.Array, singulars: pa.Array, language: Language) -> Array:
-    """What the lists alone say. Any other word may be a noun."""
+    """Each form's classes by the language's word lists alone. A word that is in no list counts as a noun."""
     classes = _flagged(lowered, [(language.words[name], flag) for name, flag in CLOSED.items()])
     capitalised, is_word = are_capitalised(forms), are_words(forms)
     acronyms = matching(forms, r"^\p{Lu}{2,}s?$")
@@ -86,7 +86,10 @@ def _flagged(words: pa.Array, lists: list[tuple[str, int]]) -> Array:
 
 
 def guessed_classes(listed: Array, lexicon: Lexicon, uses: Array, language: Language) -> tuple[Array, Array]:
-    """Classes with no tagger: as written, and as if a capital made no name. `uses` is from `count_uses`."""
+    """Guess each form's classes from its ending and from `uses`, the counts of its neighbours that `count_uses` made.
+
+    Return two arrays: the classes inside a sentence, and the classes where a capital does not mark a name.
+    """
     lowered, plural = lexicon.lowered, lexicon.is_plural
     word = to_numpy(lowered.dictionary_encode().indices)
     noun, modifier, verb = (np.bincount(word, counts)[word] for counts in uses.T[: g.MID_SENTENCE])
@@ -124,7 +127,7 @@ def guessed_classes(listed: Array, lexicon: Lexicon, uses: Array, language: Lang
 
 
 def _with_capital_nouns(listed: Array, common: Array, lexicon: Lexicon, language: Language) -> tuple[Array, Array]:
-    """A capital makes a noun, and nothing else does. Before a noun, an inflected word is an adjective."""
+    """The guess for German: only words with capitals are nouns, and other inflected words are adjectives."""
     is_open, capitalised = listed & g.CONTENT > 0, listed & g.CAPITAL > 0
     lemmas = lemmas_of(lexicon.lowered, language)
     is_verb = language.ends_as(lemmas, "infinitive") & ~language.ends_as(lexicon.lowered, "adjective")
@@ -145,9 +148,9 @@ def with_participles(listed: Array, lowered: pa.Array, language: Language) -> Ar
 
 
 def opening_names(classes: Array, lowered: pa.Array, counts: Array, uses: Array) -> Array:
-    """Which forms are names even at the start of a sentence: those that seldom go without their capital.
+    """Which forms are names even at the start of a sentence, because the text seldom has them in lower case.
 
-    What looks plural must also keep its capital inside a sentence, however many sentences it opens.
+    A form that looks plural, such as `Wales`, must also occur with its capital inside a sentence.
     """
     word = to_numpy(lowered.dictionary_encode().indices)
     plain = np.bincount(word, counts * (classes & g.NAME == 0))[word]

@@ -1,4 +1,4 @@
-"""A language's patterns, as the fixed words that a trie looks for."""
+"""Parse a language's patterns, and search for their cues. A cue is a pattern's fixed words, such as `and other`."""
 
 import itertools
 import re
@@ -56,24 +56,25 @@ class Cues:
         )
 
     def ids(self, lowered: pa.Array) -> Array:
-        """A number for each word, which is 0 for those that are in no pattern."""
+        """Number the words that occur in patterns from 1, and give 0 to every other word."""
         return places_in(lowered, self._tokens) + 1
 
     def find(self, forms: Array, ids: Array, classes: Array, starts: Array) -> tuple[Array, Array]:
-        """The `cues` and `prefixes` of `find_pairs`. `ids` has each form's, and `classes` each token's."""
+        """Return the `cues` and `prefixes` for `find_pairs`. `ids` is for each form, `classes` for each token."""
         prefixes, search = np.zeros(len(forms), np.int32), kernel(GRAMMAR + ".cues", "find_cues")
         cues = filled(len(forms) // 8, lambda rows: search(forms, ids, classes, starts, *self._trie, prefixes, rows))
         return cues, prefixes
 
 
 def filled(room: int, fill: Callable[[Array], int]) -> Array:
-    """The rows of six numbers that a kernel writes. It says how many it has, and runs again if they lack room."""
+    """Call a kernel that writes rows of six numbers, and return those rows. If they do not fit, call it again."""
     rows = np.empty((room, 6), np.int64)
     count = fill(rows)
     return rows[:count] if count <= room else filled(count, fill)
 
 
 def _parse(pattern: str, language: Language) -> tuple[str, str, int]:
+    """Split a pattern into the words before its first phrase, its cue, and its trait flags."""
     match = PATTERN.fullmatch(" ".join(pattern.split()))
     prefix, left, cue, right = match.groups() if match else ("", "", "", "")
     first = left.startswith("HYPERNYM")
@@ -95,6 +96,6 @@ def _parse(pattern: str, language: Language) -> tuple[str, str, int]:
 
 
 def _wordings(text: str) -> list[tuple[str, ...]]:
-    """`[,] and|or` is `and`, `or`, `, and` and `, or`."""
+    """Expand a pattern's choices: `[,] and|or` gives `and`, `or`, `, and` and `, or`."""
     choices = [[*part[1:-1].split("|"), ""] if part[0] == "[" else part.split("|") for part in text.lower().split()]
     return [wording for chosen in itertools.product(*choices) if (wording := tuple(filter(None, chosen)))]

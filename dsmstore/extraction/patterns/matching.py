@@ -38,13 +38,13 @@ NO_PARSE = Attachments(np.zeros(0, np.int32), np.zeros(0, np.int32))
 
 
 class Spellings(NamedTuple):
-    """For each form of a passage: as it is written, as it stands inside a phrase, and as a word of its own."""
+    """The ways to spell each form of the corpus."""
 
-    written: pa.Array
-    inner: pa.Array
-    words: pa.Array
-    names: pa.Array  # the same, as a name
-    plurals: pa.Array  # the same, where it may be a name or a plural: `the Cars`, `Americans`
+    written: pa.Array  # in a quoted sentence: `Dogs`
+    inner: pa.Array  # inside a phrase: `dogs`
+    words: pa.Array  # as a phrase's head: `dog`
+    names: pa.Array  # as a name: `mars`
+    plurals: pa.Array  # where it may be a name or a plural: `the Cars`, `Americans`
     cue_ids: Array
     terms: pa.Array  # by a span's `phrase`
 
@@ -102,7 +102,7 @@ class Patterns:
     def _named(
         self, passage: Passage, classes: Array, spellings: Spellings, terms: Array, start: Array, stop: Array
     ) -> pa.Array:
-        """Each phrase as a word: the longest term at its head, unless that is only part of a name or of `X of Y`."""
+        """The stored word for each phrase. A term with the same head replaces it, unless that cuts a name short."""
         head_first = self._style & g.HEAD_FIRST > 0
         places, owners = ranges(start, stop)
         bounds, head = np.append(0, np.cumsum(stop - start)), start if head_first else stop - 1
@@ -136,7 +136,7 @@ def _find_pairs_in_python(*arguments: Any) -> int:
 def _quoted(
     passage: Passage, spellings: Spellings, first: Array, last: Array, start: Array, stop: Array, head: Array
 ) -> pa.Array:
-    """The sentences from `first` to `last`, cut to the hyponyms from `start` to `stop` and their hypernyms' heads."""
+    """The text of each pair's sentence, which runs from token `first` to `last`. A long one is cut around the pair."""
     first = np.maximum(first, np.maximum(np.minimum(start, head) - QUOTED_TOKENS, start - 3 * QUOTED_TOKENS))
     last = np.minimum(last, np.minimum(np.maximum(stop, head) + QUOTED_TOKENS, stop + 3 * QUOTED_TOKENS))
     is_new = np.append(True, (np.diff(first) != 0) | (np.diff(last) != 0))[: len(first)]  # a list's items share theirs
@@ -149,7 +149,7 @@ def _quoted(
 
 
 def _noun_terms(spans: Array, classes: Array) -> Array:
-    """The terms that could be noun phrases. Their tokens become nouns, so that `rock and roll` is no list."""
+    """Return the terms that could be noun phrases, and mark their tokens as nouns: `rock and roll` is then no list."""
     first, last = classes[spans["start"]], classes[spans["stop"] - 1]
     is_kind = (first & g.KIND > 0) & (classes[spans["start"] + 1] & g.OF > 0)  # a type of drug is a drug
     opens, closes = first & (g.CONTENT | g.SYMBOL) > 0, last & (g.CONTENT | g.NUMBER | g.SYMBOL) > 0
