@@ -63,6 +63,9 @@ class Taxonomies(Reviews):
         base_iri: Annotated[
             str | None, Option("IRI", "What the IRIs of new concepts start with. By default, urn:taxonomy:")
         ] = None,
+        new_ids: Annotated[
+            str | None, Option("RANGE", "Number new concepts from a range, such as ENVO:03600000-03600999.")
+        ] = None,
         space: Space = None,
         embedding: Embedding = None,
         encoding: Encoding = None,
@@ -89,6 +92,7 @@ class Taxonomies(Reviews):
             format,
             destination,
             base_iri=base_iri,
+            new_ids=new_ids,
             suggest=suggest,
             evidence=evidence,
             additions=additions,

@@ -11,6 +11,7 @@ from dsmstore.discovery.reader import Reader, recorded_language
 from dsmstore.errors import UsageError, check_range
 from dsmstore.formats.inputs.sheets import read_sheet
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
+from dsmstore.formats.thesauri.flaws import report_flaws
 from dsmstore.formats.thesauri.hierarchy import Hierarchy
 from dsmstore.formats.thesauri.reading import read_thesaurus
 from dsmstore.language.definition import NAMES, Language, load_language
@@ -26,7 +27,9 @@ def read_existing(reader: Reader, extend: Edges | None, language: str | None, en
         return Thesaurus()
     resources, tag = reader.session.resources, choose_language(reader, language)[1]
     with ahead(resources, lambda: reader.evidence(Hybrid).vocabulary):
-        return read_thesaurus(extend, resources, encoding, tag, are_edges=True)
+        existing = read_thesaurus(extend, resources, encoding, tag, are_edges=True)
+    report_flaws(existing)
+    return existing
 
 
 def choose_language(reader: Reader, given: str | None, of_thesaurus: str | None = None) -> tuple[Language, str]:

@@ -29,6 +29,7 @@ OWL = """<?xml version="1.0"?>
 <owl:Class rdf:about="&t;m"><rdfs:label>machine{use}</rdfs:label></owl:Class>
 <owl:Class rdf:about="&t;old"><owl:deprecated>true</owl:deprecated></owl:Class>
 </rdf:RDF>"""
+GROWING = '<!ENTITY e0 "text">' + "".join(f'<!ENTITY e{n + 1} "' + f"&e{n};" * 10 + '">' for n in range(9))
 OBO = r"""format-version: 1.2
 import: {other}
 
@@ -138,7 +139,7 @@ def test_a_thesaurus_is_a_term_list_for_any_command(write):
         (SKOS + ":4 a .", "a.ttl", "line 6: it cannot be read as RDF"),
         ("<urn:a> <urn:b> <urn:c> .", "a.ttl", "no skos:Concept"),
         (OWL.format(entity="", use="", other="urn:x")[:-100], "a.owl", "cannot be read as RDF"),
-        (OWL.format(entity='<!ENTITY u "&t;&t;">', use="", other="urn:x"), "a.owl", "line 2: an entity is made of"),
+        (OWL.format(entity=GROWING, use="&e9;", other="urn:x"), "a.owl", "cannot be read as RDF"),
         ("[Term]\nname: x\n", "a.obo", "line 1: the .Term. has no id"),
         ("[Term]\nid: a\nlake\n", "a.obo", "line 3: the line is no OBO clause"),
         ("id,term\n1,cat\n1,dog\n", "a.csv", "line 3: 'dog' has the id '1'"),

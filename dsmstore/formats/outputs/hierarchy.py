@@ -12,7 +12,7 @@ from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.formats.outputs.rows import FORMATS, choose_format
 from dsmstore.formats.outputs.saving import check_terminal, save_rows, save_text
 from dsmstore.formats.thesauri.concepts import Thesaurus
-from dsmstore.formats.thesauri.identifiers import BASE_IRI, IRI
+from dsmstore.formats.thesauri.identifiers import BASE_IRI, ID_RANGE, IRI, iris, with_new_ids
 from dsmstore.reporting import log
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ class Form:
     additions: bool
     is_usual: bool  # whether it is a table that only the destination has chosen
     screen: int  # the columns that a table is cut to, or 0
+    new_ids: str | None = None
     decided: Sequence[dict[str, object]] = ()  # the decisions that a sheet lists after its concepts
 
     @property
@@ -52,16 +53,18 @@ class Form:
 
     def keeping(self, existing: Thesaurus) -> Form:
         """A table of terms that is extended stays one, since neither edges nor a sheet have all of its columns."""
-        from dsmstore.formats.inputs.term_roles import column_roles
-
-        if not self.is_usual or existing.source is None:
+        source = existing.source
+        if not self.is_usual or source is None or source.layout is None:
             return self
-        header, roles = existing.source.header, column_roles(existing.source.header)
-        edges = (roles.get("term"), roles.get("broader"))
-        if all(place in edges or name in ("", "score") for place, name in enumerate(header)):
+        edges = (source.layout.roles.get("term"), source.layout.roles.get("broader"))
+        if source.layout.kind == "parents" and all(
+            at in edges or name in ("", "score") for at, name in enumerate(source.header)
+        ):
             return self
+        if source.header == [""] and self.rows == "tsv":
+            return replace(self, content="lines", rows=None)
         if self.content == "sheet":
-            log.info(f"Writing {existing.source.name} with its additions. For a sheet to review, give --format sheet.")
+            log.info(f"Writing {source.name} with its additions. For a sheet to review, give --format sheet.")
         return replace(self, content="terms")
 
     def table(self, hierarchy: Hierarchy) -> pa.Table:
@@ -73,7 +76,9 @@ class Form:
         if self.content == "ranking":
             return sheets.ranking_table(hierarchy, self.suggest, self.evidence)
         if self.content == "terms":
-            return sheets.term_table(self._in_vocabulary(hierarchy, "table"), self.base_iri, self.additions)
+            from dsmstore.formats.thesauri.table_writing import term_table
+
+            return term_table(self._in_vocabulary(hierarchy, "table"), self.base_iri, self.additions)
         return sheets.edge_table(hierarchy if self.additions else hierarchy.whole(), self.evidence)
 
     def text(self, hierarchy: Hierarchy) -> Iterator[str]:
@@ -81,6 +86,8 @@ class Form:
             from dsmstore.formats.outputs.drawings import dot, tree
 
             return (tree if self.content == "tree" else dot)(hierarchy if self.additions else hierarchy.whole())
+        if self.content == "lines":  # an indented list, or a list of paths
+            return (f"{line}\n" for line in replace(self, content="terms").table(hierarchy)[0].to_pylist())
         if self.content == "html":
             from dsmstore.formats.pages.tree import tree_page
 
@@ -107,7 +114,7 @@ class Form:
 
     def _in_vocabulary(self, hierarchy: Hierarchy, vocabulary: str) -> Hierarchy:
         """A thesaurus of another kind is written anew."""
-        source = hierarchy.existing.source
+        source, hierarchy = hierarchy.existing.source, with_new_ids(hierarchy, self.new_ids, self.base_iri)
         if source is None or source.vocabulary == vocabulary or self.additions:
             return hierarchy
         if source.vocabulary != "table":
@@ -115,7 +122,11 @@ class Form:
                 f"Converted {source.name} from {source.vocabulary.upper()}: only its ids, labels, definitions "
                 f"and parents are written, in one language. To keep all, give --format {source.vocabulary}."
             )
-        return hierarchy.whole()
+        whole = hierarchy.whole()
+        if source.prefixes and vocabulary != "table":
+            ids = iris(hierarchy, self.base_iri)
+            return replace(whole, concepts=[concept._replace(id=ids[concept.label]) for concept in whole.concepts])
+        return whole
 
 
 def choose_form(
@@ -127,10 +138,13 @@ def choose_form(
     evidence: bool,
     additions: bool,
     is_partial: bool = False,
+    new_ids: str | None = None,
 ) -> Form:
     """`is_partial` says that only some of the terms will be there."""
     if not IRI.fullmatch(base_iri := base_iri or BASE_IRI):
         raise UsageError(f"--base-iri takes an IRI such as https://example.org/terms/, not {base_iri!r}.")
+    if new_ids and not ID_RANGE.fullmatch(new_ids):
+        raise UsageError(f"--new-ids takes a range such as ENVO:03600000-03600999, not {new_ids!r}.")
     path = output if isinstance(output, Path) else None
     terminal = not isinstance(output, Path | None) and output.isatty()
     format, suffix = (format or "").lower(), path.suffix.lower() if path else ""
@@ -153,4 +167,4 @@ def choose_form(
     is_usual = output is not None and content in ("edges", "sheet") and not (format or evidence or additions)
     screen = shutil.get_terminal_size((0, 0)).columns if terminal and format not in FORMATS else 0
     syntax = SYNTAXES.get(suffix, ".ttl")
-    return Form(content, rows, syntax, base_iri, suggest or 0, evidence, additions, is_usual, screen)
+    return Form(content, rows, syntax, base_iri, suggest or 0, evidence, additions, is_usual, screen, new_ids)

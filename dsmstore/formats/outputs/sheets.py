@@ -1,15 +1,12 @@
-"""A hierarchy as tables: its edges, each term's best parents, the sheet for review, and a table of terms."""
+"""A hierarchy as tables: its edges, each term's best parents, and the sheet for review."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import pyarrow as pa
 
-from dsmstore.formats.inputs.term_roles import column_roles
 from dsmstore.formats.thesauri import row_keys
 from dsmstore.formats.thesauri.hierarchy import NEXT_BEST, Edge, Hierarchy
-from dsmstore.formats.thesauri.identifiers import iris
-from dsmstore.formats.thesauri.tables import COLUMNS, SEPARATOR
+from dsmstore.formats.thesauri.tables import SEPARATOR
 
 TYPES = {"score": pa.float64(), "rank": pa.int64()}
 EVIDENCE = ["evidence", "sentence", "document"]
@@ -67,40 +64,6 @@ def sheet(hierarchy: Hierarchy, decided: Sequence[Row] = ()) -> pa.Table:
         row["proposed"] = row.get("hypernym")
         row["row_key"] = row_keys.RowKey.of(row).cell()
     return _table(row_keys.COLUMNS, rows)
-
-
-def term_table(hierarchy: Hierarchy, base_iri: str, additions: bool) -> pa.Table:
-    """A row for each term and parent. A table that is extended keeps its rows and columns."""
-    source = hierarchy.existing.source
-    is_table = source is not None and source.vocabulary == "table"
-    header, old = (list(source.header), source.rows) if source and is_table else ([], [])
-    header += [name for name in COLUMNS if name not in column_roles(header)]
-    places = column_roles(header)
-    old = [[*row, *[""] * (len(header) - len(row))] for row in old]
-    rows = [] if additions else list(old)
-    ids = {label: concept.id for label, concept in hierarchy.by_label.items() if concept.id}
-    if any(concept.id for concept in hierarchy.existing.concepts):
-        given = iris(hierarchy, base_iri)
-        ids = {concept.label: given[concept.label] for concept in hierarchy.concepts} | ids
-    # A parent is named by its id where the table does so, and where its name is another's too.
-    links_by_id = not {row[places["broader"]] for row in old}.isdisjoint(ids.values())
-    names = Counter(concept.name for concept in hierarchy.by_label.values())
-
-    def add(label: str, synonyms: Sequence[str], definition: str | None, parent: str | None) -> None:
-        name = hierarchy.by_label[label].name
-        if parent in ids and (links_by_id or names[hierarchy.by_label[parent].name] > 1):
-            parent = ids[parent]
-        cells = ids.get(label), name, parent, SEPARATOR.join(text for text in synonyms if text != name), definition
-        filled = {places[role]: cell for role, cell in zip(COLUMNS, cells, strict=True)}
-        rows.append([str(filled.get(place) or "") for place in range(len(header))])
-
-    for label, synonyms in hierarchy.new_synonyms.items():
-        add(label, synonyms, None, None)
-    for concept in hierarchy.concepts:
-        for parent in [edge.hypernym for edge in hierarchy.above[concept.label]] or [""]:
-            add(concept.label, concept.synonyms, concept.definition, parent)
-    columns = [pa.array([row[place] or None for row in rows], pa.string()) for place in range(len(header))]
-    return pa.table(columns, [name or f"column{place + 1}" for place, name in enumerate(header)])
 
 
 def _table(names: list[str], rows: list[Row]) -> pa.Table:

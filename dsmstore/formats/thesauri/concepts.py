@@ -1,13 +1,16 @@
 """What a thesaurus holds, whichever kind of file it came from."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from dsmstore.formats.thesauri.layouts import Layout
 
 Vocabulary = Literal["skos", "owl", "obo", "table"]
+
+ADDED_NOTE = "Added to group other concepts."
 
 
 class Concept(NamedTuple):
@@ -16,21 +19,30 @@ class Concept(NamedTuple):
     definition: str | None = None
     id: str | None = None
     broader: tuple[str, ...] = ()  # the labels of its parents
-    translations: tuple[str, ...] = ()  # its labels in other languages
+    translations: tuple[str, ...] = ()  # labels that are matched but not shown: in other languages, or hidden
     is_obsolete: bool = False
     is_added: bool = False  # the program added it to group other concepts, as "physical quantity" groups "torque"
     language: str | None = None  # the tag of its labels, if that is not the tag of the whole hierarchy
     document: str | None = None  # where its definition was found, if the store's text gave it
     page: int | None = None
+    hidden: tuple[str, ...] = ()  # its skos:hiddenLabel texts, such as misspellings. They are in `translations` too
 
     @property
     def name(self) -> str:
-        """The label, without the id that tells it from a namesake's."""
+        """The label, without the id that is added when two concepts share it: `bank` for `bank [7]`."""
         return self.label.removesuffix(f" [{self.id}]")
 
     @property
     def labels(self) -> tuple[str, ...]:
         return self.label, *self.synonyms
+
+    @property
+    def citation(self) -> str | None:
+        """Where the definition was found, such as `report.pdf, page 3`. The folder is left out, as it is private."""
+        if not (self.definition and self.document):
+            return None
+        file, mark, part = self.document.partition("#")
+        return PureWindowsPath(file).name + mark + part + (f", page {self.page}" if self.page else "")
 
 
 @dataclass(frozen=True)
@@ -41,8 +53,12 @@ class Source:
     vocabulary: Vocabulary
     syntax: str = ""  # the usual extension of an RDF syntax
     text: bytes = b""
-    base_iri: str | None = None
-    schemes: Mapping[str | None, list[str]] = field(default_factory=dict)  # of each SKOS concept; of None, all
+    # The schemes of each SKOS concept, and under None all schemes. In OBO, each term's namespace.
+    schemes: Mapping[str | None, list[str]] = field(default_factory=dict)
+    style: Mapping[str, list[str]] = field(default_factory=dict)  # the RDF predicates that it uses for labels and so on
+    prefixes: Mapping[str, str] = field(default_factory=dict)  # the IRI of each OBO idspace
+    # Each concept whose only parents are not in the file, with one's id. With None, a concept that is its own parent.
+    broken_links: list[tuple[str, str | None]] = field(default_factory=list)
     header: list[str] = field(default_factory=list)  # of a table
     rows: list[list[str]] = field(default_factory=list)
     layout: "Layout | None" = None
@@ -50,18 +66,23 @@ class Source:
 
 @dataclass(frozen=True)
 class Thesaurus:
-    """No two concepts have one label."""
+    """The concepts of a file. Each has a label of its own."""
 
     concepts: list[Concept] = field(default_factory=list)
     language: str | None = None
     source: Source | None = None
 
 
-def linked_by_label(concepts: Iterable[Concept]) -> list[Concept]:
-    """Concepts whose `broader` holds ids, with labels in their place. Links to concepts outside the file are left out.
+def thesaurus_of(concepts: list[Concept], language: str | None, source: Source) -> Thesaurus:
+    """Make a thesaurus of concepts whose `broader` holds ids. Links to concepts outside the file are left out."""
+    ids, current = {concept.id for concept in concepts}, [one for one in concepts if not one.is_obsolete]
+    broken: list[tuple[str, str | None]] = [(one.label, None) for one in current if one.id in one.broader]
+    broken += [(one.label, one.broader[0]) for one in current if one.broader and ids.isdisjoint(one.broader)]
+    return Thesaurus(_linked_by_label(concepts), language, replace(source, broken_links=sorted(broken, key=str)))
 
-    A label that is taken gets its concept's id in brackets, and stays as a synonym.
-    """
+
+def _linked_by_label(concepts: Iterable[Concept]) -> list[Concept]:
+    """Replace parents' ids by their labels. A repeated label gets its concept's id, and stays as a synonym."""
     named: dict[str | None, Concept] = {}
     taken: set[str] = set()
     for concept in sorted(concepts, key=lambda concept: (concept.is_obsolete, concept.id)):

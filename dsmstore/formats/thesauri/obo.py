@@ -7,11 +7,13 @@ import re
 from collections import defaultdict
 
 from dsmstore.errors import InputError
-from dsmstore.formats.thesauri.concepts import Concept, Source, Thesaurus, linked_by_label, one_line
+from dsmstore.formats.thesauri.concepts import Concept, Source, Thesaurus, one_line, thesaurus_of
 
-TAGS = ("id", "name", "def", "synonym", "exact_synonym", "is_a", "is_obsolete")
+TAGS = ("id", "name", "def", "synonym", "exact_synonym", "is_a", "intersection_of", "is_obsolete", "namespace")
 QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)')  # and a synonym's scope
-TRAILER = re.compile(r"(\s\{[^{}]*\}\s*)?(\s!.*)?$")  # qualifiers, and a comment
+# What may follow a value: qualifiers such as {source="x"}, and a comment.
+TRAILER = re.compile(r"""(\s*(?<!\\)\{[^\s={}]+\s*=(?:"(?:[^"\\]|\\.)*"|[^"{}])*\}\s*)?(\s*(?<![^\s}])!.*)?$""")
+IDSPACE = re.compile(r"^idspace:[ \t]*(\S+)[ \t]+(\S+)", re.MULTILINE)
 
 Clauses = defaultdict[str, list[str]]
 
@@ -25,8 +27,11 @@ def read_obo(name: str, text: bytes) -> Thesaurus:
             terms[frame["id"][0]][tag] += values
     if not terms:
         raise InputError(name, "it has no [Term]", "Give an OBO file with at least one term")
-    concepts = (_concept(id, clauses) for id, clauses in terms.items())
-    return Thesaurus(linked_by_label(concepts), None, Source(name, "obo", text=text))
+    prefixes = {prefix: _unescaped(iri) for prefix, iri in IDSPACE.findall(text.decode())}
+    source = Source(
+        name, "obo", text=text, schemes={id: own["namespace"] for id, own in terms.items()}, prefixes=prefixes
+    )
+    return thesaurus_of([_concept(id, clauses) for id, clauses in terms.items()], None, source)
 
 
 def _term_frames(name: str, text: str) -> list[tuple[int, Clauses]]:
@@ -54,7 +59,8 @@ def _concept(id: str, clauses: Clauses) -> Concept:
     synonyms = [text for text, scope in map(_quoted, clauses["synonym"]) if scope == "EXACT"]
     synonyms += [text for text, _ in map(_quoted, clauses["exact_synonym"])]
     others = tuple(dict.fromkeys(synonym for synonym in synonyms if synonym and synonym != label))
-    parents = tuple(dict.fromkeys(clauses["is_a"]))
+    genera = [value for value in clauses["intersection_of"] if len(value.split()) == 1]  # the others name a relation
+    parents = tuple(dict.fromkeys(clauses["is_a"] + genera))
     return Concept(label, others, definition, id, parents, is_obsolete="true" in clauses["is_obsolete"])
 
 

@@ -1,9 +1,10 @@
-"""Writing OBO. A file that is extended keeps its very text."""
+"""Writing OBO. A file that is extended keeps its text, and gains the new terms."""
 
 import re
 from collections.abc import Iterator
+from urllib.parse import quote
 
-from dsmstore.formats.thesauri.concepts import Concept, one_line
+from dsmstore.formats.thesauri.concepts import ADDED_NOTE, Concept, one_line
 from dsmstore.formats.thesauri.hierarchy import Hierarchy
 from dsmstore.formats.thesauri.identifiers import obo_ids
 
@@ -35,15 +36,26 @@ def obo_text(hierarchy: Hierarchy, additions: bool) -> Iterator[str]:
 def _frame(hierarchy: Hierarchy, concept: Concept, ids: dict[str, str]) -> str:
     edges, name = hierarchy.above[concept.label], concept.name
     lines = ["[Term]\n", f"id: {ids[concept.label]}\n", f"name: {_unquoted(name)}\n"]
+    lines += [f"namespace: {namespace}\n" for namespace in _namespace(hierarchy, concept.label, ids)]
     if concept.definition:
-        lines.append(f"def: {_quoted(concept.definition)} []\n")
-    if notes := " ".join(
-        note for edge in edges for note in (edge.evidence, edge.sentence and f"“{edge.sentence}”") if note
-    ):
-        lines.append(f"comment: {_unquoted(notes)}\n")
+        source = f"document:{quote(concept.citation, safe='')} {_quoted(concept.citation)}" if concept.citation else ""
+        lines.append(f"def: {_quoted(concept.definition)} [{source}]\n")
+    evidence = [note for edge in edges for note in (edge.evidence, edge.sentence and f"“{edge.sentence}”") if note]
+    if notes := [ADDED_NOTE] * concept.is_added + evidence:
+        lines.append(f"comment: {_unquoted(' '.join(notes))}\n")
     lines += [_synonym(text) for text in concept.synonyms if text != name]
     lines += [f"is_a: {ids[edge.hypernym]} ! {edge.hypernym}\n" for edge in edges]
     return "".join(lines) + "is_obsolete: true\n" * concept.is_obsolete
+
+
+def _namespace(hierarchy: Hierarchy, label: str, ids: dict[str, str]) -> list[str]:
+    """Return the namespace of the existing term that a new one goes under, if it has one."""
+    source = hierarchy.existing.source
+    if source is None or source.vocabulary != "obo":
+        return []
+    while hierarchy.above.get(label):
+        label = hierarchy.above[label][0].hypernym
+    return source.schemes.get(ids[label], [])[:1]
 
 
 def _synonym(text: str) -> str:

@@ -1,118 +1,150 @@
-"""Reading SKOS concepts and the named classes of OWL. The parser opens no import, context or entity."""
+"""Reading the concepts of SKOS and the named classes of OWL."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from urllib.parse import unquote
 
-from pyoxigraph import Literal, NamedNode, RdfFormat, parse
-
 from dsmstore.errors import InputError
-from dsmstore.formats.thesauri.concepts import Concept, Source, Thesaurus, linked_by_label, one_line
+from dsmstore.formats.thesauri.concepts import ADDED_NOTE, Concept, Source, Thesaurus, one_line, thesaurus_of
 from dsmstore.formats.thesauri.identifiers import OBO
+from dsmstore.formats.thesauri.triples import OWL, RDFS, SKOS, SKOS_XL, TYPE, Text, Triples
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-SKOS = "http://www.w3.org/2004/02/skos/core#"
-SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
-OWL = "http://www.w3.org/2002/07/owl#"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+ISO_25964 = "http://purl.org/iso25964/skos-thes#"
+RELATION_KINDS = ("Generic", "Partitive", "Instantial")  # of broader and narrower, in ISO 25964
 
-SYNTAXES = {
-    ".ttl": RdfFormat.TURTLE,
-    ".rdf": RdfFormat.RDF_XML,
-    ".nt": RdfFormat.N_TRIPLES,
-    ".jsonld": RdfFormat.JSON_LD,
-}
 LABELS = (f"{SKOS}prefLabel", f"{SKOS_XL}prefLabel", f"{RDFS}label")
-SYNONYMS = (f"{SKOS}altLabel", f"{SKOS_XL}altLabel", f"{SKOS}hiddenLabel", f"{OBO_IN_OWL}hasExactSynonym")
+SYNONYMS = (f"{SKOS}altLabel", f"{SKOS_XL}altLabel", f"{OBO_IN_OWL}hasExactSynonym")
+HIDDEN_LABELS = (f"{SKOS}hiddenLabel", f"{SKOS_XL}hiddenLabel")
 DEFINITION = f"{OBO}IAO_0000115"
 DEFINITIONS = (f"{SKOS}definition", DEFINITION, f"{SKOS}scopeNote", f"{RDFS}comment")
-CLASSES = (f"{OWL}Class", f"{RDFS}Class")
+CLASSES = (f"{OWL}Class", f"{RDFS}Class", f"{OWL}DeprecatedClass")
 
-Text = tuple[str, str | None]  # and its language tag
-
-
-class Statements:
-    """A file's triples by predicate and then subject. A blank node's name starts with `_:`."""
-
-    def __init__(self, source: Source) -> None:
-        self.links: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        self.texts: dict[str, dict[str, list[Text]]] = defaultdict(lambda: defaultdict(list))
-        with _parsing(source.name):
-            for quad in parse(source.text, SYNTAXES[source.syntax], base_iri=source.base_iri):
-                subject, value = _name(quad.subject), quad.object
-                if isinstance(value, Literal):
-                    self.texts[quad.predicate.value][subject].append((value.value, value.language))
-                else:
-                    self.links[quad.predicate.value][subject].append(_name(value))
-
-    def of_type(self, *types: str) -> list[str]:
-        named = ((subject, own) for subject, own in self.links[f"{RDF}type"].items() if not subject.startswith("_:"))
-        return [subject for subject, own in named if any(kind in own for kind in types)]
-
-    def texts_of(self, subject: str, predicates: tuple[str, ...]) -> list[Text]:
-        """In the order of the predicates. SKOS-XL puts a label's text on a node of its own."""
-        found: list[Text] = []
-        for predicate in predicates:
-            found += sorted(self.texts[predicate].get(subject, ()), key=str)
-            for node in self.links[predicate].get(subject, ()):
-                found += self.texts[f"{SKOS_XL}literalForm"].get(node, ())
-        return [(one_line(text), tag) for text, tag in found if text.strip()]
+Parents = dict[str, set[str]]
 
 
-def read_rdf(name: str, text: bytes, syntax: str, base_iri: str, language: str | None) -> Thesaurus:
+def read_rdf(name: str, text: bytes, syntax: str, language: str | None) -> Thesaurus:
     """Labels are those in `language` if the file has any, and else in its commonest language."""
-    statements = Statements(Source(name, "skos", syntax, text, base_iri))
-    parents = _parents(statements, f"{SKOS}broader", f"{SKOS}narrower")
+    triples = Triples(name, text, syntax)
+    concept_types = triples.with_subtypes(f"{SKOS}Concept")
+    broader, narrower = (
+        triples.with_subtypes(SKOS + way, *(ISO_25964 + way + kind for kind in RELATION_KINDS))
+        for way in ("broader", "narrower")
+    )
+    parents = _skos_parents(triples, broader, narrower)
     # SKOS infers that both ends of a link are concepts, and some files leave it at that.
     linked = {*parents, *(parent for own in parents.values() for parent in own)}
-    ids = {*statements.of_type(f"{SKOS}Concept"), *(id for id in linked if statements.texts_of(id, LABELS))}
-    classes = set(statements.of_type(*CLASSES)) - {f"{OWL}Thing", f"{OWL}Nothing"}
-    is_owl = len(classes) > len(ids) and (not parents or len(statements.links[f"{RDFS}subClassOf"]) > len(parents))
+    ids = {*triples.of_type(*concept_types), *(id for id in linked if triples.texts_of(id, LABELS))}
+    superclasses = _owl_parents(triples)
+    classes = {*triples.of_type(*CLASSES), *superclasses} - {f"{OWL}Thing", f"{OWL}Nothing", *concept_types}
+    is_owl = len(classes) > len(ids) and (not parents or len(superclasses) > len(parents))
     if is_owl:
-        ids, parents = classes, _parents(statements, f"{RDFS}subClassOf", "")
+        ids, parents = classes, superclasses
     if not ids:
         raise InputError(name, "it has no skos:Concept and no owl:Class", "Give SKOS or OWL, as Turtle or RDF/XML")
-    labels = {id: statements.texts_of(id, LABELS) for id in ids if not id.startswith("_:")}
+    labels = {id: triples.texts_of(id, LABELS) for id in ids if not id.startswith("_:")}
+    if is_owl and language:  # many ontologies name a class in English by its IRI, and give labels only to translate it
+        for id, own in labels.items():
+            is_translated = own and not _in_language(own, language) and re.fullmatch(r"\D+", _local_name(id))
+            if is_translated and _local_name(id).casefold() not in [text.casefold() for text, _ in own]:
+                own.append((_local_name(id), language))
     tag = _chosen_tag(Counter(tag for own in labels.values() for _, tag in own), language)
-    concepts = (_concept(statements, id, own, parents.get(id, []), tag) for id, own in labels.items())
-    schemes: dict[str | None, list[str]] = {None: statements.of_type(f"{SKOS}ConceptScheme")}
-    for predicate in ("topConceptOf", "inScheme"):
-        schemes.update(statements.links[SKOS + predicate].items())
-    source = Source(name, "owl" if is_owl else "skos", syntax, text, base_iri, schemes)
-    return Thesaurus(linked_by_label(concepts), tag, source)
+    obsolete = {id for id, own in triples.texts[f"{OWL}deprecated"].items() if own[0][0] in ("true", "1")}
+    obsolete.update(triples.of_type(f"{OWL}DeprecatedClass"))
+    concepts = [
+        _concept(triples, id, own, tag)._replace(broader=tuple(sorted(parents.get(id, ()))), is_obsolete=id in obsolete)
+        for id, own in labels.items()
+    ]
+    style = {
+        "type": _usual(
+            Counter(kind for id, kind in triples.pairs(TYPE) if kind in (*concept_types, *CLASSES) and id in ids)
+        ),
+        "label": _usual_predicates(triples, ids, LABELS),
+        "synonym": _usual_predicates(triples, ids, SYNONYMS),
+        "definition": _usual_predicates(triples, ids, DEFINITIONS)[:1],
+        "broader": _usual_predicates(triples, ids, broader),
+        "narrower": _usual_predicates(triples, ids, narrower),
+        "nodes": [one for one in DEFINITIONS if len(triples.links[one]) > len(triples.texts[one])],
+    }
+    source = Source(name, "owl" if is_owl else "skos", syntax, text, schemes=_schemes(triples), style=style)
+    return thesaurus_of(concepts, tag, source)
 
 
-def _concept(statements: Statements, id: str, preferred: list[Text], parents: list[str], tag: str | None) -> Concept:
-    every = preferred + statements.texts_of(id, SYNONYMS)
-    label = next(iter(_in_language(preferred, tag) or [text for text, _ in every]), None) or _local_name(id)
-    synonyms = dict.fromkeys(text for text in _in_language(every, tag) if text != label)
-    translations = dict.fromkeys(text for text, _ in every if text != label and text not in synonyms)
-    definition = next(iter(_in_language(statements.texts_of(id, DEFINITIONS), tag)), None)
-    is_obsolete = any(text in ("true", "1") for text, _ in statements.texts[f"{OWL}deprecated"].get(id, ()))
-    return Concept(
-        label, tuple(synonyms), definition, id, tuple(sorted(set(parents))), tuple(translations), is_obsolete
-    )
+def _concept(triples: Triples, id: str, preferred: list[Text], tag: str | None) -> Concept:
+    visible, hidden = preferred + triples.texts_of(id, SYNONYMS), triples.texts_of(id, HIDDEN_LABELS)
+    label = next(iter(_in_language(preferred, tag) or [text for text, _ in visible]), None) or _local_name(id)
+    synonyms = dict.fromkeys(text for text in _in_language(visible, tag) if text != label)
+    others = dict.fromkeys(text for text, _ in visible + hidden if text != label and text not in synonyms)
+    definitions = [text for text in _in_language(triples.texts_of(id, DEFINITIONS), tag) if text != ADDED_NOTE]
+    own_hidden = tuple(text for text in _in_language(hidden, tag) if text in others)
+    return Concept(label, tuple(synonyms), next(iter(definitions), None), id, (), tuple(others), hidden=own_hidden)
 
 
-def _parents(statements: Statements, upward: str, downward: str) -> dict[str, list[str]]:
-    parents = defaultdict(list, {child: list(own) for child, own in statements.links[upward].items()})
-    for parent, children in statements.links[downward].items():
-        for child in children:
-            parents[child].append(parent)
+def _skos_parents(triples: Triples, broader: list[str], narrower: list[str]) -> Parents:
+    """A concept with only transitive links goes under the nearest of the ancestors that they name."""
+    parents = _by_child(triples.pairs(*broader), triples.pairs(*narrower))
+    ancestors = _by_child(triples.pairs(f"{SKOS}broaderTransitive"), triples.pairs(f"{SKOS}narrowerTransitive"))
+    for child, own in ancestors.items():
+        higher = {
+            far for near in own - {child} for far in ancestors.get(near, set()) - {near} | parents.get(near, set())
+        }
+        parents.setdefault(child, own - higher - {child})
     return parents
 
 
+def _owl_parents(triples: Triples) -> Parents:
+    """Return each class's named superclasses. A class that is defined as "a bird that eats prey" is under bird."""
+    equivalents = triples.pairs(f"{OWL}equivalentClass")
+    equivalents += [(second, first) for first, second in equivalents]
+    equivalents += [(id, id) for id in (*triples.links[f"{OWL}intersectionOf"], *triples.links[f"{OWL}unionOf"])]
+    upward = triples.pairs(f"{RDFS}subClassOf")
+    upward += [(id, part) for id, same in equivalents for part in triples.members(same, f"{OWL}intersectionOf")]
+    upward += [(part, id) for id, same in equivalents for part in triples.members(same, f"{OWL}unionOf")]
+    seen = set(upward)
+    for child, parent in upward:  # an intersection may be a superclass, or hold another intersection
+        parts = triples.members(parent, f"{OWL}intersectionOf") if parent.startswith("_:") else []
+        upward += [(child, part) for part in parts if (child, part) not in seen]
+        seen.update((child, part) for part in parts)
+    named = (pair for pair in upward if not (pair[0].startswith("_:") or pair[1].startswith(("_:", f"{OWL}Thing"))))
+    return _by_child(named, [])
+
+
+def _by_child(upward: Iterable[tuple[str, str]], downward: list[tuple[str, str]]) -> Parents:
+    parents = defaultdict(set)
+    for child, parent in (*upward, *((child, parent) for parent, child in downward)):
+        parents[child].add(parent)
+    return dict(parents)
+
+
+def _schemes(triples: Triples) -> dict[str | None, list[str]]:
+    schemes: dict[str | None, list[str]] = {None: triples.of_type(f"{SKOS}ConceptScheme")}
+    members = _by_child(triples.pairs(f"{SKOS}inScheme", f"{SKOS}topConceptOf"), triples.pairs(f"{SKOS}hasTopConcept"))
+    return schemes | {id: sorted(own) for id, own in members.items()}
+
+
+def _usual_predicates(triples: Triples, ids: set[str], choices: Iterable[str]) -> list[str]:
+    return _usual(Counter({one: len(ids & {*triples.texts[one], *triples.links[one]}) for one in choices}))
+
+
+def _usual(counts: Counter[str]) -> list[str]:
+    """Return the commonest, and any that is more than half as common."""
+    return [name for name, count in counts.most_common() if 2 * count > max(counts.values())]
+
+
 def _chosen_tag(tags: Counter[str | None], language: str | None) -> str | None:
-    commonest = sorted(tags, key=lambda tag: (-tags[tag], tag or ""))
-    wanted = [tag for tag in commonest if language and primary_tag(tag) == primary_tag(language)]
-    return next(iter(wanted + commonest), None)
+    """Prefer `language` itself, then another region of it, then the commonest tag."""
+    wanted = (language or "?").lower()
+
+    def preference(tag: str | None) -> tuple[bool, bool, int, str]:
+        is_same = "-" in wanted and (tag or "").lower() == wanted
+        return not is_same, primary_tag(tag) != primary_tag(wanted), -tags[tag], tag or ""
+
+    return min(tags, key=preference, default=None)
 
 
 def _in_language(texts: list[Text], tag: str | None) -> list[str]:
-    """Those with the tag, and then those with none or with another region's."""
+    """Return the texts with the tag, and then those with none or with another region's."""
     near = [text for text, own in texts if own != tag and (own is None or primary_tag(own) == primary_tag(tag or "en"))]
     return [text for text, own in texts if own == tag] + near
 
@@ -122,20 +154,6 @@ def primary_tag(tag: str | None) -> str:
 
 
 def _local_name(iri: str) -> str:
-    """`…#WindTurbine` as `Wind Turbine`, for the many ontologies that have no labels."""
+    """Return `Wind Turbine` for `…#WindTurbine`. Many ontologies have no other labels."""
     name = unquote(re.split("[#/:]", iri.rstrip("#/"))[-1]).replace("_", " ")
     return one_line(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)) or iri
-
-
-def _name(node: object) -> str:
-    return node.value if isinstance(node, NamedNode) else str(node)
-
-
-@contextmanager
-def _parsing(name: str) -> Iterator[None]:
-    try:
-        yield
-    except SyntaxError as error:
-        cause = re.sub(r"^Parser error (at|between) line .*?: ", "", error.msg).rstrip(".")
-        cure = "Save it as Turtle or RDF/XML in UTF-8, with all that it needs inside the file"
-        raise InputError(name, f"it cannot be read as RDF ({cause})", cure, error.lineno) from None

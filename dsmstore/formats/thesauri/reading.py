@@ -14,9 +14,15 @@ from dsmstore.formats.files.streams import TextStream, check_utf8, extension
 from dsmstore.formats.thesauri.concepts import Thesaurus
 from dsmstore.resources import Resources
 
-EXTENSIONS = (".ttl", ".turtle", ".n3", ".nt", ".jsonld", ".rdf", ".rdfs", ".owl", ".skos", ".xml", ".obo")
-XML_START = re.compile(rb"\s*<(\?xml|!|[\w.-]+(:[\w.-]+)?\s)")
-NESTED_ENTITY = re.compile(rb"""<!ENTITY\s[^"'<]*(?:"(?:[^"&]*&){2}|'(?:[^'&]*&){2})""")
+RDF_EXTENSIONS = (".ttl", ".turtle", ".n3", ".nt", ".nq", ".trig", ".jsonld", ".rdf", ".rdfs", ".owl", ".skos", ".xml")
+EXTENSIONS = (*RDF_EXTENSIONS, ".obo", ".ofn", ".owx", ".omn")
+XML_START = re.compile(rb"\W{0,3}\s*<(\?xml|!|[\w.-]+(:[\w.-]+)?\s)")
+# The syntaxes of OWL that are not RDF, by how a line starts.
+OTHER_SYNTAXES = {
+    "OWL/XML": re.compile(rb"\A<(\w+:)?Ontology\b"),
+    "OWL's functional syntax": re.compile(rb"(?m)^(Prefix|Ontology)\s*\("),
+    "OWL's Manchester syntax": re.compile(rb"(?m)^(Prefix|Ontology|Class): "),
+}
 BLOCK_BYTES = 1 << 24
 BYTES_PER_BYTE = 12  # of RDF or OBO, once it is parsed
 
@@ -47,33 +53,50 @@ def as_table(given: Terms | Edges, are_edges: bool) -> object:
 
 
 def is_thesaurus_file(given: object) -> bool:
-    """Whether it is named as RDF or OBO is. Anything else is a table."""
-    return isinstance(given, str | PathLike) and extension(Path(given)) in EXTENSIONS
+    """Whether a file is RDF or OBO, going by its name. A .json file is RDF if it has JSON-LD's keywords."""
+    if not isinstance(given, str | PathLike):
+        return False
+    if extension(path := Path(given)) == ".json" and path.is_file():
+        return bool(re.search(rb'"@(context|graph|id)"\s*:', TextStream(path).content()))
+    return extension(path) in EXTENSIONS
 
 
 def read_thesaurus_file(
     path: Path, encoding: str | None = None, language: str | None = None, resources: Resources | None = None
 ) -> Thesaurus:
-    stream = TextStream(path, encoding)
-    stream.longest_line = sys.maxsize
-    text, suffix = b"".join(stream.blocks(BLOCK_BYTES)), extension(path)
-    check_utf8(text, stream.name)
+    stream, suffix = TextStream(path, encoding), extension(path)
+    content = stream.content()
     if resources is not None:
-        resources.require(BYTES_PER_BYTE * len(text), f"Reading {stream.name}")
+        resources.require(BYTES_PER_BYTE * len(content), f"Reading {stream.name}")
+    # Ontology editors save Turtle and RDF/XML alike as .owl. In UTF-16, every other byte is zero.
+    if XML_START.match(content[:1024].replace(b"\0", b"")):
+        text, syntax = _plain_xml(content, stream.name, encoding), ".rdf"
+    else:
+        stream.longest_line = sys.maxsize
+        text = b"".join(stream.blocks(BLOCK_BYTES))
+        syntax = ".jsonld" if suffix == ".json" else suffix if suffix in (".nt", ".nq", ".trig", ".jsonld") else ".ttl"
+        check_utf8(text, stream.name)
     if suffix == ".obo":
         from dsmstore.formats.thesauri.obo import read_obo
 
         return read_obo(stream.name, text)
+    for name, start in OTHER_SYNTAXES.items():
+        if start.search(text, 0, 4096):
+            cure = "Save it as RDF/XML or Turtle, with Protégé or with: robot convert"
+            raise InputError(stream.name, f"it is in {name}, which is not read", cure)
     from dsmstore.formats.thesauri.rdf import read_rdf
 
-    # Ontology editors save Turtle and RDF/XML alike as .owl.
-    syntax = suffix if suffix in (".nt", ".jsonld") else ".rdf" if XML_START.match(text) else ".ttl"
-    if syntax == ".rdf":
-        if nested := NESTED_ENTITY.search(text):
-            cause, line = (
-                "an entity is made of several others, which can grow without bound",
-                text.count(b"\n", 0, nested.start()) + 1,
-            )
-            raise InputError(stream.name, cause, "Write its text out", line)
-        text = re.sub(rb"""\A(\s*<\?xml[^>]*encoding\s*=\s*["'])[^"']*""", rb"\1utf-8", text)  # as it now is
-    return read_rdf(stream.name, text, syntax, path.absolute().as_uri(), language)
+    return read_rdf(stream.name, text, syntax, language)
+
+
+def _plain_xml(content: bytes, name: str, encoding: str | None) -> bytes:
+    """Return XML as UTF-8, with its own entities written out. lxml refuses external ones, and any that grow too far."""
+    from lxml import etree
+
+    from dsmstore.formats.thesauri.triples import unreadable
+
+    parser = etree.XMLParser(encoding=encoding, resolve_entities="internal")
+    try:
+        return bytes(etree.tostring(etree.fromstring(content.lstrip(), parser), encoding="utf-8"))
+    except SyntaxError as error:
+        raise unreadable(name, error) from None

@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+from dataclasses import replace
 
 from dsmstore.errors import InputError
 from dsmstore.formats.inputs.term_roles import column_roles, first_words, open_terms
@@ -10,7 +11,7 @@ from dsmstore.formats.tables.reader import Table
 from dsmstore.formats.tables.records import numbered_rows
 from dsmstore.formats.tables.text import TextTable
 from dsmstore.formats.thesauri.columns import NO_PARENT, is_header, level_columns
-from dsmstore.formats.thesauri.concepts import Concept, Source, Thesaurus, linked_by_label, one_line
+from dsmstore.formats.thesauri.concepts import Concept, Source, Thesaurus, one_line, thesaurus_of
 from dsmstore.formats.thesauri.layouts import PATH_ID, Layout, Rows, find_layout, is_outline
 from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
@@ -32,17 +33,19 @@ def read_table(given: object, resources: Resources, encoding: str | None, are_ed
         layout = find_layout(table.name, header, list(numbered.values()), first_words(table), are_edges)
     rows = list(numbered.values())
     columns = {name: [row[layout.roles[name]] if name in layout.roles else "" for row in rows] for name in COLUMNS}
+    source = Source(table.name, "table", header=header, rows=rows, layout=layout)
     if layout.kind == "parents":
-        concepts = _concepts(table.name, list(numbered), _with_parent_ids(columns))
+        thesaurus = _with_parents(source, list(numbered), _with_parent_ids(columns))
     else:
-        concepts = _concepts_on_paths(layout, rows, columns)
+        thesaurus = Thesaurus(_concepts_on_paths(layout, rows, columns), None, source)
+    concepts = thesaurus.concepts
     has_standard_names = layout.kind == "parents" and layout.roles == column_roles(header)
     if table.is_text and (any(concept.broader for concept in concepts) and not has_standard_names):
         tops = sum(not concept.broader for concept in concepts)
         log.info(
             f"Read {table.name} {_described(layout, header)}: {counted(len(concepts), 'concept')}, {tops:,} at the top."
         )
-    return Thesaurus(concepts, None, Source(table.name, "table", header=header, rows=rows, layout=layout))
+    return thesaurus
 
 
 def _numbered_rows(table: Table, resources: Resources) -> dict[int, list[str]]:
@@ -61,16 +64,15 @@ def _described(layout: Layout, header: list[str]) -> str:
 
 
 def _with_parent_ids(columns: dict[str, list[str]]) -> dict[str, list[str]]:
-    """In a table with ids, a parent such as 0 or NULL means none. If no row has a parent, 1.2 goes under 1."""
+    """In a table with ids, a parent such as 0 or NULL means none. With none given, the id 1.2 goes under 1."""
     ids = {*columns["id"]} - {""}
     if not ids:
         return columns
     parents = [cell if cell in ids or cell.lower() not in NO_PARENT else "" for cell in columns["broader"]]
     # pandas writes a column of numbers that has gaps as 7.0.
     parents = [cell[:-2] if cell.endswith(".0") and cell not in ids and cell[:-2] in ids else cell for cell in parents]
-    if not any(parents):
-        parents = [id.rpartition(".")[0] if id.rpartition(".")[0] in ids else "" for id in columns["id"]]
-    return columns | {"broader": parents}
+    shorter = [id.rpartition(".")[0] for id in columns["id"]]
+    return columns | {"broader": [cell or code * (code in ids) for cell, code in zip(parents, shorter, strict=True)]}
 
 
 def _concepts_on_paths(layout: Layout, rows: Rows, columns: dict[str, list[str]]) -> list[Concept]:
@@ -96,7 +98,7 @@ def _concepts_on_paths(layout: Layout, rows: Rows, columns: dict[str, list[str]]
     return list(found.values())
 
 
-def _concepts(name: str, lines: list[int], columns: dict[str, list[str]]) -> list[Concept]:
+def _with_parents(source: Source, lines: list[int], columns: dict[str, list[str]]) -> Thesaurus:
     """Rows with one id, or with one term and no id, are one concept. A parent is named by its term or its id."""
     ids, terms = columns["id"], list(map(one_line, columns["term"]))
     id_of = {term: id for term, id in zip(reversed(terms), reversed(ids), strict=True) if id}
@@ -107,7 +109,7 @@ def _concepts(name: str, lines: list[int], columns: dict[str, list[str]]) -> lis
     ):
         if not label:
             if id or broader or synonyms or definition:
-                raise InputError(name, "the row has no term", "Fill it in, or delete the row", line)
+                raise InputError(source.name, "the row has no term", "Fill it in, or delete the row", line)
             continue
         key = id or id_of.get(label, label)
         parents = [id_of.get(text, text) for text in ([broader] if broader in listed else _split(broader))]
@@ -116,7 +118,7 @@ def _concepts(name: str, lines: list[int], columns: dict[str, list[str]]) -> lis
             if known.label != label:
                 cause = f"{label!r} has the id {key!r}, and so has {known.label!r}"
                 cure = "Give each term its own id, and put synonyms in a column named synonyms"
-                raise InputError(name, cause, cure, line)
+                raise InputError(source.name, cause, cure, line)
             parents, others = [*known.broader, *parents], [*known.synonyms, *others]
             definition = known.definition or definition
         distinct = tuple(dict.fromkeys(text for text in others if text != label)) if others else ()
@@ -125,8 +127,11 @@ def _concepts(name: str, lines: list[int], columns: dict[str, list[str]]) -> lis
     for key in [key for concept in found.values() for key in concept.broader if key not in found]:
         if not (any(given_ids) and re.fullmatch(r"\S*\d\S*", key)):
             found[key] = Concept(key, id=key)
-    by_key = {concept.id: concept for concept in linked_by_label(found.values())}
-    return [by_key[key] if key in given_ids else by_key[key]._replace(id=None) for key in found]
+    thesaurus = thesaurus_of(list(found.values()), None, source)
+    by_key = {concept.id: concept for concept in thesaurus.concepts}
+    return replace(
+        thesaurus, concepts=[by_key[key] if key in given_ids else by_key[key]._replace(id=None) for key in found]
+    )
 
 
 def _split(cell: str) -> list[str]:
