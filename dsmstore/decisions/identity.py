@@ -5,7 +5,7 @@ saying `different`, or by deciding the opposite for each: accepting `Turkey → 
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -59,7 +59,9 @@ def told_apart(entries: Iterable[Entry], spellings: Mapping[str, Spelling]) -> l
                     separate(one, other)
         answers[folded][exact] = is_yes, labels
 
-    for entry in entries:
+    ways = Counter(folded for _, folded in set(spellings.values()))
+    varied = {label for label, spelling in spellings.items() if ways[spelling.folded] > 1}
+    for entry in (entry for entry in entries if entry.term in varied or entry.value in varied):
         if entry.decision in ("accept", "different"):
             separate(entry.term, entry.value)
         if entry.decision in ("accept", "reject"):

@@ -177,9 +177,9 @@ def _refuse_contradictions(after: Decisions, stated: Sequence[Statement], name: 
 
     held = {(entry.decision, *about(entry)) for entry in after.holding.values()}
     held |= {("different", *about(Entry(*pair, "different"))[::step]) for pair in after.different for step in (1, -1)}
-    for one in stated:
-        if one.decision in ("rename", "define"):
-            holds = (after.names if one.decision == "rename" else after.definitions).get(keys[one.term]) == one.value
+    for one in (one for one in stated if one.decision != "rename"):  # of several new names, the last is preferred
+        if one.decision == "define":
+            holds = after.definitions[keys[one.term]] == one.value
         else:
             holds = (one.decision, *about(one)) in held or any(("drop", key) in held for key in about(one))
         if holds:

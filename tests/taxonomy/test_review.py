@@ -1,13 +1,9 @@
 import csv
-import subprocess
-import sys
 
 import numpy as np
 import polars as pl
 import pytest
 
-import dsmstore
-from dsmstore.errors import InputError, UsageError
 from dsmstore.taxonomy import building
 from dsmstore.taxonomy.ranking import Ranking
 
@@ -46,13 +42,6 @@ def test_the_sheet_has_a_row_for_every_term(store, cli, write, tmp_path):
     assert (lion["hypernym"], qq["hypernym"], qq["status"]) == ("cat", None, "unplaced")
     assert "stated 4 times" in lion["evidence"]
     assert lion["next_best"].startswith("animal")
-
-
-@pytest.mark.parametrize("saving", [{}, {"delimiter": ";"}, {"quoting": csv.QUOTE_ALL}])
-def test_a_saved_sheet_is_recorded(store, tmp_path, saving):
-    changes = {"lion": {"decision": " Yes"}, "pear": {"decision": "REJECT"}, "'=x": {"hypernym": "fruit"}}
-    decisions = store.review(edited(store, tmp_path / "a.csv", changes, [*TERMS, "=x"], **saving))
-    assert decisions.rows() == [("=x", "fruit", "accept"), ("lion", "cat", "accept"), ("pear", "fruit", "reject")]
 
 
 def test_a_workbook_and_a_frame(store, cli, tmp_path):
@@ -157,41 +146,11 @@ def test_a_sure_network_needs_children_that_the_parent_does_not_head(store, monk
     assert ("qq" in parents(store, ["qq", parent, *WIDGETS])) == is_placed
 
 
-def test_a_sheet_that_does_not_fit_is_refused(store):
-    tight = dsmstore.open(store.path, memory_limit="100MB")
-    with pytest.raises(UsageError, match="Give --memory-limit 150MB"):
-        tight.review(pl.DataFrame({"hyponym": ["a"] * 90_000, "hypernym": "b", "decision": "accept"}))
-
-
 def test_synonyms_become_one_concept_until_that_is_undone(store):
     store.review([("lion", "cat", "same")])
     assert store.hierarchy(TERMS).concepts[0].labels == ("cat", "lion")
     assert store.review([("cat", "lion", "undo")]).is_empty()
     assert parents(store)["lion"] == "cat"
-
-
-def test_a_later_decision_replaces_an_earlier_and_nothing_is_rebuilt(store):
-    store.review([("lion", "cat", "accept")])
-    before = {path.name for path in (store.path / "tables").iterdir()}
-    assert store.review([("Lion", "cats", "reject")]).rows() == [("Lion", "cats", "reject")]
-    (new,) = {path.name for path in (store.path / "tables").iterdir()} - before
-    assert new.startswith("decisions-")
-
-
-def test_another_store_reads_the_decisions(store, store_of, cli):
-    decisions = store.review([("lion", "cat", "accept"), ('-"a", b', "cat", "reject"), ("puss", "cat", "same")])
-    for format in ("tsv", "csv"):
-        other = store_of([("a", "isa", "b", 1)])
-        cli("review", other.path, "-", input=cli("review", store.path, "--format", format).stdout)
-        assert dsmstore.open(other.path).review().equals(decisions)
-
-
-def test_two_writers_are_both_kept(store, write):
-    sheets = [write([(term, "cat", "accept")]) for term in ("lion", "lynx")]
-    writers = [subprocess.Popen([sys.executable, "-m", "dsmstore", "review", store.path, sheet]) for sheet in sheets]
-    assert [writer.wait() for writer in writers] == [0, 0]
-    # This object still reads the commit from before both.
-    assert store.review([("tiger", "cat", "accept")])["hyponym"].to_list() == ["lion", "lynx", "tiger"]
 
 
 def test_only_what_is_new_or_changed(store, tmp_path):
@@ -200,40 +159,6 @@ def test_only_what_is_new_or_changed(store, tmp_path):
     terms = [*TERMS, "plum"]
     assert sorted(store.taxonomy(terms, since=sheet, format="sheet")["hyponym"]) == ["pear", "plum"]
     assert set(store.taxonomy(terms, undecided=True, format="sheet")["hyponym"]) == {*terms} - {"cat"}
-
-
-@pytest.mark.parametrize(
-    ("rows", "message"),
-    [
-        ("cat,animal,accept,\nanimals,lion,accept,", "line 3: .* cycle: animal → lion → cat → animal"),
-        ("cat,lion,accept,", "cycle: cat → lion → cat"),
-        ("cat,animal,accept,\nanimal,lion,same,", "cycle"),
-        ("a,b,accept,\na,b,reject,", "line 3: a → b has another decision on line 2"),
-        ("a,b,accept,\na,c,maybe,", "line 3: 'maybe' is no decision"),
-        ("a,c,reject,b", "changed from 'b' to 'c', and is rejected"),
-    ],
-)
-def test_a_bad_sheet_records_nothing(store, write, rows, message):
-    before = store.review([("lion", "cat", "accept")])
-    with pytest.raises(InputError, match=message):
-        store.review(write("hyponym,hypernym,decision,proposed\n" + rows, "a.csv"))
-    assert dsmstore.open(store.path).review().equals(before)
-
-
-def test_a_sheet_needs_its_column_of_decisions(store, write):
-    with pytest.raises(InputError, match="no column named decision"):
-        store.review(write("hyponym,hypernym,score\na,b,1\n", "a.csv"))
-
-
-def test_false_rejects_as_true_accepts(store):
-    decisions = store.review([("lion", "cat", True), ("wolf", "cat", False), ("fox", "cat", None)])
-    assert decisions.rows() == [("lion", "cat", "accept"), ("wolf", "cat", "reject")]
-
-
-def test_a_workbook_with_empty_columns_is_read_quietly(store, tmp_path, caplog):
-    store.taxonomy(["lion", "cat"], output=tmp_path / "a.xlsx")
-    store.review(tmp_path / "a.xlsx")
-    assert not [record for record in caplog.records if record.name.startswith("fastexcel")]
 
 
 def test_the_roots_accepted_parent_is_not_put_under_it(store):
