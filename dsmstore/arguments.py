@@ -29,5 +29,5 @@ PairsTable = Literal["metrics", "differences"]
 
 
 def is_source(given: object) -> bool:
-    """Whether it names a file or is a table, as against a list of terms or of rows."""
+    """Whether an argument is a file's name or a table, rather than a list of terms or rows."""
     return isinstance(given, str | PathLike | Mapping) or hasattr(given, "__arrow_c_stream__")

@@ -1,4 +1,4 @@
-"""Every error that dsmstore raises. Each says where, what, and what to do."""
+"""Every error that dsmstore raises. A message says where the problem is, what it is, and how to fix it."""
 
 import re
 from collections.abc import Iterable
@@ -67,7 +67,7 @@ class DamagedStoreError(StoreError):
 
 
 def without_credentials(message: str) -> str:
-    """Errors repeat what was typed, and that may be a connection string in the wrong place."""
+    """Replace passwords in a message with ***. An error may repeat a connection string that the user typed."""
     return CREDENTIALS.sub(lambda match: f"{match[1]}***@" if match[1] else f"{match[2]}***", message)
 
 

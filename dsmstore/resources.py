@@ -1,4 +1,4 @@
-"""The threads and memory that a job may use, and the folder in which it may keep things."""
+"""The threads and the memory that a job may use, and the user's cache folder."""
 
 import ctypes
 import math
@@ -16,7 +16,7 @@ from dsmstore.errors import UsageError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# What Python and the libraries take before any work. A job's peak is at most its limit and this.
+# The bytes that Python and the libraries take by themselves. A job's peak is at most its limit plus this.
 OVERHEAD = 300_000_000
 # Below this much memory for each thread, batches would be too small to be worth a thread.
 LEAST_MEMORY_PER_THREAD = 32 << 20
@@ -41,6 +41,8 @@ def cache_folder() -> Path:
 
 
 class Resources:
+    """A job's limits, and a pool of threads that works within them. `memory` is in bytes."""
+
     def __init__(self, threads: int, memory: int) -> None:
         self.threads = max(1, min(threads, memory // LEAST_MEMORY_PER_THREAD))
         self.memory = memory
@@ -49,7 +51,7 @@ class Resources:
         self._abandoned = False
 
     def require(self, needed: int, job: str) -> None:
-        """Refuse a job whose data cannot be cut into parts, and takes more bytes than the limit."""
+        """Raise an error if a job needs more bytes than the limit. Call it for data that cannot be handled in parts."""
         if needed > self.memory:
             least = 50 * math.ceil(needed / 50e6)
             raise UsageError(
@@ -69,23 +71,23 @@ class Resources:
                 ctypes.CDLL(None).malloc_trim(0)
 
     def batch(self, bytes_each: int, best: int) -> int:
-        """How many items go in a batch: `best`, or fewer if the batches in flight would not fit."""
+        """Return the size of a batch: `best` items, or fewer if the batches of all threads would not fit in memory."""
         return max(1, min(best, self.memory // (2 * (self.threads + 1) * bytes_each)))
 
     def map(
         self, work: Callable[[Item], Result], items: Iterable[Item], bytes_of: Callable[[Item], int] = lambda _: 0
     ) -> Iterator[Result]:
-        """Like the built-in `map`, on all threads. It reads only a few items ahead, so memory stays flat.
+        """Like the built-in `map`, but on all threads. It reads only a few items ahead, so memory does not grow.
 
-        Where an item may be larger than a `batch`, `bytes_of` says what it takes, and fewer are worked on at once.
+        If items can be very large, give `bytes_of` to say how much memory one takes. Fewer are then worked on at once.
         """
-        # One item is not worth handing over, and a worker that waited for the others could wait for ever.
+        # One item needs no thread. Nor may a worker use the pool itself: it could wait for a free thread for ever.
         if (isinstance(items, list) and len(items) < 2) or hasattr(self._worker, "is_busy"):
             return map(work, items)
         return self._spread(work, items, bytes_of)
 
     def each(self, work: Callable[[Item], object], items: Sequence[Item]) -> None:
-        """For work that gives no result. Many items are handed over a few at a time, which costs less."""
+        """Call `work` for every item, on all threads, and discard the results. It suits many small items."""
         step = min(MOST_TOGETHER, 1 + len(items) // (MOST_TOGETHER * self.threads))
         portions = [items[start : start + step] for start in range(0, len(items), step)]
         list(self.map(lambda portion: list(map(work, portion)), portions))
@@ -115,7 +117,10 @@ class Resources:
 
     @contextmanager
     def meanwhile(self, work: Callable[[], None]) -> Iterator[None]:
-        """Do `work`, which keeps only one core busy, beside the block. If the block fails, so does `work`'s `map`."""
+        """Run `work` on another thread while the `with` block runs, and wait for it at the end.
+
+        If the block raises, `work` is cancelled at its next call to `map`.
+        """
         if self.threads == 1:
             work()
             yield

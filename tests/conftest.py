@@ -37,6 +37,17 @@ ZOO = [
 ]
 
 
+# A test that uses one of these reads real data, or starts a server or a browser.
+SLOW_FIXTURES = {"shared", "new_database", "s3_port", "spark", "dbt", "browser"}
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses the tests
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="fuzz for longer, and break each command at 200 moments")
 

@@ -1,4 +1,4 @@
-"""Which commit of a store an object reads, and what it keeps between calls."""
+"""The base of `Store`: which commit it reads, and the readers that it keeps open between calls."""
 
 from __future__ import annotations
 
@@ -21,14 +21,14 @@ if TYPE_CHECKING:
 
 
 class _Open:
-    """What one process has open of one commit, for each space and embedding."""
+    """The readers of one commit that this process has open. As a context manager, it counts the running queries."""
 
     def __init__(self) -> None:
         self.readers: dict[tuple[str, str | None], Reader] = {}
         self.catalogs: dict[Reader, Catalog] = {}
         self.backgrounds: dict[str, Handle] = {}
         self.lock, self.process = threading.Condition(), os.getpid()
-        self.questions = 0  # that are being answered
+        self.questions = 0  # how many are running now
 
     def __enter__(self) -> Self:
         with self.lock:
@@ -42,7 +42,7 @@ class _Open:
 
 
 class Handle:
-    _asks_again = True  # whether what is built for one question may serve another
+    _asks_again = True  # whether indexes should be kept in memory for later calls
     _open: _Open
 
     def __init__(
@@ -84,7 +84,7 @@ class Handle:
             self._manifest, self._open = manifest, _Open()
 
     def close(self) -> None:
-        """Free what has been read, once other threads have their answers. A later call reads it again."""
+        """Wait for the queries of other threads, and free the memory. The store can still be used afterwards."""
         with (held := self._held()).lock:
             self._open = _Open()
             held.lock.wait_for(lambda: not held.questions)
@@ -113,12 +113,12 @@ class Handle:
 
     @property
     def _folder(self) -> Path:
-        """As it was given, for messages, unless that would now lead elsewhere."""
+        """The store's path as the user gave it, which suits messages. After a change of directory, it is absolute."""
         has_moved = self._working_folder and os.getcwd() != self._working_folder  # noqa: PTH109
         return Path(self._working_folder, self._given) if has_moved else self._given
 
     def _held(self) -> _Open:
-        if self._open.process != os.getpid():  # it has been forked, and the threads of what was open are gone
+        if self._open.process != os.getpid():  # after a fork, the open readers' threads are gone
             self._open = _Open()
         return self._open
 
@@ -173,7 +173,7 @@ class Handle:
             yield reader
 
     def _result(self, rows: pa.Table | Rows, picture: Callable[[], str] | None = None) -> pl.DataFrame:
-        """`picture` draws the HTML that a notebook shows in place of the rows."""
+        """Turn rows into the frame that a method returns. `picture` makes the HTML that a notebook shows for it."""
         from dsmstore.engines.duck import Rows
         from dsmstore.formats.frames import pictured, to_frame
 

@@ -1,8 +1,8 @@
-"""Macros that call Python once for all the rows of a query.
+"""Lets a SQL macro call Python once for all the rows of a query, where DuckDB would call it for every 2,048.
 
-DuckDB hands a function 2,048 rows at a time, and most of our work is shared between rows. So a macro first gives each
-row a ticket, and only then, on the other side of an aggregate, asks for the answers to the tickets.
-An argument such as a window or an unnest has another value in that subquery, so an answer checks its ticket.
+A macro makes two calls. The first queues each row's arguments and returns a ticket, its place in the queue. An
+aggregate makes DuckDB finish all of those before the second call, which answers the whole queue and looks up each
+ticket. An argument such as a window function may differ between the calls: those rows are then computed directly.
 """
 
 import threading
@@ -20,11 +20,11 @@ Column: TypeAlias = pa.Array
 Work = Callable[[pa.Table], Column]  # from columns u, v and k, a value for each row
 
 QUERY = "current_connection_id(), current_query_id()"
-MOST_CONNECTIONS = 256  # whose last query's answers are kept
+MOST_CONNECTIONS = 256  # the answers to the last query are kept for this many connections
 
 
 class Batches:
-    """It keeps no session, so a function in the session's own database can hold it."""
+    """The queues of all macros. It keeps no session, or the session that holds its functions could never be freed."""
 
     def __init__(self) -> None:
         self.work: dict[str, Work] = {}
@@ -33,7 +33,7 @@ class Batches:
         self._functions: dict[str, str] = {}
 
     def call(self, session: Session, name: str, gives: str, u: str, v: str = "NULL", k: str = "NULL") -> str:
-        """SQL for the value of `work[name]`, of the type `gives`, for some expressions."""
+        """Return SQL that applies `work[name]` to the SQL expressions u, v and k. `gives` is the result's SQL type."""
         takes = ["UBIGINT", "UBIGINT", "VARCHAR", "VARCHAR", "VARCHAR", "BIGINT"]
         if not self._functions:
             session.add_function("dsm_ticket", self._ticket, takes, "BIGINT")

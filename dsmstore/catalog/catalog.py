@@ -35,7 +35,7 @@ LISTS_THE_CATALOG = re.compile(r"\b(show|information_schema|duckdb_\w+|pragma|qu
 
 
 class Catalog:
-    """The macros ask `reader` what the commands would. Statements run one at a time, on the session's connection."""
+    """Runs a user's SQL, one statement at a time. Its macros get their answers from `reader`, as the commands do."""
 
     def __init__(self, reader: Reader, session: Session) -> None:
         self.reader, self.session, self._lock = reader, session, threading.RLock()
@@ -45,7 +45,7 @@ class Catalog:
         for name in self._measures:
             session.define(name, partial(self._measure, name, name))
         session.define("decisions", self._decisions)
-        session.define("embedding", self._embedding)  # in place of that, since it also takes one word
+        session.define("embedding", self._embedding)  # replaces the measure's macro by one that also takes one word
         session.define("terms", self._terms)
         session.define("lexicon", partial(lexicon_view, reader))
         session.define("score_pairs", self._score_pairs)
@@ -66,7 +66,10 @@ class Catalog:
             return to_table() if relation is None else relation.to_arrow_table()
 
     def rows(self, sql: str, measures: Methods | None = None) -> Rows | None:
-        """The same, unfetched, and good until the next call. None if the last statement gives no rows."""
+        """Like `table`, but the rows are not fetched.
+
+        They are valid until the next call. None if there is no result.
+        """
         with self._lock:
             if (relation := self._run(sql, None, measures)) is None:
                 return None
@@ -81,7 +84,7 @@ class Catalog:
             for path, method in zip(given, choose(self.reader, given), strict=True):
                 if is_file(path):
                     self.session.run(self._measure(method.name, path))
-        # `frequency` and the like are more often columns, and a macro takes a while to make.
+        # A measure's macro is only created if it is called, since a name such as `frequency` is usually a column.
         named = [name for name in names_in(sql) if name not in self._measures] + CALL.findall(sql.lower())
         if "embeddings" in named:
             self.reader.embedding.warn_if_stale()
@@ -97,7 +100,7 @@ class Catalog:
 
     @cached_property
     def _macros(self) -> "Macros":
-        """A query of views alone imports none of this."""
+        """Made on first use, so that a query that only reads views does not import the search code."""
         from dsmstore.catalog.macros import Macros
 
         return Macros(self.reader)
@@ -145,7 +148,7 @@ class Catalog:
 
 
 def _scannable(name: str, table: Table) -> Any:
-    """DuckDB reads frames where they are, but not a dict of columns."""
+    """Return a table in a form that DuckDB can read. A frame already is, and a dict of columns is converted."""
     if isinstance(table, str | PathLike | list | tuple):
         raise UsageError(f"{name} must be a frame or a dict of columns. Name a file in the query, as in FROM 'a.csv'.")
     if not isinstance(table, Mapping):
@@ -156,7 +159,7 @@ def _scannable(name: str, table: Table) -> Any:
 
 
 def define_views(reader: Reader, session: Session) -> None:
-    """The views, and the macros that are plain SQL."""
+    """Register the public views, and the macros that are written in plain SQL."""
     if session is not reader.session:
         reader.define_tables(session)
     for view in scripts("views").values():

@@ -1,7 +1,7 @@
-"""SQL that reads a store and does nothing else.
+"""Runs SQL that may read a store and do nothing else, for the explorer.
 
-There are two fences. DuckDB may open only the commit's own files, and its settings are locked. Since that would still
-let it write over those files, a query must also be one SELECT, made only of the parts that are listed here.
+There are two protections. DuckDB may open only the store's own files, and its settings are locked. That would still let
+it overwrite those files, so a query must also be a single SELECT that uses only the features listed here.
 """
 
 import json
@@ -39,7 +39,7 @@ MOST_ROWS = 1_000_000  # of a page or a file
 LONGEST_CELL = 2000  # in a page
 LONGEST_QUERY = 100_000
 MOST_SPILLED = "10GB"
-BATCH_ROWS = 20_000  # that a macro answers between two looks at whether it has been stopped
+BATCH_ROWS = 20_000  # after this many rows, a macro checks whether it has been stopped
 ELSEWHERE = "For anything else, use: dsmstore sql"
 LISTING = """
     SELECT table_name AS name, 'view' AS kind, list(column_name ORDER BY column_index) AS columns
@@ -52,13 +52,13 @@ LISTING = """
 
 
 class ConfinedSql:
-    """Each query has a database of its own, so none waits for another, and none leaves anything behind."""
+    """Runs read-only queries. Each gets its own database, so they run side by side and leave nothing behind."""
 
     def __init__(self, reading: Callable[[], AbstractContextManager[Reader]]) -> None:
         self._reading, self._stopped = reading, threading.Event()
 
     def page(self, query: str, offset: int = 0, limit: int = 100) -> "pl.DataFrame":
-        """Some of a query's rows, to be shown: whatever is not a number is text, cut at 2,000 characters."""
+        """Return some of a query's rows for display. Whatever is not a number becomes text, cut at 2,000 characters."""
         check_range("offset", offset, 0, 2**60)
         check_range("limit", limit, 1, MOST_ROWS)
         with self._rows(query) as rows:
@@ -84,7 +84,7 @@ class ConfinedSql:
             return to_frame(catalog.session.arrow(LISTING))
 
     def stop(self) -> None:
-        """From any thread. Queries that are running, and all later ones, raise a QueryError."""
+        """Stop the running queries and refuse later ones: all raise a QueryError. Any thread may call it."""
         self._stopped.set()
 
     @contextmanager
@@ -118,7 +118,10 @@ class ConfinedSql:
                 session.close()
 
     def _watch(self, session: Session, ended: threading.Event) -> None:
-        """An interrupt between two statements is lost, so it is repeated."""
+        """After `stop`, interrupt the session until its query ends.
+
+        A single interrupt is lost between two statements.
+        """
         while not ended.wait(0.05):
             if self._stopped.is_set():
                 session.connection.interrupt()
@@ -179,7 +182,7 @@ def _refuse_if(stopped: threading.Event) -> None:
 
 
 class _StoppableCatalog(Catalog):
-    """DuckDB cannot interrupt a macro's Python, so that looks for itself."""
+    """A catalog whose macros check whether they were stopped. DuckDB cannot interrupt Python code."""
 
     def __init__(self, reader: Reader, session: Session, stopped: threading.Event) -> None:
         self._stopped = stopped

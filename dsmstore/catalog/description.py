@@ -82,7 +82,7 @@ def _options(recipe: Recipe) -> str:
 
 
 def _record(recipe: dict[str, Any]) -> str:
-    """An embedding's settings, and its inputs by name."""
+    """Describe how an embedding was made: its settings, and the names of its inputs."""
 
     def shown(value: Any) -> str:
         if isinstance(value, list):

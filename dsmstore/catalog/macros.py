@@ -1,4 +1,4 @@
-"""What the macros ask of a store. They are the questions of `score` and `discover`, for columns u, v and k."""
+"""The Python side of the SQL macros: `score` and `discover` for a table of arguments, with columns u, v and k."""
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +26,7 @@ class Macros:
         return self.scores([name], rows).flatten()[0]
 
     def scores(self, names: list[str], rows: pa.Table) -> pa.Array:
-        """A struct of some methods' scores, and `missing`."""
+        """Score each pair (u, v). Return a struct with a field for each method, and `missing` for an unknown word."""
         pairs = to_table(hyponym=_words(rows["u"]), hypernym=_words(rows["v"]))
         methods = choose(self._reader, names)
         if any(issubclass(method.evidence, Dense) for method in methods) and not Dense.is_in(self._reader):
@@ -37,7 +37,7 @@ class Macros:
         )
 
     def searches(self, hyponyms: bool, rows: pa.Table) -> pa.Array:
-        """A list of answers for each term u, by the method v."""
+        """Return the k best answers for each term u, by the method that v names, as a list for each row."""
         rows = to_table(term=_words(rows["u"]), method=_words(rows["v"]), k=rows["k"])
         encoded = pc.binary_join_element_wise(rows["method"], _words(rows["k"]), to_texts([" "])[0])
         settings = places_in(encoded.combine_chunks(), encoded.unique())
@@ -76,5 +76,5 @@ class Macros:
 
 
 def _words(column: pa.ChunkedArray) -> pa.Array:
-    """NULL is a word that no store has."""
+    """Return a column as text. NULL becomes the empty string, which is not a word of any store."""
     return pc.coalesce(as_texts(column), to_texts([""])[0])

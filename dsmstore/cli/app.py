@@ -63,7 +63,7 @@ def _guarded(command: Command) -> Callable[..., None]:
             with as_interrupt(), reporting():
                 command.run(values)
         except BrokenPipeError:
-            silence(sys.stdout)  # the reader has all it wants
+            silence(sys.stdout)  # the reader of the pipe has stopped, as `head` does
         except (DsmError, OSError) as error:
             say(f"Error: {error}")
             raise typer.Exit(getattr(error, "exit_code", 1)) from None
@@ -95,8 +95,8 @@ def _options(
 def main() -> None:
     # Importing the libraries makes many objects and no garbage. Collecting it anyway slows every command.
     gc.set_threshold(200_000)
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own holds on to what has been freed
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # or its idle threads spin while the rest starts
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own allocator keeps freed memory
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # or its idle threads would use up CPU time
     try:
         with listening():
             program(*sys.argv[1:2])(prog_name="dsmstore")

@@ -1,4 +1,4 @@
-"""Ctrl-C always ends a command, whatever the code that it lands in makes of it."""
+"""Makes Ctrl-C end a command cleanly, even if the library that it interrupts swallows or changes the exception."""
 
 import _thread
 import signal
@@ -13,7 +13,7 @@ _presses: list[int] = []
 
 @contextmanager
 def listening() -> Iterator[None]:
-    """For the whole process. Afterwards there is nothing to clean up, so Ctrl-C simply ends it."""
+    """Handle Ctrl-C inside the block. After the block there is nothing to clean up, so Ctrl-C kills the process."""
     if signal.getsignal(signal.SIGINT) is not signal.default_int_handler:  # a background job ignores it
         yield
         return
@@ -27,7 +27,7 @@ def listening() -> Iterator[None]:
 
 @contextmanager
 def as_interrupt() -> Iterator[None]:
-    """A library that is interrupted may raise an error of its own, such as ImportError."""
+    """After Ctrl-C, turn any error into KeyboardInterrupt. An interrupted import, for one, raises ImportError."""
     try:
         yield
     except Exception:

@@ -11,18 +11,18 @@ from typing import Any, TextIO
 from dsmstore.formats.outputs.terminal import printable
 from dsmstore.reporting import Advance, log, showing
 
-PATIENCE = 0.4  # seconds; quicker work gets no bar, and never pays for importing one
+PATIENCE = 0.4  # seconds before a bar appears
 
 
 def say(message: str) -> None:
     try:
         print(printable(message, keep="\n"), file=sys.stderr)
     except OSError:
-        silence(sys.stderr)  # the work goes on, though nobody reads about it
+        silence(sys.stderr)  # standard error is closed, but the command can still finish
 
 
 def silence(stream: TextIO) -> None:
-    """Give up on a closed pipe or a full disk. Python would otherwise try it again at exit, and complain."""
+    """Discard all further output to a stream that has failed, or Python would complain about it again at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
@@ -32,7 +32,7 @@ class _Notes(logging.Handler):
 
 
 class _Bars:
-    """A bar for each open task, drawn by a thread of its own."""
+    """Shows a progress bar for each running task. A background thread draws them."""
 
     def __init__(self) -> None:
         self._tasks: dict[object, dict[str, Any]] = {}

@@ -1,4 +1,4 @@
-"""Results to standard output or to a file."""
+"""Writes a command's result to standard output or to a file."""
 
 import shutil
 import sys
@@ -48,7 +48,7 @@ class Printer:
             save_rows(*rows, self._output, self.format, self._screen)
 
     def print_lists(self, result: "Frame | Rows") -> None:
-        """A line for each row's list of answers, with tabs between them and no header."""
+        """Write each row's list of answers on one line, with tabs between them. This is SemEval's format."""
         from dsmstore.engines.duck import querying
 
         rows = as_rows(result, **self._limits)

@@ -1,6 +1,7 @@
-"""DuckDB's SQL for PostgreSQL and Spark. sqlglot transpiles it, after the rewrites here.
+"""Translates DuckDB's SQL for PostgreSQL and Spark.
 
-Each rewrite is for something that sqlglot lets through and that would then fail or, worse, mean something else.
+sqlglot does most of it. The rewrites here fix what sqlglot leaves unchanged, though the other engine would refuse it or
+give it another meaning.
 """
 
 import re
@@ -21,7 +22,7 @@ SPACES = r" \u00a0\u1680\u2000-\u200a\u202f\u205f\u3000"
 
 
 def transpile(sql: str, dialect: str, names: Mapping[str, str] | None = None) -> str:
-    """`names` gives the text to put for a table such as `dsm.words`, or for a parameter such as `$k`."""
+    """Translate a query. `names` maps a table such as `dsm.words`, or a parameter such as `$k`, to its new text."""
     return _transpile(sql, dialect, frozenset((names or {}).items()))
 
 
@@ -50,7 +51,7 @@ def _transpile(sql: str, dialect: str, renamed: frozenset[tuple[str, str]]) -> s
 
 
 def spark_literal(text: str) -> str:
-    """Spark fills in ${...} even inside a string, and some of its clients cut a script at any semicolon."""
+    """Quote text for Spark. `$` and `;` are escaped, since Spark expands ${...} and some clients split at `;`."""
     return "'" + "".join(f"\\u{ord(c):04x}" if c in "\\'$;\n\r" else c for c in text) + "'"
 
 
@@ -59,7 +60,7 @@ def _calls(node: Any, function: str) -> bool:
 
 
 def _written(template: str, dialect: str, *arguments: Any) -> Any:
-    """The dialect's own SQL, with the arguments for its `_0`, `_1`..."""
+    """Parse a template in the given dialect, and put the arguments in place of `_0`, `_1` and so on."""
     tree = sqlglot.parse_one(template, dialect)
     for column in [column for column in tree.find_all(exp.Column) if column.name.startswith("_")]:
         column.replace(arguments[int(column.name[1:])].copy())
@@ -67,13 +68,14 @@ def _written(template: str, dialect: str, *arguments: Any) -> Any:
 
 
 def _joins_in_select(node: Any) -> Any:
-    """In `(FROM a JOIN b)`, sqlglot hangs the join on the table."""
+    """In `(FROM a JOIN b)`, sqlglot attaches the join to the table. Move it to the SELECT."""
     if isinstance(node, exp.From) and node.parent_select and (joins := node.this.args.pop("joins", None)):
         node.parent_select.set("joins", joins)
     return None
 
 
 def _both(node: Any) -> Any:
+    """The rewrites that both PostgreSQL and Spark need."""
     if _calls(node, "isfinite"):  # NaN is above infinity in both
         return _written("(abs(_0) < CAST('Infinity' AS DOUBLE))", "duckdb", *node.expressions)
     if isinstance(node, exp.Log):  # with one argument, Spark's is natural; with two, PostgreSQL's takes no doubles
@@ -89,7 +91,7 @@ def _both(node: Any) -> Any:
 
 
 def _aliases_written_out(node: Any) -> Any:
-    """Only DuckDB knows a column's alias everywhere in the SELECT that gives it."""
+    """Replace an alias by its expression, as in `SELECT a + 1 AS b, 2 * b`. Only DuckDB allows the alias."""
     if isinstance(node, exp.Select):
         aliases: dict[str, Any] = {}
         for part in [*node.expressions, *filter(None, map(node.args.get, ["where", "having"]))]:

@@ -1,4 +1,4 @@
-"""DuckDB, set up so that it reads only what it is told to and writes nothing by itself."""
+"""Connections to DuckDB. They download no extensions, and spill only to the system's temporary folder."""
 
 import copy
 import glob
@@ -8,7 +8,6 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -30,7 +29,7 @@ MOST_THREADS = 1024
 LEAST_MEMORY = 100_000_000
 
 
-# A forked process lacks a database's threads, and would wait for ever to close it. So there it is never freed.
+# A forked process would hang on closing its parent's databases, whose threads it lacks. So it keeps them alive.
 _databases: "weakref.WeakSet[Session]" = weakref.WeakSet()
 _inherited: list["Session"] = []
 if hasattr(os, "register_at_fork"):
@@ -38,7 +37,7 @@ if hasattr(os, "register_at_fork"):
 
 
 class Session:
-    """An in-memory database whose views and macros are made when a query first names them."""
+    """An in-memory DuckDB database. A view or macro is only created when a query first uses it: see `define`."""
 
     def __init__(self, threads: int | None = None, memory_limit: str | None = None) -> None:
         if threads is not None:
@@ -50,9 +49,8 @@ class Session:
             "enable_external_file_cache": False,  # the system's page cache already holds local files
             "temp_directory": str(Path(tempfile.gettempdir()) / f"dsmstore-{os.urandom(8).hex()}"),
         }
-        starter = ThreadPoolExecutor(1)  # DuckDB starts without the GIL, while the caller goes on with its imports
-        self._starting = starter.submit(_connect, settings | ({"threads": threads} if threads else {}))
-        starter.shutdown(wait=False)
+        self.connection = duckdb.connect(config=settings | ({"threads": threads} if threads else {}))
+        self.connection.execute("SET enable_progress_bar = false; CREATE SCHEMA dsm")
         self._pending: dict[str, Callable[[], str]] = {}
         self._lock = threading.RLock()
         self._root, self._limits = self, (threads, memory_limit)
@@ -61,12 +59,8 @@ class Session:
             self._limit_memory(memory_limit)
 
     @cached_property
-    def connection(self) -> duckdb.DuckDBPyConnection:
-        return self._starting.result()
-
-    @cached_property
     def resources(self) -> "Resources":
-        """The limits that were given, or else those that DuckDB finds for the machine or container."""
+        """The thread and memory limits that the user gave, or else those that DuckDB finds for this machine."""
         from dsmstore.resources import Resources
 
         if self._root is not self:
@@ -76,36 +70,36 @@ class Session:
         return Resources(*self.fork().fetch(query, given=self._limits[1])[0])
 
     def fork(self) -> Self:
-        """The same database with temporary tables of its own, for one job or one thread."""
+        """Return another connection to the same database, with its own temporary tables. Each thread needs one."""
         forked = copy.copy(self)
         forked.connection = self._root.connection.cursor()
         forked.connection.execute("SET enable_progress_bar = false")
         return forked
 
     def sibling(self) -> "Session":
-        """Another database with the same limits."""
+        """Return a new, empty database with the same thread and memory limits."""
         return Session(*self._limits)
 
     def define(self, name: str, statement: Callable[[], str]) -> None:
-        """Say how to create a view or macro. A private one is named `dsm.name`."""
+        """Register a function that returns the SQL to create a view or macro. Private ones are named `dsm.name`."""
         self._pending[name] = statement
 
     def is_defined(self, name: str) -> bool:
-        """Whether a view or macro waits to be created."""
+        """Whether a view or macro has been registered with `define`, and not yet created."""
         return name in self._pending
 
     def add_function(self, name: str, function: Callable[..., Any], takes: list[str], gives: str) -> None:
-        """A function of Arrow columns. It must not hold this session, or neither is ever freed."""
+        """Let SQL call a Python function of Arrow columns. It must not refer to this session, or neither is freed."""
         connection = self._root.connection
         kind, nulls = duckdb.func.ARROW, duckdb.func.SPECIAL
         connection.create_function(name, function, [*takes], gives, type=kind, null_handling=nulls, side_effects=True)
 
     def definitions(self) -> dict[str, str]:
-        """The statement of each view and macro that does not exist yet."""
+        """Return the CREATE statement of each view and macro that is registered but not yet created."""
         return {name: statement() for name, statement in list(self._pending.items())}
 
     def create(self, names: Iterable[str] | None = None) -> None:
-        """Create those of these views and macros that do not exist yet, or with None, all."""
+        """Create the registered views and macros with these names or, with None, all of them."""
         with self._lock:
             for name in list(self._pending) if names is None else names:
                 if statement := self._pending.pop(name, None):
@@ -131,7 +125,7 @@ class Session:
             return self.connection.sql(sql).to_arrow_table()
 
     def query(self, sql: str, parameters: dict[str, Any] | None = None, /, **tables: "pa.Table") -> "pa.Table":
-        """A query's rows, on any thread. It reads `tables` under their names, and leaves nothing behind."""
+        """Run a query from any thread, and return its rows. Only this query can read `tables`, by their names."""
         session = self.fork()
         for name, table in tables.items():
             session.attach(name, table)
@@ -153,7 +147,7 @@ class Session:
         return Rows(self.connection, sql)
 
     def values(self, names: list[str], rows: list[tuple[Any, ...]]) -> "Rows":
-        """A few rows from Python, as a result."""
+        """Turn a few rows of Python values into a query result."""
         session = self.fork()
         columns = ", ".join(f"unnest($c{at}) AS {identifier(name)}" for at, name in enumerate(names))
         session.keep("given", f"SELECT {columns}", **{f"c{at}": [row[at] for row in rows] for at in range(len(names))})
@@ -183,20 +177,15 @@ class Rows(NamedTuple):
             return self.connection.sql(self.query).to_arrow_table()
 
 
-def _connect(settings: dict[str, Any]) -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(config=settings)
-    connection.execute("SET enable_progress_bar = false; CREATE SCHEMA dsm")
-    return connection
-
-
 @contextmanager
 def querying() -> Iterator[None]:
+    """Turn DuckDB's exceptions into dsmstore's own."""
     try:
         yield
     except duckdb.InterruptException:
         raise KeyboardInterrupt from None
     except duckdb.Error as error:
-        # DuckDB keeps only the text of what a function or a file system of ours raises.
+        # If our own Python code raised inside the query, DuckDB kept only the message. Restore the error's class.
         if ours := re.search(r"(?ms)\b(Service|DamagedStore|Store|Usage|Input)Error: (.*?)(?:\n\nAt:|\Z)", str(error)):
             kinds = {"Service": ServiceError, "DamagedStore": DamagedStoreError, "Store": StoreError}
             raise kinds.get(ours[1], QueryError)(ours[2]) from None
@@ -204,13 +193,16 @@ def querying() -> Iterator[None]:
 
 
 def read_parquet(paths: Iterable[object]) -> str:
-    """SQL that reads exactly these files: `g[1]` is not a glob, and a folder `word=x` is not a column."""
+    """Return SQL that reads exactly these files: `g[1]` is not taken for a glob, nor a folder `word=x` for a column."""
     files = ", ".join(map(literal, parquet_patterns(paths)))
     return f"read_parquet([{files}], hive_partitioning = false)"
 
 
 def parquet_patterns(paths: Iterable[object]) -> list[str]:
-    """DuckDB cuts a pattern at a backslash, so none can match a name that has one. It then tries the path as it is."""
+    """Escape paths so that DuckDB does not read them as globs.
+
+    A path with a backslash is left as it is: DuckDB finds no glob match for it, and then opens it literally.
+    """
     return [path if os.sep == "/" and "\\" in path else glob.escape(path) for path in map(str, paths)]
 
 

@@ -1,4 +1,4 @@
-"""The k least of many numbers, inside a kernel. Imported only while one is compiled."""
+"""A max-heap of integers, with which a kernel keeps the k smallest of many. Imported only while one is compiled."""
 # mypy: ignore-errors
 
 import numpy as np
@@ -9,7 +9,7 @@ inlined = register_jitable(forceinline=True, _nrt=False)
 
 @inlined
 def packed(key, column):
-    """One number, which orders by the key and then by the column."""
+    """Combine two 32-bit integers into one, which sorts by the key and then by the column."""
     return np.int64(key) << 32 | np.int64(column)
 
 

@@ -31,7 +31,7 @@ def without_password(url: str) -> str:
 
 
 class Postgres:
-    """One transaction, which is rolled back unless `commit` is called. libpq reads its usual settings."""
+    """A connection with one transaction, which is rolled back unless `commit` is called. PGHOST and the like apply."""
 
     def __init__(self, url: str, read_only: bool = False) -> None:
         try:
@@ -52,7 +52,7 @@ class Postgres:
         with self.asking("Check that the server runs, and the URL or PGHOST, PGPORT, PGUSER and PGPASSWORD"):
             self._connection = dbapi.connect(f"postgresql://{parts['rest']}", autocommit=True)
             self._cursor = self._connection.cursor()
-        # The driver's own would begin only at the first query.
+        # The driver would not begin a transaction until the first query.
         self.run("BEGIN READ ONLY" if read_only else "BEGIN ISOLATION LEVEL READ COMMITTED")
         self.run("SET client_encoding = 'UTF8'")
         self.run("SET standard_conforming_strings = on")
@@ -68,7 +68,7 @@ class Postgres:
             return list(self._cursor.execute(sql, parameters or None).fetchall())
 
     def stream(self, sql: str) -> Iterator["pa.Table"]:
-        """A query's rows, after an empty table that shows their columns."""
+        """Yield a query's rows in batches. The first batch is empty, and only shows the columns."""
         import pyarrow as pa
 
         with self.asking():
@@ -87,7 +87,7 @@ class Postgres:
             return
 
         def guarded() -> Iterator["pa.RecordBatch"]:
-            """The driver would turn a fault on our side into a traceback inside its own message."""
+            """Stop at an error, and keep it to raise later. The driver would put its traceback in a message."""
             try:
                 yield first
                 yield from encoded
@@ -117,7 +117,7 @@ class Postgres:
             raise ServiceError(f"{self.name}: {self._cause(str(error))}. {cure}.") from None
 
     def _cause(self, message: str) -> str:
-        """The server's own words, without the driver's around them."""
+        """Return the server's message, without passwords and without the text that the driver adds."""
         for secret in self._secrets:
             message = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", message)
         message = re.split(r"\n(?:LINE \d|Query was)|\.? SQLSTATE", message)[0]

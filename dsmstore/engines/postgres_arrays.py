@@ -1,7 +1,7 @@
-"""Lists of numbers in the binary form of PostgreSQL's arrays.
+"""Encodes lists of numbers in the binary format of PostgreSQL's arrays.
 
-The driver encodes one value at a time, at a quarter of the speed at which a server takes them. Bytes it passes on as
-they are, and a binary COPY reads them by the type of the column that they go into.
+The driver's own encoder is four times slower than the server can load. It passes bytes through unchanged, and a binary
+COPY reads those as the type of their column, so we can encode the arrays ourselves.
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ def with_encoded_arrays(batch: pa.RecordBatch) -> pa.RecordBatch:
 
 
 def _encoded(lists: pa.ListArray) -> pa.Array:
-    """After the head comes each element's size and value, or for a NULL the size -1 alone."""
+    """Encode each list as a header, and then the size and value of each element. A NULL is just the size -1."""
     values, counts = lists.flatten(), _numbers(pc.list_value_length(lists))
     size, numbers = values.type.byte_width, _numbers(values)
     elements = np.empty((len(values), 1 + size // 4), ">i4")

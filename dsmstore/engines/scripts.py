@@ -1,4 +1,4 @@
-"""The SQL files: their headers, and queries put together from them as named steps."""
+"""Reads the files in dsmstore/sql/, and joins them into queries. A "step" is one named query of a WITH clause."""
 
 import re
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ class Script:
         )
 
     def expression(self, table: str) -> str | None:
-        """The `x` of `SELECT x AS name FROM table`, if the script is no more than that."""
+        """Return the `x` of a script that is just `SELECT x AS name FROM table`, or else None."""
         match = re.fullmatch(rf"(?is)SELECT\s(.*)\sAS\s+\w+\s+FROM\s+{table}", self.body)
         return match[1].strip() if match else None
 
@@ -46,7 +46,7 @@ def scripts(folder: str) -> dict[str, Script]:
 
 
 def formula(folder: str, name: str, table: str) -> str:
-    """A built-in script's one expression, with its siblings written out where it names them."""
+    """Return a built-in script's expression. Where it names another script of its folder, that one's is filled in."""
     expression = scripts(folder)[name].expression(table)
     assert expression, f"{folder}/{name}.sql must be one expression over {table}"
     return with_siblings(expression, folder, table)
@@ -61,20 +61,20 @@ def with_siblings(expression: str, folder: str, table: str) -> str:
 
 
 def names_in(sql: str) -> list[str]:
-    """The words of a query, in lower case and in order: all that it could refer to."""
+    """Return the distinct words of a query, in lower case. They include every table and function that it uses."""
     return list(dict.fromkeys(re.findall(r"\w+", sql.lower())))
 
 
 def compose(select: str, **given: str) -> str:
-    """`select` after a WITH of each of its `needed_steps`."""
+    """Return `select`, preceded by a WITH clause that defines every step that it needs."""
     steps = ",\n".join(f"{name} AS (\n{query}\n)" for name, query in needed_steps(select, **given).items())
     return f"WITH {steps}\n{select}" if steps else select
 
 
 def needed_steps(select: str, **given: str) -> dict[str, str]:
-    """Each step that `select` reads, in order. A step is `given`, or else a file in sql/steps/.
+    """Return the SQL of each step that `select` reads, directly or not, in the order of a WITH clause.
 
-    A step given as "" is a table that already exists.
+    A step comes from `given`, or else from a file in sql/steps/. One given as "" is a table that already exists.
     """
     known: Mapping[str, str] = {name: script.body for name, script in scripts("steps").items()} | given
     needed: dict[str, str] = {}

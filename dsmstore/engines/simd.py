@@ -1,7 +1,7 @@
-"""Several values at a time: 64 doubles or 16 floats in SIMD registers, or 8 bytes in one number.
+"""SIMD vectors for kernels: 64 doubles or 16 floats that are added or multiplied at once. Each value is a "lane".
 
-numba keeps the sums of a vectorised loop in memory. As lanes they stay in registers, and LLVM splits each
-operation to suit whichever processor it runs on. Imported only while a kernel is compiled.
+numba's own vectorised loops keep their sums in memory, while these stay in registers. LLVM splits each operation to
+suit the processor. This module is imported only while a kernel is compiled.
 """
 # mypy: ignore-errors
 
@@ -34,7 +34,7 @@ def _shuffle(builder, first, second, picks):
 
 
 def _spread(context, builder, value, kind, lanes):
-    """A number stands for itself in every lane."""
+    """Return a vector with the same number in every lane. A vector is returned as it is."""
     if kind == lanes:
         return value
     first = builder.insert_element(lanes.vector(ir.Undefined), context.cast(builder, value, kind, lanes.item), INDEX(0))
@@ -47,7 +47,7 @@ def _address(context, builder, kind, array, pointee, offset=None):
 
 
 def _define(function, emit):
-    """Let `function` take two arguments of which one, at least, is lanes."""
+    """Overload an operator for two vectors, or for a vector and a number."""
     type_callable(function)(lambda _: lambda a, b: next((kind for kind in (a, b) if isinstance(kind, Lanes)), None))
 
     def lower(context, builder, signature, values):
@@ -74,7 +74,7 @@ def _first_items(context, builder, kind, array):
 
 @intrinsic
 def load_lanes(_, array):
-    """The first items of an array, as doubles."""
+    """Load the first 64 items of an array as a vector of doubles."""
 
     def emit(context, builder, _, values):
         return builder.fpext(_first_items(context, builder, array, values[0]), doubles.vector)
@@ -93,7 +93,7 @@ def store_lanes(_, array, value):
 
 @intrinsic
 def where_positive(_, array, value, otherwise):
-    """`value` in those lanes where the array's item is positive."""
+    """Like `np.where(array > 0, value, otherwise)`, for the first 64 items of the array."""
 
     def emit(context, builder, _, values):
         items = _first_items(context, builder, array, values[0])
@@ -104,7 +104,7 @@ def where_positive(_, array, value, otherwise):
 
 @intrinsic
 def positive_lanes(_, value):
-    """A bit for each lane that is above 0."""
+    """Return an integer whose bit i is set if lane i is above 0."""
 
     def emit(context, builder, _, values):
         above = builder.fcmp_ordered(">", values[0], value.vector(None))
@@ -115,7 +115,7 @@ def positive_lanes(_, value):
 
 @intrinsic
 def add_in_any_order(_, total, number):
-    """A loop that sums numbers with this may be vectorised."""
+    """Add two numbers, and allow LLVM to reorder such additions, so that it can vectorise a sum."""
     return total(total, total), lambda _, builder, __, values: builder.fadd(*values, flags=["reassoc", "contract"])
 
 
@@ -125,7 +125,7 @@ def spread(_, number):
 
 
 def _access(kind, pointee):
-    """Intrinsics that load and store one value at an offset into an array of smaller items."""
+    """Return two intrinsics, which load and store a value of the given type at an offset into an array."""
 
     def load(_, array, offset):
         def emit(context, builder, _, values):
@@ -144,25 +144,12 @@ def _access(kind, pointee):
 
 
 load_floats, store_floats = _access(floats, floats.vector)
-load_eight, store_eight = _access(types.uint64, ir.IntType(64))
-
-
-@intrinsic
-def equal_bytes(_, array, offset, byte):
-    """A bit for each of the 64 bytes from `offset` that equals `byte`."""
-    lanes = Lanes(types.uint8, ir.VectorType(ir.IntType(8), 64))
-
-    def emit(context, builder, _, values):
-        loaded = builder.load(_address(context, builder, array, values[0], lanes.vector, values[1]), align=1)
-        equal = builder.icmp_unsigned("==", loaded, _spread(context, builder, values[2], types.intp, lanes))
-        return builder.bitcast(equal, ir.IntType(64))
-
-    return types.uint64(array, types.intp, types.intp), emit
+load_eight, _ = _access(types.uint64, ir.IntType(64))
 
 
 @intrinsic
 def sums(_, array, offset):
-    """Lane i is the sum of the i-th 16 floats from `offset`. Halving them together takes 15 additions, not 240."""
+    """Read 16 rows of 16 floats from `offset`, and return the vector of the rows' sums. It takes 15 additions."""
 
     def emit(context, builder, _, values):
         first = _address(context, builder, array, values[0], floats.vector, values[1])
@@ -192,5 +179,5 @@ def total(_, value):
 
 @intrinsic
 def registers(_):
-    """Room for lanes of floats. Where every index is a constant once loops are unrolled, they stay in registers."""
+    """Return an array of float vectors. LLVM keeps it in registers if all indices are constant after unrolling."""
     return types.CPointer(floats)(), lambda _, builder, *__: cgutils.alloca_once(builder, floats.vector, REGISTERS)

@@ -1,4 +1,4 @@
-"""A Spark session, and Spark's failures as short messages."""
+"""Starts Spark sessions, and turns Spark's failures into short messages."""
 
 import logging
 import os
@@ -24,7 +24,7 @@ NEEDS = "For this method, each executor needs dsmstore and must reach the store 
 
 
 def start(master: str | None, threads: int, memory: int, settings: Mapping[str, str]) -> Any:
-    """A session with its own views and settings. With no `master`, it shares a running Spark or starts one."""
+    """Return a session with its own views and settings. It shares this process's Spark, or else starts one."""
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # only Arrow is used
     try:
         from pyspark.sql import SparkSession
@@ -44,19 +44,19 @@ def start(master: str | None, threads: int, memory: int, settings: Mapping[str, 
 
 
 def is_connect(session: Any) -> bool:
-    """A client of Spark Connect has no SparkContext, and looks a frame's views up only when the frame is used."""
+    """Whether it is a Spark Connect session. That has no SparkContext, and resolves a frame's views only on use."""
     return type(session).__module__.startswith("pyspark.sql.connect")
 
 
 def cores(session: Any) -> int:
-    """A Connect server does not tell, so its own choice for a shuffle stands in."""
+    """Return the cluster's number of cores. Spark Connect does not tell, so its default parallelism is used."""
     if is_connect(session):
         return int(session.conf.get("spark.default.parallelism", session.conf.get("spark.sql.shuffle.partitions")))
     return int(session.sparkContext.defaultParallelism)
 
 
 def checkpoint(frame: Any) -> Any:
-    """The frame, worked out once: in the folder for checkpoints if there is one, or else on the executors."""
+    """Compute a frame now and keep the result: in Spark's checkpoint folder if one is set, else on the executors."""
     session = frame.sparkSession
     if not is_connect(session):
         return frame.checkpoint() if session.sparkContext.getCheckpointDir() else frame.localCheckpoint()
@@ -70,7 +70,7 @@ def checkpoint(frame: Any) -> Any:
 
 
 def adopt(session: Any, frame: Any, view: str) -> Any:
-    """A frame of any session, as a view of this one."""
+    """Make a frame, which may belong to another session, a view of this session. Return the view as a frame."""
     frame.createGlobalTempView(name := f"dsm_{os.urandom(8).hex()}")
     session.table(f"global_temp.{name}").createOrReplaceTempView(view)
     session.catalog.dropGlobalTempView(name)
@@ -78,7 +78,7 @@ def adopt(session: Any, frame: Any, view: str) -> Any:
 
 
 def settled(frame: "DataFrame") -> "DataFrame":
-    """A result that stays the same when the next question replaces the views that it reads."""
+    """Return a frame whose result will not change when a later call replaces the views that it reads."""
     if not is_connect(frame.sparkSession):
         return frame
     frame.createTempView(name := f"dsm_{os.urandom(8).hex()}")
@@ -86,7 +86,7 @@ def settled(frame: "DataFrame") -> "DataFrame":
 
 
 def hadoop_path(place: object, to_read: bool = True) -> str:
-    """A path or URL as Spark takes it. It would read `g[1]` as a glob, and a bare path on the cluster's own disks."""
+    """Return a path as a URL for Spark. To read it, glob characters such as those of `g[1]` are escaped."""
     text = f"file://{place.resolve()}" if isinstance(place, Path) else re.sub("^s3://", "s3a://", str(place))
     return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", text) if to_read else text
 

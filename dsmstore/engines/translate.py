@@ -1,4 +1,4 @@
-"""An arithmetic SQL expression as Python, so that a kernel runs the formula that the SQL file holds."""
+"""Translates an arithmetic SQL expression to Python, so that a kernel can run the formula in a measure's SQL file."""
 
 import json
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ import numpy as np
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
 
-# The Python needs these and NumPy. NaN is the largest number, as it is to DuckDB, and also stands for NULL.
+# Translated code calls these functions, and NumPy. As in DuckDB, NaN is larger than any number.
 FUNCTIONS = """
 def less(a, b):
     return (a < b) | ((a == a) & (b != b))
@@ -43,7 +43,10 @@ CONJUNCTIONS = {"CONJUNCTION_AND": " & ", "CONJUNCTION_OR": " | "}
 
 
 def to_python(session: Session, expression: str, columns: Mapping[str, str]) -> str | None:
-    """`columns` gives the Python for each DOUBLE column. None if the Python might not mean the same."""
+    """Return the expression in Python, or None if it cannot be translated exactly.
+
+    `columns` maps each column, which must be a DOUBLE, to the Python code that reads it.
+    """
     ((tree,),) = session.fork().fetch(f"SELECT json_serialize_sql({literal(f'SELECT {expression}')})")
     try:
         return _python(json.loads(tree)["statements"][0]["node"]["select_list"][0], columns, True)
@@ -52,7 +55,10 @@ def to_python(session: Session, expression: str, columns: Mapping[str, str]) -> 
 
 
 def _python(node: dict[str, Any], columns: Mapping[str, str], nullable: bool) -> str:
-    """`nullable` holds where a NULL would pass straight up to the result, as a NaN does."""
+    """Translate one node of DuckDB's parse tree, or raise KeyError.
+
+    NULL is represented by NaN. That is only right where a NULL would make the whole result NULL, as `nullable` says.
+    """
 
     def inner(child: dict[str, Any], passes_null: bool = False) -> str:
         return _python(child, columns, nullable and passes_null)

@@ -1,4 +1,4 @@
-"""How many values a kernel takes at a time. Those who call one pad their arrays to these."""
+"""How many values a SIMD vector holds. Arrays are padded to a multiple of this before a kernel gets them."""
 
 LANES = 64  # doubles
 FLOAT_LANES = 16

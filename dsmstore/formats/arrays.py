@@ -1,6 +1,6 @@
-"""Views between Arrow and NumPy.
+"""Converts between Arrow and NumPy arrays, without copying where possible.
 
-pyarrow's own conversions import pandas wherever it is installed, which takes longer than most commands.
+pyarrow's own conversions import pandas if it is installed, which takes longer than most commands do.
 """
 
 import math
@@ -15,7 +15,7 @@ Array = NDArray[Any]
 
 
 def in_one_piece(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """`combine_chunks` would copy a single chunk, and import pandas to make an empty one."""
+    """Return a column as one array. Unlike `combine_chunks`, it copies nothing if there is only one chunk."""
     if not isinstance(column, pa.ChunkedArray):
         return column
     chunks = column.chunks or [pa.nulls(0, column.type)]
@@ -23,7 +23,7 @@ def in_one_piece(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def to_numpy(column: pa.Array | pa.ChunkedArray) -> Array:
-    """A column of numbers or truth values with no nulls, read-only."""
+    """Return a read-only NumPy view of a column of numbers or booleans. The column must have no nulls."""
     column = in_one_piece(column)
     if pa.types.is_boolean(column.type):
         return np.from_dlpack(column.cast(pa.uint8())).view(bool)
@@ -43,7 +43,7 @@ def to_table(**columns: Array | pa.Array) -> pa.Table:
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-    """Zeros that start on a cache line, so that no SIMD load spans two."""
+    """Like `np.zeros`, but the array starts on a cache line, which makes SIMD loads faster."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + 64, np.uint8)
     return raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
@@ -55,7 +55,7 @@ def to_texts(texts: list[str]) -> pa.Array:
 
 
 def from_offsets(offsets: Array, content: Array | bytes) -> pa.Array:
-    """The texts that lie between consecutive offsets of some UTF-8."""
+    """Make an array of strings from UTF-8 bytes. String i is `content[offsets[i] : offsets[i + 1]]`."""
     kind = pa.string() if offsets.dtype == np.int32 else pa.large_string()
     return pa.Array.from_buffers(kind, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(content)])
 

@@ -17,7 +17,7 @@ class Distinct:
     _offsets: Array
 
     def __init__(self, expected: int = 1 << 10) -> None:
-        """`expected` is a power of two."""
+        """`expected` is how many texts to make room for at first. It must be a power of two."""
         self._clear(expected, 16 * expected)
 
     def __len__(self) -> int:
@@ -25,7 +25,7 @@ class Distinct:
 
     @property
     def size(self) -> int:
-        """The bytes of the texts."""
+        """The total length of the distinct texts, in bytes."""
         return int(self._offsets[len(self)])
 
     @property

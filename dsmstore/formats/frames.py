@@ -1,4 +1,4 @@
-"""Results as polars frames. A forked process lacks polars' threads, and would wait for them for ever."""
+"""Turns results into the polars frames that the Python API returns."""
 
 import itertools
 import os
@@ -13,7 +13,7 @@ _FIRST_PROCESS = os.getpid()
 
 
 class _Stream:
-    """polars takes an Arrow stream in a third of the time of a table, and on none of its own threads."""
+    """Presents a table to polars as an Arrow stream, which it reads without its threads. So it works after a fork."""
 
     def __init__(self, table: pa.Table) -> None:
         self.__arrow_c_stream__ = table.__arrow_c_stream__
@@ -29,7 +29,7 @@ def to_frame(table: pa.Table) -> pl.DataFrame:
 
 
 class PicturedFrame(pl.DataFrame):
-    """A notebook shows it as a picture. A frame that is made from it has none, and shows as rows."""
+    """A frame that a notebook shows as a drawing, such as a tree. Frames derived from it show as rows."""
 
     _draw: Callable[[], str] | None = None
 
@@ -44,13 +44,13 @@ def pictured(frame: pl.DataFrame, draw: Callable[[], str]) -> pl.DataFrame:
 
 
 def refuse_if_forked() -> None:
-    """Call it before polars computes anything."""
+    """Raise an error in a forked process, where polars would hang. Call it before polars computes anything."""
     if os.getpid() != _FIRST_PROCESS:
         raise UsageError("polars cannot compute in a forked process. Use multiprocessing.get_context('spawn').")
 
 
 def _numbered(names: list[str]) -> list[str]:
-    """A query may give several columns one name. As in DuckDB, the later ones get _1, _2 and so on."""
+    """Make column names distinct as DuckDB does: `a, a, a` becomes `a, a_1, a_2`."""
     numbered: list[str] = []
     for name in names:
         choices = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(1)))

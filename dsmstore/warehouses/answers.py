@@ -1,4 +1,4 @@
-"""Hybrid's answers for every word, worked out here for engines that cannot run it."""
+"""Computes hybrid's answers for every word, to export to engines that cannot run hybrid themselves."""
 
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -18,12 +18,12 @@ BLOCK_ROWS = 100_000  # answers that are held in memory at once
 
 
 def hybrid_words(reader: Reader) -> Iterator[pa.Table]:
-    """The vocabulary that finds a term's rows."""
+    """Yield hybrid's vocabulary, in which the exported SQL looks a term up to find its answers."""
     yield reader.evidence(Hybrid).vocabulary.table
 
 
 def best_answers(reader: Reader, k: int, hyponyms: bool) -> Iterator[pa.Table]:
-    """Blocks of word_id and the columns of `discover --all --evidence`, less the rows of NULLs."""
+    """Yield blocks of answers, with word_id and the columns of `discover --all --evidence`, and no NULL rows."""
     vocabulary, search = reader.evidence(Hybrid).vocabulary, Search(built_in_methods()["hybrid"], k, hyponyms=hyponyms)
     ids = vocabulary.candidates().ids
     with task("Searching", len(ids)) as advance:

@@ -96,7 +96,7 @@ class Cluster:
         min_weight: float | None = None,
         top_features: int | None = None,
     ) -> DataFrame:
-        """word, link, context and weight of a space. The weighting defaults to a store's own, or else to none."""
+        """Weight the tuples, and return word, link, context and weight. By default it uses a store's own weighting."""
         check_limits(min_weight, top_features)
         usual = self._manifest.space(self._space).recipe if self._manifest else Recipe()
         globs = [links] if isinstance(links, str) else list(links)
@@ -212,7 +212,7 @@ class Cluster:
 
     @cached_property
     def _lookup(self) -> Steps:
-        """Tuples outside a store are looked up as they would be after `ingest`."""
+        """The SQL steps that look words up. For tuples outside a store, they follow the rules for English."""
         if not self._manifest:
             return {"guesses": guesses(load_language("en"), has_variants=False)}
         if variants := self._manifest.terms.get("variants"):
@@ -235,7 +235,7 @@ class Cluster:
         return scorers
 
     def _open(self, scorer: Scorer) -> None:
-        """Make the views of the evidence that it reads."""
+        """Create the Spark views of the tables that a measure reads: those of the space, or of the is-a pairs."""
         tables = SPACE_TABLES if isinstance(scorer, Measure) else ISA_TABLES
         if self.spark.catalog.tableExists(f"dsm_{tables[0]}"):
             return
@@ -253,7 +253,7 @@ class Cluster:
             frame.createOrReplaceTempView(f"dsm_{role}")
 
     def _observe(self, recipe: Recipe) -> tuple[Steps, dict[str, str]]:
-        """Make the view `observations`. Gives the steps that follow, and their parameters."""
+        """Create the view `observations`. Return the remaining steps of the weighting, and their parameters."""
         names = {f"${name}": spark_literal(pattern) for name, pattern in link_patterns(recipe.links).items()}
         names["$min_weight"] = f"{float(recipe.min_weight or 0)!r}D"
         names["$top_features"] = str(min(recipe.top_features, 2**31 - 1) if recipe.top_features else "NULL")
@@ -263,7 +263,10 @@ class Cluster:
 
     @cached_property
     def _cleaning(self) -> Steps:
-        """Make the view `given_tuples`, and refuse bad rows. Only if some text needs it is every row cleaned."""
+        """Create the view `given_tuples`, and refuse bad rows.
+
+        Return a step that skips cleaning if no text needs it.
+        """
         if self._manifest:
             files = [locate_whole(self._source, file) for file in self._manifest.tuple_files()]
             if not files:
@@ -279,7 +282,7 @@ class Cluster:
         return {} if faults else {"cleaned": "FROM given_tuples"}
 
     def _look_up(self, noun: str, source: Any, steps: Steps, encoding: str | None, result: str) -> str:
-        """The query for the step `terms` of these terms."""
+        """Look terms up in the vocabulary, warn of unknown ones, and return the SQL that reads the result."""
         frame = inputs.term_frame(self.spark, self._session.fork(), source, encoding)
         adopt(self.spark, frame, "my_terms")
         looking = {name: sql for name, sql in steps.items() if name == "vocabulary"} | {"asked": "FROM my_terms"}
@@ -291,7 +294,10 @@ class Cluster:
         return self.spark.sql(Writer("spark", VIEWS | (names or {}), self._lookup).write(select, steps))
 
     def _keep(self, view: str, select: str, steps: Steps, names: dict[str, str] | None = None) -> None:
-        """A view that several steps read. Spark's cache would miss it wherever its plan calls reflect()."""
+        """Compute a query once, as a view for several steps to read.
+
+        Spark's cache cannot, if the query calls reflect().
+        """
         checkpoint(self._query(select, steps, names)).createOrReplaceTempView(view)
 
 

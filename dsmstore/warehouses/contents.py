@@ -1,4 +1,4 @@
-"""What an export holds."""
+"""The tables and views that an export contains."""
 
 from collections.abc import Callable, Iterable
 from functools import cache, partial
@@ -16,16 +16,16 @@ from dsmstore.taxonomy.stored_terms import ranked_terms
 
 
 class Contents:
-    """Views in a database of their own: those of sql/views/, and those of sql/exports/ that were asked for."""
+    """A database with the views to export: all those of sql/views/, and those of sql/exports/ that were asked for."""
 
     def __init__(self, reader: Reader, text: bool, depths: dict[str, int]) -> None:
-        """`depths` says how many of hybrid's answers each word gets, for "hypernym" and for "hyponym"."""
+        """`depths` says how many answers to export for each word, such as {"hypernym": 5}."""
         self.reader, self.session, self.depths = reader, reader.session.sibling(), depths
         # DuckDB does not count all that it uses, and hybrid's answers are worked out beside it.
         share = reader.session.resources.memory * (1 if depths else 3) // 4
         self.session.run(f"SET memory_limit = '{max(LEAST_MEMORY, share):d}B'")
         self.views: dict[str, Script] = dict(scripts("views"))
-        self.lookup = {"guesses": reader.guesses()}  # the steps that make lookup this store's own
+        self.lookup = {"guesses": reader.guesses()}  # this store's rules for finding a word from another spelling
         self.has_variants = "variants" in reader.manifest.terms
         self._added: set[str] = set()
         define_views(reader, self.session)
@@ -35,11 +35,11 @@ class Contents:
             self._add_answers()
 
     def has(self, table: str) -> bool:
-        """Whether an option has added this private view."""
+        """Whether an optional table, such as `text`, is part of this export."""
         return table in self._added
 
     def work_out(self) -> None:
-        """Do now what would be done when a view is first read."""
+        """Compute the optional tables now. Otherwise, each is computed when it is first read."""
         self.session.create(f"dsm.{name}" for name in self._added)
 
     def close(self) -> None:
@@ -75,7 +75,7 @@ class Contents:
         self.session.define(f"dsm.{name}", lambda: f"CREATE VIEW dsm.{name} AS {query()}")
 
     def _hold(self, name: str, blocks: Callable[[], Iterable[pa.Table]]) -> None:
-        """A private view of rows that are worked out when it is first read. There is at least one block."""
+        """Add a private view whose rows are computed when it is first read. `blocks` must yield at least one table."""
 
         @cache
         def query() -> str:

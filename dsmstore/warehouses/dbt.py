@@ -1,4 +1,4 @@
-"""The export to dbt: a project whose models are the steps, from a source of tuples to scores and top k."""
+"""The export to dbt: a project with a model for each SQL step, from the tuples to the scores and the top k."""
 
 import json
 import shutil
@@ -83,7 +83,7 @@ def _variants(contents: Contents) -> str:
 
 
 def _as_text(sql: str) -> str:
-    """So that Jinja finds no tag in it."""
+    """Escape text so that dbt's Jinja does not read any of it as a template tag."""
     return sql.replace("{", "{{ '{' }}")
 
 

@@ -1,6 +1,6 @@
 """The macros of an exported DuckDB file. They are plain SQL, so they work in any DuckDB."""
 
-from dsmstore.catalog.catalog import ONE_PAIR
+from dsmstore.catalog.catalog import ONE_PAIR, TABLE_OF_PAIRS
 from dsmstore.discovery.dense import Adapt, Dense
 from dsmstore.discovery.methods import built_in_methods
 from dsmstore.engines.quoting import literal
@@ -13,10 +13,6 @@ from dsmstore.warehouses.searches import FALLBACK, HYBRID, USUAL_K, not_held, su
 from dsmstore.warehouses.vector_queries import vector_of, vector_score, vector_search
 
 MACROS = (*built_in_methods().keys() - {HYBRID}, "score_pairs", "shared_features", "hypernyms", "hyponyms")
-NUMBERED_PAIRS = """
-    SELECT row_number() OVER () AS position, hyponym::VARCHAR AS hyponym, hypernym::VARCHAR AS hypernym
-    FROM query_table(pairs_table)
-"""
 
 
 def plain_macros(contents: Contents) -> list[str]:
@@ -25,7 +21,7 @@ def plain_macros(contents: Contents) -> list[str]:
         f"{name}(u, v) AS ({compose(f'SELECT {name} FROM scores', pairs=ONE_PAIR, **scoring([scorer]), **lookup)})"
         for name, scorer in scorers.items()
     ]
-    steps = scoring([scorers[name] for name in LENCI_BENOTTO]) | {"pairs": NUMBERED_PAIRS}
+    steps = scoring([scorers[name] for name in LENCI_BENOTTO]) | {"pairs": TABLE_OF_PAIRS}
     scored = compose(f"{with_scores(list(LENCI_BENOTTO), 'hyponym, hypernym')} ORDER BY position", **steps, **lookup)
     vector = vector_of(contents.reader.embedding.array_type, lookup)
     macros += [
@@ -42,7 +38,10 @@ def plain_macros(contents: Contents) -> list[str]:
 
 
 def _search(contents: Contents, hyponyms: bool) -> str:
-    """Each measure's query is a text, so only the chosen one is ever planned. It reads u and k from `dsm_given`."""
+    """Return the macro hypernyms() or hyponyms().
+
+    Each measure's query is a string, so only the chosen one is planned.
+    """
     role = roles(hyponyms)[1]
     depth, k = contents.depths.get(role), f"coalesce(k, {USUAL_K})"
     searches = {name: searching(scorer, hyponyms) for name, scorer in every_scorer().items()}

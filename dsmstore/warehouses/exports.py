@@ -1,4 +1,4 @@
-"""The kinds of export."""
+"""The `export` command: checks its options, and calls the writer for the kind of export."""
 
 from contextlib import closing
 from os import PathLike, fspath
@@ -42,7 +42,7 @@ def export(
     hypernyms: int | None = None,
     hyponyms: int | None = None,
 ) -> None:
-    """Write one commit of a store, with one space and one embedding, or else one query's rows: all or not at all."""
+    """Export a store with one space and one embedding, or one query's rows. If it fails, nothing is written."""
     to, destination = to.lower(), fspath(destination)
     if to not in (kinds := [*ON_DISK, "postgres"]):
         raise unknown_choice("export", to, kinds)

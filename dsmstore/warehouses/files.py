@@ -35,7 +35,7 @@ def to_parquet(contents: Contents, path: Path, replace: bool) -> None:
 
 
 def plain_tables(contents: Contents) -> dict[str, str]:
-    """The query of each view, less those of evidence that the store lacks."""
+    """Return the query of each view to export. Empty optional views, such as `isa`, are left out."""
     views = {name: script.body for name, script in contents.views.items()}
     always = ("tuples", "features", "words", "links")
     return {name: sql for name, sql in views.items() if name in always or contents.session.fetch(f"{sql} LIMIT 1")}
@@ -51,7 +51,7 @@ def write_tables(session: Session, tables: Mapping[str, str], folder: Path) -> N
 
 
 def to_duckdb(contents: Contents, path: Path, replace: bool) -> None:
-    """The private views become tables, and the same views and macros as ever are made over them."""
+    """Write a DuckDB file: the store's data as private tables, with the usual views and macros over them."""
     if path.name.lower().split(".")[0] == "dsm":
         raise UsageError(f"DuckDB would confuse {path.name} with the schema dsm inside it. Choose another name.")
     if path.is_file():

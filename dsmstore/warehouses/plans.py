@@ -1,7 +1,7 @@
-"""Weighting, scoring and searching as named steps that any engine can run, and how to write them out for one.
+"""Builds the queries that weight, score and search in other engines, out of named steps of a WITH clause.
 
-A step is a file of sql/steps/, unless sql/portable/ has one with its name. A file in sql/postgres/ or sql/spark/ is in
-that engine's own SQL, and only ever changes how a join is carried out.
+A step is a file of sql/steps/, unless sql/portable/ has one of the same name. A file in sql/postgres/ or sql/spark/ is
+written in that engine's own SQL, and only changes how a join is carried out.
 """
 
 import re
@@ -26,7 +26,7 @@ MARGINALS = {
     "link_total": ("link_marginals", "link"),
     "context_total": ("context_marginals", "context"),
 }
-# Where there are no ids, a word is its own, which sorts as an id would. No word holds a tab.
+# Tuples outside a store have no ids, so each word serves as its own id. No word holds a tab.
 WORDS_AS_IDS = {
     "dsm.words": "SELECT word AS word_id, * FROM words",
     "dsm.weights": "SELECT word AS word_id, link || chr(9) || context AS feature_id, weight, rank FROM features",
@@ -34,15 +34,15 @@ WORDS_AS_IDS = {
 
 
 class Writer(NamedTuple):
-    """Writes a query for one engine. `names` are as `transpile` takes them."""
+    """Writes queries for one engine. `names` maps tables and parameters to their text there: see `transpile`."""
 
     dialect: str
     names: Mapping[str, str]
-    lookup: Mapping[str, str] = {}  # the steps that make lookup one store's own
+    lookup: Mapping[str, str] = {}  # a store's rules for finding a word from another spelling
     native: bool = True  # whether to use the engine's own steps
 
     def write(self, select: str, steps: Steps | None = None, each: Callable[[str], str] | None = None) -> str:
-        """`select` after a WITH of the steps that it reads. A step given as "" is a table that exists."""
+        """Return `select`, after a WITH clause of the steps that it needs. A step given as "" is an existing table."""
         own = _bodies(self.dialect) if self.native else {}
         needed = needed_steps(select, **_bodies("portable") | own | dict(self.lookup) | (steps or {}))
         texts = {
@@ -60,7 +60,7 @@ class Writer(NamedTuple):
 
 
 def weighing(weighting: str) -> Steps:
-    """The steps from `given_tuples` to `features` and `words`. Only the totals that are read are worked out."""
+    """Return the steps that turn `given_tuples` into weighted `features` and `words`, with only the needed totals."""
     expression, entropy = formula("weightings", weighting, "counts"), formula("portable", "entropy", "observations")
     read = names_in(expression)
     joins = [f"JOIN {table} USING ({keys})" for total, (table, keys) in MARGINALS.items() if total in read]
@@ -76,7 +76,7 @@ def weighing(weighting: str) -> Steps:
 
 
 def link_patterns(globs: list[str]) -> dict[str, str]:
-    """The globs of `--links` as the regular expressions of the step `observations`, which all engines read alike."""
+    """Translate the globs of `--links` to two regular expressions, for the links to keep and to drop."""
 
     def piece(match: re.Match[str]) -> str:
         if match[2]:
@@ -93,20 +93,20 @@ def link_patterns(globs: list[str]) -> dict[str, str]:
 
 
 def scoring(scorers: list[Scorer]) -> Steps:
-    """The steps from `pairs` to `scores`, for measures that all read one kind of evidence."""
+    """Return the steps that turn `pairs` into `scores`. The measures must all read features, or all is-a pairs."""
     if measures := [scorer for scorer in scorers if isinstance(scorer, Measure)]:
         return pair_steps(measures)
     return isa_steps(list(map(name_of, scorers)))
 
 
 def searching(scorer: Scorer, hyponyms: bool, any_pos: bool = False) -> tuple[str, Steps]:
-    """The query from `asked`, of position and term, to each term's top `$k`."""
+    """Return a SELECT and its steps, which find the top `$k` answers of each term in the table `asked`."""
     steps = search_steps(scorer, hyponyms) if isinstance(scorer, Measure) else isa_search_steps(scorer, hyponyms)
     return answers(hyponyms), steps | ranked(any_pos)
 
 
 def ranked(any_pos: bool) -> Steps:
-    """The steps that stand around `scored` in any search."""
+    """Return the steps that every search shares: they choose the terms and candidates, and keep the top `$k`."""
     return {
         "sought": f"SELECT word_id, {'NULL::VARCHAR AS ' * any_pos}pos FROM vocabulary SEMI JOIN terms USING (word_id)",
         "candidates": "SELECT word_id, pos, word AS spelling FROM vocabulary",

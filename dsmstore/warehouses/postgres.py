@@ -1,7 +1,6 @@
 """The export to PostgreSQL: one transaction that loads tables of ids, and puts views and functions over them."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -81,7 +80,10 @@ INDEXED_AS = {"variant": "replace(lower(variant), '-', ' ')"}
 
 
 def to_postgres(contents: Contents, url: str, schema_name: str, replace: bool) -> str:
-    """An earlier export is emptied and filled again, so grants on it and views of it stay. Gives the server's name."""
+    """Export to a schema, and return the server's name.
+
+    The tables of an earlier export are emptied and refilled, so that grants on them and views of them survive.
+    """
     if contents.depths:  # the answers take a while, which is spent after the checks and outside any transaction
         with open_schema(url, schema_name) as schema:
             _Export(contents, schema, replace)
@@ -113,18 +115,18 @@ class _Export:
         with task("Loading", rows) as advance:
             for name, table in self._tables.items():
                 self._load(f"dsm_{name}", table, advance if name in ("tuples", "weights") else lambda _: None)
-        with ThreadPoolExecutor(1) as meanwhile, task("Indexing", None):
-            transpiled = meanwhile.submit(functions, writer, schema.prefix)
+        with task("Indexing", None):
             for name, table in self._tables.items():
                 self._index(f"dsm_{name}", table)
         for view in contents.views.values():
             self._show(view)
-        self._claim([function.signature for function in transpiled.result()])
-        for function in transpiled.result():
+        transpiled = functions(writer, schema.prefix)
+        self._claim([function.signature for function in transpiled])
+        for function in transpiled:
             self._create("FUNCTION", function.signature, function.definition(schema.prefix), function.summary)
 
     def _claim(self, names: list[str]) -> None:
-        """Each name must be free, or that of an earlier export which is to be replaced."""
+        """Raise an error if a name is taken, unless it belongs to an earlier export that may be replaced."""
         schema = self._schema
         taken, where = schema.taken.keys() & names, f"The schema {schema.name} of {schema.server.name}"
         if others := sorted(name for name in taken if not schema.taken[name].endswith(MARK)):
@@ -160,7 +162,10 @@ class _Export:
         schema.server.run(f"ANALYZE {path}")
 
     def _show(self, view: Script) -> None:
-        """Replacing a view locks its readers out, so its comment has a digest, to tell whether it has changed."""
+        """Create a view, unless the hash in its comment shows that it is unchanged.
+
+        Replacing a view blocks its readers.
+        """
         if view.name == "tuples":
             sql = re.sub(r"dsm\.\w+", lambda name: self._names[name[0]], TUPLES_VIEW)
         else:
@@ -175,7 +180,7 @@ class _Export:
 
 
 def _as_lists(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """A server's time and disk go by the row, so a table that no function reads has few, long rows."""
+    """Group up to 100 tuples of one word into one row of arrays. PostgreSQL loads fewer, longer rows much faster."""
     starts = group_starts(to_numpy(batch[0]), np.arange(len(batch)) // LIST_LENGTH)
     offsets = to_arrow(np.append(starts, len(batch)).astype(np.int32))
     lists = [pa.ListArray.from_arrays(offsets, column) for column in batch.columns[1:]]

@@ -28,7 +28,7 @@ class Function(NamedTuple):
         return f"{self.name}({', '.join(parameter.split()[1] for parameter in self.parameters)})"
 
     def definition(self, schema: str) -> str:
-        """Compiling a query of this size would take longer than running it, so JIT is off."""
+        """Return the SQL that follows CREATE. JIT is off, as compiling these queries takes longer than running them."""
         head = f"OR REPLACE FUNCTION {schema}{self.name}({', '.join(self.parameters)}) RETURNS {self.returns}"
         return f"{head} LANGUAGE {self.language} STABLE SET jit = off AS {literal(self.body)}"
 
@@ -59,7 +59,10 @@ def functions(writer: Writer, schema: str) -> list[Function]:
 
 
 def _search(writer: Writer, scorers: list[Scorer], hyponyms: bool) -> Function:
-    """Only the branch of the chosen measure is ever planned, so hybrid's tables need not exist."""
+    """Return the function hypernyms() or hyponyms().
+
+    It plans only the chosen measure, so other tables may be absent.
+    """
     role = roles(hyponyms)[1]
     searches = {name_of(scorer): searching(scorer, hyponyms) for scorer in scorers} | {HYBRID: stored_search(hyponyms)}
     branches = "".join(

@@ -43,7 +43,7 @@ COLUMNS = """
 
 
 class Schema:
-    """`taken` has the comment of each table, view, index and function that it held when it was opened."""
+    """A PostgreSQL schema, locked against other exports. `taken` maps each object already in it to its comment."""
 
     def __init__(self, server: Postgres, name: str) -> None:
         self.server, self.name, self.prefix = server, name, f"{identifier(name)}."
@@ -91,7 +91,7 @@ class Schema:
 
 @contextmanager
 def open_schema(url: str, name: str) -> Iterator[Schema]:
-    """Whatever is not committed is undone, and that includes making the schema."""
+    """Connect, and create the schema if need be. Unless the caller commits, everything is rolled back."""
     if not is_postgres(url):
         raise UsageError("Give a URL such as postgresql://HOST/DATABASE, or postgresql:// to use PGHOST and the like.")
     check_name("--schema", name)
@@ -100,6 +100,6 @@ def open_schema(url: str, name: str) -> Iterator[Schema]:
 
 
 def check_name(option: str, name: str) -> None:
-    """The server would cut a longer one short."""
+    """Refuse a name of over 63 bytes, which PostgreSQL would silently shorten."""
     if not 0 < len(name.encode()) <= 63:
         raise UsageError(f"{option} takes a name of 1 to 63 bytes.")

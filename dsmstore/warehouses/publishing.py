@@ -11,7 +11,7 @@ MARK = "A query's rows, published by dsmstore."
 
 
 def publish(rows: Rows, url: str, schema_name: str, table: str, replace: bool) -> str:
-    """An earlier table with the same columns is refilled, so grants on it and views of it stay. Says what it did."""
+    """Write rows to a table, and return a message. An earlier table with the same columns is refilled, not dropped."""
     check_name("--table", table)
     columns = _columns(rows)
     with open_schema(url, schema_name) as schema:

@@ -1,4 +1,4 @@
-"""For other engines, the steps from words to scores that depend on the measures. The rest are files in sql/steps/."""
+"""Generates the SQL steps that depend on which measures are asked for. The fixed steps are files in sql/steps/."""
 
 from dsmstore.engines.scripts import formula
 from dsmstore.models.spaces.measures import Measure, sums_read_by, term_of
@@ -7,7 +7,7 @@ ONE_TERM = "SELECT 1 AS position, u::VARCHAR AS term"
 
 
 def pair_steps(measures: list[Measure]) -> dict[str, str]:
-    """Steps from `pair_ids` to `scores`, with one aggregation over one feature join for all the measures."""
+    """Return the steps that turn `pair_ids` into `scores`. All the measures share one join of the features."""
     sums = sums_read_by(measures)
     zeros = "".join(f", coalesce({name}, 0) AS {name}" for name in sums)
     join = f" LEFT JOIN ({_aggregation(sums)}) USING (hyponym_id, hypernym_id)" if sums else ""
@@ -19,7 +19,7 @@ def pair_steps(measures: list[Measure]) -> dict[str, str]:
 
 
 def search_steps(measure: Measure, hyponyms: bool) -> dict[str, str]:
-    """Steps from `sought` and `candidates` to `scored`, which `ranking` reads."""
+    """Return the steps that score each term in `sought` against the `candidates`, as the step `scored`."""
     term, other = roles(hyponyms)
     if measure.sums:
         sums = f"{_aggregation(measure.sums)} HAVING {' + '.join(measure.sums)} > 0"
@@ -36,7 +36,7 @@ def search_steps(measure: Measure, hyponyms: bool) -> dict[str, str]:
 
 
 def roles(hyponyms: bool) -> tuple[str, str]:
-    """What the term and its candidates are in a search."""
+    """Return the role of a search's term and that of its answers: ("hyponym", "hypernym"), or the reverse."""
     return ("hypernym", "hyponym") if hyponyms else ("hyponym", "hypernym")
 
 
@@ -63,7 +63,7 @@ def isa_steps(names: list[str]) -> dict[str, str]:
 
 
 def stored_search(hyponyms: bool) -> tuple[str, dict[str, str]]:
-    """The query from `asked` to the top `$k` of the answers that an export holds. A term with none keeps a row."""
+    """Return a SELECT and its steps, which read the top `$k` exported answers of each term in `asked`."""
     other = roles(hyponyms)[1]
     select = f"""
         SELECT terms.term, rank, {other}, score
@@ -75,12 +75,12 @@ def stored_search(hyponyms: bool) -> tuple[str, dict[str, str]]:
 
 
 def distinct_pairs(table: str) -> str:
-    """The step `pairs`, for a table that has no order."""
+    """Return the step `pairs` for a table whose rows have no order, so that every position is 0."""
     return f"SELECT DISTINCT 0 AS position, hyponym, hypernym FROM {table}"
 
 
 def sorted_terms(table: str) -> str:
-    """The step `asked` of a search, for a table that has no order."""
+    """Return the step `asked` for a table whose rows have no order. The answers are then sorted by term."""
     return f"SELECT term AS position, term FROM {table}"
 
 
@@ -91,7 +91,7 @@ def with_scores(columns: list[str], first: str) -> str:
 
 
 def answers(hyponyms: bool) -> str:
-    """The last step of a search. An unknown term keeps a row, of NULLs."""
+    """Return the final SELECT of a search. An unknown term gets one row, with NULL for its answer."""
     return f"""
         SELECT term, rank, spelling AS {roles(hyponyms)[1]}, score
         FROM terms

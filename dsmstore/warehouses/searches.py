@@ -1,8 +1,8 @@
-"""What the exported `hypernyms()` and `hyponyms()` rank by, and what they say about it. `role` is either noun."""
+"""The defaults and messages of the exported `hypernyms()` and `hyponyms()`. `role` is "hypernym" or "hyponym"."""
 
 from dsmstore.discovery.methods import DEFAULT
 
-HYBRID = DEFAULT  # where the export holds its answers
+HYBRID = DEFAULT  # the default measure if the export holds hybrid's answers
 FALLBACK = "invcl"
 USUAL_K = 10
 UNKNOWN = "A term that the store lacks gets a row of NULLs, where discover answers from its spelling."

@@ -25,7 +25,7 @@ ESCAPED = "=[^/]*%25[89A-Fa-f]"  # a byte past ASCII in a partition's value, as 
 
 
 def place_of(given: str | PathLike[str]) -> Any:
-    """A local path, an S3 path, or the text of any other URL that Hadoop may know."""
+    """Return a `Path`, an `S3Path` or, for any other URL such as hdfs://, its text for Hadoop to read."""
     if scheme(given) in (None, *SCHEMES):
         return location(given)
     kind, rest = URL.findall(str(given))[0]
@@ -57,7 +57,7 @@ def read_parquet(spark: Any, *places: Any) -> Any:
 
 
 def tuple_frame(frame: Any, name: str) -> Any:
-    """word, link, context and weight, from columns with any of the names that `ingest` knows."""
+    """Select word, link, context and weight from a frame, whose columns may have any name that `ingest` knows."""
     from pyspark.sql import functions
 
     roles = _roles(frame, tuples.NAMES)
@@ -70,7 +70,7 @@ def tuple_frame(frame: Any, name: str) -> Any:
 
 
 def pair_frame(spark: Any, session: Session, source: Any, encoding: str | None) -> Any:
-    """ORDER, hyponym, hypernym, and the other columns as they came."""
+    """Return pairs as a Spark frame: a column that keeps their order, hyponym, hypernym, and any other columns."""
     if (large := _ordered(spark, source)) is None:
         table = given_pairs(source, session.resources, encoding)
         return spark.createDataFrame(
@@ -87,7 +87,7 @@ def pair_frame(spark: Any, session: Session, source: Any, encoding: str | None) 
 
 
 def term_frame(spark: Any, session: Session, source: Any, encoding: str | None) -> Any:
-    """position and term. A string is a term, and a Path is a file."""
+    """Return terms as a Spark frame of position and term. A string is one term, and a `Path` is a file."""
     if isinstance(source, str) or (large := _ordered(spark, source)) is None:
         listing = given_terms(source, session.resources, encoding).unique()
         return spark.createDataFrame(to_table(position=np.arange(len(listing)), term=listing))
@@ -97,14 +97,14 @@ def term_frame(spark: Any, session: Session, source: Any, encoding: str | None) 
 
 
 def column(name: str) -> Any:
-    """Unquoted, a dot in the name would reach into a struct."""
+    """Return a Spark column by name. The name is quoted, or a dot in it would mean a field of a struct."""
     from pyspark.sql import functions
 
     return functions.col(f"`{name.replace('`', '``')}`")
 
 
 def _refuse_versioned_url(spark: Any, url: str) -> None:
-    """Only Hadoop can list it."""
+    """Refuse a Delta, Iceberg or Hudi table at a URL whose files only Hadoop can list."""
     from pyspark.errors import AnalysisException
 
     for marker, (kind, _) in KINDS.items():
@@ -115,7 +115,7 @@ def _refuse_versioned_url(spark: Any, url: str) -> None:
 
 
 def _ordered(spark: Any, source: Any) -> tuple[Any, Any] | None:
-    """A frame or Parquet table, and what sorts its rows into their order. None for anything else."""
+    """For a Spark frame or Parquet table, return the frame and an expression for its row order. Otherwise None."""
     from pyspark.sql import functions
 
     if is_frame(source):

@@ -1,4 +1,4 @@
-"""The methods that are no SQL, such as hybrid: each of Spark's tasks opens the store and answers for its share."""
+"""Runs the methods that cannot be written in SQL, such as hybrid, on Spark. Each task opens the store itself."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -30,21 +30,21 @@ TASK_MEMORY = "2GB"
 
 @dataclass(frozen=True)
 class Library:
-    """Every task reads the commit that the driver read."""
+    """Runs dsmstore's own code in Spark's tasks. They all read the same commit of the store as the driver."""
 
     folder: Path
     manifest: Manifest
     space: str
 
     def score(self, pairs: Any, names: list[str]) -> Any:
-        """A Spark frame of each distinct hyponym and hypernym, a column for each method, and missing."""
+        """Score each distinct pair. Return a Spark frame of the pair, a column for each method, and `missing`."""
         distinct = pairs.select("hyponym", "hypernym").distinct()
         columns = f"hyponym string, hypernym string, {', '.join(f'{name} double' for name in names)}, missing string"
         shares = distinct.repartition(cores(pairs.sparkSession), "hyponym")  # a hyponym's votes are counted once
         return checkpoint(shares.mapInArrow(partial(self._scores, names), columns))
 
     def discover(self, terms: Any, search: Search) -> Any:
-        """From a Spark frame of position and term, each term's first position and the columns of `discover`."""
+        """Run `discover` for a Spark frame of position and term. The result also has each term's first position."""
         from pyspark.sql import functions
 
         first = terms.groupBy("term").agg(functions.min("position").alias("first"))
@@ -55,12 +55,12 @@ class Library:
         return checkpoint(shares.mapInArrow(partial(self._answers, search), columns))
 
     def check(self, search: Search) -> None:
-        """On the driver, refuse what every task would refuse, and name the candidates that are unknown."""
+        """Try the search on the driver with no terms, so that errors and warnings are shown once, not by every task."""
         with closing(self._open()) as reader:
             discover(reader, to_texts([]), search)
 
     def words(self, method: Method) -> pa.Table:
-        """Every term of `discover --all`."""
+        """Return the terms that `discover --all` would answer for."""
         with closing(self._open()) as reader:
             vocabulary = reader.evidence(method.evidence).vocabulary
             return to_table(term=vocabulary.spell(vocabulary.candidates().ids))
@@ -78,7 +78,7 @@ class Library:
         return self._each(batches, max(1, BLOCK_ROWS // search.k), answer)
 
     def _each(self, batches: Batches, rows: int, work: Callable[[Reader, pa.Table], pa.Table]) -> Batches:
-        """A task has one core, and its share is small enough to hold."""
+        """Apply `work` to one task's rows, `rows` at a time. A task uses one thread, and holds its input in memory."""
         if not (given := list(batches)):
             return
         share = pa.Table.from_batches(given)

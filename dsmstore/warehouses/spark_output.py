@@ -14,7 +14,7 @@ from dsmstore.warehouses.spark_inputs import place_of
 
 @contextmanager
 def parquet_writer(output: Path, inputs: Iterable[Any]) -> Iterator[Callable[[Any], None]]:
-    """A local folder takes the place of an earlier result. At a URL, Spark's committer writes and replaces nothing."""
+    """Yield a function that writes a Spark frame. It replaces an earlier local result, but never one at a URL."""
     place = place_of(output)
     is_local = isinstance(place, Path)
     read = [Path(given).resolve() for given in inputs if isinstance(given, str | PathLike)]

@@ -1,4 +1,4 @@
-"""What Spark needs in order to run the steps, and the export that hands them over as files of Spark SQL."""
+"""The settings and parameters of queries on Spark, and the export that writes those queries as .sql files."""
 
 from math import ceil
 from pathlib import Path
@@ -38,7 +38,10 @@ class Size(NamedTuple):
 
 
 def grid(terms: Size, candidates: Size, cores: int) -> dict[str, str]:
-    """The parameters of sql/spark/term_features.sql. Cells go to tasks by hash, so spare tasks keep them apart."""
+    """Return the parameters of sql/spark/term_features.sql, which splits the join into a grid of cells.
+
+    Spark assigns cells to tasks by hash. There are more tasks than cells, so that two cells rarely share one.
+    """
     rows = max(1, ceil(terms.words / MOST_TERMS), ceil(terms.rows / MOST_ROWS))
     pairs = ceil(terms.words / rows) * candidates.words
     columns = max(ceil(CELLS_PER_CORE * cores / rows), ceil(pairs / MOST_PAIRS), ceil(candidates.rows / MOST_ROWS))
@@ -46,13 +49,13 @@ def grid(terms: Size, candidates: Size, cores: int) -> dict[str, str]:
 
 
 def score_query(scorers: list[Scorer]) -> tuple[str, Steps]:
-    """Scores for each distinct pair of `my_pairs`."""
+    """Return a SELECT and its steps, which score each distinct pair in the view `my_pairs`."""
     columns = [scorer.column if isinstance(scorer, Measure) else scorer for scorer in scorers]
     return with_scores(columns, "hyponym, hypernym"), scoring(scorers) | {"pairs": distinct_pairs("my_pairs")}
 
 
 def to_spark(contents: Contents, path: Path, replace: bool) -> None:
-    """The plain tables, the tables of ids that the queries read, and the queries."""
+    """Write the export: the public tables, the tables of ids that the queries read, and the queries."""
     private = [*SPACE_TABLES, *ISA_TABLES * IsA.is_in(contents.reader), *["variants"] * contents.has_variants]
     private += HYBRID_TABLES * contents.has("hypernyms")
     ids = {f"dsm_{name}": f"FROM dsm.{name}" for name in private}

@@ -1,4 +1,4 @@
-"""The methods of dense vectors as plain DuckDB SQL, of the terms `u` and `v`."""
+"""The measures of dense vectors in plain DuckDB SQL, for exported macros with the arguments `u` and `v`."""
 
 from dsmstore.engines.scripts import compose, formula, scripts
 from dsmstore.warehouses.plans import Steps, ranked
@@ -28,7 +28,7 @@ def vector_score(name: str, lookup: Steps) -> str:
 
 
 def vector_search(name: str, hyponyms: bool) -> tuple[str, Steps]:
-    """From the one term in `dsm_given` to its top `$k`. A phrase has the id -1."""
+    """Return a SELECT and its steps for the top `$k` of the term in `dsm_given`. An unknown phrase gets id -1."""
     term, other = roles(hyponyms)
     found = "SELECT DISTINCT term, if(whole, part_id, -1) AS word_id FROM parts"
     steps = _parts(name) | ranked(any_pos=False)
@@ -52,7 +52,7 @@ def vector_search(name: str, hyponyms: bool) -> tuple[str, Steps]:
 
 
 def _parts(name: str) -> Steps:
-    """To `adapt`, a term of several words is always the average of them."""
+    """Return the steps that split a term into known words. `adapt` always averages a phrase's words."""
     if name != "adapt":
         return dict(PARTS)
     return PARTS | {"pieces": f"FROM ({scripts('steps')['pieces'].body}) WHERE size < 2 OR NOT whole"}

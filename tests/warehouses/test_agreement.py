@@ -15,6 +15,8 @@ from tests.warehouses import engines
 from tests.warehouses.engines import ISA_MEASURES, DbtOnDuckDB, DbtOnPostgres, SparkFiles, SparkOnParquet, SparkOnStore
 from tests.warehouses.samples import AWKWARD, awkward_tuples, table
 
+pytestmark = pytest.mark.slow  # these start servers
+
 READ_A_SPACE = [engines.DuckFile, engines.Postgres, SparkFiles, SparkOnStore]
 WEIGH = [SparkOnParquet, DbtOnDuckDB, DbtOnPostgres]
 RECIPE = {"links": ["[Oo]bj*", "[0-9]0?", "a=b/c d", "é", "!obj-[!2]"], "min_weight": 0.05, "top_features": 110}

@@ -11,6 +11,8 @@ from tests.warehouses import services
 from tests.warehouses.samples import awkward_tuples, many_tuples, table, tuples_of
 from tests.warehouses.services import HOST, PASSWORD
 
+pytestmark = pytest.mark.slow  # these start servers
+
 ROWS = sorted(awkward_tuples())
 HOSTILE = 'odd "name"; DROP TABLE tuples; --.x'
 

@@ -11,6 +11,8 @@ import pytest
 from tests.discovery.conftest import world, worlds  # noqa: F401
 from tests.warehouses import services
 
+pytestmark = pytest.mark.slow  # these start servers
+
 TERMS = ["lion", "Lions", "PEAR", "gout-n", "cats", "animal", "organism", "qq", "it's", ""]
 
 

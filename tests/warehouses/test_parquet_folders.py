@@ -6,6 +6,8 @@ import pytest
 import dsmstore
 from tests.warehouses.samples import awkward_tuples, table, tuples_of
 
+pytestmark = pytest.mark.slow  # these start servers
+
 ROWS = sorted(awkward_tuples())
 
 

@@ -36,7 +36,7 @@ def refuse_edited(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write, which takes the place of `path` if all goes well."""
+    """Yield a temporary path to write to. If the block succeeds, that file is renamed to `path`."""
     if path.is_file() and (descriptor := _descriptor(path)) is not None:
         # The shell has opened this file, perhaps to append. To open it again would start it afresh.
         with tempfile.TemporaryDirectory() as folder, _writing(path):
@@ -77,7 +77,7 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 def _descriptor(path: Path) -> int | None:
-    """The number of the open file that a path such as /dev/stdout or /dev/fd/3 stands for."""
+    """Return the file descriptor that a path such as /dev/stdout or /dev/fd/3 names, or None for other paths."""
     while path.parent.resolve() != Path("/dev/fd").resolve():
         if not path.is_symlink():
             return None

@@ -16,7 +16,7 @@ LISTING = "_dsmstore.json"  # engines pass over a name that starts with _
 
 @contextmanager
 def filling(path: Path, replace: bool) -> Iterator[Path]:
-    """Yield an empty folder, whose files go to `path` if all goes well."""
+    """Yield an empty temporary folder to write to. If the block succeeds, its files are moved to `path`."""
     earlier, target = _earlier_files(path, replace), path.resolve()
     draft = (target if target.exists() else target.parent) / f".{os.urandom(6).hex()}"
     try:

@@ -1,4 +1,4 @@
-"""What a file is known by: where it really is, and what it holds."""
+"""Identifies an input file, by its real path and by a hash of its content."""
 
 import hashlib
 import os
@@ -24,18 +24,18 @@ def content_digest(path: Location) -> str:
 
 
 def combined_digest(digests: Iterable[str]) -> str:
-    """One digest for some files, in any order."""
+    """Combine the digests of several files into one. Their order and any repeats make no difference."""
     distinct = sorted(set(digests))
     return distinct[0] if len(distinct) == 1 else hashlib.sha256("".join(distinct).encode()).hexdigest()
 
 
 def resolved_path(given: object) -> str:
-    """A file's path without links. It is empty for what cannot be read again by its name: a pipe, or a table."""
+    """Return a file's absolute path, with links resolved. For a pipe or a table in memory, return ""."""
     if not isinstance(given, Location) or str(given) == STANDARD_INPUT or not given.is_file():
         return ""
     return as_unicode(os.path.realpath(given) if isinstance(given, Path) else str(given))
 
 
 def as_unicode(name: str) -> str:
-    """A file's name need not be Unicode, and what a store records must be."""
+    """Escape any bytes of a file name that are not valid Unicode, so that a store can record the name."""
     return os.fsencode(name).decode(errors="backslashreplace")

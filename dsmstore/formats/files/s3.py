@@ -1,4 +1,4 @@
-"""Objects on S3, behind as much of `Path` as the readers need. Nothing here can write."""
+"""Reads objects on S3 through `pyarrow.fs`. `S3Path` has those methods of `Path` that the readers use."""
 
 import configparser
 import io
@@ -27,7 +27,7 @@ class Status(NamedTuple):
 
 @dataclass(frozen=True, order=True)
 class S3Path:
-    """Each object is asked for its size once, and paths that come from one another share a client."""
+    """A read-only path on S3. Paths that are derived from one another share a client, and a cache of objects' sizes."""
 
     key: PurePosixPath  # starts with the bucket
     _bucket: "_Bucket" = field(compare=False, repr=False)
@@ -72,7 +72,7 @@ class S3Path:
         self._bucket.checks[str(self.key)] = size, check
 
     def read_bytes(self) -> bytes:
-        """Always the latest content, unlike the size that `stat` remembers."""
+        """Download the whole object as it is now, even if its size has changed since `stat` was called."""
         self._bucket.sizes.pop(str(self.key), None)
         with self.open() as file:
             return file.read() or b""
@@ -88,7 +88,7 @@ class S3Path:
         return sorted(S3Path(PurePosixPath(key), self._bucket) for key in sizes)
 
     def sibling(self, url: str) -> "S3Path":
-        """Another URL, through the same client if it is in the same bucket."""
+        """Return the path of another URL. It shares this path's client if it is in the same bucket."""
         other = cast(S3Path, location(url))
         return S3Path(other.key, self._bucket) if other._bucket.name == self._bucket.name else other
 
@@ -113,7 +113,7 @@ def scheme(given: object) -> str | None:
 
 
 def location(given: str | PathLike[str] | S3Path) -> Location:
-    """A local path, or an s3:// URL. Any other URL is refused, so that it never becomes a folder's name."""
+    """Return a `Path` or, for an s3:// URL, an `S3Path`. Other URLs are refused, not taken for folder names."""
     if isinstance(given, S3Path):
         return given
     if not (match := URL.fullmatch(os.fspath(given).replace(os.sep, "/"))):
@@ -127,7 +127,7 @@ def location(given: str | PathLike[str] | S3Path) -> Location:
 
 
 def for_arrow(path: Location) -> Any:
-    """What pyarrow's Parquet reader takes. Given a name, it would guess a file system from it."""
+    """Open a file for pyarrow's readers. If they were given its name, they might take that for a URL."""
     import pyarrow as pa
 
     return pa.OSFile(str(path)) if isinstance(path, Path) else path.open()
@@ -141,7 +141,7 @@ class _Bucket:
 
     @cached_property
     def client(self) -> Any:
-        """The AWS SDK finds the credentials, so they never pass through dsmstore."""
+        """The pyarrow file system. The AWS SDK finds the credentials, so they never pass through dsmstore."""
         from pyarrow.fs import S3FileSystem, resolve_s3_region
 
         _refuse_ignored_profile()
@@ -153,7 +153,7 @@ class _Bucket:
 
 
 def _refuse_ignored_profile() -> None:
-    """Arrow's SDK does not assume a profile's role (apache/arrow#41794), and would go on as someone else."""
+    """Refuse an AWS profile that has a role. Arrow ignores the role (apache/arrow#41794), and uses another identity."""
     profile = os.environ.get("AWS_PROFILE") or os.environ.get("AWS_DEFAULT_PROFILE") or "default"
     files = configparser.RawConfigParser(strict=False)
     for variable, name in {"AWS_CONFIG_FILE": "config", "AWS_SHARED_CREDENTIALS_FILE": "credentials"}.items():
@@ -166,7 +166,10 @@ def _refuse_ignored_profile() -> None:
 
 
 class _Download(io.RawIOBase):
-    """Each read is one ranged request. A transfer that breaks is never taken for a damaged file."""
+    """An open S3 object.
+
+    Each read is one request. A failed transfer raises ServiceError, and is not taken for damage.
+    """
 
     def __init__(self, path: S3Path, file: Any) -> None:
         self._path, self._file = path, file
@@ -197,7 +200,7 @@ class _Download(io.RawIOBase):
             return bytes(self._file.read_at(min(size, self._file.size() - start), start))
 
     def _verified(self, start: int, size: int) -> bytes:
-        """The next read is often in the last part of this one, so that is kept."""
+        """Read a range by fetching and checking the whole parts that it covers. The last is kept for the next read."""
         part, check = self._path._bucket.checks[str(self._path.key)]
         first, stop = start // part, -(-(start + size) // part)
         number, held = getattr(self._own, "last", (-1, b""))

@@ -28,7 +28,7 @@ class _Store(AbstractFileSystem):  # type: ignore[misc]
         self._folder = folder
 
     def glob(self, path: str, **_: Any) -> list[str]:
-        """Only undoes `glob.escape`, since the files of a store are named one by one."""
+        """Return the one file that an escaped pattern names. A store's files are always named one by one."""
         exact = self._object(re.sub(r"\[([*?\[])\]", r"\1", path))
         return [str(exact)] if exact.is_file() else []
 

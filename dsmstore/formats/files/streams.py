@@ -1,4 +1,4 @@
-"""A path or standard input as blocks of whole UTF-8 lines."""
+"""Reads a file or standard input as blocks of whole lines, decompressed and in UTF-8."""
 
 import codecs
 import glob
@@ -22,7 +22,7 @@ from dsmstore.reporting import task
 STANDARD_INPUT = "-"
 COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".bz2": "bz2", ".lz4": "lz4", ".xz": "xz"}
 LONGEST_LINE = 1 << 20
-ONE_BLOCK = 1 << 15  # so that the layout of a small file is told from all its lines, the unfinished last one too
+ONE_BLOCK = 1 << 15  # a file up to this size is one block, so its layout is guessed from all of its lines
 # How the files begin that people most often mistake for text.
 BINARY_FILES = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): (
@@ -41,7 +41,7 @@ NAME_THE_ENCODING = "Name its encoding with --encoding, such as cp1252, latin-1 
 
 
 def expand(patterns: Iterable[str | PathLike[str]]) -> Iterator[Path]:
-    """The files that paths, folders and globs stand for. A name that exists is never read as a glob."""
+    """Yield the files that some paths, folders and globs name. A name that exists is never read as a glob."""
     for path in map(Path, patterns):
         if str(path) == STANDARD_INPUT or ((path.exists() or path.is_symlink()) and not path.is_dir()):
             yield path
@@ -77,7 +77,7 @@ def reading(name: str) -> Iterator[None]:
 
 
 class TextStream:
-    """One pass over a text file. After it, `digest` identifies the content, however it was compressed."""
+    """Reads a text file once. Afterwards, `digest` is the SHA-256 of its decompressed content."""
 
     longest_line = LONGEST_LINE  # bytes
 
@@ -96,7 +96,7 @@ class TextStream:
         return self._hash.hexdigest()
 
     def blocks(self, size: int) -> Iterator[bytes]:
-        """Blocks of about `size` bytes that end where a line does. `check_text` says if they are UTF-8."""
+        """Yield blocks of about `size` bytes, each ending at the end of a line. Validate them with `check_text`."""
         chunks = self._chunks(size)
         if self.encoding != "utf-8":
             chunks = (text.encode() for text in codecs.iterdecode(chunks, self.encoding))
@@ -119,7 +119,7 @@ class TextStream:
             yield _with_line_feeds(rest).removesuffix(b"\n") + b"\n"
 
     def content(self) -> bytes:
-        """All of it, unpacked but not decoded."""
+        """Return the whole file, decompressed but not decoded."""
         return b"".join(self._chunks(LONGEST_LINE))
 
     def _end(self, chunk: bytes) -> int:
@@ -158,7 +158,7 @@ class TextStream:
 
 
 def check_utf8(block: bytes, name: str, lines_before: int = 0) -> None:
-    try:  # many times as fast as decoding, which is left to say where the fault is
+    try:  # Arrow validates much faster. Python decodes only to find the line of a fault
         from_offsets(np.array([0, len(block)], np.int64), block).validate(full=True)
     except pa.ArrowInvalid:
         try:
@@ -193,7 +193,7 @@ def check_lines(block: bytes, name: str, longest_line: int) -> None:
 
 
 def _with_line_feeds(block: bytes) -> bytes:
-    """Excel for Mac may end each line with a return alone."""
+    """Turn carriage returns into line feeds if a block has only those, as in files from Excel for Mac."""
     return block if b"\n" in block else block.replace(b"\r", b"\n")
 
 

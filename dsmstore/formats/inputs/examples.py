@@ -16,14 +16,14 @@ Examples = dict[str, list[str]]
 
 
 class LabelledExamples(NamedTuple):
-    """For each term, the words that are its hypernyms and those that are not. A pair given as both is rejected."""
+    """For each term, the words that are its hypernyms and those that are not. If a pair is both, it is rejected."""
 
     accepted: Examples
     rejected: Examples
 
 
 def read_labelled_examples(source: Any, resources: Resources, encoding: str | None = None) -> LabelledExamples:
-    """From a tuple of (terms, gold), or from a file, table or list of pairs, each with or without a label."""
+    """Read examples from a tuple of (terms, gold), or from a file, table or list of pairs with optional labels."""
     if isinstance(source, tuple):
         name, rows = _aligned(source, resources, encoding)
     elif isinstance(source, list):

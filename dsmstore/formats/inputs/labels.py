@@ -1,4 +1,4 @@
-"""What a table says about its pairs: true or false, or the name of a relation."""
+"""Reads the column that says whether each pair is true or false, or that names the pair's relation."""
 
 import re
 
@@ -33,7 +33,7 @@ def holds_labels(sample: list[list[str]], column: int) -> bool:
 
 
 def marks_false_pairs(sample: list[list[str]], column: int) -> bool:
-    """Whether a column is mostly of 1 and 0 or -1. Were it passed over, its false pairs would count as true."""
+    """Whether a column is mostly 1 and 0 (or -1). If it were ignored, the pairs marked 0 would count as true."""
     decided = _decided(sample, column)
     false = decided.count("0") + decided.count("-1")
     return false > 0 and 2 * (false + decided.count("1")) > len(decided)
@@ -50,7 +50,7 @@ def _normalised(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray
 
 
 def read_labels(chunk: Chunk, column: int, name: str, may_be_undecided: bool) -> pa.Array:
-    """True, false, or null for no decision. `name` is the column's."""
+    """Return True or False for each row, or null where it is undecided. `name` is the column's header."""
     texts = _normalised(_texts(chunk, column))
     true, false, undecided, answers = (
         to_numpy(pc.is_in(texts, to_texts(list(one)).cast(pa.string()))) for one in (TRUE, FALSE, UNDECIDED, YES + NO)
@@ -62,7 +62,7 @@ def read_labels(chunk: Chunk, column: int, name: str, may_be_undecided: bool) ->
 
 
 def _marks_the_false(name: str) -> bool:
-    """Whether a yes under this name means a false pair: `wrong` or `not ok`, but not `right/wrong` or `no errors`."""
+    """Whether "yes" under this header means a false pair. It does under `wrong` or `not ok`, but not `no errors`."""
     name = name.lower().partition("(")[0]
     if negation := NEGATION.match(name):
         return not FAULT.search(name, negation.end())

@@ -1,4 +1,4 @@
-"""What the arguments of `ingest` stand for: files, Parquet folders, databases and tables in memory."""
+"""Resolves the arguments of `ingest` to files, Parquet folders, database tables and tables in memory."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -22,7 +22,7 @@ Origin = AbstractContextManager[Any]  # connects when it is entered, and gives w
 def origins(
     inputs: Sequence[Any], format: str | None, table: str | None, query: str | None, resources: Resources
 ) -> Iterator[Origin]:
-    """One for each source that the store will have."""
+    """Yield a context manager for each source. Entering it connects, and gives what `open_table` takes."""
     from_database = table is not None or query is not None
     if table is not None and query is not None:
         raise UsageError("Give either --table or --query.")
@@ -55,7 +55,7 @@ def _files(given: Location, format: str | None) -> list[Any]:
 
 
 def _objects(given: S3Path) -> list[S3Path]:
-    """As on disk, names that start with . or _ are other tools' bookkeeping."""
+    """List the files at an S3 URL. Names that start with . or _, such as Spark's _SUCCESS, are left out."""
     if given.is_file():
         return [given]
     depth = len(given.key.parts)

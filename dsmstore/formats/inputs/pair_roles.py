@@ -36,7 +36,7 @@ FOLDS = ("train", "val", "dev", "test")
 
 
 def is_header(row: Sequence[str]) -> bool:
-    """`child, parent, False` and `concept, idea, hyper` are pairs, though their words could name columns."""
+    """Whether a row is a header. `child, parent, False` is not: it has a label, so it is a pair of words."""
     names_one = sum(map(bool, row)) == 2 and not set(map(column_key, row)).isdisjoint({*NARROWER, *BROADER})
     return (names_roles(row, NAMES, *WORDS) or (names_one and not any(map(is_number, row)))) and not _is_labelled(row)
 
@@ -47,14 +47,14 @@ def _is_labelled(row: Sequence[str]) -> bool:
 
 
 def is_named(table: Table, roles: dict[str, int]) -> bool:
-    """Whether a header, which cannot be a first pair, names all of these roles."""
+    """Whether the header names all of these roles, and is certainly a header and not a first pair of words."""
     keys = set(map(column_key, table.header or ()))
     is_sure = not table.is_text or not keys.isdisjoint(ONLY_NAMES) or len(named_roles(table.header, NAMES)) > 2
     return is_sure and roles.items() <= named_roles(table.header, NAMES).items()
 
 
 def word_roles(table: Table) -> dict[str, int]:
-    """The hyponym, the hypernym, and any other roles that the header names."""
+    """Return the columns of the hyponym and the hypernym, and of any other role that the header names."""
     roles = named_roles(table.header, NAMES)
     free = [column for column in filled_columns(table.sample, table.width) if column not in roles.values()]
     if not roles and len(free) >= 4 and _mostly(table, free[2], BLESS_RELATIONS) and _holds_relata(table, free[3]):
@@ -72,7 +72,10 @@ def word_roles(table: Table) -> dict[str, int]:
 
 
 def gold_roles(table: Table, labelled: bool) -> dict[str, int]:
-    """Columns that no header names are known by what they hold. Unless `labelled`, the pairs may have no labels."""
+    """Like `word_roles`, but also find the label, relation and grade, from their cells if no header names them.
+
+    With `labelled` False, the table may be a plain list of true pairs.
+    """
     roles = word_roles(table)
     if "label" in roles and any(row[roles["label"]] for row in table.sample):
         column = roles["label"]
@@ -102,7 +105,7 @@ def gold_roles(table: Table, labelled: bool) -> dict[str, int]:
 
 
 def _verdict(table: Table, free: list[int], grade: int | None) -> dict[str, int]:
-    """A column of yes and no under any name, as someone adds when they go through a list of scored pairs."""
+    """Find a column of yes and no, whatever its name. Reviewers often add one to a list of scored pairs."""
     found = [at for at in free if holds_labels(table.sample, at) and {row[at] for row in table.sample} != {"1"}]
     found = found or [at for at in free if marks_false_pairs(table.sample, at)]
     if not found and grade is not None and holds_labels(table.sample, grade):
@@ -114,7 +117,7 @@ def _verdict(table: Table, free: list[int], grade: int | None) -> dict[str, int]
 
 
 def _refuse_unknown_header(table: Table, first: str, second: str) -> None:
-    """Under a header such as `category, crop`, the broader word comes first."""
+    """Refuse a first row such as `category, crop`: it may be a header that puts the broader word first."""
     if column_key(first) in {*BROADER, "broader", "category"} or column_key(second) in {*NARROWER, "narrower", "term"}:
         cause = f"its first row, {first!r} and {second!r}, could be a pair, or a header with the broader word first"
         raise InputError(table.name, cause, "Give it a header that names the columns hyponym and hypernym")
@@ -131,7 +134,7 @@ def _holds_relata(table: Table, column: int) -> bool:
 
 
 def _describes_pairs(table: Table, column: int) -> bool:
-    """Whether it has labels, relations, counts or row numbers, which some files put before or between their words."""
+    """Whether a column holds labels, relations or numbers, and so is not one of the two columns of words."""
     cells = {row[column].lower().replace("-", "_") for row in table.sample}
     relations = cells <= set(RELATIONS) and not cells.isdisjoint(ONLY_RELATIONS)
     numbers = all(map(is_number, cells)) and (len(table.sample) > 2 or table.counts_first)

@@ -21,7 +21,7 @@ BYTES_PER_PAIR = 180  # for its words, their ids and a few scores
 
 
 def read_pairs(source: object, resources: Resources, encoding: str | None = None) -> pa.Table:
-    """hyponym, hypernym, and the other columns as they came."""
+    """Read a table of pairs. Return the columns hyponym and hypernym, followed by its other columns unchanged."""
     table = open_table(source, SHAPE, resources, encoding=encoding)
     roles = word_roles(table)
     words = [roles["hyponym"], roles["hypernym"]]
@@ -43,10 +43,10 @@ def read_pairs(source: object, resources: Resources, encoding: str | None = None
 def read_gold(
     source: object, resources: Resources, encoding: str | None = None, labelled: bool = True
 ) -> tuple[str, pa.Table]:
-    """The file's name, and hyponym, hypernym, and whichever of label, relation and grade it has.
+    """Return the file's name, and its hyponym, hypernym, and whichever of label, relation and grade it has.
 
-    Without a label, the relation says which pairs are positive. Unless `labelled`, the pairs may have no labels,
-    and a row whose label is still blank is left out.
+    If there is no label, it is derived from the relation. With `labelled` False, the pairs need no labels, and a row
+    with a blank label is left out.
     """
     table = open_table(source, SHAPE, resources, encoding=encoding)
     roles = gold_roles(table, labelled)
@@ -85,7 +85,7 @@ def read_gold(
 
 
 def _holds_notes(table: Table, column: pa.ChunkedArray) -> bool:
-    """Whether a column of text names no relation at all, and no header says that it should."""
+    """Whether the column that was taken for relations is only free text: neither its cells nor its header name one."""
     is_named = "relation" in named_roles(table.header, {"relation": NAMES["relation"][:2]})
     return not is_named and not pc.any(pc.match_substring_regex(column, ANY_RELATION)).as_py()
 
@@ -95,7 +95,7 @@ def _words(chunk: Chunk, roles: dict[str, int]) -> dict[str, pa.Array]:
 
 
 def _whole(table: Table, convert: Callable[[Chunk], pa.Table], resources: Resources) -> pa.Table:
-    """Past the limit, the rest is only measured, so that the error can name what all of it needs."""
+    """Convert and join all the chunks. If they pass the memory limit, raise an error that names the limit needed."""
     parts, needed = [], 0
     for part in table.map(convert):
         needed += part.nbytes + BYTES_PER_PAIR * len(part)

@@ -16,7 +16,7 @@ QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def read_lists(source: Any, encoding: str | None = None) -> tuple[str, list[list[str]]]:
-    """The name and the lines of a file, or of lists in memory. A blank line is an empty list, so lines stay aligned."""
+    """Return the name of a file, or of lists in memory, and a list for each line. A blank line gives an empty list."""
     if isinstance(source, str | PathLike):
         stream = TextStream(Path(source), encoding)
         text = b"".join(stream.blocks(BLOCK_BYTES))
@@ -31,7 +31,7 @@ def read_lists(source: Any, encoding: str | None = None) -> tuple[str, list[list
 
 
 def _rows(lines: list[str], suffix: str) -> Iterable[list[str]]:
-    """A spreadsheet quotes a cell that holds a comma, whatever it puts between cells."""
+    """Split lines into cells, and remove the quotes that a spreadsheet puts around a cell with a comma."""
     text = "".join(lines)
     if suffix == ".csv" and "\t" not in text and max(map(len, lines), default=0) < csv.field_size_limit():
         delimiter = max(",;", key=QUOTED.sub("", text).count)

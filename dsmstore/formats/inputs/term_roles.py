@@ -36,7 +36,7 @@ def open_terms(
     widths: Sequence[int] = (1, 2),
     also_header: IsHeader = lambda row: False,
 ) -> Table:
-    """Only in a .csv file, or under a header of several columns, can a comma end a term."""
+    """Open a list or table of terms. A comma is part of a term, except in a .csv file or under a header with commas."""
     suffix = _suffix(source)
 
     def is_header(row: Sequence[str]) -> bool:
@@ -58,7 +58,7 @@ def column_roles(header: Sequence[str], names: Names = NAMES) -> dict[str, int]:
 
 
 def first_words(table: Table) -> int:
-    """The first column, unless it has ids or counts and another has words."""
+    """Return the first column that has words, passing over a leading column of ids or counts."""
     first, *others = filled_columns(table.sample, table.width)
     is_numbered = (len(table.sample) > 2 or table.counts_first) and all(is_number(row[first]) for row in table.sample)
     if is_numbered and others and not _is_semeval(table) and not holds_numbers(table.sample, others[0]):
@@ -67,7 +67,7 @@ def first_words(table: Table) -> int:
 
 
 def is_a_guess(table: Table, column: int, source: object) -> bool:
-    """Whether the terms may be in another column, or the first of them be a header."""
+    """Whether the user should be told how the table was read, since the column or the header is uncertain."""
     if table.header is None:
         return not _is_semeval(table) and (table.width > 1 or _suffix(source) in TABULAR)
     if table.width > 1:

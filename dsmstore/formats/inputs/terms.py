@@ -16,12 +16,12 @@ DEFINED = pa.schema({"term": pa.string(), "definition": pa.string()})
 
 
 def read_terms(source: Any, resources: Resources, encoding: str | None = None) -> pa.ChunkedArray:
-    """The terms in order, with repeats."""
+    """Return the terms in the file's order, including any repeats."""
     return read_defined_terms(source, resources, encoding)["term"]
 
 
 def read_defined_terms(source: Any, resources: Resources, encoding: str | None = None) -> pa.Table:
-    """The same as `term`, beside `definition`, which is empty where the source gives none."""
+    """Return a table of `term` and `definition`. The definition is empty where the source has none."""
     if is_thesaurus_file(source):
         concepts = read_thesaurus_file(Path(source), encoding, resources=resources).concepts
         current = [concept for concept in concepts if not concept.is_obsolete]

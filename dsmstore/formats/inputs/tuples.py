@@ -45,7 +45,7 @@ class TupleReader:
         encoding: str | None = None,
         told: set[str] | None = None,
     ) -> None:
-        """A layout that had to be guessed is reported, once for all the readers that share a `told`."""
+        """A guessed layout is logged. Readers that share the set `told` log each layout only once."""
         if columns is not None and not 2 <= len(columns) == len(set(columns)) <= 4:
             raise UsageError("--columns takes different columns for word,[link,]context[,weight].")
         wanted = {column_key(name) for name in columns or () if not name.isdecimal()}
@@ -67,12 +67,12 @@ class TupleReader:
 
     @property
     def options(self) -> dict[str, Any]:
-        """How the content was understood. The same content and options give the same tuples."""
+        """How the file was read. The same content with the same options always gives the same tuples."""
         columns = {role: position + 1 for role, position in self._roles.items()}
         return {"columns": columns, "skipped_lines": self.table.skip, "fields": self.table.width}
 
     def batches(self, skipped: Callable[[BadRow], None] | None = None) -> Iterator[TupleBatch]:
-        surplus = 0  # of the rows whose word is a number, over the others
+        surplus = 0  # the rows whose word is a number, minus the other rows
         for batch in self.table.map(self._convert, skipped):
             if self._may_be_numbered:
                 are_numbers = to_numpy(pc.match_substring_regex(batch.word.dictionary, r"^[-+.,\d]+$"))
@@ -85,7 +85,7 @@ class TupleReader:
             self.table.tell(self._roles)
 
     def _is_named(self) -> bool:
-        """Whether a header names every role. With no weight to tell by, `target rel feature` might be a first row."""
+        """Whether the header names every role, and is certainly a header: `target rel feature` could be a tuple."""
         keys = set(map(column_key, self.table.header or ()))
         is_sure = self.has_weights or not self.table.is_text or {"word", "context"} <= keys
         return is_sure and self._roles.items() <= named_roles(self.table.header, NAMES).items()

@@ -49,7 +49,7 @@ def open_vectors(source: Any, resources: Resources, encoding: str | None = None)
 
 
 class _Stream(TextStream):
-    """Its first chunk is read ahead, since only the content tells text from binary."""
+    """A stream whose first bytes can be looked at before it is read, to tell a text file from a binary one."""
 
     longest_line = 40 * MOST_DIMENSIONS
 
@@ -64,7 +64,7 @@ class _Stream(TextStream):
 
 
 class VectorFile(Table):
-    """Its chunks have a word and a list of numbers in each row."""
+    """A file of vectors, read as a table in which each row has a word and a list of numbers."""
 
     def __init__(self, path: Path, resources: Resources, encoding: str | None) -> None:
         self._stream = _Stream(path, encoding)
@@ -110,7 +110,10 @@ class VectorFile(Table):
             raise InputError(self.name, cause, "Correct the header, or remove it")
 
     def _measure(self, lines: list[bytes]) -> None:
-        """A word may end in a number, as `web 2.0` does, so the dimensions are what most lines agree on."""
+        """Set the number of dimensions to what most lines have.
+
+        One line can mislead: the word `web 2.0` ends in a number.
+        """
         sizes = Counter(_trailing_numbers(line) for line in lines if line.strip())
         if not sizes and not self.skip:
             raise InputError(self.name, "the file is empty", "Check that it was written in full")
@@ -127,7 +130,7 @@ class VectorFile(Table):
         return self._records(blocks) if self._binary else blocks
 
     def _records(self, blocks: Iterator[bytes]) -> Iterator[list[tuple[bytes, bytes, bytes]]]:
-        """A record is a word, a space and the floats. The pattern's last group takes what is left over."""
+        """Split word2vec's binary format into records, each of which is a word, a space and the floats."""
         pattern, rest = re.compile(rb"([^ ]*+) (.{%d})|(.+)" % (4 * self.width), re.DOTALL), b""
         for block in blocks:
             records = pattern.findall(rest + block)
@@ -185,7 +188,7 @@ def _trailing_numbers(line: bytes) -> int:
 
 
 def _is_binary(rows: bytes, count: int, dimensions: int) -> bool:
-    """Floats mostly hold a control character, or break UTF-8. Those that do not still take four bytes each."""
+    """Guess whether the rows are binary: they hold control characters or invalid UTF-8, or four bytes per number."""
     if _trailing_numbers(rows.split(b"\n", 1)[0]) >= dimensions:
         return False
     numbers = rows.partition(b" ")[2][: 4 * dimensions]
@@ -220,7 +223,7 @@ def _split_lines(block: bytes, dimensions: int) -> Chunk:
 
 
 def _decoded(words: pa.Array, vectors: pa.Array, encoding: str) -> Chunk:
-    """word2vec cuts long words at a fixed number of bytes, which may be inside a character."""
+    """Decode the words, and reject those that are invalid. word2vec may cut a long word inside a character."""
     if encoding == "utf-8":
         try:
             return Chunk(pa.Table.from_arrays([words.cast(pa.string()), vectors], ["word", "vector"]), len(words))

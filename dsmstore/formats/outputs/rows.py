@@ -1,4 +1,4 @@
-"""A query's rows as TSV, CSV, JSON Lines or Parquet. The engine makes the lines, and they are streamed."""
+"""Writes a query's rows as TSV, CSV, JSON Lines or Parquet. DuckDB formats the lines, and they are streamed."""
 
 from collections.abc import Iterator
 from operator import itemgetter
@@ -43,7 +43,7 @@ def write_parquet(connection: "DuckDBPyConnection", query: str, path: Path) -> N
 
 
 def text_blocks(connection: "DuckDBPyConnection", query: str, format: str) -> Iterator[str]:
-    """The whole text, in blocks of lines."""
+    """Yield the text of the whole file, many lines at a time."""
     if format == "jsonl":
         header, line = [], "to_json(result)::VARCHAR"
     else:
@@ -61,12 +61,12 @@ def text_blocks(connection: "DuckDBPyConnection", query: str, format: str) -> It
 
 
 def _tsv_cell(text: str) -> str:
-    """No word holds a tab or a line break, so words are exact. Other text may, and gets an escape."""
+    """Return SQL that escapes tabs and line breaks in a cell. A word never has any, so words are written exactly."""
     return rf"replace(replace(replace({text}, chr(9), '\t'), chr(10), '\n'), chr(13), '\r')"
 
 
 def _csv_cell(text: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    """Return SQL that quotes a cell for CSV. `=1+1` gets a leading apostrophe, or a spreadsheet would run it."""
     formula = rf"regexp_matches({text}, '^[=+\-@\t\r]') AND NOT regexp_full_match({text}, '-\d+(\.\d+)?')"
     inert = f"CASE WHEN {formula} THEN '''' || {text} ELSE {text} END"
     quoted = f"""'"' || replace({inert}, '"', '""') || '"'"""

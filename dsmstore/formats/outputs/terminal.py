@@ -15,12 +15,12 @@ GAP, NARROWEST = "  ", 16  # no column is cut to fewer characters
 
 
 def printable(text: str, keep: str = "") -> str:
-    """Text that cannot move the cursor, change colours or reverse a line."""
+    """Escape control characters, so that text cannot move a terminal's cursor or change its colours."""
     return CONTROL.sub(lambda match: match[0] if match[0] in keep else ascii(match[0])[1:-1], text)
 
 
 def table_blocks(connection: "DuckDBPyConnection", query: str, screen: int = 0) -> Iterator[str]:
-    """With the width of a `screen`, long texts are cut to fit it."""
+    """Yield a query's rows as aligned text. If `screen` gives a width, long cells are cut to fit it."""
     columns = describe(connection, query)
     numeric = list(map(is_numeric, columns.values()))
     result = connection.execute(query)
@@ -48,7 +48,10 @@ def _table(names: list[str], numeric: list[bool], rows: list[tuple[Any, ...]], s
 
 
 def _fitted(widths: list[int], numeric: list[bool], screen: int) -> list[int]:
-    """The widest texts give way first. A last text that has half the screen stays whole, and runs over."""
+    """Narrow the widest text columns until the table fits the screen.
+
+    If all but the last column fit in half the screen, nothing is cut, and the last column wraps.
+    """
     room = screen - len(GAP) * (len(widths) - 1)
     if 2 * sum(widths[:-1]) <= room:
         return widths

@@ -38,7 +38,7 @@ def to_lists(matrix: Array) -> pa.Array:
 
 
 def vector_blocks(words: pa.Array, matrix: Array, format: str, resources: Resources) -> Iterator[bytes]:
-    """The bytes of a whole file. Numbers have the fewest digits that read back exactly."""
+    """Yield the bytes of a vector file, in blocks. Numbers get the fewest digits that read back exactly."""
     if format == "parquet":
         sink = pa.BufferOutputStream()
         pq.write_table(
@@ -71,5 +71,5 @@ def vector_blocks(words: pa.Array, matrix: Array, format: str, resources: Resour
 
 
 def first_rows(words: pa.Array) -> Array:
-    """Where each distinct word first comes, in rising order."""
+    """Return the index of the first occurrence of each distinct word, in rising order."""
     return np.unique(to_numpy(words.dictionary_encode().indices), return_index=True)[1]

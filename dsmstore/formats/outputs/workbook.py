@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_575, 16_384, 32_767  # Excel's, less a row for the header
 LARGEST_EXACT = 10**15  # Excel keeps 15 digits
 WIDEST_COLUMN = 60  # characters
-CELLS = "dsm_cells"  # they wait in the engine, which can spill them, until the widths are known
+CELLS = "dsm_cells"  # a temporary table that holds the rows while the columns' widths are measured
 
 
 def write_workbook(connection: "DuckDBPyConnection", query: str, path: Path) -> None:
     from xlsxwriter import Workbook
 
     columns = describe(connection, query)
-    # By way of its text, the FLOAT 0.1 does not become 0.100000001.
+    # Numbers go through text, so that the FLOAT 0.1 does not become 0.100000001.
     cells = ", ".join(f"{identifier(name)}::VARCHAR" for name in columns)
     connection.execute(f"CREATE OR REPLACE TEMP TABLE {CELLS} AS SELECT {cells} FROM ({query}) LIMIT {MOST_ROWS + 1}")
     ((count, *longest),) = connection.execute(f"SELECT count(*), max(length(COLUMNS(*))) FROM {CELLS}").fetchall()

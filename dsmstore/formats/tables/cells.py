@@ -1,4 +1,4 @@
-"""Columns of cells as words and as numbers. Rows that hold neither are rejected."""
+"""Converts a table's columns to words or numbers, and rejects the rows whose cells are not valid."""
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ LONGEST_WORD = 1000
 
 
 def words(chunk: Chunk, column: int, role: str) -> pa.DictionaryArray:
-    """A column trimmed and in NFC. Each distinct cell is cleaned once, so the dictionary may have repeats."""
+    """Return a column as words: trimmed and in Unicode NFC. The result's dictionary may hold a word twice."""
     encoded = chunk.table.column(column)
     if not pa.types.is_dictionary(encoded.type):
         cells = as_text(encoded)
@@ -41,7 +41,7 @@ def words(chunk: Chunk, column: int, role: str) -> pa.DictionaryArray:
 
 
 def numbers(chunk: Chunk, column: int, role: str, first_cells: list[str], may_group: bool = False) -> Array:
-    """A column as finite doubles. `first_cells` helps to tell a decimal mark from a thousands separator."""
+    """Return a column as finite doubles. `first_cells`, from the top of the file, show how its numbers are written."""
     cells = chunk.table.column(column)
     is_text = pa.types.is_string(cells.type) or pa.types.is_dictionary(cells.type)
     if not (pa.types.is_integer(cells.type) or pa.types.is_float64(cells.type)):

@@ -1,4 +1,4 @@
-"""A stretch of rows on its way in, which remembers the line that each row came from."""
+"""A batch of rows that is being read from a table, with the line numbers that error messages need."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -19,17 +19,20 @@ class BadRow(NamedTuple):
 
 @dataclass
 class Chunk:
-    """Lines count from 1 within the chunk."""
+    """Some consecutive rows of a table. Its line numbers count from 1 at the start of the chunk."""
 
     table: pa.Table
     lines: int
     unsplit: list[int] = field(default_factory=list)  # the lines that gave no row of `table`
     bad: list[BadRow] = field(default_factory=list)
-    most_reported: int | None = None  # of the rows that are rejected for one cause
+    most_reported: int | None = None  # how many bad rows to record for each cause; None for all
     _dropped: Array | None = None
 
     def reject(self, rows: Array, column: int, cause: str, cure: str) -> None:
-        """Drop the marked rows. All but blank ones are bad, and `{}` in `cause` stands for their cell."""
+        """Drop the rows that the mask `rows` marks, and add all but blank ones to `bad`.
+
+        `{}` in `cause` is replaced by the row's cell in `column`.
+        """
         if self._dropped is None:
             self._dropped = np.zeros(len(self.table), bool)
         positions = np.flatnonzero(rows & ~self._dropped)
@@ -48,7 +51,7 @@ class Chunk:
             self.bad.append(BadRow(line, cause.format(shown), cure, text))
 
     def kept(self, column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-        """A column, or something worked out from one, without the rejected rows."""
+        """Filter the rejected rows out of an array that has one value for each row of the chunk."""
         return column if self._dropped is None else column.filter(to_arrow(~self._dropped))
 
 

@@ -1,4 +1,4 @@
-"""Tables that are already in columns: Parquet, Arrow, data frames, and what a database gives."""
+"""Reads tables that need no parsing: Parquet, Arrow, data frames and the results of database queries."""
 
 import hashlib
 import itertools
@@ -76,7 +76,7 @@ class ArrowTable(Table):
 
 
 def _content(table: pa.Table) -> list[Any]:
-    """The bytes that a table is known by: its values, since equal tables can differ in chunks, types and padding."""
+    """Return bytes to hash a table by. They depend only on its values, and not on how Arrow lays them out."""
     import pyarrow.csv
 
     flat = [column for column in table.columns if not holds_arrays(column)]
@@ -87,7 +87,7 @@ def _content(table: pa.Table) -> list[Any]:
 
 
 def _in_blocks(tables: Iterator[pa.Table], size: int) -> Iterator[pa.Table]:
-    """Large tables cut, and small ones joined, to about `size` bytes each. There is always one block, if only empty."""
+    """Split and join tables into blocks of about `size` bytes. At least one block is yielded, which may be empty."""
     held: list[pa.Table] = []
     filled = 0
     for table in tables:
@@ -112,7 +112,7 @@ def _read_arrow(path: Location) -> pa.Table:
 
 
 def frame_as_arrow(source: Any, name: str) -> pa.Table:
-    """A frame, or a dict of columns. Arrow would take a lone text there for a column of its letters."""
+    """Convert a frame, or a dict of columns, to an Arrow table. A column given as one string is refused."""
     for column, values in source.items() if isinstance(source, Mapping) else ():
         if isinstance(values, str | bytes):
             raise InputError(name, f"has one text as its column {column!r}", "Give a list, with a value for each row")
@@ -128,7 +128,7 @@ def frame_as_arrow(source: Any, name: str) -> pa.Table:
 
 
 def _plain(table: pa.Table) -> pa.Table:
-    """Text of every Arrow flavour as plain strings, which all of Arrow's functions take."""
+    """Validate a table, and cast every kind of text column to the plain string type, which all Arrow functions take."""
     flavours = (pa.types.is_string_view, pa.types.is_large_string, pa.types.is_null)
     columns = []
     table.validate(full=True)  # Arrow's readers trust a file's offsets and text, and its functions trust them in turn

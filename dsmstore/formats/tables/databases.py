@@ -67,7 +67,10 @@ def from_duckdb(path: Path, table: str | None, query: str | None, resources: Res
 def _chosen(
     database: str, tables: list[tuple[str, str, bool]], given: str | None, query: str | None
 ) -> tuple[str, str]:
-    """What to add to the database's name, and the SQL. Only a name from the catalog ever reaches SQL."""
+    """Return a suffix for the source's name, such as `#public.counts`, and the SQL that reads the table or query.
+
+    The user's table name is only matched against the database's own list, so it never reaches SQL.
+    """
     if query is not None:
         # A query may hold anything, even a password, so only its hash is kept.
         digest = hashlib.sha256(" ".join(query.split()).encode()).hexdigest()

@@ -17,7 +17,7 @@ NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def from_folder(given: Location, files: list[Location]) -> Snapshot:
-    """`given` is the folder, or the glob that found the files."""
+    """Read Parquet files as one table. `given` is their folder, or the glob that found them."""
 
     def tables() -> Iterator[pa.Table]:
         rows, names = 0, None
@@ -36,7 +36,7 @@ def from_folder(given: Location, files: list[Location]) -> Snapshot:
 
 
 def partitions(given: Location, file: Location) -> dict[str, str | None]:
-    """Values stay text, so `007` is not 7. Folders above the given one are not partitions."""
+    """Return the Hive partitions in a file's path below `given`: `link=obj/a.parquet` gives {"link": "obj"}."""
     above, folders = PurePath(str(given)).parts, PurePath(str(file)).parts[:-1]
     common = next((n for n, pair in enumerate(zip(above, folders, strict=False)) if pair[0] != pair[1]), len(above))
     pairs = (folder.split("=", 1) for folder in folders[common:] if "=" in folder)
@@ -55,7 +55,7 @@ def _read(file: Location, constants: dict[str, str | None]) -> Iterator[pa.Table
 
 
 def read_parquet(source: pa.NativeFile) -> tuple[int, Iterator[pa.Table]]:
-    """How many rows it has, and those, after an empty table that shows their columns."""
+    """Return the number of rows, and the rows in batches. The first batch is empty, and only shows the columns."""
     parquet = pq.ParquetFile(source, pre_buffer=False)
     batches = itertools.chain([[]], ([batch] for batch in parquet.iter_batches(BATCH_ROWS, use_threads=False)))
     return parquet.metadata.num_rows, (pa.Table.from_batches(some, parquet.schema_arrow) for some in batches)

@@ -1,4 +1,4 @@
-"""Blocks of delimited lines to chunks. Every line is one row, so a row's line is always known."""
+"""Splits blocks of delimited text into cells, with `pyarrow.csv`. Each line is one row, so errors can name the line."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -48,7 +48,10 @@ def split_block(block: bytes, layout: Layout) -> Chunk:
 
 
 def fold_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """CSV with each row on one line: a line break in quotes becomes FOLD, and a blank line after the row stands in."""
+    """Put each CSV row on one line, by replacing the line breaks inside quotes with FOLD.
+
+    A blank line is added after the row for each break, so that later rows keep their line numbers.
+    """
 
     def fold(row: re.Match[bytes]) -> bytes:
         folded, breaks = re.subn(rb"\r\n?|\n", FOLD.encode(), row[0])
@@ -97,7 +100,7 @@ def _split(block: bytes, layout: Layout) -> Chunk:
 
 
 def _split_around_open_quotes(block: bytes, layout: Layout) -> Chunk:
-    """An open quote would merge the rows after it into one cell, so its line is taken out first."""
+    """Split a block, and report each line with an unclosed quote, which would swallow the lines after it."""
     delimiter = re.escape(layout.delimiter).encode()
     cell = rb'(?:"(?:[^"]|"")*+"[^%s]*|(?!")[^%s]*)' % (delimiter, delimiter)
     closed = re.compile(rb"%s(?:%s%s)*" % (cell, delimiter, cell))

@@ -1,4 +1,4 @@
-"""Blocks of JSON Lines to chunks of text cells, so that they are checked as any other table is."""
+"""Reads JSON Lines. Every value becomes a text cell, so that it is checked like a cell of any other table."""
 
 import io
 import json
@@ -28,7 +28,7 @@ def split_objects(block: bytes, keys: list[str]) -> Chunk:
 
 
 def _split_line_by_line(block: bytes, keys: list[str]) -> Chunk:
-    """For a block with blank or broken lines, of which the fast reader gives no account."""
+    """Parse a block in Python, to find its blank or broken lines. polars does not say which they are."""
     lines = [line.decode() for line in block.splitlines()]
     objects = [_parse(line) for line in lines]
     unsplit = [number for number, found in enumerate(objects, 1) if found is None]

@@ -1,4 +1,4 @@
-"""How a text table is laid out, worked out once from its first lines."""
+"""Guesses the layout of a text table from its first lines: its delimiter, quoting, header and number of columns."""
 
 import csv
 import re
@@ -37,7 +37,7 @@ class Layout:
 
 
 def column_key(name: str) -> str:
-    """A column's name as it is matched: `Word 1`, `word_1` and `#word1` are the same."""
+    """Normalise a column's name for matching: `Word 1`, `word_1` and `#word1` all give `word1`."""
     return re.sub(r"[\s_#-]+", "", name).lower()
 
 
@@ -48,9 +48,10 @@ def is_number(text: str) -> bool:
 def find_layout(
     lines: list[str], delimiters: str, is_header: IsHeader, widths: Sequence[int], headed: str = ""
 ) -> Layout:
-    """The layout that explains the most lines. `widths` are the usual numbers of fields, likeliest first.
+    """Try each delimiter, and return the layout that fits the most lines.
 
-    The `headed` delimiters count only where they split a header, and most lines below it alike.
+    `widths` are the expected numbers of columns, likeliest first. The delimiters in `headed` are only accepted if they
+    give a header, and most lines below it have the same number of columns.
     """
     filled = [line for line in lines if line.strip()]
     if counts_first := all(map(UNIQ_COUNT.match, filled)) and any(line[0] == " " for line in filled):
@@ -78,7 +79,7 @@ def _has_csv_header(layout: Layout, lines: list[str]) -> bool:
 
 
 def split_count(text: str, delimiter: str) -> str:
-    """Lines of `uniq -c`, with each count as a field of its own."""
+    """Put the delimiter after the count that starts each line of the output of `uniq -c`."""
     return re.sub(r"(?m)^ *(\d+) ", rf"\1{delimiter}", text)
 
 
@@ -105,7 +106,10 @@ def lay_out(
 
 
 def _header_line(rows: list[list[str]], delimiter: str, is_header: IsHeader, widths: Sequence[int]) -> int | None:
-    """All that lies above a header is dropped as its title, so nothing there may look like a row."""
+    """Return the index of the header row, or None.
+
+    Lines above it are dropped as a title, so none may look like data.
+    """
     above: set[int] = set()  # how many cells each of those lines fills
     for number, row in enumerate(rows[:MOST_TITLE_LINES]):
         filled = sum(map(bool, row))
@@ -126,12 +130,12 @@ def _header_line(rows: list[list[str]], delimiter: str, is_header: IsHeader, wid
 
 
 def _groups_columns(row: list[str], below: list[list[str]]) -> bool:
-    """Whether it may be the upper row of a header in two rows, whose merged cells leave gaps."""
+    """Whether a row could be the top row of a two-row header, in which merged cells leave gaps."""
     return bool(below) and sum(map(bool, row)) < sum(map(bool, below[0])) and not any(map(is_number, row))
 
 
 def _is_title(above: list[list[str]], header: list[str]) -> bool:
-    """In one column a title has the shape of a row, so only its wording or a blank line after it tells."""
+    """Whether the lines above a one-column header are a title. Only their wording, or a blank line, can show that."""
     text = " ".join(cell for row in above for cell in row).strip()
     is_set_apart = not any(above[-1]) or bool(re.search(r"[:#]|^sep=|\b\d{4}\b", text))
     # A list may well hold `word` or `name`, and hardly ever `term` right after its start.
@@ -140,7 +144,7 @@ def _is_title(above: list[list[str]], header: list[str]) -> bool:
 
 
 def _is_open_ended(header: list[str] | None, delimiter: str) -> bool:
-    """HyperLex's last column, `SCORES..`, runs to the end of the line. Only its first field is read."""
+    """Whether the last column runs to the end of the line, as HyperLex's `SCORES..` does. Only one field is read."""
     return header is not None and delimiter == " " and header[-1].endswith("..")
 
 
@@ -155,7 +159,7 @@ def _cells(line: str, delimiter: str, quoted: bool) -> list[str]:
 
 
 def _quotes_all_text(lines: list[str], delimiter: str) -> bool:
-    """R and some exporters quote every word. In any other such file, a quote is part of a word."""
+    """Whether every word is in quotes, as R writes them. In any other such file, a quote is part of a word."""
     one = r'(?:"(?:[^"]|"")+"|[-+\d.,eE]*|TRUE|FALSE)'
     quoted_line = re.compile(f"{one}(?:{delimiter}{one})*")
     filled = [line for line in lines if line.strip()]

@@ -18,7 +18,7 @@ EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[,.]\d{3}$"
 
 
 def is_plain(cells: pa.ChunkedArray, first_cells: list[str]) -> bool:
-    """Whether a point among these cells can only be a decimal point, so that a cast reads them rightly or fails."""
+    """Whether a plain cast is safe for these cells, because no point in them can be a thousands separator."""
     if any("," in cell for cell in first_cells):
         return False
     if not all(re.match(f"{BELOW_A_THOUSAND}|{EITHER_WAY}", cell) for cell in first_cells):
@@ -27,10 +27,10 @@ def is_plain(cells: pa.ChunkedArray, first_cells: list[str]) -> bool:
 
 
 def read_numbers(cells: pa.ChunkedArray, first_cells: list[str], may_group: bool) -> tuple[pa.Array, Array]:
-    """Doubles, with NaN for what is no number, and which of the cells read two ways.
+    """Parse cells as doubles, with NaN for what is not a number. Also return a mask of the ambiguous cells.
 
-    `1,234` and `1.234` are read as the column's other numbers are written. Where those do not settle it, `1.234`
-    is a fraction, unless there is a reason to think that a point `may_group` thousands.
+    `1,234` and `1.234` are read in the notation of the column's other numbers. If those do not settle it, `1.234` is a
+    fraction, unless `may_group` says that a point might separate thousands.
     """
     encoded = pa.concat_arrays([*cells.fill_null("").chunks, pa.array(first_cells, pa.string())]).dictionary_encode()
     texts, indices = _tidied(encoded.dictionary), to_numpy(encoded.indices)[: len(cells)]
@@ -66,7 +66,7 @@ def read_numbers(cells: pa.ChunkedArray, first_cells: list[str], may_group: bool
 
 
 def _tidied(texts: pa.Array) -> pa.Array:
-    """Without padding, and without the minus signs and gaps between thousands that some locales have."""
+    """Remove padding and the gaps between thousands (`1 234`), and turn a Unicode minus sign into a hyphen."""
     texts = pc.replace_substring_regex(pc.utf8_trim_whitespace(texts), r"\p{Zs}", " ")
     texts = pc.replace_substring(texts, "\u2212", "-")
     grouped = pc.match_substring_regex(texts, GROUPED_BY_GAPS)

@@ -1,4 +1,4 @@
-"""A small table that people keep by hand, as rows of text."""
+"""Reads a small, hand-made table, such as a review sheet, as rows of strings."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Which column of a table holds what."""
+"""Helpers to guess a column's role, such as word or weight, from its name or from a sample of its cells."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,7 +8,7 @@ Names = Mapping[str, Sequence[str]]  # for each role, the names that its column 
 
 
 def named_roles(header: Sequence[str] | None, names: Names) -> dict[str, int]:
-    """The position of each role that the header names."""
+    """Map each role that the header names to the index of its column."""
     keys = [column_key(cell) for cell in header or ()]
     roles: dict[str, int] = {}
     for role, choices in names.items():
@@ -24,12 +24,13 @@ def names_roles(row: Sequence[str], names: Names, *required: str) -> bool:
 
 
 def filled_columns(sample: list[list[str]], width: int) -> list[int]:
-    """All but the empty columns that a spreadsheet leaves at the edges of a table."""
+    """Return the indices of the columns, without the empty ones that a spreadsheet leaves at either side."""
     filled = [column for column in range(width) if any(row[column] for row in sample)]
     return list(range(filled[0], filled[-1] + 1)) if filled else list(range(width))
 
 
 def counts_rows(sample: list[list[str]], column: int) -> bool:
+    """Whether a column numbers the rows: 0, 1, 2 and so on, or 1, 2, 3."""
     cells = [row[column] for row in sample]
     return len(cells) > 2 and any(cells == [str(first + at) for at in range(len(cells))] for first in (0, 1))
 

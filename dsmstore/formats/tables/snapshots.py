@@ -1,4 +1,4 @@
-"""What a database table, a query or a Parquet folder holds at the moment, as a stream."""
+"""The current rows of a database table, a query or a Parquet folder, as a stream of Arrow tables."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ BATCH_ROWS = 1 << 14  # few, since nothing tells how wide they are until they ar
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Neither its name nor its place holds a credential, so both can go into a manifest."""
+    """A stream of rows, and where it comes from. `name` and `place` hold no password, so a store can record them."""
 
     name: str
     place: str  # the same whenever the same thing is read, whatever it holds by then

@@ -1,4 +1,4 @@
-"""A table on its way in, whatever its format."""
+"""The base class of all table readers, whatever their format."""
 
 import re
 from abc import ABC, abstractmethod
@@ -31,18 +31,18 @@ class Shape:
     longest_object: int = LONGEST_LINE  # the bytes that a line of JSON or a multiline row may have
     multiline: bool = False  # whether a quoted cell of a .csv file may hold line breaks
     has_header: bool = False  # whether the first row is the header, if none is recognised
-    headed_delimiters: str = ""  # more delimiters, which count only under a header
+    headed_delimiters: str = ""  # more delimiters, which are accepted only in a table that has a header
 
 
 class Table(ABC):
-    """A table that is read once. `header` and `sample` are known from the start, `digest` at the end."""
+    """A table that can be read once. `header` and `sample` are set on opening, and `digest` after reading it all."""
 
     name: str
     header: list[str] | None
     width: int
     sample: list[list[str]]
     skip = 0
-    is_text = False  # whether the header, if any, had to be told from the rows
+    is_text = False  # whether the header was guessed, as it is in text files and workbooks
     delimiter = ""
     counts_first = False
     stray: re.Pattern[bytes] | None = None  # what to delete from delimited text before it is split
@@ -62,11 +62,11 @@ class Table(ABC):
     def _chunk(self, piece: Any) -> Chunk: ...
 
     def _where(self, line: int) -> tuple[str, int]:
-        """The file that holds one of the table's lines, and which of its lines that is."""
+        """Return the file and line number for a line of the table, which may be made of several files."""
         return self.name, line
 
     def layout(self) -> str:
-        """How the table was read, but for its name and its cells."""
+        """Describe the layout for a message, as in "with no header and tabs between fields"."""
         header = "no header" if self.header is None else "a header"
         if self.header is not None and self.is_text:
             header = f"line {self.skip} as its header"
@@ -74,7 +74,7 @@ class Table(ABC):
         return f"with {header}{separator}"
 
     def tell(self, roles: Mapping[str, int]) -> None:
-        """Say how the table was read, where that was a guess."""
+        """Log which layout and columns were guessed, so that the user can check them."""
         first = next(iter(self.sample), [""] * self.width)
         cells = ", ".join(f"{role} {first[at][:40]!r}" for role, at in sorted(roles.items(), key=lambda role: role[1]))
         log.info(f"Read {self.name} {self.layout()}. Its first row is {cells}.")
@@ -82,7 +82,10 @@ class Table(ABC):
     def map(
         self, convert: Callable[[Chunk], Result], skipped: Callable[[BadRow], None] | None = None
     ) -> Iterator[Result]:
-        """Convert the chunks on all threads, in order. A bad row goes to `skipped`, or else is an error."""
+        """Yield `convert(chunk)` for each chunk in order, using all threads.
+
+        A bad row raises an InputError or, if `skipped` is given, is passed to that.
+        """
 
         def work(piece: Any) -> tuple[Result, list[BadRow], int] | InputError:
             try:

@@ -1,4 +1,4 @@
-"""Delta, Iceberg and Hudi tables, whose Parquet files also hold the rows that were deleted or replaced."""
+"""Refuses Delta, Iceberg and Hudi tables. Their Parquet files also hold deleted rows, which would be counted."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ KINDS = {
 
 
 def refuse_versioned(given: Location) -> None:
-    """Refuse a folder that is such a table, and a folder or file inside one."""
+    """Raise an error if a path is a Delta, Iceberg or Hudi table, or lies inside one."""
     for marker, (kind, library) in KINDS.items():
         if isinstance(given, Path):
             path = given.resolve()

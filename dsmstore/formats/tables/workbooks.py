@@ -20,7 +20,7 @@ logging.getLogger("fastexcel").setLevel(logging.ERROR)  # it warns of each empty
 
 
 class SheetTable(Table):
-    """A workbook's sheet. Its header is found as a text table's is, and its lines are the rows that Excel shows."""
+    """One sheet of a workbook. Its header is guessed as in a text file, and line numbers are Excel's row numbers."""
 
     def __init__(self, path: Location, shape: Shape, resources: Resources) -> None:
         super().__init__(str(path), resources)
@@ -74,7 +74,7 @@ def _first_rows(cells: pa.Table) -> list[list[str]]:
 
 
 def _with_fractions(cells: pa.Table, content: bytes, sheet: str, skip: int) -> pa.Table:
-    """The cells below row `skip`. A column of numbers with fractions stays numbers, since text would round them."""
+    """Return the cells below row `skip`. Columns with fractions are read again as numbers, as text is rounded."""
     import fastexcel
 
     cells = cells.slice(skip)

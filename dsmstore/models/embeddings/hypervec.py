@@ -15,9 +15,10 @@ LEAST_MERGED = 1 << 22
 
 
 class Hierarchy(NamedTuple):
-    """Two sets of sorted lists. Word w's hypernyms lie from `hypernym_starts[w]` to `hypernym_starts[w + 1]`.
+    """Two sparse tables, as offsets and sorted values.
 
-    Likewise, `seen` has for each context the hypernyms that it is seen with.
+    Word w's hypernyms are `hypernyms[hypernym_starts[w] : hypernym_starts[w + 1]]`. In the same way, `seen` lists the
+    hypernyms that occur near each context word.
     """
 
     hypernym_starts: Array
@@ -30,7 +31,7 @@ FLAT = Hierarchy(*(np.zeros(0, kind) for kind in (np.int64, np.int32, np.int64, 
 
 
 def hierarchy_of(sentences: Sentences, pairs: Array, window: int, resources: Resources) -> Hierarchy:
-    """`pairs` has a row of (hyponym, hypernym) ids for each known pair."""
+    """Build a `Hierarchy` from the training text. `pairs` has a row of (hyponym, hypernym) ids for each known pair."""
     words = len(sentences.words)
     is_hypernym = np.zeros(words, bool)
     is_hypernym[pairs[:, 1]] = True
@@ -47,7 +48,7 @@ def hierarchy_of(sentences: Sentences, pairs: Array, window: int, resources: Res
 
 
 def _neighbours(sentences: Sentences, is_hypernym: Array, window: int, batch: int) -> Array:
-    """`context × words + hypernym` for each context within the window of a hypernym."""
+    """Find the words within the window of a hypernym in one batch. Each is returned as `context × words + hypernym`."""
     tokens, words = sentences.read(batch), len(is_hypernym)
     ids = np.maximum(tokens, nested(tokens)).astype(np.int64)
     # An end of sentence is a gap that no window spans.

@@ -44,7 +44,7 @@ def below(limit, bits):
 
 
 def sigmoid(x):
-    """By a Padé approximant of tanh, within 5e-5."""
+    """The logistic function, within 5e-5, by a Padé approximant of tanh."""
     y = max(min(x * 0.5, 4.97), -4.97)
     z = y * y
     return 0.5 + 0.5 * y * (135135 + z * (17325 + z * (378 + z))) / (135135 + z * (62370 + z * (3150 + z * 28)))
@@ -87,11 +87,14 @@ def draw(aliases, state):
     bits = random(state)
     bucket = u64(below(len(aliases), bits))
     own = np.int64((bits & u64(0xFFFFFFFF)) < aliases[bucket, 0])
-    return own * np.int64(bucket) + (1 - own) * np.int64(aliases[bucket, 1])  # a branch would be a coin toss
+    return own * np.int64(bucket) + (1 - own) * np.int64(aliases[bucket, 1])  # a branch here would be mispredicted
 
 
 def aim(word, negatives, width, targets):
-    """Fill `targets` with the word's row and then those of the negatives that differ from it, and count them."""
+    """Fill `targets` with the row of the word, and then those of the negative samples that differ from it.
+
+    Count them.
+    """
     targets[0], count = word * width, 1
     for at in range(len(negatives)):
         targets[u64(count)] = negatives[at] * width
@@ -101,7 +104,7 @@ def aim(word, negatives, width, targets):
 
 # The loops over rows have a fixed length and test `size` inside, so that LLVM unrolls them before it knows the size.
 def multiply(size, inputs, rows, outputs, targets, count, width, products):
-    """The dot product of each target with each of `size` rows, still spread over the lanes."""
+    """Multiply each target by each of `size` input rows. Each result is a vector whose lanes sum to the dot product."""
     totals, held = registers(), registers()
     for first in range(0, count, TILE):
         for pair in range(GROUP * TILE):
@@ -121,7 +124,7 @@ def multiply(size, inputs, rows, outputs, targets, count, width, products):
 
 
 def descend(size, inputs, rows, outputs, targets, count, width, steps, mobility):
-    """Move the rows along the targets and the targets along the rows, in one pass over both."""
+    """Apply the gradient steps to both the input rows and the target rows, in one pass over them."""
     held, moves = registers(), registers()
     for at in range(0, width, LANES):
         for row in range(GROUP):
@@ -150,7 +153,7 @@ def learn(size, inputs, rows, outputs, targets, count, width, products, steps, r
         errors = ones(size - pair) - sigmoid(sums(products, pair * LANES)) * ones(size * count - pair)
         squares = squares + errors * errors
         store(steps, pair, errors * rate)
-    # Steps that are taken together cannot correct each other. Too long, they overshoot and feed on that.
+    # Clip the gradient: steps that are taken together cannot correct each other, so long ones would diverge.
     excess = total(squares) * rate * rate / LONGEST_STEP**2
     if excess > 1:
         for pair in range(0, size * count, LANES):
@@ -159,7 +162,7 @@ def learn(size, inputs, rows, outputs, targets, count, width, products, steps, r
 
 
 def learn_group(size, arguments):
-    """Each size gets code of its own, in which the loops over rows are unrolled."""
+    """Call `learn` with a constant size, so that LLVM compiles an unrolled copy of it for each size."""
     if size == 1:
         learn(1, *arguments)
     elif size == 2:
@@ -183,9 +186,9 @@ def holds(ordered, low, high, value):
 
 
 def pull(word, context, inputs, outputs, width, rate, state, hierarchy):
-    """HyperVec's step, if the hypernym has been seen with this context too. Drawing one averages over them all.
+    """HyperVec's step: draw one of the word's hypernyms and, if it also has this context, pull the two together.
 
-    One vector turns along the gradient of their cosine. That leaves the lengths alone, so they get a step of their own.
+    One vector is turned towards the other. Turning keeps their lengths, so a separate step lengthens the hypernym.
     """
     hypernym_starts, hypernyms, seen_starts, seen = hierarchy
     first, known = hypernym_starts[word], hypernym_starts[word + 1] - hypernym_starts[word]
@@ -213,7 +216,11 @@ def pull(word, context, inputs, outputs, width, rate, state, hierarchy):
 
 
 def subsample(tokens, keep, state, units, places, starts):
-    """Place p gets the units from places[p] to places[p + 1], and sentence s likewise the places from starts[s]."""
+    """Randomly drop frequent words, as word2vec does, and return the number of sentences.
+
+    Position p of the kept text has the words `units[places[p] : places[p + 1]]`: several if a term nests others.
+    Sentence s has the positions from `starts[s]` to `starts[s + 1]`.
+    """
     kept, length, sentences, opened = 0, 0, 0, False
     starts[0] = 0
     for at in range(len(tokens)):

@@ -1,4 +1,4 @@
-"""What the skip-gram kernel and its callers must agree on, since it checks no bounds."""
+"""Constants that the skip-gram kernel shares with the code that allocates its arrays."""
 
 END = -1  # the token that closes a sentence
 GROUP = 6  # input rows in a product

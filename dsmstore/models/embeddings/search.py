@@ -30,7 +30,10 @@ Read = Callable[[Array], tuple[Array, Array]]  # the vectors of some ids, and th
 def nearest(
     terms: Array, candidates: Array, read: Read, k: int, powers: tuple[int, int], resources: Resources
 ) -> Iterator[Ranking]:
-    """The k best of some rising ids for each row of `terms`, by `t·c / (‖t‖^powers[0] · ‖c‖^powers[1])` as a FLOAT."""
+    """Find the k best of the sorted ids `candidates` for each row of `terms`.
+
+    The score of a term t and a candidate c is `t·c / (‖t‖^powers[0] · ‖c‖^powers[1])`, so (1, 1) gives the cosine.
+    """
     if not len(candidates):
         return
     k = max(1, min(k, len(candidates)))
@@ -46,7 +49,7 @@ def nearest(
 
 
 class _Best:
-    """The k best candidates so far of some terms. Each thread has heaps of its own."""
+    """The k best candidates so far of some terms. Each thread keeps its own heaps, and `ranking` merges them."""
 
     def __init__(self, terms: Array, k: int, powers: tuple[int, int]) -> None:
         self._terms, self._k, self._power = np.ascontiguousarray(terms, np.float64), k, powers[1]
@@ -94,6 +97,6 @@ def dot_products(left: Array, rows: Array, right: Array, columns: Array) -> Arra
 
 
 def check_places(places: Array, size: int) -> None:
-    """Kernels check no bounds."""
+    """Raise IndexError unless all indices are below `size`. A kernel does not check its indices."""
     if len(places) and not 0 <= places.min() <= places.max() < size:
         raise IndexError("a place lies outside its matrix")

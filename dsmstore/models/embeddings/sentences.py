@@ -1,7 +1,7 @@
-"""The training text as word ids, spilled to disk once and then read back for each epoch.
+"""The training text as word ids. It is written to disk once, and read back for each epoch.
 
-In a batch, an id opens the next *place* of a sentence, and END closes the sentence. `nested(id)` is a
-further unit at the same place: a word or a shorter term inside a multiword term.
+A sentence is a run of ids that ends in END. A word inside a multiword term follows the term as `nested(id)`, and shares
+its position: `wind turbine` may be followed by the nested `wind` and `turbine`.
 """
 
 from pathlib import Path
@@ -17,18 +17,18 @@ BATCH_TOKENS = 20_000
 
 
 def nested(ids: Array) -> Array:
-    """Mark ids as nested, or take that mark off."""
+    """Encode ids as nested, which makes them negative. The same function decodes them."""
     return -2 - ids
 
 
 def tokens_of(ids: Array, starts: Array, nested_ids: Array, nested_at: Array) -> Array:
-    """The fields of a corpus's batch, laid out in one array."""
+    """Merge a batch's ids, its nested ids and its ends of sentences into one array of tokens."""
     before = np.concatenate([nested_at + 1, starts[1:]])
     return np.insert(ids, before, np.concatenate([nested(nested_ids), np.full(len(starts) - 1, END)]))
 
 
 class Sentences:
-    """`add` batches, then `choose_words`, then `read`."""
+    """The training text. Call `add` for all of it, then `choose_words`, and then `read` for each batch."""
 
     words: pa.Array  # commonest first. The id `len(words)` stands for all that were left out.
     counts: Array
@@ -45,7 +45,7 @@ class Sentences:
         return np.diff(self._edges)
 
     def add(self, tokens: Array) -> None:
-        """Whole sentences. They are cut into batches for an epoch to shuffle, at the same places however they come."""
+        """Append whole sentences. They are regrouped into batches of about 20,000 tokens, which each epoch shuffles."""
         if not len(tokens):
             return
         with self._path.open("ab") as file:
@@ -60,7 +60,7 @@ class Sentences:
         self._seen = seen
 
     def choose_words(self, names: pa.Array, least: Array, most: int) -> None:
-        """An id that was added stands for `names[id]`, which must occur `least[id]` times to stay."""
+        """Choose the vocabulary: the `most` commonest of the words that occur at least `least[id]` times."""
         counts = np.pad(self._seen, (0, len(names) - len(self._seen)))
         enough = np.flatnonzero(counts >= least)
         table = to_table(count=counts[enough], word=names.take(to_arrow(enough)))

@@ -16,7 +16,7 @@ DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 @dataclass(frozen=True)
 class Settings:
-    """A narrow window finds words that are alike, such as siblings, and a wide one words of the same topic."""
+    """The settings of skip-gram. A narrow window finds similar words, and a wide one finds words of the same topic."""
 
     dimensions: int = 128
     window: int = 2
@@ -61,7 +61,7 @@ LIMITS = {
 
 
 def choose_settings(preset: str | None, given: dict[str, Any]) -> Settings:
-    """A preset, or the defaults, with whichever of `given` are not None."""
+    """Return a preset's settings, or the defaults, overridden by those values of `given` that are not None."""
     if preset is not None and preset.lower() not in PRESETS:
         raise unknown_choice("preset", preset, PRESETS)
     settings = PRESETS[preset.lower()] if preset else Settings()

@@ -25,14 +25,14 @@ LAST_RATE = 1e-4  # as a share of the first
 LEAST_SHARED_TOKENS = 1_000_000  # of a corpus that several threads train on
 
 
-def keep_chances(counts: Array, sample: float) -> Array:
-    """word2vec's subsampling, as chances out of 2³¹. One more id, for the words left out, is never kept."""
+def keep_probabilities(counts: Array, sample: float) -> Array:
+    """Return word2vec's probability of keeping each word, times 2³¹. An extra last 0 is for out-of-vocabulary words."""
     ratios = sample * counts.sum() / counts if sample else np.ones(len(counts))
     return np.array(np.append(np.minimum(1, np.sqrt(ratios) + ratios), 0) * 2**31, np.uint32)
 
 
 def alias_table(counts: Array) -> Array:
-    """What the kernel draws negatives from, in constant time."""
+    """Build the table of the alias method, from which the kernel draws a negative sample in constant time."""
     weights, aliases = counts**NEGATIVE_POWER, np.empty((len(counts), 2), np.uint32)
     kernel(KERNELS, "build_aliases")(weights / weights.mean(), aliases, np.empty(len(counts), np.int32))
     return aliases
@@ -44,7 +44,7 @@ def threads_for(sentences: Sentences, resources: Resources) -> int:
 
 class SkipGram:
     def __init__(self, sentences: Sentences, settings: Settings, resources: Resources, has_bias: bool = False) -> None:
-        """With `has_bias`, each word has one more coordinate, which starts at 1 and is no part of `vectors`."""
+        """With `has_bias`, each word gets an extra coordinate that starts at 1, and is left out of `vectors`."""
         self._sentences, self._settings, self._resources = sentences, settings, resources
         self._random = np.random.default_rng(settings.seed)
         words, dimensions = len(sentences.words), settings.dimensions
@@ -55,10 +55,10 @@ class SkipGram:
             self._scatter(self._outputs, (3 / dimensions) ** 0.5)
         self._inputs[:, dimensions : dimensions + has_bias] = 1
         self.vectors = self._inputs[:, :dimensions]
-        self._keep, self._aliases = keep_chances(sentences.counts, settings.sample), alias_table(sentences.counts)
+        self._keep, self._aliases = keep_probabilities(sentences.counts, settings.sample), alias_table(sentences.counts)
 
     def fit_contexts(self) -> None:
-        """Learn context vectors that suit `vectors` as they are, so that refining starts from a whole model."""
+        """Train only the context vectors, for one epoch. Imported word vectors need them before they can be refined."""
         self._run("Fitting contexts", 1, FLAT, mobility=0)
 
     def train(self, hierarchy: Hierarchy = FLAT) -> None:
@@ -74,7 +74,7 @@ class SkipGram:
         self.vectors *= lengths
 
     def _scatter(self, matrix: Array, bound: float) -> None:
-        """Fill it evenly between -bound and bound."""
+        """Fill a matrix with uniform random numbers between -bound and bound."""
         self._random.random(dtype=np.float32, out=matrix)
         matrix -= 0.5
         matrix *= 2 * bound

@@ -28,7 +28,7 @@ def usual_embedding(manifest: Manifest) -> str:
 
 
 class OpenEmbedding:
-    """The private view `dsm.vectors`. With no name, it is of `default`, or else of the store's first embedding."""
+    """One embedding of a store, which SQL reads as `dsm.vectors`. With no name: `default`, or else the first."""
 
     def __init__(
         self, session: Session, folder: Location, manifest: Manifest, name: str | None = None, has_view: bool = True

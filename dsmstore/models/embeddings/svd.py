@@ -38,7 +38,7 @@ def reduce_space(space: OpenSpace, dimensions: int) -> Vectors:
 
 
 def _top_eigenvectors(rows: sparse.csr_array, count: int) -> tuple[Array, Array]:
-    """Of `rows · rowsᵀ`, largest first. It has a side of words, so no matrix is as long as the features."""
+    """Return the largest eigenvalues of `rows · rowsᵀ`, and their vectors. That matrix is only words × words."""
     if rows.shape[0] <= max(MOST_WORDS_SOLVED_WHOLE, 2 * count + 1):
         values, vectors = np.linalg.eigh((rows @ rows.T).toarray())
     else:

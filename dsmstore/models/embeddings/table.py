@@ -1,4 +1,4 @@
-"""An embedding's Parquet file, to and from NumPy. It is sorted by word, so a word's id is its row."""
+"""Writes and reads an embedding's Parquet file. It is sorted by word, and a word's id is its row number."""
 
 import threading
 from collections.abc import Callable
@@ -39,7 +39,7 @@ def norms(matrix: Array) -> Array:
 
 
 def _vocabulary(session: Session, words: pa.Array) -> str:
-    """SQL for distinct words as a vocabulary that the step `lookup` reads. A word's id is its position."""
+    """Return SQL that presents distinct words as the `vocabulary` of the step `lookup`. Ids are their positions."""
     session.attach("given_words", to_table(term=words, word_id=np.arange(len(words), dtype=np.int32)))
     keys = compose("FROM lookup_keys", asked="FROM given_words")
     return f"SELECT word_id, word, pos, key FROM ({keys}) JOIN given_words ON term = word"
@@ -55,7 +55,7 @@ def look_up(session: Session, terms: pa.Array, words: pa.Array) -> Array:
 
 
 def write_vectors(transaction: Transaction, session: Session, vectors: Vectors) -> File:
-    """Of a word that comes twice, the first vector is kept."""
+    """Write an embedding's file. If a word occurs twice, its first vector is kept."""
     session, kept = session.fork(), first_rows(vectors.words)
     if repeats := len(vectors.words) - len(kept):
         log.warning(f"Left out {counted(repeats, 'vector')} whose word came before.")
@@ -84,7 +84,7 @@ def write_vectors(transaction: Transaction, session: Session, vectors: Vectors) 
 
 
 class VectorReader:
-    """Vectors by id. They stay in memory once they are read, if all of them fit in a quarter of it."""
+    """Reads vectors by word id. They are cached if the whole embedding fits in a quarter of the memory limit."""
 
     def __init__(self, path: Location, name: str, dimensions: int, resources: Resources) -> None:
         self._path, self._name, self.dimensions = path, name, dimensions
@@ -97,7 +97,7 @@ class VectorReader:
         self.norms = to_numpy(self._guarded(lambda: read_table(self._path, ["norm"]))["norm"])
 
     def rows(self, ids: Array) -> tuple[Array, Array]:
-        """A matrix that has the vectors of some ids, and the row of each."""
+        """Return a matrix that includes the vectors of these ids, and the row of each id in that matrix."""
         if not self._keeps:
             distinct, places = np.unique(ids, return_inverse=True)
             return self._gather(distinct, np.arange(len(distinct))), places
@@ -107,12 +107,12 @@ class VectorReader:
         return self._held, ids
 
     def preload(self) -> None:
-        """Read them all now, if they are to stay in memory."""
+        """Read all the vectors into the cache now, if they fit."""
         if self._keeps:
             self.rows(self._starts[:-1])
 
     def read(self, ids: Array) -> tuple[Array, Array]:
-        """The vectors of distinct rising ids, and their lengths."""
+        """Return the vectors of some distinct, sorted ids, and their lengths."""
         matrix, rows = self.rows(ids)
         is_run = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
         return matrix[rows[0] : rows[-1] + 1] if is_run else matrix[rows], self.norms.take(ids)
@@ -129,7 +129,7 @@ class VectorReader:
         self._is_held[group] = True
 
     def _gather(self, ids: Array, rows: Array) -> Array:
-        """A matrix with the vector of each of some rising ids in the given row."""
+        """Read the vectors of sorted ids into a new matrix. That of `ids[i]` goes in row `rows[i]`."""
         matrix, edges = np.empty((len(ids), self.dimensions), np.float32), ids.searchsorted(self._starts)
 
         def copy(group: int) -> None:

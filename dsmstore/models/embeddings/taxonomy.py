@@ -1,4 +1,4 @@
-"""Known (hyponym, hypernym) pairs, and the two things done with them as a graph: walks and retrofitting."""
+"""A graph of known (hyponym, hypernym) pairs, and its two uses in training: random walks and retrofitting."""
 
 import hashlib
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from dsmstore.models.embeddings.table import look_up, norms
 from dsmstore.models.spaces.space import OpenSpace
 from dsmstore.reporting import counted, log
 
-GO_ON = 0.85
+CONTINUE_PROBABILITY = 0.85
 BATCH_WALKS = 1 << 15
 SWEEPS = 10
 
@@ -36,7 +36,7 @@ class Taxonomy:
         return {"name": self.name, "digest": digest, "pairs": len(self.pairs)}
 
     def among(self, session: Session, words: pa.Array) -> Array:
-        """The pairs of which both words are in `words`, as positions there."""
+        """Return the pairs whose words are both in `words`, as indices into `words`."""
         pairs: Array = look_up(session, self.nodes, words)[self.pairs]
         pairs = pairs.compress((pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1]), axis=0)
         if not len(pairs):
@@ -47,7 +47,7 @@ class Taxonomy:
 
 
 def read_taxonomy(session: Session, source: Any, encoding: str | None = None) -> Taxonomy:
-    """From a file or table of pairs. Where it has labels or relations, only the true pairs count."""
+    """Read a file or table of pairs. If it has labels or relations, only the true pairs are used."""
     name, table = read_gold(source, session.resources, encoding, labelled=False)
     session = session.fork()
     session.attach("given_pairs", table.filter(table["label"]) if "label" in table.column_names else table)
@@ -58,7 +58,7 @@ def read_taxonomy(session: Session, source: Any, encoding: str | None = None) ->
 
 
 def own_taxonomy(space: OpenSpace | None) -> Taxonomy:
-    """`space` is None in a store that has no tuples."""
+    """Return the store's own is-a pairs. `space` is None if the store has no tuples."""
     taxonomy = space and _numbered(space.session.fork(), "the store's isa tuples", scripts("steps")["isa_pairs"].body)
     if not taxonomy or not len(taxonomy.pairs):
         raise UsageError("The store has no isa tuples. Run dsmstore extract first, or give --taxonomy FILE.")
@@ -72,19 +72,19 @@ def _numbered(session: Session, name: str, pairs: str) -> Taxonomy:
 
 
 def neighbours(pairs: Array, nodes: int) -> sparse.csr_array:
-    """The graph with no direction: 1 where two nodes are a pair, either way round."""
+    """Return the undirected adjacency matrix: 1 where two nodes form a pair, in either order."""
     graph = sparse.csr_array((np.ones(pairs.size, bool), (pairs.ravel(), pairs[:, ::-1].ravel())), (nodes, nodes))
     return graph.astype(np.float32)
 
 
 def random_walks(pairs: Array, walks: int, seed: int) -> Iterator[Array]:
-    """Sentences of ids: `walks` from each node. A walk goes on to a random neighbour with probability 0.85."""
+    """Yield `walks` random walks from each node, as sentences of ids. Each step is the last with probability 0.15."""
     graph, random = neighbours(pairs, pairs.max() + 1), np.random.default_rng([seed, 1])
     degrees = np.diff(graph.indptr)
     origins = random.permutation(np.flatnonzero(degrees))
     for first in range(0, walks * len(origins), BATCH_WALKS):
         nodes = origins.take(np.arange(first, min(first + BATCH_WALKS, walks * len(origins))) % len(origins))
-        stops = np.cumsum(random.geometric(1 - GO_ON, len(nodes)) + 1) - 1
+        stops = np.cumsum(random.geometric(1 - CONTINUE_PROBABILITY, len(nodes)) + 1) - 1
         tokens, at = np.full(stops[-1] + 1, END, np.int32), np.append(0, stops[:-1] + 1)
         while len(at):  # a step of all the walks that are still going
             tokens[at] = nodes

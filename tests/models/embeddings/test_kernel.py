@@ -150,7 +150,9 @@ def test_negatives_are_drawn_by_frequency_to_the_power_three_quarters(counts):
 
 def test_subsampling_is_word2vecs():
     # The threshold is 10 of 1,000 tokens, so the first word is kept sqrt(10/990) + 10/990 of the time.
-    np.testing.assert_allclose(skipgram.keep_chances(np.array([990, 10]), 0.01) / 2**31, [0.110605, 1, 0], atol=1e-6)
+    np.testing.assert_allclose(
+        skipgram.keep_probabilities(np.array([990, 10]), 0.01) / 2**31, [0.110605, 1, 0], atol=1e-6
+    )
 
 
 def test_nested_units_follow_their_term_inside_its_sentence():
