@@ -136,7 +136,8 @@ class Questions(Exploring):
     ) -> "pl.DataFrame":
         """Query a store in SQL.
 
-        The views are tuples, features, words, links, isa, sentences, embeddings, text, terms and decisions. Every
+        The views are tuples, features, words, links, isa, sentences, embeddings, text, terms and decisions, and
+        for the saved taxonomy concepts, labels, broader and ancestors. Every
         method is a macro, and so are score_pairs, shared_features, concordance, hypernyms and hyponyms.
         embedding(word) is a word's vector.
 

@@ -1,6 +1,8 @@
 """The methods that record what reviewers decide."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,14 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 from dsmstore.api.options import Argument, Encoding, Option
 from dsmstore.api.terminologies import Terminologies
 from dsmstore.arguments import Sheet
-from dsmstore.errors import OutdatedError
-from dsmstore.reporting import counted, log
+from dsmstore.errors import OutdatedError, UsageError
+from dsmstore.reporting import listed, log
 
 if TYPE_CHECKING:
     import polars as pl
 
     from dsmstore.decisions.recording import Change
     from dsmstore.decisions.standing import Decisions, Pair
+    from dsmstore.storage.transaction import Transaction
 
 LIKELY = 0.5  # hybrid's least score for a corrected parent to count as lying above the new one
 
@@ -29,7 +32,7 @@ class Reviews(Terminologies):
         *,
         erase: Annotated[
             str | Sequence[str],
-            Option("TERM", "Erase every decision that names this term, for good. Repeatable.", list[str]),
+            Option("TERM", "Erase a term from the decisions and the saved taxonomy, for good. Repeatable.", list[str]),
         ] = (),
         encoding: Encoding = None,
     ) -> "pl.DataFrame":
@@ -48,12 +51,7 @@ class Reviews(Terminologies):
         if sheet is not None:
             self._record_sheet(sheet, encoding)
         if erase:
-            from dsmstore.decisions.erasing import without_terms
-
-            change = self._record(
-                lambda now, _: without_terms(now, [erase] if isinstance(erase, str) else erase), erases=True
-            )
-            log.info(f"Erased {counted(len(change.lost), 'decision')}. `dsmstore vacuum` erases them from the disk.")
+            self._erase([erase] if isinstance(erase, str) else erase)
         table = self.decisions().table()
         unused = [name for name in ("rename", "definition") if table[name].null_count == len(table)]
         return self._result(table.drop_columns(unused))
@@ -112,22 +110,44 @@ class Reviews(Terminologies):
             scores = score(reader, table, choose(reader, "hybrid"), quiet=True)["hybrid"].to_pylist()
         return {pair for pair, one in zip(pairs, scores, strict=True) if (one or 0) >= LIKELY}
 
-    def _record(
-        self, act: "Callable[[Decisions, list[Pair]], Change]", version: int | None = None, erases: bool = False
-    ) -> "Change":
-        """The log is read under the writer's lock, so that no other writer's decisions are lost."""
-        from dsmstore.decisions.log import commit_log
+    def _erase(self, terms: Sequence[str]) -> None:
+        from dsmstore.decisions.erasing import log_without, taxonomy_without
+        from dsmstore.decisions.log import write_log
+        from dsmstore.storage.saved_taxonomy import write_saved
+
+        with self._writing() as transaction, self._reading() as reader:
+            entries, files = log_without(reader.decisions, terms), {}
+            if reader.saved:
+                files = write_saved(transaction, taxonomy_without(reader.saved, reader.decisions, terms))
+            if entries == list(reader.decisions.log) and files == transaction.manifest.taxonomy:
+                raise UsageError(f"No decision or saved concept names {listed(terms)}. Check the spelling.")
+            manifest = replace(transaction.manifest, decisions=write_log(transaction, entries), taxonomy=files)
+            transaction.commit(manifest, erases=True)
+        self.refresh()
+        log.info(f"Erased {listed(terms)}. `dsmstore vacuum` erases the earlier copies from the disk.")
+
+    def _record(self, act: "Callable[[Decisions, list[Pair]], Change]", version: int | None = None) -> "Change":
+        """`act` gets the decisions that hold and the given edges of the saved taxonomy."""
+        from dsmstore.decisions.log import write_log
+
+        with self._writing() as transaction, self._reading() as reader:
+            now, saved = reader.decisions, reader.saved
+            if version not in (None, now.version):
+                raise OutdatedError("Other decisions have been recorded meanwhile. Look at them, and decide again.")
+            change = act(now, [edge[:2] for edge in saved.hierarchy.edges if edge.status == "given"] if saved else [])
+            if change.action:
+                transaction.commit(replace(transaction.manifest, decisions=write_log(transaction, change.after.log)))
+                self.refresh()
+                # Only the log has changed, so the next reader need not read these again.
+                vars(self._reader()).update(decisions=change.after, saved=saved, language=reader.language)
+        return change
+
+    @contextmanager
+    def _writing(self) -> Iterator["Transaction"]:
+        """Take the writer's lock, and move to the latest commit, so that no other writer's work is lost."""
         from dsmstore.storage.transaction import writing
 
         with writing(self._folder) as transaction:
             if transaction.manifest != self._manifest:
                 self.refresh()
-            now = self.decisions()
-            if version not in (None, now.version):
-                raise OutdatedError("Other decisions have been recorded meanwhile. Look at them, and decide again.")
-            change = act(now, [])
-            if change.after is not now:
-                commit_log(transaction, change.after.log, erases)
-                self.refresh()
-                self._reader().decisions = change.after  # so that the log is not read again
-        return change
+            yield transaction

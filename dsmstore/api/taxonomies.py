@@ -18,8 +18,9 @@ from dsmstore.api.options import (
     TermCount,
     keywords,
 )
-from dsmstore.api.reviews import Reviews
+from dsmstore.api.saving import Saving
 from dsmstore.arguments import Edges, Examples, Pathish, Sheet, Terms
+from dsmstore.errors import UsageError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -32,7 +33,7 @@ FORMATS = (
 )
 
 
-class Taxonomies(Reviews):
+class Taxonomies(Saving):
     def taxonomy(
         self,
         terms: Annotated[
@@ -57,6 +58,7 @@ class Taxonomies(Reviews):
         ] = None,
         undecided: Annotated[bool, Flag("Only the terms that have no accepted parent.")] = False,
         additions: Annotated[bool, Flag("With --extend, write only what is added.")] = False,
+        save: Annotated[bool, Flag("Keep the result in the store, for SQL, exports, tag and later runs.")] = False,
         language: LabelLanguage = None,
         output: Pathish | BinaryIO | None = None,
         format: Annotated[str | None, Option("F", FORMATS)] = None,
@@ -98,6 +100,8 @@ class Taxonomies(Reviews):
             additions=additions,
             is_partial=undecided or since is not None,
         )
+        if save and suggest is not None:
+            raise UsageError("--suggest chooses no parents, so there is nothing to save. Leave out one of the two.")
         if isinstance(destination, Path):
             inputs = [terms, extend, since, *(examples if isinstance(examples, tuple) else [examples])]
             check_destination(destination, inputs)
@@ -126,6 +130,10 @@ class Taxonomies(Reviews):
         examples: Examples | None = None,
         since: Sheet | None = None,
         undecided: bool = False,
+        additions: bool = False,
+        save: bool = False,
+        base_iri: str | None = None,
+        new_ids: str | None = None,
         language: str | None = None,
         space: str | None = None,
         embedding: str | None = None,
@@ -133,16 +141,19 @@ class Taxonomies(Reviews):
     ) -> "Hierarchy":
         """What `taxonomy` builds, as a value: concepts, edges, and each term's `suggest` best parents."""
         from dsmstore.engines.native import expecting
-        from dsmstore.taxonomy import building, draft, inputs
+        from dsmstore.taxonomy import building, draft, inputs, saving
 
         with self._reading(space, embedding) as reader, expecting("taxonomy", reader.session.resources):
-            existing = inputs.read_existing(reader, extend, language, encoding)
+            existing, concepts = inputs.read_existing(reader, extend, language, encoding), []
+            if extend is None and reader.saved:
+                existing, concepts = saving.starting_point(reader.saved, reader.decisions)
+                k = saving.usual_count(reader) if k is None and terms is None else k
             # A list is in the thesaurus's language, and the store's own terms are in the store's.
             rules, tag = inputs.choose_language(reader, language, None if terms is None else existing.language)
-            if terms is None:
-                concepts = inputs.own_concepts(reader, self._found_terms(), k)
-            else:
-                concepts = inputs.read_concepts(reader, terms, k, tag, encoding)
+            if terms is None and k != 0:
+                concepts += inputs.own_concepts(reader, self._found_terms(), k)
+            elif terms is not None:
+                concepts += inputs.read_concepts(reader, terms, k, tag, encoding)
             request = draft.Request(
                 terms=concepts,
                 are_listed=terms is not None,
@@ -157,6 +168,9 @@ class Taxonomies(Reviews):
                 evidence=evidence,
             )
             hierarchy = building.build(reader, request)
+            if save or (reader.saved and extend is None):
+                is_whole = extend is None and not additions and suggest is None
+                hierarchy = self._with_saved(hierarchy, is_whole, save, terms is None and k != 0, base_iri, new_ids)
             return (
                 inputs.for_review(reader, hierarchy, since, encoding) if undecided or since is not None else hierarchy
             )

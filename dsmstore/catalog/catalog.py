@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from dsmstore.arguments import Methods, Parameters, Table
 from dsmstore.catalog.lexicon import lexicon_view
+from dsmstore.catalog.taxonomy import define_taxonomy
 from dsmstore.catalog.text import define_text
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Rows, Session, querying
@@ -44,7 +45,6 @@ class Catalog:
         self._measures = [*scripts("measures"), *scripts("isa"), *scripts("similarities"), "hybrid"]
         for name in self._measures:
             session.define(name, partial(self._measure, name, name))
-        session.define("decisions", self._decisions)
         session.define("embedding", self._embedding)  # replaces the measure's macro by one that also takes one word
         session.define("terms", self._terms)
         session.define("lexicon", partial(lexicon_view, reader))
@@ -117,12 +117,6 @@ class Catalog:
         vector = f"{self._batches.call(self.session, 'dsm.vector', 'FLOAT[]', 'u')}::{self.reader.embedding.array_type}"
         return f"CREATE MACRO embedding(u) AS {vector}, (u, v) AS {self._score('embedding', 'embedding')}"
 
-    def _decisions(self) -> str:
-        session = self.session.fork()
-        session.attach("given", self.reader.decisions.table())
-        session.run("CREATE OR REPLACE TABLE dsm.held_decisions AS FROM given")
-        return "CREATE VIEW decisions AS FROM dsm.held_decisions"
-
     def _terms(self) -> str:
         from dsmstore.catalog.terms import terms_view
 
@@ -162,6 +156,7 @@ def define_views(reader: Reader, session: Session) -> None:
     """Register the public views, and the macros that are written in plain SQL."""
     if session is not reader.session:
         reader.define_tables(session)
+    define_taxonomy(reader, session)
     for view in scripts("views").values():
         session.define(view.name, partial("CREATE VIEW {0.name} AS {0.body}".format, view))
     session.define("shared_features", partial(_shared_features, reader))

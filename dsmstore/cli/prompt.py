@@ -13,7 +13,8 @@ from dsmstore.engines.scripts import COMMENT, QUOTED
 from dsmstore.errors import DsmError
 
 HELP = """End a statement with a semicolon. Leave with .quit or Ctrl-D.
-Views:  tuples, features, words, links, isa, sentences, embeddings, text, terms, decisions
+Views:  tuples, features, words, links, isa, sentences, embeddings, text, terms, decisions,
+        concepts, labels, broader, ancestors
 Macros: hybrid(u, v) and every other method, hypernyms(u, k := 10), hyponyms(u, k := 10),
         shared_features(u, v), score_pairs('a_table'), concordance(u)"""
 MOST_ROWS = 100

@@ -1,27 +1,45 @@
-"""Erasing decisions for good, as when the document that a term came from must leave no trace."""
+"""Erasing a term for good, as when the document that it came from must leave no trace."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dsmstore.decisions.log import Entry
-from dsmstore.decisions.recording import Change
 from dsmstore.decisions.standing import Decisions
-from dsmstore.errors import UsageError
-from dsmstore.reporting import listed
+from dsmstore.formats.thesauri.hierarchy import Edge
+from dsmstore.storage.saved_taxonomy import SavedTaxonomy
 
 
-def without_terms(before: Decisions, terms: Sequence[str]) -> Change:
+def log_without(decisions: Decisions, terms: Sequence[str]) -> list[Entry]:
     """Blank each entry that names one of these terms, in any spelling. Positions stay, since undos refer to them."""
-    erased = set(before.terms_of(terms))
-
-    def names_one(*labels: str) -> bool:
-        return not erased.isdisjoint(before.terms_of(labels))
-
+    erased = _variants(decisions, terms, [*decisions.terms, *(entry.proposed or "" for entry in decisions.log)])
     log = [
-        Entry("", "", "undo", entry.action, entry.time, entry.undoes) if names_one(*entry.labels) else entry
-        for entry in before.log
+        Entry("", "", "undo", entry.action, entry.time, entry.undoes)
+        if erased.intersection(entry.labels)
+        else entry._replace(proposed=None if entry.proposed in erased else entry.proposed)
+        for entry in decisions.log
     ]
-    log = [entry._replace(proposed=None) if entry.proposed and names_one(entry.proposed) else entry for entry in log]
-    if log == before.log:
-        raise UsageError(f"No decision names {listed([repr(term) for term in terms])}. `dsmstore review` prints them.")
     # One more entry makes a new version, so that a reviewer who still sees the erased decisions is told.
-    return Change(before, Decisions([*log, Entry("", "", "undo", log[-1].action + 1)], before.language))
+    return log if log == list(decisions.log) else [*log, Entry("", "", "undo", log[-1].action + 1)]
+
+
+def taxonomy_without(saved: SavedTaxonomy, decisions: Decisions, terms: Sequence[str]) -> SavedTaxonomy:
+    """Take out the concepts and the synonyms that are these terms, and the evidence that mentions one."""
+    old = saved.hierarchy
+    erased = _variants(decisions, terms, [label for concept in old.concepts for label in concept.labels])
+
+    def cleared(edges: list[Edge]) -> list[Edge]:
+        quoting = {edge for edge in edges for term in erased if term.lower() in (edge.evidence or "").lower()}
+        return [edge._replace(evidence=None) if edge in quoting else edge for edge in edges]
+
+    new = old.relabelled(dict.fromkeys(erased))
+    concepts = [
+        one._replace(synonyms=tuple(label for label in one.synonyms if label not in erased)) for one in new.concepts
+    ]
+    ranking = {label: cleared(edges) for label, edges in new.ranking.items()}
+    new = replace(new, concepts=concepts, edges=cleared(new.edges), ranking=ranking)
+    return saved._replace(hierarchy=new, imported={concept.id or "" for concept in concepts} & {*saved.imported})
+
+
+def _variants(decisions: Decisions, terms: Sequence[str], labels: list[str]) -> set[str]:
+    wanted = set(decisions.terms_of(terms))
+    return {label for label, term in zip(labels, decisions.terms_of(labels), strict=True) if label and term in wanted}

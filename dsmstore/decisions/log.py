@@ -1,7 +1,6 @@
 """The log of decisions: each one as the reviewer wrote it, in order, with its time."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import pyarrow as pa
 
 from dsmstore.formats.files.s3 import Location
 from dsmstore.storage.locating import locate
-from dsmstore.storage.manifest import Manifest
+from dsmstore.storage.manifest import File, Manifest
 from dsmstore.storage.parquet import write_table
 from dsmstore.storage.tables import read_table
 from dsmstore.storage.transaction import Transaction
@@ -45,11 +44,7 @@ def read_log(folder: Location, manifest: Manifest) -> list[Entry]:
     return list(map(Entry, *(column.to_pylist() for column in table.columns)))
 
 
-def log_table(entries: Sequence[Entry]) -> pa.Table:
-    return pa.table([[entry[at] for entry in entries] for at in range(len(SCHEMA))], schema=SCHEMA)
-
-
-def commit_log(transaction: Transaction, entries: Sequence[Entry], erases: bool = False) -> None:
-    """No table of the store is derived from decisions, so nothing is rebuilt."""
-    file = write_table(transaction, "decisions", SCHEMA, [log_table(entries)], {})
-    transaction.commit(replace(transaction.manifest, decisions=file), erases)
+def write_log(transaction: Transaction, entries: Sequence[Entry]) -> File:
+    """Return the file for `Manifest.decisions`. No other table is derived from it, so nothing needs rebuilding."""
+    table = pa.table([[entry[at] for entry in entries] for at in range(len(SCHEMA))], schema=SCHEMA)
+    return write_table(transaction, "decisions", SCHEMA, [table], {})

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from dsmstore.decisions.standing import Decisions
     from dsmstore.discovery.evidence import Evidence
     from dsmstore.language.definition import Language
+    from dsmstore.storage.saved_taxonomy import SavedTaxonomy
 
 Kind = TypeVar("Kind", bound="Evidence")
 
@@ -85,6 +86,13 @@ class Reader:
         from dsmstore.decisions.standing import Decisions
 
         return Decisions(read_log(self.folder, self.manifest), self.language)
+
+    @cached_property
+    def saved(self) -> "SavedTaxonomy | None":
+        """The saved taxonomy, before later decisions are applied to it."""
+        from dsmstore.storage.saved_taxonomy import read_saved
+
+        return read_saved(self.folder, self.manifest)
 
     @cached_property
     def without_decisions(self) -> "Reader":

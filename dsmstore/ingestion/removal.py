@@ -34,9 +34,16 @@ def remove(folder: Path, session: Session, *names: str) -> None:
             (derivation := Derivation(revision)).update()
             if lost_text:
                 erase = partial(erase_words, revision, [corpus.words for corpus in derivation.corpora()])
+        left = None
+        if lost_text and (revision.decisions or revision.taxonomy):
+            from dsmstore.ingestion.traces import clear_traces
+
+            left = clear_traces(revision)
         revision.commit(erase=erase)
     outcome = "erases its text from the disk" if lost_text else "frees the space"
     log.info(f"Removed {listed(names)}. `dsmstore vacuum` {outcome}.")
+    if left:
+        log.warning(left)
 
 
 class _Removal:
@@ -51,6 +58,8 @@ class _Removal:
     def choose(self, name: str) -> None:
         if name == "decisions" and self._has_damaged_decisions():
             self._revision.decisions = None
+        elif name == "taxonomy" and self._revision.taxonomy and not Path(name).exists():
+            self._revision.taxonomy = {}
         elif not name or not any(choose(name) for choose in self._ways_to_choose()):
             choices = [f"{source.name} (id {source.id})" for source in self._inventory.sources]
             raise unknown_choice("source", name, choices or ["none yet"])

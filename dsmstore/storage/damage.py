@@ -79,6 +79,7 @@ def _damage(folder: Location, manifest: Manifest, faults: dict[File, str]) -> Da
         ("list of found terms", {role: file for role, file in manifest.terms.items() if role != "listed"}, rebuild),
         ("list of given terms", {role: file for role, file in manifest.terms.items() if role == "listed"}, relist),
         ("record of decisions", {"decisions": manifest.decisions} if manifest.decisions else {}, review),
+        ("saved taxonomy", manifest.taxonomy, f"Run dsmstore remove {folder} taxonomy, and save it again"),
     ]
     lines = [f"{folder} is damaged. Restore these files from a copy, or mend each part as it says."]
     for name, files, cure in parts:

@@ -6,6 +6,7 @@ from pathlib import Path
 from string import Template
 from textwrap import indent
 
+from dsmstore.catalog.taxonomy import NAMES as TAXONOMY_TABLES
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import names_in, scripts
 from dsmstore.formats.files.folders import filling
@@ -52,7 +53,8 @@ def to_dbt(contents: Contents, path: Path, replace: bool) -> None:
             (draft / name).parent.mkdir(exist_ok=True)
             (draft / name).write_text(text, encoding="utf-8")
         (draft / "data").mkdir()
-        tables = {name: view.body for name, view in contents.views.items() if name == "tuples" or contents.has(name)}
+        sources = ("tuples", *TAXONOMY_TABLES)
+        tables = {name: view.body for name, view in contents.views.items() if name in sources or contents.has(name)}
         write_tables(contents.session, tables, draft / "data")
 
 

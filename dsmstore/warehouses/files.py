@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
+from dsmstore.catalog.taxonomy import NAMES as TAXONOMY_TABLES
 from dsmstore.discovery.reader import TABLES
 from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import literal
@@ -26,7 +27,17 @@ OBJECTS = """
         UNION ALL SELECT 'sequence', database_name, schema_name, sequence_name FROM duckdb_sequences()
     ) WHERE database_name = 'earlier'
 """
-PRIVATE_TABLES = (*TABLES, "tuples", "words", "links", "contexts", "weights", "vectors", "hybrid_words")
+PRIVATE_TABLES = (
+    *TABLES,
+    *TAXONOMY_TABLES,
+    "tuples",
+    "words",
+    "links",
+    "contexts",
+    "weights",
+    "vectors",
+    "hybrid_words",
+)
 
 
 def to_parquet(contents: Contents, path: Path, replace: bool) -> None:
@@ -37,7 +48,7 @@ def to_parquet(contents: Contents, path: Path, replace: bool) -> None:
 def plain_tables(contents: Contents) -> dict[str, str]:
     """Return the query of each view to export. Empty optional views, such as `isa`, are left out."""
     views = {name: script.body for name, script in contents.views.items()}
-    always = ("tuples", "features", "words", "links")
+    always = ("tuples", "features", "words", "links", *TAXONOMY_TABLES * bool(contents.reader.manifest.taxonomy))
     return {name: sql for name, sql in views.items() if name in always or contents.session.fetch(f"{sql} LIMIT 1")}
 
 

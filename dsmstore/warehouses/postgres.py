@@ -66,6 +66,11 @@ TABLES = {
     "sentences": Table("FROM dsm.sentences", ("hyponym",)),
     "vectors": Table("SELECT * REPLACE (vector::FLOAT[] AS vector) FROM dsm.vectors", ("word",)),
     "variants": Table("FROM dsm.variants", ("variant",)),
+    "concepts": Table("FROM dsm.concepts", ("concept",)),
+    "labels": Table("FROM dsm.labels", ("label",)),
+    "broader": Table("FROM dsm.broader", ("concept", "parent")),
+    "ancestors": Table("FROM dsm.ancestors", ("concept", "ancestor")),
+    "decisions": Table("FROM dsm.decisions"),
     "depths": Table("FROM depths"),  # a table, so that a reader's snapshot has the depths of the answers that it has
 }
 OPTIONAL_TABLES = {

@@ -1,10 +1,10 @@
 """A taxonomy as a value: what was there, what is added, and why."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 
@@ -111,4 +111,31 @@ class Hierarchy:
         edges = [Edge(concept.label, parent, 1.0, status="given") for concept in old for parent in concept.broader]
         return replace(
             self, concepts=old + self.concepts, edges=edges + self.edges, existing=Thesaurus(), new_synonyms={}
+        )
+
+    def relabelled(self, targets: Mapping[str, str | None]) -> "Hierarchy":
+        """Put each label's target in its place everywhere, and leave out what names a label whose target is None."""
+
+        def moved(links: Iterable[Any]) -> list[Any]:
+            found: dict[tuple[str, str], Any] = {}
+            for link in links:
+                one, other = targets.get(link[0], link[0]), targets.get(link[1], link[1])
+                if one and other and one != other:
+                    found.setdefault((one, other), type(link)(one, other, *link[2:]))
+            return list(found.values())
+
+        ranking = defaultdict(list)
+        for edge in moved(edge for edges in self.ranking.values() for edge in edges):
+            ranking[edge.hyponym].append(edge)
+        concepts = {
+            one.label: one._replace(label=to) for one in self.concepts if (to := targets.get(one.label, one.label))
+        }
+        return replace(
+            self,
+            concepts=list(concepts.values()),
+            edges=moved(sorted(self.edges, key=lambda edge: edge.status == "proposed")),
+            ranking=dict(ranking),
+            synonyms=moved(self.synonyms),
+            root=self.root and targets.get(self.root, self.root),
+            top_level=list(dict.fromkeys(filter(None, (targets.get(label, label) for label in self.top_level)))),
         )

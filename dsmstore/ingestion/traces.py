@@ -1,0 +1,62 @@
+"""What a removed document has left in the decisions and in the saved taxonomy."""
+
+import re
+import shlex
+from collections.abc import Iterable
+
+import polars as pl
+
+from dsmstore.decisions.identity import spellings_of
+from dsmstore.decisions.log import read_log
+from dsmstore.discovery.reader import language_of
+from dsmstore.ingestion.revision import Revision
+from dsmstore.reporting import counted, listed
+from dsmstore.storage.manifest import Source
+from dsmstore.storage.saved_taxonomy import read_saved, without_quotations, write_saved
+
+NOT_A_WORD = r"[\W_]+"
+
+
+def clear_traces(revision: Revision) -> str | None:
+    """Erase the saved taxonomy's quotations from removed documents. A term that people decided on is theirs to erase,
+    so return a message that names those which no document has any more."""
+    transaction, manifest = revision.transaction, revision.transaction.manifest
+
+    def text(sources: Iterable[Source]) -> pl.LazyFrame:
+        paths = transaction.checked(source.files["text"] for source in sources if source.keeps_text)
+        parts = [pl.scan_parquet(path, glob=False).select("document", "sentence") for path in paths]
+        return pl.concat([pl.LazyFrame(schema={"document": pl.String, "sentence": pl.String}), *parts])
+
+    log = read_log(transaction.folder, manifest) if revision.decisions else []
+    labels, staying = [label for entry in log for label in entry.labels if label], text(revision.sources)
+    if revision.taxonomy and (saved := read_saved(transaction.folder, manifest)):
+        documents = set(staying.select("document").unique().collect()["document"])
+        revision.taxonomy = write_saved(transaction, without_quotations(saved, lambda name: name not in documents))
+        labels += [label for one in saved.hierarchy.concepts if one.id not in saved.imported for label in one.labels]
+    folded = {label: spelling.folded for label, spelling in spellings_of(labels, language_of(manifest)).items()}
+    gone = _occurring(folded, text(source for source in manifest.sources if source not in revision.sources))
+    if not (terms := sorted(gone.keys() - _occurring(gone, staying).keys())):
+        return None
+    shown = [" → ".join(entry.labels) + f" ({entry.decision})" for entry in log if {*entry.labels} & {*terms}]
+    keepers = [f"{counted(len(shown), 'decision')}: {listed(shown, most=20)}"] if shown else []
+    command = shlex.join(["dsmstore", "review", str(transaction.folder), *(f"--erase={term}" for term in terms)])
+    return (
+        f"No document has {counted(len(terms), 'term')} any more, but the store still names them in "
+        f"{' and in '.join(keepers + ['the saved taxonomy'] * bool(revision.taxonomy))}. To erase them, run: {command}"
+    )
+
+
+def _occurring(folded: dict[str, str], text: pl.LazyFrame) -> dict[str, str]:
+    """Keep the labels that the text has as whole words, in any case, in the singular or with a plural ending."""
+    forms = {
+        label: {
+            f" {re.sub(NOT_A_WORD, ' ', one.lower()).strip()}{end} " for one in (label, key) for end in ("", "s", "es")
+        }
+        for label, key in folded.items()
+    }
+    if not forms:
+        return {}
+    words = " " + pl.col("sentence").str.to_lowercase().str.replace_all(NOT_A_WORD, " ") + " "
+    matches = words.str.extract_many(list(set().union(*forms.values())), overlapping=True).alias("form")
+    found = set(text.select(matches).explode("form").unique().collect(engine="streaming")["form"])
+    return {label: key for label, key in folded.items() if forms[label] & found}

@@ -1,0 +1,3 @@
+-- The decisions of reviewers that hold now, as the rows of a sheet.
+SELECT hyponym, hypernym, decision, "rename", definition
+FROM dsm.decisions

@@ -1,0 +1,138 @@
+"""The saved taxonomy, its views, and what later runs and decisions do to it."""
+
+import duckdb
+import polars as pl
+import pytest
+
+import dsmstore
+from dsmstore import InputError
+
+SHOP = "id,term,broader,synonyms\n1,animal,,\n2,cat,1,feline\n3,pet,1,\n4,tabby,2,\n4,tabby,3,\n5,fruit,,\n6,apple,5,\n"
+VIEWS = ("concepts", "labels", "broader", "ancestors", "decisions")
+
+
+@pytest.fixture
+def shop(store, write):
+    store.taxonomy(extend=write(SHOP, "shop.csv"), k=0, save=True)
+    return store
+
+
+def ids(store):
+    return dict(store.sql("SELECT concept, id FROM concepts").rows())
+
+
+def parents(store, concept):
+    return store.sql("SELECT parent, status FROM broader WHERE concept = ? ORDER BY 1", [concept]).rows()
+
+
+def test_the_views_are_empty_until_a_taxonomy_is_saved(store):
+    store.taxonomy(["lion", "cat"])
+    assert [len(store.sql(f"FROM {view}")) for view in VIEWS] == [0] * 5
+
+
+def test_the_views_of_a_file_that_is_only_read(shop):
+    assert ids(shop) == {"animal": "1", "cat": "2", "pet": "3", "tabby": "4", "fruit": "5", "apple": "6"}
+    assert shop.sql("FROM labels WHERE concept = 'cat' ORDER BY 2").rows() == [
+        ("cat", "cat", True),
+        ("cat", "feline", False),
+    ]
+    assert parents(shop, "tabby") == [("cat", "given"), ("pet", "given")]
+    above = shop.sql("SELECT ancestor, distance FROM ancestors WHERE concept = 'tabby' ORDER BY 2, 1")
+    assert above.rows() == [("tabby", 0), ("cat", 1), ("pet", 1), ("animal", 2)]  # two ways up, and one row
+
+
+def test_decisions_apply_at_once_and_ids_stay(shop):
+    change = shop.decide(
+        [
+            *[("feline", "Felidae", "rename"), ("pet", "animal", "same"), ("apples", "", "drop")],
+            *[("lion", "cats", "accept"), ("tabby", "fruit", "move"), ("fruit", "Grows on plants.", "define")],
+        ]
+    )
+    assert ids(shop) == {"animal": "1", "Felidae": "2", "tabby": "4", "fruit": "5", "lion": "urn:taxonomy:lion"}
+    assert (parents(shop, "lion"), parents(shop, "tabby")) == ([("Felidae", "accepted")], [("fruit", "accepted")])
+    assert shop.sql("SELECT definition FROM concepts WHERE id = '5'").item() == "Grows on plants."
+    assert {"cat", "feline"} <= set(shop.sql("SELECT label FROM labels WHERE concept = 'Felidae'")["label"])
+    shop.taxonomy(save=True)
+    shop.undo(change.action)
+    assert ids(shop).items() >= {"cat": "2", "pet": "3", "apple": "6"}.items()
+    assert parents(shop, "tabby") == [("cat", "given"), ("pet", "given")]
+
+
+def test_an_edge_against_a_saved_one_is_refused(shop):
+    with pytest.raises(InputError, match="cycle: animal → tabby → cat → animal"):
+        shop.review([("animal", "tabby", "accept")])
+    shop.review([("cat", "animal", "reject"), ("animal", "cat", "accept")])
+    assert parents(shop, "animal") == [("cat", "accepted")]
+
+
+def test_later_runs_extend_it_and_say_what_changed(shop, cli, write):
+    command = "taxonomy", shop.path, "--terms", write("lion\npear\n"), "--save"
+    assert "2 concepts new: lion, pear" in cli(*command, "--base-iri", "https://example.org/").stderr
+    manifest = (shop.path / "manifest.json").read_bytes()
+    assert "Nothing has changed since the saved version" in cli(*command).stderr
+    assert (shop.path / "manifest.json").read_bytes() == manifest
+    shop.refresh()
+    assert parents(shop, "lion") == [("cat", "proposed")]
+    assert shop.taxonomy(format="sheet").filter(status="proposed")["hyponym"].sort().to_list() == ["lion", "pear"]
+    shop.decide([("lion", "pet", "move"), ("pear", "poire", "rename"), ("tabby", "cat", "same"), ("apple", "", "drop")])
+    report = cli(*command).stderr
+    for line in ("moved: ", "lion to pet", "renamed: pear to poire", "merged: tabby into cat", "dropped: apple"):
+        assert line in report
+    assert ids(dsmstore.open(shop.path))["poire"] == "https://example.org/pear"
+
+
+def test_a_rejected_parent_gives_way_only_to_one_that_a_run_shows(store):
+    store.taxonomy(["lion", "cat", "animal"], root="animal", save=True)
+    store.review([("lion", "cat", "reject")])
+    assert parents(store, "lion") == []
+    assert ("lion", "animal") in store.taxonomy(save=True)["hyponym", "hypernym"].rows()
+    assert parents(store, "lion") == [("animal", "proposed")]
+
+
+def test_a_new_version_of_the_file_keeps_what_was_added(shop, write):
+    shop.taxonomy(["lion"], save=True)
+    shop.taxonomy(extend=write(SHOP.replace("6,apple,5,\n", "").replace("2,cat", "2,Cats"), "new.csv"), k=0, save=True)
+    assert sorted(ids(shop)) == ["Cats", "animal", "fruit", "lion", "pet", "tabby"]
+    assert parents(shop, "lion") == [("Cats", "proposed")]
+    shop.remove("taxonomy")
+    assert ids(shop) == {}
+
+
+def test_a_file_without_ids_keeps_its_concepts_ids(store, write):
+    tree = write("Animals > Cats\nFruit > Apples\n", "tree.txt")
+    store.taxonomy(["lion"], extend=tree, save=True, base_iri="https://example.org/")
+    before = ids(store)
+    store.decide([("Cats", "Felines", "rename")])
+    store.taxonomy(["lion"], extend=tree, save=True, base_iri="https://example.com/")
+    assert sorted(ids(store).values()) == sorted(before.values())
+
+
+@pytest.mark.parametrize("to", ["parquet", "spark", "dbt", "duckdb"])
+def test_exports_carry_the_views(shop, tmp_path, to):
+    shop.decide([("lion", "cat", "accept"), ("cat", "chat", "rename")])
+    for replace in (False, True):
+        shop.export(tmp_path / "out", to, replace=replace)
+    for view in VIEWS:
+        if to == "duckdb":
+            with duckdb.connect(tmp_path / "out", read_only=True) as exported:
+                rows = exported.sql(f"FROM {view}").fetchall()
+        else:
+            rows = pl.read_parquet(tmp_path / "out" / ("data" if to == "dbt" else "") / f"{view}.parquet").rows()
+        assert rows == shop.sql(f"FROM {view}").rows() != []
+
+
+def test_a_removed_documents_terms_are_named_and_can_be_erased(write, tmp_path, cli):
+    write("A zorblat is a machine. Zorblats are secret machines. " * 3, "docs/secret.txt")
+    write("A pump is a machine. Pumps move water. " * 3, "docs/open.txt")
+    store = dsmstore.build(tmp_path / "built", tmp_path / "docs")
+    store.taxonomy(["zorblat", "pump", "machine"], root="machine", evidence=True, save=True)
+    store.review([("Zorblats", "machine", "accept"), ("pump", "machine", "accept")])
+    message = cli("remove", store.path, tmp_path / "docs/secret.txt").stderr
+    assert "1 decision: Zorblats → machine (accept)" in message
+    assert message.endswith("--erase=Zorblats --erase=zorblat\n")
+    assert not any("secret" in str(record) for record in [dsmstore.open(store.path)._reader().saved])
+    cli("review", store.path, "--erase", "zorblat")
+    cli("vacuum", store.path)
+    assert dsmstore.open(store.path).review().rows() == [("pump", "machine", "accept")]
+    for path in (store.path / "tables").glob("*.parquet"):
+        assert "zorblat" not in str(pl.read_parquet(path).rows()).lower()
