@@ -2,7 +2,7 @@
 
     python benchmarks/terms.py DATA --python PEERS/bin/python [--rounds 1] [--jobs quality speed scale]
 
-DATA is as for fit_terms.py, and also has corpus/medical.txt.zst. The peers have an environment of their own:
+DATA has documents/en-FIELD, gold/terms/en-FIELD.tsv and corpus/medical.txt.zst. The peers run apart:
 pip install yake==0.7.3 pyate==0.5.3 'setuptools<80', and spaCy's en_core_web_sm. pyate 0.5.5 lacks one of its files.
 dsmstore's time is that of `extract --find-terms --contexts none` and then `terms`, as two commands and as one Python
 script. So it also makes a store.

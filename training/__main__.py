@@ -17,6 +17,7 @@ from training.folders import WORK
 STEPS = {
     "lexicon": "training.prior.lexicon",
     "encoder": "training.prior.fit",
+    "terms": "training.terms.fit",
     "hybrid": "training.hybrid.fit",
 }
 

@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from dsmstore.api.handle import Handle
 from dsmstore.api.options import Argument, Encoding, Option
-from dsmstore.api.terminologies import Terminologies
 from dsmstore.arguments import Sheet
 from dsmstore.errors import OutdatedError, UsageError
 from dsmstore.reporting import listed, log
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 LIKELY = 0.5  # hybrid's least score for a corrected parent to count as lying above the new one
 
 
-class Reviews(Terminologies):
+class Reviews(Handle):
     def review(
         self,
         sheet: Annotated[

@@ -151,7 +151,7 @@ class Taxonomies(Saving):
             # A list is in the thesaurus's language, and the store's own terms are in the store's.
             rules, tag = inputs.choose_language(reader, language, None if terms is None else existing.language)
             if terms is None and k != 0:
-                concepts += inputs.own_concepts(reader, self._found_terms(), k)
+                concepts += inputs.own_concepts(reader, k)
             elif terms is not None:
                 concepts += inputs.read_concepts(reader, terms, k, tag, encoding)
             request = draft.Request(

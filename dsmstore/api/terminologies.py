@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from dsmstore.api.handle import Handle
 from dsmstore.api.options import (
     LIMITS,
     Append,
@@ -22,15 +21,16 @@ from dsmstore.api.options import (
     Threads,
     keywords,
 )
+from dsmstore.api.reviews import Reviews
 from dsmstore.arguments import Source, TermLists
 from dsmstore.errors import check_range
+from dsmstore.reporting import log
 
 if TYPE_CHECKING:
     import polars as pl
-    import pyarrow as pa
 
 
-class Terminologies(Handle):
+class Terminologies(Reviews):
     def build(
         self,
         *corpora: Annotated[
@@ -81,24 +81,34 @@ class Terminologies(Handle):
     def terms(
         self,
         k: Annotated[int | None, Option("N", "How many terms. By default, as many as are likely to be terms.")] = None,
+        exclude: Annotated[
+            TermLists | None,
+            Option("FILE", "Terms to drop for good, as the decision `drop` does. Repeatable.", list[Path]),
+        ] = None,
     ) -> "pl.DataFrame":
         """List the terms of a store's text, best first.
 
         Each has its score, its count, the number of its documents, its variants (separated by |) and a sentence.
-        The output is a valid --terms file.
+        The output is a valid --terms file. The store remembers what you exclude, and ranks similar terms lower.
 
-        Example:
+        Examples:
           dsmstore terms wind -k 200 -o terms.csv
+          dsmstore terms wind --exclude junk.txt
         """
         from dsmstore.catalog.terms import best_terms
+        from dsmstore.taxonomy.term_table import ranked_terms
 
         if k is not None:
             check_range("-k", k, 1, 10**9)
-        return self._result(best_terms(self._found_terms(), k))
-
-    def _found_terms(self) -> "pa.Table":
-        """All that were ranked, each also with the store's `word`, `is_name` and `is_chosen`."""
-        from dsmstore.taxonomy.stored_terms import ranked_terms
-
+        if exclude is not None:
+            self._exclude(exclude)
         with self._reading() as reader:
-            return ranked_terms(reader)
+            return self._result(best_terms(ranked_terms(reader), k))
+
+    def _exclude(self, given: TermLists) -> None:
+        from dsmstore.ingestion.term_lists import given_lists
+
+        lists = given_lists(given, self._session().resources).values()
+        change = self.decide((term, "", "drop") for term in dict.fromkeys(term for terms in lists for term in terms))
+        if change.action:
+            log.info(change.summary())

@@ -32,7 +32,7 @@ def terms_view(reader: Reader, session: Session, batches: Batches) -> str:
     """Its rows are fetched only when it is read, since a store may have to find them first."""
 
     def lists(asked: pa.Table) -> pa.Array:
-        from dsmstore.taxonomy.stored_terms import ranked_terms
+        from dsmstore.taxonomy.term_table import ranked_terms
 
         terms = best_terms(ranked_terms(reader))
         rows = pa.StructArray.from_arrays([column.combine_chunks() for column in terms.columns], terms.column_names)

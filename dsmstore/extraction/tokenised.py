@@ -175,6 +175,14 @@ class Tokenised:
         """The documents' names."""
         return pa.concat_arrays(self._names)
 
+    def split_forms(self, originals: Array, renumber: Callable[[Stored], Array]) -> None:
+        """Add a copy of some forms, such as one `HR` for each of its meanings. `renumber` gives a passage's tokens."""
+        self.capitals = np.hstack([self.capitals, self.capitals[:, originals]])
+        self.forms = pa.concat_arrays([self.forms, self.forms.take(originals)])
+        for stored in self.stored():
+            stored.forms.overwrite(renumber(stored))
+        self.counts = self.total(len(self.forms), _add_forms)
+
     def stored(self) -> list[Stored]:
         """The passages, which can be read in any order, and on any thread."""
         return [stored for part in self.parts for stored in part.passages]

@@ -20,9 +20,8 @@ class Variants(NamedTuple):
 
     spellings: pa.Array
     words: pa.Array
-
-    def where(self, wanted: Array) -> "Variants":
-        return Variants(*(texts.filter(to_arrow(wanted)) for texts in self))
+    abbreviations: Array  # ids of forms. Two may be spelled alike, since `HR` has a form for each of its meanings
+    long_forms: pa.Array  # the word that each of those counts as
 
 
 class Lexicon:
@@ -44,11 +43,12 @@ class Lexicon:
     ) -> None:
         self.forms, self.form_counts, self.lowered = forms, counts, normalised(forms)
         self.spelled = self.lowered if lower else normalised(forms, lower=False)
-        spellings, words = (texts.cast(terms.type) for texts in variants or (to_texts([]), to_texts([])))
+        variants = variants or Variants(to_texts([]), to_texts([]), np.zeros(0, np.int64), to_texts([]))
+        spellings, words = variants.spellings.cast(terms.type), variants.words.cast(terms.type)
         phrases, vocabulary = Phrases.split(pa.concat_arrays([terms, spellings])), Vocabulary()
         tokens = phrases.tokens.dictionary
-        of_form, of_token, of_term, of_spelling, of_word = vocabulary.add(
-            [self.spelled, tokens, terms, spellings, words]
+        of_form, of_token, of_term, of_spelling, of_word, of_long_form = vocabulary.add(
+            [self.spelled, tokens, terms, spellings, words, variants.long_forms.cast(terms.type)]
         )
         totals = np.bincount(of_form, counts, len(vocabulary.texts)).astype(np.int64)
         is_listed = _marked(len(totals), of_term, of_word, of_spelling)
@@ -72,6 +72,7 @@ class Lexicon:
         # Each form's entry when it is used as a name (`windows`), as a common noun (`window`), and by default.
         self.of_name: Array = pooled[of_form]
         self.of_noun: Array = pooled[np.where(stays[of_form] | (not fold), of_form, self._singular_of_form)]
+        self.of_name[variants.abbreviations] = self.of_noun[variants.abbreviations] = of_long_form
         self.of_form: Array = np.where(self.is_name, self.of_name, self.of_noun)
 
         of_token = of_token[to_numpy(phrases.tokens.indices)]

@@ -17,7 +17,7 @@ from dsmstore.formats.thesauri.reading import read_thesaurus
 from dsmstore.language.definition import NAMES, Language, load_language
 from dsmstore.reporting import counted, log
 from dsmstore.taxonomy.memory import ahead
-from dsmstore.taxonomy.stored_terms import best_terms
+from dsmstore.taxonomy.stored_terms import best_concepts
 
 LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 
@@ -43,12 +43,12 @@ def choose_language(reader: Reader, given: str | None, of_thesaurus: str | None 
     return load_language(code) if has_rules else reader.language, tag
 
 
-def own_concepts(reader: Reader, found: pa.Table, k: int | None) -> list[Concept]:
+def own_concepts(reader: Reader, k: int | None) -> list[Concept]:
     """The store's best terms, and all that a reviewer has placed."""
     if k is not None:
         check_range("-k", k, 1, 10**9)
     reviewed = [Concept(hyponym) for hyponym, _ in reader.decisions.accepted]
-    return best_terms(found, reader.language, k) + reviewed
+    return best_concepts(reader, k) + reviewed
 
 
 def read_concepts(reader: Reader, terms: Terms, k: int | None, tag: str, encoding: str | None) -> list[Concept]:

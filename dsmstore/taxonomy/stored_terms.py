@@ -1,60 +1,84 @@
-"""The terms that a store found in its text, and their abbreviations."""
+"""The concepts among the terms that a store found in its text, and their abbreviations."""
 
 from collections.abc import Iterable, Sequence
 
-import pyarrow as pa
+import polars as pl
+from polars import col
 
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.reader import Reader
-from dsmstore.errors import StoreError
 from dsmstore.formats.arrays import to_arrow, to_table, to_texts
+from dsmstore.formats.frames import refuse_if_forked
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.language.definition import Language
+from dsmstore.language.heads import heads_of
+from dsmstore.language.keys import keys_by_label, term_keys
 from dsmstore.language.lemmas import lemmas_of
-from dsmstore.reporting import log
-from dsmstore.storage.tables import read_table
-from dsmstore.taxonomy.concepts import number_terms
+from dsmstore.taxonomy.term_table import ranked_terms
 
-MOST_TERMS = 500  # by default: about what a person reviews in a day
-
-
-def ranked_terms(reader: Reader) -> pa.Table:
-    """Return every term that was ranked, best first."""
-    folder, manifest = reader.folder, reader.manifest
-    if "terms" in manifest.terms:
-        return read_table(reader.locate(manifest.terms["terms"]))
-    if not any(source.keeps_text for source in manifest.sources):
-        raise StoreError(f"{folder} holds no text to find terms in. Make a store from documents with `dsmstore build`.")
-    from dsmstore.ingestion.found_terms import terms_of_text
-
-    log.info("These terms are not yet words of the store. `extract --find-terms` makes them so.")
-    return terms_of_text(folder, manifest, reader.session.resources)
+MOST_CONCEPTS = 500  # by default: about what a person reviews in a day
+LEAST_PROBABILITY = 0.2  # of a concept that is offered by default
+# A modifier says nothing of the kind if it goes with this many different things, and none has this share of its uses.
+LEAST_HEADS, GREATEST_SHARE = 6, 0.3
 
 
 def best_concepts(reader: Reader, n: int | None = None, known: Iterable[str] = ()) -> list[Concept]:
-    """Return the `n` best concepts of the store's text, leaving out any that has a label in `known`."""
-    table, seen = ranked_terms(reader), {label.lower() for label in known}
-    concepts = best_terms(table, reader.language, len(table) if seen else n)
-    return [one for one in concepts if seen.isdisjoint(map(str.lower, one.labels))][: n or MOST_TERMS]
+    """Return the `n` best concepts of the store's text, apart from those that have a label in `known`."""
+    return choose_concepts(pl.DataFrame(ranked_terms(reader)), reader.language, n, known)
+
+
+def choose_concepts(
+    terms: pl.DataFrame, language: Language, n: int | None = None, known: Iterable[str] = ()
+) -> list[Concept]:
+    """Of equally likely concepts, the commoner come first. A plural or a hyphen makes no synonym."""
+    refuse_if_forked()
+    terms = terms.filter(col("concept") > 0).with_columns(
+        labels=(col("term") + "|" + col("variants")).str.extract_all("[^|]+")
+    )
+    keys, known_keys = (
+        keys_by_label(terms["labels"].explode().drop_nulls(), language),
+        {*keys_by_label(known, language).values()},
+    )
+    is_new = pl.Series(
+        [known_keys.isdisjoint(map(keys.get, labels)) for labels in terms["labels"].to_list()], dtype=bool
+    )
+    is_wanted = is_new & ~_have_empty_modifiers(terms, known_keys, language)
+    terms = terms.filter(is_wanted, col("concept") >= (0 if n else LEAST_PROBABILITY))
+    terms = terms.sort(col("concept") * col("count").log1p().sqrt(), descending=True, maintain_order=True)
+    concepts: dict[str, Concept] = {}
+    for label, *others in terms["labels"].to_list():
+        synonyms = {keys[other]: other for other in reversed(others) if keys[other] != keys[label]}
+        concepts.setdefault(keys[label], Concept(label, tuple(sorted(synonyms.values()))))
+    return list(concepts.values())[: n or MOST_CONCEPTS]
+
+
+def _have_empty_modifiers(terms: pl.DataFrame, known_keys: set[str], language: Language) -> pl.Series:
+    """Find phrases such as `Acme kettle` and `best-selling kettle`, whose modifier goes with all sorts of things.
+
+    A brand, which has a capital, is looked for before any concept, and other modifiers before the known ones.
+    """
+    rows, heads = heads_of(to_texts(terms["word"].str.to_lowercase().to_list()), language)
+    outer, inner = ("^[^ ]+", "[^ ]+$") if language.head == "last" else ("[^ ]+$", "^[^ ]+")
+    concepts = terms.filter(col("concept") >= LEAST_PROBABILITY)["word"].implode()
+    phrases = terms[rows].with_columns(
+        row=rows,
+        head=pl.Series(heads),
+        is_known=pl.Series(term_keys(heads, language)).is_in(list(known_keys)),
+        modifier=col("word").str.extract(outer, 0),
+        noun=col("word").str.extract(inner, 0),
+    )
+    is_brand = col("term").str.extract(outer, 0).str.contains(r"^\p{Lu}") & col("head").is_in(concepts)
+    phrases = phrases.filter(col("is_known") | is_brand, ~col("modifier").is_in(concepts)).unique("row")
+    greatest = col("count").sum().over("modifier", "noun").max().over("modifier") / col("count").sum().over("modifier")
+    empty = phrases.filter(col("noun").n_unique().over("modifier") >= LEAST_HEADS, greatest <= GREATEST_SHARE)
+    return pl.int_range(len(terms), eager=True).is_in(empty["row"].implode())
 
 
 def languages_of(reader: Reader, labels: Iterable[str]) -> dict[str, str]:
-    """Return the tag of the language in which the store's text has each label."""
-    return dict.fromkeys(labels, reader.language.tag)
-
-
-def best_terms(table: pa.Table, language: Language, k: int | None) -> list[Concept]:
-    """Names are left out, since they are instances and not kinds. A plural or a hyphen makes no synonym."""
-    rows = [row for row in table.to_pylist() if not row["is_name"] and (k or row["is_chosen"])][: k or MOST_TERMS]
-    spellings = [[row["word"], row["term"], *filter(None, (row["variants"] or "").split("|"))] for row in rows]
-    numbers = number_terms((label.lower() for own in spellings for label in own), language)
-    concepts = []
-    for word, *others in spellings:
-        label = next((other for other in others if other.lower() == word), word)  # `DNA` keeps its capitals
-        distinct = {numbers[other.lower()]: other for other in reversed(others)}
-        distinct.pop(numbers[word.lower()], None)
-        concepts.append(Concept(label, tuple(sorted(distinct.values()))))
-    return concepts
+    """Return the tag of the language in whose text each label ranks best."""
+    terms = ranked_terms(reader)
+    tags = dict(zip(terms["term"].to_pylist()[::-1], terms["language"].to_pylist()[::-1], strict=True))
+    return {label: tags.get(label) or reader.language.tag for label in labels}
 
 
 def expansions_of(reader: Reader, labels: Sequence[str]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from dsmstore.engines.duck import LEAST_MEMORY
 from dsmstore.engines.scripts import Script, scripts
 from dsmstore.errors import UsageError
 from dsmstore.extraction.kept_text.views import text_query
-from dsmstore.taxonomy.stored_terms import ranked_terms
+from dsmstore.taxonomy.term_table import ranked_terms
 
 
 class Contents:

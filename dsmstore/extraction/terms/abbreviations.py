@@ -1,109 +1,126 @@
-"""Abbreviations that a text spells out: `horizontal-axis wind turbine (HAWT)`, or the other way round.
+"""Abbreviations that a text spells out, as in `horizontal-axis wind turbine (HAWT)` or the other way round.
 
-A long form has the abbreviation's letters as its initials, or failing that by the rule of Schwartz & Hearst (2003).
+An abbreviation means what its own document says. In a document that does not spell it out, it means what the other
+documents say, if they agree. Capitals matter: `MS` may be `mitral stenosis`, but the `ms` of `160 ms` never is.
 """
 
 from collections import Counter
 from collections.abc import Iterator
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from dsmstore.extraction.terms.candidates import Candidates
-from dsmstore.extraction.terms.grouping import groups, sums
-from dsmstore.extraction.terms.keys import span_keys
-from dsmstore.extraction.terms.sentences import Sentences, read_sentences
-from dsmstore.extraction.terms.words import Role, Words
-from dsmstore.extraction.tokenised import Tokenised
-from dsmstore.formats.arrays import Array, to_arrow
+from dsmstore.extraction.terms.words import SHIFT, Role, phrase_keys
+from dsmstore.extraction.tokenised import Stored, Tokenised
+from dsmstore.formats.arrays import Array
 from dsmstore.language.definition import among, matching
-from dsmstore.storage.sorting.order import group_starts
 
 LONGEST_DEFINITION = 9  # tokens
 SHAPE = r"^\p{Ll}?\p{Lu}[\pL\d.-]{0,6}\p{Lu}[\d.]?s?$"
-MAJORITY = 0.7  # of an abbreviation's definitions must agree, and of its word's uses must be in capitals
-# In a large corpus, one definition does not speak for any number of uses. These fall as the least count rises.
-USES_FOR_EACH_LONG_FORM = 400
-USES_FOR_EACH_DEFINITION = 200  # for two letters, which stand for many things
+MAJORITY = 0.7  # the share of an abbreviation's definitions that must agree
+# How many uses in other documents one definition may speak for. Two letters stand for many things, so they get fewer.
+USES_FOR_EACH_DEFINITION, USES_FOR_TWO_LETTERS = 1000, 200
+DEFINITIONS = {"document": pl.Int32, "short": pl.Int32, "forms": pl.List(pl.Int32), "uses": pl.Int64}
+EVERY_DOCUMENT = -1
 
 
-class Abbreviation(NamedTuple):
-    short: int  # its candidate
-    long: int  # the long form's candidate, or -1 where it is none
-    forms: tuple[int, ...]  # of the long form, as it is most often written in definitions
-    definitions: int
+def resolve_abbreviations(text: Tokenised, words: pl.DataFrame, least_count: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Give each meaning of an abbreviation a form of its own in `text`, which has the key of its long form.
 
-
-def find_abbreviations(text: Tokenised, words: Words, candidates: Candidates) -> list[Abbreviation]:
-    """Those that have one meaning in the corpus."""
-    rows = candidates.numbering.find(words.keys)
-    is_short = matching(words.forms, SHAPE) & (words.roles == Role.CONTENT) & (rows >= 0)
-    in_capitals = np.bincount(rows[is_short], words.counts[is_short], len(candidates.counts))
-    is_short[is_short] = (in_capitals >= MAJORITY * candidates.counts)[rows[is_short]]
-    finder = _Definitions(words, is_short)
-    seen = Counter(found for sentences in read_sentences(text) for found in finder.windows(sentences))
-    definitions = list(finder.spelled_out(seen))
-    forms = np.array([form for _, long, _ in definitions for form in long], np.int32)
-    sizes = np.array([len(long) for _, long, _ in definitions], np.int32)
-    keys, spellings = (
-        span_keys(forms, np.cumsum(sizes) - sizes, sizes, of_forms, words.shifts)
-        for of_forms in (words.keys, words.form_keys)
+    Returns `words` with a row added for each new form, and the long forms: their `key`, `forms` and `uses`.
+    """
+    is_short = matching(text.forms, SHAPE) & (words["role"].to_numpy() == Role.CONTENT)
+    shorts = words.select(
+        short=pl.row_index().cast(pl.Int32), letters=pl.col("form").str.strip_suffix("s"), count="count"
     )
-    shorts, longs = rows[[short for short, _, _ in definitions]], candidates.numbering.find(keys)
-    counts = np.array([count for _, _, count in definitions], np.int64)
-    alike, spelled = (sums(groups(shorts, np.unique(own, return_inverse=True)[1]), counts) for own in (keys, spellings))
-    order = np.lexsort((~spellings, -spelled, shorts))
-    order = order[(alike >= MAJORITY * sums(shorts, counts))[order]]
-    found = []
-    for place in order[group_starts(shorts[order])].tolist():
-        short, long, agreeing = int(shorts[place]), int(longs[place]), int(alike[place])
-        short_form, long_form, _ = definitions[place]
-        if len(words.forms[short_form].as_py().removesuffix("s")) <= 2:
-            most_uses = USES_FOR_EACH_DEFINITION * agreeing
-        else:
-            most_uses = USES_FOR_EACH_LONG_FORM * (candidates.counts[long] if long >= 0 else agreeing)
-        if long != short and candidates.counts[short] * candidates.least <= most_uses:
-            found.append(Abbreviation(short, long, long_form, agreeing))
-    return found
+    shorts = shorts.filter(is_short)
+    definitions = _find_definitions(text, words, is_short).join(shorts["short", "letters"], "short")
+    if definitions.is_empty():
+        return words, definitions["key", "forms", "uses"]
+    uses = pl.col("uses").sum()
+    allowed = (
+        pl.when(pl.col("letters").str.len_chars() > 2).then(USES_FOR_EACH_DEFINITION).otherwise(USES_FOR_TWO_LETTERS)
+    )
+    general = (
+        _majority(definitions, "letters")
+        .join(shorts.group_by("letters").agg(pl.col("count").sum()), "letters")
+        .filter(pl.col("count") * least_count <= allowed * pl.col("uses"))
+        .with_columns(document=EVERY_DOCUMENT)
+    )
+    meanings = pl.concat([_majority(definitions, "letters", "document"), general], how="diagonal").join(
+        shorts, "letters"
+    )
+    added = meanings["short", "key", "shift"].unique().sort("short", "key").with_row_index("new", len(words))
+    meanings = meanings.join(added, ["short", "key"])["short", "document", "new"]
+    text.split_forms(added["short"].to_numpy(), lambda stored: _renumbered(stored, is_short, meanings))
+    new_words = words[added["short"]].with_columns(added["key"], added["shift"], is_abbreviation=True)
+    long_forms = definitions.join(added, "key", "semi").group_by("key", "forms").agg(uses)
+    words = pl.concat([words, new_words]).with_columns(count=text.counts)
+    return words.with_columns(word_count=pl.col("count").sum().over("key")), long_forms
 
 
-class _Definitions:
-    def __init__(self, words: Words, is_short: Array) -> None:
-        self.words, self.is_short = words, is_short
-        self.opens, self.closes = among(words.forms, "( ["), among(words.forms, ") ] ; ,")
-        self.is_word = ((words.roles != Role.OTHER) | words.is_function) & ~is_short
+def _majority(definitions: pl.DataFrame, *scope: str) -> pl.DataFrame:
+    """Return the meaning that most definitions agree on, for each value of the `scope` columns that has one."""
+    meanings = definitions.group_by(*scope, "key", "shift").agg(pl.col("uses").sum())
+    return meanings.filter(pl.col("uses") >= MAJORITY * pl.col("uses").sum().over(scope))
 
-    def windows(self, sentences: Sentences) -> Iterator[tuple[int, ...]]:
-        """Each abbreviation at a bracket: its form, whether the words are all in the brackets, and their forms."""
-        forms, reach = sentences.forms, np.arange(1, LONGEST_DEFINITION + 1)
-        brackets = np.flatnonzero(self.opens.take(forms[1:-2])) + 1
-        inside = brackets[self.is_short[forms[brackets + 1]] & self.closes[forms[brackets + 2]]]
-        before = (inside[:, None] - reach).clip(0)
-        is_run = self.is_word[forms[before]] & ~sentences.begins[before + 1] & (inside[:, None] >= reach)
-        sizes = np.logical_and.accumulate(is_run, axis=1).sum(axis=1)
-        for at, size in zip(inside.tolist(), sizes.tolist(), strict=True):
-            yield int(forms[at + 1]), False, *forms[at - size : at].tolist()
-        outside = brackets[self.is_short[forms[brackets - 1]]]
-        after = (outside[:, None] + reach).clip(max=len(forms) - 1)
-        sizes = np.logical_and.accumulate(self.is_word[forms[after]] & ~sentences.begins[after], axis=1).sum(axis=1)
-        is_closed = self.closes[forms[(outside + sizes + 1).clip(max=len(forms) - 1)]]
-        for at, size in zip(outside[is_closed].tolist(), sizes[is_closed].tolist(), strict=True):
-            yield int(forms[at - 1]), True, *forms[at + 1 : at + 1 + size].tolist()
 
-    def spelled_out(self, windows: Counter[tuple[int, ...]]) -> Iterator[tuple[int, tuple[int, ...], int]]:
-        """The abbreviation's form, its long form's, and the count, for each window that is a definition."""
-        used = np.array(sorted({form for short, _, *forms in windows for form in (short, *forms)}), np.int64)
-        texts = dict(zip(used.tolist(), self.words.forms.take(to_arrow(used)).to_pylist(), strict=True))
-        is_content = dict(zip(used.tolist(), (self.words.roles[used] == Role.CONTENT).tolist(), strict=True))
-        for (short, is_whole, *forms), count in windows.items():
-            start = long_form_start(texts[short], [texts[form] for form in forms], [is_content[form] for form in forms])
-            if start is not None and not (is_whole and start):
-                yield short, tuple(forms[start:]), count
+def _renumbered(stored: Stored, is_short: Array, meanings: pl.DataFrame) -> Array:
+    """Return a passage's tokens, with each abbreviation replaced by the form for its meaning in that document."""
+    forms = stored.forms.read().copy()
+    places = np.flatnonzero(is_short.take(forms))
+    uses = pl.DataFrame({"short": forms[places], "document": stored.documents_at(places)})
+    general = meanings.filter(document=EVERY_DOCUMENT).select("short", general="new")
+    uses = uses.join(meanings, ["short", "document"], "left", maintain_order="left")
+    uses = uses.join(general, "short", "left", maintain_order="left")
+    forms[places] = uses.select(pl.coalesce("new", "general", "short")).to_series().to_numpy()
+    return forms
+
+
+def _find_definitions(text: Tokenised, words: pl.DataFrame, is_short: Array) -> pl.DataFrame:
+    """Return each document's definitions: the `short` form, and the `forms`, `key` and `shift` of its long form."""
+    opens, closes = among(text.forms, "( ["), among(text.forms, ") ] ; ,")
+    is_word = ((words["role"] != Role.NOWHERE) | words["is_function"]).to_numpy() & ~is_short
+    windows = Counter(found for stored in text.stored() for found in _windows(stored, is_short, is_word, opens, closes))
+    written, is_content, rows = words["form"], words["role"].to_numpy() == Role.CONTENT, []
+    for (document, short, is_bracketed, *forms), uses in windows.items():
+        start = long_form_start(written[short], [written[form] for form in forms], is_content[forms].tolist())
+        if start is not None and not (is_bracketed and start):
+            rows.append((document, short, forms[start:], uses))
+    found = pl.DataFrame(rows, DEFINITIONS, orient="row")
+    padded = np.array([[*row[2], *[-1] * LONGEST_DEFINITION][:LONGEST_DEFINITION] for row in rows], int)
+    padded = padded.reshape(-1, LONGEST_DEFINITION)
+    shifts = np.where(padded >= 0, words["shift"].to_numpy()[padded], SHIFT**0).prod(axis=1)
+    return found.with_columns(key=phrase_keys(words, padded, padded >= 0), shift=shifts)
+
+
+def _windows(stored: Stored, is_short: Array, is_word: Array, opens: Array, closes: Array) -> Iterator[tuple[int, ...]]:
+    """Yield each abbreviation at a bracket: its document and form, whether the words are in brackets, and the words."""
+    forms, _, begins, _ = stored.read()
+    reach, last = np.arange(1, LONGEST_DEFINITION + 1), len(forms) - 1
+    brackets = np.flatnonzero(opens.take(forms[1:-2])) + 1
+    # `wind turbine (WT)`
+    places = brackets[is_short[forms[brackets + 1]] & closes[forms[brackets + 2]]]
+    before = (places[:, None] - reach).clip(0)
+    is_run = is_word[forms[before]] & ~begins[before + 1] & (places[:, None] >= reach)
+    sizes = np.logical_and.accumulate(is_run, axis=1).sum(axis=1)
+    for document, at, size in np.column_stack([stored.documents_at(places), places, sizes]).tolist():
+        yield document, int(forms[at + 1]), False, *forms[at - size : at].tolist()
+    # `WT (wind turbine)`
+    places = brackets[is_short[forms[brackets - 1]]]
+    after = (places[:, None] + reach).clip(max=last)
+    sizes = np.logical_and.accumulate(is_word[forms[after]] & ~begins[after], axis=1).sum(axis=1)
+    is_closed = closes[forms[(places + sizes + 1).clip(max=last)]]
+    for document, at, size in np.column_stack([stored.documents_at(places), places, sizes])[is_closed].tolist():
+        yield document, int(forms[at - 1]), True, *forms[at + 1 : at + 1 + size].tolist()
 
 
 def long_form_start(abbreviation: str, tokens: list[str], is_content: list[bool]) -> int | None:
-    """Where the words begin that an abbreviation stands for, given that they end with the last token."""
+    """Return the token at which an abbreviation's long form begins, given that it ends with the last token.
+
+    The long form has the abbreviation's letters as its initials, or failing that, in order (Schwartz & Hearst 2003).
+    """
     letters = "".join(filter(str.isalnum, abbreviation.removesuffix("s"))).lower()
     tokens = [token.lower() for token in tokens]
     starts = [at for at in reversed(range(len(tokens))) if is_content[at] and tokens[at].startswith(letters[0])]
@@ -116,7 +133,7 @@ def long_form_start(abbreviation: str, tokens: list[str], is_content: list[bool]
     for start in starts:
         phrase = iter(" ".join(tokens[start:]))
         if all(letter in phrase for letter in letters):
-            # Any long phrase has the letters. So its last word must give one, and all the others but one.
+            # Any long phrase has the letters somewhere, so its last word and all but one other must begin with one.
             gives = [token[0] in letters for token in compress(tokens[start:], is_content[start:])]
             is_tight = gives[-1] and gives.count(False) <= 1 and len(gives) <= len(letters) + 1
             return start if is_tight and len("".join(tokens[start:])) > 2 * len(letters) else None

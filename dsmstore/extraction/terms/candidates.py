@@ -1,142 +1,114 @@
-"""Every phrase that could be a term, with counts of how it is written and of what stands beside it."""
+"""Find every phrase that could be a term, and count the ways in which it is written."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from dsmstore.engines.native import kernel
-from dsmstore.extraction.terms.keys import KERNELS, Numbering, mixed, span_keys
-from dsmstore.extraction.terms.sentences import LONGEST, Sentences, Spans, read_sentences
-from dsmstore.extraction.terms.words import TRAITS, Kind, Role, Words
-from dsmstore.extraction.tokenised import Tokenised
+from dsmstore.extraction.terms.words import SHIFT, Role, mixed
+from dsmstore.extraction.tokenised import Passage, Stored, Tokenised
 from dsmstore.formats.arrays import Array
 
-# Up to this many tokens, a phrase that occurs once is a candidate. Beyond, the least count grows as the size's root.
-SMALL_CORPUS = 200_000
-SENTENCES_IN_A_SECTION = 12
-BYTES_PER_FORM, BYTES_PER_SPELLING = 200, 600  # at most, from here until the terms are ranked
+LONGEST = 5  # tokens in a term
+SMALL_CORPUS = 200_000  # up to this many tokens, a phrase that occurs only once is a candidate
+BYTES_PER_FORM, BYTES_PER_SPELLING = 200, 600  # the most that each takes until the terms are ranked
+# MAY_FOLLOW[a, b] says whether a token with role b may follow one with role a inside a term.
+MAY_FOLLOW = np.zeros((len(Role), len(Role)), bool)
+MAY_FOLLOW[Role.CONTENT :, Role.CONTENT] = MAY_FOLLOW[Role.CONTENT, Role.LINK] = True
+MAY_FOLLOW[Role.LINK, Role.LINKED_ARTICLE] = True
 
 
-class Spellings(NamedTuple):
-    """The exact ways in which candidates are written, a row for each."""
+class Phrases(NamedTuple):
+    """The places in a passage where a term could be, shortest first."""
 
-    candidates: Array
-    forms: Array  # LONGEST columns. The last form fills those that a shorter phrase leaves.
+    starts: Array
     sizes: Array
-    counts: Array
-    openings: Array  # how often it begins a sentence
     keys: Array
 
+    def where(self, wanted: Array) -> "Phrases":
+        rows = np.flatnonzero(wanted)
+        return Phrases(*(column.take(rows) for column in self))
 
-@dataclass(frozen=True)
-class Candidates:
-    """Arrays with a row for each candidate."""
 
-    numbering: Numbering  # from a key to its row
-    counts: Array
-    neighbours: Array  # counts, by side (left, right) and Kind
-    seen: Array  # on each side, 64 bits, of which each distinct neighbour sets one
-    sections: Array  # how many it occurs in
-    surroundings: Array  # for each of `Words.traits`, the sum over its uses of the mean in the rest of the sentence
-    spellings: Spellings
-    usual: Array  # the row of its commonest spelling whose words are candidates too
-    least: int  # the count that it takes to be a candidate
+def least_count(tokens: int) -> int:
+    """Return how often a phrase must occur to be a candidate. It grows as the square root of the text's size."""
+    return math.ceil(math.sqrt(tokens / SMALL_CORPUS))
 
 
 def expected_bytes(tokens: int) -> int:
-    """What the candidates of prose take. The least count keeps them to some 50 spellings for each root of its size."""
+    """Estimate the memory for the candidates. Prose has about 50 spellings times the square root of its size."""
     return 50 * BYTES_PER_SPELLING * math.isqrt(tokens)
 
 
-def count_candidates(text: Tokenised, words: Words) -> Candidates:
-    """Two passes. The first counts keys in a sketch of fixed size, so that rare phrases never take memory."""
-    tokens, resources = int(words.counts.sum()), text.resources
-    least = math.ceil(math.sqrt(tokens / SMALL_CORPUS))
-    bits = min(tokens, resources.memory // 32).bit_length() if least > 1 else 1
+def find_phrases(passage: Passage, words: pl.DataFrame) -> Phrases:
+    """Return each run of up to LONGEST tokens that has content words at its ends, and only those or links between."""
+    roles, word_keys, shifts = (words[name].to_numpy() for name in ("role", "key", "shift"))
+    roles = roles.take(passage.forms)
+    goes_on = np.append(MAY_FOLLOW.take(roles[:-1] * len(Role) + roles[1:]) & ~passage.begins[1:], False)
+    ends = np.flatnonzero(roles == Role.CONTENT)
+    keys = word_keys.take(passage.forms.take(ends))
+    found = [Phrases(ends, np.ones(len(ends), np.uint8), keys)]
+    for size in range(2, LONGEST + 1):
+        longer = np.flatnonzero(goes_on.take(ends))
+        ends = ends.take(longer) + 1
+        forms = passage.forms.take(ends)
+        keys = keys.take(longer) * shifts.take(forms) + word_keys.take(forms)
+        runs = Phrases(ends + 1 - size, np.full(len(ends), size, np.uint8), keys)
+        found.append(runs.where(roles.take(ends) == Role.CONTENT))
+    return Phrases(*map(np.concatenate, zip(*found, strict=True)))
 
-    def slots(spans: Spans) -> Array:
-        return (mixed(spans.keys) >> np.uint64(64 - bits)).view(np.int64)
+
+def count_spellings(text: Tokenised, words: pl.DataFrame) -> pl.DataFrame:
+    """Return a row for each way of writing a candidate: its `key`, `size`, `forms`, `uses` and `openings`.
+
+    `openings` are the uses that begin a sentence. `forms` has LONGEST columns: the last form fills any that are spare.
+    """
+    least, parts = least_count(int(text.counts.sum())), list[pl.DataFrame]()
+    for part in _spellings_by_passage(text, words, least):
+        parts.append(part)
+        # Merge only when the waiting parts are as large as the total so far, which keeps the work linear.
+        if sum(map(len, parts[1:])) >= len(parts[0]):
+            parts = [_summed(pl.concat(parts))]
+        needed = len(words) * BYTES_PER_FORM + len(parts[0]) * BYTES_PER_SPELLING
+        text.resources.require(needed, f"Finding terms among {len(parts[0]):,} phrases and more")
+    return _summed(pl.concat(parts)).filter(pl.col("uses").sum().over("key") >= least).drop("spelling")
+
+
+def _spellings_by_passage(text: Tokenised, words: pl.DataFrame, least: int) -> Iterator[pl.DataFrame]:
+    """A first pass counts keys in a hash table of fixed size, so that most rare phrases never take memory."""
+    bits = min(int(text.counts.sum()), text.resources.memory // 32).bit_length() if least > 1 else 1
+
+    def slots(phrases: Phrases) -> Array:
+        return (phrases.keys * SHIFT >> np.uint64(64 - bits)).view(np.int64)
 
     sketch = np.full(1 << bits, least == 1, np.uint32)
-    for some in resources.map(
-        lambda sentences: slots(sentences.spans(words)), read_sentences(text) if least > 1 else ()
-    ):
-        np.add.at(sketch, some, np.uint32(1))
-    is_common, tally = sketch >= least, _Tally(words)
-    del sketch
+    for stored in text.stored() if least > 1 else ():
+        np.add.at(sketch, slots(find_phrases(stored.read(), words)), np.uint32(1))
+    is_common = sketch >= least
 
-    def common(sentences: Sentences) -> tuple[Sentences, Spans]:
-        spans = sentences.spans(words)
-        return sentences, spans.where(is_common.take(slots(spans)))
+    def count(stored: Stored) -> pl.DataFrame:
+        phrases = find_phrases(passage := stored.read(), words)
+        return _spellings(passage, phrases.where(is_common.take(slots(phrases))))
 
-    for sentences, spans in resources.map(common, read_sentences(text)):
-        tally.add(sentences, spans)
-        needed = len(words.forms) * BYTES_PER_FORM + len(tally.spelled) * BYTES_PER_SPELLING
-        resources.require(needed, f"Finding terms among {len(tally.spelled):,} phrases and more")
-    return tally.candidates(least)
+    return text.resources.map(count, text.stored())
 
 
-class _Tally:
-    def __init__(self, words: Words) -> None:
-        self.words, self.phrases, self.spelled = words, Numbering(), Numbering()
-        self.marks = np.uint64(1) << (words.keys >> np.uint64(58))
-        self.neighbours, self.seen = np.zeros((0, 2, len(Kind)), np.int32), np.zeros((0, 2), np.uint64)
-        self.sections, self.surroundings = np.zeros((0, 2), np.int64), np.zeros((0, len(TRAITS)), np.int64)
-        self.uses = np.zeros((0, 2), np.int64)  # of each spelling: inside a sentence, and at its start
-        self.spellings = [(np.zeros(0, np.int32), np.zeros((0, LONGEST), np.int32), np.zeros(0, np.int32))]
-
-    def add(self, sentences: Sentences, spans: Spans) -> None:
-        words, rows, sentence = self.words, self.phrases.add(spans.keys), sentences.holding(spans)
-        self.neighbours, self.seen, self.sections, self.surroundings = (
-            _grown(counts, len(self.phrases))
-            for counts in (self.neighbours, self.seen, self.sections, self.surroundings)
-        )
-        places = rows, spans.starts, spans.sizes, sentences.forms
-        kinds = sentences.begins.view(np.uint8), words.kinds, self.marks
-        kernel(KERNELS, "tally_neighbours")(*places, *kinds, self.neighbours, self.seen)
-        traits = sentence, sentences.edges, words.traits, sentences.sums(words.traits)
-        kernel(KERNELS, "tally_surroundings")(*places, *traits, self.surroundings)
-        sections = sentences.documents.astype(np.int64) << 32 | sentences.positions // SENTENCES_IN_A_SECTION
-        kernel(KERNELS, "count_changes")(rows, sections.take(sentence), self.sections)
-        self._add_spellings(sentences, spans, rows)
-
-    def _add_spellings(self, sentences: Sentences, spans: Spans, rows: Array) -> None:
-        known, words = len(self.spelled), self.words
-        numbers = self.spelled.add(span_keys(sentences.forms, spans.starts, spans.sizes, words.form_keys, words.shifts))
-        self.uses = _grown(self.uses, len(self.spelled))
-        np.add.at(self.uses.reshape(-1), 2 * numbers + sentences.begins.take(spans.starts), 1)
-        example, new = np.empty(len(self.spelled) - known, np.int64), np.flatnonzero(numbers >= known)
-        example[numbers[new] - known] = new
-        places = spans.starts[example, None] + np.minimum(np.arange(LONGEST), spans.sizes[example, None] - 1)
-        self.spellings.append((rows[example], sentences.forms[places], spans.sizes[example]))
-
-    def candidates(self, least: int) -> Candidates:
-        """Without those that the sketch let through by chance, and in the order of their keys."""
-        keys, counts = self.phrases.keys(), self.neighbours[: len(self.phrases), 0].sum(axis=1)
-        owners, forms, sizes = map(np.concatenate, zip(*self.spellings, strict=True))
-        # With `tip-speed` counted in, `tip speed` can be a candidate where `tip` is none.
-        of_words = np.append(counts, 0)[self.phrases.find(self.words.keys)]
-        is_sound = ((of_words >= least) | (self.words.roles != Role.CONTENT))[forms].all(axis=1)
-        rows, numbering = (
-            np.flatnonzero((counts >= least) & (np.bincount(owners, is_sound, len(keys)) > 0)),
-            Numbering(),
-        )
-        rows = rows[np.argsort(keys[rows])]
-        numbering.add(keys[rows])
-        uses, owners = self.uses[: len(owners)], numbering.find(keys)[owners]
-        spellings = Spellings(owners, forms, sizes, uses.sum(axis=1), uses[:, 1], self.spelled.keys())
-        order = np.lexsort((spellings.keys, -spellings.counts, ~is_sound, owners))[np.count_nonzero(owners < 0) :]
-        spellings = Spellings(*(column[order] for column in spellings))
-        usual = np.searchsorted(spellings.candidates, np.arange(len(rows)))
-        tallies = self.neighbours[rows], self.seen[rows], self.sections[rows, 0], self.surroundings[rows]
-        return Candidates(numbering, counts[rows], *tallies, spellings, usual, least)
+def _spellings(passage: Passage, phrases: Phrases) -> pl.DataFrame:
+    starts, sizes, keys = phrases
+    spelling = keys.copy()
+    for offset in range(LONGEST):
+        rows = slice(np.searchsorted(sizes, offset + 1), None)
+        spelling[rows] = mixed(spelling[rows] + passage.forms.take(starts[rows] + offset).astype(np.uint64))
+    uses = pl.DataFrame({"spelling": spelling, "openings": passage.begins.take(starts)}).with_row_index()
+    found = uses.group_by("spelling").agg(
+        pl.first("index"), pl.sum("openings").cast(pl.Int64), uses=pl.len().cast(pl.Int64)
+    )
+    starts, sizes, keys = (column.take(found["index"].to_numpy()) for column in phrases)
+    forms = passage.forms[starts[:, None] + np.minimum(np.arange(LONGEST), sizes[:, None] - 1)]
+    return found.select("spelling", "uses", "openings", key=keys, size=sizes, forms=pl.Series(forms))
 
 
-def _grown(counts: Array, rows: int) -> Array:
-    if rows <= len(counts):
-        return counts
-    larger = np.zeros((max(rows, len(counts) * 3 // 2), *counts.shape[1:]), counts.dtype)
-    larger[: len(counts)] = counts
-    return larger
+def _summed(spellings: pl.DataFrame) -> pl.DataFrame:
+    return spellings.group_by("spelling").agg(pl.sum("uses", "openings"), pl.first("key", "size", "forms"))

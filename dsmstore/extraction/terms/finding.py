@@ -1,118 +1,104 @@
-"""From a tokenised corpus to its terms, the phrases that become words, and their variants."""
+"""From a tokenised text to its ranked terms, the phrases that become words of the store, and their variants."""
 
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
-import pyarrow.compute as pc
+from polars import col
 
-from dsmstore.extraction.terms.abbreviations import find_abbreviations
-from dsmstore.extraction.terms.candidates import Candidates, count_candidates, expected_bytes
-from dsmstore.extraction.terms.examples import find_examples
-from dsmstore.extraction.terms.features import Features
-from dsmstore.extraction.terms.naming import Names, distinct_writings, lookup_variants, name_terms, pooled_variants
-from dsmstore.extraction.terms.network import Network, fitted_network
-from dsmstore.extraction.terms.pooling import pool_candidates, writings_of
+from dsmstore.extraction.terms.abbreviations import resolve_abbreviations
+from dsmstore.extraction.terms.candidates import count_spellings, expected_bytes, least_count
+from dsmstore.extraction.terms.examples import read_examples
+from dsmstore.extraction.terms.features import FIELD, TEXT
+from dsmstore.extraction.terms.field import measure_field
+from dsmstore.extraction.terms.measures import measure_candidates
+from dsmstore.extraction.terms.naming import list_variants, name_terms, with_other_spellings, written_spellings
+from dsmstore.extraction.terms.ranking import MOST_TERMS, likeliest_first, rank_terms, shipped_rankers, shortlist_size
 from dsmstore.extraction.terms.units import are_units
-from dsmstore.extraction.terms.words import Words
+from dsmstore.extraction.terms.usage import count_usage
+from dsmstore.extraction.terms.words import describe_words, texts_of
 from dsmstore.extraction.tokenised import Tokenised
 from dsmstore.extraction.word_forms import Variants
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
+from dsmstore.formats.frames import refuse_if_forked
+from dsmstore.models.prior.encoder import encode
 from dsmstore.reporting import task
-from dsmstore.storage.sorting.order import group_starts, order_by
+from dsmstore.resources import one_blas_thread
 
-MOST_TERMS = 20_000  # that are ranked and kept
-LIKELY = 0.35  # above this probability, a term is ranked by its prominence too
-NAME_WEIGHT = 0.5  # of a name's prominence
-FRAGMENT_WEIGHT = 0.25  # the annotations mark many nested phrases, which a list for people is better without
-LEAST_SCORE_TO_POOL = 0.15  # for a phrase that would be no word if it had one spelling
-UNFINDABLE = 1.3  # a gold list is so much longer than the terms among the candidates: it has variants and long names
+LEAST_SCORE_TO_POOL = 0.15  # a phrase with several spellings becomes a word at this score, so that they count together
+LIKELY_CONCEPT = 0.5  # a phrase that occurs twice becomes a word at this probability of being a concept
 
 
 class Terminology(NamedTuple):
-    terms: pa.Table  # best first: term, score, count, documents, variants, sentence, word, is_name, is_chosen
-    units: pa.Array  # phrases to treat as listed terms
-    pooled: Variants  # the spellings of the text that count as another word
-    variants: Variants  # all that find a word
+    # Best first: term, score, count, documents, variants, sentence, word, language, concept, is_chosen, features.
+    terms: pl.DataFrame
+    units: pa.Array  # the phrases to treat as one word each
+    pooled: Variants  # the spellings in the text that count as another word
+    variants: pl.DataFrame  # each `variant` that finds a `word`
 
 
-class _Judgements(NamedTuple):
-    """A row for each term, in order of id."""
-
-    probability: Array  # of its likeliest candidate
-    is_unit: Array
-    is_name: Array
+class Analysis(NamedTuple):
+    words: pl.DataFrame  # a row for each form of the text
+    spellings: pl.DataFrame  # a row for each lower-case spelling of each candidate
+    candidates: pl.DataFrame  # a row for each candidate, with its measures, its label and its word
 
 
-def find_terms(text: Tokenised, listed: pa.Array, lower: bool = True, network: Network | None = None) -> Terminology:
-    """A `listed` term keeps its spelling, and is never made a variant of another."""
-    text.require_memory(expected_bytes(int(text.counts.sum())))
+def analyse(text: Tokenised, listed: pl.Series, lower: bool = True) -> Analysis:
+    """Find, measure and name the candidates. This gives each meaning of an abbreviation its own form in `text`."""
+    tokens, language = int(text.counts.sum()), text.language
+    text.require_memory(expected_bytes(tokens))
+    words, long_forms = resolve_abbreviations(text, describe_words(text), least_count(tokens))
+    counted = count_spellings(text, words)
+    usage = count_usage(text, words, counted["key"].unique().sort().to_numpy())
+    spellings = written_spellings(counted, long_forms, words, language)
+    candidates = measure_candidates(usage, counted, words, language)
+    names = name_terms(spellings, listed, language, lower)
+    return Analysis(words, spellings, candidates.join(names, "key", maintain_order="left"))
+
+
+def find_terms(text: Tokenised, listed_terms: pa.Array, lower: bool = True) -> Terminology:
+    """A listed term keeps its spelling, and is never made a variant of another."""
+    refuse_if_forked()
+    listed, language, rankers = pl.Series(listed_terms), text.language, shipped_rankers()
     with task("Finding terms", None):
-        words = Words(text)
-        candidates = count_candidates(text, words)
-        abbreviations = find_abbreviations(text, words, candidates)
-        term_of = pool_candidates(candidates, words, abbreviations)
-        judged = _judged(Features(candidates, words), network or fitted_network(), term_of)
-        distinct = distinct_writings(writings_of(candidates, words, abbreviations, term_of))
-        names = name_terms(distinct, listed, text.language, lower)
-        terms = _ranked(names, judged, text, words, candidates, term_of)
-        del words, candidates
+        words, spellings, candidates = analyse(text, listed, lower)
+        candidates = likeliest_first(candidates, rankers.first)
+        size = shortlist_size(int(text.counts.sum()))
+        labels = candidates["word"][:size].to_list()
+        vectors = encode(labels, text.resources) if labels and language.tag.partition("-")[0] == "en" else None
+        with one_blas_thread():  # with more threads, the last digits would vary
+            shortlist = measure_field(candidates[:size], words, language, vectors)
+        ranked = rank_terms(shortlist, candidates[size:MOST_TERMS], rankers)
 
-        is_stored = judged.is_unit | (names.tokens == 1) | to_numpy(pc.is_in(names.word, listed))
-        is_stored |= names.is_varied & (judged.probability >= LEAST_SCORE_TO_POOL)
-        units, term = (
-            names.word.filter(to_arrow(is_stored & (names.tokens > 1))),
-            np.searchsorted(names.id, distinct.id),
+        concepts = ranked.filter(col("concept") >= LIKELY_CONCEPT, col("count") > 1)["key"]
+        is_pooled = (col("fewest_tokens") == 1) | col("is_varied") & (col("score") >= LEAST_SCORE_TO_POOL)
+        is_wanted = col("key").is_in(concepts.implode()) | col("word").is_in(listed.implode())
+        stored = candidates.filter(is_pooled | is_wanted | are_units(candidates, words, language))
+        variants = list_variants(spellings, stored, listed, lower)
+        return Terminology(
+            terms=_table(ranked, text),
+            units=texts_of(stored.filter(col("tokens") > 1)["word"].unique().sort()),
+            pooled=_pooled(variants, words, stored, listed),
+            variants=with_other_spellings(variants, stored["word"], language),
         )
-        stored = distinct, names.word.take(to_arrow(term)), is_stored[term]
-        pooled = pooled_variants(*stored, listed, lower)
-        return Terminology(terms, units.sort(), pooled, lookup_variants(pooled, *stored, text.language))
 
 
-def _judged(features: Features, network: Network, term_of: Array) -> _Judgements:
-    probabilities = network.scores(features) * ~features.are_initials()
-    probabilities[features.are_fragments()] *= FRAGMENT_WEIGHT
-    is_pooled = term_of != np.arange(len(term_of))  # what has an abbreviation or a closed form is one word
-    is_unit, order = are_units(features, probabilities) | is_pooled, order_by(term_of)
-    starts = group_starts(term_of[order])
-    return _Judgements(
-        np.maximum.reduceat(probabilities[order], starts),
-        np.logical_or.reduceat(is_unit[order], starts),
-        np.logical_and.reduceat(features.are_names()[order], starts),
+def _table(ranked: pl.DataFrame, text: Tokenised) -> pl.DataFrame:
+    return ranked.select(
+        *("term", "score", "count", "documents", "variants"),
+        sentence=pl.Series(read_examples(text, ranked["example"].to_numpy())),
+        word="word",
+        language=pl.lit(text.language.tag),
+        concept="concept",
+        is_chosen="is_chosen",
+        # Kept so that the ranker can learn from the terms that a user drops.
+        features=pl.struct(col(name for name, _, _ in TEXT + FIELD).cast(pl.Float32)),
     )
 
 
-def _ranked(
-    names: Names, judged: _Judgements, text: Tokenised, words: Words, candidates: Candidates, term_of: Array
-) -> pa.Table:
-    table = to_table(term=names.term, score=_scores(judged, names.uses), count=names.uses)
-    order = pc.sort_indices(table, [("score", "descending"), ("count", "descending"), ("term", "ascending")])
-    best, rank_of = to_numpy(order)[:MOST_TERMS], np.full(len(term_of), -1)
-    rank_of[names.id[best]] = np.arange(len(best))
-    documents, sentences = find_examples(text, words, candidates.numbering, rank_of[term_of], len(best))
-    return to_table(
-        **{name: table[name].take(to_arrow(best)) for name in table.column_names},
-        documents=documents,
-        variants=names.variants.take(to_arrow(best)),
-        sentence=sentences,
-        word=names.word.take(to_arrow(best)),
-        is_name=judged.is_name[best],
-        is_chosen=np.arange(len(best)) < best_cutoff(judged.probability[best]),
-    )
-
-
-def _scores(judged: _Judgements, counts: Array) -> Array:
-    """The probability, up to LIKELY. Of likely terms, the central ones come before rare ones and names."""
-    scores, likely = judged.probability.copy(), judged.probability > LIKELY
-    uses = np.log1p(counts[likely])
-    prominence = np.where(judged.is_name[likely], NAME_WEIGHT, 1) * np.sqrt(uses / uses.max(initial=0))
-    scores[likely] = LIKELY + (scores[likely] - LIKELY) * prominence
-    return scores.round(4)
-
-
-def best_cutoff(scores: Array) -> int:
-    """How many of these ranked candidates' probabilities to take for the greatest expected F1."""
-    if not len(scores):
-        return 0
-    found = np.cumsum(scores)
-    return 1 + int(np.argmax(found / (np.arange(1, len(scores) + 1) + UNFINDABLE * found[-1])))
+def _pooled(variants: pl.DataFrame, words: pl.DataFrame, stored: pl.DataFrame, listed: pl.Series) -> Variants:
+    is_unlisted = ~col("singular").is_in(listed.str.to_lowercase().implode())
+    abbreviations = words.with_row_index().filter("is_abbreviation", is_unlisted).join(stored["key", "word"], "key")
+    pooled = variants.filter("is_pooled")
+    forms = abbreviations["index"].to_numpy().astype(np.int64)
+    return Variants(texts_of(pooled["variant"]), texts_of(pooled["word"]), forms, texts_of(abbreviations["word"]))

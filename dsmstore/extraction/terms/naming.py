@@ -1,155 +1,144 @@
-"""From the spellings of each term to what it is shown as, what it is stored as, and what else finds it."""
-
-from collections.abc import Iterator
-from typing import NamedTuple
+"""Choose each term's label and its word in the store, and list the other spellings that find that word."""
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
-import pyarrow.compute as pc
+from polars import col
 
-from dsmstore.extraction.terms.grouping import codes, firsts, groups, ranks, sums
-from dsmstore.extraction.terms.pooling import Writings
-from dsmstore.extraction.terms.words import EVERYDAY_ZIPF
-from dsmstore.extraction.word_forms import Variants
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
+from dsmstore.extraction.terms.words import EVERYDAY_ZIPF, texts_of
 from dsmstore.formats.documents.frequencies import zipf_frequencies
-from dsmstore.language.definition import Language, matching
+from dsmstore.language.definition import Language
 from dsmstore.language.spellings import respelled
-from dsmstore.models.lookup import places_in
-from dsmstore.storage.sorting.order import group_starts, order_by
+from dsmstore.language.tokens import normalised
 
-EVERYDAY_SHARE = 0.9  # an everyday abbreviation with this share of its term's uses is itself the word, as `DNA` is
-PLURALS_FOR_EACH_SINGULAR = 20  # a phrase with so many, as `human rights` has, stays plural
-NAMES_FOR_EACH_SINGULAR = 4  # and so does a name, as `United Nations` is
-WORD_CHARACTER = r"\pL\pM\p{Nd}\p{Pc}"
-HEADING = rf"^(\p{{Lu}}|[^{WORD_CHARACTER}]){{9,}}$"
-APART = "\x1f"  # no term has it
+EVERYDAY_SHARE = 0.9  # an everyday abbreviation, such as `DNA`, is the store's word if it has this share of the uses
+# A phrase stays plural if it has this many plurals for each singular, as `human rights` and `United Nations` have.
+PLURALS_OF_A_PHRASE, PLURALS_OF_A_NAME = 20, 4
+HEADING = r"^[\p{Lu}\W]{9,}$"
 
 
-class Names(NamedTuple):
-    """A row for each term, in order of `id`."""
+def written_spellings(
+    spellings: pl.DataFrame, long_forms: pl.DataFrame, words: pl.DataFrame, language: Language
+) -> pl.DataFrame:
+    """Return a row for each candidate's `key` and `lowered` spelling, commonest first.
 
-    id: Array
-    term: pa.Array
-    variants: pa.Array
-    uses: Array
-    is_varied: Array  # beyond number
-    word: pa.Array
-    tokens: Array  # in the word
+    It is `written` with the capitals that it most often has inside a sentence. A long form that is no candidate's
+    spelling, such as `Research and Testing`, is added to those of its abbreviation.
+    """
+    own = spellings.select("key", col("forms").arr.to_list().list.head("size"), "uses", "openings")
+    more = long_forms.join(own, "key", "semi").join(own, ["key", "forms"], "anti").with_columns(openings=0)
+    rows = pl.concat([own, more], how="vertical_relaxed")
+    forms, sizes = rows["forms"].explode().to_numpy(), rows["forms"].list.len().to_numpy().astype(np.int64)
+    edges = np.append(0, np.cumsum(sizes))
 
+    def phrases(texts: pa.Array) -> pl.Series:
+        tokens = pl.Series(pa.LargeListArray.from_arrays(edges, texts.take(forms)))
+        return tokens.list.join(" ").str.replace_all(" ?' ?", "'")
 
-def distinct_writings(writings: Writings) -> Writings:
-    """A row for each spelling in lower case, `written` as it most often is inside a sentence: the commonest first."""
-    lowered, written = ranks(writings.lowered), writings.written
-    alike = groups(writings.id, lowered)
-    rows = firsts(alike, matching(written, HEADING), -writings.inside, -writings.uses, -ranks(written))
-    uses = sums(alike, writings.uses)
-    rows = rows[order_by(writings.id[rows], -uses[rows], writings.is_plural[rows], lowered[rows])]
-    return writings._replace(uses=uses).take(rows)
-
-
-def name_terms(distinct: Writings, listed: pa.Array, language: Language, lower: bool) -> Names:
-    """A term's word is a listed spelling, or else the commonest that is singular and not abbreviated."""
-    ids, uses, is_plural, is_phrase = distinct.id, distinct.uses, distinct.is_plural, distinct.tokens > 1
-    starts, lemma = group_starts(ids), groups(ids, ranks(distinct.singular))
-    of_lemma, as_singular, of_term = sums(lemma, uses), sums(lemma, uses * ~is_plural), sums(ids, uses)
-    is_name = matching(distinct.written, r" \p{Lu}\S*$") & (not language.capitalises_nouns)
-    least = np.where(is_name, NAMES_FOR_EACH_SINGULAR * as_singular, PLURALS_FOR_EACH_SINGULAR * (as_singular + 1))
-    is_fixed = is_phrase & (uses >= least)
-
-    written = distinct.lowered if lower else distinct.written
-    folds = to_arrow(is_plural & ~(_are_in(written, listed) | is_fixed | is_phrase & (language.head == "first")))
-    singulars = _in_singular(written.filter(folds), distinct.singular.filter(folds), lower)
-    words = pc.replace_with_mask(written, folds, singulars)
-    is_everyday = (distinct.zipf >= EVERYDAY_ZIPF) & (of_lemma >= EVERYDAY_SHARE * of_term)
-    faults = ~_are_in(words, listed), distinct.is_short & ~is_everyday, -of_lemma, lemma, is_plural & ~is_fixed
-    best = firsts(ids, *faults)
-
-    spellings = pa.LargeListArray.from_arrays(to_arrow(np.append(starts, len(ids))), distinct.written)
-    return Names(
-        id=ids[starts],
-        term=distinct.written.take(to_arrow(starts)),
-        variants=pc.binary_join(pc.list_slice(spellings, 1), to_texts(["|"])[0]),
-        uses=of_term[starts],
-        is_varied=(of_lemma < of_term)[starts],
-        word=words.take(to_arrow(best)),
-        tokens=distinct.tokens[best],
+    heads = words["is_plural", "zipf"][forms[edges[:-1] if language.head == "first" else edges[1:] - 1]]
+    rows = rows.with_columns(
+        *heads,
+        size=sizes,
+        written=phrases(normalised(texts_of(words["form"]), lower=False)),
+        singular=phrases(texts_of(words["singular"])),
+        is_abbreviated=np.logical_or.reduceat(words["is_abbreviation"].to_numpy()[forms], edges[:-1]),
+    )
+    usual_first = col("written").str.contains(HEADING), col("openings") - col("uses"), -col("uses"), "written"
+    return (
+        rows.drop("forms")
+        .sort(usual_first, descending=[False, False, False, True])
+        .group_by("key", lowered=col("written").str.to_lowercase())
+        .agg(pl.exclude("uses", "openings").first(), col("uses").sum())
+        .with_columns(lemma_uses=col("uses").sum().over("key", "singular"))
+        .sort("key", -col("uses"), "is_plural", "lowered")
     )
 
 
-def _in_singular(plurals: pa.Array, singulars: pa.Array, lower: bool) -> pa.Array:
-    """Each phrase with the last word of its singular."""
-    last, own = (pc.replace_substring_regex(texts, "^.* ", "") for texts in (singulars, plurals))
-    if not lower:
-        last = to_texts(list(map(_cased, last.to_pylist(), own.to_pylist())))
-    return pc.binary_join_element_wise(pc.replace_substring_regex(plurals, "[^ ]+$", ""), last, to_texts([""])[0])
+def name_terms(spellings: pl.DataFrame, listed: pl.Series, language: Language, lower: bool) -> pl.DataFrame:
+    """Return a row for each `key`: its label as `term`, its `variants`, its `word` and that word's `tokens`.
 
-
-def _cased(singular: str, plural: str) -> str:
-    """The singular, with the capitals of the plural that it came from."""
-    stem = plural[: len(singular)]
-    return stem if stem.lower() == singular else plural[0] + singular[1:]
-
-
-def pooled_variants(distinct: Writings, words: pa.Array, is_stored: Array, listed: pa.Array, lower: bool) -> Variants:
-    """The spellings that differ from their words by more than case and number. `distinct` has these in its rows."""
-    lemma, word = groups(distinct.id, codes(distinct.singular)), pc.utf8_lower(words)
-    is_the_word = to_numpy(pc.or_(pc.equal(distinct.lowered, word), pc.equal(distinct.singular, word)))
-    is_own = sums(lemma, is_the_word | _are_in(distinct.lowered, pc.utf8_lower(listed))) > 0
-    others = np.flatnonzero(is_stored & ~is_own)
-    columns = [distinct.lowered, distinct.singular] if lower else [distinct.written]
-    spellings, rows = _stacked(columns, others)
-    # The store has no case: `ALPs` may be a variant, but `alps` is mostly something else.
-    rivals = np.flatnonzero(_are_in(distinct.lowered, lowered := pc.utf8_lower(spellings)))
-    rivals = rivals[order_by(-distinct.uses[rivals], -distinct.id[rivals])]
-    owners = np.append(distinct.id[rivals], -1)[places_in(lowered, distinct.lowered.take(to_arrow(rivals)))]
-    kept = (owners < 0) | (owners == distinct.id[rows])
-    return one_word_each(Variants(spellings, words.take(to_arrow(rows))).where(kept))
-
-
-def lookup_variants(
-    pooled: Variants, distinct: Writings, words: pa.Array, is_stored: Array, language: Language
-) -> Variants:
-    """Those that were pooled, and the spellings without hyphens or by other rules."""
-    own = pc.unique(words.filter(to_arrow(is_stored)))
-    phrases, rows = _stacked([distinct.lowered, distinct.singular], np.flatnonzero(is_stored & (distinct.tokens > 1)))
-    seen = one_word_each(pooled, Variants(own, own), Variants(phrases, words.take(to_arrow(rows))))
-    twins = list(_respelt(seen, language))
-    hyphen = f"([{WORD_CHARACTER}])-([{WORD_CHARACTER}])"
-    joined = [some.where(to_numpy(pc.match_substring(some.spellings, "-"))) for some in (seen, *twins)]
-    spaced = [Variants(pc.replace_substring_regex(some.spellings, hyphen, r"\1 \2"), some.words) for some in joined]
-    guessed = one_word_each(*twins, *spaced)
-    guessed = guessed.where(~_are_in(guessed.spellings, seen.spellings))
-    return one_word_each(seen.where(~_are_in(seen.spellings, own)), guessed)
-
-
-def _respelt(pairs: Variants, language: Language) -> Iterator[Variants]:
-    """The twins that are made of real words, by the rules in each direction."""
-    marked = pc.replace_substring(
-        pc.replace_substring(pairs.spellings, " ", f"{APART} {APART}"), "-", f"{APART}-{APART}"
+    The label is the commonest spelling that is spelled out and singular, as far as the text has one. The word is the
+    label in the singular, unless the user listed another spelling or the abbreviation is in everyday use.
+    """
+    singular_uses = (col("uses") * ~col("is_plural")).sum().over("key", "singular")
+    is_name = col("written").str.contains(r" \p{Lu}\S*$") & (not language.capitalises_nouns)
+    least = (
+        pl.when(is_name).then(PLURALS_OF_A_NAME * singular_uses).otherwise(PLURALS_OF_A_PHRASE * (singular_uses + 1))
     )
-    parts = pc.split_pattern(marked, APART)
-    encoded, owners = parts.values.dictionary_encode(), to_numpy(pc.list_parent_indices(parts))
+    spellings = spellings.with_columns(has_singular=col("is_plural") & ((col("size") == 1) | (col("uses") < least)))
+    spelled = col("lowered" if lower else "written")
+    folds = col("has_singular") & ~spelled.is_in(listed.implode()) & ((col("size") == 1) | (language.head == "last"))
+    spellings = spellings.with_columns(word=pl.when(folds).then(_in_singular(spelled)).otherwise(spelled))
+    is_everyday = (col("size") == 1) & (col("zipf") >= EVERYDAY_ZIPF)
+    is_everyday &= col("lemma_uses") >= EVERYDAY_SHARE * col("uses").sum().over("key")
+
+    def best(*faults: pl.Expr) -> pl.DataFrame:
+        order = "key", *faults, -col("lemma_uses"), "singular", "has_singular"
+        return spellings.sort(order, maintain_order=True).unique("key", keep="first", maintain_order=True)
+
+    labels = best(col("is_abbreviated")).select("key", term="written")
+    words = best(~col("word").is_in(listed.implode()), col("is_abbreviated") & ~is_everyday)
+    others = spellings.join(labels, "key", maintain_order="left").filter(col("written") != col("term"))
+    variants = others.group_by("key").agg(variants="written").with_columns(col("variants").list.join("|"))
+    kinds = spellings.group_by("key").agg(is_varied=col("singular").n_unique() > 1, fewest_tokens=col("size").min())
+    named = labels.with_columns(words["word"], tokens=words["size"]).join(kinds, "key")
+    return named.join(variants, "key", "left").with_columns(col("variants").fill_null(""))
+
+
+def _in_singular(plural: pl.Expr) -> pl.Expr:
+    """Replace a phrase's last word by that of the column `singular`, and keep its capitals."""
+    own, singular = (phrase.str.extract("([^ ]*)$") for phrase in (plural, col("singular")))
+    stem = own.str.head(singular.str.len_chars())
+    last = pl.when(stem.str.to_lowercase() == singular).then(stem).otherwise(own.str.head(1) + singular.str.slice(1))
+    return plural.str.strip_suffix(own) + last
+
+
+def list_variants(spellings: pl.DataFrame, stored: pl.DataFrame, listed: pl.Series, lower: bool) -> pl.DataFrame:
+    """Return each `variant` with its `word`, for the `stored` terms, and whether the text counts it as that word.
+
+    A variant `is_pooled` if it differs from its word by more than case and number. An abbreviation by itself is not,
+    since it is resolved in each document, but it finds its usual meaning.
+    """
+    # The store has no capitals. `ALPs` may be a variant, but not if `alps` is mostly something else.
+    owners = spellings.sort("uses", "key").unique("lowered", keep="last").select(folded="lowered", owner="key")
+    word = col("word").str.to_lowercase()
+    is_own = (
+        (col("lowered") == word) | (col("singular") == word) | col("lowered").is_in(listed.str.to_lowercase().implode())
+    )
+    rows = spellings.join(stored["key", "word"], "key").with_columns(is_own=is_own.any().over("key", "singular"))
+    columns = ("lowered", "singular") if lower else ("written",)
+    return (
+        pl.concat(rows.with_columns(variant=column) for column in columns)
+        .join(owners, left_on=col("variant").str.to_lowercase(), right_on="folded", how="left")
+        .filter(col("owner").fill_null(col("key")) == col("key"), ~col("is_own") | (col("size") > 1))
+        .filter(~col("variant").is_in(stored["word"].implode()))
+        .select("variant", "word", is_pooled=~col("is_own") & ~(col("is_abbreviated") & (col("size") == 1)))
+        .sort("variant", ~col("is_pooled"), "word")
+        .unique("variant", keep="first", maintain_order=True)
+    )
+
+
+def with_other_spellings(variants: pl.DataFrame, words: pl.Series, language: Language) -> pl.DataFrame:
+    """Add the spellings that the text lacks: British for American and the reverse, and spaces for hyphens."""
+    seen = pl.concat([variants["variant", "word"], pl.DataFrame({"variant": words, "word": words})])
+    parts = seen.select(part=col("variant").str.extract_all("[^ -]+")).explode("part").unique().drop_nulls()
+    guesses = [seen]
     for backwards in (False, True):
-        twins = respelled(encoded.dictionary, language, backwards)
-        changes = to_numpy(pc.not_equal(twins, encoded.dictionary)) & (zipf_frequencies(twins, language.tag) > 0)
-        changed = pc.if_else(to_arrow(changes), twins, encoded.dictionary).take(encoded.indices)
-        spellings = pc.binary_join(pa.ListArray.from_arrays(parts.offsets, changed), to_texts([""])[0])
-        is_twin = np.bincount(owners, changes[to_numpy(encoded.indices)], len(parts)) > 0
-        yield Variants(spellings, pairs.words).where(is_twin)
+        twins = respelled(texts_of(parts["part"]), language, backwards)
+        real = parts.with_columns(twin=pl.Series(twins)).filter(zipf_frequencies(twins, language.tag) > 0)
+        real = real.filter(col("part") != col("twin"))
+        changed = (
+            col("variant")
+            .str.extract_all("[^ -]+|[ -]")
+            .list.eval(pl.element().replace(dict(real.rows())))
+            .list.join("")
+        )
+        guesses.append(seen.with_columns(changed).filter(col("variant") != seen["variant"]))
+    guessed = pl.concat(guesses)
+    guessed = pl.concat([guessed, guessed.with_columns(col("variant").str.replace_all(r"\b-\b", " "))])
+    return one_word_each(pl.concat([variants["variant", "word"], guessed.join(seen, "variant", "anti")]))
 
 
-def one_word_each(*lists: Variants) -> Variants:
-    """Each spelling once and in order, with the first of its words."""
-    spellings, words = (pa.concat_arrays(columns) for columns in zip(*lists, strict=True))
-    rows = to_arrow(firsts(ranks(spellings), ranks(words)))
-    return Variants(spellings.take(rows), words.take(rows))
-
-
-def _stacked(columns: list[pa.Array], rows: Array) -> tuple[pa.Array, Array]:
-    """Some rows of each column in turn, and the row of each."""
-    return pa.concat_arrays([column.take(to_arrow(rows)) for column in columns]), np.tile(rows, len(columns))
-
-
-def _are_in(texts: pa.Array, known: pa.Array) -> Array:
-    return to_numpy(pc.is_in(texts, known))
+def one_word_each(variants: pl.DataFrame) -> pl.DataFrame:
+    """Keep each variant once, in order, with the first of its words."""
+    return variants.sort("variant", "word").unique("variant", keep="first", maintain_order=True)

@@ -1,75 +1,65 @@
-"""Which phrases become words of a store: the field's terms, and the names and set phrases of any text."""
+"""Decide which phrases become words of a store: the field's terms, and the names and set phrases of any text."""
 
-import numpy as np
-import pyarrow.compute as pc
+import polars as pl
+from polars import col
 
-from dsmstore.extraction.terms.features import Features
 from dsmstore.extraction.terms.words import EVERYDAY_ZIPF, Kind
-from dsmstore.formats.arrays import Array, to_numpy
+from dsmstore.language.definition import Language
 
 LEAST_COUNT_OF_A_TERM, LEAST_COUNT_OF_A_SET_PHRASE = 2, 4
 LEAST_SCORE, SURE_SCORE = 0.3, 0.5  # a sure term is a word even if it is mostly inside a longer one
+NAME_SHARE = 0.7  # a name has capitals in more than this share of its uses
 LEAST_FREEDOM = 0.35  # on each side, the share of its uses in which the phrase does not go on
 MOST_NESTED = 0.7  # the share of its uses that one longer phrase may take
 LEAST_AS_NOUN = 0.2  # the share of its uses that follow a determiner or a preposition
 MOST_AS_VERB = 0.2  # the share of its head's uses that look like a verb's
-LEAST_PMI = 5.0  # bits, between its words
+LEAST_PMI = 5.0  # bits of pointwise mutual information, for each word after the first
 LEAST_SHARE = 0.04  # of the uses of its rarest word
 ENOUGH_USES = 25  # whatever share that is: `hot dog` needs contexts of its own, though both its words are common
-# `American actor` is no set phrase: `actor` goes with many names, and `American` with many nouns.
+# `American actor` is no set phrase, because `actor` goes with many names, and `American` with many nouns.
 MOST_NAMES, MOST_NOUNS = 3, 60
 
 
-def are_units(features: Features, scores: Array) -> Array:
-    """Of each candidate. A general corpus has no field, so its phrases are judged by how they hold together."""
-    use, counts, neighbours = features.use, features.counts, features.candidates.neighbours
-    freedom = features.freedom()
-    in_longer_names = neighbours[:, :, Kind.NAME].max(axis=1) / counts > 1 - LEAST_FREEDOM
-    ends_in_particle = features.words.language.listed(features.words.lowered, "particles")[features.forms[:, -1]]
-    is_sure = (scores >= SURE_SCORE) & ~features.are_names()
-    is_whole = (features.sizes > 1) & (is_sure | (np.maximum(use["left_nested"], use["right_nested"]) <= MOST_NESTED))
-    is_whole &= ~(features.are_initials() | ends_in_particle | features.are_names() & in_longer_names)
-    is_term = (scores >= LEAST_SCORE) & (counts >= LEAST_COUNT_OF_A_TERM) & (freedom > 0)
-    is_set_phrase = features.are_names() | _are_noun_phrases(features) & (freedom >= LEAST_FREEDOM)
-    return np.asarray(
-        is_whole & ~_are_formulas(features, is_sure) & (is_term | is_set_phrase & _hold_together(features))
+def are_units(candidates: pl.DataFrame, words: pl.DataFrame, language: Language) -> pl.Series:
+    """Judge each candidate, given its `score`. A general text has no field, so set phrases count as well as terms."""
+    edge_words = words["key", "lowered", "form", "kind", "zipf", "is_capitalised"]
+    ends = (
+        edge_words[candidates["forms"].arr.get(place)].select(pl.all().name.prefix(prefix))
+        for place, prefix in ((0, "first_"), (-1, "last_"))
     )
+    is_name = col("title_case") > NAME_SHARE
+    is_sure = (col("score") >= SURE_SCORE) & ~is_name
+    is_whole = is_sure | (col("nested") <= MOST_NESTED)
+    ends_in_initial = (col("last_kind") == Kind.SYMBOL) & (col("right_stop") > NAME_SHARE)  # John F
+    is_cut_name = is_name & (ends_in_initial | (pl.max_horizontal("left_name", "right_name") > 1 - LEAST_FREEDOM))
+    is_whole &= (col("size") > 1) & ~is_cut_name & ~col("last_lowered").is_in(language.words["particles"].split())
+    is_term = (col("score") >= LEAST_SCORE) & (col("count") >= LEAST_COUNT_OF_A_TERM) & (col("freedom") > 0)
+    is_set_phrase = (is_name | _is_noun_phrase(language) & (col("freedom") >= LEAST_FREEDOM)) & _holds_together()
+    is_unit = is_whole & ~_is_formula(is_sure) & (is_term | is_set_phrase)
+    return pl.concat([candidates, *ends], how="horizontal").select(is_unit.fill_null(False)).to_series()
 
 
-def _hold_together(features: Features) -> Array:
-    counts, tokens = features.counts, features.tokens
-    of_words = np.where(features.is_content, counts[features.rows[features.forms]], np.nan)
-    pmi = np.log2(counts / tokens) - np.nansum(np.log2(of_words / tokens), axis=1)
-    is_bound = pmi >= LEAST_PMI * (features.is_content.sum(axis=1) - 1)
-    least = np.clip(LEAST_SHARE * np.nanmin(of_words, axis=1), LEAST_COUNT_OF_A_SET_PHRASE, ENOUGH_USES)
-    return np.asarray(is_bound & (counts >= least))
+def _holds_together() -> pl.Expr:
+    least = (LEAST_SHARE * col("least_count")).clip(LEAST_COUNT_OF_A_SET_PHRASE, ENOUGH_USES)
+    return (col("pmi") >= LEAST_PMI * (col("words") - 1)) & (col("count") >= least)
 
 
-def _are_noun_phrases(features: Features) -> Array:
-    def of_word(column: int, *names: str) -> Array:
-        sums = np.sum([features.word[name] for name in names], axis=0)
-        return np.asarray(sums[features.place[features.forms[:, column]]])
-
-    use, head, modifier = features.use, features.head, features.modifier
-    is_noun = use["left_determiner"] + use["left_preposition"] + use["left_of"] >= LEAST_AS_NOUN
-    is_noun &= of_word(head, "left_pronoun", "right_determiner") < MOST_AS_VERB
-    is_noun &= of_word(modifier, "right_determiner") < MOST_AS_VERB / 2
-    is_noun &= of_word(head, "verb", "adverb", "vague") + of_word(modifier, "verb", "adverb", "modifier") == 0
-    if features.words.language.head == "last":
-        has_of = (features.words.kinds[features.forms] == Kind.OF).any(axis=1)
-        is_noun &= (of_word(head, "participle") == 0) & ~has_of & (use["plural_modifier"] < 0.9)
-    return np.asarray(is_noun)
+def _is_noun_phrase(language: Language) -> pl.Expr:
+    is_noun = (col("opens_phrase") >= LEAST_AS_NOUN) & (col("head_as_verb") < MOST_AS_VERB)
+    is_noun &= col("modifier_right_determiner") < MOST_AS_VERB / 2
+    is_noun &= ~col("most_is_verb") & ~col("modifier_is_general")
+    if language.head == "last":
+        is_noun &= ~col("head_is_participle") & ~col("has_of") & (col("opens_with_plural") < 0.9)
+    return is_noun
 
 
-def _are_formulas(features: Features, is_sure: Array) -> Array:
-    """Phrases of a name and a common noun in which others could stand for either: `American actor`, `river Seine`."""
-    words, first, last = features.words, features.forms[:, 0], features.forms[:, -1]
-    is_mixed = (
-        (features.use["mixed_case"] > 0.5) & (words.kinds[first] != Kind.SYMBOL) & (words.kinds[last] != Kind.SYMBOL)
-    )
-    names, nouns = np.where(words.is_capitalised[first], (first, last), (last, first))
-    of_name, of_noun = (np.bincount(rows, is_mixed)[rows] for rows in (features.rows[names], features.rows[nouns]))
+def _is_formula(is_sure: pl.Expr) -> pl.Expr:
+    """A name and a common noun, where others could stand in for either: `American actor`, `river Seine`."""
+    is_mixed = (col("mixed_case") > 0.5) & (col("first_kind") != Kind.SYMBOL) & (col("last_kind") != Kind.SYMBOL)
+    opens_with_name = col("first_is_capitalised")
+    name = pl.when(opens_with_name).then("first_key").otherwise("last_key")
+    noun = pl.when(opens_with_name).then("last_key").otherwise("first_key")
+    is_open = (is_mixed.sum().over(noun) > MOST_NAMES) | (is_mixed.sum().over(name) > MOST_NOUNS)
     # But `Savonius rotor` and `CO2 emission` are terms of a field.
-    is_technical = (words.zipf[names] < EVERYDAY_ZIPF) | to_numpy(pc.utf8_is_upper(words.forms))[names]
-    is_kind = is_sure & is_technical & words.is_capitalised[first]
-    return np.asarray(is_mixed & ~is_kind & ((of_noun > MOST_NAMES) | (of_name > MOST_NOUNS)))
+    is_technical = (col("first_zipf") < EVERYDAY_ZIPF) | (col("first_form") == col("first_form").str.to_uppercase())
+    return is_mixed & is_open & ~(is_sure & is_technical & opens_with_name)

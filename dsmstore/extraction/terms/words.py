@@ -1,54 +1,58 @@
-"""What term finding knows of each written form, before it looks at how the form is used."""
+"""A table of the distinct tokens of a text, with what their spelling says about them.
+
+Each word has a 64-bit `key`. Forms that differ only in case, number, hyphens or regional spelling have the same key.
+A phrase's key is a polynomial of its words' keys: key("a b") = key("a") * SHIFT + key("b"). A hyphenated form shifts
+the key once for each of its parts, so `tip-speed ratio` and `tip speed ratio` have the same key.
+"""
 
 from enum import IntEnum
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.extraction.terms.keys import SHIFT, Numbering, hashed, span_keys
 from dsmstore.extraction.tokenised import Tokenised
 from dsmstore.extraction.word_forms import Lexicon
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
+from dsmstore.formats.arrays import Array, to_arrow, to_texts
 from dsmstore.formats.documents.frequencies import zipf_frequencies
-from dsmstore.language.definition import FUNCTION_WORDS, among, matching
-from dsmstore.language.spellings import respelled
+from dsmstore.formats.hashing import hashes_of
+from dsmstore.language.definition import FUNCTION_WORDS, Language, among, matching
+from dsmstore.language.spellings import MEANINGFUL_HYPHEN, respelled
 from dsmstore.language.tokens import are_capitalised
-from dsmstore.models.lookup import places_in
 
-LONGEST_WORD = 40  # letters. Beyond that it is an address or a line of data.
-UNKNOWN_ZIPF = 0.8  # just below the rarest words of the reference
-EVERYDAY_ZIPF = 3.5
-RARE_ZIPF = 2.0  # a word below this is as likely a symbol or a slip as a word of the field
-# By these a sentence is of the field, prose, a formula or a title.
-TRAITS = ("keyness", "function", "symbol", "capital")
+SHIFT = np.uint64(0xD6E8FEB86659FD93)
+LONGEST_WORD = 40  # letters. Anything longer is an address or a line of data
+# Zipf frequencies (log10 of the uses in a billion words of general text): of an unlisted, a rare and an everyday word.
+UNKNOWN_ZIPF, RARE_ZIPF, EVERYDAY_ZIPF = 0.8, 2.0, 3.5
+LEAST_HYPHENATED = 0.02  # `gearbox` is `gear box` if the text has `gear-box` at least this often for each `gearbox`
 
 
 class Role(IntEnum):
-    """Where a form may stand in a term."""
+    """Where a token may stand in a term."""
 
-    OTHER = 0
-    CONTENT = 1
-    LINK = 2  # `of`, between content words
-    LINKED_ARTICLE = 3  # `la`, after a link
+    NOWHERE = 0
+    CONTENT = 1  # anywhere
+    LINK = 2  # between two content words, as `of` does
+    LINKED_ARTICLE = 3  # after a link, as `la` does in `vitesse de la pale`
 
 
 class Kind(IntEnum):
-    """What a form is, as the neighbour of a term. Those from NAME on could go on with the phrase."""
+    """What a token is when it stands beside a phrase. A NAME or a WORD may be part of a longer phrase."""
 
-    STOP = 0  # punctuation, a conjunction, or the sentence's edge
+    STOP = 0  # punctuation, a conjunction, or the edge of the sentence
     SYMBOL = 1
     DETERMINER = 2
     OF = 3
     PREPOSITION = 4
-    PRONOUN = 5  # or an auxiliary: a verb comes after either
+    PRONOUN = 5  # or an auxiliary: a verb follows either
     ADVERB = 6
     VERB = 7
     NAME = 8
     WORD = 9
 
 
-LISTS = {
+WORD_LISTS = {
     Kind.VERB: ("verbs", "hedges"),
     Kind.ADVERB: ("adverbs", "negations"),
     Kind.PRONOUN: ("auxiliaries", "modals", "pronouns", "subordinators", "conditions"),
@@ -60,72 +64,115 @@ LISTS = {
 PUNCTUATION = ". , ; : ! ? … — – - • ( ) [ ] \" “ ” « » ‘ ’ '"
 
 
-class Words:
-    """Arrays with an entry for each form. Forms that differ in case, number or spelling alone have one key."""
+def describe_words(text: Tokenised) -> pl.DataFrame:
+    """Return a row for each of `text.forms`, in the same order."""
+    language = text.language
+    lexicon = Lexicon(text.forms, text.counts, to_texts([]), language, True, True, text.capitals)
+    lowered = lexicon.lowered
+    singulars, nouns = (
+        pc.utf8_lower(lexicon.entries.take(to_arrow(ids))) for ids in (lexicon.of_form, lexicon.of_noun)
+    )
+    roles = _roles(text.forms, lowered, language)
+    words = pl.DataFrame(
+        {
+            "form": text.forms,
+            "lowered": lowered,
+            "singular": singulars,
+            "count": text.counts,
+            "form_key": hashed(text.forms),
+            "role": roles,
+            "kind": _kinds(text.forms, lowered, roles, language),
+            "is_function": language.listed(lowered, *FUNCTION_WORDS),
+            "is_capitalised": are_capitalised(text.forms),
+        }
+    )
+    words = words.hstack(_keys(words, pl.Series(nouns), language))
+    words = _join_closed_compounds(words, language)
+    return words.with_columns(
+        word_count=pl.col("count").sum().over("key"),
+        is_plural=pl.col("lowered") != pl.col("singular"),
+        is_symbol=(pl.col("kind") == Kind.SYMBOL) | (pl.col("role") == Role.CONTENT) & (pl.col("zipf") < RARE_ZIPF),
+        is_abbreviation=False,
+    )
 
-    def __init__(self, text: Tokenised) -> None:
-        language = self.language = text.language
-        self.forms, self.counts = text.forms, text.counts
-        lexicon = Lexicon(text.forms, text.counts, to_texts([]), language, True, True, text.capitals)
-        self.lowered: pa.Array = lexicon.lowered
-        self.singulars: pa.Array = pc.utf8_lower(lexicon.entries.take(to_arrow(lexicon.of_form)))
-        self.is_plural = to_numpy(pc.not_equal(self.lowered, self.singulars))
-        self.is_capitalised = are_capitalised(self.forms)
-        self.is_function = language.listed(self.lowered, *FUNCTION_WORDS)
-        self.roles = self._roles()
-        self.kinds = self._kinds()
-        self.form_keys = hashed(self.forms)
 
-        texts, parts, starts = self._parts(pc.utf8_lower(lexicon.entries.take(to_arrow(lexicon.of_noun))))
-        self.parts = np.diff(starts, append=len(parts))  # how many, between hyphens
-        self.keys = span_keys(parts, starts, self.parts, hashed(respelled(texts, language)), np.full(len(texts), SHIFT))
-        self.shifts = SHIFT ** self.parts.astype(np.uint64)
-        general = np.maximum(zipf_frequencies(texts, language.tag), UNKNOWN_ZIPF)
-        self.zipf = np.minimum.reduceat(general[parts], starts) - (self.parts > 1)  # a compound is rarer than its parts
-        self.traits = self._traits()
+def phrase_keys(words: pl.DataFrame, forms: Array, is_included: Array) -> Array:
+    """Return the key of each row of `forms`, a matrix of rows of `words`, from the cells that are included."""
+    keys, shifts, result = words["key"].to_numpy(), words["shift"].to_numpy(), np.zeros(len(forms), np.uint64)
+    for column, included in zip(forms.T, is_included.T, strict=True):
+        result = np.where(included, result * shifts[column] + keys[column], result)
+    return result
 
-    def _parts(self, nouns: pa.Array) -> tuple[pa.Array, Array, Array]:
-        """The texts that lie between hyphens; the places there of all forms' parts; and where each form's begin."""
-        pieces = pc.split_pattern(self.singulars, "-")
-        offsets, parts = to_numpy(pieces.offsets), pieces.values.dictionary_encode()
-        is_compound = np.repeat(np.diff(offsets) > 1, np.diff(offsets))
-        # The parts of `wind-turbines` are folded as `nouns` are. A whole word already is, unless it is a name.
-        inner = parts.take(to_arrow(np.flatnonzero(is_compound))).dictionary_decode()
-        known = places_in(inner, self.lowered)
-        folded = pc.if_else(to_arrow(known >= 0), nouns.take(to_arrow(np.maximum(known, 0))), inner)
-        places = to_numpy(parts.indices).copy()
-        places[is_compound] = len(parts.dictionary) + np.arange(len(folded))
-        return pa.concat_arrays([parts.dictionary, folded]), places, offsets[:-1]
 
-    def _roles(self) -> Array:
-        language, lowered, lengths = self.language, self.lowered, to_numpy(pc.utf8_length(self.lowered))
-        is_word = matching(lowered, r"^\d*-?\pL") & (lengths > 1) & (lengths <= LONGEST_WORD)
-        is_word &= ~matching(lowered, r"_|^www\.|'$|^\d+(st|nd|rd|th|s|e|er|ème)$")
-        is_word |= matching(self.forms, r"^\p{Lu}$")  # as in `T cell` and `vitamin D`
-        roles = np.where(is_word & ~self.is_function, Role.CONTENT, Role.OTHER).astype(np.uint8)
-        is_link = among(lowered, language.terms["links"]) | matching(lowered, "^[1-9]$")  # as in `type 2 diabetes`
-        roles[is_link] = np.where(language.listed(lowered, "articles"), Role.LINKED_ARTICLE, Role.LINK)[is_link]
-        return roles
+def texts_of(column: pl.Series) -> pa.Array:
+    return column.rechunk().to_arrow().cast(pa.large_string())
 
-    def _kinds(self) -> Array:
-        language, lowered = self.language, self.lowered
-        is_content = (self.roles == Role.CONTENT) & (to_numpy(pc.utf8_length(lowered)) > 1)
-        kinds = np.where(is_content, Kind.WORD, Kind.SYMBOL).astype(np.uint8)
-        kinds[is_content & (language.ends_as(lowered, "participle") | language.ends_as(lowered, "gerund"))] = Kind.VERB
-        kinds[is_content & language.ends_as(lowered, "adverb")] = Kind.ADVERB
-        kinds[is_content & self.is_capitalised] = Kind.WORD if language.capitalises_nouns else Kind.NAME
-        for kind, lists in LISTS.items():
-            kinds[language.listed(lowered, *lists)] = kind
-        kinds[among(lowered, PUNCTUATION)] = Kind.STOP
-        return kinds
 
-    def _traits(self) -> Array:
-        """Forms by TRAITS, in hundredths: whole numbers add up to the same in any order."""
-        word = Numbering().add(self.keys)
-        own_zipf = 9 + np.log10(np.bincount(word, self.counts)[word].clip(1) / self.counts.sum())
-        is_content = self.roles == Role.CONTENT
-        is_rare = is_content & (self.zipf < RARE_ZIPF)
-        keyness = np.clip(own_zipf - self.zipf, 0, 3) * (is_content & ~is_rare)
-        is_capitalised = self.is_capitalised & (not self.language.capitalises_nouns)
-        traits = keyness, self.is_function, (self.kinds == Kind.SYMBOL) | is_rare, is_capitalised
-        return (100 * np.column_stack(traits)).astype(np.int32)
+def hashed(texts: pa.Array) -> Array:
+    return mixed(hashes_of(texts))
+
+
+def mixed(keys: Array) -> Array:
+    """Return keys in which every bit depends on all the bits of the given key."""
+    keys = (keys ^ keys >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray(keys ^ keys >> np.uint64(29))
+
+
+def _keys(words: pl.DataFrame, nouns: pl.Series, language: Language) -> pl.DataFrame:
+    """Return each form's `key`, `shift`, number of `parts` between hyphens, and `zipf` frequency in general text."""
+    parts = words.select(part=pl.col("singular").str.split("-"), row=pl.row_index())
+    parts = parts.with_columns(parts=pl.col("part").list.len()).explode("part")
+    # The parts of `wind-turbines` become singular too, even where the text also has `Turbines` as a name.
+    singulars = pl.DataFrame({"part": words["lowered"], "noun": nouns}).filter(pl.col("part") != pl.col("noun"))
+    parts = parts.join(singulars.group_by("part").min(), "part", "left", maintain_order="left")
+    texts = texts_of(parts.select(pl.when(pl.col("parts") > 1).then("noun").fill_null(pl.col("part"))).to_series())
+    starts = np.flatnonzero(parts["row"].is_first_distinct())
+    sizes = np.diff(starts, append=len(parts))
+    later_parts = (np.repeat(starts + sizes, sizes) - 1 - np.arange(len(parts))).astype(np.uint64)
+    zipf = np.minimum.reduceat(np.maximum(zipf_frequencies(texts, language.tag), UNKNOWN_ZIPF), starts)
+    return pl.DataFrame(
+        {
+            "key": np.add.reduceat(hashed(respelled(texts, language)) * SHIFT**later_parts, starts),
+            "shift": SHIFT ** sizes.astype(np.uint64),
+            "parts": sizes.astype(np.int32),
+            "zipf": (zipf - (sizes > 1)).astype(np.float32),  # a compound is rarer than its rarest part
+        }
+    )
+
+
+def _join_closed_compounds(words: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """Give `gearbox` the key of `gear-box`, which is also the key of `gear box`."""
+    hyphenated = words.filter(pl.col("parts") > 1, ~pl.col("lowered").str.contains(MEANINGFUL_HYPHEN + r"|\d-|-\d"))
+    closed = hashed(respelled(texts_of(hyphenated["singular"].str.replace_all("-", "")), language))
+    joined = (
+        hyphenated.with_columns(closed=closed)
+        .group_by("closed", "key", "shift")
+        .agg(pl.col("count").sum())
+        .join(words.group_by(closed="key").agg(pl.col("count").sum()), "closed", suffix="_closed")
+        .filter(pl.col("count") >= LEAST_HYPHENATED * pl.col("count_closed"))
+        .sort("count", "key")
+        .unique("closed", keep="last")
+    )
+    return words.with_columns(closed="key").update(joined["closed", "key", "shift"], "closed").drop("closed")
+
+
+def _roles(forms: pa.Array, lowered: pa.Array, language: Language) -> Array:
+    is_word = matching(lowered, rf"^\d*-?\pL.{{0,{LONGEST_WORD - 1}}}$") & matching(lowered, "..")
+    is_word &= ~matching(lowered, r"^www\.|['_]$|^\d+(st|nd|rd|th|s|e|er|ème)$")
+    is_word |= matching(forms, r"^\p{Lu}$")  # as in `T cell` and `vitamin D`
+    roles = np.where(is_word & ~language.listed(lowered, *FUNCTION_WORDS), Role.CONTENT, Role.NOWHERE).astype(np.uint8)
+    is_link = among(lowered, language.terms["links"]) | matching(lowered, "^[1-9]$")  # as in `type 2 diabetes`
+    roles[is_link] = np.where(language.listed(lowered, "articles"), Role.LINKED_ARTICLE, Role.LINK)[is_link]
+    return roles
+
+
+def _kinds(forms: pa.Array, lowered: pa.Array, roles: Array, language: Language) -> Array:
+    is_word = (roles == Role.CONTENT) & matching(lowered, "..")
+    kinds = np.where(is_word, Kind.WORD, Kind.SYMBOL).astype(np.uint8)
+    kinds[is_word & (language.ends_as(lowered, "participle") | language.ends_as(lowered, "gerund"))] = Kind.VERB
+    kinds[is_word & language.ends_as(lowered, "adverb")] = Kind.ADVERB
+    kinds[is_word & are_capitalised(forms)] = Kind.WORD if language.capitalises_nouns else Kind.NAME
+    for kind, lists in WORD_LISTS.items():
+        kinds[language.listed(lowered, *lists)] = kind
+    kinds[among(lowered, PUNCTUATION)] = Kind.STOP
+    return kinds

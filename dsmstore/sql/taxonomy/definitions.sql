@@ -1,7 +1,7 @@
 -- For each concept in `labels`, the sentence of the text that best defines it.
 -- A definition is a statement such as "A sonata is a piece of music", or an entry in a glossary.
 WITH text AS (
-    SELECT document, position, sentence, NULL::INTEGER AS page FROM passages
+    SELECT document, position, sentence, page FROM passages
 ), names AS (
     SELECT concept, lower(label) AS name FROM labels
     UNION SELECT concept, word FROM labels JOIN dsm.variants ON variant = lower(label)

@@ -31,19 +31,43 @@ def variants(store):
 
 def test_either_order_and_a_long_form_of_any_words(found):
     store = found("The PMG (permanent magnet generator) hums. A PMG is light. Ask Research and Testing (RT), or RT.")
-    assert variants(store)["PMG"] == {"permanent magnet generator"}
-    assert variants(store)["RT"] == {"Research and Testing"}
+    assert variants(store)["permanent magnet generator"] == {"PMG"}
+    assert variants(store)["Research and Testing"] == {"RT"}
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "A power curve (PC) is drawn on a personal computer (PC). The PC is good.",
-        "A power control (PC) is fitted. We count each pc as a pc, and a pc is a piece.",
-    ],
-)
-def test_an_abbreviation_with_two_meanings_is_not_pooled(found, text):
-    assert {term.lower(): others for term, others in variants(found(text)).items()}["pc"] == {""}
+def counts(store):
+    return dict(store.terms(10_000).select("term", "count").rows())
+
+
+def contexts(store, word):
+    return set(store.sql("SELECT context FROM tuples WHERE word = $word", {"word": word})["context"])
+
+
+def test_one_document_with_two_meanings_resolves_neither(found):
+    store = found("A power curve (PC) is drawn on a personal computer (PC). The PC is good.")
+    assert variants(store)["PC"] == {""}
+
+
+def test_an_abbreviation_means_what_its_own_document_says(found):
+    pulse = "The heart rate (HR) rose. Exercise raises HR quickly. We measured HR."
+    odds = "The hazard ratio (HR) fell. Statisticians adjust HR."
+    store = found(pulse, odds, "Ask HR about holidays.")
+    assert [counts(store)[term] for term in ("heart rate", "hazard ratio", "HR")] == [4, 3, 1]
+    assert "exercise" in contexts(store, "heart rate") - contexts(store, "hazard ratio")
+    assert "adjust" in contexts(store, "hazard ratio") - contexts(store, "heart rate")
+    assert "holiday" in contexts(store, "hr")
+
+
+def test_other_documents_follow_a_meaning_that_is_not_disputed(found):
+    store = found("In heart failure (HF) the pump is weak. We treat chronic heart failure.", "Most HF is chronic HF.")
+    assert counts(store)["heart failure"] == 5
+    assert variants(store)["chronic heart failure"] == {"chronic HF"} and counts(store)["chronic heart failure"] == 2
+
+
+def test_a_unit_or_a_longer_name_is_not_the_abbreviation(found):
+    store = found("In mitral stenosis (MS) a valve narrows. MS is rare. The pause lasted 160 ms. We used LC-MS.")
+    assert counts(store)["mitral stenosis"] == 3
+    assert not {"pause", "lasted", "used"} & contexts(store, "mitral stenosis")
 
 
 def test_a_variant_does_not_take_a_commoner_word_with_it(found):

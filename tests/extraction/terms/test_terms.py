@@ -6,8 +6,9 @@ import pytest
 
 import dsmstore
 from dsmstore.errors import StoreError, UsageError
-from dsmstore.extraction.terms import candidates, sentences
-from dsmstore.extraction.terms.finding import best_cutoff
+from dsmstore.extraction.terms import candidates
+from dsmstore.extraction.terms.ranking import best_cutoff
+from dsmstore.taxonomy.term_table import ranked_terms
 from tests.extraction.terms.conftest import MILL, YARD
 from tests.formats.documents import pdf, word
 
@@ -20,6 +21,10 @@ def words(store):
     return set(store.sql("SELECT word FROM tuples WHERE link = 'near'")["word"])
 
 
+def stored_words(store):
+    return ranked_terms(store._reader())["word"].to_pylist()
+
+
 def test_a_term_has_its_count_documents_variants_and_sentence(wind):
     terms = rows(wind)
     assert {name: terms["wind turbine"][name] for name in ("count", "documents", "variants", "sentence")} == {
@@ -29,8 +34,8 @@ def test_a_term_has_its_count_documents_variants_and_sentence(wind):
         "sentence": "A wind turbine is a machine.",
     }
     pooled = {
-        "HAWT": (4, 1, {"HAWTs", "horizontal-axis wind turbine"}),
-        "tip speed ratio": (3, 1, {"tip-speed ratio", "tip-speed ratios"}),
+        "horizontal-axis wind turbine": (4, 1, {"HAWTs", "HAWT"}),
+        "tip-speed ratio": (3, 1, {"tip speed ratio", "tip-speed ratios"}),
         "gear box": (3, 2, {"gear-box", "gearbox"}),
         "glass fiber": (3, 1, {"glass fibre"}),
     }
@@ -40,7 +45,7 @@ def test_a_term_has_its_count_documents_variants_and_sentence(wind):
 
 def test_the_fields_terms_come_first(wind):
     chosen = wind.terms()["term"].to_list()
-    assert {"wind turbine", "nacelle", "rotor", "wind farm", "HAWT"} <= set(chosen)
+    assert {"wind turbine", "nacelle", "rotor", "wind farm", "horizontal-axis wind turbine"} <= set(chosen)
     assert not {"good day", "said", "usually made", "stand"} & set(chosen)
     assert wind.terms(10_000)["score"].is_sorted(descending=True)
 
@@ -83,9 +88,9 @@ def test_a_store_that_was_not_asked_has_the_same_terms(found, write, tmp_path):
 def test_a_store_that_was_not_asked_heeds_its_listed_terms(found, write, tmp_path):
     listed = [["hawt", "gearbox"]]
     plain = dsmstore.extract(tmp_path / "plain", write(MILL, "a.txt"), write(YARD, "b.txt"), terms=listed)
-    words = plain._found_terms()["word"].to_pylist()
+    words = stored_words(plain)
     assert {"hawt", "gearbox"} <= set(words)
-    assert words == found(MILL, YARD, terms=listed)._found_terms()["word"].to_pylist()
+    assert words == stored_words(found(MILL, YARD, terms=listed))
 
 
 def test_terms_need_the_text(found, zoo, write):
@@ -118,7 +123,6 @@ def test_french_terms_have_links_and_plurals_inside(found):
 
 def test_counts_equal_a_naive_search_when_rare_phrases_are_pruned(found, monkeypatch):
     monkeypatch.setattr(candidates, "SMALL_CORPUS", 200)
-    monkeypatch.setattr(sentences, "TOKENS_AT_ONCE", 64)
     draw, nouns = random.Random(1), ["rotor", "blade", "tower", "hub", "shaft"]
     texts = ["".join(" ".join(draw.choices([*nouns, "the", "is"], k=8)) + ".\n" for _ in range(50)) for _ in range(3)]
     least = 3  # the root of 1,350 tokens over 200, rounded up
@@ -157,6 +161,7 @@ def test_from_a_folder_of_mixed_documents_to_a_term_list(cli, write, tmp_path):
     assert "Training" in said and "Training" not in cli("build", tmp_path / "s", tmp_path / "docs").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "least"), [("en-equi", 50), ("fr-wind", 40)])
 def test_real_documents(shared, tmp_path, name, least):
     """The network was fitted on these, so this guards against drift, and is no measure of quality."""
@@ -208,6 +213,7 @@ def test_sql_has_the_same_terms(wind, zoo, write, tmp_path):
         zoo.sql("FROM terms")
 
 
+@pytest.mark.slow
 def test_the_best_terms_of_real_documents_are_words(shared, tmp_path):
     store = dsmstore.extract(tmp_path / "s", shared / "documents/en-wind", find_terms=True)
     best = store.terms(100)["term"].to_list()

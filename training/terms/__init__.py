@@ -1,0 +1,1 @@
+"""Fit the rankers of terms and of synonyms."""
