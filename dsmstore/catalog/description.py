@@ -19,6 +19,8 @@ def info(session: Session, name: str, manifest: Manifest) -> Rows:
     for source in manifest.sources:
         tuples = source.files["tuples"].rows if "tuples" in source.files else None
         rows.append(("source", source.name, tuples, _bytes(source.files.values()), _details(source)))
+    for origin in manifest.origins:
+        rows.append(("remembered", origin.name, None, 0, f"build reads {origin.path}"))
     if kept := [source for source in manifest.sources if source.keeps_text]:
         held = f"the store holds the text of {counted(sum(source.documents for source in kept), 'document')}"
         held += f"; {counted(manifest.terms['listed'].rows, 'listed term')}" if "listed" in manifest.terms else ""

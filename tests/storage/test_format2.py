@@ -88,5 +88,18 @@ def test_it_can_be_changed(tmp_path, write):
     assert counts(store).items() >= expected.items() and store.concordance("turbine").is_empty()
 
 
+def test_its_derived_tables_are_not_trusted_until_they_are_rebuilt(tmp_path):
+    old = read_manifest(folder := shutil.copytree(FROZEN, tmp_path / "store"))
+    assert old.needs_rebuild and old.finds_terms and not old.hybrid and "terms" not in old.terms
+    dsmstore.open(folder).review([("emu", "bird", "accept")])
+    assert (read_manifest(folder).format, read_manifest(folder).needs_rebuild) == (3, True)
+    store = dsmstore.build(folder)  # its folders are gone, so this only rebuilds
+    new = read_manifest(folder)
+    assert not new.needs_rebuild and new.hybrid and "terms" in new.terms
+    assert new.embeddings["trained"].dimensions == 4
+    assert counts(store).items() >= {("sea lion", "mammal"): 1, ("emu", "bird"): 1}.items()
+    assert store.score([("cat", "mammal"), ("emu", "bird")], "hybrid")["hybrid"].to_list() == [1, 1]
+
+
 if __name__ == "__main__":
     make()
