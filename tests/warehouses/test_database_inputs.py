@@ -153,3 +153,16 @@ def test_a_missing_driver_is_named(tmp_path):
         command = [sys.executable, "-c", script, "ingest", tmp_path / "s", f"postgresql://{HOST}:{port}/db"]
         done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 2 and "pip install 'dsmstore[postgres]'" in done.stderr
+
+
+def test_a_table_of_text_is_remembered_without_its_password(source, tmp_path, cli, monkeypatch):
+    source.run("CREATE TABLE notes (n INT, a TEXT, b TEXT)", "INSERT INTO notes VALUES (1, 'Cats', 'A cat is a pet.')")
+    columns = ["--id-column", "n", "--text-column", "a", "--text-column", "b"]
+    cli("build", store := tmp_path / "s", source.url, "--table", "notes", *columns)
+    assert PASSWORD not in (store / "manifest.json").read_text()
+    source.run("INSERT INTO notes VALUES (2, NULL, 'An emu is a bird.')")
+    monkeypatch.setenv("PGPASSWORD", PASSWORD)
+    cli("build", store)
+    assert "nothing to add" in cli("build", store, source.url).stderr
+    documents = dsmstore.open(store).sql("SELECT document FROM text ORDER BY ALL")["document"]
+    assert [name.rpartition("#")[2] for name in documents] == ["1", "1", "2"]
