@@ -133,10 +133,10 @@ def test_no_flipped_bit_in_the_manifest_changes_what_it_says(folder, thorough):
         path.write_bytes(content)
 
 
-@pytest.mark.parametrize("digit", "01369")
+@pytest.mark.parametrize("digit", "01269")
 def test_a_changed_format_number_is_damage(folder, cli, digit):
     path = folder / "manifest.json"
-    path.write_text(path.read_text().replace('"dsmstore_format": 2', f'"dsmstore_format": {digit}'))
+    path.write_text(path.read_text().replace('"dsmstore_format": 3', f'"dsmstore_format": {digit}'))
     assert "manifest.json is damaged" in cli("check", folder, code=4).stderr
 
 
@@ -151,9 +151,9 @@ def test_a_lost_manifest_is_damage_and_its_tables_are_never_written_over(folder,
 
 
 def test_a_newer_format_is_refused(folder, inputs, cli):
-    (folder / "manifest.json").write_text(json.dumps({"dsmstore_format": 3, "laid out": "otherwise"}))
+    (folder / "manifest.json").write_text(json.dumps({"dsmstore_format": 4, "laid out": "otherwise"}))
     for command in (["info"], ["vacuum"], ["check", "--rebuild"], ["ingest", inputs / "zoo.tsv"]):
-        assert "has format 3, and this release reads up to 2" in cli(command[0], folder, *command[1:], code=1).stderr
+        assert "has format 4, and this release reads up to 3" in cli(command[0], folder, *command[1:], code=1).stderr
 
 
 def test_what_is_derived_is_rebuilt(folder):
