@@ -1,3 +1,5 @@
+import functools
+import inspect
 import os
 import subprocess
 import sys
@@ -5,7 +7,9 @@ import sys
 import pytest
 import typer
 
+import dsmstore
 from dsmstore.cli.app import program
+from dsmstore.warehouses.cluster import Cluster
 
 PROGRAM = [sys.executable, "-m", "dsmstore"]
 
@@ -101,3 +105,27 @@ def test_the_prompt_survives_errors_and_keeps_history(zoo, tmp_path):
     assert b"does not exist" in screen
     assert b"0.2105" in screen
     assert "nothing" in (tmp_path / "dsmstore/history").read_text()
+
+
+@pytest.mark.parametrize(
+    ("words", "method", "expected"),
+    [
+        (["discover", "lion", "-k", "3", "--any-pos"], "discover", {"terms": ["lion"], "k": 3, "any_pos": True}),
+        (["discover", "--all", "-m", "invcl"], "discover", {"terms": None, "method": "invcl"}),
+        (["score", "lion", "cat", "-m", "lin"], "score", {"pairs": [["lion", "cat"]], "measures": ["lin"]}),
+        (["space", "--weighting", "lmi", "--links", "s*"], "weigh", {"weighting": "lmi", "links": ["s*"]}),
+    ],
+)
+def test_options_reach_the_spark_engine(cli, zoo, tmp_path, monkeypatch, words, method, expected):
+    real, received = getattr(Cluster, method), {}
+
+    @functools.wraps(real)
+    def record(*arguments, **options):
+        bound = inspect.signature(real).bind(*arguments, **options)
+        bound.apply_defaults()
+        received.update(bound.arguments)
+        raise dsmstore.ServiceError("Spark is not started in this test.")
+
+    monkeypatch.setattr(Cluster, method, record)
+    cli(words[0], zoo.path, *words[1:], "--engine", "spark", "-o", tmp_path / "out.parquet", code=1)
+    assert {name: received[name] for name in expected} == expected

@@ -126,3 +126,8 @@ def test_translated_formulas_mean_what_the_sql_does(expression):
 @pytest.mark.parametrize("expression", ["least(1, nullif(a, 0))", "a // 2", "a::INTEGER", "(SELECT a)", "other", "'a'"])
 def test_anything_else_is_left_to_sql(expression):
     assert to_python(Session(), expression, {"a": "a"}) is None
+
+
+def test_the_usual_kernels_all_exist():
+    for module, function, *_ in itertools.chain(*json.loads(native.USUAL_KERNELS.read_text(encoding="utf-8")).values()):
+        assert f"def {function}(" in native._source(module), "Run: python -m benchmarks.first_run DOCUMENTS --record"
