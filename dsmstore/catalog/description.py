@@ -91,4 +91,5 @@ def _record(recipe: dict[str, Any]) -> str:
             return " ".join(map(shown, value))
         return str(value.get("name") if isinstance(value, dict) else value)
 
-    return "; ".join(f"{name} {shown(value)}" for name, value in recipe.items() if value not in (None, []))
+    listed = {name: value for name, value in recipe.items() if name != "language_source"}  # a whole file
+    return "; ".join(f"{name} {shown(value)}" for name, value in listed.items() if value not in (None, []))

@@ -11,9 +11,8 @@ from dsmstore.discovery.methods import built_in_methods, choose
 from dsmstore.discovery.reader import Reader
 from dsmstore.discovery.score import score
 from dsmstore.errors import unknown_choice
-from dsmstore.formats.arrays import to_arrow, to_numpy, to_table, to_texts
+from dsmstore.formats.arrays import places_in, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.outputs.vectors import to_lists
-from dsmstore.models.lookup import places_in
 
 ANSWERS = pa.large_list(pa.struct({"rank": pa.int64(), "other": pa.large_string(), "score": pa.float64()}))
 

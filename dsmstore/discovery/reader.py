@@ -118,7 +118,7 @@ def recorded_language(manifest: Manifest) -> "Language | None":
     for source in manifest.sources:
         sizes[source.options.get("language_name"), source.options.get("language_source")] += source.rows
     made = [language for language, _ in sizes.most_common()]
-    trained = [(embedding.recipe.get("language"), None) for embedding in manifest.embeddings.values()]
+    trained = [(one.recipe.get("language"), one.recipe.get("language_source")) for one in manifest.embeddings.values()]
     built_in = [*NAMES, *NAMES.values()]
     for recorded in (made, trained):
         if found := [load_language(str(name), text) for name, text in recorded if name in built_in or text]:

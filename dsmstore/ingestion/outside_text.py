@@ -59,6 +59,7 @@ def read_corpus(
     if len(read) > MOST_APART:
         read = [{"name": common_name([one["name"] for one in read]), "digest": combined_digest(seen)}]
     words = {"terms": digest_of(listed), "language": str(language), "lower_case": not keep_case}
+    words |= {"language_source": rules.source} if rules.source else {}
     return Corpus(text, listed, not keep_case, not keep_plurals), {
         "corpus": read,
         **words,

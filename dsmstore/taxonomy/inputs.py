@@ -39,7 +39,7 @@ def choose_language(reader: Reader, given: str | None, of_thesaurus: str | None 
     if given and not LANGUAGE_TAG.fullmatch(tag):
         raise UsageError(f"--language takes a tag such as en, fr or pt-BR, not {given!r}.")
     code = tag.lower().partition("-")[0]
-    has_rules = code in NAMES.values() and not (recorded and recorded.tag == code)
+    has_rules = code in NAMES.values() and not (recorded and (recorded.tag == code or not (given or of_thesaurus)))
     return load_language(code) if has_rules else reader.language, tag
 
 

@@ -120,3 +120,16 @@ def test_each_source_is_read_in_its_language(extract, write):
     store = extract("Les chevaux sont des animaux.", language="fr")
     store.extract(write("Katzen sind Tiere.", "de.txt"), language="de")
     assert stated(store) == {("cheval", "animal"), ("katze", "tier")}
+
+
+def test_a_store_of_trained_vectors_keeps_its_language_file(tmp_path, write):
+    path, text = write('head = "first"', "own.toml"), write("Kapal besar datang. Air naik.\n" * 9, "a.txt")
+    store = dsmstore.train(tmp_path / "s", text, language=path)
+    path.unlink()
+    assert dsmstore.open(store.path).discover("kapal air", k=1)["hypernym"].to_list() == ["kapal"]
+
+
+def test_a_taxonomy_takes_heads_from_a_language_file_with_no_tag(extract, write):
+    store = extract("Kapal besar datang. Air naik.", language=write('head = "first"', "own.toml"))
+    edges = store.taxonomy(["kapal", "air", "kapal air"])
+    assert ("kapal air", "kapal") in edges.select("hyponym", "hypernym").rows()

@@ -14,10 +14,9 @@ from dsmstore.extraction.patterns.grammar import flags as g
 from dsmstore.extraction.patterns.matching import Attachments, Patterns, Spellings
 from dsmstore.extraction.phrases import SPAN, Matcher, Phrases, in_order
 from dsmstore.extraction.tokenised import Passage
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+from dsmstore.formats.arrays import Array, places_in, to_arrow, to_numpy
 from dsmstore.language.definition import Language, among, matching
 from dsmstore.language.tokens import normalised
-from dsmstore.models.lookup import places_in
 from dsmstore.storage.sorting.order import group_starts
 
 

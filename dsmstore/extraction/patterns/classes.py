@@ -6,11 +6,10 @@ import pyarrow.compute as pc
 
 from dsmstore.extraction.patterns.grammar import flags as g
 from dsmstore.extraction.word_forms import Lexicon
-from dsmstore.formats.arrays import Array, to_numpy, to_texts
+from dsmstore.formats.arrays import Array, places_in, to_numpy, to_texts
 from dsmstore.language.definition import Language, among, matching
 from dsmstore.language.lemmas import are_known, lemmas_of
 from dsmstore.language.tokens import are_capitalised, are_words
-from dsmstore.models.lookup import places_in
 
 CLOSED = {
     "articles": g.ARTICLE,

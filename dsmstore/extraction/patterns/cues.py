@@ -10,9 +10,8 @@ import pyarrow as pa
 from dsmstore.engines.native import kernel
 from dsmstore.errors import InputError
 from dsmstore.extraction.patterns.grammar import flags as g
-from dsmstore.formats.arrays import Array, to_texts
+from dsmstore.formats.arrays import Array, places_in, to_texts
 from dsmstore.language.definition import Language
-from dsmstore.models.lookup import places_in
 
 GRAMMAR = "dsmstore.extraction.patterns.grammar"
 PATTERN = re.compile(r"(.*?)\b(HYPERNYMS?|HYPONYMS?|SUBJECT|ENTRY) (.+) (HYPERNYMS?|HYPONYMS?|LIST)")
