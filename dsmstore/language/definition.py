@@ -152,7 +152,7 @@ def _extended(base: dict[str, Any], own: dict[str, Any], table: str = "") -> dic
             merged[key] = base[key] + value
         else:
             is_listing = isinstance(value, str) and table in ("words", "plurals", "terms")
-            merged[key] = _changed_list(base[key], value) if is_listing else value
+            merged[key] = _changed_list(base[key], str(value)) if is_listing else value
     return merged
 
 
