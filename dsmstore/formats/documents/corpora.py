@@ -30,11 +30,19 @@ BY_EXTENSION = EXTENSIONS | dict.fromkeys((".conllu", ".conll", ".conllup"), "co
 LOOKS_PARSED = re.compile(rb"(?m)^\d+(?:-\d+)?(?:\t[^\t\n]*){5}\t(?:\d+|_)(?:\t[^\t\n]*){3}")
 LOOKS_JSON = re.compile(rb'\s*\{\s*"[^\n]*\}\s*\n')
 ROWS_AT_ONCE = 1000
+LARGEST_DOCUMENT = 4 << 20  # bytes. A larger file is streamed, so it must be UTF-8 or in the encoding that is given
 TAIL = 1 << 16  # how far from its end a block may be cut
 
 
 class Prose(TextStream):
-    """Text whose lines may be of any length."""
+    """Text whose lines may be of any length. Unless it is large, it is read in the encoding that fits it."""
+
+    def _chunks(self, size: int) -> Iterator[bytes]:
+        chunks = super()._chunks(size)
+        start = next(batches(chunks, len, LARGEST_DOCUMENT + 1), [])
+        if sum(map(len, start)) <= LARGEST_DOCUMENT and not self.encoding.startswith(("utf-16-", "utf-32-")):
+            self.encoding = readers.encoding_of(b"".join(start), None if self.encoding == "utf-8" else self.encoding)
+        return itertools.chain(start, chunks)
 
     def _end(self, chunk: bytes) -> int:
         tail = max(0, len(chunk) - TAIL)
@@ -128,7 +136,7 @@ class CorpusInput:
         if self.is_table():
             return self._rows(size)
         format = self._named_format()
-        return self._office(format) if format in ("pdf", "docx") else self._stream(format, size)
+        return self._office(format) if format in readers.BINARY_FORMATS else self._stream(format, size)
 
     def rows(self) -> Iterator[tuple[pa.Array, pa.Table]]:
         """Yield the rows of a table in batches, each as its ids and its columns of text."""
@@ -139,7 +147,7 @@ class CorpusInput:
     def texts_as_given(self) -> Iterator[tuple[str, int | None, str]]:
         """Yield each piece of a document with its name and page. Plain text keeps its line breaks and hyphens."""
         format = self._named_format()
-        blocks = self.blocks() if format in ("pdf", "docx") else self._stream(format, MOST_BYTES, unwrap=False)
+        blocks = self.blocks() if format in readers.BINARY_FORMATS else self._stream(format, MOST_BYTES, unwrap=False)
         for block in blocks:
             for document, text in zip(block.documents, block.texts(), strict=True):
                 yield document.name, document.page, text.decode()
@@ -183,8 +191,9 @@ class CorpusInput:
 
     def _office(self, format: str) -> Iterator[Block]:
         stream = TextStream(self._source)
-        parts = readers.read_office(stream.content(), self.name, format, self.reading.language)
-        yield from self._named((None, part) for part in parts)
+        for page, text in readers.read_document(stream.content(), self.name, format, self.reading.language):
+            if text:
+                yield Block(text, False, self.name, 0, [Document(self.name, page=page)])
         self._digest = stream.digest
 
     def _parses(self, contents: Iterator[bytes], columns: list[str] | None) -> Iterator[Block]:

@@ -22,8 +22,8 @@ from dsmstore.resources import Resources
 
 # What lies beside documents in a folder, and would give only noise if it were read as text.
 NOT_PROSE = """
-.7z .bib .bmp .css .db .doc .eml .epub .exe .gif .heic .ico .ini .ipynb .jpeg .jpg .js .key .map .mov .mp3 .mp4 .msg
-.odp .ods .odt .otf .pages .png .ppt .pptx .ps .py .pyc .rar .rtf .sh .sqlite .svg .tar .tgz .tif .tiff .toml .ttf .wav
+.7z .bib .bmp .css .db .doc .eml .exe .gif .heic .ico .ini .ipynb .jpeg .jpg .js .key .map .mov .mp3 .mp4 .msg
+.odp .ods .otf .pages .png .ppt .ps .py .pyc .rar .rtf .sh .sqlite .svg .tar .tgz .tif .tiff .toml .ttf .wav
 .webp .woff .woff2 .xls .xlsx .xml .yaml .yml .zip
 """
 

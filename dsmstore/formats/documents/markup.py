@@ -3,52 +3,104 @@
 import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-# What is on a page but is not its prose: code, menus, forms, and the marks of footnotes.
+from dsmstore.formats.documents.letters import RAISED_END, RAISED_START, paragraph_lines
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode
+
+# What is on a page but is not its prose: code, menus, forms, struck-out text, and links to notes and back.
 # A page that was saved with a dialog open has all its paragraphs under `aria-hidden`.
 NOT_PROSE = """
-head, script, style, noscript, template, svg, math, iframe, nav, body > header, footer, button, select, textarea,
-pre:has(code), sup:has(a), [hidden], [aria-hidden=true]:not(:has(p)), [role=navigation], [role=banner],
+head, script, style, noscript, template, svg, math, iframe, nav, footer, button, select, textarea, del, s, strike, rt,
+header:not(main *, article *, section *), aside:not(main *, article *, section *, [role^=doc-], [class*=note]),
+pre:has(code), pre[class]:not(.literallayout), .highlight pre, sup:has(a), a:has(sup):not(:has(p)), a.headerlink,
+[role=doc-noteref], [role=doc-backlink], .footnote-ref, .footnote-reference, .footnote-backref, .footnote > .label,
+[hidden]:not([hidden=until-found]), [aria-hidden=true]:not(:has(p)), [role=navigation], [role=banner],
 [role=contentinfo]
 """
 BLOCKS = """
-address, article, aside, blockquote, br, caption, dd, details, div, dl, dt, fieldset, figcaption, figure, form, h1, h2,
-h3, h4, h5, h6, header, hr, legend, li, main, ol, p, pre, section, summary, table, td, th, tr, ul
+address, article, aside, blockquote, br, caption, center, dd, details, dialog, div, dl, dt, fieldset, figcaption,
+figure, form, h1, h2, h3, h4, h5, h6, header, hgroup, hr, legend, li, main, menu, ol, p, pre, section, summary, table,
+td, th, tr, ul
 """
 PARAGRAPH_END = "\u2029"
-FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?=[\w-]+ ?[:=]).*?\n\1[ \t]*\r?\n", re.DOTALL)
+# Marks for where a list item starts and a glossary's term ends. No text has these characters.
+ITEM_START, TERM_END = "\ufdd3", "\ufdd4"
+MARKS = {"sup": (RAISED_START, RAISED_END), "li:not([id^=fn])": (ITEM_START, ""), "dt:has(+ dd)": ("", TERM_END)}
+MARKS[BLOCKS] = (PARAGRAPH_END, PARAGRAPH_END)
+SITE_LINKS = 3  # so many links around an article show that a site surrounds it
+SELF_CLOSED = re.compile(r"<(?!br\b)([a-z]\w*)((?:\s[^<>]*)?)/>")  # XHTML's <title/>, which HTML takes to be open
+FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(\s*#.*\n)*\s*[\w\"-]+ ?[:=](?s:.*?)\n(\1|\.\.\.)[ \t]*\r?\n")
+KEPT_INLINE_TAG = re.compile(r"</?(sup|del|s|strike)>")
 ARTICLE_START = re.compile(r'^<doc id="[^"\n]*"[^\n]*? title="([^\n]*)">[ \t\r]*$', re.MULTILINE)
 LINE_BREAK_TAG = re.compile(r"</?(?:br|p|li|doc)\b[^<>\n]*>", re.IGNORECASE)
 WIKI_LEFTOVERS = re.compile(r"</?[a-zA-Z]+(?:\s[^<>\n]*=[^<>\n]*)?\s*/?>| ?\([\s,;]*\)|__[A-Z]+__")
 
 
-def html_text(page: str | bytes) -> str:
-    """Bytes are decoded as the page says that they should be."""
+def html_text(page: str, is_web_page: bool = False) -> str:
+    """Return the prose. A list item is a line that starts with `- `, and a glossary's entry is `Term: definition`."""
     from selectolax.lexbor import LexborHTMLParser
 
-    tree = LexborHTMLParser(page, encoding=True)
+    tree = LexborHTMLParser(SELF_CLOSED.sub(r"<\1\2></\1>", page))
     for node in reversed(tree.css(NOT_PROSE)):
         node.decompose(recursive=False)
-    content = tree.css_first("main, [role=main]") or tree.body
-    if content is None:
+    main = tree.css_first("main, [role=main]")
+    if (content := main or tree.body) is None:
         return ""
     for node in content.css("pre"):  # its line ends are meant
         node.inner_html = html.escape(node.text()).replace("\n", PARAGRAPH_END)
-    for node in content.css(BLOCKS):
-        node.insert_before(PARAGRAPH_END)
-        node.insert_after(PARAGRAPH_END)
-    return paragraph_lines(content.text().split(PARAGRAPH_END))
+    for selector, (start, end) in MARKS.items():
+        for node in content.css(selector):
+            if first := node.first_child:
+                first.insert_before(start)
+                node.insert_child(end)
+            elif start == PARAGRAPH_END:
+                node.insert_before(start)
+    text = _article_text(content) if is_web_page and not main else content.text()
+    text = re.sub(rf":?{TERM_END}\s*", ": ", re.sub(rf"{ITEM_START}[\s{ITEM_START}]*", "- ", text))
+    return paragraph_lines(text.split(PARAGRAPH_END))
+
+
+def _article_text(body: "LexborNode") -> str:
+    """Return a page's text without the site's menus and notices."""
+    from resiliparse.extract.html2text import extract_plain_text
+
+    def links(node: "LexborNode") -> int:
+        return len(node.css("a[href]:not([href^='#'])"))
+
+    def prose(node: "LexborNode") -> int:
+        return sum(len(paragraph.text()) for paragraph in node.css("p"))
+
+    # The article is the smallest part that has the page's only title and most of its paragraphs.
+    titles, whole = body.css("h1"), prose(body)
+    article = titles[0] if len(titles) == 1 else body
+    while article != body and article.parent and 2 * prose(article) <= whole:
+        article = article.parent
+    article = article if links(body) - links(article) >= SITE_LINKS else body
+    # The library goes by names, so it would take `footnotes` for a footer and `has-sidebar` for a sidebar,
+    for node in (article, *article.css("[class*=note], [id*=note], [aria-hidden], :has(h1)")):
+        node.attrs["class"] = node.attrs["id"] = node.attrs["aria-hidden"] = ""
+    for node in reversed(article.css("ul")):  # and a list of short items for a menu, even if it has no links
+        if 2 * sum(len(link.text()) for link in node.css("a")) < len(node.text().strip()):
+            node.unwrap()
+    return str(extract_plain_text(article.html or "", main_content=True, preserve_formatting=False, alt_texts=False))
 
 
 def markdown_text(source: str) -> str:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
+    from mdit_py_plugins import admon, deflist, footnote
 
     def inline_tag(_renderer: object, tokens: Sequence[Token], at: int, *_: object) -> str:
         """Prose that mentions `<script>` or `<select>` never closes it, so the tag would take all that follows."""
-        return "<br>" if LINE_BREAK_TAG.match(tokens[at].content) else ""
+        tag = tokens[at].content
+        is_closed = KEPT_INLINE_TAG.match(tag) and any(one.content == f"</{tag.strip('</')}" for one in tokens[at:])
+        return tag if is_closed else "<br>" if LINE_BREAK_TAG.match(tag) else ""
 
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    markdown.use(admon.admon_plugin).use(deflist.deflist_plugin).use(footnote.footnote_plugin)
     markdown.add_render_rule("html_inline", inline_tag)
     return html_text(markdown.render(FRONT_MATTER.sub("", source)))
 
@@ -64,8 +116,3 @@ def wiki_articles(blocks: Iterable[bytes]) -> Iterator[tuple[str, str]]:
             untagged = WIKI_LEFTOVERS.sub("", LINE_BREAK_TAG.sub("\n", html.unescape(marked_up)))
             if text := paragraph_lines(html.unescape(untagged).split("\n")):
                 yield title, text
-
-
-def paragraph_lines(paragraphs: Iterable[str]) -> str:
-    """Each paragraph that has any text as a line, with single spaces."""
-    return "".join(" ".join(words) + "\n" for words in map(str.split, paragraphs) if words)

@@ -1,65 +1,149 @@
-"""The text of PDF and Word files, which needs the `documents` extra."""
+"""The text of Word, PowerPoint, OpenDocument and EPUB files, each of which is a zip archive of XML."""
 
 import io
+import posixpath
 import re
-import threading
 import zipfile
 import zlib
-from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any
+from urllib.parse import unquote
 
-from dsmstore.errors import InputError, missing_extra
-from dsmstore.formats.documents.markup import paragraph_lines
+from lxml import etree
 
-MARGIN_LINES = 2  # how many lines at the top and at the foot of a page may be its furniture
-LEAST_PAGES = 3  # on which a line must recur to be a running header
-_pdfium = threading.Lock()  # the library is not thread-safe
+from dsmstore.errors import InputError
+from dsmstore.formats.documents.letters import paragraph_lines, raised
+from dsmstore.formats.documents.markup import html_text
+
+Element = Any
+Rule = Callable[[str, Element, str], str]  # from an element's name, itself and the text inside it, to its text
+
+SET_ASIDE = ("txbxContent", "note", "text-box")  # these follow the document, so that they cut no sentence
+UNSEEN = ("del", "moveFrom", "Fallback", "rt", "tracked-changes", "annotation", "note-citation", "placeholder", "desc")
 
 
-def pdf_text(content: bytes, name: str) -> str:
-    """The lines as they are on the pages, without running headers and page numbers. A scan has none."""
+def office_text(content: bytes, name: str, format: str) -> str:
+    """Return what a reader sees, with tracked changes accepted and a paragraph on each line."""
     try:
-        import pypdfium2
-    except ImportError:
-        raise missing_extra(f"Reading {name}", "documents") from None
-    try:
-        with _pdfium, pypdfium2.PdfDocument(content) as document:
-            pages = [page.get_textpage().get_text_range() for page in document]
-    except pypdfium2.PdfiumError as error:
-        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
-            raise InputError(name, "it needs a password", "Save a copy without one") from None
-        raise InputError(name, "is not a PDF, or is cut short or damaged", "Get a whole copy of the file") from None
-    # pdfium joins a line that ends in a hyphen to the next, and marks the place.
-    lines = [re.sub("[\x02\ufffe]", "-\n", page).strip().splitlines() for page in pages]
-    return "".join(f"{line}\n" for page in _without_furniture(lines) for line in page)
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return paragraph_lines("\n".join(READERS[format](archive)).split("\n"))
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, ValueError, SyntaxError):
+        cause = f"is not a .{format} file, or is cut short or damaged, or needs a password"
+        raise InputError(name, cause, f"Save it again as .{format}, without a password") from None
 
 
-def _without_furniture(pages: list[list[str]]) -> list[list[str]]:
-    def shape(line: str) -> str:
-        return re.sub(r"\d+", "0", line.strip())
+def _word(archive: zipfile.ZipFile) -> Iterator[str]:
+    styles = {_value(one, "styleId"): one for part in _parts(archive, "word/styles") for one in part.iter("{*}style")}
 
-    seen = Counter(line for page in pages for line in set(map(shape, page[:MARGIN_LINES] + page[-MARGIN_LINES:])))
-    furniture = {line for line, count in seen.items() if count >= LEAST_PAGES} | {"0"}
-    kept = []
-    for page in pages:
-        body = range(MARGIN_LINES, len(page) - MARGIN_LINES)
-        kept.append([line for place, line in enumerate(page) if place in body or shape(line) not in furniture])
-    return kept if any(kept) else pages
+    def setting(node: Element, kind: str, name: str) -> str | None:
+        """Return a setting of a run (`r`) or paragraph (`p`), which is its own or its style's. None means off."""
+        own = node.find(f"{{*}}{kind}Pr")
+        style = None if own is None else styles.get(_value(own.find(f"{{*}}{kind}Style")))
+        found = [*([] if own is None else own.iterfind(name)), *([] if style is None else style.iterfind(f"*/{name}"))]
+        value = (_value(found[0]) or "on") if found else "off"
+        return None if value in ("0", "false", "off") else value
+
+    def text_of(tag: str, node: Element, text: str) -> str:
+        if tag == "r" and node.find("{*}rPr") is not None:
+            if any(setting(node, "r", f"{{*}}{name}") for name in ("vanish", "strike", "dstrike")):
+                return ""
+            return raised(text) if setting(node, "r", "{*}vertAlign") == "superscript" else text
+        if tag == "p":
+            is_item = setting(node, "p", "{*}numPr/{*}numId") and not setting(node, "p", "{*}outlineLvl")
+            is_merged = any(node.find(f"{{*}}pPr/{{*}}rPr/{{*}}{name}") is not None for name in ("del", "moveFrom"))
+            is_term = setting(node, "p", "{*}pStyle") == "DefinitionTerm"
+            return "- " * bool(is_item and text) + text + ("" if is_merged else ": " if is_term else "\n")
+        if tag == "sdt" and node.find("{*}sdtPr/{*}showingPlcHdr") is not None:
+            return "\n" * text.endswith("\n")
+        return {"t": node.text or "", "tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}.get(tag, text)
+
+    for part in (_parts(archive, r"word/document\d*")[0], *_parts(archive, "word/(foot|end)notes")):
+        yield from _texts(part, text_of)
 
 
-def word_text(content: bytes, name: str) -> str:
-    """The paragraphs of the body, with those in its tables and text boxes, and with tracked changes accepted."""
-    try:
-        import docx
-    except ImportError:
-        raise missing_extra(f"Reading {name}", "documents") from None
-    try:
-        body = docx.Document(io.BytesIO(content)).element.body
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, ValueError, SyntaxError):
-        cure = "Save it from Word as .docx, without a password"
-        raise InputError(name, "is not a Word file, or is cut short or damaged", cure) from None
-    # A text box is written twice, the second time as a fallback for old programs.
-    runs = body.xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::*[local-name() = 'Fallback'])]")
-    paragraphs: dict[object, list[str]] = {}
-    for run in runs:
-        paragraphs.setdefault(next(run.iterancestors("{*}p"), None), []).append(run.text)
-    return paragraph_lines(line for texts in paragraphs.values() for line in "".join(texts).split("\n"))
+def _slides(archive: zipfile.ZipFile) -> Iterator[str]:
+    def text_of(tag: str, node: Element, text: str) -> str:
+        if tag == "r":
+            own = node.find("{*}rPr")
+            is_raised, is_struck = _value(own, "baseline")[:1] not in "-0", _value(own, "strike")[:1] in ("s", "d")
+            return "" if is_struck else raised(text) if is_raised else text
+        if tag == "p":
+            shape = node.getparent().getparent().find(".//{*}ph")  # the text of a slide's body has bullets by default
+            is_body = shape is not None and _value(shape, "type") in ("", "body") and node.find("*/{*}buNone") is None
+            is_item = is_body or any(node.find(f"*/{{*}}{name}") is not None for name in ("buChar", "buAutoNum"))
+            return "- " * bool(is_item and text) + text + "\n"
+        if tag == "sp" and _value(node.find(".//{*}ph"), "type") in ("ftr", "hdr", "dt", "sldNum"):
+            return ""
+        return {"t": node.text or "", "br": "\n"}.get(tag, text)
+
+    archive.getinfo("ppt/presentation.xml")
+    for slide in _parts(archive, r"ppt/slides/slide\d+"):
+        yield from _texts(slide, text_of)
+
+
+def _open_document(archive: zipfile.ZipFile) -> Iterator[str]:
+    parts = _parts(archive, "styles|content")
+    styles = {_value(one, "name"): one.find("{*}text-properties") for part in parts for one in part.iter("{*}style")}
+
+    def text_of(tag: str, node: Element, text: str) -> str:
+        style_name = _value(node, "style-name")
+        style = styles.get(style_name)
+        if (
+            "none" in (_value(style, "display"), _value(node, "display"))
+            or _value(style, "text-line-through-style") == "solid"
+        ):
+            return ""
+        if tag == "span" and re.match("super|[1-9]", _value(style, "text-position")):
+            return raised(text)
+        if tag in ("p", "h"):
+            is_item = tag == "p" and node.getparent().tag.endswith("list-item") and node.getprevious() is None
+            return "- " * is_item + text + (": " if style_name.startswith("Definition_20_Term") else "\n")
+        return {"s": " ", "tab": " ", "line-break": "\n"}.get(tag, text)
+
+    return _texts(_parts(archive, "content")[0].find("{*}body"), text_of, is_mixed=True)
+
+
+def _book(archive: zipfile.ZipFile) -> Iterator[str]:
+    package = _parts(archive, "META-INF/container")[0].find(".//{*}rootfile").attrib["full-path"]
+    contents = _parsed(archive.read(package))
+    files = {item.get("id"): unquote(item.get("href")) for item in contents.iter("{*}item")}
+    for chapter in contents.iter("{*}itemref"):
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(package), files[chapter.get("idref")]))
+        yield html_text(archive.read(path).decode())
+
+
+READERS = {"docx": _word, "pptx": _slides, "odt": _open_document, "epub": _book}
+
+
+def _texts(root: Element, rule: Rule, is_mixed: bool = False) -> Iterator[str]:
+    """Yield the text of an element, and then of its notes and text boxes. `is_mixed`: text stands between tags."""
+    waiting = [root]
+
+    def inside(node: Element) -> str:
+        pieces = [node.text or ""] if is_mixed else []
+        for child in node:
+            tag = child.tag.rpartition("}")[2]
+            if tag in SET_ASIDE:
+                waiting.append(child)
+            elif tag not in UNSEEN:
+                pieces.append(rule(tag, child, inside(child)))
+            pieces += [(child.tail or "").replace("\n", " ")] * is_mixed
+        return "".join([pieces[0].replace("\n", " "), *pieces[1:]] if is_mixed else pieces)
+
+    return map(inside, waiting)
+
+
+def _parts(archive: zipfile.ZipFile, pattern: str) -> list[Element]:
+    """Parse the XML files whose names match, with slide2 before slide10."""
+    names = [name for name in archive.namelist() if re.fullmatch(rf"({pattern})\.xml", name)]
+    return [_parsed(archive.read(name)) for name in sorted(names, key=lambda name: (len(name), name))]
+
+
+def _parsed(xml: bytes) -> Element:
+    return etree.fromstring(xml, etree.XMLParser(remove_comments=True, remove_pis=True, resolve_entities="internal"))
+
+
+def _value(node: Element | None, attribute: str = "val") -> str:
+    """Return an attribute, whatever its namespace, since Strict Open XML has namespaces of its own."""
+    items = () if node is None else node.items()
+    return next((str(value) for name, value in items if name.rpartition("}")[2] == attribute), "")

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from dsmstore.errors import missing_extra
 from dsmstore.formats.documents.letters import plain_letters
 from dsmstore.formats.documents.markup import html_text, markdown_text, wiki_articles
-from dsmstore.formats.documents.office import pdf_text, word_text
-from dsmstore.formats.documents.unwrapping import unwrapped
-from dsmstore.formats.files.streams import check_utf8, checked_utf8, extension
+from dsmstore.formats.files.streams import checked_utf8, extension
 
-DOCUMENT_FORMATS = ("html", "markdown", "wikiextractor", "pdf", "docx")
+BINARY_FORMATS = ("pdf", "docx", "pptx", "odt", "epub")
+DOCUMENT_FORMATS = ("html", "markdown", "wikiextractor", *BINARY_FORMATS)
 BY_EXTENSION = {".html": "html", ".htm": "html", ".xhtml": "html", ".md": "markdown", ".markdown": "markdown"}
-BY_EXTENSION |= {".pdf": "pdf", ".docx": "docx"}
+BY_EXTENSION |= {f".{format}": format for format in BINARY_FORMATS}
 BY_START = {
     "wikiextractor": re.compile(rb'\s*<doc id="[^"\n]*"[^\n]* title="'),
     "html": re.compile(rb"(?i)\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b"),
@@ -20,34 +20,40 @@ BY_START = {
 
 
 def format_of(path: Path, start: bytes = b"") -> str | None:
-    """One of DOCUMENT_FORMATS, by the file's name or else by how its text starts. None for anything else."""
+    """Return one of DOCUMENT_FORMATS, by the file's name or else by how its text starts. Anything else gives None."""
     by_start = (format for format, opening in BY_START.items() if opening.match(start))
     return BY_EXTENSION.get(extension(path)) or next(by_start, None)
 
 
-def read_office(content: bytes, name: str, format: str, language: str) -> Iterator[bytes]:
-    """The text of a PDF or Word file, in parts if it is long. A file with no text, such as a scan, gives nothing."""
-    text = (pdf_text if format == "pdf" else word_text)(content, name).encode()
-    return filter(bytes.strip, unwrapped([text], language) if format == "pdf" else [plain_letters(text)])
+def encoding_of(content: bytes, given: str | None) -> str:
+    """Return the first encoding that fits: a byte order mark's, UTF-8, the given or declared one, or Windows-1252."""
+    from bs4.dammit import EncodingDetector, UnicodeDammit
+
+    second = given or EncodingDetector.find_declared_encoding(content, is_html=True) or "cp1252"
+    return UnicodeDammit(content, user_encodings=["utf-8", second]).original_encoding or "utf-8"
+
+
+def read_document(content: bytes, name: str, format: str, language: str) -> list[tuple[int | None, bytes]]:
+    """Return the text of a file in one of BINARY_FORMATS: for a PDF, each page's with its number. A scan has none."""
+    if format != "pdf":
+        from dsmstore.formats.documents.office import office_text
+
+        return [(None, plain_letters(office_text(content, name, format).encode()))]
+    try:
+        import pypdfium2  # noqa: F401
+    except ImportError:
+        raise missing_extra(f"Reading {name}", "documents") from None
+    from dsmstore.formats.documents.pdf import pdf_pages
+
+    return [(page, text.encode()) for page, text in pdf_pages(content, name, language)]
 
 
 def read_markup(blocks: Iterator[bytes], name: str, format: str) -> Iterator[tuple[str | None, bytes]]:
-    """The title and text of each document in HTML, Markdown or WikiExtractor's output. Only articles have titles."""
+    """Yield the title and text of each document in HTML, Markdown or WikiExtractor's output. Only articles have one."""
     if format == "wikiextractor":
         for title, text in wiki_articles(checked_utf8(blocks, name)):
             yield title, plain_letters(text.encode())
-    elif format == "markdown":
-        yield None, plain_letters(markdown_text(b"".join(checked_utf8(blocks, name)).decode()).encode())
     else:
-        yield None, plain_letters(_page_text(b"".join(blocks), name).encode())
-
-
-def _page_text(content: bytes, name: str) -> str:
-    """UTF-8 comes first, since a page that was saved again keeps the `charset` that it once had."""
-    try:
-        return html_text(content.decode())
-    except UnicodeDecodeError:
-        text = html_text(content)
-    if "\ufffd" in text:  # the page did not declare its encoding
-        check_utf8(content, name)
-    return text
+        source = b"".join(checked_utf8(blocks, name)).decode()
+        text = markdown_text(source) if format == "markdown" else html_text(source, is_web_page=True)
+        yield None, plain_letters(text.encode())

@@ -87,7 +87,7 @@ def unwrap_each(documents: Sequence[bytes], language: str = "en") -> list[bytes]
         wholes = pc.binary_join(pa.LargeListArray.from_arrays(to_arrow(firsts), pieces), to_texts([""])[0])
         *others, last = wholes.cast(pa.large_binary()).to_pylist()
         texts = [*(text.removesuffix(APART) for text in others), last]
-    return [_whole_words(text.decode(), language).encode() if BROKEN.encode() in text else text for text in texts]
+    return [whole_words(text.decode(), language).encode() if BROKEN.encode() in text else text for text in texts]
 
 
 def _line_ends(lines: pa.Array) -> tuple[Array, Array]:
@@ -142,7 +142,7 @@ def _nearby(combine: np.ufunc, values: Array) -> Array:
     return combined
 
 
-def _whole_words(text: str, language: str) -> str:
+def whole_words(text: str, language: str) -> str:
     """Put a hyphen or nothing for each BROKEN: as the text spells the word elsewhere, or else as the language does."""
     pieces = text.split(BROKEN)
     firsts = [re.split(r"[^\w-]", piece[-60:])[-1] for piece in pieces[:-1]]
