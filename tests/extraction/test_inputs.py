@@ -76,7 +76,7 @@ def test_counts_never_join_ready_made_weights_but_patterns_do(zoo, write):
         ("a.txt", b"", "no text|empty"),
         ("a.txt", b" \n\t\n", "no text|empty"),
         ("a.txt", b"... !\n", "no tuples"),
-        ("a.txt", b"fine\ncaf\xe9 noir\n", "line 2.*--encoding"),
+        pytest.param("a.txt", b"fine\ncaf\xe9 noir\n" * 400_000, "line 2.*--encoding", id="large, not UTF-8"),
         ("a.txt.gz", gzip.compress(TEXT.encode() * 99)[:-20], "cut"),
         ("a.xlsx", b"PK\x03\x04\x00\x00binary", "workbook|binary"),
         ("a.txt", JSON.encode(), "--text-column"),

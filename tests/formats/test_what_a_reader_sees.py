@@ -116,7 +116,7 @@ def test_slides_open_document_and_epub(pages):
 def test_a_pdf_loses_its_note_marks_and_margin_numbers(pages):
     texts = [sentence("({})Tj", RAISED), TEXT[1], "• fever", "• cough", "[(The caf\xb4)444(e is open.)]TJ"]
     lines = [line for at, text in enumerate(texts) for line in ((50, 700 - 12 * at, at + 8), (72, 700 - 12 * at, text))]
-    lines = [(x, y - 20 * (y < 660), str(text)) for x, y, text in lines]
+    lines = [(x, y - 20 * (y < 660) - 20 * (y < 700), str(text)) for x, y, text in lines]
     assert pages(pdf(lines), "a.pdf") == {1: [*TEXT, "The café is open."]}
 
 

@@ -80,8 +80,9 @@ def _article_text(body: "LexborNode") -> str:
         article = article.parent
     article = article if links(body) - links(article) >= SITE_LINKS else body
     # The library goes by names, so it would take `footnotes` for a footer and `has-sidebar` for a sidebar,
-    for node in (article, *article.css("[class*=note], [id*=note], [aria-hidden], :has(h1)")):
-        node.attrs["class"] = node.attrs["id"] = node.attrs["aria-hidden"] = ""
+    for node in (article, *article.css("[class*=note], [id*=note], [aria-hidden], [hidden], :has(h1)")):
+        for name in node.attributes:
+            del node.attrs[name]
     for node in reversed(article.css("ul")):  # and a list of short items for a menu, even if it has no links
         if 2 * sum(len(link.text()) for link in node.css("a")) < len(node.text().strip()):
             node.unwrap()
