@@ -39,7 +39,7 @@ class Exploring(Handle):
             return self._result(lines if reader.manifest.has_pages else lines.drop_columns("page"))
 
     def feature_sentences(self, word: str, link: str, context: str, k: int = 20) -> pl.DataFrame:
-        """The lines of a word's concordance that have a feature's context, with that as written and its offset."""
+        """The sentences in which a word occurs with a context word. Each row also has that word and its offset."""
         from dsmstore.extraction.kept_text.collocations import Collocations
 
         with self._reading() as reader:
@@ -65,13 +65,13 @@ class Exploring(Handle):
             return sorted(held, key=lambda name: name != DEFAULT)
 
     def confined(self, *, space: str | None = None, embedding: str | None = None) -> ConfinedSql:
-        """SQL that reads the store and no other file, writes nothing, comes in pages, and can be stopped."""
+        """Return an object that runs read-only SQL on the store, and on no other file. Its queries can be stopped."""
         from dsmstore.catalog.confined import ConfinedSql
 
         return ConfinedSql(partial(self._reading, space, embedding))
 
     def is_current(self) -> bool:
-        """Whether this is the store's latest commit, so that `refresh` would show nothing new."""
+        """Whether nobody has changed the store since it was opened, so that `refresh` would show nothing new."""
         from dsmstore.storage.manifest import read_manifest
 
         return read_manifest(self._folder) == self._manifest

@@ -1,4 +1,4 @@
-"""The kernels, bound to the sums and the formula that the SQL files define."""
+"""Generates the Python source that puts a measure's formula, and the sums that it reads, into the kernels."""
 
 import itertools
 from collections.abc import Callable
@@ -23,6 +23,7 @@ def _columns_of(sum_name: str) -> set[str]:
 
 
 def is_ranked(sums: list[str]) -> bool:
+    """Whether any of these sums reads the ranks of features, and not only their weights."""
     return reads(sums, "hyponym_rank", "hypernym_rank", "shared_rank")
 
 
@@ -31,14 +32,18 @@ def pair_kernel(session: Session, sums: list[str]) -> Callable[..., int]:
 
 
 def is_symmetric(sums: list[str]) -> bool:
-    """Whether a pair has the same sums either way round."""
+    """Whether these sums stay the same if the hyponym and the hypernym change places."""
     return all(scripts("sums")[name].fields.get("symmetric") == "yes" for name in sums)
 
 
 def search_kernel(
     session: Session, measure: Measure, term: str, indexed_seek: bool, streamed_seek: bool
 ) -> Callable[..., int]:
-    """`term` is the role of a word that seeks. The formula must be plain arithmetic."""
+    """Return the search kernel for a measure whose formula is plain arithmetic.
+
+    `term` is "hyponym" or "hypernym": the role of the words that answers are sought for. The two flags say whether
+    those are the indexed words, the streamed words, or both.
+    """
     formulas = []
     for sides in (("indexed", "streamed"), ("streamed", "indexed")):
         columns = {name: f"sums[{row}, i]" for row, name in enumerate(measure.sums)}

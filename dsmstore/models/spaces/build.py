@@ -76,7 +76,7 @@ class _Builder:
         return Space(self.recipe, files)
 
     def _row_groups(self, schema: pa.Schema) -> Iterator[pa.Table]:
-        """A row group holds whole words, so that it can be searched by itself."""
+        """Yield the row groups of the weights file. No word is split between two, so each can be searched alone."""
         weighed = self.session.resources.map(self._weigh_part, self.tuples.parts, Part.working_bytes)
         for table, sizes, links, tops in weighed:
             self.link_features += links
@@ -86,7 +86,7 @@ class _Builder:
                 yield pa.Table.from_arrays(table[starts[first] : starts[last]].columns, schema=schema)
 
     def _weigh_part(self, part: Part) -> tuple[pa.Table, Array, Array, Array]:
-        """Its rows of the space, how many each word and each link has, and the words' top features."""
+        """Weight one part of the tuples. Return its rows, their counts by word and by link, and the top features."""
         span = slice(part.first_word, part.first_word + len(part.sizes))
         words, counts = {name: column[span] for name, column in self.words.items()}, self.marginals.counts(part)
         feature_total, feature_entropy = self.features.take(part) if self.features else (None, None)
@@ -107,9 +107,9 @@ class _Builder:
         return table, words["features"], links, counts.feature.take(tops)
 
     def _ranked(self, counts: Counts, weight: Array, words: dict[str, Array]) -> tuple[Array, Array, Array]:
-        """The rows that are kept, by word and falling weight; their ranks; and how many each link has.
+        """Rank each word's features by falling weight, and fill in the word's totals in `words`.
 
-        It fills in the words' totals too, as the step word_totals gives them.
+        Return the indices of the rows that are kept, their ranks, and the number of kept rows of each link.
         """
         order, rank = np.empty(len(weight), np.int64), np.empty(len(weight), np.int32)
         order = order[: kernel(KERNELS, "rank_keys")(counts.sizes, weight.view(np.int32), words["features"], order)]
@@ -120,7 +120,7 @@ class _Builder:
         return order[:kept], rank[:kept], links
 
     def _weigh(self, counts: Counts, word_total: Array, feature_total: Array | None) -> Array:
-        """The weighting's formula, with only the columns that it reads. Dropped rows get 0."""
+        """Apply the weighting's formula, computing only the totals that it reads. A row to be dropped gets weight 0."""
         marginals, rows = self.marginals, len(counts.observed)
 
         def word_link_total() -> Array:
@@ -144,7 +144,11 @@ class _Builder:
         return single
 
     def _lookup_keys(self) -> dict[str, pa.Array]:
-        """Words that are outside the space, as those of is-a pairs are, have no say in whether it is suffixed."""
+        """Return each word's part of speech and lookup key.
+
+        Whether words end in a suffix such as `-n` is decided apart for the words of the space and for all others, such
+        as those that occur only in is-a pairs.
+        """
         session, inside, groups = self.session.fork(), self.words["frequency"] > 0, []
         for group in (inside, ~inside):
             session.attach("asked", to_table(term=self.tuples.words.filter(to_arrow(group))))
@@ -161,7 +165,7 @@ class _Builder:
 
 
 def _top_medians(entropies: Array, features: Array) -> Array:
-    """The median for each word, or 0. `entropies` has those of each word's top `features`, word by word."""
+    """Return the median entropy of each word's top features, or 0. `entropies` lists those, word after word."""
     sizes, medians = np.minimum(features, TOP), np.zeros(len(features))
     starts, some = np.cumsum(sizes) - sizes, sizes > 0
     order = order_by(np.repeat(np.arange(len(sizes)), sizes), (entropies / ENTROPY_UNIT).astype(np.int64))

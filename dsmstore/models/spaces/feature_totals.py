@@ -52,6 +52,8 @@ class _ByFeature(NamedTuple):
 
 
 class AllFeatures:
+    """The total and the entropy of every feature, found by sorting the tuples by feature on disk."""
+
     def __init__(self, marginals: Marginals, scratch: Callable[[], Path], resources: Resources) -> None:
         self._cell = np.dtype([("feature", marginals.feature_type), ("observed", np.float64)])
 
@@ -75,7 +77,7 @@ class AllFeatures:
                 advance(done)
 
     def take(self, part: Part) -> tuple[Array, Array]:
-        """The total and the entropy of the feature of each row of `counts(part)`. They can be taken once."""
+        """Return the total and the entropy of each row's feature, for `counts(part)`. Call it only once for a part."""
         cells, order, _ = self._by_feature.pop(part.first_word)
         results = np.empty(len(cells), self._cell)
         _put(results, order.read(), cells.read())
@@ -84,7 +86,7 @@ class AllFeatures:
         return results["observed"], results["feature"] * ENTROPY_UNIT
 
     def _feature_ranges(self, resources: Resources) -> Iterator[Spilled]:
-        """The cells of all parts, in ranges of features that have about as many rows as a part."""
+        """Regroup the rows of all parts into ranges of features. Each range has about as many rows as a part."""
         runs = list(self._by_feature.values())
         if not runs:
             return

@@ -1,4 +1,4 @@
-"""A formula of the SQL files, worked out over NumPy columns."""
+"""Evaluates a formula from a SQL file on NumPy columns."""
 
 from collections.abc import Iterable, Mapping
 
@@ -10,7 +10,7 @@ from dsmstore.engines.translate import ARRAY_FUNCTIONS, to_python
 
 
 class Formula:
-    """A query takes a millisecond to start, so plain arithmetic runs in NumPy, and DuckDB runs the rest."""
+    """A SQL expression as a function of columns. NumPy runs plain arithmetic, and DuckDB runs anything else."""
 
     def __init__(self, session: Session, expression: str, columns: Iterable[str]) -> None:
         self._session, self._expression = session, expression
@@ -20,7 +20,7 @@ class Formula:
         self._function = eval(f"lambda columns: {source}", {"np": np, **ARRAY_FUNCTIONS})
 
     def __call__(self, columns: Mapping[str, np.ndarray], rows: int) -> np.ndarray:
-        """NaN stands for NULL, and for any result that is not a finite number."""
+        """Return the formula's value for each row. NULL, and any result that is not finite, becomes NaN."""
         if self.is_arithmetic:
             with np.errstate(all="ignore"):
                 values = self._function(columns) if self.reads else np.full(rows, self._function(columns))

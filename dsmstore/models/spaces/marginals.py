@@ -58,13 +58,13 @@ def totals_and_entropies(observed: Array, starts: Array) -> tuple[Array, Array]:
 
 
 def links_matching(links: list[str], glob: str) -> Array:
-    """A link's own name always matches it, even one with brackets in it."""
+    """Return a mask of the links that match a glob. A link always matches its own name, even with brackets in it."""
     pattern = re.compile(f"{re.escape(glob)}$|{fnmatch.translate(glob)}")
     return np.array(list(map(bool, map(pattern.match, links))), bool)
 
 
 def _kept_links(links: list[str], globs: list[str]) -> Array:
-    """A glob that starts with ! leaves links out."""
+    """Return a mask of the links that the globs of `--links` keep. A glob that starts with ! excludes links."""
     wanted = [links_matching(links, glob) for glob in globs if not glob.startswith("!")]
     unwanted = [links_matching(links, glob[1:]) for glob in [*globs, f"!{PATTERN_LINK}"] if glob.startswith("!")]
     kept: Array = (np.any(wanted, axis=0) if wanted else True) & ~np.any(unwanted, axis=0)

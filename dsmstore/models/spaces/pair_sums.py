@@ -1,4 +1,4 @@
-"""The overlap sums of pairs, by kernel."""
+"""Computes the overlap sums of given pairs of words: sums over the features that the two words share."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ BLOCK_ROWS = 32 << 20
 
 
 class PairSums:
-    """Finding the features is most of the work, so it gives every sum or, unless `ranked`, all that read no rank."""
+    """Computes all the sums at once, since matching the features is most of the work. Some need `ranked`."""
 
     def __init__(self, session: Session, rows: RowReader, ranked: bool) -> None:
         self._names = [name for name in scripts("sums") if ranked or not is_ranked([name])]
@@ -27,7 +27,7 @@ class PairSums:
         self._scratch = Scratch()
 
     def __call__(self, hyponyms: Array, hypernyms: Array) -> dict[str, Array]:
-        """Hyponyms are held a block at a time, and hypernyms stream."""
+        """Return each sum for each pair of ids. Blocks of hyponyms stay in memory while the hypernyms are read."""
         sums, order = np.empty((len(hyponyms), len(self._names))), hypernyms.argsort()
         with task("Scoring", len(hyponyms)) as advance:
             for pairs, held, partners in self._blocks(order, hyponyms[order]):
@@ -36,7 +36,7 @@ class PairSums:
         return dict(zip(self._names, sums.T, strict=True))
 
     def _blocks(self, pairs: Array, hyponyms: Array) -> Iterator[tuple[Array, WordRows, Array]]:
-        """Some of the pairs, the rows of their hyponyms, and each hyponym's place among those."""
+        """Yield blocks that fit in memory: the pairs' indices, their hyponyms' rows, and each pair's row."""
         reader = self._reader
         reader.expect(len(pairs))
         if reader.keeps:
@@ -48,7 +48,7 @@ class PairSums:
             yield pairs[chosen], reader.read(words[start:stop]), np.searchsorted(words[start:stop], hyponyms[chosen])
 
     def _stream(self, held: WordRows, partners: Array, hypernyms: Array) -> Array:
-        """`hypernyms` rise."""
+        """Return the sums of each hyponym `held[partners[i]]` with `hypernyms[i]`. The hypernyms must be sorted."""
         reader, sums = self._reader, np.zeros((len(partners), len(self._names)))
 
         def add(run: Array) -> None:

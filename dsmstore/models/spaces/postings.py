@@ -44,7 +44,10 @@ class Postings(NamedTuple):
 
 
 def post(rows: WordRows, ranked: bool, resources: Resources) -> Postings:
-    """Index packed rows, whose features it uses up. Ranks need one tier, to keep their order, and no dense rows."""
+    """Build the inverted index of some words. It overwrites `rows.features`.
+
+    If the measure reads ranks, there is one tier and there are no dense rows, so features are visited in rank order.
+    """
     keys, words, weights, ranks = _by_key(rows, ranked, resources)
     all_tiles = -(-len(rows.ids) // LANES)
     edges = np.append(group_starts(keys), len(keys))
@@ -74,7 +77,7 @@ def post(rows: WordRows, ranked: bool, resources: Resources) -> Postings:
 
 
 def _by_key(rows: WordRows, ranked: bool, resources: Resources) -> tuple[Array, Array, Array, Array]:
-    """The key, the word's number, the weight and, if need be, the rank of every posting."""
+    """Return each posting's scrambled feature, word number, weight and (if `ranked`) rank, sorted by that feature."""
     kernel(KERNELS, "scramble")(rows.features)
     order = order_by(rows.features)
     columns = rows.features, np.repeat(np.arange(len(rows.ids), dtype=np.uint16), rows.sizes), rows.weights

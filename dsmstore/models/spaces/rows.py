@@ -22,7 +22,7 @@ SMALL_SPACE, MANY_WORDS = 16 << 20, 1000  # one question about many words may re
 
 
 class WordRows(NamedTuple):
-    """`spans` has the start and stop of each word's features, which are in order of rank."""
+    """The features of some words. Word i has `features[spans[i, 0] : spans[i, 1]]`, heaviest first."""
 
     ids: Array
     spans: Array
@@ -35,7 +35,10 @@ class WordRows(NamedTuple):
 
 
 class RowReader:
-    """If it `keeps` them, row groups stay in memory once they are read."""
+    """Reads the features and weights of words from a space.
+
+    If `keeps` is set, it caches the row groups that it reads.
+    """
 
     def __init__(self, path: Location, words_path: Location, resources: Resources, lasting: bool) -> None:
         """`path` is the space's file of weights. It is `lasting` if more questions are to come."""
@@ -64,24 +67,24 @@ class RowReader:
         self._group_of = (self._first_words[:-1].searchsorted(ids, "right") - 1).astype(np.int32)
 
     def total(self, name: str) -> Array:
-        """One of `measures.TOTALS`, for every word."""
+        """Return one of the totals in `measures.TOTALS`, such as the norm, for every word."""
         if name not in self._totals:
             self._totals[name] = to_numpy(read_table(self._words_path, [name])[name]).astype(np.float64, copy=False)
         return self._totals[name]
 
     def expect(self, words: int) -> None:
-        """Say how many words a job has."""
+        """Announce how many words a job will read. With many, row groups are cached if they fit in memory."""
         self.keeps |= self._can_keep and words >= MANY_WORDS
 
     def runs(self, ids: Array, groups: int = 1) -> list[Array]:
-        """Rising word ids, split into the runs that so many row groups hold."""
+        """Split sorted word ids into runs, each of which lies within `groups` consecutive row groups."""
         if len(ids) < 2:
             return [ids] * len(ids)
         edges = [*ids.searchsorted(self._first_words[:-1:groups]).tolist(), len(ids)]
         return [ids[start:stop] for start, stop in itertools.pairwise(edges) if start < stop]
 
     def view(self, ids: Array) -> WordRows:
-        """The rows of rising word ids, copied only if they lie in several row groups that are not kept."""
+        """Return the rows of sorted word ids. They are not copied if they are cached."""
         if self.keeps:
             return WordRows(ids, self._all.spans[ids], *self.hold(ids)[2:])
         first, last = self._group_of[ids[0]], self._group_of[ids[-1]]
@@ -93,7 +96,7 @@ class RowReader:
         return rows
 
     def hold(self, ids: Array) -> WordRows:
-        """Where it `keeps` them: every word's rows, of which those of these words are filled in."""
+        """Read these words' row groups into the cache, and return the whole cache. Only use it if `keeps` is set."""
 
         def fill(group: int) -> None:  # two threads may both get here, and write the same
             inside = slice(*self._group_starts[group : group + 2])
@@ -107,11 +110,11 @@ class RowReader:
         return self._all
 
     def read_nothing(self, ids: Array) -> WordRows:
-        """The words without their features, for a measure that reads only their totals."""
+        """Return the words with no features, for a measure that only reads their totals."""
         return WordRows(ids, np.zeros((len(ids), 2), np.int64), self._all.features[:0], self._all.weights[:0])
 
     def read(self, ids: Array) -> WordRows:
-        """The rows of some words, packed together in that order."""
+        """Return a copy of the rows of some words, in the order of `ids`."""
         sizes, order = self.sizes.take(ids), ids.argsort()
         spans, rows = np.column_stack([np.cumsum(sizes) - sizes, np.cumsum(sizes)]), sizes.sum()
         rising, starts, copy_rows = ids[order], spans[order, 0], kernel(KERNELS, "copy_rows")
@@ -124,7 +127,10 @@ class RowReader:
         return packed
 
     def shared(self, hyponyms: Array, hypernyms: Array, top: int) -> tuple[Array, Array]:
-        """Those of each hyponym's top features that its hypernym has: the pair's place and the feature, by rank."""
+        """Find which of each hyponym's `top` features its hypernym also has.
+
+        Return the pair's index and the feature.
+        """
         found = [(np.zeros(0, np.int64), self._all.features[:0])]
         order = np.argsort(hypernyms)
         for start, stop in cut(self.sizes[hypernyms[order]] + self.sizes[hyponyms[order]], self.most_rows // 8):

@@ -1,4 +1,7 @@
-"""Scores and searches by the measures, for word ids. Kernels give the overlap sums, and a formula the score."""
+"""Scores pairs of word ids, and searches for the best, by the measures.
+
+Kernels compute the sums over shared features, and a measure's formula turns those into the score.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -26,13 +29,16 @@ class Scorer:
         self._searches: dict[tuple[Measure, bool], TopK] = {}
 
     def score(self, hyponyms: Array, hypernyms: Array, measures: Sequence[Measure]) -> list[Array]:
-        """A column for each measure, with NaN for NULL."""
+        """Return an array of scores for each measure. A NULL score is NaN."""
         return self._apply(measures, hyponyms, hypernyms, self._sums(hyponyms, hypernyms, sums_read_by(measures)))
 
     def search(
         self, terms: Array, candidates: Candidates, k: int, measure: Measure, hyponyms: bool
     ) -> Iterator[Ranking]:
-        """At least the k best candidates of each of some rising terms, of those that overlap with it."""
+        """Yield at least the k best candidates of each of the sorted `terms`.
+
+        One that shares no feature is left out.
+        """
         if (measure, hyponyms) not in self._searches:
             self._searches[measure, hyponyms] = TopK(self._session, self._rows, measure, hyponyms)
         search = self._searches[measure, hyponyms]

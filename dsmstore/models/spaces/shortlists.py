@@ -17,7 +17,7 @@ _merge = kernel("dsmstore.models.spaces.kernels.shortlists", "merge")
 
 
 class Lists(NamedTuple):
-    """A row for each term."""
+    """One thread's best candidates so far, with a row for each term."""
 
     scores: Array
     words: Array
@@ -41,7 +41,7 @@ class Shortlists:
         return self._of_thread[threading.get_ident()]
 
     def best(self, resources: Resources) -> Ranking:
-        """The k best of each term, in no order."""
+        """Merge the threads' lists, and return the k best candidates of each term, unsorted."""
         lists, *others = self._of_thread.values()
         terms, step = len(self._terms), -(-MERGED_TOGETHER // self.k)
 

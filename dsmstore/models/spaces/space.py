@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class OpenSpace:
-    """One commit's files, as private views in the schema `dsm`. Later writes do not change what it reads."""
+    """A space as of one commit. SQL reads it as the views `dsm.words`, `dsm.weights` and so on."""
 
     def __init__(
         self, session: Session, folder: Location, manifest: Manifest, name: str, lasting: bool = False
@@ -42,7 +42,7 @@ class OpenSpace:
         return Scorer(self.session, self.rows)
 
     def names(self, features: "Array") -> dict[str, "pa.Array"]:
-        """The link and the context of some features."""
+        """Return the link and the context, as text, of each of some feature ids."""
         from dsmstore.formats.arrays import to_arrow
 
         links, contexts = divmod(features, max(1, self.files["contexts"].rows))

@@ -1,7 +1,7 @@
-"""Each term's best candidates, by kernel.
+"""Finds each term's best candidates by a measure, with the search kernel.
 
-One side of the search is held as posting lists, a block at a time, and the other streams past it from
-the Parquet file. So memory depends on the size of a block, never on that of the store.
+One side of the search, the terms or the candidates, is put in an inverted index, a block at a time. The words of the
+other side are streamed past it from the Parquet file. So memory depends on the size of a block, and not of the store.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -49,12 +49,15 @@ class TopK:
         self._can_keep = self._reader.sizes.sum() <= min(KEPT_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
 
     def pays(self, terms: Array, candidates: Candidates) -> bool:
-        """Indexing every candidate to answer a few terms, once, costs more than scoring every pair."""
+        """Whether this search is quicker than scoring every pair.
+
+        It is not if a few terms need all candidates indexed.
+        """
         must_index = self._streams_hyponyms and not self._hyponyms
         return not must_index or len(terms) > FEW_TERMS or self._keeps_index(terms, candidates)
 
     def __call__(self, terms: Array, candidates: Candidates, k: int) -> Iterator[Ranking]:
-        """For rising terms."""
+        """Yield the k best candidates of each term. `terms` must be sorted."""
         ids, k, words = candidates.ids, min(k, len(candidates.ids)), len(self._reader.sizes)
         self._reader.expect(len(terms))
         most_terms = max(1, self._resources.batch(BYTES_PER_ANSWER, BLOCK_RESULTS) // k)
@@ -96,14 +99,17 @@ class TopK:
         return padded
 
     def _blocks(self, ids: Array) -> Iterator[Array]:
-        """Runs of rising ids, each put in order of falling size."""
+        """Split sorted word ids into blocks that fit in memory. In a block, words with more features come first."""
         most_rows = min(BLOCK_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
         for start, stop in cut(self._reader.sizes.take(ids), most_rows):
             for block in np.array_split(ids[start:stop], -((start - stop) // BLOCK_WORDS)):
                 yield block[np.argsort(-self._reader.sizes.take(block), stable=True)]
 
     def _search(self, search: Callable[..., int], indexed: Indexed, streamed: Array, shortlists: Shortlists) -> None:
-        """The larger the index, the more words go through it together, or it would be gone from the cache too soon."""
+        """Stream words past one block of the index, and add the good pairs to `shortlists`.
+
+        A larger index gets more words at a time, so that each part of it is used more before it leaves the CPU's cache.
+        """
         reader, share = self._reader, indexed.postings.bytes // INDEX_SHARES
         read = reader.view if self._sums else reader.read_nothing
         shape = max(1, len(self._sums) + self._is_ranked), indexed.totals.shape[1]

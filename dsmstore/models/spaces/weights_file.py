@@ -33,7 +33,10 @@ class WeightsFile:
             raise DamagedStoreError(f"{self._path} cannot be read ({error}). Run: dsmstore check") from None
 
     def _fill(self, values: Array, group: int, name: str, start: int) -> None:
-        """A chunk that is one plain page ends in the values themselves, so they need no decoding."""
+        """Read one column of a row group.
+
+        If it is a single uncompressed page, its bytes are copied with no decoding.
+        """
         chunk, file = self._groups[group].column(COLUMNS[name]), self._own.file
         headers = chunk.total_compressed_size - chunk.num_values * values.itemsize
         if chunk.compression == "UNCOMPRESSED" and 0 < headers <= ONE_HEADER:
