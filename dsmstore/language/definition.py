@@ -3,6 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,11 @@ class Language:
     terms: dict[str, Any]  # the `links` inside a term, and `spellings`: before, one way, the other way, after
     source: str | None = None  # the text of a user's file, which a store keeps
     others: tuple["Language", ...] = ()  # in a store of several languages, all but the main one
+
+    @cached_property
+    def remembered_singulars(self) -> dict[bool, dict[str, str]]:
+        """The cache of `plurals.singulars_of`, with and without guessing."""
+        return {False: {}, True: {}}
 
     @property
     def plural_endings(self) -> list[list[str]]:

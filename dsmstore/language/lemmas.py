@@ -56,7 +56,7 @@ def usual_lemmas(words: pa.Array, language: Language, by_ending: bool = False) -
 
 def _by_heads(words: pa.Array, lemmas: pa.Array, language: Language) -> pa.Array:
     """Fill in the missing lemmas: `minigearboxes` ends in `boxes`, so its lemma is `minigearbox`."""
-    lengths = to_numpy(pc.utf8_length(words))
+    lengths = to_numpy(pc.utf8_length(words)) * ~_are_given(lemmas)
     for size in range(min(lengths.max(initial=0) - SHORTEST_PART, LONGEST_HEAD), SHORTEST_PART, -1):
         asked = to_arrow(~_are_given(lemmas) & (lengths - size >= SHORTEST_PART))
         some = words.filter(asked)

@@ -23,6 +23,7 @@ from dsmstore.language.heads import main_phrases
 from dsmstore.language.lemmas import has_dictionary, usual_lemmas
 
 GUESSABLE = r"^\pL[\pL-]{4}"  # a shorter word may well be an acronym, such as `sars`
+FEW_WORDS = 500  # results for so few are remembered, since compiling the endings takes longer than using them
 LEMMA_WEIGHT = 10  # another candidate has to be this many times commoner than the dictionary's singular
 
 
@@ -41,9 +42,10 @@ def possible_singulars(words: pa.Array, language: Language) -> Iterator[tuple[Ar
     lowered = pc.utf8_lower(words.take(to_arrow(places)))
     places = places[~language.listed(lowered, *FUNCTION_WORDS) & ~among(lowered, language.plurals["exceptions"])]
     some = words.take(to_arrow(places))
-    for ending, singular in endings:
+    for ending, singular in endings if len(some) else ():
         has = matching(some, f"(?:{ending})$")
-        yield places[has], pc.replace_substring_regex(some.filter(to_arrow(has)), f"(?:{ending})$", singular)
+        plurals = some.filter(to_arrow(has)) if has.any() else some[:0]
+        yield places[has], pc.replace_substring_regex(plurals, f"(?:{ending})$", singular) if has.any() else plurals
 
 
 def find_plurals(
@@ -137,6 +139,15 @@ def singulars_of(words: pa.Array, language: Language, guess: bool = False) -> pa
     With `guess`, a word that the dictionary lacks loses its plural ending too: `nanorotors` becomes `nanorotor`.
     """
     guess = guess or not has_dictionary(language)
+    if len(words) > FEW_WORDS:
+        return _singulars(words, language, guess)
+    asked, remembered = words.to_pylist(), language.remembered_singulars[guess]
+    if new := [word for word in asked if word not in remembered]:
+        remembered.update(zip(new, _singulars(to_texts(new), language, guess).to_pylist(), strict=True))
+    return to_texts([remembered[word] for word in asked]).cast(words.type)
+
+
+def _singulars(words: pa.Array, language: Language, guess: bool) -> pa.Array:
     plurals = find_plurals(words, np.zeros(len(words), np.int64), language, guess=guess)
     is_plural = np.zeros(len(words), bool)
     is_plural[plurals.places] = True
