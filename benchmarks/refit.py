@@ -10,7 +10,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from discovery_data import ENCODED, Data
 from wordnet_nouns import USUAL_FOLDER
 
 
@@ -27,7 +26,6 @@ def main():
     data, stores, wordnet = arguments.data, arguments.stores, ("--wordnet", arguments.wordnet)
     run("fit_terms.py", data, "--write")
     run("fit_hybrid.py", data, stores, *wordnet)
-    run("fit_taxonomy.py", data, Data(data, stores).store("everyday" + ENCODED), *wordnet)
 
 
 if __name__ == "__main__":

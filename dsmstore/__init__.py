@@ -1,6 +1,7 @@
 """Find hypernyms from how words are used, and query the evidence in SQL."""
 
 from dsmstore.api.functions import (
+    evaluate_categories,
     evaluate_placement,
     evaluate_semeval,
     evaluate_taxonomy,
@@ -32,6 +33,7 @@ __all__ = [
     "StoreError",
     "UsageError",
     "build",
+    "evaluate_categories",
     "evaluate_placement",
     "evaluate_semeval",
     "evaluate_taxonomy",

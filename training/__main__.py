@@ -19,6 +19,7 @@ STEPS = {
     "encoder": "training.prior.fit",
     "terms": "training.terms.fit",
     "hybrid": "training.hybrid.fit",
+    "taxonomy": "training.taxonomy.fit",
 }
 
 

@@ -84,6 +84,26 @@ def evaluate_taxonomy(
     return evaluate_taxonomy(gold, predicted, Session().resources, encoding)
 
 
+def evaluate_categories(
+    gold: Annotated[Edges, Argument("GOLD", "Each term and its right category.", Path)],
+    predicted: Annotated[Edges, Argument("PREDICTED", "What taxonomy --categories wrote; - is standard input.", Path)],
+    *,
+    encoding: Encoding = None,
+) -> "pl.DataFrame":
+    """Score terms that were sorted into categories, in percent.
+
+    Accuracy is the share of the gold's terms that lie under their category, at any depth. A term with no parent
+    counts as wrong. Case is ignored.
+
+    Example:
+      dsmstore evaluate categories departments.tsv sorted.tsv
+    """
+    from dsmstore.engines.duck import Session
+    from dsmstore.evaluation.hierarchies import evaluate_categories
+
+    return evaluate_categories(gold, predicted, Session().resources, encoding)
+
+
 def evaluate_placement(
     gold: Annotated[Edges, Argument("GOLD", "The right parents of the new terms.", Path)],
     suggestions: Annotated[Edges, Argument("SUGGESTIONS", "What taxonomy --suggest wrote; - is standard input.", Path)],

@@ -72,6 +72,13 @@ Measures = Annotated[
 Background = Annotated[
     Pathish | None, Option("STORE", "Also use the evidence of a larger store. The counts of the two are not mixed.")
 ]
+Prior = Annotated[
+    bool,
+    Flag(
+        "Use the built-in lexicon and model of terms. Without them, answers come from the store alone.",
+        ("--prior/--no-prior",),
+    ),
+]
 Evidence = Annotated[bool, Flag("Show what supports each answer: a sentence, neighbours, shared features.")]
 Root = Annotated[str | None, Option("TERM", "Put every term somewhere under this one.")]
 TermCount = Annotated[int | None, Option("N", "How many of the store's own terms to take.")]

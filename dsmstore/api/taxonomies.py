@@ -4,15 +4,17 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 from dsmstore.api.options import (
+    Background,
     Embedding,
     Encoding,
     Evidence,
     Flag,
     LabelLanguage,
     Option,
+    Prior,
     Root,
     Space,
     TermCount,
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from dsmstore.formats.thesauri.hierarchy import Hierarchy
+    from dsmstore.taxonomy.settling import Proposal
 
 FORMATS = (
     "tree, sheet (.csv, .xlsx), skos (.ttl, .rdf), owl, obo, terms, dot, html, "
@@ -42,13 +45,16 @@ class Taxonomies(Saving):
         ] = None,
         *,
         root: Root = None,
+        categories: Annotated[
+            Terms | None, Option("FILE", "Your own top concepts, to sort the terms under.", Path)
+        ] = None,
         extend: Annotated[
             Edges | None, Option("FILE", "Add the terms to a thesaurus: SKOS, OWL, OBO or a table.", Path)
         ] = None,
         suggest: Annotated[int | None, Option("K", "Give each term's K best parents instead.")] = None,
         k: TermCount = None,
         min_score: Annotated[
-            float | None, Option("X", "The least score of an edge: 0.5, or 0 for a list with --root or --extend.")
+            float | None, Option("X", "The least score of an edge. The default depends on the job.")
         ] = None,
         parents: Annotated[int, Option("N", "The most parents that a term may have.")] = 1,
         evidence: Evidence = False,
@@ -57,9 +63,12 @@ class Taxonomies(Saving):
             Sheet | None, Option("SHEET", "Only the terms that are new or have moved since this sheet.", Path)
         ] = None,
         undecided: Annotated[bool, Flag("Only the terms that have no accepted parent.")] = False,
+        accepted_only: Annotated[bool, Flag("Only the edges and concepts that were reviewed.")] = False,
         additions: Annotated[bool, Flag("With --extend, write only what is added.")] = False,
         save: Annotated[bool, Flag("Keep the result in the store, for SQL, exports, tag and later runs.")] = False,
         language: LabelLanguage = None,
+        prior: Prior = True,
+        background: Background = None,
         output: Pathish | BinaryIO | None = None,
         format: Annotated[str | None, Option("F", FORMATS)] = None,
         base_iri: Annotated[
@@ -74,8 +83,9 @@ class Taxonomies(Saving):
     ) -> "pl.DataFrame":
         """Arrange terms in a hierarchy, or add them to a thesaurus.
 
-        Each term goes under its nearest parent, and the decisions of earlier reviews are obeyed. A terminal gets a
-        tree, a pipe the edges as TSV, and a .csv or .xlsx file a sheet to review.
+        Each term goes under its nearest parent, and the decisions of earlier reviews are obeyed. Unless you give a
+        root, categories or a thesaurus, a top level is added. A terminal gets a tree,
+        a pipe the edges as TSV, and a .csv or .xlsx file a sheet to review.
 
         In Python, it returns the edges or, with `suggest`, each term's best parents. `output`, a file or a binary
         stream, gets the hierarchy in any format. If that is a sheet or a table of terms, that table is returned.
@@ -83,6 +93,7 @@ class Taxonomies(Saving):
         Examples:
           dsmstore taxonomy wind -o review.xlsx
           dsmstore taxonomy medical --terms terms.csv --root disease -o terms.ttl
+          dsmstore taxonomy shop --terms products.csv --categories departments.txt
           dsmstore taxonomy physics --terms new.csv --extend physh.ttl -o extended.ttl
         """
         from dsmstore.formats.files.destination import check_destination
@@ -103,10 +114,17 @@ class Taxonomies(Saving):
         if save and suggest is not None:
             raise UsageError("--suggest chooses no parents, so there is nothing to save. Leave out one of the two.")
         if isinstance(destination, Path):
-            inputs = [terms, extend, since, *(examples if isinstance(examples, tuple) else [examples])]
+            inputs = [
+                terms,
+                categories,
+                extend,
+                background,
+                since,
+                *(examples if isinstance(examples, tuple) else [examples]),
+            ]
             check_destination(destination, inputs)
         evidence = form.has_evidence
-        hierarchy = self.hierarchy(terms, **keywords(self.hierarchy, locals()))
+        hierarchy = self.hierarchy(terms, **keywords(self.hierarchy, locals()) | keywords(self.proposal, locals()))
         form = form.keeping(hierarchy.existing)
         if form.content == "sheet" and not (undecided or since is not None):
             shown = [edge[:2] for edge in hierarchy.edges if edge.status == "accepted"]
@@ -120,7 +138,40 @@ class Taxonomies(Saving):
         self,
         terms: Terms | None = None,
         *,
+        since: Sheet | None = None,
+        undecided: bool = False,
+        accepted_only: bool = False,
+        additions: bool = False,
+        save: bool = False,
+        base_iri: str | None = None,
+        new_ids: str | None = None,
+        **options: Any,
+    ) -> "Hierarchy":
+        """Return what `taxonomy` builds, as a value. The other `options` are those of `proposal`."""
+        from dsmstore.taxonomy import building, inputs, settling
+
+        proposal, is_ranking = self.proposal(terms, **options), options.get("suggest") is not None
+        with self._reading() as reader:
+            hierarchy = settling.settle(proposal, reader.decisions)
+            if accepted_only:
+                hierarchy = building.only_reviewed(hierarchy)
+            elif not is_ranking:
+                building.note_result(hierarchy)
+            if save or (reader.saved and options.get("extend") is None):
+                is_whole = options.get("extend") is None and not additions and not is_ranking
+                has_own_terms = terms is None and options.get("k") != 0
+                hierarchy = self._with_saved(hierarchy, is_whole, save, has_own_terms, base_iri, new_ids)
+                hierarchy = hierarchy.accepted_only() if accepted_only else hierarchy
+            if undecided or since is not None:
+                return inputs.for_review(reader, hierarchy, since, options.get("encoding"))
+            return hierarchy
+
+    def proposal(
+        self,
+        terms: Terms | None = None,
+        *,
         root: str | None = None,
+        categories: Terms | None = None,
         extend: Edges | None = None,
         suggest: int | None = None,
         k: int | None = None,
@@ -128,49 +179,54 @@ class Taxonomies(Saving):
         parents: int = 1,
         evidence: bool = False,
         examples: Examples | None = None,
-        since: Sheet | None = None,
-        undecided: bool = False,
-        additions: bool = False,
-        save: bool = False,
-        base_iri: str | None = None,
-        new_ids: str | None = None,
         language: str | None = None,
+        prior: bool = True,
+        background: Pathish | None = None,
         space: str | None = None,
         embedding: str | None = None,
         encoding: str | None = None,
-    ) -> "Hierarchy":
-        """What `taxonomy` builds, as a value: concepts, edges, and each term's `suggest` best parents."""
-        from dsmstore.engines.native import expecting
-        from dsmstore.taxonomy import building, draft, inputs, saving
+    ) -> "Proposal":
+        """Rank the possible parents of each term, which is the slow part of `taxonomy`.
 
-        with self._reading(space, embedding) as reader, expecting("taxonomy", reader.session.resources):
-            existing, concepts = inputs.read_existing(reader, extend, language, encoding), []
-            if extend is None and reader.saved:
+        `dsmstore.taxonomy.settling.settle(proposal, store.decisions())` then gives the hierarchy. That is quick, so a
+        tool for review can repeat it after every decision.
+        """
+        from dsmstore.engines.native import expecting
+        from dsmstore.formats.thesauri.concepts import Concept
+        from dsmstore.taxonomy import building, inputs, saving
+        from dsmstore.taxonomy.request import Request
+
+        if terms is not None and k is not None:
+            raise UsageError("-k says how many of the store's own terms to take. Leave out -k or --terms.")
+        with (
+            self._reading(space, embedding) as reader,
+            self._leaning_on(background) as other,
+            expecting("taxonomy", reader.session.resources),
+        ):
+            existing, concepts = inputs.read_existing(reader, extend, language, encoding), list[Concept]()
+            if extend is None and categories is None and reader.saved:
                 existing, concepts = saving.starting_point(reader.saved, reader.decisions)
                 k = saving.usual_count(reader) if k is None and terms is None else k
             # A list is in the thesaurus's language, and the store's own terms are in the store's.
             rules, tag = inputs.choose_language(reader, language, None if terms is None else existing.language)
-            if terms is None and k != 0:
-                concepts += inputs.own_concepts(reader, k)
-            elif terms is not None:
-                concepts += inputs.read_concepts(reader, terms, k, tag, encoding)
-            request = draft.Request(
+            if terms is None:
+                concepts += inputs.own_concepts(reader, k, existing, None if language else tag)
+            else:
+                concepts += inputs.read_concepts(reader, terms, tag, encoding)
+            request = Request(
                 terms=concepts,
                 are_listed=terms is not None,
                 language=rules,
                 tag=tag,
                 root=root and " ".join(root.split()),
+                categories=inputs.read_categories(reader, categories, tag, encoding),
                 existing=existing,
                 examples=inputs.read_examples(reader, examples, encoding),
+                background=other,
+                prior=prior,
                 min_score=min_score,
                 parents=parents,
                 suggest=suggest,
                 evidence=evidence,
             )
-            hierarchy = building.build(reader, request)
-            if save or (reader.saved and extend is None):
-                is_whole = extend is None and not additions and suggest is None
-                hierarchy = self._with_saved(hierarchy, is_whole, save, terms is None and k != 0, base_iri, new_ids)
-            return (
-                inputs.for_review(reader, hierarchy, since, encoding) if undecided or since is not None else hierarchy
-            )
+            return building.propose(reader, request)

@@ -41,5 +41,6 @@ COMMANDS = {
     "evaluate semeval": Command(dsmstore.evaluate_semeval),
     "evaluate terms": Command(dsmstore.evaluate_terms),
     "evaluate taxonomy": Command(dsmstore.evaluate_taxonomy),
+    "evaluate categories": Command(dsmstore.evaluate_categories),
     "evaluate placement": Command(dsmstore.evaluate_placement),
 }

@@ -51,6 +51,22 @@ def evaluate_placement(gold: Edges, suggestions: Edges, resources: Resources, en
     return in_percent(value={metric: total / len(right) for metric, total in sums.items()})
 
 
+def evaluate_categories(gold: Edges, predicted: Edges, resources: Resources, encoding: str | None) -> pl.DataFrame:
+    """The share of the gold's terms whose top ancestors are right, and the share that have a parent at all.
+
+    A term that lies under a wrong category counts as wrong, even if it lies under a right one too.
+    """
+    right, given = _gold(gold, resources, encoding), _parents(predicted, resources, encoding)[1]
+    categories = {category for own in right.values() for category in own}
+    found = {term: _ancestors(given, term) for term in right}
+    tops = {
+        term: {one for one in above & categories if not _ancestors(given, one) & categories}
+        for term, above in found.items()
+    }
+    hits = sum(bool(tops[term]) and tops[term] <= {*right[term]} for term in right)
+    return in_percent(value={"accuracy": hits / len(right), "placed": sum(map(bool, found.values())) / len(right)})
+
+
 def _gold(given: Edges, resources: Resources, encoding: str | None) -> Parents:
     name, parents = _parents(given, resources, encoding)
     if not parents:

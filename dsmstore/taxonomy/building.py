@@ -1,118 +1,223 @@
-"""Building a taxonomy, or extending one."""
+"""Make a taxonomy, or extend one. docs/how-it-works/taxonomy.md describes the steps."""
 
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
+import polars as pl
 
-from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.decisions.standing import Decisions
 from dsmstore.discovery.reader import Reader
 from dsmstore.formats.arrays import Array
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
+from dsmstore.models.sparse import Matrix, matrix
 from dsmstore.reporting import counted, listed, log
 from dsmstore.resources import one_blas_thread
-from dsmstore.taxonomy.concepts import Concepts
-from dsmstore.taxonomy.definitions import definitions_of
-from dsmstore.taxonomy.draft import Draft, Request
-from dsmstore.taxonomy.memory import ahead, require_room
-from dsmstore.taxonomy.ranking import Ranking, rank_parents, supported
-from dsmstore.taxonomy.reasons import reasons
-from dsmstore.taxonomy.signals import Comparison
-from dsmstore.taxonomy.stored_terms import capitalised_plurals, expansions_of
-from dsmstore.taxonomy.usage import look_up
-from dsmstore.taxonomy.wording import without_clippings
+from dsmstore.taxonomy import additions
+from dsmstore.taxonomy.categories import Category, sort_terms
+from dsmstore.taxonomy.comparison import Comparison
+from dsmstore.taxonomy.evidence import explain
+from dsmstore.taxonomy.gathering import gather, knowledge_for
+from dsmstore.taxonomy.graph import Graph
+from dsmstore.taxonomy.knowledge import Knowledge
+from dsmstore.taxonomy.ranking import Problem, ScoredPairs, rank_parents
+from dsmstore.taxonomy.request import Request
+from dsmstore.taxonomy.settling import Names, Pair, Proposal, labels_in, settle
 
-LEAST_GUESS = 0.1  # the score or support of a parent that is right more often than the root
-# In a small corpus a word's neighbours are of its topic, and seldom of its kind.
-LEAST_TOPICAL_GUESS, SMALL_CORPUS_TUPLES = 0.3, 1_000_000
+FIRM_SCORE = 0.6  # a listed parent with this score is preferred to a category, even to a surer one
+RANKED = 10  # the parents that are kept for each concept, unless more are asked for
 
 
-def build(reader: Reader, request: Request) -> Hierarchy:
-    resources = reader.session.resources
-    terms = [*map(Concept, [request.root] if request.root else []), *request.terms]
-    require_room(reader, terms, request.existing.concepts)
-    hybrid, labels = reader.evidence(Hybrid), [concept.label for concept in terms]
-    others = [label for concept in request.existing.concepts for label in concept.labels]
-    decided = list(reader.decisions.holding.values())
-    labels += [label for decision in decided for label in decision[:2]]
-    expansions = capitalised_plurals(hybrid, labels + others) | expansions_of(reader, labels)
-    concepts = Concepts(terms, request.existing.concepts, decided, expansions, request.language, request.root)
-    named = {request.root, *(parent for concept in request.terms for parent in concept.broader)}
-    present = {term: label for term, label in concepts.present.items() if term not in named}
-    _note_present(present, request.are_listed)
-    draft = Draft(concepts, request, decided)
-    hierarchy = Hierarchy(
-        [concept._replace(broader=()) for concept in concepts.new],
-        [],
-        request.tag,
-        None if draft.root is None else concepts.all[draft.root].label,
-        existing=request.existing,
-        new_synonyms=dict(concepts.new_synonyms),
-        present=present if request.are_listed else {},
+def propose(reader: Reader, request: Request) -> Proposal:
+    """Do all that is slow: find the concepts, add some to group them, and rank each one's parents."""
+    proposal, decisions = gather(reader, request), reader.decisions
+    hierarchy = proposal.hierarchy
+    if {concept.label for concept in hierarchy.concepts} <= {*hierarchy.top_level}:
+        return proposal
+    knowledge = knowledge_for(reader, request, hierarchy)
+    old = [concept for concept in hierarchy.existing.concepts if not concept.is_obsolete]
+    names = Names([*old, *hierarchy.concepts], decisions, proposal.aliases)
+    new = hierarchy.concepts + names.add_missing(hierarchy, request.are_listed)
+    new += additions.middle_candidates(new, knowledge) if request.adds_concepts else []
+    hierarchy = replace(hierarchy, concepts=new)
+    known = [*(edge[:2] for edge in hierarchy.edges), *names.pairs(decisions.accepted)]
+    rejected = [*proposal.refused, *names.pairs(decisions.rejected)]
+    problem = _problem(old, hierarchy, known, rejected, request.is_complete)
+    with one_blas_thread():  # the last digits of a cosine break ties, and must not depend on the number of threads
+        comparison = Comparison([*old, *new], problem.children, knowledge)
+        pairs = _labelled(rank_parents(problem, comparison), comparison)
+        examples = _examples([*known, *decisions.accepted, *request.example_pairs(True)])
+        categories, sorting = _sort(hierarchy, request, examples, knowledge, decisions)
+
+    def arranged(categories: Sequence[Concept]) -> Proposal:
+        tops = [concept.label for concept in categories]
+        ranking = _ranking(pairs, sorting.filter(pl.col("parent").is_in(tops)), request, hierarchy.root)
+        concepts = new + [concept for concept in categories if concept.label not in hierarchy.above]
+        tops = list(dict.fromkeys(hierarchy.top_level + tops))
+        ranked = replace(hierarchy, concepts=concepts, ranking=ranking, top_level=tops)
+        return _without_small_groups(replace(proposal, hierarchy=ranked), decisions)
+
+    if categories and not request.categories:
+        categories = _fitting_categories(categories, sorting, settle(arranged([]), decisions, quiet=True), decisions)
+    return _explained(arranged(categories), decisions, comparison, request.evidence)
+
+
+def _problem(old: list[Concept], new: Hierarchy, known: list[Pair], rejected: list[Pair], is_complete: bool) -> Problem:
+    places = {concept.label: place for place, concept in enumerate([*old, *new.concepts])}
+    old_edges = [(concept.label, parent) for concept in old for parent in concept.broader if parent in places]
+    known = [pair for pair in dict.fromkeys(known) if pair[0] in new.above]
+    graph = Graph(old_edges + known if known else ())
+
+    def as_matrix(pairs: Sequence[Pair]) -> Matrix:
+        children, parents = np.array([[places[label] for label in pair] for pair in pairs], np.int64).reshape(-1, 2).T
+        return matrix(children, parents, (len(places), len(places))).sign()
+
+    nearest = {*old_edges, *(pair for pair in known if not graph.is_implied(*pair))}
+    edges = as_matrix(sorted(nearest))
+    sizes = (edges.sum(axis=0) * (edges.sum(axis=1) == 0))[: len(old)]
+    tops = [places[new.root]] if new.root else np.argsort(-sizes, stable=True)[: np.count_nonzero(sizes)]
+    unplaced = [places[label] for label in new.above if label not in new.top_level]
+    refused = as_matrix(sorted({*rejected} - nearest))
+    return Problem(np.array(unplaced, np.int64), edges, refused, np.array(tops, np.int64), is_complete)
+
+
+def _labelled(scored: ScoredPairs, comparison: Comparison) -> pl.DataFrame:
+    labels = pl.Series([concept.label for concept in comparison.concepts])
+    columns = {"child": labels.gather(scored.children), "parent": labels.gather(scored.parents)}
+    return pl.DataFrame(columns | {"nearest": scored.is_nearest, "score": scored.is_kind})
+
+
+def _examples(edges: Sequence[Pair]) -> dict[str, list[str]]:
+    """For each label, all the terms that lie below it by some edges."""
+    graph, below = Graph(edges), defaultdict(list)
+    for child in list(graph.parents):
+        for ancestor in graph.ancestors(child):
+            below[ancestor].append(child)
+    return below
+
+
+def _sort(
+    hierarchy: Hierarchy, request: Request, examples: dict[str, list[str]], knowledge: Knowledge, decisions: Decisions
+) -> tuple[list[Concept], pl.DataFrame]:
+    """Return the user's categories or else the general ones, and a table of child, parent (a category) and score."""
+    terms = [concept for concept in hierarchy.concepts if concept.label not in hierarchy.top_level]
+    categories: list[Concept] = []
+    scores: Array | None = None
+    if request.categories:
+        categories = [hierarchy.by_label[label] for label in hierarchy.top_level if label != hierarchy.root]
+        scores = sort_terms(terms, [Category(one, examples.get(one.label, ())) for one in categories], knowledge)
+    elif request.adds_top_level and (scores := additions.sort_generally(terms, examples, knowledge)) is not None:
+        general = [category.concept for category in additions.general_categories(knowledge.language.tag)]
+        keys = decisions.keys(concept.label for concept in (*terms, *general))
+        listed_terms = {keys[concept.label]: concept for concept in terms}
+        categories = [listed_terms.get(keys[concept.label], concept) for concept in general]
+    children, parents = (pl.Series([one.label for one in some], dtype=pl.String) for some in (terms, categories))
+    table = pl.DataFrame({"child": children}).join(pl.DataFrame({"parent": parents}), how="cross")
+    return categories, table.with_columns(score=np.zeros(0) if scores is None else scores.ravel())
+
+
+def _fitting_categories(
+    categories: list[Concept], sorting: pl.DataFrame, hierarchy: Hierarchy, decisions: Decisions
+) -> list[Concept]:
+    """Choose the general categories that best take in the concepts which have no firm parent.
+
+    Those that a reviewer has used or confirmed stay, unless they were given a parent.
+    """
+    firm = [edge for edge in hierarchy.edges if edge.score >= FIRM_SCORE]
+    sizes, loose = (
+        Counter(edge.hypernym for edge in firm),
+        sorting.filter(~pl.col("child").is_in([edge.hyponym for edge in firm])),
     )
-    if not len(draft.problem.new):
-        return hierarchy
-    children, compared = draft.problem.children, list(map(without_clippings, concepts.all))
-    undefined = [concepts.all[child] for child in children if not concepts.all[child].definition]
-    with ahead(resources, partial(definitions_of, reader, undefined)) as defining:
-        words = look_up(hybrid, compared, request.examples)
-        scores = words.hybrid_scores(children)
-        defined = defining()
-    sentences, documents = ({label: found[field] for label, found in defined.items()} for field in (0, 1))
-    usage = words.usage(scores, hierarchy.root, sentences)
-    with one_blas_thread():  # last digits break ties between neighbours, and learning makes much of those
-        comparison = Comparison(compared, children, usage, request.language, resources)
-        found = rank_parents(draft.problem, comparison)
-    is_small = sum(file.rows for file in reader.manifest.tuple_files()) < SMALL_CORPUS_TUPLES
-    found = found if request.is_complete else supported(found, comparison, draft.problem, is_small)
-    links, ranked = draft.choose(found, _weak_guesses(found, comparison, is_small))
-    pairs = list(dict.fromkeys(link[:2] for link in (*links, *ranked)))
-    notes = (
-        dict(zip(pairs, reasons(concepts.all, pairs, links, comparison, words, documents), strict=True))
-        if request.evidence
-        else {}
-    )
+    weights = np.sqrt([1 + sizes[label] for label in loose["child"]])  # a concept brings its children along
+    scores = (loose["score"].to_numpy() * weights).reshape(-1, len(categories))
+    keys = decisions.keys([*(concept.label for concept in categories), *labels_in(decisions)])
+    barred = {keys[label] for label in (*decisions.dropped, *(child for child, _ in decisions.accepted))}
+    used = {keys[label] for label in (*decisions.added, *(parent for _, parent in decisions.accepted))} - barred
+    kept = [column for column, concept in enumerate(categories) if keys[concept.label] in used]
+    scores = scores * [keys[concept.label] not in barred for concept in categories]
+    return [categories[column] for column in additions.choose_top_level(scores, kept)]
 
-    def edge(child: int, parent: int, score: float) -> Edge:
-        status = draft.fixed.get((child, parent), "proposed")
-        return Edge(
-            concepts.all[child].label, concepts.all[parent].label, score, status, *notes.get((child, parent), ())
+
+def _ranking(pairs: pl.DataFrame, sorting: pl.DataFrame, request: Request, root: str | None) -> dict[str, list[Edge]]:
+    """Put each concept's parents in order of preference.
+
+    Where every term has a parent in the list, that is the order of their chances of being the nearest. Otherwise the
+    nearest of the firm parents comes first. If it lies in another of the user's categories, it must be surer than that.
+    """
+    score, tops = pl.col("score"), sorting["parent"].unique().implode()
+    if request.is_complete:
+        table = pairs.with_columns(score="nearest", order="nearest")
+    else:
+        best = sorting.sort("score", descending=True, maintain_order=True).unique("child", keep="first")
+        own, parents = (
+            best.select("child", own="parent", own_score="score"),
+            best.select(parent="child", other="parent"),
         )
-
-    ranking: dict[str, list[Edge]] = {concept.label: [] for concept in concepts.new}
-    for link in ranked:
-        ranking[concepts.all[link[0]].label].append(edge(*link))
-    hierarchy = replace(hierarchy, edges=[edge(*link) for link in links], ranking=ranking)
-    if request.root is None and not request.existing.concepts:
-        tops = np.setdiff1d(draft.problem.new, [child for child, _, _ in links])
-        hierarchy = replace(hierarchy, suggestions=words.broad_terms(tops, request.min_score or 0))
-    if request.suggest is None:
-        _note_result(hierarchy, draft.min_score)
-    return hierarchy
-
-
-def _weak_guesses(ranking: Ranking, comparison: Comparison, is_small: bool) -> Array:
-    """Which parents give way to a root."""
-    children, parents, scores = ranking
-    least = np.where(is_small & (comparison.usage.frequencies[children] > 0), LEAST_TOPICAL_GUESS, LEAST_GUESS)
-    return np.asarray(np.maximum(scores, comparison.support(children, parents.clip(0))) < least)
+        table = pairs.filter(~pl.col("parent").is_in(tops)).join(own, on="child", how="left")
+        fits = pl.col("own").eq(pl.col("other")) | (score > pl.col("own_score")) | (not request.categories)
+        order = pl.when(fits & (score >= FIRM_SCORE)).then(1 + pl.col("nearest")).otherwise(score)
+        table = table.join(parents, on="parent", how="left").with_columns(order=order)
+        table = pl.concat([table, sorting.with_columns(order=score)], how="diagonal")
+    table = table.filter(~pl.col("child").is_in(tops)).sort("order", "parent", descending=[True, False])
+    is_kept = pl.int_range(pl.len()).over("child") < max(RANKED, (request.suggest or 0) + RANKED // 2)
+    ranking = defaultdict(list)
+    for row in (
+        table.filter(is_kept | (pl.col("parent") == (root or ""))).select("child", "parent", "score").iter_rows()
+    ):
+        ranking[row[0]].append(Edge(*row))
+    return dict(ranking)
 
 
-def _note_present(present: dict[str, str], are_listed: bool) -> None:
-    """A user's own terms are all named."""
-    if shown := [repr(term) if term == label else f"{term!r} (as {label!r})" for term, label in present.items()]:
-        note, names = (log.warning, ", ".join(shown)) if are_listed else (log.info, listed(shown))
-        note(f"Already in the thesaurus, so not added: {counted(len(shown), 'term')}: {names}.")
+def _without_small_groups(proposal: Proposal, decisions: Decisions) -> Proposal:
+    """Remove the added concepts that group too few others, whose children then take their next best parents."""
+    while True:
+        hierarchy = settle(proposal, decisions, quiet=True)
+        sizes = Counter(edge.hypernym for edge in hierarchy.edges)
+        small = [
+            label
+            for label in (
+                one.label for one in hierarchy.concepts if one.is_added and one.label not in hierarchy.reviewed
+            )
+            if sizes[label]
+            < (additions.LEAST_TOP_CHILDREN if label in hierarchy.top_level else additions.LEAST_MIDDLE_CHILDREN)
+            and label in proposal.hierarchy.above
+        ]
+        if not small:
+            return proposal
+        proposal = proposal.without(small)
 
 
-def _note_result(hierarchy: Hierarchy, min_score: float) -> None:
-    placed = sum(map(bool, hierarchy.above.values()))
-    parents = {edge.hypernym for edge in hierarchy.edges}
-    tops = sum(not edges and term in parents for term, edges in hierarchy.above.items() if term != hierarchy.root)
-    above = f", and left {tops:,} at the top as parents" if tops else ""
-    log.info(f"Placed {placed:,} of {counted(len(hierarchy.above.keys() - {hierarchy.root}), 'concept')}{above}.")
-    if alone := [repr(term) for term, edges in hierarchy.above.items() if not edges and term not in parents]:
-        log.warning(f"No edge scores {min_score:g} or more for {counted(len(alone), 'term')}: {listed(alone)}.")
-    if broad := list({repr(edge.hypernym): None for edge in hierarchy.suggestions}):
-        log.info(f"Suggested broad terms that the list lacks: {listed(broad, most=10)}.")
+def _explained(proposal: Proposal, decisions: Decisions, comparison: Comparison, in_words: bool) -> Proposal:
+    edges = [edge for own in proposal.hierarchy.ranking.values() for edge in own]
+    ranking = defaultdict(list)
+    for edge in explain(edges, settle(proposal, decisions, quiet=True), comparison, in_words):
+        ranking[edge.hyponym].append(edge)
+    return replace(proposal, hierarchy=replace(proposal.hierarchy, ranking=dict(ranking)))
+
+
+def only_reviewed(hierarchy: Hierarchy) -> Hierarchy:
+    reviewed = hierarchy.accepted_only()
+    log.info(
+        f"Kept the {len(reviewed.concepts):,} of {counted(len(hierarchy.concepts), 'concept')} that were reviewed."
+    )
+    return reviewed
+
+
+def note_result(hierarchy: Hierarchy) -> None:
+    """Every concept is counted once: as placed, as part of the top level, or as having no parent."""
+    if not (labels := [label for label in hierarchy.above if label != hierarchy.root]):
+        log.info("There are no new terms, so nothing was added.")
+        return
+    if added := sum(concept.is_added for concept in hierarchy.concepts):
+        log.info(f"Added {counted(added, 'concept')} to group the {counted(len(labels) - added, 'term')}.")
+    placed, unplaced = sum(bool(hierarchy.above[label]) for label in labels), hierarchy.queue().unplaced
+    tops = len(labels) - placed - len(unplaced)
+    log.info(
+        f"Placed {placed:,} of {counted(len(labels), 'concept')}"
+        + f", and the top level has {tops:,}" * (tops > 0)
+        + "."
+    )
+    if unplaced:
+        log.warning(f"Found no parent for {counted(len(unplaced), 'concept')}: {listed(list(map(repr, unplaced)))}.")

@@ -1,160 +1,123 @@
-"""Which terms are one concept, which are in the thesaurus already, and which concept a label names."""
+"""Which terms are one concept, and which of them the thesaurus has already."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from dsmstore.decisions.log import Entry as Decision
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.language.definition import Language
 from dsmstore.language.keys import same_terms
 from dsmstore.taxonomy.graph import Groups
+from dsmstore.taxonomy.wording import without_qualifier
 
 
 def number_terms(labels: Iterable[str], language: Language) -> dict[str, int]:
-    """A number for each label, which its variants share."""
+    """Give each label a number, which its variants share."""
     distinct = list(dict.fromkeys(labels))
     return dict(zip(distinct, same_terms(to_texts(distinct), language).tolist(), strict=True)) if distinct else {}
 
 
 class Concepts:
-    """`all` has the thesaurus's living concepts, and from `first_new` on those to place. A place in it is a number.
+    """`old` has the thesaurus's living concepts, and `new` the listed terms that it lacks, with variants merged.
 
-    `expansions` has the store's word for a listed term that is an abbreviation or another variant of one.
+    `same` are pairs of labels that mean the same, such as an abbreviation and its full form.
     """
 
     def __init__(
         self,
         listed: Sequence[Concept],
         existing: Sequence[Concept],
-        decisions: Sequence[Decision],
-        expansions: Mapping[str, str],
+        same: Sequence[tuple[str, str]],
         language: Language,
-        root: str | None = None,
     ) -> None:
-        labels = [label for concept in (*existing, *listed) for label in concept.labels]
-        labels += [label for decision in decisions for label in decision[:2]]
-        # Where a thesaurus gives most labels a capital, that marks no name, however the new terms are written.
-        capitalised = [concept.label for concept in existing if concept.label.istitle()]
         if 2 * sum(concept.label[0].isupper() for concept in existing) > len(existing):
-            expansions = {label: label.lower() for label in capitalised if " " not in label} | dict(expansions)
-        labels += expansions.values()
-        self._numbers = number_terms(labels, language)
-        self._same = [decision for decision in decisions if decision.decision == "same"]
-        self._senses = Groups()
-        for one, other in (*expansions.items(), *(decision[:2] for decision in self._same)):
-            self._senses.merge(self._numbers[one], self._numbers[other])
-        self.all = [concept for concept in existing if not concept.is_obsolete]
-        self.first_new = len(self.all)
-        self._places: dict[object, int] = {}
-        self._name(range(self.first_new))
-        self.present: dict[str, str] = {}  # the existing concept of each listed term that has one
-        self.new_synonyms: dict[str, list[str]] = defaultdict(list)  # that decisions give to existing concepts
-        self._add(self._absent(listed, existing))
-        self._add_accepted(decisions, existing, root)
-        self._add_synonyms()
+            # Where a thesaurus gives most labels a capital, a capital marks no name.
+            plain = (without_qualifier(concept.label) for concept in existing)
+            same = [*same, *((label, label.lower()) for label in plain if label.istitle() and " " not in label)]
+        labels = [label for concept in (*existing, *listed) for label in concept.labels]
+        labels += [without_qualifier(concept.label) for concept in existing]
+        self._numbers = number_terms([*labels, *(label for pair in same for label in pair)], language)
+        self._meanings = Groups()
+        for one, other in same:
+            self._meanings.merge(self._numbers[one], self._numbers[other])
+        self.old = [concept for concept in existing if not concept.is_obsolete]
+        self._named: dict[object, str] = {}
+        self._name(self.old)
+        self.present = self._present(listed, existing)  # the existing concept of each listed term that has one
+        self.new = self._merged([concept for concept in listed if concept.label not in self.present])
+        self._name(self.new)
 
-    @property
-    def new(self) -> list[Concept]:
-        return self.all[self.first_new :]
-
-    def find(self, label: str) -> int | None:
-        """By its very spelling, as an id, as a variant or synonym, and lastly in any case."""
-        return next((self._places[key] for key in self._keys(label) if key in self._places), None)
-
-    def pairs(self, named: Iterable[Sequence[str]]) -> list[tuple[int, int]]:
-        """Those whose labels name two concepts."""
-        found = ((self.find(pair[0]), self.find(pair[1])) for pair in named)
-        return list({(u, v): None for u, v in found if u is not None and v is not None and u != v})
+    def find(self, text: str) -> str | None:
+        """The label of the concept that a text names: by its spelling or id, as a variant, and lastly in any case."""
+        return next((self._named[key] for key in self._keys(text) if key in self._named), None)
 
     def _keys(self, label: str) -> list[object]:
-        return [label, *([self._sense(label)] if label in self._numbers else []), (label.casefold(),)]
+        return [label, *([self._meaning(label)] if label in self._numbers else []), (label.casefold(),)]
 
-    def _sense(self, label: str) -> int:
-        return self._senses[self._numbers[label]]
+    def _meaning(self, label: str) -> int:
+        return self._meanings[self._numbers[label]]
 
-    def _name(self, places: Sequence[int]) -> None:
-        """A preferred label comes before any synonym."""
-        named = [(self.all[place].label, place) for place in places]
-        named += [(label, place) for place in places for label in self.all[place].synonyms]
-        for label, place in named:
+    def _name(self, concepts: Sequence[Concept]) -> None:
+        """A preferred label comes before any other concept's synonym."""
+        named = [(concept.label, concept) for concept in concepts]
+        named += [(label, concept) for concept in concepts for label in concept.synonyms]
+        for label, concept in named:
             for key in self._keys(label):
-                self._places.setdefault(key, place)
-        for place in places:
-            self._places.setdefault(self.all[place].id, place)
-            for label in self.all[place].translations:
-                self._places.setdefault((label.casefold(),), place)
+                self._named.setdefault(key, concept.label)
+        for concept in concepts:
+            for key in (concept.id, *((label.casefold(),) for label in concept.translations)):
+                self._named.setdefault(key, concept.label)
 
-    def _absent(self, listed: Sequence[Concept], existing: Sequence[Concept]) -> list[Concept]:
-        """An obsolete concept is still there, and a label in another language is still a label."""
-        held: dict[object, str] = {}
+    def _present(self, listed: Sequence[Concept], existing: Sequence[Concept]) -> dict[str, str]:
+        """An obsolete concept is still there, and so is `mercury` if the thesaurus has `Mercury (metal)`."""
+        preferred = {self._meaning(concept.label): concept.label for concept in reversed(self.old)}
+        others: dict[object, str] = {}
         for concept in existing:
-            held |= dict.fromkeys(map(str.casefold, concept.translations), concept.label)
-            held |= dict.fromkeys(map(self._sense, concept.labels if concept.is_obsolete else ()), concept.label)
+            labels = [without_qualifier(concept.label), *concept.synonyms * concept.is_obsolete]
+            others |= dict.fromkeys([*map(self._meaning, labels), self._meaning(concept.label)], concept.label)
+            others |= dict.fromkeys(map(str.casefold, concept.translations), concept.label)
+        present = {}
         for concept in listed:
-            names = (concept.label, concept.id) if concept.id else (concept.label,)
-            places = [self._places.get(key) for key in (*names, self._sense(concept.label))]
+            meaning = self._meaning(concept.label)
+            found = [self._named.get(key) for key in (concept.label, concept.id or meaning, meaning)]
             # Sharing a synonym is not enough, since an abbreviation may stand for several things.
-            for synonym in concept.synonyms:
-                place = self._places.get(self._sense(synonym))
-                places += [place] * (place is not None and self._sense(self.all[place].label) == self._sense(synonym))
-            found = [self.all[place].label for place in places if place is not None]
-            found += [held[key] for key in (concept.label.casefold(), self._sense(concept.label)) if key in held]
-            if found:
-                self.present[concept.label] = found[0]
-        return [concept for concept in listed if concept.label not in self.present]
+            found += [preferred.get(self._meaning(synonym)) for synonym in concept.synonyms]
+            if label := next(filter(None, [*found, others.get(meaning), others.get(concept.label.casefold())]), None):
+                present[concept.label] = label
+        return present
 
-    def _add(self, listed: Sequence[Concept]) -> None:
+    def _merged(self, listed: Sequence[Concept]) -> list[Concept]:
         """Variants, and a term that another has as a synonym, become one concept. Two ids stay two concepts."""
         groups, first = Groups(), dict[int, int]()
         for place, concept in enumerate(listed):
-            first.setdefault(self._sense(concept.label), place)
+            first.setdefault(self._meaning(concept.label), place)
         ids = {place: concept.id for place, concept in enumerate(listed)}
-        decided = {self._sense(decision.term) for decision in self._same}
         for place, concept in enumerate(listed):
-            for sense in map(self._sense, concept.labels):
-                one, other = groups[place], groups[first.get(sense, place)]
-                if not (ids[one] and ids[other]) or sense in decided:
+            for meaning in map(self._meaning, concept.labels):
+                one, other = groups[place], groups[first.get(meaning, place)]
+                if not (ids[one] and ids[other]):
                     groups.merge(one, other)
                     ids[groups[one]] = ids[one] or ids[other]
-        demoted, start = {self._numbers[decision.term] for decision in self._same}, len(self.all)
         members = defaultdict(list)
         for place, concept in enumerate(listed):
             members[groups[place]].append(concept)
-        for group in members.values():
-            self.all.append(_merged(sorted(group, key=lambda one: self._numbers[one.label] in demoted)))
-        self._name(range(start, len(self.all)))
-
-    def _add_accepted(self, decisions: Sequence[Decision], existing: Sequence[Concept], root: str | None) -> None:
-        """An accepted parent that is missing joins the list, as do its own, unless it is obsolete or the root's."""
-        obsolete = {self._sense(concept.label) for concept in existing if concept.is_obsolete}
-        accepted = [one for one in decisions if one.decision == "accept" and self._sense(one.value) not in obsolete]
-        if root:
-            accepted = [one for one in accepted if self.find(one.term) != self.find(root)]
-        while missing := {
-            parent: None
-            for child, parent, *_ in accepted
-            if self.find(parent) is None and (place := self.find(child)) is not None and place >= self.first_new
-        }:
-            self._add([Concept(label) for label in missing])
-
-    def _add_synonyms(self) -> None:
-        for label in (label for decision in self._same for label in decision[:2]):
-            place = self.find(label)
-            if place is None or self._numbers[label] in map(self._numbers.get, self.all[place].labels):
-                continue
-            concept = self.all[place]
-            self.all[place] = concept._replace(synonyms=(*concept.synonyms, label))
-            if place < self.first_new:
-                self.new_synonyms[concept.label].append(label)
+        return [merged(sorted(group, key=_count_abbreviations)) for group in members.values()]
 
 
-def _merged(members: list[Concept]) -> Concept:
-    label, *synonyms = dict.fromkeys(label for concept in members for label in concept.labels)
-    return Concept(
-        label,
-        tuple(synonyms),
-        next((concept.definition for concept in members if concept.definition), None),
-        next((concept.id for concept in members if concept.id), None),
-        tuple(dict.fromkeys(parent for concept in members for parent in concept.broader)),
+def merged(members: Sequence[Concept]) -> Concept:
+    """Make one concept of several. The first gives the preferred label."""
+    defined = next((concept for concept in members if concept.definition), members[0])
+    return members[0]._replace(
+        synonyms=tuple(dict.fromkeys(label for concept in members for label in concept.labels))[1:],
+        definition=defined.definition,
+        document=defined.document,
+        page=defined.page,
+        id=next((concept.id for concept in members if concept.id), None),
+        broader=tuple(dict.fromkeys(parent for concept in members for parent in concept.broader)),
+        is_added=all(concept.is_added for concept in members),
     )
+
+
+def _count_abbreviations(concept: Concept) -> int:
+    """The label that is spelled out is preferred: `chronic heart failure` to `chronic HF`."""
+    return sum(len(word) > 1 and word.removesuffix("s").isupper() for word in concept.label.split())

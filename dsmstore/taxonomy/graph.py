@@ -1,16 +1,19 @@
 """A hierarchy that grows an edge at a time and never holds a cycle of its own making. Its memory is linear."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from typing import Generic, TypeVar
+
+Node = TypeVar("Node", bound=Hashable)
 
 
-class Groups:
-    """Disjoint sets of numbers, each alone at first. Importing SciPy's takes longer than a whole review."""
+class Groups(Generic[Node]):
+    """Disjoint sets, each alone at first. Importing SciPy's takes longer than a whole review."""
 
     def __init__(self) -> None:
-        self._above: dict[int, int] = {}
+        self._above: dict[Node, Node] = {}
 
-    def __getitem__(self, member: int) -> int:
+    def __getitem__(self, member: Node) -> Node:
         """The member that stands for its group."""
         above = self._above
         while member in above:
@@ -18,35 +21,40 @@ class Groups:
             member = above[member]
         return member
 
-    def merge(self, one: int, other: int) -> None:
+    def merge(self, one: Node, other: Node) -> None:
         if (one := self[one]) != (other := self[other]):
             self._above[one] = other
 
 
-class Graph:
-    def __init__(self, edges: Iterable[tuple[int, int]] = ()) -> None:
-        self.parents: dict[int, list[int]] = defaultdict(list)
-        self._components = Groups()
+class Graph(Generic[Node]):
+    def __init__(self, edges: Iterable[tuple[Node, Node]] = ()) -> None:
+        self.parents: dict[Node, list[Node]] = defaultdict(list)
+        self._components = Groups[Node]()
         for child, parent in edges:
             self.add(child, parent)
 
-    def add(self, child: int, parent: int) -> None:
+    def add(self, child: Node, parent: Node) -> None:
         self.parents[child].append(parent)
         self._components.merge(child, parent)
 
-    def path(self, start: int, goal: int) -> list[int] | None:
+    def ancestors(self, start: Node) -> dict[Node, Node]:
+        """Everything above a concept, each with the child from which the walk reached it."""
+        reached_from, waiting = dict[Node, Node](), [start]
+        while waiting:
+            node = waiting.pop()
+            for parent in self.parents.get(node, ()):
+                if parent not in reached_from and parent != start:
+                    reached_from[parent] = node
+                    waiting.append(parent)
+        return reached_from
+
+    def path(self, start: Node, goal: Node) -> list[Node] | None:
         """A way up from one concept to another, with both ends. Most pairs are in separate trees, and need no walk."""
         if start == goal:
             return [start]
         if self._components[start] != self._components[goal]:
             return None
-        reached_from, waiting = {start: start}, [start]
-        while waiting and goal not in reached_from:
-            node = waiting.pop()
-            for parent in self.parents.get(node, ()):
-                if parent not in reached_from:
-                    reached_from[parent] = node
-                    waiting.append(parent)
+        reached_from = self.ancestors(start)
         if goal not in reached_from:
             return None
         way = [goal]
@@ -54,11 +62,11 @@ class Graph:
             way.append(reached_from[way[-1]])
         return way[::-1]
 
-    def cycle(self, child: int, parent: int) -> list[int] | None:
+    def cycle(self, child: Node, parent: Node) -> list[Node] | None:
         """The cycle that this edge would close, from the child round to itself."""
         way = self.path(parent, child)
         return way and [child, *way]
 
-    def is_implied(self, child: int, parent: int) -> bool:
+    def is_implied(self, child: Node, parent: Node) -> bool:
         """Whether the parent lies above another parent of the child."""
         return any(other != parent and self.path(other, parent) for other in self.parents.get(child, ()))

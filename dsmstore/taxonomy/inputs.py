@@ -5,7 +5,6 @@ import re
 import pyarrow as pa
 
 from dsmstore.arguments import Edges, Examples, Sheet, Terms
-from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.inputs import given_examples
 from dsmstore.discovery.reader import Reader, recorded_language
 from dsmstore.errors import UsageError, check_range
@@ -16,8 +15,8 @@ from dsmstore.formats.thesauri.hierarchy import Hierarchy
 from dsmstore.formats.thesauri.reading import read_thesaurus
 from dsmstore.language.definition import NAMES, Language, load_language
 from dsmstore.reporting import counted, log
-from dsmstore.taxonomy.memory import ahead
-from dsmstore.taxonomy.stored_terms import best_concepts
+from dsmstore.taxonomy.stored_terms import best_concepts, languages_of
+from dsmstore.taxonomy.wording import without_qualifier
 
 LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 
@@ -25,9 +24,8 @@ LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 def read_existing(reader: Reader, extend: Edges | None, language: str | None, encoding: str | None) -> Thesaurus:
     if extend is None:
         return Thesaurus()
-    resources, tag = reader.session.resources, choose_language(reader, language)[1]
-    with ahead(resources, lambda: reader.evidence(Hybrid).vocabulary):
-        existing = read_thesaurus(extend, resources, encoding, tag, are_edges=True)
+    tag = choose_language(reader, language)[1]
+    existing = read_thesaurus(extend, reader.session.resources, encoding, tag, are_edges=True)
     report_flaws(existing)
     return existing
 
@@ -43,19 +41,26 @@ def choose_language(reader: Reader, given: str | None, of_thesaurus: str | None 
     return load_language(code) if has_rules else reader.language, tag
 
 
-def own_concepts(reader: Reader, k: int | None) -> list[Concept]:
-    """The store's best terms, and all that a reviewer has placed."""
+def own_concepts(reader: Reader, k: int | None, existing: Thesaurus, tag: str | None) -> list[Concept]:
+    """The store's best terms that the thesaurus lacks. A label in another language than `tag` gets that language."""
     if k is not None:
-        check_range("-k", k, 1, 10**9)
-    reviewed = [Concept(hyponym) for hyponym, _ in reader.decisions.accepted]
-    return best_concepts(reader, k) + reviewed
+        check_range("-k", k, 0, 10**9)
+    labels = (label for concept in existing.concepts for label in (*concept.labels, *concept.translations))
+    concepts = [] if k == 0 else best_concepts(reader, k, map(without_qualifier, labels))
+    tags = languages_of(reader, [concept.label for concept in concepts]) if tag and concepts else {}
+    return [one._replace(language=tags[one.label]) if tags.get(one.label, tag) != tag else one for one in concepts]
 
 
-def read_concepts(reader: Reader, terms: Terms, k: int | None, tag: str, encoding: str | None) -> list[Concept]:
-    if k is not None:
-        raise UsageError("-k says how many of the store's own terms to take. Leave out -k or --terms.")
+def read_concepts(reader: Reader, terms: Terms, tag: str, encoding: str | None) -> list[Concept]:
     concepts = read_thesaurus(terms, reader.session.resources, encoding, tag, are_edges=False).concepts
     return [concept for concept in concepts if not concept.is_obsolete]
+
+
+def read_categories(reader: Reader, categories: Terms | None, tag: str, encoding: str | None) -> list[Concept]:
+    found = [] if categories is None else read_concepts(reader, categories, tag, encoding)
+    if categories is not None and all(concept.broader for concept in found):
+        raise UsageError("--categories names no category. Give one on each line, such as disease or drug.")
+    return found
 
 
 def read_examples(reader: Reader, examples: Examples | None, encoding: str | None) -> pa.Table | None:
@@ -76,7 +81,9 @@ def for_review(reader: Reader, hierarchy: Hierarchy, since: Sheet | None, encodi
     waiting = set()
     for label, edges in hierarchy.above.items():
         parents = [edge.hypernym for edge in edges if edge.status == "proposed"] if edges else [""]
-        if label != hierarchy.root and any((label.casefold(), parent.casefold()) not in seen for parent in parents):
+        if label not in hierarchy.top_level and any(
+            (label.casefold(), parent.casefold()) not in seen for parent in parents
+        ):
             waiting.add(label)
     log.info(f"{counted(len(waiting), 'term')} to review.")
     return hierarchy.only(waiting)

@@ -1,46 +1,29 @@
-"""The memory that a taxonomy needs, and the work that is done ahead where there is plenty."""
+"""The memory that a taxonomy needs."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import TypeVar
+from collections.abc import Sequence
 
-from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.hybrid.similarity import BYTES_PER_WORD
 from dsmstore.discovery.reader import Reader
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.reporting import counted
-from dsmstore.resources import AMPLE_MEMORY, Resources
 from dsmstore.taxonomy.ranking import MOST_EXAMPLES
 
-Result = TypeVar("Result")
-
 # Measured as resident memory. A child is a term that is placed or learned from.
-BYTES_PER_LABEL, BYTES_PER_LETTER, BYTES_PER_CHILD = 2800, 20, 15_000
+BYTES_PER_LABEL, BYTES_PER_LETTER, BYTES_PER_CHILD, BYTES_PER_STORED_WORD = 2800, 20, 15_000, 600
+PRIOR_BYTES_PER_CONCEPT = 8000
 ENCODER_BYTES, ENCODED_COPIES = 250_000_000, 3
 
 
-def require_room(reader: Reader, terms: Sequence[Concept], existing: Sequence[Concept]) -> None:
-    """Refuse, before hybrid's index is read, a job in which that and the concepts would not fit."""
-    indexed, embedding = reader.manifest.hybrid, reader.embedding
-    words = indexed["joined"].rows if indexed else reader.evidence(Hybrid).index.stored
-    concepts = [*terms, *existing]
-    texts = sum(len(concept.synonyms) + len(concept.translations) + 1 for concept in concepts)
-    letters = sum(len(concept.definition or "") for concept in concepts)
-    children = len(terms) + min(MOST_EXAMPLES, len(existing))
-    needed = BYTES_PER_WORD * words + BYTES_PER_LABEL * texts + BYTES_PER_LETTER * letters + BYTES_PER_CHILD * children
+def require_room(reader: Reader, terms: Sequence[Concept], existing: Sequence[Concept], prior: bool) -> None:
+    """Refuse a job that would not fit in the memory limit, before the work begins."""
+    concepts, embedding = [*terms, *existing], reader.embedding
+    needed = BYTES_PER_STORED_WORD * reader.space.files["words"].rows
+    needed += BYTES_PER_LABEL * sum(len(concept.labels) + len(concept.translations) for concept in concepts)
+    needed += BYTES_PER_LETTER * sum(len(concept.definition or "") for concept in concepts)
+    needed += BYTES_PER_CHILD * (len(terms) + min(MOST_EXAMPLES, len(existing)))
+    if prior:
+        needed += PRIOR_BYTES_PER_CONCEPT * len(concepts)
     if embedding.exists:
         needed += 4 * embedding.require().dimensions * len(concepts)
     if (encoded := embedding.encoded) is not None:
         needed += ENCODER_BYTES + ENCODED_COPIES * 4 * encoded.require().dimensions * len(concepts)
     reader.session.resources.require(needed, f"A taxonomy of {counted(len(concepts), 'concept')}")
-
-
-@contextmanager
-def ahead(resources: Resources, work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
-    """Gives a function that has the result of `work`. With a core and memory to spare, that starts now."""
-    if resources.threads == 1 or resources.memory < AMPLE_MEMORY:
-        yield work
-        return
-    with ThreadPoolExecutor(1) as aside:
-        yield aside.submit(work).result

@@ -1,173 +1,158 @@
-"""What the words of labels and definitions say about parents: heads, inner terms, endings and mentions."""
+"""What the words of labels and definitions say about parents: `rotor blade` names `blade`."""
 
-from collections.abc import Sequence
-from functools import cached_property
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from ahocorasick_rs import AhoCorasick
 
-from dsmstore.discovery.hybrid.pieces import pieces_of
-from dsmstore.discovery.hybrid.sparse import Matrix, matrix
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_texts
+from dsmstore.formats.arrays import Array, to_numpy, to_texts
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.language.definition import FUNCTION_WORDS, Language
-from dsmstore.language.plurals import possible_singulars
-from dsmstore.models.lookup import places_in
-from dsmstore.taxonomy.sparse import strongest
+from dsmstore.language.heads import head_words, heads_of
+from dsmstore.language.keys import folded_words
+from dsmstore.models.sparse import Matrix, matrix
 
 SHORTEST_ENDING = 4  # letters of a label that ends a longer word, as `chemistry` ends `biochemistry`
-LEAST_CLIPPED = 3  # letters; fewer may be only a plural's
-STEM_LETTERS = 5
-LONGEST_SUBJECT = 25  # words of a definition before its verb
-LONGEST_DEFINITION = 400  # characters that are read
+STEM_LETTERS = 5  # enough to tell most words apart, while `chemical` still matches `chemistry`
+DEFINITION_LETTERS = 400  # the start of a definition, which is all that is read
+QUALIFIED = re.compile(r"(.+?) \((.+)\)")  # `Cranes (birds)`
+
+Cells = Iterable[tuple[int, int, float]]
 
 
 class Wording:
-    """A key is a text in lower case, with singular words and single spaces.
+    """The labels and definitions of some concepts as *keys*: in lower case, singular, and without punctuation.
 
-    Each matrix has a row and a column for each concept: the child, and the parent.
+    Each matrix that a method returns has a row for each concept as a child, and a column for each as a parent.
     """
 
-    def __init__(self, concepts: Sequence[Concept], definitions: Sequence[str], language: Language) -> None:
-        self.size, self.language = len(concepts), language
-        labels = pc.utf8_lower(to_texts([label for concept in concepts for label in concept.labels]))
-        self.owners = np.repeat(np.arange(self.size), [len(concept.labels) for concept in concepts])
-        self._preferred = np.searchsorted(self.owners, np.arange(self.size))
-        places, pieces, is_head = pieces_of(labels, language)
-        self._headed, heads = places[is_head], pieces.filter(to_arrow(is_head))
-        texts = pc.utf8_lower(to_texts([text[:LONGEST_DEFINITION] for text in definitions]))
-        keys = _keys(pa.concat_arrays([part.cast(pa.string()) for part in (labels, heads, texts)]), language)
-        self.keys, self._heads = keys[: len(labels)], keys[len(labels) : len(labels) + len(heads)]
-        self.label_keys, self.definition_keys = self.keys.take(to_arrow(self._preferred)), keys[len(keys) - self.size :]
-        # A key stands for the concept that prefers it, if one does.
-        self._known = pa.concat_arrays([self.label_keys, self.keys])
-        self._known_owners = np.concatenate([np.arange(self.size), self.owners, [-1]])
-        self.lengths = to_numpy(pc.count_substring(self.label_keys, " ")) + 1
+    def __init__(self, concepts: Sequence[Concept], language: Language) -> None:
+        self.size = len(concepts)
+        self.names = [without_qualifier(concept.name) for concept in concepts]
+        self.parts = [parts_of(name, language) for name in self.names]
+        lowered = to_texts([name.lower() for name in self.names])
+        owners, heads = heads_of(lowered, language)
+        labels = [[name, *_whole_synonyms(one)] for name, one in zip(self.names, concepts, strict=True)]
+        self.keys, self.head_words, head_keys, self.definitions, function_words, label_keys, part_keys = _keys(
+            language,
+            self.names,
+            head_words(lowered, language).to_pylist(),
+            heads.to_pylist(),
+            [(concept.definition or "")[:DEFINITION_LETTERS] for concept in concepts],
+            [word for kind in FUNCTION_WORDS for word in language.words[kind].split()],
+            [label for own in labels for label in own],
+            [part for own in self.parts for part in own],
+        )
+        self._heads, self._function_words = list(zip(owners.tolist(), head_keys, strict=True)), {*function_words}
+        self._by_label, self._by_part = _index(labels, label_keys), _index(self.parts, part_keys)
+        self._searched = [key for key in self._by_label if len(key) > 1 and key not in self._function_words]
+        self._automaton = AhoCorasick(self._searched)
 
-    @cached_property
-    def heads(self) -> Matrix:
-        """The listed heads of each concept. A cell is the share of the label's words that the head has."""
-        words = to_numpy(pc.count_substring(self._heads, " ")) + 1
-        whole = to_numpy(pc.count_substring(self.keys, " "))[self._headed] + 1
-        return self._links(self.owners[self._headed], self._find(self._heads), words / whole)
+    def heads(self) -> tuple[Matrix, Matrix]:
+        """The labels that head each concept's name, and the labels of which one part does (`Pumps & Valves`).
 
-    @cached_property
-    def head_words(self) -> Matrix:
-        """Concepts by words, with one cell in a row: the word that heads the preferred label."""
-        words = self.label_keys.to_pylist()
-        for place, head in zip(self._headed.tolist(), self._heads.to_pylist(), strict=True):
-            if " " not in head and place == self._preferred[self.owners[place]]:
-                words[self.owners[place]] = head
-        columns = to_numpy(to_texts(words).dictionary_encode().indices)
-        return matrix(np.arange(self.size), columns, (self.size, self.size))
+        A cell is the share of the name's words that the head has.
+        """
 
-    def inner(self, children: Array) -> tuple[Matrix, Matrix]:
-        """The labels inside each child's own: as whole words, and as the end of a word or its start."""
-        whole, partial = list[tuple[int, int, float]](), list[tuple[int, int, float]]()
-        for child, key in zip(children.tolist(), self.label_keys.take(to_arrow(children)).to_pylist(), strict=True):
-            for parent, start, stop in self._matches(key):
-                starts, ends = _is_boundary(key, start - 1), _is_boundary(key, stop)
-                if starts and ends:
-                    whole.append((child, parent, (stop - start) / len(key)))
-                elif stop - start >= SHORTEST_ENDING and (starts or ends):
-                    partial.append((child, parent, (1 if ends else 0.3) * min(1, (stop - start) / 8)))
-        return self._listed_links(whole), self._listed_links(partial)
+        def cells(index: dict[str, list[int]], keys: Iterable[tuple[int, str]]) -> Cells:
+            for child, key in keys:
+                share = (key.count(" ") + 1) / (self.keys[child].count(" ") + 1)
+                yield from ((child, parent, share) for parent in index.get(key, ()))
+
+        with_whole_names = [*self._heads, *enumerate(self.keys)]
+        return self._matrix(cells(self._by_label, self._heads)), self._matrix(cells(self._by_part, with_whole_names))
+
+    def inner_labels(self, children: Array) -> tuple[Matrix, Matrix]:
+        """The labels inside each child's name: as whole words, and as the end of a longer word."""
+        words, endings = [], []
+        for child in children.tolist():
+            key = self.keys[child]
+            for parent, start, stop, starts_a_word in self._labels_in(key):
+                if starts_a_word:
+                    words.append((child, parent, (stop - start) / len(key)))
+                elif stop - start >= SHORTEST_ENDING and stop == len(key):
+                    endings.append((child, parent, stop - start))
+        return self._matrix(words), self._matrix(endings)
 
     def mentions(self, children: Array) -> tuple[Matrix, Matrix]:
-        """The labels in each child's definition, and those of them that end a noun phrase. Earlier is larger."""
-        every, genera = list[tuple[int, int, float]](), list[tuple[int, int, float]]()
-        chosen = (keys.take(to_arrow(children)).to_pylist() for keys in (self.label_keys, self.definition_keys))
-        for child, label, definition in zip(children.tolist(), *chosen, strict=True):
-            text = self._predicate(definition, label)
-            found = [
-                (start, -stop, parent)
-                for parent, start, stop in self._matches(text)
-                if parent != child and _is_boundary(text, start - 1) and _is_boundary(text, stop)
-            ]
+        """The labels in each child's definition, and those of them that end a noun phrase. An earlier one scores more.
+
+        In "a sweet fruit of the plum tree", `fruit` and `plum tree` end a noun phrase, and `plum` does not.
+        """
+        mentions, genera = [], []
+        for child in children.tolist():
+            text = self.definitions[child]
+            found = sorted((start, -stop, one) for one, start, stop, is_whole in self._labels_in(text) if is_whole)
             reached = order = 0
-            for start, negated, parent in sorted(found):
-                is_nested, reached = -negated <= reached, max(reached, -negated)
+            for _, negated_stop, parent in found:
+                is_nested, reached = -negated_stop <= reached, max(reached, -negated_stop)
+                if parent == child:
+                    continue
                 order += not is_nested
-                every.append((child, parent, (0.45 if is_nested else 1) / order))
-                if not is_nested and text[reached + 1 :].partition(" ")[0] in self._phrase_ends:
-                    genera.append((child, parent, 4 / (4 + text.count(" ", 0, start))))
-        return self._listed_links(every), self._listed_links(genera)
+                mentions.append((child, parent, (0.45 if is_nested else 1) / max(order, 1)))
+                next_word = text[reached + 1 :].partition(" ")[0]
+                if not is_nested and (not next_word or next_word in self._function_words):
+                    genera.append((child, parent, 1 / order))
+        return self._matrix(mentions), self._matrix(genera)
 
-    def stems(self, keys: pa.Array) -> Matrix:
-        """Texts by the first letters of their words, which `chemical` and `chemistry` share."""
-        lists = pc.split_pattern(keys, " ")
-        words, rows = lists.flatten(), to_numpy(pc.list_parent_indices(lists))
-        kept = ~self.language.listed(words, *FUNCTION_WORDS) & (to_numpy(pc.binary_length(words)) > 0)
-        stems = pc.utf8_slice_codeunits(words, 0, STEM_LETTERS).dictionary_encode()
-        return strongest(rows[kept], to_numpy(stems.indices)[kept], (len(keys), len(stems.dictionary)))
+    def stems(self, texts: Iterable[str]) -> Matrix:
+        """Keys by the stems of their words."""
+        words = ([word for word in text.split() if word not in self._function_words] for text in texts)
+        return occurrences([{word[:STEM_LETTERS]: 1 for word in own} for own in words])
 
-    def _predicate(self, definition: str, label: str) -> str:
-        """`a soup made of…` from `turtle soup is a soup made of…`."""
-        words = definition.split(" ", LONGEST_SUBJECT)
-        verb = next((place for place, word in enumerate(words) if word in self._word_lists["auxiliaries"]), 0)
-        subject = words[:verb]
-        is_named = verb <= 3 or any(word[:STEM_LETTERS] in label for word in subject[:3] if len(word) > 3)
-        is_subject = verb and is_named and self._word_lists["subordinators"].isdisjoint(subject)
-        return " ".join(words[verb + 1 :]) if is_subject else definition
+    def _labels_in(self, text: str) -> Iterator[tuple[int, int, int, bool]]:
+        """Each label that ends a word of the text: its concept, start and stop, and whether it starts a word too."""
+        for found, start, stop in self._automaton.find_matches_as_indexes(text, overlapping=True):
+            if text[stop : stop + 1] in ("", " "):
+                starts_a_word = start == 0 or text[start - 1] == " "
+                yield from ((one, start, stop, starts_a_word) for one in self._by_label[self._searched[found]])
 
-    @cached_property
-    def _word_lists(self) -> dict[str, frozenset[str]]:
-        return {kind: frozenset(self.language.words[kind].split()) for kind in (*FUNCTION_WORDS, "verbs")}
-
-    @cached_property
-    def _phrase_ends(self) -> frozenset[str]:
-        return frozenset([""]).union(*self._word_lists.values())
-
-    @cached_property
-    def _automaton(self) -> tuple[AhoCorasick, list[int]]:
-        keys = pc.unique(self.keys.filter(pc.greater(pc.utf8_length(self.keys), 1)))
-        keys = keys.filter(to_arrow(~self.language.listed(keys, *FUNCTION_WORDS)))
-        return AhoCorasick(keys.to_pylist()), self._find(keys).tolist()
-
-    def _matches(self, text: str) -> list[tuple[int, int, int]]:
-        """The concept, start and stop of each label in a text."""
-        automaton, concepts = self._automaton
-        found = automaton.find_matches_as_indexes(text, overlapping=True)
-        return [(concepts[pattern], start, stop) for pattern, start, stop in found]
-
-    def _find(self, keys: pa.Array) -> Array:
-        return np.asarray(self._known_owners[places_in(keys, self._known)])
-
-    def _links(self, children: Array, parents: Array, values: Array) -> Matrix:
-        kept = (parents >= 0) & (parents != children)
-        return strongest(children[kept], parents[kept], (self.size, self.size), values[kept])
-
-    def _listed_links(self, links: list[tuple[int, int, float]]) -> Matrix:
-        return self._links(*np.array(links).reshape(-1, 3).T)
+    def _matrix(self, cells: Cells) -> Matrix:
+        """Of a cell that is given twice, the larger value is kept. No concept is its own parent."""
+        largest = {(child, parent): value for child, parent, value in sorted(cells) if child != parent}
+        children, parents = np.array(list(largest), np.int64).reshape(-1, 2).T
+        return matrix(children, parents, (self.size, self.size), np.array(list(largest.values())))
 
 
-def without_clippings(concept: Concept) -> Concept:
-    """A synonym that is one word cut from the label, as `gas` is from `gasoline`, mostly means something else."""
-    if not concept.synonyms:
-        return concept
-    label = concept.name.lower()
-    kept = (
-        text
-        for text in concept.synonyms
-        if " " in text or text.isupper() or text.lower() not in label or len(label) - len(text) < LEAST_CLIPPED
-    )
-    return concept._replace(synonyms=tuple(kept))
+def without_qualifier(label: str) -> str:
+    """Turn `Cranes (birds)` into `Cranes`."""
+    return match[1] if (match := QUALIFIED.fullmatch(label)) else label
 
 
-def _is_boundary(text: str, place: int) -> bool:
-    return not 0 <= place < len(text) or text[place] == " "
+def parts_of(name: str, language: Language) -> list[str]:
+    """Split `Pumps, Valves & Pipes` into its three names. A name with no conjunction has no parts."""
+    conjunctions = "|".join(["&", *map(re.escape, language.words["conjunctions"].split())])
+    parts = re.split(rf",? (?:{conjunctions}) ", name)
+    return [piece for part in parts for piece in part.split(", ")] if len(parts) > 1 else []
 
 
-def _keys(texts: pa.Array, language: Language) -> pa.Array:
-    """A plural is folded only where its singular occurs too, since nothing else could match it."""
-    spaced = pc.utf8_trim_whitespace(pc.replace_substring_regex(texts, r"[^\pL\pN\pM+#]+", " "))
-    lists = pc.split_pattern(spaced, " ")
-    words = lists.flatten().dictionary_encode()
-    singulars = np.arange(len(words.dictionary))
-    for places, guesses in list(possible_singulars(words.dictionary, language))[::-1]:
-        found = places_in(guesses, words.dictionary)
-        singulars[places[found >= 0]] = found[found >= 0]
-    folded = words.dictionary.take(to_arrow(singulars[to_numpy(words.indices)]))
-    return pc.binary_join(pa.ListArray.from_arrays(lists.offsets, folded), " ")
+def occurrences(items: Sequence[Iterable[str]]) -> Matrix:
+    """A matrix with a row for each list, and a column for each distinct item of the lists."""
+    lists = [list(own) for own in items]
+    columns = to_texts([item for own in lists for item in own]).dictionary_encode()
+    rows = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+    return matrix(rows, to_numpy(columns.indices), (len(lists), max(1, len(columns.dictionary)))).sign()
+
+
+def _keys(language: Language, *lists: Sequence[str]) -> list[list[str]]:
+    """Turn several lists of texts into keys in one call, since each call takes some milliseconds."""
+    spaced = [re.sub(r"[^\w+#]+", " ", text) for texts in lists for text in texts]
+    keys = iter(folded_words(to_texts(spaced), language).to_pylist())
+    return [list(islice(keys, len(texts))) for texts in lists]
+
+
+def _index(labels: Sequence[Sequence[str]], keys: Sequence[str]) -> dict[str, list[int]]:
+    """The concepts that have each key. `labels` has a list for each concept, and `keys` has all their keys in order."""
+    index = defaultdict(list)
+    for concept, key in zip((concept for concept, own in enumerate(labels) for _ in own), keys, strict=True):
+        index[key].append(concept)
+    return dict(index)
+
+
+def _whole_synonyms(concept: Concept) -> list[str]:
+    """Leave out a word that is cut from the label, as `gas` is from `gasoline`. It mostly means something else."""
+    name = concept.name.lower()
+    return [text for text in concept.synonyms if " " in text or text.isupper() or text.lower() not in name[:-2]]

@@ -1,18 +1,10 @@
 import itertools
 import re
-import tracemalloc
 
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import dsmstore
 from dsmstore.errors import UsageError
-from dsmstore.taxonomy import building
-from dsmstore.taxonomy.arranging import arrange
-from dsmstore.taxonomy.graph import Graph
-from dsmstore.taxonomy.ranking import Ranking
 
 TERMS = ["Lion", "cat", "Animals", "organism", "pear", "fruit", "animal", "qq"]
 EDGES = [("Lion", "cat"), ("cat", "Animals"), ("Animals", "organism"), ("pear", "fruit")]
@@ -30,24 +22,6 @@ def reachable(edges, start):
     return found
 
 
-def test_a_cycle_gives_its_weakest_child_the_next_best_parent():
-    links = [(0, 1, 0.9), (1, 2, 0.8), (2, 0, 0.7), (2, 3, 0.1)]
-    assert arrange(links, Graph(), 1) == [(0, 1, 0.9), (1, 2, 0.8), (2, 3, 0.1)]
-
-
-@given(
-    st.dictionaries(st.tuples(st.integers(0, 6), st.integers(0, 6)), st.floats(0, 1), min_size=12), st.integers(1, 3)
-)
-def test_the_graph_agrees_with_a_naive_walk(scores, parents):
-    graph = Graph()
-    edges = {link[:2] for link in arrange([(*pair, score) for pair, score in scores.items()], graph, parents)}
-    assert edges
-    for child, parent in edges:
-        assert child not in reachable(edges, child)
-        assert graph.is_implied(child, parent) == (parent in reachable(edges - {(child, parent)}, child))
-        assert sum(other == child for other, _ in edges) <= parents
-
-
 def test_each_term_takes_its_nearest_parent(world):
     edges = world.taxonomy(TERMS)
     assert edges.columns == ["hyponym", "hypernym", "score"]
@@ -59,28 +33,6 @@ def test_each_term_takes_its_nearest_parent(world):
 def test_lists_with_nothing_to_arrange(world, terms):
     assert world.taxonomy(terms, evidence=True).is_empty()
     assert len(world.taxonomy(terms, format="sheet")) == len(terms)
-
-
-@pytest.mark.parametrize(
-    ("term", "score", "options", "parent"),
-    [
-        ("plum", 0.2, {}, "thing"),  # a word of a small corpus
-        ("plum", 0.4, {}, "cat"),
-        ("plum", 0.2, {"min_score": 0}, "cat"),
-        ("tiger", 0.05, {}, "cat"),  # it is stated
-        ("yeti", 0.2, {}, "cat"),
-        ("yeti", 0.05, {}, "thing"),
-    ],
-)
-def test_a_weak_guess_goes_under_the_root(world, monkeypatch, term, score, options, parent):
-    ranking = Ranking(np.array([1, 2, 2]), np.array([0, 0, 1]), np.array([1, 0.01, score]))
-    monkeypatch.setattr(building, "rank_parents", lambda *_: ranking)
-    assert dict(pairs(world.taxonomy(["cat", term], root="thing", **options)))[term] == parent
-
-
-def test_a_broad_term_is_suggested_only_at_the_least_score(world):
-    assert world.hierarchy(["apple", "pear", "plum"]).suggestions
-    assert not world.hierarchy(["apple", "pear", "plum"], min_score=1).suggestions
 
 
 @pytest.mark.parametrize("root", ["organism", "thing"])
@@ -102,14 +54,6 @@ def test_a_modifier_is_no_parent(world):
     assert pairs(world.taxonomy(["cat", "wild cat", "cat food", "cat flap"])) == [("wild cat", "cat")]
 
 
-def test_broad_terms_are_offered_and_marked(world, cli, write):
-    terms = ["apple", "pear", "plum"]
-    assert world.taxonomy(terms).is_empty()
-    assert world.taxonomy(terms, format="sheet")["hypernym", "suggested"].rows() == [(None, "fruit")] * 3
-    tree = cli("taxonomy", world.path, "--terms", write("\n".join(terms)), "--format", "tree").stdout
-    assert tree.startswith("fruit  (suggested)\n├── apple")
-
-
 @pytest.mark.parametrize(
     "variants",
     [
@@ -123,8 +67,8 @@ def test_variants_are_one_concept(world, variants):
 
 
 def test_a_name_is_no_plural_and_two_ids_are_two_concepts(world):
-    assert len(world.hierarchy(["AIDS", "aid", "Mars", "mar", "cat"]).concepts) == 5
-    assert len(world.hierarchy({"term": ["bank", "bank", "banks"], "id": ["1", "2", "3"]}).concepts) == 3
+    assert len(world.hierarchy(["AIDS", "aid", "Mars", "mar", "cat"], prior=False).concepts) == 5
+    assert len(world.hierarchy({"term": ["bank", "bank", "banks"], "id": ["1", "2", "3"]}, prior=False).concepts) == 3
 
 
 def test_a_listed_synonym_joins_its_concept(world):
@@ -147,7 +91,7 @@ def test_a_definition_places_a_term_that_the_store_lacks(world):
     terms = {"term": ["zorble", "fruit", "cat"], "definition": ["A zorble is a sweet fruit that cats eat.", None, None]}
     edges = world.taxonomy(terms, root="thing", evidence=True)
     assert pairs(edges)[0] == ("zorble", "fruit")
-    assert "named in its definition" in edges["evidence"][0]
+    assert edges["evidence"][0] == "Its definition names 'fruit'."
 
 
 def test_given_pairs_score_one(world):
@@ -173,15 +117,6 @@ def test_the_tree_shows_every_term(world, cli, write):
     assert "'qq'" in result.stderr
 
 
-def test_a_long_chain_takes_linear_memory():
-    tracemalloc.start()
-    links = arrange([(number, number + 1, 0.9) for number in range(10_000)] + [(10_000, 0, 0.1)], Graph(), 1)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert len(links) == 10_000
-    assert peak < 20e6
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -202,7 +137,7 @@ def test_bad_options(world, options, message):
 
 
 def test_a_list_that_does_not_fit_is_refused(world):
-    with pytest.raises(UsageError, match=r"A taxonomy of 8,000 concepts needs 150 MB .* Give --memory-limit 150MB"):
+    with pytest.raises(UsageError, match=r"A taxonomy of 8,000 concepts needs 250 MB .* Give --memory-limit 250MB"):
         dsmstore.open(world.path, memory_limit="100MB").taxonomy([f"term {number}" for number in range(8000)])
 
 
@@ -221,11 +156,12 @@ def test_a_clipped_synonym_is_no_head(world, write):
     old = write("term,broader,synonyms\ngasoline,fuel,gas\nautomobile,vehicle,car\n", "old.csv")
     terms = write("term\ngreenhouse gas\nsports car\n", "new.csv")
     above = world.hierarchy(terms, extend=old, evidence=True).ranking
-    heads = {(edge.hyponym, edge.hypernym) for edges in above.values() for edge in edges if "head" in edge.evidence}
+    heads = {(edge.hyponym, edge.hypernym) for edges in above.values() for edge in edges if edge.origin == "spelling"}
     assert heads == {("sports car", "automobile")}
 
 
 def test_the_summary_accounts_for_every_term(world, cli, write):
     notes = cli("taxonomy", world.path, "--terms", write("lion\ncat\nqq\n")).stderr
-    assert "Placed 1 of 3 concepts, and left 1 at the top as parents." in notes
-    assert "for 1 term: 'qq'" in notes
+    assert "Placed 1 of 3 concepts.\nFound no parent for 2 concepts: 'cat', 'qq'." in notes
+    notes = cli("taxonomy", world.path, "--terms", write("asthma\nmeasles\ninfluenza\n")).stderr
+    assert "Added 1 concept to group the 3 terms.\nPlaced 3 of 4 concepts, and the top level has 1." in notes

@@ -1,11 +1,6 @@
 import csv
 
-import numpy as np
 import polars as pl
-import pytest
-
-from dsmstore.taxonomy import building
-from dsmstore.taxonomy.ranking import Ranking
 
 TERMS = ["lion", "cat", "animal", "pear", "fruit", "qq"]
 WIDGETS = [f"{start} widget" for start in ("red", "blue", "old", "tiny", "odd", "flat")]
@@ -137,13 +132,6 @@ def test_terms_under_their_own_head_are_no_precedent(store):
     kinds = [widget.replace(" ", " wind ") for widget in WIDGETS]
     store.review([(kind, "wind widget", "accept") for kind in kinds])
     assert "gas widget" not in parents(store, [*kinds, "wind widget", "gas widget"])
-
-
-@pytest.mark.parametrize(("parent", "is_placed"), [("widget", False), ("gadget", True)])
-def test_a_sure_network_needs_children_that_the_parent_does_not_head(store, monkeypatch, parent, is_placed):
-    store.review([(kind, parent, "accept") for kind in WIDGETS])
-    monkeypatch.setattr(building, "rank_parents", lambda *_: Ranking(np.array([0]), np.array([1]), np.array([0.99])))
-    assert ("qq" in parents(store, ["qq", parent, *WIDGETS])) == is_placed
 
 
 def test_synonyms_become_one_concept_until_that_is_undone(store):

@@ -2,10 +2,16 @@
 
 import io
 import re
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
 
 import pyarrow as pa
 
 import dsmstore
+from dsmstore.discovery.subject import subject_of
+from dsmstore.models.prior.lexicon import wordnet
+from dsmstore.taxonomy.knowledge import Knowledge
 from training.folders import data_folder, work_folder
 
 MOST_WORDS = 120_000
@@ -16,9 +22,20 @@ SUBJECTS = {
     "instruments": ("music", r"\b(strings?|pickups?|valves?|reeds?|tuning|chords?|scales?|pitch|amplifier)\b"),
     "engineering": ("simplewiki", r"\b(engines?|voltage|fuel|circuits?|turbines?|steel|pressure|motors?|pumps?)\b"),
     "computing": ("simplewiki", r"\b(software|computers?|programming|servers?|files?|data|algorithms?|internet)\b"),
-    "law": ("simplewiki", r"\b(courts?|tax|taxes|laws?|crimes?|contracts?|banks?|legal|judges?|loans?)\b"),
     "farming": ("simplewiki", r"\b(crops?|soil|farmers?|cattle|livestock|seeds?|harvest|breeds?|fertilizers?)\b"),
 }
+_open_stores = ExitStack()
+
+
+def knowledge_of(store, terms, has_prior):
+    """What a run on a store knows. A list that has no store of its own gets one on another subject."""
+    shared = _knowledge(store if store in (*SUBJECTS, "simplewiki") else "engineering")
+    return replace(
+        shared,
+        subject=replace(shared.subject, terms=terms),
+        lexicon=wordnet("en") if has_prior else None,
+        has_prior=has_prior,
+    )
 
 
 def subject_store(name):
@@ -26,6 +43,8 @@ def subject_store(name):
     path = work_folder("taxonomy") / name
     if path.exists():
         return dsmstore.open(path)
+    if name == "simplewiki":
+        return dsmstore.build(path, data_folder() / "corpus/simplewiki.txt.zst")
     corpus, pattern = SUBJECTS[name]
     stream = pa.input_stream(data_folder() / "corpus" / f"{corpus}.txt.zst")
     paragraphs, words = [], 0
@@ -36,3 +55,9 @@ def subject_store(name):
                 break
     path.with_suffix(".txt").write_text("\n".join(paragraphs), encoding="utf-8")
     return dsmstore.build(path, path.with_suffix(".txt"))
+
+
+@cache
+def _knowledge(name):
+    reader = _open_stores.enter_context(subject_store(name)._reading())
+    return Knowledge(reader.language, reader.session.resources, subject_of(reader), reader)

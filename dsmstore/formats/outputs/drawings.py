@@ -7,14 +7,16 @@ from collections.abc import Iterator
 from dsmstore.formats.outputs.terminal import printable
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
 
+ADDED = "  (added)"
+
 
 def tree(hierarchy: Hierarchy) -> Iterator[str]:
     """A term with several parents shows its own children under the best one only."""
-    edges, main, below = hierarchy.edges + hierarchy.suggestions, dict[str, Edge](), defaultdict(list)
+    edges, main, below = hierarchy.edges, dict[str, Edge](), defaultdict(list)
     for edge in edges:
         main.setdefault(edge.hyponym, edge)
         below[edge.hypernym].append(edge)
-    suggested = {edge.hypernym for edge in hierarchy.suggestions}
+    marks = {concept.label: ADDED for concept in hierarchy.concepts if concept.is_added}
     labels = {*hierarchy.above, *below}
     shown: set[str] = set()
 
@@ -27,14 +29,18 @@ def tree(hierarchy: Hierarchy) -> Iterator[str]:
     for root in sorted(labels, key=lambda term: (term in main, not below[term], term.casefold(), term)):
         if root in shown:
             continue
-        yield printable(root) + "  (suggested)" * (root in suggested) + "\n"
+        yield printable(root) + marks.get(root, "") + "\n"
         waiting = branches(root, "")
         while waiting:
             edge, indent, is_last = waiting.pop()
             best, inside = main[edge.hyponym], indent + ("    " if is_last else "│   ")
             score = "" if edge.status == "given" else f"  {edge.score:.2f}"
             aside = "" if edge is best else f"  (see under {best.hypernym})"
-            yield indent + printable(f"{'└── ' if is_last else '├── '}{edge.hyponym}{score}{aside}") + "\n"
+            yield (
+                indent
+                + printable(f"{'└── ' if is_last else '├── '}{edge.hyponym}{marks.get(edge.hyponym, '')}{score}{aside}")
+                + "\n"
+            )
             notes = (edge.evidence, edge.sentence and f"“{edge.sentence}”")
             yield from (f"{inside}  {printable(note)}\n" for note in notes if note)
             waiting += branches(edge.hyponym, inside) if edge is best and edge.hyponym not in shown else []
@@ -44,7 +50,8 @@ def dot(hierarchy: Hierarchy) -> Iterator[str]:
     labels = dict.fromkeys([*hierarchy.above, *(edge.hypernym for edge in hierarchy.edges)])
     numbers = {term: number for number, term in enumerate(labels)}
     yield "digraph taxonomy {\n    rankdir=RL;\n    node [shape=box];\n"
-    yield from (f"    n{number} [label={_dot_text(term)}];\n" for term, number in numbers.items())
+    styles = {concept.label: ', style=dashed, tooltip="added"' for concept in hierarchy.concepts if concept.is_added}
+    yield from (f"    n{number} [label={_dot_text(term)}{styles.get(term, '')}];\n" for term, number in numbers.items())
     for edge in hierarchy.edges:
         note = " ".join(filter(None, (edge.evidence, edge.sentence)))
         tooltip = f", tooltip={_dot_text(note)}" if note else ""

@@ -58,7 +58,7 @@ class Form:
             return self
         edges = (source.layout.roles.get("term"), source.layout.roles.get("broader"))
         if source.layout.kind == "parents" and all(
-            at in edges or name in ("", "score") for at, name in enumerate(source.header)
+            at in edges or name in ("", "score", "hypernym_added") for at, name in enumerate(source.header)
         ):
             return self
         if source.header == [""] and self.rows == "tsv":

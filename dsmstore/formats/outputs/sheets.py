@@ -8,14 +8,14 @@ from dsmstore.formats.thesauri import row_keys
 from dsmstore.formats.thesauri.hierarchy import NEXT_BEST, Edge, Hierarchy
 from dsmstore.formats.thesauri.tables import SEPARATOR
 
-TYPES = {"score": pa.float64(), "rank": pa.int64()}
+TYPES = {"score": pa.float64(), "rank": pa.int64(), "hypernym_added": pa.bool_()}
 EVIDENCE = ["evidence", "sentence", "document"]
 
 Row = dict[str, object]
 
 
 def edge_table(hierarchy: Hierarchy, evidence: bool) -> pa.Table:
-    return _table(["hyponym", "hypernym", "score", *EVIDENCE * evidence], [edge._asdict() for edge in hierarchy.edges])
+    return _edge_rows(hierarchy, ["hyponym", "hypernym"], [edge._asdict() for edge in hierarchy.edges], evidence)
 
 
 def ranking_table(hierarchy: Hierarchy, k: int, evidence: bool) -> pa.Table:
@@ -23,10 +23,16 @@ def ranking_table(hierarchy: Hierarchy, k: int, evidence: bool) -> pa.Table:
     rows: list[Row] = []
     for label in hierarchy.above:
         edges = (hierarchy.above[label] + hierarchy.next_best(label))[:k]
-        edges.sort(key=lambda edge: -edge.score)
         own: list[Row] = [edge._asdict() | {"rank": rank} for rank, edge in enumerate(edges, 1)]
-        rows += own or [{"hyponym": label}] * (label != hierarchy.root)
-    return _table(["hyponym", "rank", "hypernym", "score", *EVIDENCE * evidence], rows)
+        rows += own or [{"hyponym": label}] * (label not in hierarchy.top_level)
+    return _edge_rows(hierarchy, ["hyponym", "rank", "hypernym"], rows, evidence)
+
+
+def _edge_rows(hierarchy: Hierarchy, names: list[str], rows: list[Row], evidence: bool) -> pa.Table:
+    """If concepts were added, a last column marks them. Each is the hypernym of some row."""
+    added = {concept.label for concept in hierarchy.concepts if concept.is_added}
+    rows = [row | {"hypernym_added": row.get("hypernym") in added} for row in rows]
+    return _table([*names, "score", *EVIDENCE * evidence, *["hypernym_added"] * bool(added)], rows)
 
 
 def sheet(hierarchy: Hierarchy, decided: Sequence[Row] = ()) -> pa.Table:

@@ -31,7 +31,7 @@ def tree_data(hierarchy: Hierarchy) -> dict[str, object]:
     return {
         "concepts": concepts,
         "edges": [described(edge) for edge in whole.edges],
-        "others": [described(edge, False) for edge in (*others, *hierarchy.suggestions)],
+        "others": [described(edge, False) for edge in others],
         "root": hierarchy.root,
     }
 

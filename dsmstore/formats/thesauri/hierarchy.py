@@ -60,12 +60,12 @@ class Hierarchy:
     language: str = "en"
     root: str | None = None
     ranking: dict[str, list[Edge]] = field(default_factory=dict)  # each term's possible parents, best first
-    suggestions: list[Edge] = field(default_factory=list)  # to broad terms that the list lacks
     existing: Thesaurus = field(default_factory=Thesaurus)
     new_synonyms: dict[str, list[str]] = field(default_factory=dict)  # of existing concepts
     present: dict[str, str] = field(default_factory=dict)  # listed terms that are labels of existing concepts
     synonyms: list[Synonym] = field(default_factory=list)  # proposed, the likeliest first
     top_level: list[str] = field(default_factory=list)  # the root, or the given or proposed categories
+    confirmed: list[str] = field(default_factory=list)  # concepts that a reviewer made, or accepted with no parent
 
     @cached_property
     def by_label(self) -> dict[str, Concept]:
@@ -79,9 +79,26 @@ class Hierarchy:
             edges[edge.hyponym].append(edge)
         return edges
 
+    @cached_property
+    def reviewed(self) -> set[str]:
+        """The concepts that a person has vouched for: confirmed ones, and both ends of an accepted or given edge."""
+        return {*self.confirmed, *(label for edge in self.edges if edge.status != "proposed" for label in edge[:2])}
+
     def next_best(self, label: str) -> list[Edge]:
-        chosen = {edge.hypernym for edge in self.above[label]}
-        return [edge for edge in self.ranking.get(label, ()) if edge.hypernym not in chosen]
+        """The other possible parents, the best first. None scores more than the chosen one, not even a broader one."""
+        chosen = {edge.hypernym: edge.score for edge in self.above[label]}
+        others = [
+            edge
+            for edge in self.ranking.get(label, ())
+            if edge.hypernym not in chosen and all(up.hypernym != label for up in self.above.get(edge.hypernym, ()))
+        ]
+        most = max(chosen.values(), default=1.0)
+        return [edge._replace(score=min(edge.score, most)) for edge in sorted(others, key=lambda edge: -edge.score)]
+
+    def accepted_only(self) -> "Hierarchy":
+        """Without the edges, synonyms and concepts that nobody has reviewed."""
+        edges = [edge for edge in self.edges if edge.status != "proposed"]
+        return replace(self, edges=edges, ranking={}, synonyms=[]).only(self.reviewed)
 
     def queue(self) -> Queue:
         sizes = Counter(edge.hypernym for edge in self.edges)
@@ -96,11 +113,9 @@ class Hierarchy:
 
     def only(self, labels: Container[str]) -> "Hierarchy":
         """With some of the arranged terms. Their parents may be among the rest."""
-        edges, suggestions = (
-            [edge for edge in own if edge.hyponym in labels] for own in (self.edges, self.suggestions)
-        )
+        edges = [edge for edge in self.edges if edge.hyponym in labels]
         concepts = [concept for concept in self.concepts if concept.label in labels]
-        return replace(self, concepts=concepts, edges=edges, suggestions=suggestions, present={})
+        return replace(self, concepts=concepts, edges=edges, present={})
 
     def whole(self) -> "Hierarchy":
         """With the existing concepts and edges among its own."""
@@ -121,7 +136,8 @@ class Hierarchy:
             for link in links:
                 one, other = targets.get(link[0], link[0]), targets.get(link[1], link[1])
                 if one and other and one != other:
-                    found.setdefault((one, other), type(link)(one, other, *link[2:]))
+                    is_same = one is link[0] and other is link[1]
+                    found.setdefault((one, other), link if is_same else type(link)(one, other, *link[2:]))
             return list(found.values())
 
         ranking = defaultdict(list)

@@ -1,0 +1,94 @@
+"""All the evidence on which of some concepts is a kind of which, before any hierarchy is known."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dsmstore.discovery.term_list import TermList
+from dsmstore.formats.arrays import Array
+from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.models.sparse import Matrix, matrix, row_ids, with_values
+from dsmstore.taxonomy.knowledge import Knowledge
+from dsmstore.taxonomy.similarity import Similarity, tf_idf
+from dsmstore.taxonomy.wording import Wording, occurrences
+
+HYPERNYMS = 15  # of each child, that hybrid is asked for
+LEAST_HYBRID_SCORE = 0.005
+LETTERS = 4  # in each of the runs by which spellings are compared
+
+
+class Comparison:
+    """Concepts are numbered by their position. `children` are those whose parents are asked about.
+
+    `cues` are matrices of children by parents, each filled where one source speaks for a pair. `views` say how alike
+    two concepts are in one respect. A cue or a view is absent if its source is, as the lexicon's are with --no-prior.
+    """
+
+    def __init__(self, concepts: Sequence[Concept], children: Array, knowledge: Knowledge) -> None:
+        self.concepts, self.children, self.size, self._knowledge = concepts, children, len(concepts), knowledge
+        self.cues: dict[str, Matrix] = {}
+        self.views: dict[str, Similarity] = {}
+        self.frequencies = np.zeros(self.size)
+        self.stored: TermList | None = None
+        self.wording = Wording(concepts, knowledge.language)
+        self.head_words = occurrences([[word] for word in self.wording.head_words])  # concepts by words
+        self._read_wording()
+        self._read_store()
+        self._read_lexicon()
+        self._read_encoders()
+
+    def _read_wording(self) -> None:
+        wording, cues = self.wording, self.cues
+        cues["head"], cues["part_head"] = wording.heads()
+        inner, cues["ending"] = wording.inner_labels(self.children)
+        cues["modifier"] = inner - inner.multiply(cues["head"].sign())
+        cues["mention"], cues["genus"] = wording.mentions(self.children)
+        padded = [f" {key} " for key in wording.keys]
+        runs = [[key[start : start + LETTERS] for start in range(len(key) - LETTERS + 1)] for key in padded]
+        self._add_view("letters", tf_idf(occurrences(runs)))
+        self._add_view("words", tf_idf(wording.stems(map(" ".join, zip(padded, wording.definitions, strict=True)))))
+
+    def _read_store(self) -> None:
+        labels = [(name, *one.synonyms) for name, one in zip(self.wording.names, self.concepts, strict=True)]
+        self.stored = stored = self._knowledge.in_store(labels)
+        if stored is None:
+            return
+        scores = stored.hypernyms(self.children, HYPERNYMS)
+        self.cues["hybrid"] = _off_diagonal(with_values(scores, scores.data * (scores.data >= LEAST_HYBRID_SCORE)))
+        self.cues["stated"] = _off_diagonal(stored.statements())
+        self.frequencies = stored.frequencies()
+        if (vectors := stored.vectors()) is not None:
+            self._add_view("usage", vectors)
+
+    def _read_lexicon(self) -> None:
+        wording, children = self.wording, self.children.tolist()
+        parents = [[name, *parts] for name, parts in zip(wording.names, wording.parts, strict=True)]
+        asked = [texts[child] for texts in (wording.names, wording.head_words) for child in children]
+        if (links := self._knowledge.lexicon_links(asked, parents)) is None:
+            return
+        rows = matrix(self.children, np.arange(len(children)), (self.size, len(children)))
+        own, heads = slice(len(children)), slice(len(children), None)
+        self.cues["lexicon"] = _off_diagonal(rows @ links["ancestor"][own])
+        self.cues["lexicon_nearness"] = _off_diagonal(rows @ links["nearness"][own])
+        self.cues["lexicon_synonym"] = _off_diagonal(rows @ links["synonym"][own])
+        self.cues["lexicon_head"] = _off_diagonal(rows @ links["nearness"][heads].maximum(links["synonym"][heads]))
+
+    def _read_encoders(self) -> None:
+        prior = self._knowledge.prior_vectors([concept.name for concept in self.concepts])
+        if (encoded := self._knowledge.encoded_vectors(self.concepts)) is not None:
+            self._add_view("meaning", encoded)
+        elif prior is not None:
+            self._add_view("meaning", prior.topic)
+        if prior is not None:
+            self._add_view("sibling", prior.as_child)
+            self._add_view("parent", prior.as_child, prior.as_parent)
+            self._add_view("ancestor", prior.as_descendant, prior.as_parent)
+            self._add_view("synonym", prior.synonym)
+
+    def _add_view(self, name: str, vectors: Matrix, parent_vectors: Matrix = None) -> None:
+        self.views[name] = Similarity(vectors, self.children, self._knowledge.resources, parent_vectors)
+
+
+def _off_diagonal(cells: Matrix) -> Matrix:
+    cells = cells.tocsr().sorted_indices()
+    return with_values(cells, cells.data * (row_ids(cells) != cells.indices))

@@ -1,0 +1,98 @@
+"""What is known about terms from outside their own words: by the store, by the lexicon and by the encoders."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from dsmstore.discovery.reader import Reader
+from dsmstore.discovery.term_list import TermList
+from dsmstore.formats.arrays import Array
+from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.language.definition import FUNCTION_WORDS, Language
+from dsmstore.models.prior.encoder import TermVectors, encode
+from dsmstore.models.prior.lexicon import Lexicon, rows_of, wordnet
+from dsmstore.models.prior.subject import Subject
+from dsmstore.models.sparse import Matrix, matrix
+from dsmstore.resources import Resources
+
+ENCODED_LETTERS = 200  # the start of a definition, which is all that is encoded
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """The sources that one run may use. `subject` chooses among the senses of a word."""
+
+    language: Language
+    resources: Resources
+    subject: Subject
+    reader: Reader | None = None
+    background: Reader | None = None
+    examples: pa.Table | None = None  # known pairs, for hybrid to learn from
+    lexicon: Lexicon | None = None
+    has_prior: bool = True
+
+    def in_store(self, labels: Sequence[Sequence[str]]) -> TermList | None:
+        """What the store alone says of some concepts, each given as its labels."""
+        return self.reader and TermList(self.reader, labels, examples=self.examples, background=self.background)
+
+    def prior_vectors(self, labels: Sequence[str]) -> TermVectors | None:
+        """The prior's encoder reads only English, so labels in another language are translated for it."""
+        if not self.has_prior or (texts := self.in_english(labels)) is None:
+            return None
+        return encode(texts, self.resources)
+
+    def encoded_vectors(self, concepts: Sequence[Concept]) -> Array | None:
+        """Labels with their definitions, by the model that `vectors encode` was given, if it was run."""
+        encoded = self.reader and self.reader.embedding.encoded
+        if encoded is None or encoded.encoder is None:
+            return None
+        texts = [f"{one.name}: {one.definition[:ENCODED_LETTERS]}" if one.definition else one.name for one in concepts]
+        return encoded.encoder.encode(texts, self.resources)
+
+    def in_english(self, labels: Sequence[str]) -> list[str] | None:
+        """Translate by the lexicon: each label whole, or else word by word. None if the language has no lexicon.
+
+        An unknown word stays as it is, since technical words are often alike in these languages.
+        """
+        if self.language.tag == "en":
+            return list(labels)
+        own, english = wordnet(self.language.tag), wordnet("en")
+        if own is None or english is None:
+            return None
+        skipped = {word for kind in FUNCTION_WORDS for word in self.language.words[kind].split()}
+        words = [[word for word in label.replace("'", "' ").split() if word not in skipped] for label in labels]
+        texts = list(dict.fromkeys([*labels, *(word for some in words for word in some)]))
+        best = own.senses(texts, self.subject).unique("term", keep="first").join(english.synsets, on="synset")
+        known = {texts[term]: label for term, label in best.select("term", "label").iter_rows()}
+        step = -1 if self.language.head == "first" else 1
+        return [
+            known.get(label) or " ".join(known.get(word, word) for word in some[::step]) or label
+            for label, some in zip(labels, words, strict=True)
+        ]
+
+    def lexicon_links(self, terms: Sequence[str], parents: Sequence[Sequence[str]]) -> dict[str, Matrix] | None:
+        """Three matrices of terms by parents, each parent being given as its labels.
+
+        `ancestor` is the probability that the term has a sense that lies below a sense of the parent. `nearness` is
+        that divided by the number of steps between them, and `synonym` the probability that they share a sense.
+        """
+        if self.lexicon is None:
+            return None
+        owners = pl.Series(np.repeat(np.arange(len(parents)), list(map(len, parents))))
+        both = self.lexicon.senses([*terms, *(label for own in parents for label in own)], self.subject)
+        senses, named = both.filter(pl.col("term") < len(terms)), both.filter(pl.col("term") >= len(terms))
+        # A child that lies below a rare sense of the parent makes that sense likelier, hence the square root.
+        weight, chance = pl.col("probability").sqrt(), pl.col("probability") * pl.col("weight")
+        named = named.select("synset", parent=owners.gather(named["term"] - len(terms)), weight=weight)
+        above = senses.join(rows_of(self.lexicon.ancestors, senses), on="synset").with_columns(synset="ancestor")
+
+        def links(synsets: pl.DataFrame, value: pl.Expr) -> Matrix:
+            cells = synsets.join(named, on="synset").group_by("term", "parent").agg(value=value.max())
+            rows, columns, values = (column.to_numpy() for column in cells)
+            return matrix(rows, columns, (len(terms), len(parents)), values)
+
+        nearness = chance / pl.col("distance")
+        return {"ancestor": links(above, chance), "nearness": links(above, nearness), "synonym": links(senses, chance)}
