@@ -9,7 +9,6 @@ from dsmstore.api.options import Argument, Option
 from dsmstore.cli.call import Call
 from dsmstore.cli.prompt import prompt
 from dsmstore.errors import InputError, UsageError
-from dsmstore.formats.files.destination import check_destination
 
 
 def sql(
@@ -21,16 +20,15 @@ def sql(
 ) -> None:
     if query is not None and file:
         raise UsageError("Give either a query or -f FILE.")
-    printer, measures = call.printer, call.given.get("measures")
+    is_interactive = query is None and not file and sys.stdin.isatty()
+    text = "" if is_interactive else _read(file) if query in (None, "-") else query
+    call.given["quoted"] = list(map(Path, re.findall("'([^']+)'", text)))  # so --output spares the files that it reads
+    printer = call.printer
     with call.opened() as store:
-        if query is None and not file and sys.stdin.isatty():
-            store.stream("", measures=measures)
+        rows = store.stream(text, measures=call.given.get("measures"))
+        if is_interactive:
             prompt(store, printer)
-            return
-        text = _read(file) if query in (None, "-") else query
-        if output := call.given.get("output"):
-            check_destination(output, re.findall("'([^']+)'", text))  # the files that the query may read
-        if rows := store.stream(text, measures=measures):
+        elif rows:
             printer.print(rows)
 
 
