@@ -10,10 +10,10 @@ import pyarrow as pa
 from dsmstore.discovery.evidence import Evidence, Found
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import Script, compose, scripts
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
+from dsmstore.formats.arrays import Array, places_in, to_arrow, to_numpy, to_table
 from dsmstore.models.embeddings.search import dot_products, nearest
 from dsmstore.models.embeddings.table import norms
-from dsmstore.models.lookup import COLUMNS, Lookup, Vocabulary, places_in
+from dsmstore.models.lookup import COLUMNS, Lookup, Vocabulary
 from dsmstore.models.ranking.order import Candidates, Ranking
 from dsmstore.models.spaces.measures import Measure
 from dsmstore.storage.tables import read_table

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -22,6 +23,7 @@ TAG = re.compile(r"([A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*)?")  # the shape of BCP 47
 USUAL: dict[str, Any] = {"capitalises_nouns": False, "closes_compounds": False, "dots_ordinals": False}
 USUAL_WORDS = dict.fromkeys(("linking", "suffixes", "eponyms", "relational", "topics"), "")
 USUAL_ENDINGS = dict.fromkeys(("inflection", "role", "unmarked"), "")
+FEW_WORDS = 500
 FUNCTION_WORDS = (
     *("articles", "determiners", "of", "prepositions", "conjunctions", "alternatives", "subordinators"),
     *("pronouns", "auxiliaries", "negations", "conditions", "modals", "adverbs"),
@@ -46,9 +48,17 @@ class Language:
     others: tuple["Language", ...] = ()  # in a store of several languages, all but the main one
 
     @cached_property
-    def remembered_singulars(self) -> dict[bool, dict[str, str]]:
-        """The cache of `plurals.singulars_of`, with and without guessing."""
-        return {False: {}, True: {}}
+    def _remembered(self) -> dict[tuple[str, str], str]:
+        return {}
+
+    def remembering(self, name: str, change: Callable[[pa.Array], pa.Array], words: pa.Array) -> pa.Array:
+        """Return `change(words)`. For a few words, cache the results: compiling the rules is then most of the work."""
+        if len(words) > FEW_WORDS:
+            return change(words)
+        asked = words.to_pylist()
+        if new := [word for word in asked if (name, word) not in self._remembered]:
+            self._remembered.update(zip([(name, word) for word in new], change(to_texts(new)).to_pylist(), strict=True))
+        return to_texts([self._remembered[name, word] for word in asked]).cast(words.type)
 
     @property
     def plural_endings(self) -> list[list[str]]:

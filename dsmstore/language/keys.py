@@ -25,7 +25,7 @@ from dsmstore.language.spellings import respelled, without_hyphens
 from dsmstore.language.tokens import normalised
 
 # A space, an underscore, or a hyphen inside a word. The one at the end of `Cl-` is part of the term.
-SEPARATOR = r"[\s_]+|([\pL\pN])[-–]([\pL\pN])"
+SEPARATOR = r"[\s_]+|([^\s(-])[-–]([^\s)-])"
 
 
 def spelling_keys(labels: pa.Array) -> pa.Array:
@@ -74,7 +74,7 @@ def _folded(texts: pa.Array, language: Language) -> pa.Array:
         lowered = pc.utf8_lower(pc.replace_substring_regex(words, PLURAL_ACRONYM, r"\1"))
         return respelled(singulars_of(lowered, language, guess=True), language)
 
-    return each_word(fold, pc.utf8_trim_whitespace(texts))
+    return each_word(lambda words: language.remembering("key", fold, words), pc.utf8_trim_whitespace(texts))
 
 
 def _without_of(keys: pa.Array, language: Language) -> pa.Array:

@@ -23,7 +23,6 @@ from dsmstore.language.heads import main_phrases
 from dsmstore.language.lemmas import has_dictionary, usual_lemmas
 
 GUESSABLE = r"^\pL[\pL-]{4}"  # a shorter word may well be an acronym, such as `sars`
-FEW_WORDS = 500  # results for so few are remembered, since compiling the endings takes longer than using them
 LEMMA_WEIGHT = 10  # another candidate has to be this many times commoner than the dictionary's singular
 
 
@@ -139,12 +138,7 @@ def singulars_of(words: pa.Array, language: Language, guess: bool = False) -> pa
     With `guess`, a word that the dictionary lacks loses its plural ending too: `nanorotors` becomes `nanorotor`.
     """
     guess = guess or not has_dictionary(language)
-    if len(words) > FEW_WORDS:
-        return _singulars(words, language, guess)
-    asked, remembered = words.to_pylist(), language.remembered_singulars[guess]
-    if new := [word for word in asked if word not in remembered]:
-        remembered.update(zip(new, _singulars(to_texts(new), language, guess).to_pylist(), strict=True))
-    return to_texts([remembered[word] for word in asked]).cast(words.type)
+    return language.remembering(f"singular {guess}", lambda some: _singulars(some, language, guess), words)
 
 
 def _singulars(words: pa.Array, language: Language, guess: bool) -> pa.Array:

@@ -33,7 +33,7 @@ GLUED, SPACED, NEW_LINE = scanning.GLUED, scanning.SPACED, scanning.NEW_LINE
 KINDS = {
     scanning.SPACE: r"[\pZ\p{Cc}\p{Cf}]",
     scanning.LINE_END: r"[\n\r\x{85}\x{2028}\x{2029}]",
-    scanning.LETTER: r"[\pL\pN\pM_\x{ad}\x{200c}\x{200d}]",
+    scanning.LETTER: r"[\pL\pN\pM_⁺⁻\x{ad}\x{200c}\x{200d}]",
 }
 LISTED_KINDS = {
     scanning.DIGIT: "0123456789",
@@ -68,7 +68,7 @@ def normalised(forms: pa.Array, lower: bool = True) -> pa.Array:
     unusual = pc.invert(pc.string_is_ascii(forms))
     some = pc.utf8_normalize(forms.filter(unusual), "NFC")
     for pattern, plain in (("’", "'"), ("[‐‑]", "-"), (r"\x{ad}", ""), (IDLE_SPACES, r"\1")):
-        some = pc.replace_substring_regex(some, pattern, plain)
+        some = pc.replace_substring_regex(some, pattern, plain) if len(some) else some
     forms = pc.replace_with_mask(forms, unusual, some)
     return pc.utf8_lower(forms) if lower else forms
 

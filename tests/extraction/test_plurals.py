@@ -90,7 +90,8 @@ def test_terms_keep_their_symbols(extract):
 def test_variants_count_as_their_word():
     forms, gaps, *_ = split_tokens(b"HAWTs and tumours need a tip speed ratio")
     ids, variants = to_numpy(forms.indices), ["hawt", "tumour", "tip speed ratio"]
-    known = Variants(to_texts(variants), to_texts(["wind turbine", "tumor", "tip-speed ratio"]))
+    words = to_texts(["wind turbine", "tumor", "tip-speed ratio"])
+    known = Variants(to_texts(variants), words, np.zeros(0, np.int64), to_texts([]))
     lexicon = Lexicon(forms.dictionary, np.bincount(ids), to_texts([]), load_language("en"), True, True, None, known)
     entries, spans = np.array(lexicon.entries.to_pylist()), lexicon.find_terms(ids, gaps, gaps == NEW_LINE)
     assert entries[lexicon.of_form[ids[:3]]].tolist() == ["wind turbine", "and", "tumor"]

@@ -7,6 +7,7 @@ from dsmstore.language.tokens import split_tokens
     ("text", "tokens"),
     [
         ("Run pg_dump, PL/pgSQL or pl/python.", "Run pg_dump , PL/pgSQL or pl/python ."),
+        ("Ca²⁺ per m²", "Ca²⁺ per m²"),
         ("TCP/IP at 5 km/h", "TCP/IP at 5 km/h"),
         ("actin/myosin and/or 1/2 a/ b", "actin / myosin and / or 1 / 2 a / b"),
         ("Lehrer*innen, Ärzt:innen, Maler/-innen, jede*r", "Lehrer*innen , Ärzt:innen , Maler/-innen , jede*r"),
