@@ -66,6 +66,13 @@ def test_an_unclear_table_is_refused(write, text):
         parents(write(text, "a.csv"))
 
 
+def test_a_bad_level_or_a_header_below_a_title_is_refused(write):
+    with pytest.raises(InputError, match="the level of 'saws' is '#N/A'"):
+        parents(write("level,name\n1,tools\n#N/A,saws\n2,awls\n", "a.csv"))
+    with pytest.raises(InputError, match="unclear whether 'Department, Category, Sub-category' is its header"):
+        parents(write("Our range\n" + LAYOUTS["staggered.csv"], "b.csv"))
+
+
 def test_a_real_product_taxonomy(shared):
     tree = parents(shared / "thesauri/shop.txt")
     assert len(tree) == len((shared / "thesauri/shop.txt").read_text().splitlines())

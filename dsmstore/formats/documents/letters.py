@@ -1,4 +1,4 @@
-"""Words as a reader sees them, without what is there only for typesetting."""
+"""Removing what is only typesetting from text: ligatures, invisible characters and note marks."""
 
 import re
 from collections.abc import Iterable

@@ -107,7 +107,7 @@ def markdown_text(source: str) -> str:
 
 
 def wiki_articles(blocks: Iterable[bytes]) -> Iterator[tuple[str, str]]:
-    """The title and text of each article in blocks of whole lines. One that spans blocks comes in as many parts."""
+    """Yield the title and text of each article. An article that spans several blocks is yielded in several parts."""
     title = ""
     for block in blocks:
         parts = ARTICLE_START.split(block.decode())

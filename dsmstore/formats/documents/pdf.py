@@ -98,7 +98,10 @@ def _without_headers(pages: list[list[Line]], height: float) -> list[list[Line]]
 
 def _paragraphs(pages: list[list[Line]]) -> list[Paragraph]:
     steps = Counter(round((one.y - two.y) / one.size, 1) for lines in pages for one, two in itertools.pairwise(lines))
-    spacing = max((step for step in steps if step > 0.8), key=lambda step: steps[step], default=1.2)
+    counts = {step: count for step, count in steps.items() if step > 0.8}
+    spacing = min(
+        (step for step in counts if 2 * counts[step] > max(counts.values())), default=1.2
+    )  # within paragraphs
     paragraphs: list[Paragraph] = []
     interrupted: dict[int, Paragraph] = {}  # the latest paragraph of each font size, other than notes and captions
     previous = None

@@ -1,5 +1,6 @@
 """Documents in their own formats as clean UTF-8, with a paragraph on each line."""
 
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +9,8 @@ from dsmstore.errors import missing_extra
 from dsmstore.formats.documents.letters import plain_letters
 from dsmstore.formats.documents.markup import html_text, markdown_text, wiki_articles
 from dsmstore.formats.files.streams import checked_utf8, extension
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns that it cannot decode an empty file
 
 BINARY_FORMATS = ("pdf", "docx", "pptx", "odt", "epub")
 DOCUMENT_FORMATS = ("html", "markdown", "wikiextractor", *BINARY_FORMATS)

@@ -1,4 +1,4 @@
-"""Text as it was laid out on a page, back to a paragraph on each line.
+"""Joining the wrapped lines of plain text, so that each paragraph is on one line.
 
 A line end is kept unless the text shows that it was wrapped there: the line is about as long as its neighbours, and
 it or one near it stops in mid-sentence. So headings, list items and files with a sentence on each line stay apart.
@@ -41,7 +41,7 @@ RARER_THAN_ITS_HALVES = 2.0
 
 
 def unwrapped(blocks: Iterable[bytes], language: str = "en") -> Iterator[bytes]:
-    """One document's UTF-8, unwrapped. The result does not depend on where the blocks were cut."""
+    """Unwrap one long document, piece by piece. The result does not depend on where the blocks were cut."""
     held = b""
     for block in blocks:
         held, start = held + block, 0
@@ -55,7 +55,7 @@ def unwrapped(blocks: Iterable[bytes], language: str = "en") -> Iterator[bytes]:
 
 
 def _cut(text: bytes, earliest: int, latest: int) -> int:
-    """Where to end a piece. No abbreviation has seven letters, so in a very long line a sentence ends after those."""
+    """Return where to end a piece: at a line end if possible, or else after a word too long to be an abbreviation."""
     for boundary in (rb"\n\r?\n", rb"[.!?]\r?\n", rb"\n", rb"[a-z]{7}[.!?] ", rb"\s", rb"(?=[^\x80-\xbf])"):
         if found := re.compile(boundary).search(text, earliest, latest):
             return found.end()
@@ -68,7 +68,7 @@ def unwrap(text: bytes, language: str = "en") -> bytes:
 
 
 def unwrap_each(documents: Sequence[bytes], language: str = "en") -> list[bytes]:
-    """The same for many in one pass. Blank lines go between them, so that none has a say in another's."""
+    """Unwrap many documents in one pass. Blank lines go between them, so that they do not affect each other."""
     texts = list(map(plain_letters, documents))
     content = APART.join(texts)
     ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n")) + 1
@@ -91,7 +91,7 @@ def unwrap_each(documents: Sequence[bytes], language: str = "en") -> list[bytes]
 
 
 def _line_ends(lines: pa.Array) -> tuple[Array, Array]:
-    """Which lines end in a word that goes on in the next line, and which others go on there."""
+    """Return two flags for each line: it ends in a hyphenated word, and it is wrapped between two words."""
 
     def matching(pattern: str, among: Array) -> Array:
         found = np.zeros(len(lines), bool)
@@ -134,7 +134,7 @@ def _previous(flags: Array) -> Array:
 
 
 def _nearby(combine: np.ufunc, values: Array) -> Array:
-    """Each line's value, combined with those of the lines near it."""
+    """Combine each line's value with those of the lines near it, for example by their sum or maximum."""
     combined = values.copy()
     for distance in range(1, NEARBY + 1):
         combine(combined[distance:], values[:-distance], out=combined[distance:])
@@ -143,7 +143,7 @@ def _nearby(combine: np.ufunc, values: Array) -> Array:
 
 
 def whole_words(text: str, language: str) -> str:
-    """Put a hyphen or nothing for each BROKEN: as the text spells the word elsewhere, or else as the language does."""
+    """Mend each word that a line end broke. It keeps its hyphen if the text, or else the language, spells it so."""
     pieces = text.split(BROKEN)
     firsts = [re.split(r"[^\w-]", piece[-60:])[-1] for piece in pieces[:-1]]
     seconds = [re.split(r"[^\w-]", piece[:60])[0] for piece in pieces[1:]]
@@ -164,6 +164,7 @@ def _readings(first: str, second: str) -> tuple[str, str, str]:
 
 
 def _joint(first: str, second: str, frequencies: list[float], elsewhere: set[str]) -> str:
+    """Return what goes between a broken word's halves: nothing in `instru-ment`, a hyphen in `well-known`."""
     *halves, closed = frequencies
     if f"{first}-{second}".lower() in elsewhere:
         return "-"

@@ -1,5 +1,6 @@
 """What a thesaurus holds, whichever kind of file it came from."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
@@ -97,4 +98,4 @@ def _linked_by_label(concepts: Iterable[Concept]) -> list[Concept]:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    return unicodedata.normalize("NFC", " ".join(text.split()))

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dsmstore.errors import InputError
+from dsmstore.formats.tables.layout import MOST_TITLE_LINES
 from dsmstore.formats.tables.roles import holds_numbers
-from dsmstore.formats.thesauri.columns import level_columns, linked_columns, rank_columns, roles_by_name
+from dsmstore.formats.thesauri.columns import is_header, level_columns, linked_columns, rank_columns, roles_by_name
 
 PATH_SEPARATORS = (r"\s*(?:-?>+|[→»›]|::)\s*", r"\s*/\s*", r"\s*\\\s*", r"\s*\|\s*")
 PATH_ID = re.compile(r"^(\d+) - ")  # as in "632 - Hardware > Tools"
@@ -73,6 +74,10 @@ def is_outline(lines: Sequence[str]) -> bool:
 
 def find_layout(name: str, header: list[str], rows: Rows, first: int, are_edges: bool) -> Layout:
     """Work out a table's layout. Without a header, `first` is its first column of words."""
+    for row in [] if any(header) else rows[1:MOST_TITLE_LINES]:
+        cells = re.split("[,;]", row[0]) if len(row) == 1 else row
+        if len(cells) > 1 and is_header(cells):
+            raise InputError(name, f"it is unclear whether {', '.join(cells)!r} is its header", NAME_THE_COLUMNS)
     roles, columns = roles_by_name(header), [[row[at] for row in rows] for at in range(len(header))]
     if "broader" not in roles and (levels := level_columns(header) or _unnamed_levels(header, columns, are_edges)):
         return Layout("level columns", {role: at for role, at in roles.items() if at not in levels}, levels)
@@ -93,7 +98,10 @@ def find_layout(name: str, header: list[str], rows: Rows, first: int, are_edges:
         roles["term"] = [*ranks, *free, first][0]
     elif are_edges and ranks and "level" not in roles:
         roles.setdefault("broader", ranks[0])
-    if "broader" not in roles and "level" in roles and all(map(str.isdecimal, columns[roles["level"]])):
+    if "broader" not in roles and "level" in roles and holds_numbers(rows, roles["level"]):
+        for row in (row for row in rows if not re.fullmatch(r"\d+(\.0*)?", row[roles["level"]])):
+            cause = f"the level of {row[roles['term']]!r} is {row[roles['level']]!r}"
+            raise InputError(name, cause, "Give each row a whole number")
         return Layout("level numbers", roles)
     if are_edges and not any(header) and "broader" not in roles and first + 1 < len(header):
         roles["broader"] = first + 1

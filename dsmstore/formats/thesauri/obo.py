@@ -53,7 +53,7 @@ def _term_frames(name: str, text: str) -> list[tuple[int, Clauses]]:
 
 
 def _concept(id: str, clauses: Clauses) -> Concept:
-    """A synonym that is broad, narrow or related names another concept, so only the exact ones are labels."""
+    """Only EXACT synonyms become labels, since a BROAD, NARROW or RELATED one means something else."""
     label = _unescaped(next(iter(clauses["name"]), "")) or id
     definition = next((text for text, _ in map(_quoted, clauses["def"])), None)
     synonyms = [text for text, scope in map(_quoted, clauses["synonym"]) if scope == "EXACT"]

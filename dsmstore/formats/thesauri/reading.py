@@ -1,4 +1,4 @@
-"""A thesaurus or a list of terms, from any kind of file that can hold one."""
+"""Reading a thesaurus or a list of terms, from a table, a text file, RDF or OBO."""
 
 import re
 import sys
@@ -24,7 +24,7 @@ OTHER_SYNTAXES = {
     "OWL's Manchester syntax": re.compile(rb"(?m)^(Prefix|Ontology|Class): "),
 }
 BLOCK_BYTES = 1 << 24
-BYTES_PER_BYTE = 12  # of RDF or OBO, once it is parsed
+BYTES_PER_BYTE = 12  # the memory that each byte of RDF or OBO takes once it is parsed
 
 
 def read_thesaurus(
@@ -39,7 +39,7 @@ def read_thesaurus(
 
 
 def as_table(given: Terms | Edges, are_edges: bool) -> object:
-    """A list of terms or of pairs as a table. Anything else is one already, or names a file."""
+    """Turn a Python list of terms or of pairs into a table. A table or a file's name is returned as it is."""
     if is_source(given):
         return given
     items: list[object] = list(given) if isinstance(given, Iterable) else [given]

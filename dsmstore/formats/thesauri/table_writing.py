@@ -86,7 +86,7 @@ def _with_paths(
     for path, concept, row in sorted(new, key=lambda one: one[0]):
         nearest = min(len(path), max(at_depth))  # the depth whose rows serve as the model
         if layout.kind == "level numbers":
-            row[roles["level"]] = str(int(at_depth[nearest][roles["level"]]) + len(path) - nearest)
+            row[roles["level"]] = str(int(float(at_depth[nearest][roles["level"]])) + len(path) - nearest)
         elif layout.kind == "an indented list":
             indent, deeper = indent_of(at_depth[nearest][0]), len(path) - nearest
             step = "#" if "#" in indent else "\t" if "\t" in indent else "  "
