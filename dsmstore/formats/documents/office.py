@@ -18,6 +18,7 @@ from dsmstore.formats.documents.markup import html_text
 Element = Any
 Rule = Callable[[str, Element, str], str]  # from an element's name, itself and the text inside it, to its text
 
+DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, ValueError, SyntaxError, AttributeError)
 SET_ASIDE = ("txbxContent", "note", "text-box")  # these follow the document, so that they cut no sentence
 UNSEEN = ("del", "moveFrom", "Fallback", "rt", "tracked-changes", "annotation", "note-citation", "placeholder", "desc")
 
@@ -27,7 +28,7 @@ def office_text(content: bytes, name: str, format: str) -> str:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return paragraph_lines("\n".join(READERS[format](archive)).split("\n"))
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, ValueError, SyntaxError):
+    except DAMAGED:
         cause = f"is not a .{format} file, or is cut short or damaged, or needs a password"
         raise InputError(name, cause, f"Save it again as .{format}, without a password") from None
 

@@ -57,7 +57,8 @@ def level_columns(header: Sequence[str]) -> list[int]:
     for column, name in enumerate(header):
         if numbered := NUMBERED_LEVEL.fullmatch(_snake_case(name)):
             by_stem[numbered[1]].append((int(re.sub(r"\D", "", name)), column))
-    numbered_levels = [column for _, column in sorted(max(by_stem.values(), key=len, default=[]))]
+    longest: list[tuple[int, int]] = max([[], *by_stem.values()], key=len)
+    numbered_levels = [column for _, column in sorted(longest)]
     levels = max(numbered_levels, rank_columns(header), key=len)
     return levels if len(levels) > 1 else []
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -90,7 +90,8 @@ class _Statements:
         self.is_new, self.base = source is None, _node(base)
         self.ids = iris(hierarchy, base)
         self.nodes = {label: _node(iri) for label, iri in self.ids.items()}
-        self.schemes = source.schemes if source and source.vocabulary != "obo" else {None: [base] * self.is_new}
+        no_schemes: Mapping[str | None, list[str]] = {None: [base] * self.is_new}
+        self.schemes = source.schemes if source and source.vocabulary != "obo" else no_schemes
         own = source.style if source and source.vocabulary == vocabulary else {"narrower": [f"{SKOS}narrower"]}
         self.style = defaultdict(list, STYLES[vocabulary] | {role: names for role, names in own.items() if names})
         self.is_xl = f"{SKOS_XL}prefLabel" in self.style["label"]
@@ -222,10 +223,9 @@ def _with_numbered_blanks(parsed: Iterable[Quad]) -> Iterator[Quad]:
 
 def _serialized(statements: list[Quad], syntax: str, prefixes: dict[str, str], base: str) -> str:
     """Write each subject's statements together. Of the syntaxes that are written, only JSON-LD has named graphs."""
-    by_subject = defaultdict(list)
+    by_subject: dict[object, list[Quad]] = defaultdict(list)
     for quad in dict.fromkeys(statements):
-        # Only RDF/XML can hold an IRI with a space.
-        subject, value = (node if syntax == ".rdf" else _encoded(node) for node in (quad.subject, quad.object))
+        subject, value = (_encoded(node, syntax) for node in (quad.subject, quad.object))
         graph = quad.graph_name if syntax == ".jsonld" else DefaultGraph()
         by_subject[graph, subject].append(Quad(subject, quad.predicate, value, graph))
     grouped = (quad for own in by_subject.values() for quad in own)
@@ -235,7 +235,8 @@ def _serialized(statements: list[Quad], syntax: str, prefixes: dict[str, str], b
     return STAND_IN.sub(lambda _: base, text) if syntax == ".nt" else relative(text)
 
 
-def _encoded(node: Any) -> Any:
-    if isinstance(node, NamedNode) and NOT_IN_IRI.search(node.value):
+def _encoded(node: Any, syntax: str) -> Any:
+    """Write a space in an IRI as %20, except in RDF/XML, which can hold it."""
+    if syntax != ".rdf" and isinstance(node, NamedNode) and NOT_IN_IRI.search(node.value):
         return NamedNode(NOT_IN_IRI.sub(lambda character: quote(character[0]), node.value))
     return node
