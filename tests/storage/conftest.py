@@ -17,6 +17,7 @@ INPUTS = {
     "second.vec": "lion 2 0\nemu 1 3\n",
     "sheet.csv": "hyponym,hypernym,decision\nlion,cat,accept\n",
     "rows.csv": "sku,about\n7,An emu is a bird.\n8,A wren is a bird.\n",
+    "tree.txt": "animal > cat\nanimal > lion\n",
     "terms.txt": "eat meat\n",
 }
 INPUTS["copy.tsv"] = INPUTS["zoo.tsv"]

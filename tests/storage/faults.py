@@ -29,7 +29,8 @@ from dsmstore.cli.app import main, program
 SIGNALS = {"kill": signal.SIGKILL, "interrupt": signal.SIGINT}
 EVENTS = ("open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "shutil.rmtree")
 STEP_BYTES, CALL_DEPTH = 4, 3
-UNSAFE_TO_FORK = ("onnxruntime", "numba", "__")  # these start threads, or are only needed to compile kernels
+# These start threads or only compile kernels. dsmstore refuses to use polars if it was itself imported before a fork.
+UNSAFE_TO_FORK = ("onnxruntime", "numba", "__", "dsmstore")
 
 
 class Outcome(NamedTuple):
@@ -47,7 +48,7 @@ class Saboteur:
     def run(self, arguments, store, fault=None, step=0, delay=0, room=0, warms_up=False):
         """`fault` is kill, interrupt, full (with `room` bytes left for each file) or unprivileged.
 
-        After a run that `warms_up`, the server imports all that the command did, so later runs import nothing.
+        After a run that `warms_up`, the server imports the libraries that the command did, to make later runs quick.
         """
         print(
             json.dumps([list(map(str, arguments)), str(store), fault, step, delay, room, warms_up]),

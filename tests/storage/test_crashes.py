@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 
 import dsmstore
 from dsmstore.cli.app import program
+from dsmstore.decisions.log import read_log
 from dsmstore.storage.locating import fault
 from dsmstore.storage.manifest import read_manifest, table_files
 from tests.storage.conftest import INPUTS
@@ -35,6 +36,7 @@ COMMANDS = {
     "build": "build STORE more.txt",
     "erase": "remove STORE text.txt",
     "review": "review STORE sheet.csv",
+    "save": "taxonomy STORE --extend tree.txt -k 0 --save",
     "space": "space STORE default --weighting ppmi",
     "remove": "remove STORE zoo.tsv",
     "train": "train STORE --dimensions 16 --epochs 1",
@@ -102,7 +104,9 @@ class Trial:
             manifest = read_manifest(self.store)
         except dsmstore.StoreError as error:
             return str(error)
-        return replace(manifest, generation=0, retired={}), [one for one in manifest.files() if fault(self.store, one)]
+        faults = [one for one in manifest.files() if fault(self.store, one)]
+        log = faults or [entry._replace(time=None) for entry in read_log(self.store, manifest)]  # times differ by run
+        return replace(manifest, generation=0, retired={}, decisions=None), faults, log
 
     def survives(self, *fault, **when):
         """The outcome of a broken run, and whether it left the new store."""

@@ -79,7 +79,10 @@ def test_an_encoding_for_one_file_leaves_the_others_alone(cli):
     cli("build", "s", "docs")
     put("docs/d.txt", "A gruyère is a cheese.".encode("cp1252"))
     cli("build", "s", "docs", "--encoding", "cp1252")
-    assert counts().keys() >= {"comté", "gruyère"}
+    put("docs/e.csv", "text\nA pélardon is a cheese.\n")
+    for options in ([], ["--sync"]):
+        cli("build", "s", *options)
+        assert counts().keys() >= {"comté", "gruyère", "pélardon"}
 
 
 @pytest.mark.parametrize("is_old", [False, True])

@@ -17,7 +17,7 @@ from dsmstore.formats.documents.blocks import LEAST_BYTES, MOST_BYTES, Block, Do
 from dsmstore.formats.documents.conllu_plus import declared_columns, standard_columns
 from dsmstore.formats.documents.rows import LONGEST_DOCUMENT, DatabaseTable, open_rows, text_rows
 from dsmstore.formats.documents.unwrapping import PIECE_BYTES, unwrap_each, unwrapped
-from dsmstore.formats.files.identity import as_unicode, content_digest, resolved_path
+from dsmstore.formats.files.identity import as_unicode, content_digest, is_utf8, resolved_path
 from dsmstore.formats.files.streams import STANDARD_INPUT, TextStream, checked_utf8, extension
 from dsmstore.formats.tables.layout import column_key
 from dsmstore.formats.tables.reader import EXTENSIONS, Table
@@ -153,7 +153,12 @@ class CorpusInput:
                 yield document.name, document.page, text.decode()
 
     def _prose(self) -> Prose:
-        return Prose(self._source, self.reading.encoding)
+        return Prose(self._source, self._encoding())
+
+    def _encoding(self) -> str | None:
+        """An encoding is given for a whole folder, and must not garble the files in it that are UTF-8."""
+        is_file = isinstance(self._source, Path) and self._source.is_file()
+        return None if self.reading.encoding and is_file and is_utf8(self._source) else self.reading.encoding
 
     def _read_aside(self, path: Path) -> Iterator[Block]:
         with path.open("rb") as file:
@@ -247,7 +252,7 @@ class CorpusInput:
     def _table(self) -> Iterator[Table]:
         source, reading = self._source, self.reading
         with source.open(self._resources) if isinstance(source, DatabaseTable) else nullcontext(source) as opened:
-            yield open_rows(opened, reading.text_columns, self._resources, self._named_format(), reading.encoding)
+            yield open_rows(opened, reading.text_columns, self._resources, self._named_format(), self._encoding())
 
 
 def _whole_sentences(conllu: bytes) -> tuple[bytes, bytes]:

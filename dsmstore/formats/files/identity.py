@@ -1,5 +1,6 @@
 """Identifies an input file, by its real path and by a hash of its content."""
 
+import codecs
 import hashlib
 import os
 from collections.abc import Iterable
@@ -17,10 +18,21 @@ class _Content(TextStream):
             pass
         return self.digest
 
+    def is_utf8(self) -> bool:
+        try:
+            return sum(not text.isascii() for text in codecs.iterdecode(self._chunks(1 << 18), "utf-8")) > 0
+        except UnicodeDecodeError:
+            return False
+
 
 def content_digest(path: Location) -> str:
     """The SHA-256 of a file's content, however it is compressed."""
     return _Content(path).read()
+
+
+def is_utf8(path: Location) -> bool:
+    """Say whether a file is valid UTF-8 and has characters beyond ASCII. Text in other encodings almost never is."""
+    return _Content(path).is_utf8()
 
 
 def combined_digest(digests: Iterable[str]) -> str:
