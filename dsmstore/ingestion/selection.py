@@ -132,6 +132,8 @@ class Selection:
     def _name(self, path: str, given: str) -> str:
         """Name a file after its place in a remembered folder, however the path was typed and from wherever."""
         if origin := self._origin_at(path):
+            if path.startswith(origin.path + os.sep) and origin.name != ".":  # the usual case, without slow pathlib
+                return origin.name.rstrip(os.sep) + path.removeprefix(origin.path)
             folder, name = PurePath(origin.path), PurePath(origin.name)
             while glob.has_magic(str(name)) and not exists(str(folder)):
                 folder, name = folder.parent, name.parent

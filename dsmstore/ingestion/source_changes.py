@@ -9,14 +9,13 @@ from enum import Enum, auto
 from functools import cache
 from typing import Generic, NamedTuple, TypeVar
 
-from dsmstore.errors import InputError, UsageError
+from dsmstore.errors import DamagedStoreError, InputError, UsageError
 from dsmstore.formats.files.identity import EMPTY
 from dsmstore.ingestion.cutting import can_cut, cut_source
 from dsmstore.ingestion.inventory import Held, Input, Inventory
 from dsmstore.ingestion.places import exists
 from dsmstore.ingestion.revision import Revision
 from dsmstore.reporting import counted, listed, log
-from dsmstore.storage.locating import fault
 from dsmstore.storage.manifest import Source
 
 Given = TypeVar("Given", bound=Input)
@@ -228,5 +227,8 @@ class SourceChanges(Generic[Given]):
 
     def _has_no_fault(self, number: int) -> bool:
         """A damaged source is read again, which repairs it."""
-        folder = self._revision.transaction.folder
-        return not any(fault(folder, file) for file in self._inventory.sources[number].files.values())
+        try:
+            self._revision.transaction.checked(self._inventory.sources[number].files.values())
+        except DamagedStoreError:
+            return False
+        return True

@@ -1,11 +1,12 @@
 """The options that turn a source's text into tuples. The store records them, to use them again."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
-from functools import cache
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from dsmstore.errors import InputError, StoreError, UsageError, check_range, unknown_choice
 from dsmstore.extraction.contexts.windows import Windows
@@ -51,18 +52,13 @@ class TextOptions:
     id_column: str | None = None
     encoding: str = "utf-8"
 
-    @classmethod
-    def of(cls, source: Source) -> Self:
-        return cls.from_recorded(source.options)
+    @staticmethod
+    def of(source: Source) -> "TextOptions":
+        return TextOptions.from_recorded(source.options)
 
-    @classmethod
-    def from_recorded(cls, options: Options) -> Self:
-        known = {field.name: options[field.name] for field in fields(cls) if field.name in options}
-        try:
-            loaded: Self = load(cls, {"contexts": "window"} | known)
-        except TypeError as error:
-            raise StoreError(f"The options that the store recorded for a source are damaged: {error}.") from None
-        return loaded
+    @staticmethod
+    def from_recorded(options: Options) -> "TextOptions":
+        return _loaded(json.dumps(options))
 
     @property
     def windows(self) -> Windows:
@@ -172,7 +168,19 @@ def reading_of(recorded: Options) -> Reading:
     return Reading(options.input_format, options.text_columns, encoding, tag, options.id_column)
 
 
-@cache
+@lru_cache
+def _loaded(recorded: str) -> TextOptions:
+    """This is cached, since it is called for each file of a folder, and most have the same options."""
+    names = {field.name for field in fields(TextOptions)}
+    known = {name: value for name, value in json.loads(recorded).items() if name in names}
+    try:
+        loaded: TextOptions = load(TextOptions, {"contexts": "window"} | known)
+    except TypeError as error:
+        raise StoreError(f"The options that the store recorded for a source are damaged: {error}.") from None
+    return loaded
+
+
+@lru_cache
 def _language_tag(name: str, source: str | None) -> str:
     return TextOptions("window", language_name=name, language_source=source).language().tag
 

@@ -86,13 +86,13 @@ def test_an_encoding_for_one_file_leaves_the_others_alone(cli):
 
 
 @pytest.mark.parametrize("is_old", [False, True])
-def test_a_copied_project_counts_an_edited_file_once(is_old, monkeypatch):
+def test_a_copied_project_counts_an_edited_file_once(cli, is_old, monkeypatch):
     dsmstore.build("s", "docs")
     if is_old:
         as_format_2(Path("s"))
     monkeypatch.chdir(shutil.copytree(".", "../copy"))
     put("docs/a.txt", "A lion is an animal. It roars.")
-    dsmstore.build("s", replace=True)
+    assert "Replaced docs/a.txt." in cli("build", "s", "--replace").stderr
     assert counts() == {"lion": 1, "zorblat": 1}
     assert len(dsmstore.open("s").concordance("roars")) == 1
 

@@ -56,7 +56,7 @@ class Concordance:
             rows, size = rows + len(lines), size + COPIES * lines.nbytes
             if k is not None and rows >= k:
                 break
-            if size > self._resources.memory:  # the rest of the text is taken to be like what has been read
+            if size > self._resources.memory:  # estimate the whole from the part that has been read
                 growth = min(sum(map(len, groups)) / done, (k or math.inf) / rows)
                 self._resources.require(int(size * growth), f"A concordance of about {int(rows * growth):,} lines")
         return pa.concat_tables(found).slice(0, k)

@@ -85,9 +85,9 @@ def _documents_among(files: list[Path], given: Path, resources: Resources, readi
     files = files if reading.format else readable(files, as_unicode(str(given)))
     inputs = [CorpusInput(file, resources, reading) for file in files]
     if given.is_dir():  # a link is known by its own place in the folder, wherever it leads
-        folder = given.resolve()
+        folder = str(given.resolve()).rstrip(os.sep)
         for file, one in zip(files, inputs, strict=True):
-            one.path = as_unicode(str(folder / file.relative_to(given)))
+            one.path = as_unicode(os.sep.join([folder, *file.parts[len(given.parts) :]]))  # noqa: PTH118
     return _without_data(inputs, reading)
 
 
