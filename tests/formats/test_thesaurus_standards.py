@@ -8,6 +8,7 @@ from rdflib import DCTERMS, RDF, SKOS, Dataset, Graph, Literal, Namespace, URIRe
 
 from dsmstore.errors import InputError, UsageError
 from dsmstore.formats.outputs.hierarchy import choose_form
+from dsmstore.formats.outputs.sheets import sheet
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.flaws import report_flaws
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
@@ -131,6 +132,15 @@ def test_a_concept_keeps_its_language_source_and_marks(read, write):
     assert "Added" in graph.value(AWL, SKOS.editorialNote)
     frame = str(fastobo.loads(extended(read(OBO, "a.obo"), "b.obo", awl))[1])
     assert all(part in frame for part in ('"a, b.pdf, page 3"', "comment: Added", "namespace: shed"))
+
+
+@pytest.mark.parametrize(
+    ("document", "shown"), [("/home/me/a.pdf", "a.pdf"), ("C:\\me\\a.csv#1/2", "a.csv#1/2"), ("d/a", "d/a")]
+)
+def test_a_sheet_names_no_local_path(document, shown):
+    awl, edge = Concept("awl", definition="A tool.", document=document), Edge("awl", "tool", 0.5, document=document)
+    row = sheet(Hierarchy([awl, Concept("tool")], [edge])).to_pylist()[0]
+    assert (row["document"], row["source"]) == (shown, shown)
 
 
 def test_new_ids_come_from_the_range_and_an_idspace_gives_their_iris(read):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from dsmstore.formats.thesauri import row_keys
+from dsmstore.formats.thesauri.concepts import without_local_path
 from dsmstore.formats.thesauri.hierarchy import NEXT_BEST, Edge, Hierarchy
 from dsmstore.formats.thesauri.tables import SEPARATOR
 
@@ -15,7 +16,7 @@ Row = dict[str, object]
 
 
 def edge_table(hierarchy: Hierarchy, evidence: bool) -> pa.Table:
-    return _edge_rows(hierarchy, ["hyponym", "hypernym"], [edge._asdict() for edge in hierarchy.edges], evidence)
+    return _edge_rows(hierarchy, ["hyponym", "hypernym"], [_cells(edge) for edge in hierarchy.edges], evidence)
 
 
 def ranking_table(hierarchy: Hierarchy, k: int, evidence: bool) -> pa.Table:
@@ -23,7 +24,7 @@ def ranking_table(hierarchy: Hierarchy, k: int, evidence: bool) -> pa.Table:
     rows: list[Row] = []
     for label in hierarchy.above:
         edges = (hierarchy.above[label] + hierarchy.next_best(label))[:k]
-        own: list[Row] = [edge._asdict() | {"rank": rank} for rank, edge in enumerate(edges, 1)]
+        own: list[Row] = [_cells(edge) | {"rank": rank} for rank, edge in enumerate(edges, 1)]
         rows += own or [{"hyponym": label}] * (label not in hierarchy.top_level)
     return _edge_rows(hierarchy, ["hyponym", "rank", "hypernym"], rows, evidence)
 
@@ -46,10 +47,10 @@ def sheet(hierarchy: Hierarchy, decided: Sequence[Row] = ()) -> pa.Table:
             "added": "yes" if concept.is_added else None,
             "synonyms": SEPARATOR.join(concept.synonyms) or None,
             "definition": concept.definition,
-            "source": f"{concept.document}, page {concept.page}" if concept.page else concept.document,
+            "source": concept.citation,
             "id": concept.id,
         }
-        return row | (edge._asdict() if edge else {}) | cells
+        return row | (_cells(edge) if edge else {}) | cells
 
     queue, tops = hierarchy.queue(), [label for label, edges in hierarchy.above.items() if not edges]
     unplaced = set(queue.unplaced) - {hierarchy.root}
@@ -70,6 +71,10 @@ def sheet(hierarchy: Hierarchy, decided: Sequence[Row] = ()) -> pa.Table:
         row["proposed"] = row.get("hypernym")
         row["row_key"] = row_keys.RowKey.of(row).cell()
     return _table(row_keys.COLUMNS, rows)
+
+
+def _cells(edge: Edge) -> Row:
+    return edge._asdict() | {"document": edge.document and without_local_path(edge.document)}
 
 
 def _table(names: list[str], rows: list[Row]) -> pa.Table:

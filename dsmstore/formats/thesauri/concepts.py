@@ -39,11 +39,10 @@ class Concept(NamedTuple):
 
     @property
     def citation(self) -> str | None:
-        """Where the definition was found, such as `report.pdf, page 3`. The folder is left out, as it is private."""
+        """Where the definition was found, such as `docs/report.pdf, page 3`."""
         if not (self.definition and self.document):
             return None
-        file, mark, part = self.document.partition("#")
-        return PureWindowsPath(file).name + mark + part + (f", page {self.page}" if self.page else "")
+        return without_local_path(self.document) + (f", page {self.page}" if self.page else "")
 
 
 @dataclass(frozen=True)
@@ -95,6 +94,13 @@ def _linked_by_label(concepts: Iterable[Concept]) -> list[Concept]:
         concept._replace(broader=tuple(named[id].label for id in concept.broader if id in named and id != concept.id))
         for concept in named.values()
     ]
+
+
+def without_local_path(document: str) -> str:
+    """Return `a.pdf` for `/home/me/a.pdf`, since outputs are sent to others. A name such as `docs/a.pdf` stays."""
+    file, mark, row = document.partition("#")
+    path = PureWindowsPath(file)  # it knows both kinds of slash
+    return path.name + mark + row if path.anchor or ".." in path.parts else document
 
 
 def one_line(text: str) -> str:
