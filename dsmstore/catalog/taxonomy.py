@@ -35,7 +35,7 @@ def define_taxonomy(reader: Reader, session: Session) -> None:
         if name == "decisions":
             table = reader.decisions.table()
         else:
-            columns = list(zip(*ROWS[name](hierarchy()), strict=True)) or [[]] * len(COLUMNS[name])
+            columns = list(zip(*ROWS[name](hierarchy()), strict=True)) or [()] * len(COLUMNS[name])
             table = pa.table(columns, schema=pa.schema(COLUMNS[name]))
         own = session.fork()
         own.attach("given", table)

@@ -134,7 +134,7 @@ def _without_moves(before: Decisions, statements: Sequence[Statement], given: Se
     """A move accepts the new parent, takes back the other accepted ones, and rejects the other given ones."""
     yield from (one._replace(decision="accept") if one.decision == "move" else one for one in statements)
     if moves := [one for one in statements if one.decision == "move"]:
-        keys = before.keys(label for pair in (*moves, *before.accepted, *given) for label in pair[:2])
+        keys = before.keys(label for pair in (*(one[:2] for one in moves), *before.accepted, *given) for label in pair)
         moved, kept = {keys[one.term] for one in moves}, {(keys[one.term], keys[one.value]) for one in moves}
         for edges, decision in ((before.accepted, "undo"), (given, "reject")):
             for child, parent in edges:

@@ -46,7 +46,7 @@ def extended(saved: SavedTaxonomy, built: Hierarchy, decisions: Decisions, new_i
     ids = {label: id for label, id in ids.items() if id not in claimed}
     ids = {label: concept.id or ids.get(label) for label, concept in built.by_label.items()}
     imported = [one._replace(id=ids[one.label]) for one in built.existing.concepts if source and not one.is_obsolete]
-    names = {concept.id: concept.label for concept in imported if concept.id}
+    names: dict[str | None, str] = {concept.id: concept.label for concept in imported if concept.id}
     replaced = {*names.values(), *(concept.label for concept in imported)}
     leaving = {*names, *(saved.imported if source else ())}
     kept = [one for one in standing.concepts.values() if one.id not in leaving and one.label not in replaced]

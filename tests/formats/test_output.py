@@ -43,7 +43,9 @@ def test_a_table_aligns_and_shows_control_characters(store, cli):
 def test_output_never_destroys_anything(store, cli, write):
     pairs = write("007\t猫\n")
     assert "is an input" in cli("score", store, "--pairs", pairs, "-o", pairs, code=2).stderr
-    assert "is an input" in cli("sql", store, f"FROM '{pairs}'", "-o", pairs, code=2).stderr
+    cli("sql", store, "SELECT 1 AS one", "-o", own := pairs.with_name("own.csv"))
+    assert "is an input" in cli("sql", store, f"FROM '{own}'", "-o", own, code=2).stderr
+    assert "not written by dsmstore" in cli("sql", store, f"FROM '{pairs}'", "-o", pairs, code=2).stderr
     assert "inside the store" in cli("info", store, "-o", store / "manifest.json", "--format", "tsv", code=2).stderr
     cli("sql", store, "SELECT if(range < 99999, 1, error('late')) FROM range(100000)", "-o", pairs, code=1)
     assert pairs.read_text() == "007\t猫\n"
