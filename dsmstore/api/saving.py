@@ -18,6 +18,7 @@ class Saving(Reviews):
         is_whole: bool,
         save: bool,
         has_own_terms: bool,
+        accepted_only: bool,
         base_iri: str | None,
         new_ids: str | None,
     ) -> "Hierarchy":
@@ -31,9 +32,12 @@ class Saving(Reviews):
             after = saving.extended(
                 before._replace(base_iri=base_iri or before.base_iri), built, reader.decisions, new_ids
             )
+            if accepted_only:
+                after = saving.only_reviewed(after, reader.decisions)
+            elif has_own_terms:
+                after = after._replace(text=saving.text_digest(reader))
             now = Standing(after, reader.decisions).hierarchy
             if transaction:
-                after = after._replace(text=saving.text_digest(reader)) if has_own_terms else after
                 if (files := write_saved(transaction, after)) != transaction.manifest.taxonomy:
                     transaction.commit(replace(transaction.manifest, taxonomy=files))
                     self.refresh()

@@ -150,6 +150,7 @@ class Taxonomies(Saving):
         """Return what `taxonomy` builds, as a value. The other `options` are those of `proposal`."""
         from dsmstore.taxonomy import building, inputs, settling
 
+        options |= {"evidence": True} if save else {}  # later sheets show the saved edges, with their reasons
         proposal, is_ranking = self.proposal(terms, **options), options.get("suggest") is not None
         with self._reading() as reader:
             hierarchy = settling.settle(proposal, reader.decisions)
@@ -160,8 +161,7 @@ class Taxonomies(Saving):
             if save or (reader.saved and options.get("extend") is None):
                 is_whole = options.get("extend") is None and not additions and not is_ranking
                 has_own_terms = terms is None and options.get("k") != 0
-                hierarchy = self._with_saved(hierarchy, is_whole, save, has_own_terms, base_iri, new_ids)
-                hierarchy = hierarchy.accepted_only() if accepted_only else hierarchy
+                hierarchy = self._with_saved(hierarchy, is_whole, save, has_own_terms, accepted_only, base_iri, new_ids)
             if undecided or since is not None:
                 return inputs.for_review(reader, hierarchy, since, options.get("encoding"))
             return hierarchy

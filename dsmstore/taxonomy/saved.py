@@ -40,8 +40,11 @@ class Standing:
         rejected -= set(accepted)
         now = replace(old.relabelled(self.targets), concepts=concepts)
         decided = set(map(frozenset, [*accepted, *rejected, *self._pairs(decisions.different)]))
+        confirmed = [self.targets.get(label or "", label) for label in map(self._find, decisions.added)]
+        imported = set(saved.imported)
         self.hierarchy = replace(
             now,
+            confirmed=[*filter(None, confirmed), *(one.label for one in concepts if one.id in imported)],
             edges=_edges(now, accepted, rejected),
             ranking={label: [one for one in edges if one[:2] not in rejected] for label, edges in now.ranking.items()},
             synonyms=[pair for pair in now.synonyms if frozenset(pair[:2]) not in decided],

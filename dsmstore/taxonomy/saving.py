@@ -1,6 +1,7 @@
 """Extending the saved taxonomy with a run's result, and saying what that changes."""
 
 import hashlib
+from dataclasses import replace
 
 from dsmstore.decisions.standing import Decisions
 from dsmstore.discovery.reader import Reader
@@ -82,6 +83,15 @@ def extended(saved: SavedTaxonomy, built: Hierarchy, decisions: Decisions, new_i
     )
     from_file = [concept.id or "" for concept in concepts[: len(imported)]] if source else saved.imported
     return saved._replace(hierarchy=hierarchy.relabelled({}), version=decisions.version, imported=from_file)
+
+
+def only_reviewed(saved: SavedTaxonomy, decisions: Decisions) -> SavedTaxonomy:
+    """Leave out the proposals that nobody has accepted. What a person gave stays, even if it is dropped for now."""
+    standing, old = Standing(saved, decisions), saved.hierarchy
+    unreviewed = standing.hierarchy.above.keys() - standing.hierarchy.reviewed
+    edges = [edge for edge in old.edges if edge.status != "proposed"]
+    gone = {label: None for label in old.by_label if standing.targets.get(label, label) in unreviewed}
+    return saved._replace(hierarchy=replace(old, edges=edges, ranking={}, synonyms=[]).relabelled(gone), text="")
 
 
 def _with_ids(hierarchy: Hierarchy, base_iri: str, new_ids: str | None) -> list[Concept]:

@@ -61,8 +61,9 @@ def test_outputs_are_known_after_the_project_is_copied(store, write, tmp_path):
     notes = write("Mine.", "project/notes.txt")
     store.taxonomy(TERMS, output=notes.with_name("review.csv"))
     store.taxonomy(TERMS, output=notes.with_name("t.ttl"))
-    with notes.with_name("piped.tsv").open("wb") as file:
-        subprocess.run([sys.executable, "-m", "dsmstore", "sql", store.path, "SELECT 1"], stdout=file, check=True)
+    for path in (notes, notes.with_name("piped.tsv")):  # what is appended to a person's file does not make it an output
+        with path.open("ab") as file:
+            subprocess.run([sys.executable, "-m", "dsmstore", "sql", store.path, "SELECT 1"], stdout=file, check=True)
     notes.with_name("review.csv").write_text("edited")
     notes.with_name("t.ttl").rename(notes.with_name("final.ttl"))
     copy = shutil.copytree(notes.parent, tmp_path / "copy")

@@ -66,34 +66,44 @@ def test_an_edge_against_a_saved_one_is_refused(shop):
 
 
 def test_later_runs_extend_it_and_say_what_changed(shop, cli, write):
-    command = "taxonomy", shop.path, "--terms", write("lion\npear\n"), "--save"
-    assert "2 concepts new: lion, pear" in cli(*command, "--base-iri", "https://example.org/").stderr
+    command = "taxonomy", shop.path, "--terms", write("wild cat\npear\n"), "--save"
+    assert "2 concepts new: pear, wild cat" in cli(*command, "--base-iri", "https://example.org/").stderr
     manifest = (shop.path / "manifest.json").read_bytes()
     assert "Nothing has changed since the saved version" in cli(*command).stderr
     assert (shop.path / "manifest.json").read_bytes() == manifest
     shop.refresh()
-    assert parents(shop, "lion") == [("cat", "proposed")]
-    assert shop.taxonomy(format="sheet").filter(status="proposed")["hyponym"].sort().to_list() == ["lion", "pear"]
-    shop.decide([("lion", "pet", "move"), ("pear", "poire", "rename"), ("tabby", "cat", "same"), ("apple", "", "drop")])
+    assert parents(shop, "wild cat") == [("cat", "proposed")]
+    assert shop.taxonomy(format="sheet").filter(status="proposed")["hyponym"].sort().to_list() == ["pear", "wild cat"]
+    shop.decide(
+        [("wild cat", "pet", "move"), ("pear", "poire", "rename"), ("tabby", "cat", "same"), ("apple", "", "drop")]
+    )
     report = cli(*command).stderr
-    for line in ("moved: ", "lion to pet", "renamed: pear to poire", "merged: tabby into cat", "dropped: apple"):
+    for line in ("moved: ", "wild cat to pet", "renamed: pear to poire", "merged: tabby into cat", "dropped: apple"):
         assert line in report
     assert ids(dsmstore.open(shop.path))["poire"] == "https://example.org/pear"
 
 
 def test_a_rejected_parent_gives_way_only_to_one_that_a_run_shows(store):
-    store.taxonomy(["lion", "cat", "animal"], root="animal", save=True)
-    store.review([("lion", "cat", "reject")])
-    assert parents(store, "lion") == []
-    assert ("lion", "animal") in store.taxonomy(save=True)["hyponym", "hypernym"].rows()
-    assert parents(store, "lion") == [("animal", "proposed")]
+    store.taxonomy(["wild cat", "cat", "animal"], root="animal", save=True)
+    store.review([("wild cat", "cat", "reject")])
+    assert parents(store, "wild cat") == []
+    assert ("wild cat", "animal") in store.taxonomy(save=True)["hyponym", "hypernym"].rows()
+    assert parents(store, "wild cat") == [("animal", "proposed")]
+
+
+def test_only_what_was_reviewed_is_saved_if_that_is_asked(shop, write):
+    shop.taxonomy(["lion", "pear", "wolf"], save=True)
+    shop.review([("lion", "cat", "accept"), ("apple", "fruit", "reject")])
+    shown = shop.taxonomy(["plum"], accepted_only=True, save=True)
+    assert sorted(ids(shop)) == ["animal", "apple", "cat", "fruit", "lion", "pet", "tabby"]
+    assert sorted(shown.rows()) == sorted(shop.sql("SELECT concept, parent, score FROM broader").rows())
 
 
 def test_a_new_version_of_the_file_keeps_what_was_added(shop, write):
-    shop.taxonomy(["lion"], save=True)
+    shop.taxonomy(["wild cat"], save=True)
     shop.taxonomy(extend=write(SHOP.replace("6,apple,5,\n", "").replace("2,cat", "2,Cats"), "new.csv"), k=0, save=True)
-    assert sorted(ids(shop)) == ["Cats", "animal", "fruit", "lion", "pet", "tabby"]
-    assert parents(shop, "lion") == [("Cats", "proposed")]
+    assert sorted(ids(shop)) == ["Cats", "animal", "fruit", "pet", "tabby", "wild cat"]
+    assert parents(shop, "wild cat") == [("Cats", "proposed")]
     shop.remove("taxonomy")
     assert ids(shop) == {}
 

@@ -45,11 +45,11 @@ def test_output_never_destroys_anything(store, cli, write):
     assert "is an input" in cli("score", store, "--pairs", pairs, "-o", pairs, code=2).stderr
     cli("sql", store, "SELECT 1 AS one", "-o", own := pairs.with_name("own.csv"))
     assert "is an input" in cli("sql", store, f"FROM '{own}'", "-o", own, code=2).stderr
-    assert "not written by dsmstore" in cli("sql", store, f"FROM '{pairs}'", "-o", pairs, code=2).stderr
+    assert "not written by dsmstore" in cli("sql", store, "SELECT 1", "-o", pairs, code=2).stderr
     assert "inside the store" in cli("info", store, "-o", store / "manifest.json", "--format", "tsv", code=2).stderr
-    cli("sql", store, "SELECT if(range < 99999, 1, error('late')) FROM range(100000)", "-o", pairs, code=1)
-    assert pairs.read_text() == "007\t猫\n"
-    assert not list(pairs.parent.glob(".*"))
+    cli("sql", store, "SELECT if(range < 99999, 1, error('late')) FROM range(100000)", "-o", own, code=1)
+    assert (pairs.read_text(), own.read_text()) == ("007\t猫\n", "one\n1\n")
+    assert [path.name for path in pairs.parent.glob(".*")] == [".dsmstore-written"]
 
 
 def test_no_command_lets_a_word_reach_the_terminal_or_the_engine_as_code(store_of, cli, tmp_path):

@@ -4,8 +4,8 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -38,11 +38,10 @@ def save_rows(
         with replacing(output) as draft:
             BINARY_WRITERS[format](connection, query, draft)
     else:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, _streaming(output):
             BINARY_WRITERS[format](connection, query, path := Path(folder, "rows"))
             with path.open("rb") as file:
                 shutil.copyfileobj(file, output)
-        _finish(output)
 
 
 def save_text(blocks: Iterable[str], output: Path | BinaryIO) -> None:
@@ -50,14 +49,19 @@ def save_text(blocks: Iterable[str], output: Path | BinaryIO) -> None:
         write_text(output, blocks)
         return
     is_terminal = output.isatty()
-    for block in blocks:
-        output.write((printable(block, keep="\t\n") if is_terminal else block).encode())
-    _finish(output)
+    with _streaming(output):
+        for block in blocks:
+            output.write((printable(block, keep="\t\n") if is_terminal else block).encode())
 
 
-def _finish(stream: BinaryIO) -> None:
-    """If the shell sends the stream to a file, as in `> terms.csv`, that file is an output like any other."""
-    stream.flush()
+@contextmanager
+def _streaming(stream: BinaryIO) -> Iterator[None]:
+    """If the shell sends the stream to a new file, as in `> terms.csv`, that file is an output like any other."""
+    new_file = None
     with suppress(OSError, AttributeError):  # not every stream has a descriptor
-        if stream is sys.stdout.buffer and stream.tell() == os.fstat(stream.fileno()).st_size:
-            note_written(Path("/dev/fd", str(stream.fileno())))
+        if stream is sys.stdout.buffer and not os.fstat(stream.fileno()).st_size:
+            new_file = Path("/dev/fd", str(stream.fileno()))
+    yield
+    stream.flush()
+    if new_file:
+        note_written(new_file)
