@@ -7,10 +7,10 @@ import polars as pl
 from dsmstore.arguments import Edges
 from dsmstore.errors import InputError
 from dsmstore.evaluation.metrics import in_percent
-from dsmstore.formats.inputs.term_roles import NAMES
 from dsmstore.formats.tables.reader import Shape, open_table
 from dsmstore.formats.tables.records import numbered_rows
 from dsmstore.formats.tables.roles import named_roles, names_roles
+from dsmstore.formats.tables.term_roles import NAMES
 from dsmstore.formats.thesauri.concepts import one_line
 from dsmstore.formats.thesauri.reading import as_table, is_thesaurus_file, read_thesaurus
 from dsmstore.reporting import counted, log

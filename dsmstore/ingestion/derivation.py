@@ -15,8 +15,8 @@ import pyarrow.compute as pc
 
 from dsmstore.extraction.contexts.dependencies import OCCURRENCES
 from dsmstore.extraction.kept_text.parses import read_parses
+from dsmstore.extraction.parsed import Findings, ParseReader
 from dsmstore.extraction.parses.conllu import Parse, read_parse
-from dsmstore.extraction.parses.parsed import Findings, ParseReader
 from dsmstore.extraction.patterns.matching import STATEMENTS, Patterns
 from dsmstore.extraction.patterns.plain import PlainPatterns
 from dsmstore.extraction.reader import Corpus

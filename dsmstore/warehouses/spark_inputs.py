@@ -15,7 +15,8 @@ from dsmstore.errors import InputError
 from dsmstore.formats.arrays import to_table
 from dsmstore.formats.files.s3 import SCHEMES, URL, location, scheme
 from dsmstore.formats.files.streams import extension
-from dsmstore.formats.inputs import pair_roles, term_roles, tuples
+from dsmstore.formats.inputs import pair_roles, tuples
+from dsmstore.formats.tables import term_roles
 from dsmstore.formats.tables.reader import EXTENSIONS
 from dsmstore.formats.tables.roles import Names, named_roles
 from dsmstore.formats.tables.versioned import KINDS, refuse_versioned

@@ -6,9 +6,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.formats.inputs.term_roles import LISTED, column_roles, first_words, is_a_guess, open_terms
 from dsmstore.formats.tables import cells
 from dsmstore.formats.tables.chunks import Chunk, as_text
+from dsmstore.formats.tables.term_roles import LISTED, column_roles, first_words, is_a_guess, open_terms
 from dsmstore.formats.thesauri.reading import is_thesaurus_file, read_thesaurus_file
 from dsmstore.resources import Resources
 

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from dsmstore.formats.inputs.term_roles import column_roles
 from dsmstore.formats.tables.layout import column_key, is_number
+from dsmstore.formats.tables.term_roles import column_roles
 
 # Column names beyond those of a plain table of terms. Each pattern is matched against a name such as `parent_id`.
 ROLE_NAMES = {

@@ -6,9 +6,9 @@ import unicodedata
 from dataclasses import replace
 
 from dsmstore.errors import InputError
-from dsmstore.formats.inputs.term_roles import column_roles, first_words, open_terms
 from dsmstore.formats.tables.reader import Table
 from dsmstore.formats.tables.records import numbered_rows
+from dsmstore.formats.tables.term_roles import column_roles, first_words, open_terms
 from dsmstore.formats.tables.text import TextTable
 from dsmstore.formats.thesauri.columns import NO_PARENT, is_header, level_columns
 from dsmstore.formats.thesauri.concepts import Concept, Source, Thesaurus, one_line, thesaurus_of
