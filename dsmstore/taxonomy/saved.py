@@ -1,6 +1,5 @@
 """The saved taxonomy as it stands now, with the decisions applied. The views, the exports and `tag` all read this."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -10,7 +9,9 @@ from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
 from dsmstore.formats.thesauri.identifiers import iris
 from dsmstore.storage.saved_taxonomy import SavedTaxonomy
+from dsmstore.taxonomy.concepts import merged
 from dsmstore.taxonomy.graph import Graph
+from dsmstore.taxonomy.settling import Names
 
 
 def saved_hierarchy(reader: Reader) -> Hierarchy | None:
@@ -27,12 +28,8 @@ class Standing:
     def __init__(self, saved: SavedTaxonomy, decisions: Decisions) -> None:
         self._decisions, old = decisions, saved.hierarchy
         self.concepts = {concept.label: concept for concept in old.concepts}
-        self._spelled = {label: one.label for one in old.concepts for label in one.synonyms if decisions}
-        self._spelled |= {label: label for label in self.concepts if decisions}
-        self._keys = decisions.keys([*self._spelled, *decisions.terms])
-        self._by_key: dict[str, dict[str, None]] = defaultdict(dict)
-        for label in reversed(self._spelled):
-            self._by_key[self._keys[label]][self._spelled[label]] = None
+        self._names = Names(old.concepts, decisions, {})
+        self._find = self._names.find
         self._bring_in(saved)
         self.targets: dict[str, str | None] = dict.fromkeys(filter(None, map(self._find, decisions.dropped)))
         concepts = self._edited()
@@ -50,10 +47,6 @@ class Standing:
             synonyms=[pair for pair in now.synonyms if frozenset(pair[:2]) not in decided],
         )
 
-    def _find(self, label: str) -> str | None:
-        """The concept with this very spelling, or else the first one with its key."""
-        return self._spelled.get(label) or next(iter(self._by_key.get(self._keys[label], ())), None)
-
     def _pairs(self, pairs: Iterable[Pair]) -> list[Pair]:
         found = ([self.targets.get(label or "", label) for label in map(self._find, pair)] for pair in pairs)
         return [(one, other) for one, other in found if one and other and one != other]
@@ -65,7 +58,7 @@ class Standing:
         while ready := [at for at, entry in waiting.items() if at >= saved.version or self._find(entry.term)]:
             for label in (label for at in ready for label in waiting.pop(at).labels):
                 if not self._find(label):
-                    self._by_key[self._keys[label]][label] = None
+                    self._names.by_key[self._decisions.keys([label])[label]][label] = None
                     new.append(Concept(label))
         ids = iris(Hierarchy([*self.concepts.values(), *new], []), saved.base_iri) if new else {}
         self.concepts |= {concept.label: concept._replace(id=ids[concept.label]) for concept in new}
@@ -75,17 +68,14 @@ class Standing:
         decisions, concepts = self._decisions, dict(self.concepts)
         absorbed = {self._find(entry.term) for entry in decisions.holding.values() if entry.decision == "same"}
         for key in dict.fromkeys([*decisions.names, *decisions.definitions]):
-            if not (labels := [label for label in self._by_key.get(key, ()) if label not in self.targets]):
+            if not (labels := [label for label in self._names.by_key.get(key, ()) if label not in self.targets]):
                 continue
             name = decisions.names.get(key)
             labels.sort(key=lambda label: (label != name, label in absorbed))
             kept = concepts[labels[0]]
             if name:
                 members = [concepts.pop(label) if label != kept.label else kept for label in labels]
-                synonyms = [*(label for one in members for label in one.labels), *decisions.labels[key]]
-                defined = next((one for one in members if one.definition), kept)
-                kept = kept._replace(label=name, synonyms=tuple(dict.fromkeys([name, *synonyms]))[1:])
-                kept = kept._replace(definition=defined.definition, document=defined.document, page=defined.page)
+                kept = merged([kept._replace(label=name, synonyms=()), *members, *map(Concept, decisions.labels[key])])
                 self.targets |= dict.fromkeys(labels, name)
             if key in decisions.definitions:
                 kept = kept._replace(definition=decisions.definitions[key] or None, document=None, page=None)

@@ -42,33 +42,37 @@ def extended(saved: SavedTaxonomy, built: Hierarchy, decisions: Decisions, new_i
     Saved concepts keep the labels and edges that they were first saved with, so that decisions can still be undone.
     """
     standing, source = Standing(saved, decisions), built.existing.source
-    ids = {concept.label: concept.id for concept in (*standing.concepts.values(), *standing.hierarchy.concepts)}
+    # A concept of the result that has no id of its own is the saved concept with its label, old or new.
     claimed = {concept.id for concept in built.by_label.values()}
-    ids = {label: id for label, id in ids.items() if id not in claimed}
-    ids = {label: concept.id or ids.get(label) for label, concept in built.by_label.items()}
+    free = {
+        one.label: one.id
+        for one in (*standing.concepts.values(), *standing.hierarchy.concepts)
+        if one.id not in claimed
+    }
+    ids = {label: concept.id or free.get(label) for label, concept in built.by_label.items()}
+
+    # The concepts are those of the file, the saved ones that it does not replace, and the new ones.
     imported = [one._replace(id=ids[one.label]) for one in built.existing.concepts if source and not one.is_obsolete]
     names: dict[str | None, str] = {concept.id: concept.label for concept in imported if concept.id}
-    replaced = {*names.values(), *(concept.label for concept in imported)}
-    leaving = {*names, *(saved.imported if source else ())}
-    kept = [one for one in standing.concepts.values() if one.id not in leaving and one.label not in replaced]
+    taken, leaving = {concept.label for concept in imported}, {*names, *(saved.imported if source else ())}
+    kept = [one for one in standing.concepts.values() if one.id not in leaving and one.label not in taken]
     names |= {concept.id: concept.label for concept in kept}
-    replaced |= {*names.values()}
+    taken |= {*names.values()}
     new = [
         one._replace(id=ids[one.label])
         for one in built.concepts
-        if ids[one.label] not in names and one.label not in replaced
+        if ids[one.label] not in names and one.label not in taken
     ]
     concepts = _with_ids(
         Hierarchy(kept + new, [], existing=Thesaurus(imported, source=source)), saved.base_iri, new_ids
     )
 
-    targets = {
-        label: names.get(one.id, label if label in replaced else None) for label, one in standing.concepts.items()
-    }
+    # Edges follow the ids. Where the run has placed a saved concept again, only its given edges stay.
+    targets = {label: names.get(one.id, label if label in taken else None) for label, one in standing.concepts.items()}
     old = saved.hierarchy.relabelled(targets)
     added = built.relabelled({label: names[id] for label, id in ids.items() if id in names})
     placed, staying = set(added.above), {concept.label for concept in kept}
-    edges = [Edge(one.label, parent, 1.0, "given") for one in imported for parent in one.broader if parent in replaced]
+    edges = [Edge(one.label, parent, 1.0, "given") for one in imported for parent in one.broader if parent in taken]
     edges += [
         one for one in old.edges if one.hyponym in staying and (one.status == "given" or one.hyponym not in placed)
     ]
