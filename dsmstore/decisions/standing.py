@@ -142,7 +142,7 @@ class Decisions:
         latest: dict[object, int] = {}
         for position, entry in entries.items():
             keys = tuple(map(self._keys.__getitem__, entry.labels))
-            if entry.decision in ("accept", "add"):  # using a dropped term brings it back
+            if entry.decision in ("accept", "add", "same"):  # using a dropped term brings it back
                 for key in keys:
                     latest.pop(("drop", key), None)
             if entry.decision in ("accept", "reject"):

@@ -32,6 +32,8 @@ class Standing:
         self._find = self._names.find
         self._bring_in(saved)
         self.targets: dict[str, str | None] = dict.fromkeys(filter(None, map(self._find, decisions.dropped)))
+        for key in decisions.names.keys() & decisions.keys(decisions.dropped).values():
+            self.targets |= dict.fromkeys(self._names.by_key[key])  # a merged concept goes as a whole
         concepts = self._edited()
         accepted, rejected = self._pairs(decisions.accepted), set(self._pairs(decisions.rejected))
         rejected -= set(accepted)

@@ -45,7 +45,7 @@ class Model:
         for term, other, decision in self.live:
             if decision in ("accept", "reject"):
                 self.edges[self.concept(term), self.concept(other)] = decision
-            if decision == "accept":
+            if decision in ("accept", "same"):
                 self.dropped -= {self.concept(term), self.concept(other)}
             if decision == "drop":
                 self.dropped.add(self.concept(term))

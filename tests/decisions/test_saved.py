@@ -58,6 +58,12 @@ def test_decisions_apply_at_once_and_ids_stay(shop):
     assert parents(shop, "tabby") == [("cat", "given"), ("pet", "given")]
 
 
+def test_a_merged_concept_is_dropped_whole_and_a_later_merge_brings_a_term_back(shop):
+    shop.decide([("pet", "cat", "same"), ("pet", "", "drop"), ("apple", "", "drop")])
+    shop.decide([("apple", "fruit", "same")])
+    assert sorted(ids(shop)) == ["animal", "fruit", "tabby"]
+
+
 def test_an_edge_against_a_saved_one_is_refused(shop):
     with pytest.raises(InputError, match="cycle: animal → tabby → cat → animal"):
         shop.review([("animal", "tabby", "accept")])
