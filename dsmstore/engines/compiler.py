@@ -40,7 +40,7 @@ def numba_function(source: str, inline: bool) -> Any:
     for name, value in names.items():
         if isinstance(value, FunctionType) and value.__module__ == ENTRY:
             names[name] = numba.njit(value, **options)
-    return numba.cfunc(numba.int64(numba.types.CPointer(numba.int64)), **OPTIONS)(entry)  # type: ignore[arg-type]
+    return numba.cfunc(numba.int64(numba.types.CPointer(numba.int64)), **OPTIONS)(entry)
 
 
 def machine_code(source: str) -> bytes:
