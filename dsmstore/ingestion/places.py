@@ -44,15 +44,15 @@ def exists(path: str) -> bool:
 def relocated(paths: Iterable[str], old_home: str, new_home: str) -> dict[str, str]:
     """Map each path that came along with a store to its new place.
 
-    Say that /a/store has become /b/store. If any recorded file of /a is now found in /b, then /a was moved or copied
-    as a whole, and every path in /a is mapped to /b. Otherwise the store moved alone, and the paths stay.
+    Say that /a/store has become /b/store. If /a is gone, or any of its recorded files is now found in /b, then /a was
+    moved or copied as a whole, and every path in /a is mapped to /b. Otherwise the store moved alone, and they stay.
     """
     moves: dict[str, str] = {}
     left = {path for path in paths if Path(path).is_absolute()}
     for old, new in zip(Path(old_home).parents, Path(new_home).parents, strict=False):
         inside = {path: str(new / Path(path).relative_to(old)) for path in left if Path(path).is_relative_to(old)}
         left -= inside.keys()
-        if old != new and any(map(exists, inside.values())):
+        if old != new and (not old.exists() or any(map(exists, inside.values()))):
             moves |= inside
     return moves
 

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import dsmstore
-from dsmstore.ingestion import extraction, sources
+from dsmstore.ingestion import corpus_files, sources
 from tests.storage.test_format1 import FROZEN
 
 COMMANDS = {
@@ -40,7 +40,7 @@ class Folder:
 def docs(request, cli, write, tmp_path, monkeypatch):
     """With lion and cat. Where more than one file is many, they become one source."""
     monkeypatch.chdir(tmp_path)
-    for module in (extraction, sources):
+    for module in (corpus_files, sources):
         monkeypatch.setattr(module, "MOST_APART", request.param[1])
     folder = Folder(request.param[0], cli, write)
     folder.files = [folder.write("a", "lion"), folder.write("b", "cat")]

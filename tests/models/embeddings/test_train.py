@@ -71,7 +71,7 @@ def test_the_vocabulary_is_the_commonest_words(tmp_path, write, vectors_of):
     corpus = write("a b c d. a b c. a b. a. Dogs dog DOG", "c.txt")
     assert list(vectors_of(dsmstore.train(tmp_path / "s", corpus, min_count=3))) == ["a", "b", "dog"]
     assert list(vectors_of(dsmstore.train(tmp_path / "s", corpus, min_count=1, max_words=2))) == ["a", "b"]
-    kept = dsmstore.train(tmp_path / "s", corpus, min_count=1, keep_case=True, keep_plurals=True)
+    kept = dsmstore.train(tmp_path / "new", corpus, min_count=1, keep_case=True, keep_plurals=True)
     assert {"Dogs", "dog", "DOG"} <= set(vectors_of(kept))
 
 
