@@ -89,7 +89,7 @@ class Extraction:
         before, vocabulary = list(revision.sources), self._vocabulary(revision)
         self._files.options = {one: replace(options, **vocabulary) for one, options in self._files.options.items()}
         unreadable = self._files.unreadable()
-        inputs = [one for one in self._files.options if one not in unreadable]
+        inputs = [one for one in selection.options if one in self._files.options and one not in unreadable]
         unread = {one.path for one in unreadable}
         scope = selection.scope()._replace(unread=unread)
         changes = SourceChanges(revision, inputs, self._fit, self._mode, scope, CorpusInput.is_table)

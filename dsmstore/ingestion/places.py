@@ -8,6 +8,8 @@ from pathlib import Path, PurePath
 
 from dsmstore.formats.files.identity import as_unicode
 
+SAMPLED_PATHS = 30
+
 
 class Places:
     """Some files, folders and globs, by absolute path. `path in places` says whether one of them covers a file."""
@@ -52,9 +54,15 @@ def relocated(paths: Iterable[str], old_home: str, new_home: str) -> dict[str, s
     for old, new in zip(Path(old_home).parents, Path(new_home).parents, strict=False):
         inside = {path: str(new / Path(path).relative_to(old)) for path in left if Path(path).is_relative_to(old)}
         left -= inside.keys()
-        if old != new and (not old.exists() or any(map(exists, inside.values()))):
+        if old != new and (not old.exists() or any(map(exists, inside.values())) or _is_renamed(inside, old, new)):
             moves |= inside
     return moves
+
+
+def _is_renamed(paths: Iterable[str], old: Path, new: Path) -> bool:
+    """Say whether `new` has a recorded file under another folder name, as /b/papers/x.txt for /a/docs/x.txt."""
+    in_folders = (Path(path).relative_to(old).parts[1:] for path in sorted(paths)[:SAMPLED_PATHS])
+    return any(any(new.glob(f"*/{glob.escape('/'.join(parts))}")) for parts in in_folders if parts)
 
 
 def _matches(path: str, pattern: str) -> bool:
