@@ -24,7 +24,6 @@ def main():
     parser.add_argument("--wordnet", type=Path, default=USUAL_FOLDER, help="the folder with WordNet 3.0's data.noun")
     arguments = parser.parse_args()
     data, stores, wordnet = arguments.data, arguments.stores, ("--wordnet", arguments.wordnet)
-    run("fit_terms.py", data, "--write")
     run("fit_hybrid.py", data, stores, *wordnet)
 
 

@@ -35,7 +35,7 @@ class Benchmark:
         self.options, self.work, self.documents = options, work, options.data / "documents"
 
     def quality(self):
-        """The peers' F1. fit_terms.py gives dsmstore's, since its fitted network has seen these fields."""
+        """The peers' F1. training/terms/fit.py gives dsmstore's, since the shipped rankers have seen these fields."""
         for name in PEERS:
             values = []
             for field in FIELDS:

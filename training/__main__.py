@@ -18,6 +18,7 @@ STEPS = {
     "lexicon": "training.prior.lexicon",
     "encoder": "training.prior.fit",
     "terms": "training.terms.fit",
+    "synonyms": "training.terms.fit_synonyms",
     "hybrid": "training.hybrid.fit",
     "taxonomy": "training.taxonomy.fit",
 }

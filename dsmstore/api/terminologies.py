@@ -15,14 +15,16 @@ from dsmstore.api.options import (
     Language,
     MemoryLimit,
     Option,
+    Prior,
     Replace,
     Sync,
+    TermCount,
     TextColumn,
     Threads,
     keywords,
 )
 from dsmstore.api.reviews import Reviews
-from dsmstore.arguments import Source, TermLists
+from dsmstore.arguments import Source, TermLists, Terms
 from dsmstore.errors import check_range
 from dsmstore.reporting import log
 
@@ -104,6 +106,30 @@ class Terminologies(Reviews):
             self._exclude(exclude)
         with self._reading() as reader:
             return self._result(best_terms(ranked_terms(reader), k))
+
+    def synonyms(
+        self,
+        terms: Annotated[
+            Terms | None, Option("FILE", "The terms to compare. By default, the store's 500 best concepts.", Path)
+        ] = None,
+        *,
+        k: TermCount = None,
+        prior: Prior = True,
+        encoding: Encoding = None,
+    ) -> "pl.DataFrame":
+        """Propose pairs of terms that mean the same, best first.
+
+        The score is the probability that a pair is right. `taxonomy` merges the pairs that score 1, such as two
+        spellings of one term, and offers the others for review.
+
+        Examples:
+          dsmstore synonyms wind
+          dsmstore synonyms wind --terms terms.csv
+        """
+        from dsmstore.taxonomy.synonyms import list_synonyms
+
+        with self._reading() as reader:
+            return self._result(list_synonyms(reader, terms, k, prior, encoding))
 
     def _exclude(self, given: TermLists) -> None:
         from dsmstore.ingestion.term_lists import given_lists

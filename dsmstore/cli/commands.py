@@ -16,6 +16,7 @@ COMMANDS = {
     "extract": Command(dsmstore.extract),
     "train": Command(dsmstore.train),
     "terms": Command(Store.terms),
+    "synonyms": Command(Store.synonyms),
     "space": Command(Store.space, handlers.space),
     "score": Command(Store.score, handlers.score),
     "discover": Command(Store.discover, handlers.discover),

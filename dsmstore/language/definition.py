@@ -150,7 +150,12 @@ def _blank() -> dict[str, Any]:
     model = _built_in("en")
     plurals = model["plurals"] | {"endings": [], "rare_endings": [], "exceptions": "", "unmarked": ""}
     endings, words = dict.fromkeys(model["endings"], ""), dict.fromkeys(model["words"], "")
-    tables = {"plurals": plurals, "endings": endings, "words": words, "terms": {"links": "", "spellings": []}}
+    tables = {
+        "plurals": plurals,
+        "endings": endings,
+        "words": words,
+        "terms": {"links": "", "spellings": [], "aliases": []},
+    }
     return model | {"tag": "", "patterns": [], "definitions": []} | tables
 
 

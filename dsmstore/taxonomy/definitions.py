@@ -34,7 +34,7 @@ def definitions_of(reader: Reader, concepts: Sequence[Concept]) -> dict[str, Def
         "preamble": f"^(?:{_any_of(languages, 'prepositions')}[^,]{{3,25}}, )?",
         "article": f"^{_any_of(languages, 'articles')}",
         "definite": f"^{_any_of(languages, 'definite')}",
-        "verb": f" {_any_of(languages, 'auxiliaries', 'modals', 'verbs')}",
+        "verb": f" {_any_of(languages, 'auxiliaries', 'modals')}",
         "relative": f"^(.{{5,80}}? ){_any_of(languages, 'relatives')}",
     }
     query = scripts("taxonomy")["definitions"].body

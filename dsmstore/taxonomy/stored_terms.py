@@ -18,6 +18,7 @@ from dsmstore.taxonomy.term_table import ranked_terms
 
 MOST_CONCEPTS = 500  # by default: about what a person reviews in a day
 LEAST_PROBABILITY = 0.2  # of a concept that is offered by default
+WEIGHT_OF_FREQUENCY = 0.3  # the power of the log count, by which a concept's probability is multiplied
 # A modifier says nothing of the kind if it goes with this many different things, and none has this share of its uses.
 LEAST_HEADS, GREATEST_SHARE = 6, 0.3
 
@@ -44,7 +45,9 @@ def choose_concepts(
     )
     is_wanted = is_new & ~_have_empty_modifiers(terms, known_keys, language)
     terms = terms.filter(is_wanted, col("concept") >= (0 if n else LEAST_PROBABILITY))
-    terms = terms.sort(col("concept") * col("count").log1p().sqrt(), descending=True, maintain_order=True)
+    terms = terms.sort(
+        col("concept") * col("count").log1p() ** WEIGHT_OF_FREQUENCY, descending=True, maintain_order=True
+    )
     concepts: dict[str, Concept] = {}
     for label, *others in terms["labels"].to_list():
         synonyms = {keys[other]: other for other in reversed(others) if keys[other] != keys[label]}

@@ -1,21 +1,106 @@
-"""Propose pairs of concepts that mean the same."""
+"""Propose pairs of concepts that mean the same, and say which are sure enough to merge without a review."""
 
+import re
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 
 import polars as pl
+import pyarrow as pa
+from polars import col
 
+from dsmstore.arguments import Terms
 from dsmstore.discovery.reader import Reader
+from dsmstore.errors import UsageError, check_range
+from dsmstore.formats.arrays import to_texts
+from dsmstore.formats.frames import refuse_if_forked
 from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.formats.thesauri.reading import read_thesaurus
 from dsmstore.language.definition import Language
-from dsmstore.taxonomy.concepts import number_terms
+from dsmstore.language.keys import same_terms
+from dsmstore.models.ranking.model import Model
+from dsmstore.taxonomy.stored_terms import best_concepts, expansions_of
+from dsmstore.taxonomy.synonym_features import FEATURES, measure_pairs
 
+MODEL = Path(__file__).with_name("synonyms.json")
+LEAST_SCORE = 0.5
 SCHEMA = {"term": pl.String, "synonym": pl.String, "score": pl.Float64, "is_sure": pl.Boolean, "evidence": pl.String}
+ABBREVIATION = re.compile(r"(?<![\w-])[A-Z][\w]*[A-Z]s?(?![\w-])")
+
+
+def list_synonyms(reader: Reader, terms: Terms | None, k: int | None, prior: bool, encoding: str | None) -> pa.Table:
+    """Return the rows of the command `synonyms`."""
+    if k is not None:
+        check_range("-k", k, 1, 10**9)
+    if terms is None:
+        concepts = best_concepts(reader, k)
+    elif k is None:
+        listed = read_thesaurus(terms, reader.session.resources, encoding, reader.language.tag, are_edges=False)
+        concepts = [concept for concept in listed.concepts if not concept.is_obsolete]
+    else:
+        raise UsageError("-k says how many of the store's own terms to take. Leave out -k or --terms.")
+    pairs = synonym_pairs(reader, concepts, reader.language, prior)
+    return pairs["term", "synonym", "score"].to_arrow(compat_level=pl.CompatLevel.oldest())
 
 
 def synonym_pairs(reader: Reader, concepts: Sequence[Concept], language: Language, prior: bool = True) -> pl.DataFrame:
-    """Return pairs of preferred labels, best first. A pair that `is_sure` can be merged without a review."""
-    firsts: dict[int, str] = {}
-    numbers = number_terms((concept.label for concept in concepts), language)
-    pairs = [(firsts.setdefault(number, label), label) for label, number in numbers.items()]
-    rows = [(one, other, 0.99, True, "They differ only in spelling.") for one, other in pairs if one != other]
-    return pl.DataFrame(rows, SCHEMA, orient="row")
+    """Return pairs of preferred labels, best first, with the columns of SCHEMA. The earlier concept is the `term`.
+
+    A pair that a person told apart is left out, and one that a person merged is sure.
+    """
+    refuse_if_forked()
+    labels = list(dict.fromkeys(concept.label for concept in concepts))
+    if len(labels) < 2:
+        return pl.DataFrame(schema=SCHEMA)
+    rows, decisions = [], reader.decisions
+    keys, written_out = decisions.keys(labels), _written_out(reader, labels)
+    groups, merged = same_terms(to_texts(written_out), language).tolist(), dict[str, str]()
+    for label, full, group in zip(labels, written_out, groups, strict=True):
+        if label != labels[group]:
+            is_short = full != label or written_out[group] != labels[group]
+            reason = "The text spells out the abbreviation." if is_short else "They differ only in spelling."
+            rows.append((labels[group], label, 1.0, True, reason))
+        elif decisions.same and keys[label] in decisions.names and merged.setdefault(keys[label], label) != label:
+            rows.append((merged[keys[label]], label, 1.0, True, "A reviewer merged them."))
+    variants = {row[1] for row in rows}
+    distinct = [label for label in labels if label not in variants]
+    pairs = pl.concat([pl.DataFrame(rows, SCHEMA, orient="row"), _proposed(reader, distinct, language, prior)])
+    apart = decisions.different + decisions.accepted  # a term's accepted parent is not its synonym
+    keys |= decisions.keys(label for pair in apart for label in pair)
+    refused = {frozenset(map(keys.get, pair)) for pair in apart}
+    is_open = [frozenset(map(keys.get, pair)) not in refused for pair in pairs["term", "synonym"].iter_rows()]
+    return pairs.filter(pl.Series(is_open, dtype=pl.Boolean)).sort("score", descending=True, maintain_order=True)
+
+
+def _written_out(reader: Reader, labels: list[str]) -> list[str]:
+    """Replace each abbreviation that the store's text spells out: `chronic HF` becomes `chronic heart failure`."""
+    long_forms = expansions_of(reader, sorted({short for label in labels for short in ABBREVIATION.findall(label)}))
+    return [ABBREVIATION.sub(lambda short: long_forms.get(short[0], short[0]), label) for label in labels]
+
+
+def _proposed(reader: Reader, labels: list[str], language: Language, prior: bool) -> pl.DataFrame:
+    pairs, names = measure_pairs(reader, labels, language, prior), pl.Series(labels)
+    scores = _model().probabilities({name: pairs[name].cast(pl.Float32).to_numpy() for name, _, _ in FEATURES})
+    reasons = [
+        (col("stated") > 0, pl.lit("The text says that one is also called the other.")),
+        (col("bracketed") > 0, pl.lit("The text has one in brackets after the other.")),
+        (col("same_stems"), pl.lit("They are spelled almost alike.")),
+        (col("in_lexicon") > 0, pl.lit("WordNet lists them as synonyms.")),
+        (
+            col("difference_in_lexicon") > 0,
+            pl.format("WordNet lists '{}' and '{}' as synonyms.", "one_only", "other_only"),
+        ),
+        (True, pl.lit("The model finds their meanings alike.")),
+    ]
+    return pairs.select(
+        term=names.gather(pairs["one"]),
+        synonym=names.gather(pairs["other"]),
+        score=pl.Series(scores).round(4).clip(0, 0.99),
+        is_sure=pl.repeat(False, pl.len()),
+        evidence=pl.coalesce(pl.when(holds).then(reason) for holds, reason in reasons),
+    ).filter(col("score") >= LEAST_SCORE)
+
+
+@cache
+def _model() -> Model:
+    return Model.load(MODEL, FEATURES)

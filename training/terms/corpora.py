@@ -1,13 +1,15 @@
 """The corpora that the rankers of terms are fitted on, and which of their candidates are terms and concepts.
 
 ACTER's annotators marked every term of six corpora. They count adjectives and names as terms, so a *concept* is one
-of their terms that is no name, and whose head spaCy tags as a noun. The likeliest candidates of two more corpora are
+of their terms that is no name, and whose head spaCy tags as a noun. The likeliest candidates of four more corpora are
 model-labelled, in concepts.tsv.
 """
 
 import io
 import itertools
 import os
+import re
+import shutil
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -29,9 +31,22 @@ from training.folders import data_folder, work_folder
 ACTER = [f"{language}-{field}" for language in ("en", "fr") for field in ("corp", "equi", "wind")]
 # The wind documents with five times as much text beside them, so that the rankers also meet a text of that size.
 LARGER = ["en-wind-more", "fr-wind-more"]
-LABELLED = ["en-postgres", "en-heart"]
+# Each is the paragraphs of a larger corpus that match a pattern.
+EXTRACTS = {
+    "en-heart": ("medical", "heart failure"),
+    "en-law": (
+        "simplewiki",
+        r"\b(courts?|laws|legal|crimes?|taxes|parliament)\b.*\b(courts?|laws?|legal|crimes?|government)\b",
+    ),
+    "en-engines": (
+        "simplewiki",
+        r"\b(engines?|voltage|turbines?|circuits?)\b.*\b(engines?|fuel|current|power|motors?)\b",
+    ),
+}
+LABELLED = ["en-postgres", *EXTRACTS]
 POSTGRES_MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")  # Debian's package postgresql-doc-15
 TAGGERS = {"en": "en_core_web_sm", "fr": "fr_core_news_md"}
+FRAGMENT_COUNT, FRAGMENT_NESTED = 4, 0.7  # such a phrase, as `axis wind turbine` is, is no concept
 NOUN_SHARE_OF_A_WORD, NOUN_SHARE_OF_A_HEAD = 0.5, 0.2
 
 
@@ -42,10 +57,11 @@ def field_of(name: str) -> str:
 def documents_of(name: str) -> list[Path]:
     if name == "en-postgres":
         return [POSTGRES_MANUAL]
-    if name == "en-heart":
-        with pa.input_stream(data_folder() / "corpus/medical.txt.zst") as stream:
-            paragraphs = [line for line in io.TextIOWrapper(stream, "utf-8") if "heart failure" in line]
-        (path := work_folder("terms") / "heart.txt").write_text("".join(dict.fromkeys(paragraphs)), encoding="utf-8")
+    if name in EXTRACTS:
+        corpus, pattern = EXTRACTS[name]
+        with pa.input_stream(data_folder() / f"corpus/{corpus}.txt.zst") as stream:
+            paragraphs = list(filter(re.compile(pattern).search, io.TextIOWrapper(stream, "utf-8")))
+        (path := work_folder("terms") / f"{name}.txt").write_text("".join(dict.fromkeys(paragraphs)), encoding="utf-8")
         return [path]
     return [data_folder() / "documents" / one for one in dict.fromkeys([name.removesuffix("-more"), name])]
 
@@ -55,6 +71,13 @@ def text_store(name: str) -> Path:
     if not (path := work_folder("terms") / name).exists():
         dsmstore.extract(path, *documents_of(name), language=name[:2], contexts="none")
     return path
+
+
+def full_store(name: str) -> dsmstore.Store:
+    """Return a new store of the corpus, with the terms that the shipped rankers find."""
+    shutil.rmtree(path := work_folder("terms") / f"{name}-full", ignore_errors=True)
+    shutil.copytree(text_store(name), path)
+    return dsmstore.extract(path, find_terms=True, contexts="window")
 
 
 def analysed(name: str) -> Analysis:
@@ -74,11 +97,16 @@ def gold_terms(name: str) -> pl.DataFrame:
 
 
 def labels_of(name: str, analysis: Analysis) -> pl.DataFrame:
-    """Return `key`, `is_term` and `is_concept` for the candidates that were judged. Null means not judged."""
+    """Return `key`, `is_term`, `is_concept` and `is_sure` for the candidates that were judged. Null means not judged.
+
+    ACTER's annotators passed over many a good concept, so only what they marked is sure.
+    """
     if name in LABELLED:
         labels = pl.read_csv(Path(__file__).with_name("concepts.tsv"), separator="\t", quote_char=None)
         judged = analysis.spellings.join(labels.filter(corpus=name), left_on="lowered", right_on="term")
-        return judged.group_by("key").agg(is_term=pl.lit(None, pl.Boolean), is_concept=col("is_concept").max() == 1)
+        return judged.group_by("key").agg(
+            is_term=pl.lit(None, pl.Boolean), is_concept=col("is_concept").max() == 1, is_sure=True
+        )
     head = col("lowered").str.extract("^([^ ']+)" if name.startswith("fr") else "([^ ]+)$")
     least = pl.when(col("size") > 1).then(NOUN_SHARE_OF_A_HEAD).otherwise(NOUN_SHARE_OF_A_WORD)
     rows = analysis.spellings.join(gold_terms(name), "lowered", "left").with_columns(head=head)
@@ -86,8 +114,12 @@ def labels_of(name: str, analysis: Analysis) -> pl.DataFrame:
     is_noun = (col("noun_share").fill_null(1) >= least).first()
     labels = rows.group_by("key").agg(
         is_term=col("kind").is_not_null().any(),
+        is_sure=col("kind").is_not_null().any() | ~is_noun,
         is_concept=col("kind").is_in(["Specific_Term", "Common_Term"]).any() & is_noun,
     )
+    is_fragment = (col("count") >= FRAGMENT_COUNT) & (col("nested") >= FRAGMENT_NESTED) & (col("size") > 1)
+    fragments = analysis.candidates.filter(is_fragment).select("key", is_concept=False, is_sure=True)
+    labels = labels.update(fragments, "key")
     return labels.join(analysed(name.removesuffix("-more")).candidates, "key", "semi") if name in LARGER else labels
 
 

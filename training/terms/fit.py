@@ -41,6 +41,8 @@ FIRST_SETTINGS = SETTINGS | {
     "learning_rate": 0.25,
     "feature_fraction": 0.5,
 }  # it scores every candidate
+# To offer a name, an adjective or a fragment as a concept is worse than to offer a noun that ACTER did not mark.
+WEIGHT_OF_THE_UNSURE, WEIGHT_OF_A_SURE_MISTAKE = 0.5, 3
 GROUPS = {
     "counts": "frequency|burstiness|share_of",
     "neighbours": "left_|right_|_phrase|free|nested|as_verb",
@@ -67,7 +69,11 @@ class Corpus:
 
 def fit_one(frames: Iterable[pl.DataFrame], features: list[Feature], label: str, settings: dict[str, Any]) -> Model:
     judged = pl.concat(frames, how="diagonal_relaxed").drop_nulls(label)
-    return fit(features, columns_of(judged, features), judged[label].to_numpy(), **settings)
+    weights = np.where(judged["is_sure"] | (label == "is_term"), 1, WEIGHT_OF_THE_UNSURE)
+    weights = weights * np.where(
+        judged["is_sure"] & ~judged[label] & (label == "is_concept"), WEIGHT_OF_A_SURE_MISTAKE, 1
+    )
+    return fit(features, columns_of(judged, features), judged[label].to_numpy(), weights=weights, **settings)
 
 
 def fit_rankers(corpora: list[Corpus]) -> Rankers:

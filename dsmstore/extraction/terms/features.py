@@ -26,6 +26,7 @@ TEXT = [
     Feature("right_repeats", "Its count for each distinct word that follows it."),
     Feature("title_case", "The share in which all its words have capitals, as in a name."),
     Feature("mixed_case", "The share in which only some of its words have capitals, as in `Acme blender`."),
+    Feature("abbreviated", "The share in which it is written as an abbreviation that the text spells out."),
     Feature("near_is_capitalised", "The share of capitalised tokens in its sentences. A bibliography has many."),
     Feature("head_near_is_function", "The share of function words in its head's sentences. Prose has many."),
     Feature("head_near_is_symbol", "The share of symbols in its head's sentences. Formulas and code have many."),
@@ -33,6 +34,8 @@ TEXT = [
     Feature("head_right_stop", "The share of its head's uses that come before punctuation, as a noun's often do."),
     Feature("head_right_word", "The share of its head's uses that come before a word, as an adjective's often do."),
     Feature("head_zipf", "How common its head is in general text."),
+    Feature("head_letters", "The number of plain letters in its head. A symbol such as `λr` has few."),
+    Feature("head_is_identifier", "Whether its head has an underscore or a slash, as `pg_dump` has."),
     Feature("head_in_dictionary", "Whether the dictionary of lemmas has its head."),
     Feature("modifier_right_word", "The share of its outermost modifier's uses that come before a word."),
     Feature(

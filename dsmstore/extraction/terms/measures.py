@@ -86,8 +86,10 @@ def _shares_of_spellings(spellings: pl.DataFrame) -> pl.DataFrame:
     telling = pl.when(col("size") > 1).then(uses).otherwise(inside)  # a word that begins a sentence needs its capital
     mixed = ~col("is_title") * pl.when("has_later_capital").then(uses).otherwise(col("opens_with_capital") * inside)
     titles = (col("is_title") * telling).sum() + (col("is_title") * uses).sum() / uses.sum() / 5
+    spellings = spellings.with_columns(abbreviated=((col("is_abbreviated") * uses).sum() / uses.sum()).over("key"))
     spelled_out = spellings.filter(~col("is_abbreviated") | col("is_abbreviated").all().over("key"))
     return spelled_out.group_by("key").agg(
+        col("abbreviated").first(),
         title_case=titles / (telling.sum() + 0.5),
         mixed_case=mixed.sum() / uses.sum(),
         opens_with_plural=(col("opens_with_plural") * uses).sum() / uses.sum(),
@@ -124,6 +126,8 @@ def _measure_words(candidates: pl.DataFrame, words: pl.DataFrame, language: Lang
         stem_keyness=(col("count").sum().over(stem) / (expected_of_stem + least_count(tokens))).round(3),
         in_dictionary=are_known(lowered, language)
         | are_known(texts_of(used["form"]), language) & language.capitalises_nouns,
+        letters=col("lowered").str.count_matches("[a-zß-ÿœ]"),
+        is_identifier=col("lowered").str.contains("[_/]"),
         is_participle=language.ends_as(lowered, "participle"),
         is_general=language.listed(singulars, "modifiers"),
         is_verb=language.listed(singulars, "verbs", "hedges") | language.ends_as(lowered, "adverb"),
@@ -133,7 +137,9 @@ def _measure_words(candidates: pl.DataFrame, words: pl.DataFrame, language: Lang
         .join(described, "form", maintain_order="left")
         .group_by("key")
         .agg(
-            col(*OF_ITS_WORDS, "zipf", "in_dictionary", "is_participle").first().name.prefix("head_"),
+            col(*OF_ITS_WORDS, "zipf", "letters", "is_identifier", "in_dictionary", "is_participle")
+            .first()
+            .name.prefix("head_"),
             col("right_word", "right_determiner", "is_general").last().name.prefix("modifier_"),
             col("zipf", "keyness", "count").min().name.prefix("least_"),
             col("stem_keyness", "as_verb", "is_verb", "count").max().name.prefix("most_"),

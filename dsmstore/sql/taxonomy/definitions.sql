@@ -21,19 +21,16 @@ WITH text AS (
     FROM subjects JOIN (FROM names UNION SELECT concept, name || 's' FROM names) ON name = subject
     WHERE by_pattern OR clause.verb IN $copulas AND regexp_matches(clause.rest, $article)
 ), entries AS (
-    -- A short heading, and then a noun phrase with a relative clause: "Backend" and "A process that serves a client."
-    SELECT heading.sentence AS heading, entry.document, entry.sentence, entry.position
-    FROM text AS heading JOIN text AS entry ON entry.document = heading.document AND entry.position = heading.position + 1
-    WHERE length(heading.sentence) <= 50 AND NOT regexp_matches(heading.sentence, '[.!?]$')
-        AND regexp_matches(lower(entry.sentence[:10]), $article)
-        AND NOT regexp_matches(coalesce(nullif(regexp_extract(entry.sentence, $relative, 1), ''), entry.sentence), $verb)
-), glossaries AS (
-    -- Only where such entries come one after another is the document a glossary.
-    SELECT document FROM entries GROUP BY document HAVING count(*) >= 5 AND 12 * count(*) >= max(position) - min(position)
+    -- A glossary has one entry after another: "Backend: A process that serves a client."
+    SELECT document, position, sentence, regexp_extract(sentence, '^(?:- )?([^:(]{2,50}?)(?: \(.{1,30}\))?: (.{20,})', ['name', 'rest']) AS entry
+    FROM text
+    WHERE regexp_matches(lower(entry.rest[:10]), $article)
+    QUALIFY count(*) OVER (PARTITION BY document) >= 3
 ), listed AS (
+    -- "Note: the rotor must be locked" is a clause. A definition has no verb before `that` or `which`.
     SELECT concept, document, sentence, 1.0 AS merit
-    FROM entries SEMI JOIN glossaries USING (document)
-    JOIN names ON name = regexp_replace(lower(heading), ' ?\(.*|:$', '')
+    FROM entries JOIN names ON name = lower(entry.name)
+    WHERE NOT regexp_matches(coalesce(nullif(regexp_extract(entry.rest, $relative, 1), ''), entry.rest), $verb)
 )
 SELECT DISTINCT ON (concept) concept, sentence AS text, document, page
 FROM (FROM stated UNION ALL BY NAME FROM listed) JOIN text USING (document, sentence)

@@ -224,3 +224,38 @@ def test_the_best_terms_of_real_documents_are_words(shared, tmp_path):
 def test_a_name_does_not_keep_a_compounds_plural_from_folding(found):
     text = "We met Blades, and Blades is kind. Ask Blades. A rotor blade has blades. The rotor-blades turn."
     assert rows(found(text))["rotor blade"]["variants"] == "rotor-blades"
+
+
+def test_identifiers_are_whole_terms(found):
+    text = "Run pg_dump to save a database. The output of pg_dump is a script. A trigger may be written in PL/pgSQL."
+    assert {"pg_dump", "PL/pgSQL"} <= set(found(text).terms()["term"])
+
+
+def test_an_excluded_term_is_gone_for_good_under_every_spelling(cli, found, write):
+    store = found(MILL, YARD)
+    cli("terms", store.path, "--exclude", write("HAWT\nNacelles\n", "junk.txt"))
+    store.refresh()
+    store.extract(write("The nacelle of a HAWT is heavy.", "more.txt"))
+    assert not {"nacelle", "horizontal-axis wind turbine"} & rows(store).keys()
+    assert store.sql("FROM terms").equals(store.terms()) and "rotor" in store.terms()["term"]
+    store.decide([("nacelle", "", "undo")])
+    assert "nacelle" in rows(store)
+
+
+def test_dropping_some_terms_moves_others_of_their_kind_down(found):
+    parts = ["rotor", "blade", "gearbox", "nacelle", "tower", "hub", "shaft", "generator", "brake", "bearing", "mast"]
+    lines = [f"The {part} report is filed. We read the {part} report, and the {part} bolt is tight." for part in parts]
+    store = found(MILL, YARD, "\n".join(lines))
+    before = rows(store)
+    after = {
+        row["term"]: row for row in store.terms(10_000, exclude=[[f"{part} report" for part in parts[:6]]]).to_dicts()
+    }
+    for part in parts[6:]:
+        kept = [after[term]["score"] / before[term]["score"] for term in (f"{part} report", f"{part} bolt")]
+        assert kept[0] < 0.7 and kept[1] > kept[0] + 0.2
+
+
+def test_a_numbered_kind_is_a_term_and_has_a_hypernym(found):
+    store = found("Type 2 diabetes is a disease. Obesity can cause type 2 diabetes, and diet helps in type 2 diabetes.")
+    assert "type 2 diabetes" in store.terms()["term"]
+    assert ("type 2 diabetes", "disease") in store.sql("SELECT hyponym, hypernym FROM isa").rows()
