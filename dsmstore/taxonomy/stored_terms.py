@@ -5,19 +5,17 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 from polars import col
 
-from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.reader import Reader
-from dsmstore.formats.arrays import to_arrow, to_table, to_texts
+from dsmstore.formats.arrays import to_table, to_texts
 from dsmstore.formats.frames import refuse_if_forked
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.language.definition import Language
 from dsmstore.language.heads import heads_of
 from dsmstore.language.keys import keys_by_label, term_keys
-from dsmstore.language.lemmas import lemmas_of
 from dsmstore.taxonomy.term_table import ranked_terms
 
 MOST_CONCEPTS = 500  # by default: about what a person reviews in a day
-LEAST_PROBABILITY = 0.2  # of a concept that is offered by default
+LEAST_PROBABILITY, LIKELY_CONCEPT = 0.3, 0.5  # of a concept that is offered by default, and of one that is trusted
 WEIGHT_OF_FREQUENCY = 0.3  # the power of the log count, by which a concept's probability is multiplied
 # A modifier says nothing of the kind if it goes with this many different things, and none has this share of its uses.
 LEAST_HEADS, GREATEST_SHARE = 6, 0.3
@@ -71,7 +69,8 @@ def _have_empty_modifiers(terms: pl.DataFrame, known_keys: set[str], language: L
         noun=col("word").str.extract(inner, 0),
     )
     is_brand = col("term").str.extract(outer, 0).str.contains(r"^\p{Lu}") & col("head").is_in(concepts)
-    phrases = phrases.filter(col("is_known") | is_brand, ~col("modifier").is_in(concepts)).unique("row")
+    sure_concepts = terms.filter(col("concept") >= LIKELY_CONCEPT)["word"].implode()
+    phrases = phrases.filter(col("is_known") | is_brand, ~col("modifier").is_in(sure_concepts)).unique("row")
     greatest = col("count").sum().over("modifier", "noun").max().over("modifier") / col("count").sum().over("modifier")
     empty = phrases.filter(col("noun").n_unique().over("modifier") >= LEAST_HEADS, greatest <= GREATEST_SHARE)
     return pl.int_range(len(terms), eager=True).is_in(empty["row"].implode())
@@ -85,23 +84,9 @@ def languages_of(reader: Reader, labels: Iterable[str]) -> dict[str, str]:
 
 
 def expansions_of(reader: Reader, labels: Sequence[str]) -> dict[str, str]:
-    """The store's word for each label that its text showed to be a variant, such as an abbreviation."""
+    """Return the store's word for each label that is a variant in its text: `heart failure` for `HF`."""
     if "variants" not in reader.manifest.terms:
         return {}
     query = "SELECT label, word FROM labels JOIN dsm.variants ON variant = lower(label) ORDER BY ALL"
     found = reader.session.query(query, labels=to_table(label=to_texts(list(labels))))
     return dict(zip(found["label"].to_pylist(), found["word"].to_pylist(), strict=True))
-
-
-def capitalised_plurals(hybrid: Hybrid, labels: Iterable[str]) -> dict[str, str]:
-    """`Animals` with `animals`. A list cannot tell it from `Windows`, but a store keeps a name as its own word."""
-    capitalised = to_texts(sorted({label for label in labels if label.istitle() and label.isalpha()}))
-    if not len(capitalised):
-        return {}
-    ids = hybrid.vocabulary.find(capitalised).ids
-    known, ids = capitalised.filter(to_arrow(ids >= 0)), ids[ids >= 0]
-    singulars = hybrid.index.keys.take(to_arrow(hybrid.index.words.singular[ids])).to_pylist()
-    spellings = zip(known.to_pylist(), singulars, lemmas_of(known, hybrid.reader.language).to_pylist(), strict=True)
-    return {
-        label: label.lower() for label, singular, lemma in spellings if singular != label.lower() and lemma != label
-    }

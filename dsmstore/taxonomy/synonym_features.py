@@ -1,6 +1,7 @@
 """Find the pairs of terms that might be synonyms, and measure the evidence for and against each."""
 
 import re
+from difflib import SequenceMatcher
 
 import numpy as np
 import polars as pl
@@ -20,6 +21,7 @@ from dsmstore.models.ranking.features import Feature
 # The *difference* of `wind speed` and `wind velocity` is `speed` and `velocity`: the words that the other term lacks.
 FEATURES = [
     Feature("cosine", "The cosine of their synonym vectors.", 1),
+    Feature("topic_cosine", "The cosine of their topic vectors.", 1),
     Feature("margin", "That cosine, less the greatest that either has with any other term.", 1),
     Feature("difference_cosine", "The cosine of the synonym vectors of their difference.", 1),
     Feature("direction", "How much more the encoder takes one for a kind of the other than the reverse.", -1),
@@ -27,6 +29,7 @@ FEATURES = [
     Feature("difference_in_lexicon", "The same for their difference.", 1),
     Feature("difference_is_known", "Whether the lexicon has both sides of their difference.", -1),
     Feature("same_stems", "Whether their words begin alike, as in `electric power` and `electrical power`.", 1),
+    Feature("same_letters", "The share of their letters that match. It is 1 for `host name` and `hostname`.", 1),
     Feature("same_head", "Whether they have the same head.", 1),
     Feature("shared_words", "The number of words that they share."),
     Feature("one_is_longer", "Whether one has all the words of the other, and more."),
@@ -54,7 +57,11 @@ def measure_pairs(reader: Reader, labels: list[str], language: Language, prior: 
     known = pl.concat([terms["key"], words["word"].drop_nulls()]).unique().sort()
     senses = _senses(reader, known, language) if prior else None
     mentions = _mentions(reader, labels, language)
-    found = [_sharing(terms, "stems"), mentions.filter(col("stated") + col("bracketed") > 0)[PAIR]]
+    found = [
+        _sharing(terms, "stems"),
+        _sharing(terms, "letters"),
+        mentions.filter(col("stated") + col("bracketed") > 0)[PAIR],
+    ]
     if senses is not None:
         found.append(_sharing(terms.join(senses, left_on="key", right_on="text"), "synset"))
         frames = words.with_columns(rest=col("words").list.set_difference(pl.concat_list("word")).list.sort())
@@ -76,7 +83,9 @@ def _describe_terms(labels: list[str], language: Language) -> pl.DataFrame:
     terms = pl.DataFrame({"term": np.arange(len(labels)), "key": keys, "head": head_words(keys, language)})
     words = col("key").str.extract_all(r"[^ ']+'?").list.filter(~pl.element().is_in(function_words))
     stems = words.list.eval(pl.element().str.head(STEM_LETTERS)).list.sort().list.join("")
-    return terms.with_columns(words=words, stems=stems, is_name=pl.Series(labels).str.contains(r"_|.\p{Lu}"))
+    return terms.with_columns(
+        words=words, stems=stems, letters=words.list.join(""), is_name=pl.Series(labels).str.contains(r"_|.\p{Lu}")
+    )
 
 
 def _ordered(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -145,6 +154,10 @@ def _with_spelling(pairs: pl.DataFrame, terms: pl.DataFrame, words: pl.DataFrame
         one_only=only[0].list.sort().list.join(" "),
         other_only=only[1].list.sort().list.join(" "),
         same_stems=one["stems"] == other["stems"],
+        same_letters=pl.Series(
+            [SequenceMatcher(None, *two).ratio() for two in zip(one["letters"], other["letters"], strict=True)],
+            dtype=pl.Float64,
+        ),
         same_head=one["head"] == other["head"],
         shared_words=one["words"].list.set_intersection(other["words"]).list.len(),
         family_size=one["words"].list.set_intersection(other["words"]).list.eval(sizes).list.min(),
@@ -186,6 +199,7 @@ def _with_encoder(pairs: pl.DataFrame, labels: list[str], nearest: pl.DataFrame)
     shorter = vectors[np.where(pairs["one_only"] == "", pairs["one"], pairs["other"])]
     return pairs.with_columns(
         cosine=(cosine := cosines(one.synonym, other.synonym)),
+        topic_cosine=cosines(one.topic, other.topic),
         margin=cosine - np.maximum(best[pairs["one"]], best[pairs["other"]]),
         difference_cosine=pl.when((col("one_only") != "") & (col("other_only") != "")).then(cosines(*differences)),
         extra_is_implied=pl.when("one_is_longer").then(cosines(extra.topic, shorter.topic)),

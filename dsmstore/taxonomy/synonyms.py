@@ -23,7 +23,7 @@ from dsmstore.taxonomy.stored_terms import best_concepts, expansions_of
 from dsmstore.taxonomy.synonym_features import FEATURES, measure_pairs
 
 MODEL = Path(__file__).with_name("synonyms.json")
-LEAST_SCORE = 0.5
+LEAST_SCORE = 0.6  # about four in five of the pairs above this are right
 SCHEMA = {"term": pl.String, "synonym": pl.String, "score": pl.Float64, "is_sure": pl.Boolean, "evidence": pl.String}
 ABBREVIATION = re.compile(r"(?<![\w-])[A-Z][\w]*[A-Z]s?(?![\w-])")
 
@@ -84,7 +84,7 @@ def _proposed(reader: Reader, labels: list[str], language: Language, prior: bool
     reasons = [
         (col("stated") > 0, pl.lit("The text says that one is also called the other.")),
         (col("bracketed") > 0, pl.lit("The text has one in brackets after the other.")),
-        (col("same_stems"), pl.lit("They are spelled almost alike.")),
+        (col("same_stems") | (col("same_letters") == 1), pl.lit("They are spelled almost alike.")),
         (col("in_lexicon") > 0, pl.lit("WordNet lists them as synonyms.")),
         (
             col("difference_in_lexicon") > 0,

@@ -16,10 +16,11 @@ from pathlib import Path
 
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 from polars import col
 
 import dsmstore
-from dsmstore.extraction.kept_text.sentences import read_text
+from dsmstore.extraction.kept_text.sentences import as_block, read_text
 from dsmstore.extraction.terms.finding import Analysis, analyse
 from dsmstore.extraction.tokenised import Tokenised
 from dsmstore.formats.documents.blocks import MOST_BYTES
@@ -31,6 +32,8 @@ from training.folders import data_folder, work_folder
 ACTER = [f"{language}-{field}" for language in ("en", "fr") for field in ("corp", "equi", "wind")]
 # The wind documents with five times as much text beside them, so that the rankers also meet a text of that size.
 LARGER = ["en-wind-more", "fr-wind-more"]
+# Short texts from each of ACTER's corpora: where each starts, as a share of the corpus, and its number of sentences.
+EXCERPTS = [(number / 11, size) for number, size in enumerate([6, 40, 10, 15, 300, 6, 40, 10, 100, 15], 1)]
 # Each is the paragraphs of a larger corpus that match a pattern.
 EXTRACTS = {
     "en-heart": ("medical", "heart failure"),
@@ -80,13 +83,18 @@ def full_store(name: str) -> dsmstore.Store:
     return dsmstore.extract(path, find_terms=True, contexts="window")
 
 
-def analysed(name: str) -> Analysis:
+def analysed(name: str, excerpt: tuple[float, int] | None = None) -> Analysis:
+    """An `excerpt` is where to start, as a share of the corpus, and a number of sentences."""
     store = text_store(name)
+    paths = [store / source.files["text"].path for source in read_manifest(store).sources]
+    blocks = [block for path in paths for block in read_text(path, MOST_BYTES)] if excerpt is None else []
+    if excerpt is not None:
+        sentences = pq.read_table(paths[0])
+        blocks = [as_block(sentences.slice(int(excerpt[0] * len(sentences)), excerpt[1]))]
     with tempfile.TemporaryDirectory() as folder:
         scratch = (Path(folder, str(number)) for number in itertools.count()).__next__
         text = Tokenised(load_language(name[:2]), scratch, Resources(1, 1 << 30))
-        for source in read_manifest(store).sources:
-            text.add(source.name, text.split(read_text(store / source.files["text"].path, MOST_BYTES)))
+        text.add(name, text.split(blocks))
         return analyse(text, pl.Series(dtype=pl.String))
 
 

@@ -26,7 +26,7 @@ from dsmstore.models.ranking.fitting import fit
 from dsmstore.models.ranking.model import Model
 from dsmstore.taxonomy.stored_terms import choose_concepts
 from training.folders import work_folder
-from training.terms.corpora import ACTER, LABELLED, LARGER, analysed, field_of, gold_terms, labels_of
+from training.terms.corpora import ACTER, EXCERPTS, LABELLED, LARGER, analysed, field_of, gold_terms, labels_of
 
 # With so few fields to learn from, trees with random thresholds and few features each carry over best to a new one.
 SETTINGS = {
@@ -56,14 +56,15 @@ GROUPS = {
 
 
 class Corpus:
-    def __init__(self, name: str) -> None:
-        self.name, self.language, analysis = name, load_language(name[:2]), analysed(name)
+    def __init__(self, name: str, excerpt: tuple[float, int] | None = None) -> None:
+        self.name, self.language, analysis = name, load_language(name[:2]), analysed(name, excerpt)
+        self.is_measured = excerpt is None and name not in LARGER
         self.words, self.candidates = analysis.words, analysis.candidates.join(labels_of(name, analysis), "key", "left")
 
     def split(self, first: Model) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Return the shortlist with the features of the field, and the other candidates."""
         candidates, size = likeliest_first(self.candidates, first), shortlist_size(int(self.words["count"].sum()))
-        vectors = encode(candidates["word"][:size].to_list()) if self.language.tag == "en" else None
+        vectors = encode(candidates["word"][:size].to_list()) if self.language.tag == "en" and len(candidates) else None
         return measure_field(candidates[:size], self.words, self.language, vectors), candidates[size:]
 
 
@@ -114,7 +115,7 @@ def cross_validate(corpora: list[Corpus], fields: Iterable[str]) -> pl.DataFrame
     rows = []
     for field in fields:
         rankers = fit_rankers([one for one in corpora if field_of(one.name) != field])
-        rows += [measure(one, rankers) for one in corpora if field_of(one.name) == field and one.name not in LARGER]
+        rows += [measure(one, rankers) for one in corpora if field_of(one.name) == field and one.is_measured]
     return pl.DataFrame(list(filter(None, rows))).sort("language", "field")
 
 
@@ -123,6 +124,7 @@ def main() -> None:
     parser.add_argument("--measure", action="store_true")
     parser.add_argument("--ablate", action="store_true")
     options, corpora = parser.parse_args(), [Corpus(name) for name in ACTER + LARGER + LABELLED]
+    corpora += [Corpus(name, excerpt) for name in ACTER for excerpt in EXCERPTS]
     pl.Config(
         float_precision=1, tbl_hide_dataframe_shape=True, tbl_hide_column_data_types=True, tbl_cols=-1, tbl_rows=-1
     )
@@ -146,7 +148,7 @@ def ablate(corpora: list[Corpus]) -> None:
         for group, pattern in {"nothing": "no feature", **GROUPS}.items():
             blanked = [one.with_columns(col(f"^.*({pattern}).*$").cast(pl.Float32) * 0) for one in shortlists]
             model = fit_one(blanked, TEXT + FIELD, "is_term", SETTINGS)
-            tested = (one for one in corpora if one.name in ACTER and field_of(one.name) == field)
+            tested = (one for one in corpora if one.is_measured and field_of(one.name) == field)
             rows += [measure(one, Rankers(first, model, model)) | {"without": group} for one in tested]
     print(pl.DataFrame(rows).pivot("language", index="without", values="f1", aggregate_function="mean"))
 

@@ -21,10 +21,11 @@ SETTINGS = {
     "num_iterations": 250,
     "learning_rate": 0.05,
     "num_leaves": 5,
-    "min_data_in_leaf": 8,
+    "min_data_in_leaf": 5,
+    "lambda_l2": 2.0,
     "feature_fraction": 0.5,
 }
-ENCODER = ["cosine", "margin", "difference_cosine", "direction", "extra_is_implied"]
+ENCODER = ["cosine", "topic_cosine", "margin", "difference_cosine", "direction", "extra_is_implied"]
 LEXICON = ["in_lexicon", "difference_in_lexicon", "difference_is_known"]
 
 
@@ -41,11 +42,12 @@ def labelled_pairs(name: str) -> pl.DataFrame:
 
 def fit_pairs(pairs: pl.DataFrame) -> Model:
     """The pairs are also given as they would be found in a language with no encoder, and with --no-prior."""
-    by_text = col("same_stems") | (col("stated") + col("bracketed") > 0)
+    by_text = col("same_stems") | (col("same_letters") == 1) | (col("stated") + col("bracketed") > 0)
     by_lexicon = col("in_lexicon") + col("difference_in_lexicon") > 0
     versions = pairs, pairs.filter(by_text | by_lexicon).drop(ENCODER), pairs.filter(by_text).drop(ENCODER + LEXICON)
     rows = pl.concat(versions, how="diagonal")
-    labels, weights = rows["is_synonym"].to_numpy(), rows["weight"].to_numpy()
+    # The text seldom states a synonym, so those few pairs need more weight for the trees to learn from them.
+    labels, weights = rows["is_synonym"].to_numpy(), (rows["weight"] * (1 + 5 * rows["stated"].clip(0, 1))).to_numpy()
     return fit(FEATURES, columns_of(rows, FEATURES), labels, weights=weights, **SETTINGS)
 
 

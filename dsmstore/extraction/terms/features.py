@@ -7,6 +7,9 @@ measures.py works out those of the TEXT for every candidate, and field.py those 
 from dsmstore.models.ranking.features import Feature
 
 TEXT = [
+    Feature(
+        "text_size", "The number of tokens in the text, up to 20,000. In a short text, a single use counts for more."
+    ),
     Feature("size", "The number of its tokens."),
     Feature("links", "The number of its tokens that are links, such as `of`."),
     Feature("frequency", "Its count, divided by the least count of a candidate.", 1),

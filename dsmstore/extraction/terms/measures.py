@@ -11,7 +11,7 @@ from dsmstore.formats.arrays import Array
 from dsmstore.language.definition import Language
 from dsmstore.language.lemmas import are_known
 
-STEM_LETTERS = 5
+STEM_LETTERS, SHORT_TEXT = 5, 20_000
 # The measures of use that are also taken of the words inside a phrase.
 OF_ITS_WORDS = ("near_is_function", "near_is_symbol", "title_case", "right_stop", "right_word", "as_verb")
 
@@ -29,6 +29,7 @@ def measure_candidates(
     candidates = candidates.with_columns(
         (col(f"{side}_{kind.name.lower()}" for side in SIDES for kind in Kind) / col("count")).cast(pl.Float32),
         frequency=col("count") / least_count(tokens),
+        text_size=min(tokens, SHORT_TEXT),
         burstiness=col("count") / col("sections"),
         freedom=free / col("count"),
         free_uses=free / least_count(tokens),

@@ -22,8 +22,7 @@ WITH text AS (
     WHERE by_pattern OR clause.verb IN $copulas AND regexp_matches(clause.rest, $article)
 ), entries AS (
     -- A glossary has one entry after another: "Backend: A process that serves a client."
-    SELECT document, position, sentence, regexp_extract(sentence, '^(?:- )?([^:(]{2,50}?)(?: \(.{1,30}\))?: (.{20,})', ['name', 'rest']) AS entry
-    FROM text
+    FROM (SELECT *, regexp_extract(sentence, '^([^:(]{2,50}?)(?: \(.{1,30}\))?: (.{20,})', ['name', 'rest']) AS entry FROM text)
     WHERE regexp_matches(lower(entry.rest[:10]), $article)
     QUALIFY count(*) OVER (PARTITION BY document) >= 3
 ), listed AS (
