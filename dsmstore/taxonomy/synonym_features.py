@@ -200,7 +200,7 @@ def _with_encoder(pairs: pl.DataFrame, labels: list[str], nearest: pl.DataFrame)
     return pairs.with_columns(
         cosine=(cosine := cosines(one.synonym, other.synonym)),
         topic_cosine=cosines(one.topic, other.topic),
-        margin=cosine - np.maximum(best[pairs["one"]], best[pairs["other"]]),
+        margin=(cosine - np.maximum(best[pairs["one"]], best[pairs["other"]])).round(3),
         difference_cosine=pl.when((col("one_only") != "") & (col("other_only") != "")).then(cosines(*differences)),
         extra_is_implied=pl.when("one_is_longer").then(cosines(extra.topic, shorter.topic)),
         direction=np.abs(cosines(one.as_descendant, other.as_parent) - cosines(other.as_descendant, one.as_parent)),

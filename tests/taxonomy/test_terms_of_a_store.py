@@ -13,7 +13,7 @@ from dsmstore.taxonomy.synonyms import synonym_pairs
 from tests.formats.documents import pdf
 
 CLINIC = """In heart failure (HF) the ventricle is weak. Chronic HF shortens life, and acute HF needs a diuretic.
-High blood pressure, also called hypertension, strains the ventricle. A diuretic is a drug that removes water.
+Blood sugar, also called blood glucose, strains the ventricle. A diuretic is a drug that removes water.
 Acute pain and renal damage are common. The renal artery feeds the kidney, as Larry Jones showed in an acute case.
 The ventricle is large in athletes. The cost of a stent is a problem. Is a stent a cure?
 """
@@ -89,7 +89,7 @@ def test_synonyms_are_proposed_and_opposites_and_siblings_are_not(clinic):
 
 
 def test_the_text_is_evidence_without_the_prior(clinic):
-    terms = ["high blood pressure", "hypertension", "doctor", "physician"]
+    terms = ["blood sugar", "blood glucose", "blood cell", "doctor", "physician"]
     assert pairs(clinic, terms, prior=False).keys() == {frozenset(terms[:2])}
 
 

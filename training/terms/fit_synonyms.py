@@ -17,14 +17,8 @@ from dsmstore.taxonomy.synonym_features import FEATURES, measure_pairs
 from dsmstore.taxonomy.synonyms import LEAST_SCORE, MODEL
 from training.terms.corpora import LABELLED, full_store
 
-SETTINGS = {
-    "num_iterations": 250,
-    "learning_rate": 0.05,
-    "num_leaves": 5,
-    "min_data_in_leaf": 5,
-    "lambda_l2": 2.0,
-    "feature_fraction": 0.5,
-}
+SETTINGS = {"extra_trees": True, "num_iterations": 400, "learning_rate": 0.07, "num_leaves": 4, "feature_fraction": 0.2}
+SETTINGS |= {"min_data_in_leaf": 5, "lambda_l2": 2.0}
 ENCODER = ["cosine", "topic_cosine", "margin", "difference_cosine", "direction", "extra_is_implied"]
 LEXICON = ["in_lexicon", "difference_in_lexicon", "difference_is_known"]
 
@@ -46,8 +40,7 @@ def fit_pairs(pairs: pl.DataFrame) -> Model:
     by_lexicon = col("in_lexicon") + col("difference_in_lexicon") > 0
     versions = pairs, pairs.filter(by_text | by_lexicon).drop(ENCODER), pairs.filter(by_text).drop(ENCODER + LEXICON)
     rows = pl.concat(versions, how="diagonal")
-    # The text seldom states a synonym, so those few pairs need more weight for the trees to learn from them.
-    labels, weights = rows["is_synonym"].to_numpy(), (rows["weight"] * (1 + 5 * rows["stated"].clip(0, 1))).to_numpy()
+    labels, weights = rows["is_synonym"].to_numpy(), rows["weight"].to_numpy()
     return fit(FEATURES, columns_of(rows, FEATURES), labels, weights=weights, **SETTINGS)
 
 
