@@ -9,6 +9,7 @@ from dsmstore.api.evaluations import Evaluations
 from dsmstore.api.options import LIMITS, StorePath
 from dsmstore.api.questions import Questions
 from dsmstore.api.sources import Sources
+from dsmstore.api.tagging import Tagging
 from dsmstore.api.taxonomies import Taxonomies
 from dsmstore.api.terminologies import Terminologies
 from dsmstore.arguments import Pathish
@@ -16,7 +17,7 @@ from dsmstore.arguments import Pathish
 Options = ParamSpec("Options")
 
 
-class Store(Questions, Taxonomies, Evaluations, Sources, Terminologies, Embeddings):
+class Store(Questions, Taxonomies, Evaluations, Sources, Terminologies, Embeddings, Tagging):
     """A store as it was when it was opened or last written to through this object. Threads may share it.
 
     Inputs may be paths, or polars, pandas or Arrow tables. Results are polars frames.

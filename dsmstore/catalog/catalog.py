@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from dsmstore.arguments import Methods, Parameters, Table
 from dsmstore.catalog.lexicon import lexicon_view
 from dsmstore.catalog.taxonomy import define_taxonomy
-from dsmstore.catalog.text import define_text
+from dsmstore.catalog.text import define_tags, define_text
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Rows, Session, querying
 from dsmstore.engines.quoting import identifier, literal
@@ -42,6 +42,7 @@ class Catalog:
         self.reader, self.session, self._lock = reader, session, threading.RLock()
         define_views(reader, session)
         define_text(reader, session)
+        define_tags(reader, session)
         self._measures = [*scripts("measures"), *scripts("isa"), *scripts("similarities"), "hybrid"]
         for name in self._measures:
             session.define(name, partial(self._measure, name, name))

@@ -1,4 +1,4 @@
-"""The `text` view and the `concordance` macro. They are not in sql/, because exports take all the files there."""
+"""The views `text` and `tags`, and the macros `concordance` and `tag`. Unlike sql/views/, not every export has them."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,6 +17,28 @@ LINES = 'STRUCT(document VARCHAR, "before" VARCHAR, word VARCHAR, "after" VARCHA
 def define_text(reader: Reader, session: Session) -> None:
     session.define("text", partial(_text, reader))
     session.define("concordance", partial(_concordance, reader, session))
+
+
+def define_tags(reader: Reader, session: Session) -> None:
+    """`tag()` gives each concept of a text once, and the view `tags` counts every mention."""
+
+    def function(name: str, distinct: bool) -> str:
+        session.add_function(name, lambda texts: _concepts_in(reader, texts, distinct), ["VARCHAR"], "VARCHAR[]")
+        return name
+
+    def view() -> str:
+        text = text_query(reader.folder, reader.manifest)
+        mentions = f"SELECT document, unnest({function('dsm_mentions', False)}(sentence)) AS concept FROM ({text})"
+        return f"CREATE VIEW tags AS SELECT document, concept, count(*) AS count FROM ({mentions}) GROUP BY ALL"
+
+    session.define("tag", lambda: f"CREATE MACRO tag(u) AS {function('dsm_tag', True)}(u::VARCHAR)")
+    session.define("tags", view)
+
+
+def _concepts_in(reader: Reader, texts: "pa.ChunkedArray", distinct: bool) -> "pa.Array":
+    from dsmstore.tagging.labels import matcher_of
+
+    return matcher_of(reader).concepts_in(texts, distinct)
 
 
 def _columns(reader: Reader) -> str:

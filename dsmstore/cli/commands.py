@@ -23,6 +23,7 @@ COMMANDS = {
     "explain": Command(Store.explain, handlers.explain),
     "taxonomy": Command(Store.taxonomy, handlers.taxonomy),
     "review": Command(Store.review, handlers.review),
+    "tag": Command(Store.tag, handlers.tag),
     "ui": Command(ui),
     "sql": Command(Store.sql, sql),
     "export": Command(Store.export),

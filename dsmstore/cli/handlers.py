@@ -133,6 +133,33 @@ def review(call: Call) -> None:
             printer.print(decisions)
 
 
+def tag(
+    call: Call,
+    into: Annotated[
+        str | None, Option("DEST", "Write the tags to a table of this DuckDB file or postgresql:// URL.")
+    ] = None,
+    into_table: Annotated[
+        str | None, Option("NAME", "That table, as NAME or SCHEMA.NAME. By default, row_tags.")
+    ] = None,
+    engine: Engine = "duckdb",
+    master: Master = None,
+) -> None:
+    if into_table and not into:
+        raise UsageError("--into-table needs --into, which names the database.")
+    if into and (call.given.keys() & {"format", "output"} or is_spark(engine, master)):
+        raise UsageError("--into takes no --output, --format or --engine spark.")
+    if is_spark(engine, master):
+        if len(corpora := call.given.get("corpora", ())) != 1 or call.given.keys() & {"table", "input_format"}:
+            raise UsageError("With --engine spark, give one Parquet table: a file, a folder or a URL.")
+        call.given["rows"] = corpora[0]
+        run_on_spark(call, "tag")
+    elif into:
+        with call.opened() as store:
+            call.invoke(store.write_tags)
+    else:
+        call.run()
+
+
 def measures(call: Call) -> None:
     printer, rows = call.printer, call.invoke(call.function)
     is_too_wide = printer.format == "table" and not call.given["columns"]

@@ -54,10 +54,11 @@ class Tokens(NamedTuple):
     ends: Array  # and of the byte after its last
 
 
-def split_tokens(text: bytes) -> Tokens:
-    """Split a text, which has to be valid UTF-8."""
+def split_tokens(text: bytes, forms: Distinct | None = None) -> Tokens:
+    """Split a text, which has to be valid UTF-8. Give `forms` to number the tokens of several texts alike."""
     source = np.frombuffer(text if text.endswith(b"\n") else text + b"\n", np.uint8)
-    bounds, gaps, forms = np.empty((len(source), 2), np.int32), np.empty(len(source), np.uint8), Distinct()
+    bounds, gaps = np.empty((len(source), 2), np.int32), np.empty(len(source), np.uint8)
+    forms = Distinct() if forms is None else forms
     count = kernel(SCANNING, "split_tokens")(source, _kinds(), bounds, gaps)
     numbers = to_arrow(forms.number(source, bounds[:count].reshape(-1), step=2))
     return Tokens(pa.DictionaryArray.from_arrays(numbers, forms.texts, safe=False), gaps[:count], *bounds[:count].T)

@@ -175,6 +175,20 @@ class Cluster:
                 names |= grid(sizes[0], sizes[1], cores(spark))
             return settled(self._query(select, steps, names))
 
+    def tag(
+        self,
+        rows: Pathish | DataFrame,
+        *,
+        id_column: str | None = None,
+        text_column: str | Sequence[str] | None = None,
+    ) -> DataFrame:
+        """As `Store.tag`, for a Parquet table or a Spark frame, which needs an id column. Rows come in any order."""
+        from dsmstore.warehouses.spark_tags import tag_rows
+
+        if not self._manifest:
+            raise UsageError(f"{self._name} is not a store, so it has no taxonomy to tag with.")
+        return tag_rows(lambda: self.spark, self._library, rows, id_column, text_column)
+
     def _score_by_sql(self, scorers: list[Scorer]) -> Any:
         select, steps = score_query(scorers)
         self._open(scorers[0])

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import pyarrow as pa
 
-from dsmstore.catalog.catalog import define_views
+from dsmstore.catalog.catalog import Catalog, define_views
 from dsmstore.catalog.terms import best_terms
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import LEAST_MEMORY
@@ -51,6 +51,11 @@ class Contents:
             raise UsageError("The store holds no text. Leave out --text.")
         self._add("text", lambda: text_query(folder, manifest))
         self._show("text")
+        if manifest.taxonomy:
+            self._hold(
+                "tags", lambda: [Catalog(self.reader, self.session.sibling()).table("FROM tags", None, None, {})]
+            )
+            self._show("tags")
         if "terms" in manifest.terms:
             self._hold("terms", lambda: [best_terms(ranked_terms(self.reader))])
             self._show("terms")

@@ -76,6 +76,7 @@ TABLES = {
 OPTIONAL_TABLES = {
     "text": Table("FROM dsm.text", ("document",)),
     "terms": Table("FROM dsm.terms"),
+    "tags": Table("FROM dsm.tags", ("document", "concept")),
     "hybrid_words": Table("FROM dsm.hybrid_words", ("key",)),
     "hypernyms": Table("FROM dsm.hypernyms", ("word_id", "term")),
     "hyponyms": Table("FROM dsm.hyponyms", ("word_id", "term")),

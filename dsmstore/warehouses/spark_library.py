@@ -56,12 +56,12 @@ class Library:
 
     def check(self, search: Search) -> None:
         """Try the search on the driver with no terms, so that errors and warnings are shown once, not by every task."""
-        with closing(self._open()) as reader:
+        with closing(self.open()) as reader:
             discover(reader, to_texts([]), search)
 
     def words(self, method: Method) -> pa.Table:
         """Return the terms that `discover --all` would answer for."""
-        with closing(self._open()) as reader:
+        with closing(self.open()) as reader:
             vocabulary = reader.evidence(method.evidence).vocabulary
             return to_table(term=vocabulary.spell(vocabulary.candidates().ids))
 
@@ -82,13 +82,13 @@ class Library:
         if not (given := list(batches)):
             return
         share = pa.Table.from_batches(given)
-        with closing(self._open(threads=1)) as reader:
+        with closing(self.open(threads=1)) as reader:
             for start in range(0, len(share), rows):
                 result = work(reader, share.slice(start, rows).combine_chunks())
                 types = [pa.string() if kind == pa.large_string() else kind for kind in result.schema.types]
                 yield from result.cast(pa.schema(zip(result.schema.names, types, strict=True))).to_batches()
 
-    def _open(self, threads: int | None = None) -> Reader:
+    def open(self, threads: int | None = None) -> Reader:
         return Reader(self.folder, self.manifest, Session(threads, TASK_MEMORY), self.space, lasting=True)
 
 

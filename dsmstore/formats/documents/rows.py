@@ -80,7 +80,12 @@ def text_rows(table: Table, text_columns: Sequence[str], id_column: str | None) 
         if naming is not None and not has_ids:
             ids = pa.array([_distinct(title[:LONGEST_TITLE], seen) for title in ids.to_pylist()], pa.string())
         before += len(rows)
-        yield ids, pa.table([as_text(rows.column(at)) for at in texts], [(table.header or [])[at] for at in texts])
+        yield (
+            ids,
+            pa.Table.from_arrays(
+                [as_text(rows.column(at)) for at in texts], [(table.header or [])[at] for at in texts]
+            ),
+        )
     if not before:
         raise EmptyInputError(table.name, "it has no rows", "Check that it was written in full")
 
@@ -102,7 +107,7 @@ def _given_or(ids: pa.Array, numbers: pa.Array) -> pa.Array:
     """A row whose id is empty is named `row 7`, which cannot be taken for the row whose id is 7."""
     import pyarrow.compute as pc
 
-    is_given = pc.not_equal(ids.fill_null(""), "")
+    is_given = pc.and_kleene(ids.is_valid(), pc.binary_length(ids).cast(pa.bool_()))
     return (
         ids if not is_given.false_count else pc.if_else(is_given, ids, pc.binary_join_element_wise("row", numbers, " "))
     )

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.errors import EmptyInputError, InputError
+from dsmstore.formats.arrays import to_arrow, to_texts
 from dsmstore.formats.documents.blocks import MOST_BYTES, batches
 from dsmstore.formats.documents.corpora import CorpusInput, Reading
 from dsmstore.formats.documents.folders import open_corpora, report_unread
@@ -39,7 +40,7 @@ def read_texts(corpora: Sequence[Any], resources: Resources, reading: Reading | 
         for one in inputs:
             has_begun = False
             try:
-                for table in _cells(one) if one.is_table() else _pieces(one):
+                for table in (cells(one.name, *rows) for rows in one.rows()) if one.is_table() else _pieces(one):
                     has_begun = True
                     yield table
             except EmptyInputError:
@@ -54,20 +55,20 @@ def read_texts(corpora: Sequence[Any], resources: Resources, reading: Reading | 
     report_unread(unread)
 
 
-def _cells(corpus: CorpusInput) -> Iterator[pa.Table]:
-    """The cells of one row stay together, in the order of their columns."""
-    for ids, texts in corpus.rows():
-        row, column = np.divmod(np.arange(len(ids) * texts.num_columns), texts.num_columns)
-        cells = pa.chunked_array([chunk for one in texts.columns for chunk in one.chunks], pa.string())
-        columns = [
-            pc.binary_join_element_wise(corpus.name, ids, "#").take(row),
-            ids.take(row),
-            pa.array(texts.column_names).take(column),
-            pa.nulls(len(row), pa.int32()),
-            np.zeros(len(row), np.int64),
-            cells.take(column * len(ids) + row).fill_null(""),
-        ]
-        yield pa.table(columns, schema=SCHEMA)
+def cells(name: str, ids: pa.Array, texts: pa.Table) -> pa.Table:
+    """Turn rows of the table `name` into a table of SCHEMA. A row's cells stay together, in column order."""
+    row, column = np.divmod(np.arange(len(ids) * texts.num_columns), texts.num_columns)
+    every = pa.chunked_array([chunk for one in texts.columns for chunk in one.chunks], pa.string())
+    source, mark, nothing = to_texts([name, "#", ""]).cast(pa.string())
+    columns = [
+        pc.binary_join_element_wise(source, ids, mark).take(to_arrow(row)),
+        ids.take(to_arrow(row)),
+        to_texts(texts.column_names).cast(pa.string()).take(to_arrow(column)),
+        pa.nulls(len(row), pa.int32()),
+        to_arrow(np.zeros(len(row), np.int64)),
+        pc.coalesce(every.take(to_arrow(column * len(ids) + row)), nothing),
+    ]
+    return pa.Table.from_arrays(columns, schema=SCHEMA)
 
 
 def _pieces(corpus: CorpusInput) -> Iterator[pa.Table]:

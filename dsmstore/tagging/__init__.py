@@ -1,0 +1,1 @@
+"""Finds the concepts of the saved taxonomy in any text."""

@@ -1,0 +1,157 @@
+import re
+import shutil
+
+import duckdb
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import dsmstore
+from dsmstore.errors import StoreError
+from dsmstore.language.keys import folded_words
+from dsmstore.language.tokens import split_tokens
+from dsmstore.tagging import matcher
+
+TREE = """\
+Electronics > Input Devices > Mice & Trackballs
+Electronics > Mouse Pads
+Electronics > CAT
+Electronics > HDMI
+Electronics > E-readers
+Electronics > Colour Printers
+Machines > Gearbox
+Machines > Wind Turbines > Horizontal Axis Wind Turbine
+Space > Planets > Mercury (planet)
+Space > Planets > Venus
+Chemistry > Metals > Mercury (element)
+Food > Crème brûlée
+Food > Salt & Pepper
+"""
+TEXT = "A horizontal axis wind turbine (HAWT) has a gearbox. The HAWT is tall. Each HAWT needs mouse pads.\n"
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tagging")
+    (folder / "tree.txt").write_text(TREE, encoding="utf-8")
+    (folder / "a.txt").write_text(TEXT)
+    store = dsmstore.build(folder / "store", folder / "a.txt")
+    store.taxonomy(extend=folder / "tree.txt", k=0, save=True)
+    return store
+
+
+CASES = {
+    "Two wireless mice": [("Mice & Trackballs", "mice")],
+    "a MOUSE PAD, Mouse-pads": [("Mouse Pads", "MOUSE PAD"), ("Mouse Pads", "Mouse-pads")],
+    "mouse\r\n  pad": [("Mouse Pads", "mouse\r\n  pad")],
+    "mouse\n\npad": [("Mice & Trackballs", "mouse")],
+    "mouse, pad": [("Mice & Trackballs", "mouse")],
+    "dormouse mousetrap": [],
+    "a cat, two CATs, hdmi": [("CAT", "CATs"), ("HDMI", "hdmi")],
+    "ereader gear-box": [("E-readers", "ereader"), ("Gearbox", "gear-box")],
+    "color printer": [("Colour Printers", "color printer")],
+    "😀 İ cre\u0300me bru\u0302le\u0301e": [("Crème brûlée", "cre\u0300me bru\u0302le\u0301e")],
+    "salt, or salt and pepper": [("Salt & Pepper", "salt and pepper")],
+    "one HAWT": [("Horizontal Axis Wind Turbine", "HAWT")],
+    "Mercury is near Venus": [("Mercury (planet)", "Mercury"), ("Venus", "Venus")],
+    "mercury is a metal": [("Mercury (element)", "mercury"), ("Metals", "metal")],
+    "": [],
+}
+
+
+def test_cases_in_python_and_sql(store):
+    texts = [*CASES, None]
+    tags = store.tag(pl.DataFrame({"id": range(len(texts)), "text": texts}))
+    for at, (text, expected) in enumerate(CASES.items()):
+        own = tags.filter(row_id=str(at))
+        assert own["concept", "text"].rows() == expected, text
+        assert [text[start:end] for start, end in own["start", "end"].rows()] == own["text"].to_list()
+    assert not tags["uncertain"].any()
+    lists = store.sql("SELECT tag(text) AS found FROM given", given=pl.DataFrame({"text": texts}))["found"].to_list()
+    assert lists == [list(dict.fromkeys(concept for concept, _ in found)) for found in [*CASES.values(), []]]
+
+
+def test_an_ambiguous_label_gives_both_whatever_the_next_row_says(store):
+    tags = store.tag(pl.DataFrame({"text": ["about mercury", "planet"]})).filter(row_id="1")
+    assert sorted(tags["concept", "uncertain"].rows()) == [("Mercury (element)", True), ("Mercury (planet)", True)]
+
+
+def test_the_stores_own_text_and_the_view(store):
+    tags = store.tag()
+    sentences = dict(store.sql("SELECT position, sentence FROM text").rows())
+    assert all(sentences[row["position"]][row["start"] : row["end"]] == row["text"] for row in tags.to_dicts())
+    counts = sorted(tags.group_by("document", "concept").len().rows())
+    assert [row[1:] for row in counts] == [("Gearbox", 1), ("Horizontal Axis Wind Turbine", 4), ("Mouse Pads", 1)]
+    assert sorted(store.sql("FROM tags").rows()) == counts
+
+
+def test_the_command_reads_files_and_an_empty_day(store, cli, tmp_path):
+    (tmp_path / "a.txt").write_bytes("é\r\n\r\nVenus".encode())
+    assert cli("tag", store.path, tmp_path / "a.txt").stdout.splitlines()[1].split("\t")[1:4] == ["Venus", "5", "10"]
+    (tmp_path / "none.csv").write_text("id,text\n")
+    assert "Found 0 tags" in cli("tag", store.path, tmp_path / "none.csv").stderr
+
+
+def test_forgetting_tokens_changes_nothing(store, monkeypatch):
+    rows = pl.DataFrame({"text": list(CASES)})
+    expected = store.tag(rows)
+    monkeypatch.setattr(matcher, "MOST_FORMS", 1)
+    assert store.tag(rows).equals(expected)
+
+
+def test_decisions_apply_at_once(store, tmp_path):
+    copy = dsmstore.open(shutil.copytree(store.path, tmp_path / "copy"))
+    copy.decide([("Gearbox", "Transmission", "rename"), ("Venus", "", "drop")])
+    assert copy.sql("SELECT tag('Venus, gearboxes')").item().to_list() == ["Transmission"]
+
+
+def test_no_taxonomy(zoo):
+    with pytest.raises(StoreError, match="no saved taxonomy"):
+        zoo.tag(pl.DataFrame({"text": ["cat"]}))
+    assert zoo.sql("FROM tags").is_empty()
+
+
+def test_writing_to_the_database_that_is_read(store, cli, tmp_path):
+    def run(*statements):
+        with duckdb.connect(file) as database:
+            return [database.execute(statement).fetchall() for statement in statements][-1]
+
+    file, query = tmp_path / "shop.duckdb", "SELECT row_id, concept FROM row_tags ORDER BY ALL"
+    run("CREATE TABLE day AS FROM (VALUES (7, 'mice'), (8, 'Venus'), (9, 'gearbox')) t(sku, name)")
+    command = ["tag", store.path, file, "--table", "day", "--id-column", "sku", "--text-column", "name", "--into", file]
+    for _ in range(2):
+        cli(*command)
+        assert run(query) == [("7", "Mice & Trackballs"), ("8", "Venus"), ("9", "Gearbox")]
+    run("DELETE FROM day", "INSERT INTO day VALUES (7, 'mouse pad'), (8, 'nothing')")
+    cli(*command)
+    assert run(query) == [("7", "Mouse Pads"), ("9", "Gearbox")]
+    assert "did not write it" in cli(*command, "--into-table", "day", code=2).stderr
+    assert run("SELECT count(*) FROM day") == [(2,)]
+
+
+def test_real_text_against_a_naive_search(shared, store, tmp_path):
+    """The oracle tries every span of tokens, longest first, against a dictionary of the labels."""
+    lines = pa.input_stream(shared / "corpus/medical.txt.zst").read(400_000).decode(errors="ignore").splitlines()
+    paths = (shared / "thesauri/shop.txt").read_text(encoding="utf-8").splitlines()
+    pairs = re.findall(r"(?<= )(?=([a-z]{4,}(?: [a-z]{4,}){1,2}) )", " ".join(lines))[::40]
+    labels = [*(line.rsplit("> ")[-1] for line in paths if re.search("> [A-Za-z ]+$", line)), *pairs]
+    language = store._reader().language
+    known = dict(zip(folded_words(pa.array(labels), language).to_pylist(), labels, strict=True))
+    names = list(known.values())
+    found = matcher.Matcher(names, [(name, at) for at, name in enumerate(names)], [], str, language)
+    tags = found.tag(pa.table({"document": range(len(lines)), "text": lines}))
+    split = [split_tokens(line.encode()) for line in lines]
+    forms = list({form for tokens in split for form in tokens.forms.to_pylist()})
+    folded = dict(zip(forms, folded_words(pa.array(forms), language).to_pylist(), strict=True))
+    expected = []
+    for row, tokens in enumerate(split):
+        words, at, raw = [folded[form] for form in tokens.forms.to_pylist()], 0, lines[row].encode()
+        while at < len(words):
+            stop = next((n for n in range(min(len(words), at + 8), at, -1) if " ".join(words[at:n]) in known), None)
+            if stop:
+                span = [len(raw[:byte].decode()) for byte in (tokens.at[at], tokens.ends[stop - 1])]
+                expected.append((row, known[" ".join(words[at:stop])], *span))
+            at = stop or at + 1
+    assert len(expected) > 1000
+    closed_up = pl.col("text").str.contains("-") & ~pl.col("concept").str.contains(" ")  # the oracle has no gear-box
+    assert pl.from_arrow(tags).filter(~closed_up)["document", "concept", "start", "end"].rows() == expected
