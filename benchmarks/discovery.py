@@ -1,8 +1,8 @@
 """The figures of hybrid in docs/quality.md, as Markdown tables, and its reliability plot.
 
-    python benchmarks/discovery.py DATA STORES [--jobs everyday aids hyponyms semeval examples few ...]
+    python -m benchmarks.discovery [--jobs fields everyday aids hyponyms semeval examples few ...]
 
-DATA has corpus/, documents/, gold/ and tuples/, as that page describes. Stores are built in STORES, and kept.
+It reads the data and keeps the stores as `python -m training` does. Unless a table says so, the prior is off.
 """
 
 import argparse
@@ -15,20 +15,19 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from discovery_data import ENCODED, PAIRS, SUITE, TASKS, Data, is_for_tuning
 from sklearn.metrics import average_precision_score
-from timing import dsmstore as command
-from timing import race
-from wordnet_nouns import WordNet
 
 import dsmstore
+from training.folders import data_folder, work_folder
+from training.hybrid.golds import HELD_OUT_SUBJECTS, PAIRS, SUITE, Golds, WordNet, field_terms, is_for_tuning
+from training.hybrid.stores import ENCODED, Stores
 
 opened = lru_cache(1)(dsmstore.open)
 
+TASKS = ("medical", "music")
 MEASURES = ["hybrid", "invcl"]
 STORES = {
     "everyday": "simplewiki",
-    "everyday-encoded": "simplewiki, with the encoder",
     "tenth": "a tenth of it",
     "hundredth": "a hundredth of it",
     "demo": "the demo",
@@ -43,6 +42,12 @@ CATEGORIES = """
 """
 SURE, LEAST_IN_BIN = 0.8, 20
 PLOT = Path(__file__).parents[1] / "docs" / "reliability.png"
+
+
+class Data(Golds):
+    def __init__(self, folder, stores):
+        super().__init__(folder)
+        self.store = Stores(folder, stores).path
 
 
 def row(*cells):
@@ -60,18 +65,20 @@ def mean_ap(gold, answers, chosen=None):
     return dsmstore.evaluate_semeval(*map(list, zip(*kept, strict=True)))["value"][0]
 
 
-def answer(data, task, terms, method=None, **options):
-    store, candidates = opened(data.store(task)), data.file(task.removesuffix(ENCODED), "vocabulary")
-    return store.discover(list(terms), method, 15, candidates=candidates, semeval=True, **options)["answers"].to_list()
+def answer(data, task, terms, method=None, prior=False, **options):
+    store, candidates = opened(data.store(task)), data.semeval_file(task.removesuffix(ENCODED), "vocabulary")
+    return store.discover(list(terms), method, 15, candidates=candidates, semeval=True, prior=prior, **options)[
+        "answers"
+    ].to_list()
 
 
 def commonest(gold):
     return [word for word, _ in Counter(word for line in gold for word in line).most_common(15)]
 
 
-def judged(store, gold, terms=None, **options):
+def judged(store, gold, terms=None, prior=False, **options):
     """The top ten of each term, with `is_right`."""
-    found = store.discover(terms or list(gold), **options).drop_nulls()
+    found = store.discover(terms or list(gold), prior=prior, **options).drop_nulls()
     return found.with_columns(
         is_right=np.array([v.removesuffix("-n") in gold[u] for u, v in found["term", "hypernym"].rows()])
     )
@@ -130,10 +137,10 @@ def rejections(data):
     """The top three answers to the tuning half are marked by the gold, as a reviewer would, and given as examples."""
     header("MAP, held out", "no examples", "the false ones", "the true ones", "both")
     for task in ("medical", "music"):
-        known = {term: line for term, line in data.examples(task) if is_for_tuning(term)}
+        known = {term: line for term, line in data.semeval(task) if is_for_tuning(term)}
         firsts = zip(known, answer(data, task, known), strict=True)
         marked = [(term, word, word in known[term]) for term, words in firsts for word in words[:3]]
-        terms, gold = zip(*(one for one in data.examples(task) if one[0] not in known), strict=True)
+        terms, gold = zip(*(one for one in data.semeval(task) if one[0] not in known), strict=True)
         sets = None, [one for one in marked if not one[2]], [one for one in marked if one[2]], marked
         row(task, *(mean_ap(gold, answer(data, task, terms, examples=some)) for some in sets))
 
@@ -141,25 +148,38 @@ def rejections(data):
 def hyponyms(data):
     """The lists are for reading. WordNet lacks most phrases and names, so its share is a floor."""
     header("category", "listed in WordNet", "top ten")
-    found, wordnet = dsmstore.open(data.store("everyday")).discover(CATEGORIES.split(), hyponyms=True), WordNet()
+    found, wordnet = (
+        dsmstore.open(data.store("everyday")).discover(CATEGORIES.split(), hyponyms=True, prior=False),
+        WordNet(),
+    )
     for category, words in found.group_by("term", maintain_order=True).agg("hyponym").rows():
         row(category, sum(category in wordnet.hypernyms(word) for word in words), ", ".join(words))
 
 
 def semeval(data):
-    header("MAP", "held-out half", "whole split", "most frequent hypernyms")
-    for task, ending in product(TASKS, ("", ENCODED)):
-        terms, gold = zip(*data.examples(task), strict=True)
-        found = answer(data, task + ending, terms)
+    header("MAP", "prior", "held-out half", "whole split", "most frequent hypernyms")
+    ways = [*product(TASKS, ("", ENCODED), [False]), *product(TASKS, [""], [True]), ("english", "", False)]
+    for task, ending, prior in ways:
+        terms, gold = zip(*data.semeval(task), strict=True)
+        found = answer(data, task + ending, terms, prior=prior)
         held_out = mean_ap(gold, found, [not is_for_tuning(term) for term in terms])
-        row(task + ending, held_out, mean_ap(gold, found), mean_ap(gold, [commonest(gold)] * len(gold)))
+        row(task + ending, prior, held_out, mean_ap(gold, found), mean_ap(gold, [commonest(gold)] * len(gold)))
+
+
+def fields(data):
+    """The model-labelled terms of the small stores whose labels no model was fitted on."""
+    header("store", "prior", "terms", "P@1", "P@3", "commonest first answer", f"right at {SURE} or more")
+    wordnet = WordNet()
+    for name, prior in product(HELD_OUT_SUBJECTS, (False, True)):
+        gold = {term: above for term, above in field_terms(name, wordnet).items() if above}
+        row(name, prior, len(gold), *precisions(judged(opened(data.store(name)), gold, prior=prior), len(gold)))
 
 
 def examples(data):
     """Ten folds, scored from the spellings that `discover` gives, so that the halves can be told apart."""
     header("MAP, ten folds", "held-out half", "whole split", "most frequent hypernyms")
     for task in ("medical", "music"):
-        rows = data.examples(task)
+        rows = data.semeval(task)
         random.Random(0).shuffle(rows)
         terms, gold, answers, baseline = [], [], [], []
         for fold in range(10):
@@ -176,7 +196,7 @@ def few(data):
     """The held-out half, answered with some examples from the other half."""
     header("MAP with examples", "0", "10", "50", "200")
     for task in ("medical", "music"):
-        rows = data.examples(task)
+        rows = data.semeval(task)
         random.Random(0).shuffle(rows)
         known = [one for one in rows if is_for_tuning(one[0])]
         terms, gold = zip(*(one for one in rows if not is_for_tuning(one[0])), strict=True)
@@ -187,7 +207,7 @@ def few(data):
 def pairs(data):
     header("AP", *MEASURES)
     for source, name in [*product(["tuples"], PAIRS), ("everyday", "bless")]:
-        store, lines = opened(data.store(source)), data.pairs(name)
+        store, lines = opened(data.store(source)), data.rows(name)
         for part, kept in (("held-out half", [one for one in lines if not is_for_tuning(one[0])]), ("whole", lines)):
             with tempfile.TemporaryDirectory() as folder:
                 (path := Path(folder, "gold.tsv")).write_text("".join("\t".join(line) + "\n" for line in kept))
@@ -206,8 +226,8 @@ def suite(data):
     header("AP from hearst-counts", *SUITE)
     store, parts = dsmstore.open(data.store("hearst")), {"held-out half": [], "whole": []}
     for name in SUITE:
-        rows = data.suite(name)
-        scores = store.score([pair[:2] for pair in rows], "hybrid")["hybrid"].fill_null(-1).to_numpy()
+        rows = data.pairs(f"suite/{name}")
+        scores = store.score([pair[:2] for pair in rows], "hybrid", prior=False)["hybrid"].fill_null(-1).to_numpy()
         right, held_out = np.array([[is_true, not is_for_tuning(term)] for term, _, is_true in rows]).T
         parts["held-out half"].append(average_precision_score(right[held_out], scores[held_out]))
         parts["whole"].append(average_precision_score(right, scores))
@@ -215,28 +235,14 @@ def suite(data):
         row(part, *values)
 
 
-def speed(data):
-    header("500 terms", "embedding", "hybrid", "ratio", "hybrid, 500 examples", "hybrid, one term")
-    for task in ("medical", "music"):
-        store, terms = data.store(task), data.file(task, "training.data")
-        whole = command("discover", store, "--terms", terms, "--candidates", data.file(task, "vocabulary"), "-k", "15")
-        costs = race({"embedding": [*whole, "-m", "embedding"], "hybrid": whole}, 5)
-        taught = [*whole, "--examples", terms, data.file(task, "training.gold")]
-        more = race({"taught": taught, "one": command("discover", store, data.examples(task)[0][0])}, 1)
-        row(task, *costs.values(), f"{costs['hybrid'].seconds / costs['embedding'].seconds:.1f}×", *more.values())
-
-
 def main():
-    jobs = {
-        job.__name__: job for job in (everyday, aids, hyponyms, semeval, examples, few, rejections, pairs, suite, speed)
-    }
+    every = fields, everyday, aids, hyponyms, semeval, examples, few, rejections, pairs, suite
+    jobs = {job.__name__: job for job in every}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with corpus/, gold/ and tuples/")
-    parser.add_argument("stores", type=Path, help="where the stores are built and kept")
     parser.add_argument("--jobs", nargs="+", choices=jobs, default=jobs)
     arguments = parser.parse_args()
     for name in arguments.jobs:
-        jobs[name](Data(arguments.data, arguments.stores))
+        jobs[name](Data(data_folder(), work_folder("hybrid") / "stores"))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from dsmstore.api.handle import Handle
-from dsmstore.api.options import Argument, Embedding, Encoding, Measures, Option, Space
+from dsmstore.api.options import Argument, Embedding, Encoding, Measures, Option, Prior, Space
 from dsmstore.arguments import BlessTable, Examples, PairsTable, Pathish, Source, Terms
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ class Evaluations(Handle):
         ] = "ap",
         plot: Annotated[Pathish | None, Option("FILE", "Draw the boxplots, as .png, .svg or .pdf.", Path)] = None,
         report: Annotated[Pathish | None, Option("FILE.html", "Write one page with all the results.", Path)] = None,
+        prior: Prior = False,
         space: Space = None,
         embedding: Embedding = None,
         encoding: Encoding = None,
@@ -33,7 +34,7 @@ class Evaluations(Handle):
         """
         from dsmstore.evaluation.bless import evaluate_bless
 
-        with self._reading(space, embedding) as reader:
+        with self._reading(space, embedding, prior) as reader:
             return evaluate_bless(reader, gold, measures, table, plot, report, encoding)
 
     def evaluate_pairs(
@@ -44,6 +45,7 @@ class Evaluations(Handle):
         table: Annotated[PairsTable, Option("T", "metrics, or differences to compare every two measures.")] = "metrics",
         samples: Annotated[int, Option("N", "Resamples for the bootstrap; 0 turns it off.")] = 2000,
         seed: Annotated[int, Option("N", "The bootstrap's seed.")] = 0,
+        prior: Prior = False,
         space: Space = None,
         embedding: Embedding = None,
         encoding: Encoding = None,
@@ -55,7 +57,7 @@ class Evaluations(Handle):
         """
         from dsmstore.evaluation.pairs import evaluate_pairs
 
-        with self._reading(space, embedding) as reader:
+        with self._reading(space, embedding, prior) as reader:
             return evaluate_pairs(reader, gold, measures, table, samples, seed, encoding)
 
     def cross_validate(
@@ -63,6 +65,7 @@ class Evaluations(Handle):
         examples: Examples,
         *,
         candidates: Terms | None = None,
+        prior: Prior = True,
         space: Space = None,
         embedding: Embedding = None,
         encoding: Encoding = None,
@@ -70,5 +73,5 @@ class Evaluations(Handle):
         """Measure how well `discover` answers each example's term, with and without learning from the others."""
         from dsmstore.evaluation.cross_validation import cross_validate
 
-        with self._reading(space, embedding) as reader:
+        with self._reading(space, embedding, prior) as reader:
             return cross_validate(reader, examples, candidates, encoding)

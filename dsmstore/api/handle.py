@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from dsmstore.catalog.catalog import Catalog
+    from dsmstore.discovery.backgrounds import Background
     from dsmstore.discovery.reader import Reader
     from dsmstore.engines.duck import Rows, Session
 
@@ -145,7 +146,7 @@ class Handle:
             return held.catalogs[reader]
 
     @contextmanager
-    def _reading(self, space: str | None = None, embedding: str | None = None) -> Iterator[Reader]:
+    def _reading(self, space: str | None = None, embedding: str | None = None, prior: bool = True) -> Iterator[Reader]:
         from dsmstore.storage.damage import diagnosing
         from dsmstore.storage.locating import verify_again
 
@@ -153,13 +154,15 @@ class Handle:
             reader = self._reader(space, embedding, held)
             verify_again(reader.folder, self._manifest)
             reader.embedding.has_warned = False
-            yield reader
+            yield reader.with_prior(prior)
 
     @contextmanager
-    def _leaning_on(self, background: Pathish | None) -> Iterator[Reader | None]:
-        """Another store at its latest commit, which stays open with this one."""
-        if background is None:
-            yield None
+    def _background(self, background: Pathish | None, reader: Reader) -> Iterator[Background | None]:
+        """Read a thesaurus, or open another store at its latest commit. That store stays open with this one."""
+        if background is None or Path(background).is_file():
+            from dsmstore.discovery.backgrounds import read_lexicon
+
+            yield None if background is None else read_lexicon(Path(background), reader)
             return
         from dsmstore.formats.files.s3 import location
 
@@ -169,8 +172,8 @@ class Handle:
         with (held := self._held()).lock:
             if name not in held.backgrounds or held.backgrounds[name]._manifest != latest._manifest:
                 held.backgrounds[name] = latest
-        with held.backgrounds[name]._reading() as reader:
-            yield reader
+        with held.backgrounds[name]._reading() as other:
+            yield other
 
     def _result(self, rows: pa.Table | Rows, picture: Callable[[], str] | None = None) -> pl.DataFrame:
         """Turn rows into the frame that a method returns. `picture` makes the HTML that a notebook shows for it."""

@@ -70,7 +70,7 @@ Measures = Annotated[
     Option("MEASURE", "A measure's name, or your own .sql file. Repeatable.", list[str], ("--measure", "-m")),
 ]
 Background = Annotated[
-    Pathish | None, Option("STORE", "Also use the evidence of a larger store. The counts of the two are not mixed.")
+    Pathish | None, Option("PATH", "Also use a larger store, or use a thesaurus in place of the lexicon.")
 ]
 Prior = Annotated[
     bool,

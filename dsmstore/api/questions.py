@@ -14,6 +14,7 @@ from dsmstore.api.options import (
     Flag,
     Measures,
     Option,
+    Prior,
     Space,
     keywords,
 )
@@ -31,6 +32,7 @@ class Questions(Exploring):
         measures: Measures = None,
         *,
         background: Background = None,
+        prior: Prior = True,
         space: Space = None,
         embedding: Embedding = None,
         encoding: Encoding = None,
@@ -48,7 +50,7 @@ class Questions(Exploring):
         """
         from dsmstore.discovery.score import ask
 
-        with self._reading(space, embedding) as reader, self._leaning_on(background) as behind:
+        with self._reading(space, embedding, prior) as reader, self._background(background, reader) as behind:
             return self._result(ask(reader, pairs, measures, behind, encoding))
 
     def discover(
@@ -67,14 +69,15 @@ class Questions(Exploring):
         evidence: Evidence = False,
         examples: Examples | None = None,
         background: Background = None,
+        prior: Prior = True,
         space: Space = None,
         embedding: Embedding = None,
         encoding: Encoding = None,
     ) -> "pl.DataFrame":
         """Find the best hypernyms of terms.
 
-        The default method, hybrid, weighs all the evidence that the store has: patterns, the term's own
-        words, its neighbours' hypernyms, inclusion and generality. Any other method searches exactly.
+        The default method, hybrid, weighs what the text states, the term's spelling, the words that are used
+        like it, a lexicon and a model of terms. Any other method ranks by one measure, and searches exactly.
 
         In Python, `terms` is a term, a list, a table or a file (as a `Path`), or None for every word. A table may have
         a `definition` column. `examples` is a tuple of (terms, gold), or a file, table or list of known pairs.
@@ -90,8 +93,8 @@ class Questions(Exploring):
         """
         from dsmstore.discovery.discover import ask
 
-        options = keywords(self.discover, locals(), omit=("space", "embedding", "background"))
-        with self._reading(space, embedding) as reader, self._leaning_on(background) as behind:
+        options = keywords(self.discover, locals(), omit=("space", "embedding", "background", "prior"))
+        with self._reading(space, embedding, prior) as reader, self._background(background, reader) as behind:
             return self._result(ask(reader, terms, method, k, background=behind, **options))
 
     def explain(
@@ -102,6 +105,7 @@ class Questions(Exploring):
         *,
         top: Annotated[int, Option("N", "How many rows to show in each section.")] = 10,
         background: Background = None,
+        prior: Prior = True,
         space: Space = None,
         embedding: Embedding = None,
     ) -> "pl.DataFrame":
@@ -116,7 +120,7 @@ class Questions(Exploring):
         from dsmstore.discovery.explain import explain
         from dsmstore.formats.pages.notebook import pair_cell
 
-        with self._reading(space, embedding) as reader, self._leaning_on(background) as behind:
+        with self._reading(space, embedding, prior) as reader, self._background(background, reader) as behind:
             rows = explain(reader, hyponym, hypernym, measures, top, behind)
             return self._result(rows, partial(pair_cell, rows, hyponym, hypernym, self.spellings))
 
@@ -130,6 +134,7 @@ class Questions(Exploring):
             Methods | None,
             Option("FILE.sql", "Make your own measure a macro. Repeatable.", list[str], ("--measure", "-m")),
         ] = None,
+        prior: Prior = True,
         space: Space = None,
         embedding: Embedding = None,
         **tables: Table,
@@ -147,7 +152,7 @@ class Questions(Exploring):
           dsmstore sql wiki "FROM features WHERE word = 'lion-n' ORDER BY weight DESC LIMIT 10"
           dsmstore sql wiki "SELECT invcl('lion', 'animal')"
         """
-        with self._reading(space, embedding) as reader:
+        with self._reading(space, embedding, prior) as reader:
             return self._result(self._catalog(reader).table(query, parameters, measures, tables))
 
     @property
@@ -187,6 +192,7 @@ class Questions(Exploring):
         schema: Annotated[str | None, Option("NAME", "The PostgreSQL schema. By default, dsmstore.")] = None,
         query: Annotated[str | None, Option("SQL", "For PostgreSQL: export only this query's rows.")] = None,
         table: Annotated[str | None, Option("NAME", "The table that takes the rows of --query.")] = None,
+        prior: Prior = True,
         space: Space = None,
         embedding: Embedding = None,
     ) -> None:

@@ -200,7 +200,7 @@ class Taxonomies(Saving):
             raise UsageError("-k says how many of the store's own terms to take. Leave out -k or --terms.")
         with (
             self._reading(space, embedding) as reader,
-            self._leaning_on(background) as other,
+            self._background(background, reader) as other,
             expecting("taxonomy", reader.session.resources),
         ):
             existing, concepts = inputs.read_existing(reader, extend, language, encoding), list[Concept]()

@@ -1,14 +1,16 @@
 """The best hypernyms, or hyponyms, of terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.arguments import Examples, Pathish, Terms
+from dsmstore.discovery.backgrounds import Background
+from dsmstore.discovery.decided import Decided, decided_in
 from dsmstore.discovery.evidence import Evidence, Found, Method
-from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.hybrid.method import Hybrid, Question
 from dsmstore.discovery.inputs import defined_terms, given_examples, given_list
 from dsmstore.discovery.methods import DEFAULT, check_background, choose
 from dsmstore.discovery.notes import note_terms, note_unknown
@@ -16,18 +18,19 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import scripts
 from dsmstore.errors import UsageError, check_range
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table
-from dsmstore.models.lookup import ANY_POS, Lookup, Vocabulary
+from dsmstore.models.lookup import ANY_POS, Lookup
 from dsmstore.models.ranking.order import Candidates, Ranking, places_in_groups
 from dsmstore.reporting import counted, listed, log, task
 from dsmstore.storage.sorting.order import distinct, group_starts
 
 MOST_ANSWERS = 1_000_000
-BYTES_PER_ANSWER = 60  # besides its words
+BYTES_PER_ANSWER = 60  # of memory, besides its words
+FROM_BACKGROUND = 15  # how many of a background store's answers are candidates for each term
 
 
 @dataclass(frozen=True)
 class Search:
-    """What is asked of each term."""
+    """The options of `discover`, which are the same for each term."""
 
     method: Method
     k: int = 10
@@ -36,7 +39,7 @@ class Search:
     any_pos: bool = False
     examples: pa.Table | None = None  # hyponym, hypernym and label
     definitions: pa.Table | None = None  # term and definition; only hybrid reads them
-    background: Reader | None = None
+    background: "Background | None" = None
 
     def __post_init__(self) -> None:
         check_range("-k", self.k, 1, MOST_ANSWERS)
@@ -58,7 +61,7 @@ class Answers:
 
 
 class _Budget:
-    """All answers are held until the last is found. Those so far tell how much memory that will take."""
+    """Refuses a search whose answers will not fit in memory, as soon as the first of them show that."""
 
     def __init__(self, evidence: Evidence, terms: int) -> None:
         self._resources, self._terms = evidence.reader.session.resources, terms
@@ -73,12 +76,15 @@ class _Budget:
 
 
 def discover(reader: Reader, terms: pa.Array | None, search: Search, quiet: bool = False) -> Answers:
-    """For distinct terms or, with None, for every word."""
-    evidence = reader.evidence(search.method.evidence)
+    """Answer some distinct terms or, with None, every word."""
+    evidence, decided = reader.evidence(search.method.evidence), None
+    terms = every_term(evidence) if terms is None else terms
     if isinstance(evidence, Hybrid):
-        evidence = _informed(evidence, search)
-    if terms is None:
-        terms = evidence.vocabulary.spell(evidence.vocabulary.candidates().ids)
+        question, decided = _question(terms, search), decided_in(reader)
+        if decided:
+            positions, accepted = decided.accepted(terms, search.candidates, search.hyponyms)
+            question = replace(question, wanted=pa.concat_arrays([accepted, terms.take(to_arrow(positions))]))
+        evidence = evidence.asked(question)
     found = evidence.look_up(terms, search.candidates)
     vocabulary, candidates = found.evidence.vocabulary, None
     if found.candidates is not None:
@@ -87,7 +93,20 @@ def discover(reader: Reader, terms: pa.Array | None, search: Search, quiet: bool
             note_unknown(vocabulary, found.candidates, found.candidates.ids < 0, "candidate", "so never an answer")
     if not quiet:
         note_terms(found, "term", "so there is no answer")
-    return _answers(found, _rank(found, candidates, search), search.hyponyms, quiet)
+    if not decided:
+        return _answers(found, _rank(found, found.terms.ids, candidates, search), search.hyponyms, quiet)
+    assert isinstance(found.evidence, Hybrid)
+    sure = Ranking(positions, found.evidence.ids(accepted), np.ones(len(positions)))
+    sure = sure.take(np.minimum(sure.others, found.terms.ids[positions]) >= 0)
+    ranking = Ranking.join([sure, _undecided(found, candidates, search, decided)]).best(search.k)
+    return _answers(found, ranking, search.hyponyms, quiet)
+
+
+def every_term(evidence: Evidence) -> pa.Array:
+    """The terms of `discover --all`: the store's words and, for hybrid, the other terms of its accepted edges."""
+    words = evidence.vocabulary.spell(evidence.vocabulary.candidates().ids)
+    decided = decided_in(evidence.reader) if isinstance(evidence, Hybrid) else None
+    return pa.concat_arrays([words, decided.own_terms()]) if decided else words
 
 
 def ask(
@@ -102,10 +121,10 @@ def ask(
     semeval: bool,
     evidence: bool,
     examples: Examples | None,
-    background: Reader | None,
+    background: "Background | None",
     encoding: str | None,
 ) -> pa.Table:
-    """`discover`, from what a caller gives to the table that they get."""
+    """Run `discover` as the Python API offers it: read the caller's files and lists, and return the table."""
     if semeval and evidence:
         raise UsageError("A SemEval submission has no place for --evidence. Choose another --format.")
     (chosen, *more), resources = choose(reader, method or DEFAULT), reader.session.resources
@@ -123,14 +142,28 @@ def ask(
     return _as_submission(answers, answers.terms if lines is None else lines) if semeval else answers.table
 
 
-def _informed(hybrid: Hybrid, search: Search) -> Hybrid:
-    if search.examples is not None:
-        hybrid = hybrid.with_examples(search.examples)
-    if search.definitions is not None:
-        hybrid = hybrid.with_definitions(search.definitions)
-    if search.background is not None:
-        hybrid = hybrid.with_background(search.background, "hyponyms" if search.hyponyms else "hypernyms")
-    return hybrid
+def _question(terms: pa.Array, search: Search) -> Question:
+    answers = None
+    if isinstance(search.background, Reader):
+        plain = Search(search.method, FROM_BACKGROUND, search.candidates, search.hyponyms)
+        found = discover(search.background.with_prior(False), terms, plain, quiet=True).table.drop_null()
+        roles = ["hypernym", "hyponym"] if search.hyponyms else ["hyponym", "hypernym"]
+        answers = found.select([0, 2]).rename_columns(roles)
+    return Question(search.examples, search.definitions, search.background, answers, None, not search.hyponyms)
+
+
+def _undecided(found: Found, candidates: Candidates | None, search: Search, decided: Decided) -> Ranking:
+    """The best answers that no decision is about. A term that loses some to decisions is searched again, deeper."""
+    ids, k, parts = found.terms.ids, search.k + 5, []
+    while (ids >= 0).any():
+        ranking = _rank(found, ids, candidates, replace(search, k=k))
+        texts = found.terms.terms.take(to_arrow(ranking.terms)), _spelled(found, ranking.others)
+        is_kept = (decided.labels(*texts[:: -1 if search.hyponyms else 1]) == 0) & ~decided.are_dropped(texts[1])
+        given, kept = (np.bincount(some, minlength=len(ids)) for some in (ranking.terms, ranking.terms[is_kept]))
+        is_short = (given == k) & (kept < search.k)
+        parts.append(ranking.take(is_kept & ~is_short[ranking.terms]))
+        ids, k = np.where(is_short, ids, -1), 4 * k
+    return Ranking.join(parts)
 
 
 def _as_submission(answers: Answers, lines: pa.Array) -> pa.Table:
@@ -142,9 +175,9 @@ def _as_submission(answers: Answers, lines: pa.Array) -> pa.Table:
     return answers.evidence.reader.session.query(query, parameters, lines=numbered, answers=rows)
 
 
-def _rank(found: Found, listed_candidates: Candidates | None, search: Search) -> Ranking:
-    """Each known term's best k, in order of id and rank. Without a list, answers have the term's part of speech."""
-    evidence, terms = found.evidence, distinct(found.terms.ids[found.terms.ids >= 0])
+def _rank(found: Found, ids: Array, listed_candidates: Candidates | None, search: Search) -> Ranking:
+    """The best k answers for each position in `ids`, in order. Without a list, they have the term's part of speech."""
+    evidence, terms = found.evidence, distinct(ids[ids >= 0])
     is_free = search.any_pos or listed_candidates is not None
     tags, parts = np.full(len(terms), ANY_POS) if is_free else evidence.vocabulary.pos[terms], []
     budget = _Budget(evidence, len(terms))
@@ -160,18 +193,19 @@ def _rank(found: Found, listed_candidates: Candidates | None, search: Search) ->
                 advance(answered := len(group_starts(parts[-1].terms)))
                 budget.add(answered, len(parts[-1].terms))
     ranking = Ranking.join(parts)
-    return ranking if len(parts) < 2 else ranking.take(ranking.terms.argsort(stable=True))
+    ranking = ranking if len(parts) < 2 else ranking.take(ranking.terms.argsort(stable=True))
+    starts = ranking.terms.searchsorted(ids)
+    positions = np.repeat(np.arange(len(ids)), ranking.terms.searchsorted(ids, "right") - starts)
+    return ranking.take(starts[positions] + places_in_groups(positions))._replace(terms=positions)
 
 
 def _answers(found: Found, ranking: Ranking, hyponyms: bool, quiet: bool) -> Answers:
-    lookup, vocabulary = found.terms, found.evidence.vocabulary
-    starts = ranking.terms.searchsorted(lookup.ids)
-    counts = ranking.terms.searchsorted(lookup.ids, "right") - starts
+    lookup, others, spelled = found.terms, ranking.others, _spelled(found, ranking.others)
+    counts = np.bincount(ranking.terms, minlength=len(lookup.ids))
     is_blank = counts == 0 if found.evidence.keeps_unanswered else lookup.ids < 0
     asked = np.repeat(np.arange(len(counts)), counts + is_blank)
     ranks = places_in_groups(asked)
-    rows, others = starts[asked] + ranks, ranking.others
-    spelled = vocabulary.spell(others) if found.candidates is None else _as_listed(vocabulary, found.candidates, others)
+    rows = (counts.cumsum() - counts)[asked] + ranks
     places, ranks = to_arrow(rows), to_arrow(ranks + 1)
     if is_blank.any():
         if not quiet:
@@ -191,8 +225,11 @@ def _answers(found: Found, ranking: Ranking, hyponyms: bool, quiet: bool) -> Ans
     )
 
 
-def _as_listed(vocabulary: Vocabulary, candidates: Lookup, ids: Array) -> pa.Array:
-    """Where several candidates mean one word, it appears once: as stored if that is listed, or else as first."""
+def _spelled(found: Found, ids: Array) -> pa.Array:
+    """Spell answers as the list of candidates does. Of several spellings there, take the stored one, or the first."""
+    vocabulary, candidates = found.evidence.vocabulary, found.candidates
+    if candidates is None:
+        return vocabulary.spell(ids)
     known = np.flatnonzero(candidates.ids >= 0)
     differs = to_numpy(pc.not_equal(candidates.terms.take(to_arrow(known)), vocabulary.spell(candidates.ids[known])))
     preferred = known[np.lexsort((differs, candidates.ids[known]))]

@@ -1,14 +1,14 @@
 """Why a pair scores as it does."""
 
 from collections.abc import Iterator
-from typing import cast
 
 import numpy as np
 import pyarrow as pa
 
 from dsmstore.arguments import Methods
+from dsmstore.discovery.backgrounds import Background
 from dsmstore.discovery.evidence import Features
-from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.hybrid.method import Hybrid, Question
 from dsmstore.discovery.inputs import as_texts, given_pairs
 from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.methods import choose
@@ -41,7 +41,7 @@ def explain(
     hypernym: str,
     measures: Methods | None = None,
     top: int = 10,
-    background: Reader | None = None,
+    background: "Background | None" = None,
 ) -> pa.Table:
     """Rows in the sections above. Each fills the columns of its section, and leaves the others NULL."""
     if top < 1:
@@ -55,7 +55,9 @@ def explain(
         raise UsageError(f"There is nothing to explain: the store has no evidence for {missing}.")
     words, top = as_texts(pairs["hyponym"]), min(top, 2**31 - 1)
     sections = {"score": to_table(measure=to_texts([one.name for one in methods]), forward=forward, backward=backward)}
-    with_signals = any(method.evidence is Hybrid for method in methods)
+    has_hybrid = any(method.evidence is Hybrid for method in methods)
+    with_signals = has_hybrid and 0 < (scores["hybrid"][0].as_py() or 0) < 1  # nothing is weighed for a decided pair
+    reader = reader.with_prior(reader.uses_prior and has_hybrid)
     sections |= _support(reader, words, top, background, with_signals) | dict(_features(reader, words, top))
     return pa.concat_tables(_section(name, sections[name]) for name in SECTIONS if name in sections)
 
@@ -71,7 +73,7 @@ def _section(name: str, rows: pa.Table) -> pa.Table:
 
 
 def _support(
-    reader: Reader, words: pa.Array, top: int, background: Reader | None, with_signals: bool
+    reader: Reader, words: pa.Array, top: int, background: "Background | None", with_signals: bool
 ) -> dict[str, pa.Table]:
     """The signals, the sentences and the votes. Sentences with other forms of the words stand in for missing ones."""
     from dsmstore.discovery.hybrid.signals import signals
@@ -81,15 +83,12 @@ def _support(
     if (ids := isa.find(words).ids).min() >= 0:
         pair = dict(zip(("hyponym", "hypernym"), isa.spell(ids).to_pylist(), strict=True))
         sections["sentence"] = reader.session.query(scripts("steps")["explained_sentences"].body, pair | {"top": top})
-    if background is None:
-        hybrid, lookup = reader.evidence(Hybrid).find(words)
-    else:
-        found = reader.evidence(Hybrid).with_background(background).look_up(words)
-        hybrid, lookup = cast(Hybrid, found.evidence), found.terms
+    hybrid, lookup, *_ = reader.evidence(Hybrid).asked(Question(background=background)).look_up(words)
+    assert isinstance(hybrid, Hybrid)
     if lookup.ids.min() >= 0:
         if with_signals and (parts := signals(hybrid.ranker, lookup.ids[:1], lookup.ids[1:])):
             sections["signal"] = to_table(kind=to_texts(list(parts)), weight=np.array(list(parts.values())))
-        support = Support(hybrid.ranker, lookup.ids[:1], lookup.ids[1:], top)
+        support = Support(hybrid, lookup.ids[:1], lookup.ids[1:], top)
         sections["vote"] = support.votes()
         if not sections.get("sentence"):
             sections["sentence"] = support.sentences().rename_columns({"detail": "sentence"})

@@ -36,9 +36,9 @@ def choose(reader: Reader, names: Methods | None, default: Sequence[str] | None 
     return methods
 
 
-def check_background(background: Reader | None, methods: Sequence[Method]) -> None:
+def check_background(background: object, methods: Sequence[Method]) -> None:
     if background is not None and all(method.evidence is not Hybrid for method in methods):
-        raise UsageError(f"Only hybrid leans on a background, and {methods[0].name} does not. Leave out -m.")
+        raise UsageError(f"Only hybrid uses a background, and {methods[0].name} does not. Leave out -m.")
 
 
 def names_given(names: Methods | None, default: Sequence[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import copy
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from dsmstore.language.definition import Language
     from dsmstore.storage.saved_taxonomy import SavedTaxonomy
 
+Value = TypeVar("Value")
 Kind = TypeVar("Kind", bound="Evidence")
 
 # The private views besides those of the space and the embedding. A store that lacks one shows it empty.
@@ -49,7 +51,26 @@ class Reader:
         self.folder, self.manifest, self.session, self.lasting = location(path).resolve(), manifest, session, lasting
         self._names = space, embedding
         self.space, self.embedding = self.define_tables(session)
+        self.uses_prior = True
         self._evidence: dict[type, Any] = {}
+        self._shared: dict[str, Any] = {}
+
+    def shared(self, name: str, make: Callable[[], Value]) -> Value:
+        """Make something once, for this reader and for its copies without the prior or without decisions."""
+        if name not in self._shared:
+            self._shared.setdefault(name, make())
+        return self._shared[name]  # type: ignore[no-any-return]
+
+    def with_prior(self, uses_prior: bool) -> "Reader":
+        """Return a reader whose hybrid does or does not use the lexicon and the model of terms."""
+        return self if uses_prior == self.uses_prior else self._other_prior
+
+    @cached_property
+    def _other_prior(self) -> "Reader":
+        other = copy.copy(self)
+        vars(other).pop("without_decisions", None)
+        other.uses_prior, other._evidence, other._other_prior = not self.uses_prior, {}, self
+        return other
 
     def evidence(self, kind: type[Kind]) -> Kind:
         if kind not in self._evidence:
@@ -58,7 +79,7 @@ class Reader:
 
     def close(self) -> None:
         """Free the memory now, where the collector might take its time."""
-        for holder in (self._evidence, vars(self.space), vars(self.embedding)):
+        for holder in (self._evidence, self._shared, vars(self.space), vars(self.embedding)):
             holder.clear()
         self.session.close()
 
@@ -100,6 +121,7 @@ class Reader:
         if not self.decisions:
             return self
         other = copy.copy(self)
+        vars(other).pop("_other_prior", None)
         other.decisions, other._evidence = type(self.decisions)([], self.language), {}
         return other
 

@@ -7,8 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.arguments import Methods, Pairs
+from dsmstore.discovery.backgrounds import Background
+from dsmstore.discovery.decided import decided_in
 from dsmstore.discovery.evidence import Method
-from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.hybrid.method import Hybrid, Question
 from dsmstore.discovery.inputs import as_texts, given_pairs
 from dsmstore.discovery.methods import DEFAULT, check_background, choose
 from dsmstore.discovery.notes import missing_words, note_terms
@@ -20,15 +22,19 @@ BYTES_PER_PAIR, WORKING_BYTES = 60, 100  # while all are held, and while a batch
 
 
 def ask(
-    reader: Reader, pairs: Pairs, measures: Methods | None, background: Reader | None, encoding: str | None
+    reader: Reader, pairs: Pairs, measures: Methods | None, background: "Background | None", encoding: str | None
 ) -> pa.Table:
-    """`score`, from what a caller gives."""
+    """Run `score` as the Python API offers it: read the caller's pairs, and return the table."""
     methods = choose(reader, measures, None if background is None else [DEFAULT])
     return score(reader, given_pairs(pairs, reader.session.resources, encoding), methods, background=background)
 
 
 def score(
-    reader: Reader, pairs: pa.Table, methods: Sequence[Method], quiet: bool = False, background: Reader | None = None
+    reader: Reader,
+    pairs: pa.Table,
+    methods: Sequence[Method],
+    quiet: bool = False,
+    background: "Background | None" = None,
 ) -> pa.Table:
     """hyponym, hypernym, a column for each method, missing, and the other columns of `pairs`."""
     check_background(background, methods)
@@ -42,8 +48,11 @@ def score(
     for kind in kinds:  # each looks the words up for itself
         measures = [method.measure for method in methods if method.evidence is kind]
         evidence = reader.evidence(kind)
-        if background is not None and isinstance(evidence, Hybrid):
-            evidence = evidence.with_background(background)
+        decided = decided_in(reader) if kind is Hybrid else None
+        labels = decided.labels(both[:rows], both[rows:]) if decided else np.zeros(rows, np.int8)
+        if isinstance(evidence, Hybrid):
+            wanted = both.filter(to_arrow(np.tile(labels != 0, 2)))
+            evidence = evidence.asked(Question(background=background, wanted=wanted))
         found = evidence.look_up(encoded.dictionary)
         ids = found.terms.ids[places].reshape(2, rows)
         known, scores = ids.min(axis=0) >= 0, np.full((len(measures), rows), np.nan)
@@ -51,6 +60,7 @@ def score(
         for start in range(0, rows, step):
             if len(some := start + known[start : start + step].nonzero()[0]):
                 scores[:, some] = found.evidence.score(ids[0, some], ids[1, some], measures)
+        scores[:, labels != 0] = labels[labels != 0] > 0
         columns |= zip((measure.name for measure in measures), _with_nulls(scores), strict=True)
         lacking = missing_words(found.terms, places[:rows], places[rows:])
         missing = lacking if missing is None else pc.coalesce(missing, lacking)

@@ -1,11 +1,12 @@
 """What hybrid knows about a list of concepts. This is all that taxonomies use of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.hybrid.method import Hybrid, Question
 from dsmstore.discovery.hybrid.support import summarise
 from dsmstore.discovery.reader import Reader
 from dsmstore.formats.arrays import Array, to_numpy, to_table, to_texts
@@ -17,7 +18,7 @@ from dsmstore.models.sparse import Matrix, matrix, row_ids
 class TermList:
     """Each concept is given as its labels, and stands for the first of them that the store has.
 
-    Concepts are numbered by their position. The store's decisions hold here too: an accepted pair scores 1.
+    Concepts are numbered by their position. The store's decisions play no part here.
     """
 
     def __init__(
@@ -29,14 +30,12 @@ class TermList:
         examples: pa.Table | None = None,
         background: Reader | None = None,
     ) -> None:
-        hybrid, texts = reader.evidence(Hybrid), to_texts([one for some in labels for one in some]).dictionary_encode()
-        if background is not None:
-            hybrid = hybrid.with_background(background)
-        if examples is not None:
-            hybrid = hybrid.with_examples(examples)
+        texts = to_texts([one for some in labels for one in some]).dictionary_encode()
+        question = Question(examples, background=background, seeks_hypernyms=True)
+        hybrid = reader.with_prior(prior).evidence(Hybrid).asked(question)
         found = hybrid.look_up(texts.dictionary, None if examples is None else texts.dictionary)
         assert isinstance(found.evidence, Hybrid)
-        self._hybrid, index = found.evidence, found.evidence.index
+        self._hybrid, self._index = found.evidence, (index := found.evidence.ranker.index)
         ids, owners = found.terms.ids[to_numpy(texts.indices)], np.repeat(range(len(labels)), list(map(len, labels)))
         order = np.lexsort((ids >= index.stored, ids < 0, owners))
         self._ids = ids[order[owners.searchsorted(range(len(labels)))]]
@@ -46,53 +45,44 @@ class TermList:
 
     def frequencies(self) -> Array:
         """How often each concept occurs, as a multiple of the store's rarest word. It is 0 if it has no contexts."""
-        words = self._hybrid.index.words
-        own = words.singular[self._ids]
-        has_contexts = (self._ids >= 0) & (words.space_id[own] >= 0)
-        return np.asarray(np.exp(words.frequency[own] - words.frequency.min(initial=0)) * has_contexts)
+        frequency = self._index.words.frequency
+        least = np.nanmin(frequency, initial=0)
+        return np.asarray(np.nan_to_num(np.exp(np.append(frequency, np.nan)[self._ids] - least)))
 
     def vectors(self) -> Array | None:
         """Concepts by dimensions, from the store's embedding if it has one. A row has the length 1, or is all 0."""
-        if not self._hybrid.reader.embedding.exists:
+        if (embedding := self._hybrid.similarity.embeddings.get("trained")) is None:
             return None
-        own = self._hybrid.index.words.singular[self._ids]
-        return np.asarray(self._hybrid.similarity.vectors(own) * (self._ids >= 0)[:, None])
+        return np.asarray(embedding.of(self._index, self._ids.clip(0)) * (self._ids >= 0)[:, None])
 
     def statements(self) -> Matrix:
         """Concepts by concepts: how often the text says that the row is a kind of the column."""
-        canonical = self._hybrid.index.to_canonical(self._words)
-        return canonical @ self._hybrid.index.graph.counts @ canonical.T
+        canonical = self._index.to_canonical(self._words)
+        return canonical @ self._index.graph.counts @ canonical.T
 
     def hypernyms(self, concepts: Array, k: int) -> Matrix:
         """Concepts by concepts: the scores of the k best listed hypernyms of some concepts, at any height."""
-        return self._search(concepts, Candidates(np.unique(self._words.indices)), k) @ self._words.T
+        return self._search(concepts, Candidates(np.unique(self._words.indices)), k, is_listed=True) @ self._words.T
 
     def unlisted_hypernyms(self, concepts: Array, k: int) -> pa.Table:
         """concept, hypernym and score: those of each concept's k best hypernyms that are not in the list."""
-        found, canonical = self._search(concepts, self._hybrid.vocabulary.candidates(NOUN), k), self._canonical
+        found, canonical = (
+            self._search(concepts, self._hybrid.vocabulary.candidates(NOUN), k),
+            self._index.words.canonical,
+        )
         kept = ~np.isin(canonical[found.indices], canonical[self._words.indices])
         spelled = self._hybrid.vocabulary.spell(found.indices[kept])
         return to_table(concept=row_ids(found)[kept], hypernym=spelled, score=found.data[kept])
 
-    def score(self, children: Array, parents: Array) -> Array:
-        """The score of each pair of concepts, or 0 if nothing is known of one of them."""
-        pairs, scores = self._ids[np.stack([children, parents])], np.zeros(len(children))
-        known = (pairs >= 0).all(axis=0)
-        scores[known] = self._hybrid.ranker.score(*pairs[:, known])
-        return scores
-
     def evidence(self, children: Array, parents: Array) -> pa.Table:
         """evidence, sentence and document for each pair of concepts, as `discover --evidence` gives them."""
-        return summarise(self._hybrid.ranker, self._ids[children], self._ids[parents])
+        return summarise(self._hybrid, self._ids[children], self._ids[parents])
 
-    @property
-    def _canonical(self) -> Array:
-        return self._hybrid.index.words.canonical
-
-    def _search(self, concepts: Array, candidates: Candidates, k: int) -> Matrix:
+    def _search(self, concepts: Array, candidates: Candidates, k: int, is_listed: bool = False) -> Matrix:
         """Concepts by words: the scores of the best k candidates of some concepts."""
         terms, size = np.setdiff1d(self._ids[concepts], [-1]), self._words.shape[1]
-        found = Ranking.join(self._hybrid.ranker.hypernyms(terms, candidates, k) if len(candidates.ids) else [])
+        ranker = replace(self._hybrid.ranker, is_listed=is_listed)
+        found = Ranking.join(ranker.search(terms, candidates, k) if len(candidates.ids) else [])
         found = found.take(found.terms != found.others).best(k)
         asked = matrix(concepts, concepts, (len(self._ids), len(self._ids))).sign()
         return asked @ self._words @ matrix(found.terms, found.others, (size, size), found.scores)

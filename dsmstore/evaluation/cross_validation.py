@@ -6,17 +6,19 @@ import numpy as np
 import polars as pl
 
 from dsmstore.arguments import Examples, Terms
-from dsmstore.discovery.hybrid.method import Hybrid
+from dsmstore.discovery.hybrid.examples import with_examples
+from dsmstore.discovery.hybrid.method import Hybrid, Question
 from dsmstore.discovery.hybrid.ranker import Ranker
-from dsmstore.discovery.inputs import given_examples, given_list
+from dsmstore.discovery.inputs import as_texts, given_examples, given_list
 from dsmstore.discovery.notes import note_unknown
 from dsmstore.discovery.reader import Reader
 from dsmstore.errors import UsageError
 from dsmstore.evaluation.metrics import in_percent
 from dsmstore.evaluation.semeval import DEPTH, mean_metrics
-from dsmstore.formats.arrays import Array, to_texts
+from dsmstore.formats.arrays import Array, to_numpy
 from dsmstore.formats.frames import refuse_if_forked
-from dsmstore.models.ranking.order import Ranking
+from dsmstore.models.lookup import Lookup
+from dsmstore.models.ranking.order import Candidates, Ranking
 from dsmstore.reporting import counted, log
 
 FOLDS = 10
@@ -29,18 +31,19 @@ def cross_validate(
     refuse_if_forked()
     resources = reader.session.resources
     listed = None if candidates is None else given_list(candidates, resources, encoding)
-    found = (
-        reader.without_decisions.evidence(Hybrid)
-        .with_examples(given_examples(examples, resources, encoding))
-        .look_up(to_texts([]), listed)
-    )
+    given = given_examples(examples, resources, encoding)
+    typed, texts = as_texts(given["hyponym"]), as_texts(given["hyponym"], given["hypernym"])
+    question = Question(wanted=texts, seeks_hypernyms=True)
+    found = reader.evidence(Hybrid).asked(question).look_up(typed.unique(), listed)
     hybrid = found.evidence
-    assert isinstance(hybrid, Hybrid) and hybrid.labelled is not None
+    assert isinstance(hybrid, Hybrid)
+    offered = hybrid.vocabulary.candidates()
     if found.candidates is not None:
         note_unknown(hybrid.vocabulary, found.candidates, found.candidates.ids < 0, "candidate", "so never an answer")
-    true, offered = hybrid.labelled.take(hybrid.labelled.is_true), hybrid.listed or hybrid.vocabulary.candidates()
-    true = true.take(np.unique(np.stack(true[:2]), axis=1, return_index=True)[1])
-    (hyponyms, hypernyms, _), canonical = true, hybrid.index.words.canonical
+        offered = Candidates(np.setdiff1d(found.candidates.ids, [-1]))
+    pairs, is_true = hybrid.ids(texts).reshape(2, -1), to_numpy(given["label"])
+    hyponyms, hypernyms = np.unique(pairs[:, is_true & (pairs >= 0).all(axis=0)], axis=1)
+    canonical, capitals = hybrid.ranker.index.words.canonical, [Lookup(typed, pairs[0])]
     _, first, row_of_pair = np.unique(canonical[hyponyms], return_index=True, return_inverse=True)
     terms = hyponyms[first]
     if len(terms) < FOLDS:
@@ -51,16 +54,17 @@ def cross_validate(
     answers = {name: [list[str]()] * len(terms) for name in ("with_examples", "without_examples", "most_frequent")}
 
     def answer(name: str, ranker: Ranker, rows: Array) -> None:
-        ranked = Ranking.join(ranker.hypernyms(terms[rows], offered, DEPTH))
+        ranked = Ranking.join(ranker.search(terms[rows], offered, DEPTH))
         lists = _lists(order[terms.searchsorted(ranked.terms, sorter=order)], ranked.others, len(terms))
         for row in rows:
             answers[name][row] = lists[row]
 
-    answer("without_examples", hybrid.ranker_for(None), np.arange(len(terms)))
+    answer("without_examples", hybrid.ranker, np.arange(len(terms)))
     for fold in range(FOLDS):
         taught, rows = folds[row_of_pair] != fold, np.flatnonzero(folds == fold)
-        is_asked = np.isin(canonical[hybrid.labelled.hyponyms], canonical[terms[rows]])
-        answer("with_examples", hybrid.ranker_for(hybrid.labelled.take(~is_asked)), rows)
+        is_given = ~np.isin(canonical[pairs[0]], canonical[terms[rows]])
+        ranker = with_examples(hybrid.ranker, pairs[:, is_given], is_true[is_given], offered, capitals)
+        answer("with_examples", ranker, rows)
         commonest = Counter(map(str, hypernyms[taught].tolist())).most_common(DEPTH)
         for row in rows:
             answers["most_frequent"][row] = [word for word, _ in commonest]

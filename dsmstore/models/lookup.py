@@ -68,7 +68,7 @@ class Vocabulary:
         self.words = self._stored = in_one_piece(table["word"]).cast(pa.large_string())
         self.stored, self._untagged = len(table), untagged
         self.bytes_per_word = self.words.nbytes // max(1, len(table))
-        self._usable = self._offered = np.ones(len(table), bool) if usable is None else usable
+        self._usable = np.ones(len(table), bool) if usable is None else usable
         self.is_tagged = table["pos"].null_count < len(table)
         self.pos: Array = np.full(len(table), ANY_POS, np.int8)
         if self.is_tagged:
@@ -105,27 +105,16 @@ class Vocabulary:
         """Every word of a part of speech that can be an answer."""
         if pos not in self._candidates:
             fits = pos == ANY_POS or np.where(self.pos == ANY_POS, self._untagged, self.pos) == pos
-            self._candidates[pos] = Candidates(np.flatnonzero(self._offered & fits).astype(np.int32), self._lasting)
+            self._candidates[pos] = Candidates(np.flatnonzero(self._usable & fits).astype(np.int32), self._lasting)
         return self._candidates[pos]
 
     def extended(self, words: pa.Array) -> Self:
-        """A copy that also has ids for these words, after the stored ones. They are not offered as answers."""
-        extended = self._changed(pa.concat_arrays([self.words, words.cast(pa.large_string())]))
+        """Return a copy with ids for more words, after the stored ones. They are not among the candidates."""
+        extended = copy.copy(self)
+        extended.words = pa.concat_arrays([self.words, words.cast(pa.large_string())])
         extended.pos = np.append(self.pos, np.full(len(words), ANY_POS, np.int8))
-        extended._offered = np.append(self._offered, np.zeros(len(words), bool))
+        extended.find, extended.candidates = self.find, self.candidates  # type: ignore[method-assign]
         return extended
-
-    def offering(self, ids: Array, spellings: pa.Array) -> Self:
-        """A copy that also offers the words with these ids as answers, spelled as given. `ids` has to be sorted."""
-        chosen = np.bincount(ids, minlength=len(self.words)) > 0
-        offering = self._changed(pc.replace_with_mask(self.words, to_arrow(chosen), spellings))
-        offering._offered = self._offered | chosen
-        return offering
-
-    def _changed(self, words: pa.Array) -> Self:
-        changed = copy.copy(self)
-        changed.words, changed._candidates, changed._lasting = words, {}, False
-        return changed
 
     @cached_property
     def table(self) -> pa.Table:

@@ -111,7 +111,12 @@ class Cluster:
             return settled(spark.sql(Writer("spark", names).write(select, steps)))
 
     def score(
-        self, pairs: Pairs | DataFrame, measures: Methods | None = None, *, encoding: str | None = None
+        self,
+        pairs: Pairs | DataFrame,
+        measures: Methods | None = None,
+        *,
+        prior: bool = True,
+        encoding: str | None = None,
     ) -> DataFrame:
         """As `Store.score`. Pairs may also be a Spark frame, and Parquet does not pass through the driver."""
         scorers, spark = self._scorers(measures, LENCI_BENOTTO), self.spark
@@ -128,7 +133,7 @@ class Cluster:
                 kinds.setdefault(kind, []).append(scorer)
             missing = [f"dsm_missing_{place}" for place in range(len(kinds))]
             for some, column in zip(kinds.values(), missing, strict=True):
-                scored = self._score_by_library(some) if needs_library(some[0]) else self._score_by_sql(some)
+                scored = self._score_by_library(some, prior) if needs_library(some[0]) else self._score_by_sql(some)
                 result = result.join(scored.withColumnRenamed("missing", column), ["hyponym", "hypernym"], "left")
             names = ["hyponym", "hypernym", *map(name_of, scorers)]
             columns = [*map(inputs.column, names), coalesce(*missing).alias("missing"), *map(inputs.column, others)]
@@ -143,6 +148,7 @@ class Cluster:
         candidates: Terms | DataFrame | None = None,
         hyponyms: bool = False,
         any_pos: bool = False,
+        prior: bool = True,
         encoding: str | None = None,
     ) -> DataFrame:
         """As `Store.discover`, and inputs may also be Spark frames. Without a store, the default is invcl."""
@@ -153,7 +159,7 @@ class Cluster:
         candidates = Path(candidates) if isinstance(candidates, str) else candidates
         if needs_library(scorer):
             search = Search(built_in_methods()[name_of(scorer)], k, hyponyms=hyponyms, any_pos=any_pos)
-            return self._discover_by_library(terms, candidates, search, encoding)
+            return self._discover_by_library(terms, candidates, search, prior, encoding)
         select, steps = searching(scorer, hyponyms, any_pos or candidates is not None)
         spark = self.spark
         with running():
@@ -197,13 +203,15 @@ class Cluster:
         self._keep("pair_ids", "FROM pair_ids", steps := steps | {"lookup": "FROM looked_up"})
         return self._query(select, steps | {"pair_ids": ""})
 
-    def _score_by_library(self, scorers: list[Scorer]) -> Any:
-        scored = self._library.score(self.spark.table("my_pairs"), list(map(name_of, scorers)))
+    def _score_by_library(self, scorers: list[Scorer], prior: bool) -> Any:
+        scored = self._library(prior).score(self.spark.table("my_pairs"), list(map(name_of, scorers)))
         _note_unknown(scored.selectExpr("missing AS term").dropna().distinct(), "word", "so scores are NULL")
         return scored
 
-    def _discover_by_library(self, terms: Any, candidates: Any, search: Search, encoding: str | None) -> Any:
-        spark, library = self.spark, self._library
+    def _discover_by_library(
+        self, terms: Any, candidates: Any, search: Search, prior: bool, encoding: str | None
+    ) -> Any:
+        spark, library = self.spark, self._library(prior)
 
         def listed_in(source: Any, view: str) -> Any:
             return adopt(self.spark, inputs.term_frame(spark, self._session.fork(), source, encoding), view)
@@ -218,11 +226,10 @@ class Cluster:
             _note_unknown(found.where("rank IS NULL"), "term", "so there is no answer")
             return found.orderBy("position", "rank").drop("position")
 
-    @cached_property
-    def _library(self) -> Library:
+    def _library(self, prior: bool) -> Library:
         assert self._manifest, "only a store has these methods"
         folder = self._source.resolve() if isinstance(self._source, Path) else Path(str(self._source))
-        return Library(folder, self._manifest, self._space)
+        return Library(folder, self._manifest, self._space, prior)
 
     @cached_property
     def _lookup(self) -> Steps:

@@ -41,6 +41,7 @@ def export(
     text: bool = False,
     hypernyms: int | None = None,
     hyponyms: int | None = None,
+    prior: bool = True,
 ) -> None:
     """Export a store with one space and one embedding, or one query's rows. If it fails, nothing is written."""
     to, destination = to.lower(), fspath(destination)
@@ -57,7 +58,7 @@ def export(
         raise UsageError("--query exports only that query's rows. Leave out --text, --hypernyms and --hyponyms.")
     schema = USUAL_SCHEMA if schema is None else schema
     with closing(session):
-        reader = Reader(folder, manifest, session, space, embedding)
+        reader = Reader(folder, manifest, session, space, embedding).with_prior(prior)
         if query is not None and table is not None:
             if (rows := Catalog(reader, session.sibling()).rows(query)) is None:
                 raise UsageError("--query has to end in a statement that gives rows.")

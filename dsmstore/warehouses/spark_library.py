@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.discovery.discover import Search, discover
+from dsmstore.discovery.discover import Search, discover, every_term
 from dsmstore.discovery.evidence import Method
 from dsmstore.discovery.inputs import as_texts
 from dsmstore.discovery.methods import built_in_methods
@@ -35,6 +35,7 @@ class Library:
     folder: Path
     manifest: Manifest
     space: str
+    prior: bool
 
     def score(self, pairs: Any, names: list[str]) -> Any:
         """Score each distinct pair. Return a Spark frame of the pair, a column for each method, and `missing`."""
@@ -61,9 +62,8 @@ class Library:
 
     def words(self, method: Method) -> pa.Table:
         """Return the terms that `discover --all` would answer for."""
-        with closing(self.open()) as reader:
-            vocabulary = reader.evidence(method.evidence).vocabulary
-            return to_table(term=vocabulary.spell(vocabulary.candidates().ids))
+        with closing(self._open()) as reader:
+            return to_table(term=every_term(reader.evidence(method.evidence)))
 
     def _scores(self, names: list[str], batches: Batches) -> Batches:
         methods = [built_in_methods()[name] for name in names]
@@ -88,8 +88,9 @@ class Library:
                 types = [pa.string() if kind == pa.large_string() else kind for kind in result.schema.types]
                 yield from result.cast(pa.schema(zip(result.schema.names, types, strict=True))).to_batches()
 
-    def open(self, threads: int | None = None) -> Reader:
-        return Reader(self.folder, self.manifest, Session(threads, TASK_MEMORY), self.space, lasting=True)
+    def _open(self, threads: int | None = None) -> Reader:
+        reader = Reader(self.folder, self.manifest, Session(threads, TASK_MEMORY), self.space, lasting=True)
+        return reader.with_prior(self.prior)
 
 
 def needs_library(scorer: Scorer) -> bool:

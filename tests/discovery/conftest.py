@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import dsmstore
+from dsmstore.discovery.hybrid.method import Hybrid
 
 KINDS = {
     "animal": ["lion", "tiger", "wolf", "bear", "fox", "lynx"],
@@ -56,3 +57,9 @@ def worlds(tmp_path_factory):
 @pytest.fixture
 def world(worlds):
     return worlds("patterns", "features", "vectors")
+
+
+@pytest.fixture
+def without_prior(monkeypatch):
+    """Answer as with --no-prior. The lexicon knows lions and pears, and would hide what is tested."""
+    monkeypatch.setattr(Hybrid, "_prior", lambda self: None)

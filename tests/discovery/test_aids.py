@@ -1,17 +1,18 @@
-"""What a question can bring besides its terms: definitions, a background store, and examples that are kept."""
+"""What a question can bring besides its terms: definitions, a background store, and examples."""
 
 import shutil
 
 import numpy as np
 import pytest
+from polars.testing import assert_frame_equal
 
 import dsmstore
-from dsmstore.discovery.hybrid.rejections import Rejections
-from dsmstore.discovery.hybrid.supervised import SupervisedRanker
+from dsmstore.discovery.hybrid.examples import Examples
 from dsmstore.errors import DsmError, UsageError
-from dsmstore.resources import cache_folder
 from tests.discovery.conftest import KINDS
 from tests.models.embeddings.models import write_model
+
+pytestmark = pytest.mark.usefixtures("without_prior")
 
 EXAMPLES = [("lion", "Zoo Exhibit"), ("tiger", "Zoo Exhibit"), ("sea wolf", "Zoo Exhibit"), ("apple", "produce")]
 
@@ -34,7 +35,7 @@ def small(tmp_path):
 def test_a_definition_names_the_genus(world, definition, genus):
     found = world.discover({"term": ["zorp", "lion"], "definition": [definition, None]}, k=1, evidence=True)
     assert found["hypernym"].to_list() == [genus, "animal"]
-    assert found["evidence"][0].startswith(f"defined as {genus}")
+    assert found["evidence"][0].startswith(f"Your definition calls it a kind of '{genus}'.")
     assert found["score"][1] == pytest.approx(world.discover("lion")["score"][0])
 
 
@@ -47,8 +48,8 @@ def test_a_definition_comes_from_a_file_and_leads_on(world, write, cli):
 def test_a_background_adds_answers_and_takes_none_away(small, world):
     found = small.discover(["lynx", "apple", "rotor"], k=2, background=world.path, evidence=True)
     answers = {(term, word): text for term, word, text in found["term", "hypernym", "evidence"].rows()}
-    assert answers["lynx", "mascot"] == "stated 9 times"
-    assert answers["apple", "fruit"].startswith("in the background (stated 3 times")
+    assert answers["lynx", "mascot"] == "The text says so 9 times."
+    assert answers["apple", "fruit"].startswith("From the background store: The text says so 3 times.")
     assert {("lynx", "animal"), ("rotor", "part")} <= set(answers)
     pairs = found["term", "hypernym"].rows()
     assert small.score(pairs, background=world.path)["hybrid"].to_list() == pytest.approx(found["score"].to_list())
@@ -61,7 +62,7 @@ def test_a_background_on_the_command_line(small, world, cli):
     assert "\tfruit\t" in cli("discover", small.path, "apple", "--background", world.path).stdout
     assert "hybrid" in cli("score", small.path, "apple", "fruit", "--background", world.path).stdout
     assert "background" in cli("explain", small.path, "apple", "fruit", "--background", world.path).stdout
-    with pytest.raises(UsageError, match="Only hybrid leans"):
+    with pytest.raises(UsageError, match="Only hybrid uses"):
         small.discover("lynx", "hearst", background=world.path)
     with pytest.raises(DsmError, match="nowhere"):
         small.discover("lynx", background="nowhere")
@@ -82,43 +83,36 @@ def test_false_examples_teach_about_the_terms_like_them(world):
     before = scores()
     after = scores(examples=[(term, "animal", False) for term in ("lion", "tiger", "wolf", "bear", "fox")])
     assert after["lynx", "animal"] < before["lynx", "animal"] / 4
-    assert after["quince", "fruit"] == before["quince", "fruit"]
+    assert after["quince", "fruit"] == pytest.approx(before["quince", "fruit"], abs=0.1)
 
 
-def test_examples_are_learned_once_whatever_else_is_asked(world, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+def test_what_examples_teach_does_not_depend_on_the_ids_of_new_words(world):
     examples = [*((*pair, True) for pair in EXAMPLES), ("pear", "Zoo Exhibit", False)]
-    first = world.discover("lynx", examples=examples)
-    with monkeypatch.context() as patched:
-        patched.delattr(SupervisedRanker, "_learn")
-        # The new term moves the ids of the examples' new words.
-        again = dsmstore.open(world.path).discover(["a bear", "lynx"], examples=examples).filter(term="lynx")
-        assert again.equals(first)
-        with pytest.raises(AttributeError, match="_learn"):
-            world.discover("lynx", examples=examples[1:])
-    for file in (cache_folder() / "lessons").iterdir():
-        file.write_bytes(file.read_bytes()[:500])
-    assert world.discover("lynx", examples=examples).equals(first)
+    first, again = (
+        world.discover(terms, examples=examples).filter(term="lynx") for terms in (["lynx"], ["a bear", "lynx"])
+    )
+    assert_frame_equal(again, first)
 
 
 @pytest.mark.parametrize("label", [True, False])
 @pytest.mark.parametrize(("other", "definition"), [("Lion", None), ("lion", "a fruit")])
-def test_what_is_learned_owes_nothing_to_the_other_terms(world, tmp_path, monkeypatch, label, other, definition):
-    def scores(folder, terms):
-        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / folder))
+def test_what_is_learned_owes_nothing_to_the_other_terms(world, label, other, definition):
+    def scores(terms):
         examples = [("lion", "animal", label), ("tiger", "animal", label), ("apple", "produce", True)]
         return world.discover(terms, examples=examples).filter(term="lynx")["score"].to_list()
 
-    together = scores("a", {"term": ["lynx", other], "definition": [None, definition]})
-    assert together == pytest.approx(scores("b", ["lynx"]))
+    together = scores({"term": ["lynx", other], "definition": [None, definition]})
+    assert together == pytest.approx(scores(["lynx"]))
 
 
 def test_cross_validation_learns_from_false_examples(world, monkeypatch):
-    used = set()
-    monkeypatch.setattr(Rejections, "adjust", lambda self, votes, rows, others, log_odds: used.add(self) or log_odds)
+    false, learn = [], Examples.__init__
+    monkeypatch.setattr(
+        Examples, "__init__", lambda self, *given: false.append(given[1].min() < 0) or learn(self, *given)
+    )
     true = [(member, kind, True) for kind, members in KINDS.items() for member in members]
     world.cross_validate([*true, ("lion", "fruit", False)])
-    assert len(used) == 9  # in every fold but the lion's own
+    assert sum(false) == 9  # in every fold but the lion's own
 
 
 def test_a_backgrounds_nouns_say_nothing_of_verbs(store_of, world):
@@ -146,16 +140,6 @@ def test_weighing_the_encoded_vectors_leaves_the_chosen_ones_chosen(encoded, wor
     encoded.export_vectors(tmp_path / "after.txt")
     world.export_vectors(tmp_path / "before.txt")
     assert (tmp_path / "after.txt").read_text() == (tmp_path / "before.txt").read_text()
-
-
-def test_a_lesson_that_lacked_the_encoder_is_not_kept(encoded, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    (tmp_path / "model").rename(tmp_path / "away")
-    encoded.discover("lynx", examples=EXAMPLES)
-    assert not (cache_folder() / "lessons").exists()
-    (tmp_path / "away").rename(tmp_path / "model")
-    dsmstore.open(encoded.path).discover("lynx", examples=EXAMPLES)
-    assert (cache_folder() / "lessons").exists()
 
 
 def test_asking_about_a_head_that_the_store_lacks_moves_no_other_score(tmp_path):

@@ -1,14 +1,9 @@
-import numpy as np
 import pytest
-from scipy.optimize import approx_fprime
 
-from dsmstore.discovery.hybrid.kernel_ridge import ALPHA, KernelRidge, Predictions
-from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.hybrid.sparse import matrix
-from dsmstore.discovery.hybrid.training import RankingLoss
-from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.errors import InputError, UsageError
 from dsmstore.evaluation import cross_validation
+
+pytestmark = pytest.mark.usefixtures("without_prior")
 
 # The store has none of these labels.
 LABELS = {
@@ -31,7 +26,7 @@ def test_every_form_of_examples_teaches_the_same(world, cli, write):
     ways = ["--examples", terms, gold], ["--example-pairs", table]
     first, second = (cli("discover", world.path, "lynx", "--evidence", *way).stdout for way in ways)
     assert first == second
-    assert "like the examples" in first.splitlines()[1]
+    assert "Your examples say so of" in first.splitlines()[1]
 
 
 def test_a_given_pair_holds_everywhere(world):
@@ -39,7 +34,7 @@ def test_a_given_pair_holds_everywhere(world):
     found = world.discover(["quince", "qq"], k=1, examples=known, evidence=True)
     assert found["term", "hypernym"].rows() == known
     assert found["score"].to_list() == [1, 1]
-    assert found["evidence"].str.starts_with("given").all()
+    assert found["evidence"].str.starts_with("It is one of your examples.").all()
     assert world.discover("disease", k=1, hyponyms=True, examples=known)["hyponym"].item() == "quince"
     assert world.taxonomy(["qq", "zz"], examples=known)["hyponym", "hypernym"].rows() == known[1:]
 
@@ -62,28 +57,6 @@ def test_cross_validation_never_sees_the_held_out_labels(world, monkeypatch):
     assert taught > 75 > 34 > baseline
     unique = [(term, f"label {number}") for number, (term, _) in enumerate(PAIRS[:10])]
     assert world.cross_validate(unique)["with_examples"].max() == 0
-
-
-def test_leaving_one_out_equals_fitting_without_it(world):
-    hybrid = world._reader().evidence(Hybrid)
-    terms, size = np.flatnonzero(hybrid.index.words.vector_id >= 0)[:8], hybrid.index.size
-    targets = np.random.default_rng(0).integers(0, 2, (8, 3))
-    labels, votes = matrix(*targets.nonzero(), (8, size)), Votes(hybrid.similarity, terms)
-    ridge = KernelRidge.fit(votes, labels, 0.5 * labels, np.zeros(size, bool))
-    found = Predictions(ridge, votes, labels, held_out=True).features(*np.divmod(np.arange(24), 3))["regression"]
-    gram, expected = ridge.similarity(votes), []
-    for row in range(8):
-        rest = np.arange(8) != row
-        expected += list(gram[row, rest] @ np.linalg.solve(gram[rest][:, rest] + ALPHA * np.eye(7), targets[rest]))
-    assert found == pytest.approx(expected, abs=1e-4)
-    assert gram.diagonal() == pytest.approx(1, abs=1e-4)
-
-
-def test_the_slope_is_that_of_the_loss():
-    random = np.random.default_rng(0)
-    ranking = RankingLoss(np.zeros((12, 1)), np.arange(12) // 4, random.random(12) < 0.4, np.array([2, 3, 20]), 0.5)
-    point = random.normal(size=12)
-    assert ranking.loss(point)[1] == pytest.approx(approx_fprime(point, lambda x: ranking.loss(x)[0]), abs=1e-5)
 
 
 def test_bad_examples(world, write, cli):

@@ -1,21 +1,18 @@
-import re
 import shutil
 
 import numpy as np
 import polars as pl
-import pyarrow.parquet as pq
 import pytest
 
 import dsmstore
-from dsmstore.discovery.hybrid import building, indexing, ranker, similarity, supervised
-from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.hybrid.pieces import pieces_of
-from dsmstore.discovery.hybrid.votes import Votes
+from dsmstore.discovery.hybrid import building, examples, indexing, ranker
+from dsmstore.discovery.hybrid.spelling import ending_codes, shared_ending
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_texts
-from dsmstore.language.definition import load_language
-from dsmstore.models.ranking.order import Candidates, Ranking
+from dsmstore.models.ranking.order import Ranking
 from tests.models.embeddings.models import write_model
+
+pytestmark = pytest.mark.usefixtures("without_prior")
 
 EVERYTHING = ("patterns", "features", "vectors")
 UNSTATED = {"lynx": "animal", "quince": "fruit", "gout": "disease"}
@@ -56,23 +53,14 @@ def test_the_search_finds_what_scoring_every_pair_would(world):
 
 def test_a_score_depends_on_neither_the_batch_nor_the_threads(world, monkeypatch):
     together = world.discover(["sea lion", "lion", "old sea lion", "colitis"], k=2)
-    monkeypatch.setattr(ranker.Ranker, "block_terms", 1)
+    monkeypatch.setattr(ranker, "BLOCK_TERMS", 1)
     alone = dsmstore.open(world.path, threads=1).discover(["old sea lion", "colitis"], k=2)
     assert together.filter(pl.col("term").is_in(alone["term"].to_list())).equals(alone)
 
 
-def test_a_question_changes_none_of_the_votes_that_threads_share(world):
-    hybrid = world._reader().evidence(Hybrid)
-    votes = Votes(hybrid.similarity, np.arange(hybrid.index.size))
-    shared = [votes.neighbours_top, votes.prescore, votes.total, votes.heads, votes.top, *votes.by_kind.values()]
-    before = [cells.indices.tolist() for cells in shared]
-    hybrid.ranker.finalists(votes, Candidates(votes.terms), 15)
-    assert [cells.indices.tolist() for cells in shared] == before
-
-
 def test_hyponyms_are_the_same_when_few_terms_fit_at_a_time(world, monkeypatch):
     together = world.discover(["animal", "fruit", "disease"], k=3, hyponyms=True)
-    monkeypatch.setattr(ranker, "BYTES_PER_GATHERED", 10**15)
+    monkeypatch.setattr(ranker, "BLOCK_TERMS", 1)
     assert world.discover(["animal", "fruit", "disease"], k=3, hyponyms=True).equals(together)
 
 
@@ -121,7 +109,7 @@ def test_candidates_give_the_spelling_and_need_not_be_stored(world):
 def test_suffixed_features_and_plain_patterns_count_for_one_word(zoo):
     zoo.ingest({"word": ["lion", "cat"], "link": ["isa"] * 2, "context": ["animal", "pet"], "weight": [2, 1]})
     assert sorted(zoo.discover("lion")["hypernym"]) == ["animal-n", "cat-n", "pet"]
-    assert zoo.discover("lion-n", k=1, evidence=True)["evidence"].item().startswith("stated 2 times")
+    assert zoo.discover("lion-n", k=1, evidence=True)["evidence"].item().startswith("The text says so 2 times.")
     assert "hungry-j" in zoo.discover("lion", any_pos=True)["hypernym"]
 
 
@@ -133,12 +121,14 @@ def test_hyponyms(world):
 def test_evidence_names_what_voted(world):
     found = world.discover(["lynx", "sea lion", "colitis", "qq"], k=2, evidence=True)
     evidence = {(term, answer): text for term, answer, text in found["term", "hypernym", "evidence"].rows()}
-    like, shares = evidence["lynx", "animal"].split("; ")
-    assert set(like.removeprefix("like ").split(", ")) < {"lion", "tiger", "wolf", "bear", "fox"}
-    assert shares == "shares near:animal0, near:animal1, near:animal10"
-    assert evidence["sea lion", "lion"].startswith("head lion")
-    assert evidence["sea lion", "animal"].startswith("through lion")
-    assert evidence["colitis", "disease"] in ("spelled with -itis", "spelled with -tis")
+    like, shares = evidence["lynx", "animal"].split(". ")
+    neighbours = like.removeprefix("The text uses it like these, which are of that kind: ").split(", ")
+    assert set(neighbours) < {"'lion'", "'tiger'", "'wolf'", "'bear'", "'fox'"}
+    assert shares == "The text uses both near 'animal0', 'animal1', 'animal10'."
+    assert evidence["sea lion", "lion"].startswith("By its spelling, its main word is 'lion'.")
+    assert evidence["sea lion", "animal"].startswith("The text leads there through 'lion'.")
+    assert evidence["colitis", "disease"].startswith("By its spelling, it ends like these, which are of that kind: ")
+    assert "'gastritis'" in evidence["colitis", "disease"]
     assert evidence["qq", None] is None
     with pytest.raises(UsageError, match="no place"):
         world.discover("lion", evidence=True, semeval=True)
@@ -171,21 +161,9 @@ def test_ranks_are_those_of_a_plain_sort():
     assert Ranking(rows, columns, values).ranks().tolist() == expected
 
 
-@pytest.mark.parametrize(
-    ("term", "language", "heads", "words"),
-    [
-        ("acute heart failure in dogs", "en", {"acute heart failure", "heart failure", "failure"}, 5),
-        ("dance-rock (café)", "en", {"dance-rock", "rock"}, 3),
-        ("musica classica indiana", "it", {"musica", "musica classica"}, 3),
-        ("oral non-antibiotic", "en", {"non-antibiotic"}, 3),
-        ("lion", "en", set(), 0),
-    ],
-)
-def test_heads_and_inner_words(term, language, heads, words):
-    owners, texts, is_head = pieces_of(to_texts(["x y", term]), load_language(language))
-    pieces = np.array(texts.to_pylist())
-    assert set(pieces[(owners == 1) & is_head]) == heads
-    assert pieces[(owners == 1) & ~is_head].tolist() == re.findall(r"\w+", term)[:words]
+def test_shared_endings_are_counted_in_bytes_up_to_eight():
+    codes = ending_codes(to_texts(["colitis", "gastritis", "acute colitis", "ulcerative colitis", "ox", "café"]))
+    assert shared_ending(codes[[0, 2, 0, 5]], codes[[1, 3, 4, 5]]).tolist() == [4, 8, 0, 8]
 
 
 def test_what_a_small_text_states_comes_first(tmp_path, write):
@@ -205,14 +183,9 @@ def test_evidence_leaves_out_what_tells_nothing(tmp_path):
     columns = dict(zip(("word", "link", "context", "weight"), zip(*rows, strict=True), strict=True))
     store = dsmstore.ingest(tmp_path / "store", columns, weighting="none")
     found = store.discover(["yaw system", "violin", "midstem"], candidates=["system"], evidence=True)
-    assert found["evidence"].to_list() == ["head system; shares near:rotor", None, "spelled with -stem"]
-
-
-def test_an_index_that_lacks_a_column_is_made_again(world, monkeypatch):
-    expected, read_schema = world.discover("lynx"), pq.read_schema
-    monkeypatch.setattr(pq, "read_schema", lambda path: (whole := read_schema(path)).remove(len(whole) - 1))
-    monkeypatch.delattr(indexing, "_read_index")
-    assert dsmstore.open(world.path).discover("lynx").equals(expected)
+    head, nothing, ending = found["evidence"]
+    assert (head, nothing) == ("By its spelling, its main word is 'system'. The text uses both near 'rotor'.", None)
+    assert "ends like these" in ending and "'brainstem'" in ending
 
 
 def test_a_limit_that_the_index_exceeds_is_refused_with_the_least_that_will_do(world, monkeypatch):
@@ -224,10 +197,10 @@ def test_a_limit_that_the_index_exceeds_is_refused_with_the_least_that_will_do(w
 
 def test_many_terms_and_examples_need_more_memory_than_one_term(world, monkeypatch):
     store = dsmstore.open(world.path, memory_limit="200MB")
-    monkeypatch.setattr(supervised, "BYTES_PER_RANKED", 210_000_000)
+    monkeypatch.setattr(examples, "BYTES_PER_EXAMPLE", 210_000_000)
     with pytest.raises(UsageError, match="Learning from 1 example term needs 250 MB"):
         store.discover("lynx", examples=[("quince", "organism")])
-    monkeypatch.setattr(similarity, "BYTES_PER_WORD", 10_000_000)
+    monkeypatch.setattr(ranker, "BYTES_PER_WORD", 10_000_000)
     assert firsts(store, ["lynx"]) == {"lynx": "animal"}
     with pytest.raises(UsageError, match="for a question of this size, needs"):
         store.discover()

@@ -55,7 +55,7 @@ def test_explain_shows_the_sentences(pets, cli):
 
 def test_explain_needs_no_features(tmp_path, write):
     store = dsmstore.extract(tmp_path / "store", write(TEXT, "pets.txt"), contexts="none")
-    assert store.explain("rose", "flower")["section"].unique(maintain_order=True).to_list() == [
+    assert store.explain("rose", "flower", prior=False)["section"].unique(maintain_order=True).to_list() == [
         "score",
         "signal",
         "sentence",

@@ -147,7 +147,11 @@ def test_threads_share_a_store(world):
 
 def answers_of(store):
     store = store if isinstance(store, dsmstore.Store) else dsmstore.open(store)
-    return store.score(("lion", "animal")).rows(), store.discover("lynx").rows(), store.sql("FROM links").rows()
+    return (
+        store.score(("lion", "animal")).rows(),
+        store.discover("lynx", prior=False).rows(),
+        store.sql("FROM links").rows(),
+    )
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
@@ -157,6 +161,8 @@ def test_a_forked_process_gets_answers(world):
         assert pool.map_async(answers_of, [world.path, world]).get(60) == [expected] * 2
         with pytest.raises(dsmstore.UsageError, match="spawn"):
             pool.apply_async(world.evaluate_pairs, ["gold.tsv"]).get(60)
+        with pytest.raises(dsmstore.UsageError, match="spawn"):
+            pool.apply_async(world.discover, ["lynx"]).get(60)
 
 
 def test_a_store_pickles_as_its_path_and_commit(zoo):

@@ -1,12 +1,13 @@
-"""One ranking from all the evidence that a store has. docs/reference/discovery.md describes it.
+"""One ranking from all the evidence that there is. docs/how-it-works/discovery.md describes it.
 
-index       one vocabulary, its spellings and its is-a graph, which `building` makes when the store is written
-votes       what patterns, spelling and neighbours propose for some terms
-candidates  the pairs that are worth scoring
-features    what is weighed for a pair, and `weights`, the network that weighs it
-ranker      scores and searches
-support     the same evidence, for a person to check; `signals` says how much each kind counts
+When a store is written, `building` makes an `index` of its words, with their `spelling` and their is-a `graph`.
+A question then goes through these modules:
 
-A question may bring more: `new_words`, `definitions`, a `background` store, and examples, which `supervised` and
-`rejections` learn from and `lessons` keeps.
+method    looks up its words, and sets up the ranker
+votes     finds what statements, spelling and `similarity` propose for each term
+ranker    chooses the candidates to score, and takes them through the stages
+features  describes each pair from the text, for the first model
+support   gives the reasons for an answer, and `signals` says how much each kind counts
+
+The stages after the text are a `background` store, the `prior`, and the user's `examples`.
 """

@@ -1,4 +1,4 @@
-"""Making hybrid's index from a store's tables."""
+"""Make hybrid's index from a store's tables."""
 
 from collections.abc import Callable, Collection
 
@@ -6,80 +6,73 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.discovery.hybrid.graph import build_graph
-from dsmstore.discovery.hybrid.index import Index, Words, heads_and_inner, representatives, vector_parts
-from dsmstore.discovery.hybrid.sparse import Matrix, matrix
-from dsmstore.discovery.hybrid.spelling import Forms, Spelling
+from dsmstore.discovery.hybrid.graph import ONE_STATEMENT, Graph, build_graph
+from dsmstore.discovery.hybrid.index import Index, Words
+from dsmstore.discovery.hybrid.spelling import Spelling
 from dsmstore.discovery.reader import language_of
 from dsmstore.engines.duck import Session
 from dsmstore.engines.scripts import compose, scripts
-from dsmstore.formats.arrays import Array, in_one_piece, to_arrow, to_numpy, to_table, to_texts
+from dsmstore.formats.arrays import Array, in_one_piece, places_in, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.files.s3 import Location
-from dsmstore.models.lookup import COLUMNS, NO_WORDS, NOUN, SUFFIXES, places_in
+from dsmstore.language.definition import FUNCTION_WORDS
+from dsmstore.language.plurals import fold_plurals
+from dsmstore.models.lookup import COLUMNS, NO_WORDS, NOUN, SUFFIXES
+from dsmstore.models.sparse import Matrix, matrix, normalize_rows, row_ids, with_columns, with_values
 from dsmstore.storage.manifest import File, Manifest
 from dsmstore.storage.tables import read_table
 
 Locate = Callable[[File], Location]
 
 SOURCES = ("space", "vector", "isa")
-TOTALS = ("frequency", "entropy", "feature_entropy")
-# At the peak. Most words of the is-a pairs have about seven forms.
-BYTES_PER_WORD, BYTES_PER_PAIR = {"space": 250, "vector": 250, "isa": 1000}, 300
+BYTES_PER_WORD, BYTES_PER_PAIR = 400, 500  # of memory, at the peak
 
 
 def bytes_to_build(manifest: Manifest, space: str, embedding: str) -> int:
-    words = sum(BYTES_PER_WORD[name] * file.rows for name, file in _word_files(manifest, space, embedding).items())
-    return words + BYTES_PER_PAIR * (manifest.derived["isa"].rows if "isa" in manifest.derived else 0)
+    words = sum(file.rows for file in _word_files(manifest, space, embedding).values())
+    return BYTES_PER_WORD * words + BYTES_PER_PAIR * (manifest.derived["isa"].rows if "isa" in manifest.derived else 0)
 
 
 def build_index(
     session: Session, manifest: Manifest, locate: Locate, space: str, embedding: str, sources: Collection[str] = SOURCES
 ) -> Index:
-    """Evidence that is not among `sources` is passed over."""
-    files = {name: file for name, file in _word_files(manifest, space, embedding).items() if name in sources}
-    table, of_space = _joined_words(session, {name: locate(file) for name, file in files.items()})
-    texts, keys = (in_one_piece(table[name]) for name in ("word", "key"))
-    ids, size = {f"{name}_id": to_numpy(table[f"{name}_id"]) for name in SOURCES}, len(table)
-    pa.default_memory_pool().release_unused()
-
-    pos = np.maximum(places_in(table["pos"].combine_chunks(), to_texts(SUFFIXES)), NOUN).astype(np.int8)
-    preference = (2 * (pos != NOUN) + ~to_numpy(table["is_lower"])).astype(np.int8)
-    order = to_table(key=keys, preference=preference)
+    """Training leaves out some `sources`, so that the model also meets stores that lack them."""
+    paths = {name: locate(file) for name, file in _word_files(manifest, space, embedding).items() if name in sources}
+    table, language = _joined_words(session, paths), language_of(manifest)
+    keys, ids = in_one_piece(table["key"]), {f"{name}_id": to_numpy(table[f"{name}_id"]) for name in SOURCES}
+    tags = places_in(in_one_piece(table["pos"]), to_texts(SUFFIXES))
+    pos = np.maximum(tags, NOUN).astype(np.int8)
+    # Of the words that have the same key, a noun in lower case comes first, and stands for the others.
+    order = to_table(key=keys, is_no_noun=pos != NOUN, has_capitals=~to_numpy(table["is_lower"]))
     by_key = to_numpy(pc.sort_indices(order, [(name, "ascending") for name in order.column_names])).astype(np.int32)
-    spelling, every = Spelling(keys, by_key, pos == NOUN, language_of(manifest)), np.arange(size, dtype=np.int32)
-    singular = spelling.singulars(keys, every)
-    singular = np.where(pos == NOUN, singular[singular], every)
-    heads, inner = heads_and_inner(spelling.pieces(keys), singular, size)
-    pa.default_memory_pool().release_unused()
+    spelling = Spelling(keys.take(to_arrow(by_key)), by_key, language)
 
-    of_isa = representatives(preference, ids["isa_id"], every)
-    has_pairs = (ids["isa_id"] >= 0) & (pos == NOUN)
-    has_pairs[of_isa] = True
-    canonical = singular.copy()
-    canonical[has_pairs] = singular[of_isa[ids["isa_id"][has_pairs]]]
-    pairs = [matrix(every[:0], every[:0], (size, size))] * 3
-    if "isa" in files:
-        pairs = _stated_pairs(read_table(locate(manifest.derived["isa"])), canonical[of_isa], size)
-    graph, of_graph = build_graph(pairs[0], pairs[1], pairs[2], heads)
+    # Words from text are in the singular already, as are words with a suffix. Other tables may hold plurals.
+    is_from_text = any("language_name" in source.options for source in manifest.sources)
+    is_singular = (tags >= 0) | (is_from_text & (np.maximum(ids["space_id"], ids["isa_id"]) >= 0))
+    canonical = np.where(pos == NOUN, spelling.find(keys), np.arange(len(keys))).astype(np.int32)
+    if not is_singular.all():
+        nouns = np.unique(canonical[pos == NOUN])
+        singular = np.arange(len(keys), dtype=np.int32)
+        singular[nouns] = np.where(is_singular[nouns], nouns, nouns[fold_plurals(keys.take(to_arrow(nouns)), language)])
+        canonical = singular[canonical]
 
-    own, vectors = np.flatnonzero(ids["vector_id"] >= 0), files["vector"].rows if "vector" in files else 0
-    parts = matrix(own, ids["vector_id"][own], (size, vectors)) + vector_parts(inner + heads, ids["vector_id"], vectors)
-    voters = np.flatnonzero(of_graph["hypernyms"])
+    heads = spelling.heads(keys)
+    heads = with_columns(heads, canonical[heads.indices], len(keys))
+    heads = with_values(heads, heads.indices != canonical[row_ids(heads)])
+    pairs = read_table(locate(manifest.derived["isa"])) if "isa" in paths else None
+    counts, confidences, definitions = _stated_pairs(pairs, ids["isa_id"], canonical, by_key)
+    graph = build_graph(heads, spelling.inner_words(keys), counts, confidences, definitions)
     words = Words(
         **ids,
         pos=pos,
-        preference=preference,
-        singular=singular,
         canonical=canonical,
-        has_pairs=has_pairs,
-        is_phrase=to_numpy(pc.match_substring(keys, " ")),
-        modified=inner.sum(axis=0).astype(np.float32),
-        **of_space,
-        **{name: values.astype(np.float32) for name, values in of_graph.items()},
+        ending=spelling.endings(keys),
+        is_function_word=language.listed(keys, *FUNCTION_WORDS),
+        **_space_totals(paths.get("space"), ids["space_id"]),
+        **_graph_totals(graph),
+        defined_hyponyms=definitions.sign().sum(axis=0),
     )
-    pa.default_memory_pool().release_unused()
-    forms = Forms.of(keys.take(to_arrow(voters)), voters, size)
-    return Index(table.select(COLUMNS), texts, keys, words, spelling, heads, inner, parts, graph, forms)
+    return Index(table.select(COLUMNS), keys, words, graph, spelling)
 
 
 def _word_files(manifest: Manifest, space: str, embedding: str) -> dict[str, File]:
@@ -91,53 +84,62 @@ def _word_files(manifest: Manifest, space: str, embedding: str) -> dict[str, Fil
     return {name: file for name, file in files.items() if file}
 
 
-def _joined_words(session: Session, paths: dict[str, Location]) -> tuple[pa.Table, dict[str, Array]]:
-    """The words of all sources, and their totals in the space. A word of the space counts only if it has features."""
-    vocabularies = dict.fromkeys(SOURCES, NO_WORDS.add_column(0, "word_id", pa.nulls(0, pa.int32())))
-    vocabularies |= {name: read_table(path, ["word_id", *COLUMNS]) for name, path in paths.items()}
-    totals = dict.fromkeys(("features", *TOTALS), np.zeros(0))
+def _joined_words(session: Session, paths: dict[str, Location]) -> pa.Table:
+    """The words of all sources, sorted: word, pos, key, is_lower, and its id in each source or -1."""
+    sources = dict.fromkeys(SOURCES, NO_WORDS.add_column(0, "word_id", pa.nulls(0, pa.int32())))
+    sources |= {name: read_table(path, ["word_id", *COLUMNS]) for name, path in paths.items()}
     if "space" in paths:
-        totals = {name: to_numpy(read_table(paths["space"], [name])[name]) for name in totals}
-        vocabularies["space"] = vocabularies["space"].filter(to_arrow(totals["features"] > 0))
-    table = _joined(session, vocabularies)
-    return table, _centred(totals, to_numpy(table["space_id"]))
-
-
-def _joined(session: Session, vocabularies: dict[str, pa.Table]) -> pa.Table:
-    """From each source's word_id, word, pos and key: word, pos, key and an id in each source, or -1. It is sorted."""
-    tables = {f"{name}_words": vocabularies[name] for name in SOURCES}
-    stored = session.query(scripts("hybrid")["stored_words"].body, **tables)
-    # Nearly every key has one spelling, which needs no lookup.
+        has_contexts = to_numpy(read_table(paths["space"], ["features"])["features"]) > 0
+        sources["space"] = sources["space"].filter(to_arrow(has_contexts))
+    stored = session.query(
+        scripts("hybrid")["stored_words"].body, **{f"{name}_words": sources[name] for name in SOURCES}
+    )
+    # Only a key that has several spellings needs the rule of lookup, to tell which of them are one word.
     shared = "SELECT key FROM stored_words GROUP BY key HAVING count(*) > 1"
     contested = session.query(f"SELECT word AS term FROM stored_words WHERE key IN ({shared})", stored_words=stored)
-    lookups = {
-        f"{name}_lookup": session.query(
-            compose("FROM lookup", asked="", vocabulary=""), asked=contested, vocabulary=words
-        )
-        for name, words in vocabularies.items()
-    }
-    joined = session.query(scripts("hybrid")["joined_words"].body, stored_words=stored, contested=contested, **lookups)
+    lookup = compose("FROM lookup", asked="", vocabulary="")
+    found = {f"{name}_lookup": session.query(lookup, asked=contested, vocabulary=sources[name]) for name in SOURCES}
+    joined = session.query(scripts("hybrid")["joined_words"].body, stored_words=stored, contested=contested, **found)
     texts = {name: joined[name].cast(pa.large_string()) for name in ("word", "key")}
     return to_table(**dict(zip(joined.column_names, joined.columns, strict=True)) | texts).combine_chunks()
 
 
-def _stated_pairs(pairs: pa.Table, canonical: Array, size: int) -> list[Matrix]:
-    """Their counts, weights and definitions. `canonical` has the word for each id of the is-a tables."""
-    narrow, broad = (canonical[to_numpy(pairs[f"{role}_id"])] for role in ("hyponym", "hypernym"))
-    columns = {name: to_numpy(pairs[name]) for name in ("count", "weight", "definitions")}
+def _stated_pairs(pairs: pa.Table | None, isa_ids: Array, canonical: Array, by_key: Array) -> list[Matrix]:
+    """Three matrices of canonical hyponyms by hypernyms: counts, summed confidences, and counts of definitions."""
+    shape, stated = (len(canonical), len(canonical)), by_key[isa_ids[by_key] >= 0]
+    if pairs is None:
+        return [matrix(stated, stated, shape)] * 3
+    words = canonical[stated[np.unique(isa_ids[stated], return_index=True)[1]]]  # for each id of the is-a tables
+    hyponyms, hypernyms = (words[to_numpy(pairs[f"{role}_id"])] for role in ("hyponym", "hypernym"))
 
     def cells(values: Array) -> Matrix:
-        kept = (narrow != broad) & (values > 1e-30)
-        return matrix(narrow[kept], broad[kept], (size, size), np.minimum(values[kept], 1e30))
+        kept = (hyponyms != hypernyms) & (values > 1e-30)  # single precision cannot hold every weight
+        return matrix(hyponyms[kept], hypernyms[kept], shape, np.minimum(values[kept], 1e30))
 
-    return [cells(values) for values in columns.values()]
+    return [cells(to_numpy(pairs[name])) for name in ("count", "weight", "definitions")]
 
 
-def _centred(totals: dict[str, Array], space_id: Array) -> dict[str, Array]:
-    centred, known, has_features = {}, space_id >= 0, totals["features"] > 0
-    for name in TOTALS:
-        values = np.log(np.where(has_features, totals[name], 1)) if name == "frequency" else totals[name]
-        centred[name] = np.zeros(len(space_id), np.float32)
-        if known.any():
-            centred[name][known] = values[space_id[known]] - np.median(values[has_features])
-    return centred
+def _space_totals(path: Location | None, space_ids: Array) -> dict[str, Array]:
+    totals, known = (
+        {name: np.full(len(space_ids), np.nan, np.float32) for name in ("frequency", "entropy")},
+        space_ids >= 0,
+    )
+    if path is not None and known.any():
+        frequency, entropy = (to_numpy(column)[space_ids[known]] for column in read_table(path, list(totals)).columns)
+        for name, values in zip(totals, (np.log(frequency), entropy), strict=True):
+            totals[name][known] = values - np.median(values)
+    return totals
+
+
+def _graph_totals(graph: Graph) -> dict[str, Array]:
+    hyponyms, stated = graph.strengths.sum(axis=0), normalize_rows(graph.strengths, ONE_STATEMENT)
+    by_head = hyponyms + hyponyms @ graph.heads
+    return {
+        "hyponyms": hyponyms,
+        "hyponyms_by_head": by_head,
+        "generality": np.log1p(by_head) - np.log1p(by_head.max(initial=0)),
+        "sole_hyponyms": stated.power(2).sum(axis=0),
+        "general_hyponyms": np.log1p(hyponyms) @ stated,
+        "compounds": graph.heads.sum(axis=0),
+        "hypernyms": graph.strengths.sum(axis=1),
+    }

@@ -1,62 +1,62 @@
-"""`hybrid` as a kind of evidence."""
+"""`hybrid` as a kind of evidence: it looks up a question's words, and sets up the ranker for them."""
 
 import copy
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Self
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from dsmstore.discovery.backgrounds import Background
 from dsmstore.discovery.dense import Dense
 from dsmstore.discovery.evidence import Evidence, Features, Found
-from dsmstore.discovery.hybrid.labelled import Capitals, Labelled
-from dsmstore.discovery.hybrid.new_words import numbered, without_blanks
 from dsmstore.discovery.inputs import as_texts
 from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.notes import note_unknown
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import Script
 from dsmstore.errors import UsageError
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy
-from dsmstore.models.lookup import NOUN, Lookup, Vocabulary, places_in
+from dsmstore.formats.arrays import Array, places_in, to_arrow, to_numpy, to_texts
+from dsmstore.formats.frames import refuse_if_forked
+from dsmstore.models.lookup import NOUN, Lookup, Vocabulary
 from dsmstore.models.ranking.order import Candidates, Ranking
 from dsmstore.models.spaces.measures import Measure
 
-if TYPE_CHECKING:
-    from dsmstore.discovery.hybrid.background import Background
+if TYPE_CHECKING:  # these import SciPy, which the other methods do not need
     from dsmstore.discovery.hybrid.index import Index
+    from dsmstore.discovery.hybrid.prior import Prior
     from dsmstore.discovery.hybrid.ranker import Ranker
     from dsmstore.discovery.hybrid.similarity import Similarity
 
-Direction = Literal["hypernyms", "hyponyms"]
-
 HEADER = """
--- Hybrid: patterns and their chains, heads, neighbours' hypernyms, inclusion and generality, weighed together.
--- formula: the logistic function of a small network over features
+-- Hybrid: statements, spelling, similar words, the lexicon and the model of terms, weighed together.
+-- formula: the logistic function of a sum of decision trees
 -- range: 0 to 1
--- source: dsmstore; see docs/reference/discovery.md
+-- source: dsmstore; see docs/how-it-works/discovery.md
 """
 
 
+@dataclass(frozen=True)
+class Question:
+    """What a question brings besides its terms and candidates."""
+
+    examples: pa.Table | None = None  # hyponym, hypernym and label
+    definitions: pa.Table | None = None  # term and definition
+    background: "Background | None" = None
+    background_answers: pa.Table | None = None  # hyponym and hypernym: the best answers of a background store
+    wanted: pa.Array | None = None  # more words that must get an id, however little is known about them
+    seeks_hypernyms: bool = False  # if so, the prior may answer with words that the store lacks
+
+
 class Hybrid(Evidence):
-    """All the other kinds at once. A noun that none of them has gets an id too, and is judged by its spelling."""
+    """All the other kinds of evidence at once. `look_up` returns a copy that has a `ranker` for those words."""
 
     keeps_unanswered = True
-
-    def __init__(self, reader: Reader) -> None:
-        super().__init__(reader)
-        self._examples: pa.Table | None = None
-        self._definitions: pa.Table | None = None
-        self._background: tuple[Hybrid, Direction | None] | None = None
-        self._leaning: Background | None = None  # the background, once the question's words are looked up
-        self.labelled: Labelled | None = None  # the examples, once they are looked up
-        self._decided: Labelled | None = None  # the store's decisions, likewise
-        self.listed: Candidates | None = None  # the question's candidates, if it has a list
-        self._taught_candidates = Candidates(np.zeros(0, np.int32))  # without a list, and without a background's words
-        self._capitals: Capitals | None = None
+    question = Question()
+    ranker: "Ranker"
 
     @staticmethod
     def methods() -> dict[str, Script]:
@@ -66,97 +66,59 @@ class Hybrid(Evidence):
     def is_in(reader: Reader) -> bool:
         return any(kind.is_in(reader) for kind in (Features, Dense, IsA))
 
-    @cached_property
-    def similarity(self) -> "Similarity":
-        """Every question needs the contexts too, so they are read on another core while this one imports SciPy."""
-        with ThreadPoolExecutor(1) as aside:
-            if self.reader.session.resources.threads > 1:
-                aside.submit(self._read_contexts)  # whatever fails there fails again where it is needed
-            from dsmstore.discovery.hybrid.encoded import open_encoded
-            from dsmstore.discovery.hybrid.indexing import open_index
-            from dsmstore.discovery.hybrid.similarity import Similarity
-
-            index = open_index(self.reader)
-        return Similarity(self.reader, index, open_encoded(self.reader, index))
-
     @property
-    def index(self) -> "Index":
-        return self.similarity.index
+    def similarity(self) -> "Similarity":
+        from dsmstore.discovery.hybrid.indexing import open_index
+        from dsmstore.discovery.hybrid.similarity import Similarity
 
-    @cached_property
-    def ranker(self) -> "Ranker":
-        return self.ranker_for(self.labelled, keep=True)
+        return self.reader.shared("hybrid", lambda: Similarity(self.reader, open_index(self.reader)))
 
-    def with_examples(self, examples: pa.Table) -> Self:
-        """A copy that obeys and learns from a table of hyponym, hypernym and label."""
-        taught = self._copy()
-        taught._examples = examples
-        return taught
-
-    def with_definitions(self, definitions: pa.Table) -> Self:
-        """A copy that reads a table of distinct terms and their definitions, for those terms that it is asked about."""
-        informed = self._copy()
-        informed._definitions = definitions
-        return informed
-
-    def with_background(self, background: Reader, direction: Direction | None = None) -> Self:
-        """A copy that leans on another store. For a search in some `direction`, that also proposes answers."""
-        leaning = self._copy()
-        leaning._background = background.evidence(Hybrid), direction
-        return leaning
-
-    def ranker_for(self, labelled: Labelled | None, keep: bool = False) -> "Ranker":
-        """With `keep`, what is learned is kept for a later question."""
-        from dsmstore.discovery.hybrid.ranker import Ranker
-
-        # A decision outweighs an example.
-        signs = [pairs.signs(self.index) for pairs in (labelled, self._decided) if pairs is not None]
-        known = (signs[0] + 2 * signs[-1]).sign() if signs else None
-        ranker = Ranker(self.similarity, known)
-        if labelled is not None and (capitals := self._capitals) is not None:
-            from dsmstore.discovery.hybrid.lessons import afresh, recalled
-            from dsmstore.discovery.hybrid.rejections import Rejections
-            from dsmstore.discovery.hybrid.supervised import SupervisedRanker
-
-            memory = recalled if keep else afresh
-            if len((true := labelled.take(labelled.is_true)).hyponyms):
-                candidates = self.listed or self._taught_candidates
-                ranker = SupervisedRanker(self.similarity, known, *true[:2], capitals, candidates, memory)
-            if not labelled.is_true.all():
-                ranker.adjustments.append(Rejections(self.similarity, signs[0], capitals, memory))
-        if self._leaning is not None:
-            ranker.adjustments.insert(0, self._leaning)
-        return ranker
+    def asked(self, question: Question) -> Self:
+        """Return a copy whose `look_up` uses what a question brings."""
+        _ = self.vocabulary  # so that the copy shares it
+        other = copy.copy(self)
+        other.question = question
+        return other
 
     def look_up(self, terms: pa.Array, candidates: pa.Array | None = None) -> Found:
+        """A noun that the store lacks gets an id too, unless nothing at all is known about it."""
         self.reader.embedding.warn_if_stale()
-        examples, proposed = self._examples, self._proposals(terms, candidates)
-        in_examples = None if examples is None else as_texts(examples["hyponym"], examples["hypernym"]).unique()
-        in_background = None if proposed is None else as_texts(proposed["answer"]).unique()
-        hybrid, (asked, listed, named, lent) = self._with_new_words([terms, candidates, in_examples, in_background])
-        assert asked is not None
-        if any(each is not None for each in (examples, listed, proposed, self._definitions)):
-            hybrid = hybrid._copy()
-        spared = np.zeros(0, np.int32) if hybrid._decided is None else np.append(*hybrid._decided[:2])
-        if examples is not None and named is not None:
-            spared = np.append(spared, hybrid._take_examples(examples, named, asked))
-            hybrid._taught_candidates = hybrid.vocabulary.candidates()
-        if self._definitions is not None:
-            spared = np.append(spared, hybrid._take_definitions(self._definitions, asked))
-        if proposed is not None and lent is not None:
-            spared = np.append(spared, hybrid._take_background(proposed, asked, listed, lent))
-        asked, listed = (None if one is None else without_blanks(hybrid.index, one, spared) for one in (asked, listed))
-        if listed is not None:
-            hybrid.listed = Candidates(np.unique(listed.ids[listed.ids >= 0]))
-        assert asked is not None
-        guessed = None if hybrid is self else (asked.ids >= self.index.stored) & ~np.isin(asked.ids, spared)
-        return Found(hybrid, asked, listed, guessed)
+        question, prior, stored = self.question, self._prior(), self.similarity.index
+        tables = [table for table in (question.examples, question.background_answers) if table is not None]
+        given = [as_texts(table["hypernym"], table["hyponym"]) for table in tables] + [question.wanted or to_texts([])]
+        wanted, asked = self.vocabulary.find(pa.concat_arrays(given).unique()), self.vocabulary.find(terms)
+        listed = None if candidates is None else self.vocabulary.find(candidates)
+        lookups = [wanted, asked] if listed is None else [wanted, asked, listed]
+        found = list(map(_new_keys, lookups))
+        if prior is not None and question.seeks_hypernyms and listed is None:
+            labels = prior.labels(
+                pa.concat_arrays([_keys(one, stored) for one in (asked, wanted)]).drop_null().unique()
+            )
+            found.append(labels.filter(to_arrow(~stored.spelling.has_variant(labels))))
+        new_keys = pa.concat_arrays(found).drop_null().unique().sort()
+        index, hybrid = stored.extended(new_keys), self.asked(question)
+        as_wanted = wanted.terms.take(pc.index_in(new_keys, _new_keys(wanted)))
+        hybrid.vocabulary = self.vocabulary.extended(pc.coalesce(as_wanted, new_keys))
+        wanted, asked, *others = (_with_new_ids(one, index) for one in lookups)
+        hybrid.ranker = self._ranker(index, prior, wanted, asked, None if listed is None else others[0])
 
-    def find(self, terms: pa.Array) -> tuple[Self, Lookup]:
-        """As `look_up`, but every noun gets an id, however little is known of it."""
-        hybrid, (lookup,) = self._with_new_words([terms])
-        assert lookup is not None
-        return hybrid, lookup
+        def unless_blank(lookup: Lookup) -> Lookup:
+            new = np.setdiff1d(lookup.ids[lookup.ids >= index.stored], wanted.ids)
+            blank = new[hybrid.ranker.are_blank(new)]
+            if isinstance(question.background, Reader):
+                theirs = question.background.evidence(Hybrid).vocabulary
+                blank = blank[theirs.find(index.keys.take(to_arrow(blank))).ids < 0]
+            blank = blank if prior is None or not len(blank) else blank[~prior.knows(index.keys.take(to_arrow(blank)))]
+            return lookup._replace(ids=np.where(np.isin(lookup.ids, blank), -1, lookup.ids))
+
+        # The prior can judge any candidate, and asking it about a long list would be slow.
+        listed = None if listed is None else unless_blank(others[0]) if prior is None else others[0]
+        asked = unless_blank(asked)
+        return Found(hybrid, asked, listed, (asked.ids >= index.stored) & ~np.isin(asked.ids, wanted.ids))
+
+    def ids(self, texts: pa.Array) -> Array:
+        """After `look_up`, the id of each of the question's words, or -1."""
+        return _with_new_ids(self.vocabulary.find(texts), self.ranker.index).ids
 
     def score(self, hyponyms: Array, hypernyms: Array, measures: Sequence[Measure] = ()) -> list[Array]:
         return [self.ranker.score(hyponyms, hypernyms)]
@@ -164,118 +126,71 @@ class Hybrid(Evidence):
     def search(
         self, terms: Array, candidates: Candidates, k: int, measure: Measure, hyponyms: bool
     ) -> Iterator[Ranking]:
-        return self.answers(terms, candidates, k, hyponyms)
-
-    def answers(self, terms: Array, candidates: Candidates, k: int, hyponyms: bool) -> Iterator[Ranking]:
-        if hyponyms:
-            return self.ranker.hyponyms(terms, candidates, k, is_open=self.listed is None)
-        return self.ranker.hypernyms(terms, candidates, k)
-
-    def _read_contexts(self) -> None:
-        if Features.is_in(self.reader):
-            _ = self.reader.space.rows
-        if Dense.is_in(self.reader):
-            self.reader.embedding.vectors.preload()
-        pa.default_memory_pool().release_unused()
+        return self.ranker.search(terms, candidates, k, hyponyms)
 
     def _read_vocabulary(self) -> Vocabulary:
-        """Patterns and most vectors have no suffixes, and their words count as nouns."""
-        reader = self.reader
-        return Vocabulary(reader.session, self.index.table, reader.guesses, reader.lasting, untagged=NOUN)
+        """Is-a pairs and most vectors have no suffixes, and their words count as nouns."""
+        reader, table = self.reader, self.similarity.index.table
+        return reader.shared(
+            "words", lambda: Vocabulary(reader.session, table, reader.guesses, reader.lasting, untagged=NOUN)
+        )
 
-    def _copy(self) -> Self:
-        _ = self.vocabulary  # so that the copy shares it
-        other = copy.copy(self)
-        vars(other).pop("ranker", None)
-        return other
-
-    def _with_new_words(self, lists: list[pa.Array | None]) -> tuple[Self, list[Lookup | None]]:
-        """Look up lists of terms. Nouns that the store lacks get ids after its own, in a copy that obeys decisions."""
-        lookups = [None if terms is None else self.vocabulary.find(terms) for terms in lists]
-        if not self.reader.decisions:
-            return self._extended(lookups)
-        if self._is_plain and all(one is None or (one.ids >= 0).all() for one in lookups):
-            return self._obedient, lookups
-        return self._obeying(lookups)
-
-    @property
-    def _is_plain(self) -> bool:
-        return self._examples is None and self._definitions is None and self._background is None
-
-    @cached_property
-    def _obedient(self) -> Self:
-        """Most questions bring no new word, and share this."""
-        return self._obeying([])[0]
-
-    def _obeying(self, lookups: list[Lookup | None]) -> tuple[Self, list[Lookup | None]]:
-        pairs = self.reader.decisions.labelled_pairs()
-        texts = as_texts(pairs["hyponym"], pairs["hypernym"])
-        hybrid, (*lookups, named) = self._extended([*lookups, self.vocabulary.find(texts.unique())])
-        assert named is not None
-        hybrid, ids, is_true = hybrid._copy(), named.ids[places_in(texts, named.terms)], to_numpy(pairs["label"])
-        narrow, broad = ids.reshape(2, -1)
-        hybrid._decided = Labelled(narrow, broad, is_true).take((narrow >= 0) & (broad >= 0))
-        hybrid._offer(ids, texts, np.tile(is_true, 2))
-        return hybrid, lookups
-
-    def _offer(self, ids: Array, texts: pa.Array, is_true: Array) -> None:
-        """A word that only true pairs have is a candidate, and is spelled as they first spell it."""
-        rows = np.flatnonzero(is_true & (ids >= self.index.stored))
-        new, first = np.unique(ids[rows], return_index=True)
-        if len(new):
-            self.vocabulary = self.vocabulary.offering(new, texts.take(to_arrow(rows[first])))
-
-    def _extended(self, lookups: list[Lookup | None]) -> tuple[Self, list[Lookup | None]]:
-        keys, lookups = numbered(lookups, self.index.stored)
-        if not len(keys):
-            return self, lookups
-        hybrid = self._copy()
-        hybrid.similarity = self.similarity.over(self.index.extended(keys))
-        hybrid.vocabulary = self.vocabulary.extended(keys)
-        return hybrid, lookups
-
-    def _proposals(self, terms: pa.Array, candidates: pa.Array | None) -> pa.Table | None:
-        if self._background is None:
+    def _prior(self) -> "Prior | None":
+        """A thesaurus that is given as the background takes the place of the lexicon."""
+        thesaurus = None if isinstance(self.question.background, Reader) else self.question.background
+        if thesaurus is None and not self.reader.uses_prior:
             return None
-        from dsmstore.discovery.hybrid.background import proposals
+        from dsmstore.discovery.hybrid.prior import open_prior
 
-        background, direction = self._background
-        return proposals(background, terms if direction else terms[:0], candidates, direction == "hyponyms")
+        refuse_if_forked()  # the lexicon is read with polars
+        make = partial(open_prior, self.reader, thesaurus)
+        return make() if thesaurus is not None else self.reader.shared("prior", make)
 
-    def _take_background(self, proposed: pa.Table, asked: Lookup, listed: Lookup | None, lent: Lookup) -> Array:
-        """Fill in a copy from the background's answers. Gives the ids of the words that it can speak for."""
-        from dsmstore.discovery.hybrid.background import Background
-
-        assert self._background is not None
-        (background, direction), answers = self._background, as_texts(proposed["answer"])
-        ids = asked.ids[places_in(as_texts(proposed["term"]), asked.terms)], lent.ids[places_in(answers, lent.terms)]
-        narrow, broad = ids[::-1] if direction == "hyponyms" else ids
-        pairs = Labelled(narrow, broad, np.ones(len(answers), bool))
-        self._leaning = Background(background, pairs.take(np.minimum(*ids) >= 0).signs(self.index))
-        if len(answers):
-            self._offer(ids[1], answers, ~np.isin(ids[1], self.vocabulary.candidates().ids))
-        known = [one.ids[background.vocabulary.find(one.terms).ids >= 0] for one in (asked, listed) if one is not None]
-        return np.concatenate([ids[0], *known])
-
-    def _take_definitions(self, definitions: pa.Table, asked: Lookup) -> Array:
-        """Fill in a copy from the terms' definitions. Gives the ids of the terms whose definitions say something."""
+    def _ranker(
+        self, index: "Index", prior: "Prior | None", wanted: Lookup, asked: Lookup, listed: Lookup | None
+    ) -> "Ranker":
+        from dsmstore.discovery.hybrid.background import BackgroundStore
         from dsmstore.discovery.hybrid.definitions import read_definitions
+        from dsmstore.discovery.hybrid.examples import with_examples
+        from dsmstore.discovery.hybrid.ranker import Ranker, Stage
 
-        ids = np.append(asked.ids, -1)[places_in(as_texts(definitions["term"]), asked.terms)]
-        terms, first = np.unique(ids, return_index=True)
-        texts, terms = as_texts(definitions["definition"]).take(to_arrow(first[terms >= 0])), terms[terms >= 0]
-        given = read_definitions(self.index, self.reader.language, terms, texts)
-        self.similarity = self.similarity.over(replace(self.index, definitions=given))
-        return np.asarray(terms[np.diff(given.mentions.indptr)[terms] > 0])
+        def pairs(table: pa.Table | None) -> Array:
+            """The ids of a table's hyponyms and hypernyms, in two rows."""
+            texts = to_texts([]) if table is None else as_texts(table["hyponym"], table["hypernym"])
+            return np.asarray(wanted.ids[places_in(texts, wanted.terms)].reshape(2, -1))
 
-    def _take_examples(self, examples: pa.Table, named: Lookup, asked: Lookup) -> Array:
-        """Fill in a copy from the examples' words. Gives the ids of those."""
-        note_unknown(self.vocabulary, named, named.ids < 0, "example word", "so left out")
-        texts = [as_texts(examples[role]) for role in ("hyponym", "hypernym")]
-        narrow, broad = (named.ids[places_in(some, named.terms)] for some in texts)
-        if not (usable := (narrow >= 0) & (broad >= 0)).any():
-            raise UsageError("Every example has a word that is ambiguous, or is an unknown verb or adjective.")
-        self.labelled = Labelled(narrow, broad, to_numpy(examples["label"])).take(usable)
-        self._capitals = Capitals.of(Lookup(texts[0], narrow), asked, self.index.size)
-        self._offer(broad, texts[1], usable & to_numpy(examples["label"]))
-        return np.append(narrow[usable], broad[usable])
+        question, stages = self.question, list[Stage]([] if prior is None else [prior])
+        if isinstance(question.background, Reader):
+            hybrid = question.background.with_prior(False).evidence(Hybrid)
+            stages = [BackgroundStore(hybrid, index.pair_matrix(*pairs(question.background_answers))), *stages]
+        ranker = Ranker(index, self.similarity, index.pair_matrix(*pairs(None)), stages, is_listed=listed is not None)
+        if (examples := question.examples) is not None:
+            note_unknown(self.vocabulary, wanted, wanted.ids < 0, "example word", "so left out")
+            if (ids := pairs(examples)).min(axis=0).max() < 0:
+                raise UsageError("Every example has a word that is ambiguous, or is an unknown verb or adjective.")
+            offered = self.vocabulary.candidates() if listed is None else Candidates(np.setdiff1d(listed.ids, [-1]))
+            typed = [Lookup(as_texts(examples["hyponym"]), ids[0]), asked]
+            ranker = with_examples(ranker, ids, to_numpy(examples["label"]), offered, typed)
+        if (defined := question.definitions) is not None:
+            ids = np.append(asked.ids, -1)[places_in(as_texts(defined["term"]), asked.terms)]
+            ranker = replace(ranker, definitions=read_definitions(index, ids, as_texts(defined["definition"])))
+        return ranker
+
+
+def _new_keys(lookup: Lookup) -> pa.Array:
+    """For each term, its key if it is a noun that the store lacks, and otherwise NULL."""
+    stems, is_clear = lookup.detail("stem").cast(pa.large_string()), pc.is_null(lookup.detail("choices"))
+    return pc.if_else(pc.and_(is_clear, to_arrow(lookup.ids < 0)), stems, pa.nulls(len(stems), stems.type))
+
+
+def _keys(lookup: Lookup, index: "Index") -> pa.Array:
+    """For each term, the key of its word, whether that is stored or new."""
+    ids = to_arrow(lookup.ids)
+    return pc.coalesce(
+        index.keys.take(pc.if_else(to_arrow(lookup.ids < 0), pa.nulls(len(ids), ids.type), ids)), _new_keys(lookup)
+    )
+
+
+def _with_new_ids(lookup: Lookup, index: "Index") -> Lookup:
+    places = places_in(_new_keys(lookup), index.keys[index.stored :])
+    return lookup._replace(ids=np.where(places < 0, lookup.ids, index.stored + places))

@@ -1,190 +1,215 @@
-"""Scores for pairs, and the search for a term's best hypernyms or hyponyms."""
+"""Score pairs, and search for the best hypernyms or hyponyms of terms."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Protocol, TypeVar
 
 import numpy as np
 
-from dsmstore.discovery.hybrid.candidates import hypernym_pool, hyponym_pool, pool_size
-from dsmstore.discovery.hybrid.features import cheap_features, inclusion_features
+from dsmstore.discovery.hybrid.definitions import Definitions
+from dsmstore.discovery.hybrid.features import text_features, text_model
+from dsmstore.discovery.hybrid.graph import ONE_STATEMENT
+from dsmstore.discovery.hybrid.index import Index
 from dsmstore.discovery.hybrid.similarity import Similarity
-from dsmstore.discovery.hybrid.sparse import Matrix, at, with_values
-from dsmstore.discovery.hybrid.votes import Route, Votes
-from dsmstore.discovery.hybrid.weights import probability, weigh
-from dsmstore.formats.arrays import Array
+from dsmstore.discovery.hybrid.votes import Votes
+from dsmstore.formats.arrays import Array, to_arrow
+from dsmstore.language.definition import matching
+from dsmstore.models.ranking.features import Columns
+from dsmstore.models.ranking.model import probability
 from dsmstore.models.ranking.order import Candidates, Ranking, falling, pair_keys
+from dsmstore.models.sparse import Matrix, at, matrix, normalize_rows, row_ids, row_sizes, top_k, with_values
 from dsmstore.reporting import task
 
 Result = TypeVar("Result")
 
-FIRST_DEPTH, DEEPER = 15, 4  # how many answers the first round gives, and how many times more each later one does
-FINALISTS = 10  # how many more than that are also compared by their contexts
-# Twice what they take, since the index and whatever the store keeps share the memory.
-BYTES_PER_TERM, BYTES_PER_PAIR = 200_000, 3000
-BYTES_PER_GATHERED = 50  # a pair that waits to be scored
-BLOCK_PAIRS = 1 << 18
-FEW_TERMS = 16
-GIVEN = 30  # the weight of a pair that is known to be true, among votes
+FIRST_DEPTH, DEEPER = 15, 4  # the first round of a search gives 15 answers, and each later one four times as many
+POOL = 4  # this many candidates are scored for each answer
+FINALISTS = 10  # the stages after the text judge this many more candidates than there are answers
+TELLING_ENDING = 4  # bytes
+BLOCK_TERMS, BLOCK_PAIRS = 1024, 1 << 16
+BYTES_PER_TERM, BYTES_PER_PAIR, BYTES_PER_WORD = 100_000, 2000, 1000  # of memory. A word is one of the store's
 
 
-class Adjustment(Protocol):
-    """Something besides the store that bears on a question. It may propose canonical hyponyms by hypernyms."""
+class Stage(Protocol):
+    """Knowledge besides the store's text: a background, the prior, or the user's examples."""
 
-    name: str
-    proposed: Matrix
+    name: str  # for `explain`
 
-    def adjust(self, votes: Votes, rows: Array, others: Array, log_odds: Array) -> Array: ...
+    def propose(self, votes: Votes, candidates: Candidates, is_listed: bool) -> Matrix:
+        """More hypernyms to score: a row for each term of the votes, and a column for each canonical word."""
+
+    def propose_hyponyms(self, votes: Votes, candidates: Candidates) -> Matrix:
+        """Likewise for hyponyms. Where there are too many, those with the largest cells are scored."""
+
+    def adjust(self, votes: Votes, rows: Array, others: Array, log_odds: Array, text: Columns) -> Array:
+        """The new log-odds of some pairs, given those of the stage before and the features of the text."""
 
 
+@dataclass(frozen=True, eq=False)
 class Ranker:
-    """`known` is canonical hyponyms by hypernyms: 1 for a pair that is true, and -1 for one that is false."""
+    index: Index
+    similarity: Similarity
+    known: Matrix  # canonical hyponyms by hypernyms: 1 for a pair that a person calls true, and -1 for a false one
+    stages: Sequence[Stage] = ()
+    definitions: Definitions | None = None
+    is_listed: bool = False  # whether the user gave a list of candidates
 
-    block_terms = 2048
-
-    def __init__(self, similarity: Similarity, known: Matrix = None) -> None:
-        self.similarity, self.index, self.known = similarity, similarity.index, known
-        self.adjustments: list[Adjustment] = []
-        self._latest: Votes | None = None  # the steps of one question ask about the same few terms
+    def votes(self, terms: Array) -> Votes:
+        return Votes(self.index, self.similarity, terms, self.definitions)
 
     def score(self, hyponyms: Array, hypernyms: Array) -> Array:
-        def of_block(places: Array, votes: Votes, rows: Array) -> tuple[Array, Array]:
-            pieces = [slice(start, start + step) for start in range(0, len(rows), step)]
-            return places, np.concatenate([self._scores(votes, rows[some], hypernyms[places[some]]) for some in pieces])
+        def of_block(votes: Votes, rows: Array, places: Array) -> int:
+            step = self.similarity.reader.session.resources.batch(BYTES_PER_PAIR, BLOCK_PAIRS)
+            for some in (slice(start, start + step) for start in range(0, len(rows), step)):
+                scores[places[some]] = self._scores(votes, rows[some], hypernyms[places[some]])
+            return len(places)
 
-        step = self.similarity.resources.batch(BYTES_PER_PAIR, BLOCK_PAIRS)
         scores, canonical = np.zeros(len(hyponyms)), self.index.words.canonical
         with task("Scoring", len(hyponyms)) as advance:
-            for places, found in self.by_hyponym(hyponyms, of_block):
-                scores[places] = found
-                advance(len(places))
+            for count in self.by_hyponym(hyponyms, of_block):
+                advance(count)
         return np.where(canonical[hyponyms] == canonical[hypernyms], 0, scores)
 
-    def hypernyms(self, terms: Array, candidates: Candidates, k: int) -> Iterator[Ranking]:
+    def search(self, terms: Array, candidates: Candidates, k: int, hyponyms: bool = False) -> Iterator[Ranking]:
+        """The k best answers to each of some rising ids, a block of terms at a time."""
+
         def of_block(some: Array) -> Ranking:
-            to_depth = partial(self.finalists, self._votes(some), candidates)
-            rows, others, scores = _in_rounds(to_depth, k, len(candidates.ids))
+            to_depth = partial(self._hyponyms if hyponyms else self.hypernyms, self.votes(some), candidates)
+            rows, others, scores = _in_rounds(to_depth, min(k, self.index.size))
             return Ranking(some[rows], others, scores)
 
-        pool = min(_largest_pool(k, len(candidates.ids)), len(candidates.ids))
-        return self._in_blocks(of_block, terms, pool)
+        return self._in_blocks(of_block, terms, POOL * min(DEEPER * k, len(candidates.ids)))
 
-    def hyponyms(self, terms: Array, candidates: Candidates, k: int, is_open: bool = False) -> Iterator[Ranking]:
-        """The likely hyponyms are gathered first, so that each one's votes are counted once for as many terms as fit.
+    def hypernyms(self, votes: Votes, candidates: Candidates, depth: int) -> Ranking:
+        """Scored candidates for the best `depth` hypernyms of each row."""
+        rows, others = self.pool(votes, candidates, depth)
+        return Ranking(rows, others, self._scores(votes, rows, others))
 
-        If the candidates are an open vocabulary, one must be worth listing.
-        """
+    def pool(self, votes: Votes, candidates: Candidates, depth: int) -> tuple[Array, Array]:
+        """The pairs of a row and a candidate that are worth scoring: those with most votes, and those proposed."""
+        answers, words = self._answers(candidates), self.index.words
 
-        def to_depth(group: Array, depth: int) -> Ranking:
-            def of_block(some: Array) -> tuple[Array, Array]:
-                known = self.known_hyponyms(self.index.words.canonical[some])
-                rows, others = hyponym_pool(self.similarity, some, known, candidates, depth, is_open)
-                return some[rows].astype(np.int32), others
+        def allowed(cells: Matrix) -> Matrix:
+            """Nothing is a kind of `and`. A function word is allowed if the text gives it kinds, as it may `mine`."""
+            ids = cells.indices
+            is_content = ~words.is_function_word[ids] | (words.hyponyms[ids] > 0)
+            return with_values(cells, cells.data * ((answers.take(ids, mode="clip") >= 0) & is_content))
 
-            pools = self._in_blocks(of_block, group)
-            broad, narrow = map(np.concatenate, zip(*pools, strict=True))
-            return Ranking(broad, narrow, self.score(narrow, broad))
+        pool = top_k(allowed(votes.total), POOL * depth) + allowed(votes.heads)
+        if len(short := np.flatnonzero((row_sizes(pool) < depth) | (votes.nearest == 0))):
+            pool += allowed(votes.as_matrix(votes.similar(candidates, POOL * depth, "invcl", short)))
+        if self.stages:  # they are slower than the text, so it chooses their finalists
+            rows, ids = row_ids(pool), pool.indices
+            rough = Ranking(rows, ids, text_model().log_odds(text_features(votes, rows, answers[ids])))
+            pool = with_values(pool, rough.ranks() < depth + FINALISTS)
+        known = self.known[votes.canonical]
+        pool = sum(
+            (stage.propose(votes, candidates, self.is_listed) for stage in self.stages),
+            pool + with_values(known, known.data > 0),
+        )
+        rows, ids = row_ids(pool), pool.indices
+        # Without a list of candidates, a proposed word that the store lacks is an answer too.
+        others = np.where((ids >= self.index.stored) & (not self.is_listed), ids, answers.take(ids, mode="clip"))
+        kept = (others >= 0) & (ids != votes.canonical[rows])
+        return rows[kept], others[kept]
 
-        pool = min(2 * _largest_pool(k, len(candidates.ids)), len(candidates.ids))
-        size = self.similarity.resources.batch(BYTES_PER_GATHERED * max(1, pool), len(terms))
-        for start in range(0, len(terms), size):
-            yield _in_rounds(partial(to_depth, terms[start : start + size]), k, len(candidates.ids))
+    def log_odds(self, votes: Votes, rows: Array, others: Array) -> tuple[Array, Columns]:
+        """The log-odds of some pairs after all stages, and their features from the text."""
+        text = text_features(votes, rows, others)
+        log_odds = text_model().log_odds(text)
+        for stage in self.stages:
+            log_odds = stage.adjust(votes, rows, others, log_odds, text)
+        return log_odds, text
 
-    def by_hyponym(self, hyponyms: Array, work: Callable[[Array, Votes, Array], Result]) -> Iterator[Result]:
-        """Work on pairs, a block of hyponyms at a time. It gets their places, the votes, and their rows there."""
+    def are_blank(self, terms: Array) -> Array:
+        """Whether spelling and definitions say nothing about each of some words that the store lacks."""
+        if not len(terms):
+            return np.zeros(0, bool)
+        index, keys = self.index, self.index.keys.take(to_arrow(terms))
+        cells = index.graph.inner[terms] + index.spelling.heads(keys) + index.spelling.tails(keys)
+        cells += self.definitions.mentions[terms] if self.definitions else 0
+        endings = self.similarity.by_ending(index.words.ending[terms])
+        has_ending = np.isin(np.arange(len(terms)), endings.terms[endings.scores >= TELLING_ENDING])
+        return np.asarray((row_sizes(cells) == 0) & ~has_ending)
+
+    def by_hyponym(self, hyponyms: Array, work: Callable[[Votes, Array, Array], Result]) -> Iterator[Result]:
+        """Work on pairs, a block of hyponyms at a time. `work` gets their votes, and the pairs' rows and positions."""
         order = np.argsort(hyponyms, stable=True)
         rising = hyponyms[order]
 
         def of_block(terms: Array) -> Result:
             places = order[rising.searchsorted(terms[0]) : rising.searchsorted(terms[-1], "right")]
-            votes = self._latest
-            if votes is None or len(terms) > FEW_TERMS or not np.isin(terms, votes.terms).all():
-                votes = self._votes(terms)
-            return work(places, votes, votes.terms.searchsorted(hyponyms[places]))
+            return work(self.votes(terms), terms.searchsorted(hyponyms[places]), places)
 
         return self._in_blocks(of_block, np.unique(rising))
 
-    def finalists(self, votes: Votes, candidates: Candidates, depth: int) -> Ranking:
-        """Scored candidates for the top `depth` of each row. Only the best of the pool are compared by contexts."""
-        rows, others = hypernym_pool(votes, candidates, depth, proposed := self.proposed(votes))
-        features = cheap_features(votes, rows, others)
-        rough = Ranking(rows, others, weigh(votes, rows, features))
-        # Where contexts are all that a term has, nothing else can say which candidates are the finalists.
-        has_more = self.index.reach_patterns(votes.terms) | self.index.has_vector(votes.terms)
-        kept = (rough.ranks() < depth + FINALISTS) | ~has_more[rows]
-        if proposed is not None:
-            kept |= at(proposed, rows, self.index.words.canonical[others]) > 0
-        best = np.flatnonzero(kept)
-        rows, others, features = rows[best], others[best], {name: values[best] for name, values in features.items()}
-        log_odds = weigh(votes, rows, features | inclusion_features(votes, rows, others))
-        return Ranking(rows, others, self._settled(votes, rows, others, log_odds))
-
-    def log_odds(self, votes: Votes, rows: Array, others: Array) -> Array:
-        return weigh(votes, rows, cheap_features(votes, rows, others) | inclusion_features(votes, rows, others))
-
-    def given(self, votes: Votes) -> Matrix:
-        """Rows by the hypernyms that are known to be theirs, or None."""
-        return None if self.known is None else _positive(self.known[votes.canonical])
-
-    def proposed(self, votes: Votes) -> Matrix:
-        """Those, and the ones that an adjustment proposes, or None."""
-        return None if self._proposed is None else self._proposed[votes.canonical]
-
-    def known_hyponyms(self, hypernyms: Array) -> Matrix:
-        """Canonical hypernyms by the words that patterns and heads put under them."""
-        direct = self.index.direct_hyponyms[hypernyms]
-        return direct if self._proposed is None else direct + GIVEN * self._proposed.T.tocsr()[hypernyms]
-
-    def routes(self, votes: Votes) -> dict[str, Route]:
-        """The ways in which votes reach a term's candidates, for showing as evidence."""
-        graph, names = self.index.graph, self.index.texts
-        return {
-            "chain": Route(votes.links - votes.by_kind["genus"], graph.up, names),
-            "neighbour": Route(votes.voters, graph.up, names),
-            "form": votes.telling_forms(),
-            "definition": Route(votes.by_kind["genus"], graph.up, names),
-            "answer": Route(votes.first_pass_top, graph.narrower, names),
-        }
-
-    @cached_property
-    def _proposed(self) -> Matrix:
-        parts = [each.proposed for each in self.adjustments if each.proposed is not None]
-        parts += [] if self.known is None else [_positive(self.known)]
-        return sum(parts) if parts else None
-
     def _scores(self, votes: Votes, rows: Array, others: Array) -> Array:
-        return self._settled(votes, rows, others, self.log_odds(votes, rows, others))
-
-    def _settled(self, votes: Votes, rows: Array, others: Array, log_odds: Array) -> Array:
-        """Scores, after the adjustments. That of a known pair is 1 or 0."""
-        for adjustment in self.adjustments:
-            log_odds = adjustment.adjust(votes, rows, others, log_odds)
-        if self.known is None:
-            return probability(log_odds)
         labels = at(self.known, votes.canonical[rows], self.index.words.canonical[others])
-        return np.where(labels == 0, probability(log_odds), labels > 0)
+        return np.where(labels == 0, probability(self.log_odds(votes, rows, others)[0]), labels > 0)
 
-    def _votes(self, terms: Array) -> Votes:
-        votes = Votes(self.similarity, terms)
-        if len(terms) <= FEW_TERMS and (terms[1:] > terms[:-1]).all():
-            self._latest = votes
-        return votes
+    def _hyponyms(self, votes: Votes, candidates: Candidates, depth: int) -> Ranking:
+        """Score the words that statements and heads put below each term, their own hyponyms, and similar words."""
+        index, words, answers = self.index, self.index.words, self._answers(candidates)
+        below, headed = self.similarity.stated_hyponyms(index), self._headed(votes, candidates)
+        if not self.is_listed:  # a phrase that turned up once is not listed for its head alone
+            has_contexts = np.maximum(words.space_id, words.vector_id) >= 0
+            is_common = has_contexts | (words.hyponyms > 2 * ONE_STATEMENT) | (not has_contexts.any())
+            headed = with_values(headed, is_common[headed.indices])
+        direct, known = below[votes.canonical] + ONE_STATEMENT * headed, self.known.T.tocsr()[votes.canonical]
+        found = [direct + 0.3 * top_k(direct, POOL * depth).sign() @ normalize_rows(below, 1)]
+        found += [votes.as_matrix(votes.similar(candidates, 2 * depth, "invcl", np.arange(votes.shape[0]), True))]
+        found += [stage.propose_hyponyms(votes, candidates) for stage in self.stages]
+        pool = with_values(known, known.data > 0)
+        for cells in found:
+            pool += top_k(
+                with_values(cells, cells.data * (answers.take(cells.indices, mode="clip") >= 0)), POOL * depth
+            )
+        ids = pool.indices
+        others = np.where((ids >= index.stored) & (not self.is_listed), ids, answers.take(ids, mode="clip"))
+        rows, others = row_ids(pool)[others >= 0], others[others >= 0]
+        return Ranking(rows, others, self.score(others, votes.terms[rows]))
+
+    def _headed(self, votes: Votes, candidates: Candidates) -> Matrix:
+        """The candidates that each term is a head of."""
+        index, ids = self.index, candidates.ids
+        headed = index.graph.heads.T.tocsr()[votes.canonical]
+        if (is_new := votes.terms >= index.stored).any():  # the graph has only stored heads
+            wanted = "|".join(map(re.escape, votes.keys.filter(to_arrow(is_new)).to_pylist()))
+            ids = ids[matching(index.keys.take(to_arrow(ids)), wanted)]
+            rows, places = index.spelling.heads(index.keys.take(to_arrow(ids))).T.tocsr()[votes.terms].nonzero()
+            headed += matrix(rows, ids[places], votes.shape)
+        return index.to_canonical(headed).sign()
+
+    def _answers(self, candidates: Candidates) -> Array:
+        """For each canonical word, the candidate that stands for it, or -1. The last entry is always -1."""
+
+        def make() -> Array:
+            canonical = self.index.words.canonical[candidates.ids]
+            answers = np.full(canonical.max(initial=-1) + 2, -1, np.int32)
+            answers[canonical] = candidates.ids
+            is_own = canonical == candidates.ids
+            answers[canonical[is_own]] = canonical[is_own]
+            return answers
+
+        return candidates.derived("answers", make)
 
     def _in_blocks(self, work: Callable[[Array], Result], terms: Array, pairs_each: int = 0) -> Iterator[Result]:
-        if len(terms) > FEW_TERMS:
-            self.similarity.require(0, "Hybrid, for a question of this size,")
-        resources = self.similarity.resources
-        size = resources.batch(BYTES_PER_TERM + BYTES_PER_PAIR * pairs_each, self.block_terms)
+        resources = self.similarity.reader.session.resources
+        if len(terms) > FIRST_DEPTH:
+            resources.require(BYTES_PER_WORD * self.index.stored, "Hybrid, for a question of this size,")
+        size = resources.batch(BYTES_PER_TERM + BYTES_PER_PAIR * pairs_each, BLOCK_TERMS)
         return resources.map(work, [terms[start : start + size] for start in range(0, len(terms), size)])
 
 
-def _in_rounds(to_depth: Callable[[int], Ranking], k: int, candidates: int) -> Ranking:
-    """The top k, which for a smaller k are the first of these.
+def _in_rounds(to_depth: Callable[[int], Ranking], k: int) -> Ranking:
+    """Search ever deeper, until k answers have been asked for.
 
-    So no round may depend on k, or change what an earlier one gave: a wider search only adds answers below those.
+    A later round may only add answers below those found so far. That way a short list is the start of a long one.
     """
-    found = Ranking.join([])
-    for depth in _depths(k, candidates):
+    found, depth = Ranking.join([]), FIRST_DEPTH
+    while True:
         more = to_depth(depth)
         more = more.take(more.scores > 0)
         if len(found.terms):
@@ -194,19 +219,6 @@ def _in_rounds(to_depth: Callable[[int], Ranking], k: int, candidates: int) -> R
             is_new = ~np.isin(pair_keys(*more[:2]), pair_keys(*found[:2]))
             more = more.take((is_below | (found.terms[last] != more.terms)) & is_new)
         found = Ranking.join([found, more]).best(min(k, depth))
-    return found
-
-
-def _depths(k: int, candidates: int) -> list[int]:
-    depths = [FIRST_DEPTH]
-    while depths[-1] < min(k, candidates):
-        depths.append(DEEPER * depths[-1])
-    return depths
-
-
-def _largest_pool(k: int, candidates: int) -> int:
-    return pool_size(_depths(k, candidates)[-1])
-
-
-def _positive(cells: Matrix) -> Matrix:
-    return with_values(cells, cells.data > 0)
+        if depth >= k:
+            return found
+        depth *= DEEPER

@@ -1,15 +1,16 @@
-"""What speaks for each pair, in a form that a person can check."""
+"""The reasons for each pair, in a form that a person can check. sql/hybrid/support_summary.sql words them."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 
+from dsmstore.discovery.decided import decided_in
 from dsmstore.discovery.discover import Answers
-from dsmstore.discovery.hybrid.background import Background
+from dsmstore.discovery.hybrid.background import BackgroundStore
+from dsmstore.discovery.hybrid.examples import Examples
 from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.hybrid.ranker import Ranker
-from dsmstore.discovery.hybrid.sparse import at, row_ids, with_values
+from dsmstore.discovery.hybrid.prior import Prior
 from dsmstore.discovery.hybrid.votes import Votes
 from dsmstore.discovery.inputs import as_texts
 from dsmstore.discovery.isa import IsA
@@ -17,48 +18,42 @@ from dsmstore.engines.scripts import scripts
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.language.definition import FUNCTION_WORDS
 from dsmstore.models.ranking.order import Ranking
+from dsmstore.models.sparse import Matrix, at, row_ids, row_sizes
 
-LISTED = 3
+LISTED = 3  # reasons of one kind
 FEATURES_TRIED = 50
-LEAST_VOTE = 0.004  # anything less moves no score
-LEAST_GENUS = 0.1
+LEAST_VOTE, LEAST_PROBABILITY = 0.01, 0.1  # anything less is not worth telling
 NONE = np.zeros(0, np.int64)
-# Of votes, in the order shown.
-KINDS = [
-    "given",
-    "defined",
-    "head",
-    "ending",
-    "definition",
-    "chain",
-    "neighbour",
-    "form",
-    "answer",
-    "example",
-    "background",
-]
+
+Reasons = tuple[str, Array, pa.Array, Array]  # a kind, and for each reason its pair, its detail and its weight
 
 
 def with_evidence(answers: Answers) -> pa.Table:
-    """The answers of any method, with three more columns: evidence, sentence and document."""
+    """Add three columns to the answers of any method: evidence, sentence and document."""
     hybrid, ids, table = answers.evidence, np.stack([answers.term_ids, answers.other_ids]), answers.table
+    order, is_answered = -1 if "hyponym" in table.schema.names else 1, answers.other_ids >= 0
+    texts = [as_texts(column) for column in table.filter(to_arrow(is_answered)).select([0, 2]).columns]
     if not isinstance(hybrid, Hybrid):
-        known = answers.other_ids >= 0
-        encoded = as_texts(*table.filter(to_arrow(known)).select([0, 2]).columns).dictionary_encode()
-        hybrid, lookup = hybrid.reader.evidence(Hybrid).find(encoded.dictionary)
-        ids[:, known] = lookup.ids[to_numpy(encoded.indices)].reshape(2, -1)
-    summary = summarise(hybrid.ranker, *(ids[::-1] if "hyponym" in table.schema.names else ids))
+        encoded = pa.concat_arrays(texts).dictionary_encode()
+        found = hybrid.reader.with_prior(False).evidence(Hybrid).look_up(encoded.dictionary)
+        hybrid, ids[:, is_answered] = found.evidence, found.terms.ids[to_numpy(encoded.indices)].reshape(2, -1)
+    assert isinstance(hybrid, Hybrid)
+    is_accepted = np.zeros(len(table), bool)
+    if decided := decided_in(hybrid.reader):
+        is_accepted[is_answered] = decided.labels(*texts[::order]) > 0
+    summary = summarise(hybrid, ids[::order][0], ids[::order][1], is_accepted)
     return pa.Table.from_arrays([*table.columns, *summary.columns], [*table.schema.names, *summary.schema.names])
 
 
-def summarise(ranker: Ranker, hyponyms: Array, hypernyms: Array) -> pa.Table:
-    """evidence, sentence and document, for each pair of ids. They are NULL where an id is -1."""
+def summarise(hybrid: Hybrid, hyponyms: Array, hypernyms: Array, is_accepted: Array | None = None) -> pa.Table:
+    """Return evidence, sentence and document for each pair of ids. They are NULL where an id is -1."""
     known = np.flatnonzero((hyponyms >= 0) & (hypernyms >= 0))
-    support, places = Support(ranker, hyponyms[known], hypernyms[known], LISTED), np.full(len(hyponyms), -1)
+    support, places = Support(hybrid, hyponyms[known], hypernyms[known], LISTED), np.full(len(hyponyms), -1)
     places[known] = np.arange(len(known))
-    return support.session.query(
+    is_accepted = np.zeros(len(places), bool) if is_accepted is None else is_accepted
+    return hybrid.reader.session.query(
         scripts("hybrid")["support_summary"].body,
-        pairs=to_table(position=np.arange(len(places)), pair=places),
+        pairs=to_table(position=np.arange(len(places)), pair=places, is_accepted=is_accepted),
         statements=support.statements(),
         votes=support.votes(),
         sentences=support.sentences(),
@@ -67,84 +62,101 @@ def summarise(ranker: Ranker, hyponyms: Array, hypernyms: Array) -> pa.Table:
 
 
 class Support:
-    """The top few of each kind, for pairs of ids. Every table has `pair`, a place among them."""
+    """The `top` reasons of each kind for some pairs of ids. In every table, `pair` is a position among them."""
 
-    def __init__(self, ranker: Ranker, hyponyms: Array, hypernyms: Array, top: int) -> None:
-        self._ranker, self._index, self._top = ranker, ranker.index, top
-        self._hyponyms, self._hypernyms, self.session = hyponyms, hypernyms, ranker.similarity.reader.session
+    def __init__(self, hybrid: Hybrid, hyponyms: Array, hypernyms: Array, top: int) -> None:
+        self._hybrid, self._reader, self._index, self._top = hybrid, hybrid.reader, hybrid.ranker.index, top
+        self._hyponyms, self._hypernyms = hyponyms, hypernyms
 
     def votes(self) -> pa.Table:
-        """pair, kind, rank, detail and weight: who casts each vote."""
+        """pair, kind, rank, detail and weight. The detail is usually the word that the vote comes by."""
 
-        def of_block(places: Array, votes: Votes, rows: Array) -> list[pa.Table]:
+        def of_block(votes: Votes, rows: Array, places: Array) -> list[pa.Table]:
             tables = []
-            for kind, some, details, weights in self._voters(votes, rows, self._hypernyms[places]):
+            for kind, some, details, weights in self._reasons(votes, rows, self._hypernyms[places]):
                 ranks = Ranking(some, np.arange(len(some)), weights).ranks() + 1
-                columns = {"kind_id": np.full(len(some), KINDS.index(kind)), "rank": ranks, "detail": details}
+                columns = {"kind": to_texts([kind]).take(to_arrow(0 * some)), "rank": ranks, "detail": details}
                 table = to_table(pair=places[some], **columns, weight=weights.astype(float))
-                tables.append(table.filter(to_arrow(ranks <= self._top)))
+                tables.append(table.filter(to_arrow(ranks <= self._top)).sort_by("rank"))
             return tables
 
-        empty = to_table(pair=NONE, kind_id=NONE, rank=NONE, detail=to_texts([]), weight=np.zeros(0))
-        blocks = self._ranker.by_hyponym(self._hyponyms, of_block)
-        found = pa.concat_tables([empty, *(table for block in blocks for table in block)])
-        found = found.sort_by([("kind_id", "ascending"), ("rank", "ascending")])
-        return found.set_column(1, "kind", to_texts(KINDS).take(found["kind_id"]))
+        empty = to_table(pair=NONE, kind=to_texts([]), rank=NONE, detail=to_texts([]), weight=np.zeros(0))
+        blocks = self._hybrid.ranker.by_hyponym(self._hyponyms, of_block)
+        return pa.concat_tables([empty, *(table for block in blocks for table in block)])
 
     def statements(self) -> pa.Table:
-        """The stated pairs that are each pair, or whose hypernym it heads (`is_lifted`), with their counts."""
+        """The statements of each pair, and those (`is_lifted`) of a phrase that its hypernym heads, with counts."""
         graph, canonical = self._index.graph, self._index.words.canonical
-        u, v = canonical[self._hyponyms], canonical[self._hypernyms]
-        stated = graph.counts[u]
+        hyponyms, hypernyms = canonical[self._hyponyms], canonical[self._hypernyms]
+        stated = graph.counts[hyponyms]
         rows = row_ids(stated)
-        is_direct = stated.indices == v[rows]
-        table = to_table(pair=rows, narrow_id=u[rows], broad_id=stated.indices, is_lifted=~is_direct, count=stated.data)
-        return table.filter(to_arrow(is_direct | (at(graph.heads, stated.indices, v[rows]) > 0)))
+        is_lifted = stated.indices != hypernyms[rows]
+        table = to_table(
+            pair=rows, narrow_id=hyponyms[rows], broad_id=stated.indices, is_lifted=is_lifted, count=stated.data
+        )
+        return table.filter(to_arrow(~is_lifted | (at(graph.heads, stated.indices, hypernyms[rows]) > 0)))
 
     def sentences(self) -> pa.Table:
-        """pair, rank, detail and document: the sentences of those statements, in any form of their words."""
+        """pair, rank, detail and document: the sentences of those statements, with their words in any form."""
         statements, words = self.statements(), self._index.words
         if not len(statements):
             return to_table(pair=NONE, rank=NONE, detail=to_texts([]), document=to_texts([]))
-        wanted = np.zeros(self._index.size, bool)
-        wanted[to_numpy(statements["narrow_id"])] = wanted[to_numpy(statements["broad_id"])] = True
-        forms = np.flatnonzero(words.has_pairs & wanted[words.canonical])
-        spelled = self._ranker.similarity.reader.evidence(IsA).vocabulary.spell(words.isa_id[forms])
-        query, forms = (
-            scripts("hybrid")["support_sentences"].body,
-            to_table(word=spelled, canonical=words.canonical[forms]),
+        wanted = np.append(to_numpy(statements["narrow_id"]), to_numpy(statements["broad_id"]))
+        ids = np.flatnonzero((words.isa_id >= 0) & np.isin(words.canonical, wanted))
+        forms = to_table(
+            word=self._reader.evidence(IsA).vocabulary.spell(words.isa_id[ids]), canonical=words.canonical[ids]
         )
-        return self.session.query(query, {"top": self._top}, statements=statements, forms=forms)
+        query = scripts("hybrid")["support_sentences"].body
+        return self._reader.session.query(query, {"top": self._top}, statements=statements, forms=forms)
 
     def features(self) -> pa.Table:
-        """pair, rank and detail: the hyponym's strongest features that the hypernym has too."""
-        words, reader = self._index.words, self._ranker.similarity.reader
-        narrow, broad = words.space_id[self._hyponyms], words.space_id[words.singular[self._hypernyms]]
-        known = np.flatnonzero((narrow >= 0) & (broad >= 0))
-        places, features = reader.space.rows.shared(narrow[known], broad[known], FEATURES_TRIED)
+        """pair, rank and detail: the hyponym's strongest contexts that the hypernym has too."""
+        reader, (hyponyms, hypernyms) = self._reader, self._index.words.space_id[[self._hyponyms, self._hypernyms]]
+        known = np.flatnonzero((hyponyms >= 0) & (hypernyms >= 0))
+        places, features = reader.space.rows.shared(hyponyms[known], hypernyms[known], FEATURES_TRIED)
         shared = to_table(position=np.arange(len(places)), pair=known[places], **reader.space.names(features))
-        idle = to_table(word=to_texts(" ".join(reader.language.words[name] for name in FUNCTION_WORDS).split()))
+        ignored = to_table(word=to_texts(" ".join(reader.language.words[name] for name in FUNCTION_WORDS).split()))
         query = scripts("hybrid")["support_features"].body
-        return self.session.query(query, {"top": self._top}, shared=shared, function_words=idle)
+        return reader.session.query(query, {"top": self._top}, shared=shared, function_words=ignored)
 
-    def _voters(self, votes: Votes, rows: Array, hypernyms: Array) -> Iterator[tuple[str, Array, pa.Array, Array]]:
-        """For each kind of vote: which pair it is for, who cast it, and its weight."""
-        broad = self._index.words.canonical[hypernyms]
-        direct = {"given": self._ranker.given(votes), "head": votes.heads, "ending": votes.by_kind["tail"]}
-        direct["defined"] = with_values(genus := votes.by_kind["genus"], genus.data >= LEAST_GENUS)
-        for kind, cells in direct.items():
-            if cells is not None:
-                places = np.flatnonzero(at(cells, rows, broad))
-                yield kind, places, self._index.texts.take(to_arrow(broad[places])), np.ones(len(places))
-        for kind, route in self._ranker.routes(votes).items():
-            cells = route.voters[rows].sorted_indices()
+    def _reasons(self, votes: Votes, rows: Array, hypernyms: Array) -> Iterator[Reasons]:
+        ranker, parents, words = self._hybrid.ranker, self._index.graph.parents, self._index.words.canonical[hypernyms]
+        spell, genus = self._hybrid.vocabulary.spell, votes.by_kind["genus"]
+
+        def by_way_of(
+            kind: str, voters: Matrix, their_votes: Matrix, ids: Array | None = None, least: int = 1
+        ) -> Reasons:
+            """The voters of each pair that has at least `least`. `ids` has their words, if the columns are not."""
+            cells = voters[rows].sorted_indices()
             places = row_ids(cells)
-            weights = cells.data * at(route.votes, cells.indices, broad[places])
+            weights = cells.data * at(their_votes, cells.indices, words[places])
             kept = weights >= LEAST_VOTE
-            yield kind, places[kept], route.names.take(to_arrow(cells.indices[kept])), weights[kept]
-        for background in self._ranker.adjustments:
-            if isinstance(background, Background):
-                hybrid, *pair = background.translate(self._index, votes.terms[rows], hypernyms)
-                lines = summarise(hybrid.ranker, *pair)["evidence"].combine_chunks().cast(pa.large_string())
-                places = np.flatnonzero(to_numpy(lines.is_valid()))
-                yield "background", places, lines.drop_null(), hybrid.ranker.score(pair[0][places], pair[1][places])
+            kept &= np.bincount(places, kept, len(rows))[places] >= least
+            return (
+                kind,
+                places[kept],
+                spell(cells.indices[kept] if ids is None else ids[cells.indices[kept]]),
+                weights[kept],
+            )
+
+        direct = {"given": ranker.known[votes.canonical], "defined": genus, "head": votes.heads, "ending": votes.tails}
+        for kind, cells in direct.items():
+            places = np.flatnonzero(at(cells, rows, words) >= LEAST_PROBABILITY)
+            yield kind, places, spell(words[places]), np.ones(len(places))
+        yield by_way_of("definition", genus, parents)
+        yield by_way_of("chain", votes.links - genus, parents)
+        yield by_way_of("neighbour", votes.neighbours + votes.encoded_neighbours, parents)
+        has_no_head = row_sizes(self._index.only_stored(votes.heads)) == 0
+        yield by_way_of("form", votes.same_ending.multiply(has_no_head[:, None]).tocsr(), parents, least=2)
+        yield by_way_of("answer", votes.leading, self._index.graph.compounds)
+        for stage in ranker.stages:
+            if isinstance(stage, Examples):
+                yield by_way_of("example", stage.nearest(votes), stage.true, stage.terms)
+            elif isinstance(stage, Prior):
+                yield from stage.reasons(votes, rows, words, LEAST_PROBABILITY)
+            elif isinstance(stage, BackgroundStore):
+                other, places, narrow, broad = stage.translate(votes, rows, hypernyms)
+                assert isinstance(other, Hybrid)
+                lines = as_texts(summarise(other, narrow, broad)["evidence"])
+                kept = to_numpy(lines.is_valid())
+                yield "background", places[kept], lines.drop_null(), other.score(narrow, broad)[0][kept]

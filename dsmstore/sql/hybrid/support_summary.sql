@@ -1,33 +1,41 @@
--- Each pair's support in a line, and its plainest sentence with its document.
-WITH support AS (
-    FROM votes
-    UNION ALL BY NAME SELECT *, 'sentence' AS kind FROM sentences
-    UNION ALL BY NAME SELECT *, 'feature' AS kind FROM features
-    UNION ALL BY NAME
-    SELECT pair, 'stated' AS kind, if(sum(count) = 1, 'once', format('{:g} times', sum(count))) AS detail
-    FROM statements
-    GROUP BY pair
+-- Each pair's reasons as plain sentences, and the shortest sentence of the text that states it, with its document.
+WITH wordings(kind, place, most, wording) AS (
+    VALUES
+        ('given', 1, 1, 'It is one of your examples.'),
+        ('stated', 2, 1, 'The text says so {}.'),
+        ('defined', 3, 1, 'Your definition calls it a kind of {}.'),
+        ('definition', 4, 1, 'Your definition leads there through {}.'),
+        ('head', 5, 1, 'By its spelling, its main word is {}.'),
+        ('ending', 6, 1, 'By its spelling, it ends in {}.'),
+        ('lexicon', 7, 1, 'The lexicon says so of the sense {}.'),
+        ('head_lexicon', 8, 1, 'The lexicon says so of its main word, in the sense {}.'),
+        ('model', 9, 1, 'The model finds it likely.'),
+        ('example', 10, 3, 'Your examples say so of {}.'),
+        ('chain', 11, 3, 'The text leads there through {}.'),
+        ('neighbour', 12, 3, 'The text uses it like these, which are of that kind: {}.'),
+        ('form', 13, 3, 'By its spelling, it ends like these, which are of that kind: {}.'),
+        ('answer', 14, 1, 'The text also points to the broader {}.'),
+        ('feature', 15, 3, 'The text uses both near {}.'),
+        ('background', 16, 1, 'From the background store: {}')
+), reasons AS (
+    SELECT pair, kind, rank, if(kind = 'background', detail, '''' || detail || '''') AS detail FROM votes
+    UNION ALL
+    SELECT pair, 'feature', rank, '''' || detail || '''' FROM features
+    UNION ALL
+    SELECT pair, 'stated', 1, if(sum(count) = 1, 'once', format('{:g} times', sum(count))) FROM statements GROUP BY pair
+), worded AS (
+    SELECT pair, place, replace(wording, '{}', string_agg(detail, ', ' ORDER BY rank)) AS line
+    FROM reasons JOIN wordings USING (kind)
+    WHERE rank <= most
+    GROUP BY pair, place, wording
+), lines AS (
+    SELECT pair, string_agg(line, ' ' ORDER BY place) AS line FROM worded GROUP BY pair
 )
 SELECT
-    nullif(concat_ws(
-        '; ',
-        min(kind) FILTER (kind = 'given'),
-        'stated ' || min(detail) FILTER (kind = 'stated'),
-        'defined as ' || min(detail) FILTER (kind = 'defined'),
-        'defined through ' || arg_min(detail, rank) FILTER (kind = 'definition'),
-        'ends in ' || min(detail) FILTER (kind = 'ending'),
-        'head ' || min(detail) FILTER (kind = 'head'),
-        'through ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'chain'),
-        'like the examples ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'example'),
-        'like ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'neighbour'),
-        'spelled with ' || arg_min(detail, rank) FILTER (kind = 'form'),
-        'goes with ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'answer'),
-        'shares ' || string_agg(detail, ', ' ORDER BY rank) FILTER (kind = 'feature'),
-        'in the background (' || min(detail) FILTER (kind = 'background') || ')'
-    ), '') AS evidence,
-    arg_min(detail, rank) FILTER (kind = 'sentence') AS sentence,
-    arg_min_null(document, rank) FILTER (kind = 'sentence') AS document
+    nullif(concat_ws(' ', if(is_accepted, 'A person accepted it.', NULL), line), '') AS evidence,
+    sentences.detail AS sentence,
+    sentences.document
 FROM pairs
-LEFT JOIN support USING (pair)
-GROUP BY position
+LEFT JOIN lines USING (pair)
+LEFT JOIN sentences ON sentences.pair = pairs.pair AND sentences.rank = 1
 ORDER BY position

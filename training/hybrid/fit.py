@@ -1,0 +1,20 @@
+"""Fit hybrid's models, each on top of those before it: python -m training.hybrid.fit [text] [prior] [examples]"""
+
+import importlib
+import sys
+
+from training.folders import data_folder, work_folder
+from training.hybrid.golds import Golds, WordNet
+from training.hybrid.stores import Stores
+
+MODELS = ("text", "prior", "examples")
+
+
+def main():
+    stores, golds, wordnet = Stores(data_folder(), work_folder("hybrid") / "stores"), Golds(data_folder()), WordNet()
+    for name in sys.argv[1:] or MODELS:
+        importlib.import_module(f"training.hybrid.{name}").fit(stores, golds, wordnet)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""Fit prior.json, which weighs the lexicon and the encoder with the text.
+
+WordNet cannot judge a lexicon that was made from it. So the labels are the model-labelled terms of the small stores,
+SemEval's golds, and WordNet only for terms that the encoder was never taught and whose entries are hidden.
+"""
+
+from dataclasses import replace
+
+import polars as pl
+
+from dsmstore.discovery.hybrid.features import text_features, text_model
+from dsmstore.discovery.hybrid.lexical import Lexical
+from dsmstore.discovery.hybrid.prior import FEATURES, MODEL_FILE, Prior
+from dsmstore.discovery.subject import subject_of
+from dsmstore.formats.arrays import to_texts
+from dsmstore.language.keys import folded_words
+from dsmstore.models.prior.lexicon import wordnet as shipped_lexicon
+from training.hybrid.golds import HELD_OUT_SUBJECTS, field_terms, is_for_tuning
+from training.hybrid.questions import Asker
+from training.hybrid.samples import cached, fit_samples, sample
+from training.hybrid.stores import SUBJECTS
+from training.prior.hierarchies import is_held_out
+
+SEMEVAL = {"medical": 2.0, "music": 2.0, "english": 0.4}  # with their weights
+UNSEEN = {**dict.fromkeys(SUBJECTS, 60), "tenth": 300, "demo": 200, "glossary-100": 20}  # how many terms of each store
+SETTINGS = {"num_iterations": 250, "num_leaves": 16, "learning_rate": 0.07, "feature_fraction": 0.5, "lambda_l2": 20}
+SETTINGS |= {"monotone_constraints_method": "intermediate", "min_data_in_leaf": 60}
+
+
+def use_lexicon(asker, hidden=(), like_thesaurus=False):
+    """Give the store a prior whose lexicon lacks some terms.
+
+    A lexicon that is `like_thesaurus` has no counts of usage and comes without the encoder, as in other languages.
+    """
+    lexicon = shipped_lexicon("en")
+    keys = folded_words(to_texts(list(hidden)), lexicon.language).to_pylist()
+    labels = lexicon.labels.filter(~pl.col("key").is_in(keys))
+    lexicon = replace(lexicon, labels=labels.with_columns(count=pl.col("count") * (not like_thesaurus)))
+    asker.reader._shared["prior"] = Prior(Lexical(lexicon, subject_of(asker.reader)), not like_thesaurus)
+
+
+def prior_sample(gold, pairs, weight):
+    text = text_features(pairs.votes, pairs.rows, pairs.others)
+    (prior,) = pairs.ranker.stages
+    return sample(
+        gold, pairs, prior.features(pairs.votes, pairs.rows, pairs.others, text_model().log_odds(text), text), weight
+    )
+
+
+def of_store(stores, wordnet, name):
+    asker = Asker(stores.path(name), wordnet, prior=True, half=is_held_out)
+    if name in SUBJECTS and name not in HELD_OUT_SUBJECTS:
+        gold = field_terms(name, wordnet)
+        yield prior_sample("", asker.search(gold), 1)
+        use_lexicon(asker, asker.some(list(gold), len(gold) // 4), like_thesaurus=True)
+        yield prior_sample("", asker.search(gold), 0.4)
+    terms = [term for term in asker.wordnet_terms(UNSEEN[name]) if term in wordnet.senses]
+    gold = {
+        term: wordnet.worth({one for sense in wordnet.senses[term][:3] for one in wordnet.ancestors(sense)})
+        for term in terms
+    }
+    use_lexicon(asker, terms)
+    yield prior_sample("", asker.search(gold), 0.4)
+    gold = dict(list(gold.items())[::3])
+    yield prior_sample("", asker.search(gold, definitions=list(map(wordnet.gloss, gold))), 0.4)
+
+
+def of_semeval(stores, golds, wordnet, task):
+    gold = {term: set(above) for term, above in golds.semeval(task) if is_for_tuning(term)}
+    candidates = golds.semeval_file(task, "vocabulary").read_text().splitlines()
+    yield prior_sample(task, Asker(stores.path(task), wordnet, prior=True).search(gold, candidates), SEMEVAL[task])
+
+
+def collect(stores, golds, wordnet):
+    samples = [cached(f"prior {name}", of_store, stores, wordnet, name) for name in UNSEEN]
+    samples += [cached(f"prior {task}", of_semeval, stores, golds, wordnet, task) for task in SEMEVAL]
+    return [part for parts in samples for part in parts]
+
+
+def fit(stores, golds, wordnet):
+    fit_samples(FEATURES, collect(stores, golds, wordnet), **SETTINGS).save(MODEL_FILE)
