@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from dsmstore.arguments import Examples, Pathish, Terms
 from dsmstore.discovery.backgrounds import Background
 from dsmstore.discovery.decided import Decided, decided_in
-from dsmstore.discovery.evidence import Evidence, Found, Method
+from dsmstore.discovery.evidence import Answers, Evidence, Found, Method
 from dsmstore.discovery.hybrid.method import Hybrid, Question
 from dsmstore.discovery.inputs import defined_terms, given_examples, given_list
 from dsmstore.discovery.methods import DEFAULT, check_background, choose
@@ -46,18 +46,6 @@ class Search:
         if self.examples is not None and self.method.evidence is not Hybrid:
             raise UsageError(f"Only hybrid learns from examples, and {self.method.name} does not. Leave out -m.")
         check_background(self.background, [self.method])
-
-
-@dataclass(frozen=True)
-class Answers:
-    """`table` has term, rank, the answer and score. An unknown term keeps a row of NULLs, whose ids are -1."""
-
-    table: pa.Table
-    evidence: Evidence
-    terms: pa.Array
-    term_ids: Array
-    other_ids: Array
-    is_listed: bool  # whether answers are spelled as a list of candidates spells them
 
 
 class _Budget:
@@ -136,7 +124,7 @@ def ask(
     search = Search(chosen, k, offered, hyponyms, any_pos, known, definitions, background)
     answers = discover(reader, None if lines is None else lines.unique(), search)
     if evidence:
-        from dsmstore.discovery.hybrid.support import with_evidence
+        from dsmstore.discovery.reasons import with_evidence
 
         return with_evidence(answers)
     return _as_submission(answers, answers.terms if lines is None else lines) if semeval else answers.table

@@ -35,6 +35,17 @@ class Found(NamedTuple):
     guessed: Array | None = None  # which terms the store lacks, and are answered from their spelling
 
 
+class Answers(NamedTuple):
+    """`table` has term, rank, the answer and score. An unknown term keeps a row of NULLs, whose ids are -1."""
+
+    table: pa.Table
+    evidence: "Evidence"
+    terms: pa.Array
+    term_ids: Array
+    other_ids: Array
+    is_listed: bool  # whether answers are spelled as a list of candidates spells them
+
+
 class Evidence(ABC):
     """It never changes, so threads share it. Where it can stand in for words that it lacks, lookup gives a copy."""
 

@@ -77,7 +77,7 @@ def _support(
 ) -> dict[str, pa.Table]:
     """The signals, the sentences and the votes. Sentences with other forms of the words stand in for missing ones."""
     from dsmstore.discovery.hybrid.signals import signals
-    from dsmstore.discovery.hybrid.support import Support
+    from dsmstore.discovery.reasons import Support
 
     sections, isa = {}, reader.evidence(IsA).vocabulary
     if (ids := isa.find(words).ids).min() >= 0:

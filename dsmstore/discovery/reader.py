@@ -17,12 +17,10 @@ from dsmstore.storage.manifest import File, Manifest
 
 if TYPE_CHECKING:
     from dsmstore.decisions.standing import Decisions
-    from dsmstore.discovery.evidence import Evidence
     from dsmstore.language.definition import Language
     from dsmstore.storage.saved_taxonomy import SavedTaxonomy
 
 Value = TypeVar("Value")
-Kind = TypeVar("Kind", bound="Evidence")
 
 # The private views besides those of the space and the embedding. A store that lacks one shows it empty.
 TABLES = {
@@ -52,7 +50,7 @@ class Reader:
         self._names = space, embedding
         self.space, self.embedding = self.define_tables(session)
         self.uses_prior = True
-        self._evidence: dict[type, Any] = {}
+        self._evidence: dict[object, Any] = {}
         self._shared: dict[str, Any] = {}
 
     def shared(self, name: str, make: Callable[[], Value]) -> Value:
@@ -72,7 +70,8 @@ class Reader:
         other.uses_prior, other._evidence, other._other_prior = not self.uses_prior, {}, self
         return other
 
-    def evidence(self, kind: type[Kind]) -> Kind:
+    def evidence(self, kind: "Callable[[Reader], Value]") -> Value:
+        """Return the store's evidence of one kind, which is a subclass of `Evidence`."""
         if kind not in self._evidence:
             self._evidence.setdefault(kind, kind(self))
         return self._evidence[kind]  # type: ignore[no-any-return]

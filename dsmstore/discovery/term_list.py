@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from dsmstore.discovery.hybrid.method import Hybrid, Question
-from dsmstore.discovery.hybrid.support import summarise
 from dsmstore.discovery.reader import Reader
+from dsmstore.discovery.reasons import summarise
 from dsmstore.formats.arrays import Array, to_numpy, to_table, to_texts
 from dsmstore.models.lookup import NOUN
 from dsmstore.models.ranking.order import Candidates, Ranking

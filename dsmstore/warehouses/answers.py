@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from dsmstore.discovery.discover import Search, discover, every_term
 from dsmstore.discovery.hybrid.method import Hybrid
-from dsmstore.discovery.hybrid.support import with_evidence
 from dsmstore.discovery.methods import built_in_methods
 from dsmstore.discovery.reader import Reader
+from dsmstore.discovery.reasons import with_evidence
 from dsmstore.formats.arrays import places_in, to_arrow, to_table
 from dsmstore.reporting import showing, task
 

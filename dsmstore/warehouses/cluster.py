@@ -193,7 +193,7 @@ class Cluster:
 
         if not self._manifest:
             raise UsageError(f"{self._name} is not a store, so it has no taxonomy to tag with.")
-        return tag_rows(lambda: self.spark, self._library, rows, id_column, text_column)
+        return tag_rows(lambda: self.spark, self._library(), rows, id_column, text_column)
 
     def _score_by_sql(self, scorers: list[Scorer]) -> Any:
         select, steps = score_query(scorers)
@@ -226,7 +226,7 @@ class Cluster:
             _note_unknown(found.where("rank IS NULL"), "term", "so there is no answer")
             return found.orderBy("position", "rank").drop("position")
 
-    def _library(self, prior: bool) -> Library:
+    def _library(self, prior: bool = True) -> Library:
         assert self._manifest, "only a store has these methods"
         folder = self._source.resolve() if isinstance(self._source, Path) else Path(str(self._source))
         return Library(folder, self._manifest, self._space, prior)

@@ -35,7 +35,7 @@ class Library:
     folder: Path
     manifest: Manifest
     space: str
-    prior: bool
+    prior: bool = True
 
     def score(self, pairs: Any, names: list[str]) -> Any:
         """Score each distinct pair. Return a Spark frame of the pair, a column for each method, and `missing`."""
@@ -62,7 +62,7 @@ class Library:
 
     def words(self, method: Method) -> pa.Table:
         """Return the terms that `discover --all` would answer for."""
-        with closing(self._open()) as reader:
+        with closing(self.open()) as reader:
             return to_table(term=every_term(reader.evidence(method.evidence)))
 
     def _scores(self, names: list[str], batches: Batches) -> Batches:
@@ -88,7 +88,7 @@ class Library:
                 types = [pa.string() if kind == pa.large_string() else kind for kind in result.schema.types]
                 yield from result.cast(pa.schema(zip(result.schema.names, types, strict=True))).to_batches()
 
-    def _open(self, threads: int | None = None) -> Reader:
+    def open(self, threads: int | None = None) -> Reader:
         reader = Reader(self.folder, self.manifest, Session(threads, TASK_MEMORY), self.space, lasting=True)
         return reader.with_prior(self.prior)
 

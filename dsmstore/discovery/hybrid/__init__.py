@@ -7,7 +7,7 @@ method    looks up its words, and sets up the ranker
 votes     finds what statements, spelling and `similarity` propose for each term
 ranker    chooses the candidates to score, and takes them through the stages
 features  describes each pair from the text, for the first model
-support   gives the reasons for an answer, and `signals` says how much each kind counts
+signals   says how much each kind of evidence counts, for `explain`
 
 The stages after the text are a `background` store, the `prior`, and the user's `examples`.
 """

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from dsmstore.discovery.decided import decided_in
-from dsmstore.discovery.discover import Answers
+from dsmstore.discovery.evidence import Answers
 from dsmstore.discovery.hybrid.background import BackgroundStore
 from dsmstore.discovery.hybrid.examples import Examples
 from dsmstore.discovery.hybrid.method import Hybrid
