@@ -6,6 +6,7 @@ import polars as pl
 from polars import col
 
 from dsmstore.discovery.reader import Reader
+from dsmstore.extraction.terms.ranking import best_cutoff
 from dsmstore.formats.arrays import to_table, to_texts
 from dsmstore.formats.frames import refuse_if_forked
 from dsmstore.formats.thesauri.concepts import Concept
@@ -15,14 +16,17 @@ from dsmstore.language.keys import keys_by_label, term_keys
 from dsmstore.taxonomy.term_table import ranked_terms
 
 MOST_CONCEPTS = 500  # by default: about what a person reviews in a day
-LEAST_PROBABILITY, LIKELY_CONCEPT = 0.3, 0.5  # of a concept that is offered by default, and of one that is trusted
+POSSIBLE_CONCEPT, LIKELY_CONCEPT = 0.2, 0.5  # probabilities
 WEIGHT_OF_FREQUENCY = 0.3  # the power of the log count, by which a concept's probability is multiplied
 # A modifier says nothing of the kind if it goes with this many different things, and none has this share of its uses.
 LEAST_HEADS, GREATEST_SHARE = 6, 0.3
 
 
 def best_concepts(reader: Reader, n: int | None = None, known: Iterable[str] = ()) -> list[Concept]:
-    """Return the `n` best concepts of the store's text, apart from those that have a label in `known`."""
+    """Return the `n` best concepts of the store's text, apart from those that have a label in `known`.
+
+    Without `n`, the list stops at 500, or sooner if the rest are unlikely to be concepts.
+    """
     return choose_concepts(pl.DataFrame(ranked_terms(reader)), reader.language, n, known)
 
 
@@ -42,10 +46,11 @@ def choose_concepts(
         [known_keys.isdisjoint(map(keys.get, labels)) for labels in terms["labels"].to_list()], dtype=bool
     )
     is_wanted = is_new & ~_have_empty_modifiers(terms, known_keys, language)
-    terms = terms.filter(is_wanted, col("concept") >= (0 if n else LEAST_PROBABILITY))
+    terms = terms.filter(is_wanted)
     terms = terms.sort(
         col("concept") * col("count").log1p() ** WEIGHT_OF_FREQUENCY, descending=True, maintain_order=True
     )
+    terms = terms if n else terms[: best_cutoff(terms["concept"].to_numpy())]
     concepts: dict[str, Concept] = {}
     for label, *others in terms["labels"].to_list():
         synonyms = {keys[other]: other for other in reversed(others) if keys[other] != keys[label]}
@@ -60,7 +65,7 @@ def _have_empty_modifiers(terms: pl.DataFrame, known_keys: set[str], language: L
     """
     rows, heads = heads_of(to_texts(terms["word"].str.to_lowercase().to_list()), language)
     outer, inner = ("^[^ ]+", "[^ ]+$") if language.head == "last" else ("[^ ]+$", "^[^ ]+")
-    concepts = terms.filter(col("concept") >= LEAST_PROBABILITY)["word"].implode()
+    concepts = terms.filter(col("concept") >= POSSIBLE_CONCEPT)["word"].implode()
     phrases = terms[rows].with_columns(
         row=rows,
         head=pl.Series(heads),

@@ -28,6 +28,7 @@ FEATURES = [
     Feature("in_lexicon", "The probability that they mean one synset of the lexicon.", 1),
     Feature("difference_in_lexicon", "The same for their difference.", 1),
     Feature("difference_is_known", "Whether the lexicon has both sides of their difference.", -1),
+    Feature("difference_is_siblings", "The probability that its sides are two kinds of one thing, by the lexicon.", -1),
     Feature("same_stems", "Whether their words begin alike, as in `electric power` and `electrical power`.", 1),
     Feature("same_letters", "The share of their letters that match. It is 1 for `host name` and `hostname`.", 1),
     Feature("same_head", "Whether they have the same head.", 1),
@@ -102,7 +103,8 @@ def _senses(reader: Reader, texts: pl.Series, language: Language) -> pl.DataFram
     if (lexicon := wordnet(language.tag.partition("-")[0])) is None:
         return None
     senses = lexicon.senses(texts, subject_of(reader))
-    return senses.select("synset", "probability", text=texts.gather(senses["term"]))
+    parents = lexicon.edges.group_by("synset").agg(col("parent").min())
+    return senses.select("synset", "probability", text=texts.gather(senses["term"])).join(parents, "synset", "left")
 
 
 def _nearest(vectors: Array) -> pl.DataFrame:
@@ -178,10 +180,12 @@ def _are_opposed() -> pl.Expr:
 
 
 def _with_lexicon(pairs: pl.DataFrame, senses: pl.DataFrame) -> pl.DataFrame:
-    for name, part in (("in_lexicon", "key"), ("difference_in_lexicon", "only")):
+    comparisons = ("in_lexicon", "key", "synset"), ("difference_in_lexicon", "only", "synset")
+    for name, part, common in (*comparisons, ("difference_is_siblings", "only", "parent")):
         sides = [f"{side}_{part}" for side in PAIR]
         one, other = (senses.rename({"text": side}) for side in sides)
-        shared = pairs[sides].unique().join(one, sides[0]).join(other, [sides[1], "synset"]).group_by(sides)
+        shared = pairs[sides].unique().join(one, sides[0]).join(other, [sides[1], common])
+        shared = (shared if common == "synset" else shared.filter(col("synset") != col("synset_right"))).group_by(sides)
         shared = shared.agg((col("probability") * col("probability_right")).sqrt().max().alias(name))
         pairs = pairs.join(shared, sides, "left", maintain_order="left").with_columns(col(name).fill_null(0))
     return pairs.with_columns(difference_is_known=pl.all_horizontal(col("^.*_only$").is_in(senses["text"].implode())))

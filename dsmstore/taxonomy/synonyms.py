@@ -23,7 +23,7 @@ from dsmstore.taxonomy.stored_terms import best_concepts, expansions_of
 from dsmstore.taxonomy.synonym_features import FEATURES, measure_pairs
 
 MODEL = Path(__file__).with_name("synonyms.json")
-LEAST_SCORE = 0.6  # about four in five of the pairs above this are right
+LEAST_SCORE = 0.5
 SCHEMA = {"term": pl.String, "synonym": pl.String, "score": pl.Float64, "is_sure": pl.Boolean, "evidence": pl.String}
 ABBREVIATION = re.compile(r"(?<![\w-])[A-Z][\w]*[A-Z]s?(?![\w-])")
 

@@ -85,7 +85,7 @@ def test_synonyms_are_proposed_and_opposites_and_siblings_are_not(clinic):
     wrong = ["left ventricle", "right ventricle", "hypotension", "hypertension", "type 1 diabetes", "type 2 diabetes"]
     wrong += ["cut-in speed", "cut-out speed", "stable angina", "unstable angina", "input file", "output file"]
     found = pairs(clinic, [*itertools.chain(*right), *wrong])
-    assert found.keys() == set(map(frozenset, right)) and all(0.6 <= score < 1 for score in found.values())
+    assert found.keys() == set(map(frozenset, right)) and all(0.5 <= score < 1 for score in found.values())
 
 
 def test_the_text_is_evidence_without_the_prior(clinic):

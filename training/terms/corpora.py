@@ -49,6 +49,7 @@ EXTRACTS = {
 LABELLED = ["en-postgres", *EXTRACTS]
 POSTGRES_MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")  # Debian's package postgresql-doc-15
 TAGGERS = {"en": "en_core_web_sm", "fr": "fr_core_news_md"}
+SURE_COUNT = 5
 FRAGMENT_COUNT, FRAGMENT_NESTED = 4, 0.7  # such a phrase, as `axis wind turbine` is, is no concept
 NOUN_SHARE_OF_A_WORD, NOUN_SHARE_OF_A_HEAD = 0.5, 0.2
 
@@ -107,7 +108,7 @@ def gold_terms(name: str) -> pl.DataFrame:
 def labels_of(name: str, analysis: Analysis) -> pl.DataFrame:
     """Return `key`, `is_term`, `is_concept` and `is_sure` for the candidates that were judged. Null means not judged.
 
-    ACTER's annotators passed over many a good concept, so only what they marked is sure.
+    ACTER's annotators passed over many a good concept, so their silence is sure only for a common phrase or a word.
     """
     if name in LABELLED:
         labels = pl.read_csv(Path(__file__).with_name("concepts.tsv"), separator="\t", quote_char=None)
@@ -122,7 +123,10 @@ def labels_of(name: str, analysis: Analysis) -> pl.DataFrame:
     is_noun = (col("noun_share").fill_null(1) >= least).first()
     labels = rows.group_by("key").agg(
         is_term=col("kind").is_not_null().any(),
-        is_sure=col("kind").is_not_null().any() | ~is_noun,
+        is_sure=col("kind").is_not_null().any()
+        | ~is_noun
+        | (col("uses").sum() >= SURE_COUNT)
+        | (col("size") == 1).first(),
         is_concept=col("kind").is_in(["Specific_Term", "Common_Term"]).any() & is_noun,
     )
     is_fragment = (col("count") >= FRAGMENT_COUNT) & (col("nested") >= FRAGMENT_NESTED) & (col("size") > 1)

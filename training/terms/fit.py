@@ -42,13 +42,13 @@ FIRST_SETTINGS = SETTINGS | {
     "feature_fraction": 0.5,
 }  # it scores every candidate
 # To offer a name, an adjective or a fragment as a concept is worse than to offer a noun that ACTER did not mark.
-WEIGHT_OF_THE_UNSURE, WEIGHT_OF_A_SURE_MISTAKE = 0.5, 3
+WEIGHT_OF_THE_UNSURE, WEIGHT_OF_A_SURE_MISTAKE = 0.7, 2
 GROUPS = {
     "counts": "frequency|burstiness|share_of",
     "neighbours": "left_|right_|_phrase|free|nested|as_verb",
     "capitals": "_case|capitalised",
     "sentences": "near_is_[fs]",
-    "general frequency": "zipf|keyness|dictionary",
+    "general frequency": "zipf|keyness|dictionary|letters",
     "word families": "family",
     "lexicon": "lexicon",
     "encoder": "termhood|centrality|density|predicted",

@@ -1,7 +1,8 @@
 """Fit the ranker of synonyms, and print how it does on each corpus when that is left out of the fitting.
 
 synonyms.tsv has model-labelled pairs of each corpus's best concepts. The likeliest pairs were all labelled, and the
-others were sampled, so those have a greater `weight`.
+others were sampled, so those have a greater `weight`. The rows of the corpus `written` were made up, since contrasts
+such as `inner ring` and `outer ring` are too rare in the others to be learned.
 """
 
 from pathlib import Path
@@ -20,12 +21,12 @@ from training.terms.corpora import LABELLED, full_store
 SETTINGS = {"extra_trees": True, "num_iterations": 400, "learning_rate": 0.07, "num_leaves": 4, "feature_fraction": 0.2}
 SETTINGS |= {"min_data_in_leaf": 5, "lambda_l2": 2.0}
 ENCODER = ["cosine", "topic_cosine", "margin", "difference_cosine", "direction", "extra_is_implied"]
-LEXICON = ["in_lexicon", "difference_in_lexicon", "difference_is_known"]
+LEXICON = ["in_lexicon", "difference_in_lexicon", "difference_is_known", "difference_is_siblings"]
 
 
 def labelled_pairs(name: str) -> pl.DataFrame:
     judged = pl.read_csv(Path(__file__).with_name("synonyms.tsv"), separator="\t", quote_char=None).filter(corpus=name)
-    with full_store(name)._reading() as reader:
+    with full_store("en-engines" if name == "written" else name)._reading() as reader:
         best = [concept.label for concept in best_concepts(reader)]
         labels = pl.Series([*best, *judged["term"], *judged["synonym"]]).unique(maintain_order=True)
         pairs = measure_pairs(reader, labels.to_list(), reader.language, prior=True)
@@ -45,7 +46,7 @@ def fit_pairs(pairs: pl.DataFrame) -> Model:
 
 
 def main() -> None:
-    pairs, scored = pl.concat(map(labelled_pairs, LABELLED)), []
+    pairs, scored = pl.concat(map(labelled_pairs, [*LABELLED, "written"])), []
     for name in LABELLED:
         own, model = pairs.filter(corpus=name), fit_pairs(pairs.filter(col("corpus") != name))
         scored.append(own.with_columns(score=model.probabilities(columns_of(own, FEATURES))))

@@ -37,13 +37,16 @@ TEXT = [
     Feature("head_right_stop", "The share of its head's uses that come before punctuation, as a noun's often do."),
     Feature("head_right_word", "The share of its head's uses that come before a word, as an adjective's often do."),
     Feature("head_zipf", "How common its head is in general text."),
-    Feature("head_letters", "The number of plain letters in its head. A symbol such as `λr` has few."),
     Feature("head_is_identifier", "Whether its head has an underscore or a slash, as `pg_dump` has."),
     Feature("head_in_dictionary", "Whether the dictionary of lemmas has its head."),
     Feature("modifier_right_word", "The share of its outermost modifier's uses that come before a word."),
     Feature(
         "most_as_verb", "For its most verb-like word, the share of uses after a pronoun or before a determiner.", -1
     ),
+    Feature("modifier_is_general", "Whether that modifier could go with anything, as `new` and `different` can.", -1),
+    Feature("modifier_is_participle", "Whether that modifier is a participle, as in `modified blade`."),
+    Feature("least_letters", "The number of plain letters in its shortest word. A symbol such as `λr` has few."),
+    Feature("least_in_dictionary", "Whether the dictionary of lemmas has all its words."),
     Feature("least_zipf", "How common its rarest word is in general text."),
     Feature("least_keyness", "How much commoner its least typical word is here than in general text.", 1),
     Feature(

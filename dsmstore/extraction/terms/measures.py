@@ -138,11 +138,9 @@ def _measure_words(candidates: pl.DataFrame, words: pl.DataFrame, language: Lang
         .join(described, "form", maintain_order="left")
         .group_by("key")
         .agg(
-            col(*OF_ITS_WORDS, "zipf", "letters", "is_identifier", "in_dictionary", "is_participle")
-            .first()
-            .name.prefix("head_"),
-            col("right_word", "right_determiner", "is_general").last().name.prefix("modifier_"),
-            col("zipf", "keyness", "count").min().name.prefix("least_"),
+            col(*OF_ITS_WORDS, "zipf", "is_identifier", "in_dictionary", "is_participle").first().name.prefix("head_"),
+            col("right_word", "right_determiner", "is_general", "is_participle").last().name.prefix("modifier_"),
+            col("zipf", "keyness", "count", "letters", "in_dictionary").min().name.prefix("least_"),
             col("stem_keyness", "as_verb", "is_verb", "count").max().name.prefix("most_"),
             words=pl.len(),
             log_chance=(col("count") / tokens).log(2).sum(),

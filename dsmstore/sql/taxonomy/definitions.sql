@@ -11,15 +11,16 @@ WITH text AS (
 ), subjects AS (
     -- "In music, a sonata (from Latin) is a piece" has the subject `sonata`.
     SELECT *, regexp_replace(regexp_replace(regexp_replace(clause.subject, $preamble, ''), $article, ''), $aside, '') AS subject,
-        sentence IN (SELECT sentence FROM dsm.sentences WHERE is_definition) AS by_pattern
+        sentence IN (SELECT sentence FROM dsm.sentences WHERE is_definition AND confidence >= 0.7) AS by_pattern
     FROM clauses
-    WHERE clause.verb != '' AND sentence NOT LIKE '%?'
+    WHERE clause.verb != '' AND regexp_matches(sentence, '[.!][")”»]?$')
 ), stated AS (
     -- "The rotor is a spare" is often about one rotor, so it ranks below "A rotor is a part".
     SELECT concept, document, sentence,
         0.2 * by_pattern::INTEGER + 0.1 * (NOT regexp_matches(clause.subject, $definite))::INTEGER AS merit
     FROM subjects JOIN (FROM names UNION SELECT concept, name || 's' FROM names) ON name = subject
-    WHERE by_pattern OR clause.verb IN $copulas AND regexp_matches(clause.rest, $article)
+    -- The patterns doubt a vague noun, as in "A rotor is the part that turns", but the clause after it makes a definition.
+    WHERE by_pattern OR clause.verb IN $copulas AND regexp_matches(clause.rest, $article) AND regexp_matches(clause.rest, $relative)
 ), entries AS (
     -- A glossary has one entry after another: "Backend: A process that serves a client."
     FROM (SELECT *, regexp_extract(sentence, '^([^:(]{2,50}?)(?: \(.{1,30}\))?: (.{20,})', ['name', 'rest']) AS entry FROM text)
