@@ -25,6 +25,7 @@ def run_page(page, folder, any_score=False):
     names = {}
     for language, title, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         if title:
+            (folder / title).parent.mkdir(exist_ok=True)
             (folder / title).write_text(text, encoding="utf-8")
         elif language == "python":
             with contextlib.chdir(folder):

@@ -8,7 +8,7 @@ from tests.manual import ROOT, on_a_terminal, run_page
 
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
 # The other guides need real data or a service, and have tests of their own.
-GUIDES = ("explorer.md", "hypernyms.md", "review.md", "up-to-date.md")
+GUIDES = ("explorer.md", "hypernyms.md", "review.md", "tag.md", "up-to-date.md")
 PAGES = [page for page in MANUAL if "guides" not in page.relative_to(ROOT).parts or page.name in GUIDES]
 ALL_PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
 

@@ -72,3 +72,22 @@ def test_the_daily_job(run, server, tmp_path, write):
     run("../daily.md")
     expected = dsmstore.ingest(tmp_path / "whole", table(ZOO), weighting="plmi").score(pairs).rows()
     assert server.rows("SELECT * FROM dsmstore.scores ORDER BY hyponym") == [pytest.approx(row) for row in expected]
+
+
+def test_the_catalogue(server, dbt, shared, tmp_path, contents):
+    def state():
+        tables = ("products", "department_sales", "dsmstore.row_tags", "dsmstore.concepts", "dsmstore.ancestors")
+        rows = [sorted(server.rows(f"SELECT * FROM {name}"), key=str) for name in tables]
+        return rows, contents(tmp_path / "store"), [path.read_bytes() for path in sorted(tmp_path.glob("review-*"))]
+
+    (tmp_path / "shop.txt").symlink_to(shared / "thesauri/shop.txt")
+    manual.run_page(GUIDES / "../catalogue.md", tmp_path)
+    assert "ring light" in pl.read_csv(tmp_path / "review-2027-01-03.csv")["hyponym"]
+    before = state()
+    code, messages, _ = manual.on_a_terminal("bash daily.sh 2027-01-03", tmp_path)
+    assert code == 0, messages
+    assert state() == before
+    (tmp_path / "2027-01-04.csv").write_text("sku,name,description,sales\n")
+    code, messages, _ = manual.on_a_terminal("bash daily.sh 2027-01-04", tmp_path)
+    assert code == 0, messages
+    assert state()[0] == before[0]
