@@ -28,9 +28,12 @@ def make_rows(corpus: Path, rows: int, path: Path) -> None:
     pl.DataFrame({"text": list(itertools.islice(itertools.cycle(texts), rows))}).with_row_index("id").write_csv(path)
 
 
-def make_store(concepts: int, store: Path) -> None:
+def make_store(concepts: int, store: Path, real: int) -> None:
+    """Only the first `real` labels are nouns. The rest are random pairs of those, which the text hardly ever has."""
     labels = wordnet("en").labels["label"].cast(str).unique().sort()
-    labels = labels.filter(labels.str.contains("^[A-Za-z][A-Za-z -]+$")).sample(concepts, seed=0)
+    labels = labels.filter(labels.str.contains("^[A-Za-z][A-Za-z -]+$")).sample(real, seed=0)
+    first, second = (labels.sample(2 * concepts, with_replacement=True, seed=seed) for seed in (1, 2))
+    labels = pl.concat([labels, first + " " + second]).unique(maintain_order=True).head(concepts)
     store.with_suffix(".txt").write_text("\n".join(labels))
     tree = store.with_suffix(".csv")
     pl.DataFrame({"term": labels, "broader": [None] * 50 + [labels[at % 50] for at in range(50, concepts)]}).write_csv(
@@ -51,14 +54,15 @@ def main() -> None:
     folder.mkdir(exist_ok=True)
     if not (rows := folder / f"rows-{options.rows}.csv").exists():
         make_rows(options.corpus, options.rows, rows)
-    for concepts in (FEW, MANY):
-        if not (folder / str(concepts)).exists():
-            make_store(concepts, folder / str(concepts))
+    for name, concepts, real in ((str(FEW), FEW, FEW), (str(MANY), MANY, MANY), ("padded", MANY, FEW)):
+        if not (folder / name).exists():
+            make_store(concepts, folder / name, real)
     few, out = folder / str(FEW), folder / "tags.parquet"
     peer = [options.peer_python, timing.HERE / "peers" / "phrase_matchers.py"]
     commands = {
         "tag": timing.dsmstore("tag", few, rows, "-o", out),
-        "100,000 concepts": timing.dsmstore("tag", folder / str(MANY), rows, "-o", out),
+        "100,000 concepts, as many tags": timing.dsmstore("tag", folder / "padded", rows, "-o", out),
+        "100,000 concepts, 20 times the tags": timing.dsmstore("tag", folder / str(MANY), rows, "-o", out),
         "tag() in SQL": timing.dsmstore("sql", few, f"SELECT id, tag(text) FROM '{rows}'", "-o", out),
         "Store.tag": [sys.executable, "-c", ON_A_FRAME, few, rows],
         **{name: [*peer, name, few.with_suffix(".txt"), rows] for name in ("flashtext", "spacy")},

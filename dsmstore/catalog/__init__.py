@@ -1,1 +1,1 @@
-"""What people see of a store: its views and macros, and its description."""
+"""The SQL views and macros that users query, and the description of a store that `info` prints."""

@@ -24,7 +24,7 @@ MOST_CONNECTIONS = 256  # the answers to the last query are kept for this many c
 
 
 class Batches:
-    """The queues of all macros. It keeps no session, or the session that holds its functions could never be freed."""
+    """The queued rows of every macro. It must not refer to the session, or the session would never be freed."""
 
     def __init__(self) -> None:
         self.work: dict[str, Work] = {}

@@ -56,7 +56,7 @@ class Catalog:
     def table(
         self, sql: str, parameters: Parameters | None, measures: Methods | None, tables: Mapping[str, Table]
     ) -> "pa.Table":
-        """Run one or more statements, and give the last one's rows."""
+        """Run one or more statements, and return the last one's rows. They may read `tables` by name."""
         from dsmstore.formats.arrays import to_table
 
         with self._lock, ExitStack() as attached, querying():
@@ -67,10 +67,7 @@ class Catalog:
             return to_table() if relation is None else relation.to_arrow_table()
 
     def rows(self, sql: str, measures: Methods | None = None) -> Rows | None:
-        """Like `table`, but the rows are not fetched.
-
-        They are valid until the next call. None if there is no result.
-        """
+        """Like `table`, but the rows are fetched later, before the next call. Return None for no result."""
         with self._lock:
             if (relation := self._run(sql, None, measures)) is None:
                 return None

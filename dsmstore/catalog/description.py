@@ -1,4 +1,4 @@
-"""What a store holds, from its manifest."""
+"""The rows of `info`, which describe a store's sources, spaces and embeddings from its manifest."""
 
 from collections.abc import Iterable
 from typing import Any

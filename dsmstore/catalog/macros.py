@@ -62,7 +62,7 @@ class Macros:
         return pa.concat_arrays(lists).take(to_arrow(places))
 
     def vectors(self, rows: pa.Table) -> pa.Array:
-        """The vector of each term u."""
+        """Return the vector of each term in the column u, or NULL for an unknown term."""
         if not Dense.is_in(self._reader):
             return pa.nulls(len(rows), pa.list_(pa.float32()))
         terms = _words(rows["u"]).dictionary_encode()

@@ -20,7 +20,7 @@ NAMES = (*COLUMNS, "decisions")
 
 
 def define_taxonomy(reader: Reader, session: Session) -> None:
-    """Each table is worked out when a query first reads it. It is empty if the store has no saved taxonomy."""
+    """Register the taxonomy's tables. Each is computed when a query first reads it, and is empty if none is saved."""
 
     @cache
     def hierarchy() -> "Hierarchy":
@@ -47,7 +47,7 @@ def define_taxonomy(reader: Reader, session: Session) -> None:
 
 
 def _ancestors(hierarchy: "Hierarchy") -> Iterator[tuple[str, str, int]]:
-    """Breadth first, so that each ancestor comes once, at its shortest distance."""
+    """Yield (concept, ancestor, distance). The search is breadth first, so each distance is the shortest."""
     for concept in hierarchy.above:
         distances, waiting = {concept: 0}, [concept]
         for label in waiting:

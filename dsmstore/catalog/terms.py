@@ -29,7 +29,7 @@ def best_terms(terms: pa.Table, k: int | None = None) -> pa.Table:
 
 
 def terms_view(reader: Reader, session: Session, batches: Batches) -> str:
-    """Its rows are fetched only when it is read, since a store may have to find them first."""
+    """Return the SQL of the view `terms`. Its rows are fetched when it is read, since finding terms may be slow."""
 
     def lists(asked: pa.Table) -> pa.Array:
         from dsmstore.taxonomy.term_table import ranked_terms

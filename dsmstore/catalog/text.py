@@ -58,7 +58,7 @@ def _concordance(reader: Reader, session: Session) -> str:
 
 
 def _lines(reader: Reader, words: "pa.ChunkedArray") -> "pa.Array":
-    """A list of lines for each word."""
+    """Return each word's concordance, as a list of lines."""
     import numpy as np
     import pyarrow as pa
 

@@ -1,4 +1,4 @@
-"""An embedding as a file for other tools."""
+"""Writes an embedding to a file that other tools can read."""
 
 import lzma
 import sys
@@ -13,7 +13,7 @@ from dsmstore.models.embeddings.stored import OpenEmbedding
 
 
 def export_vectors(embedding: OpenEmbedding, path: Path, format: str | None = None) -> None:
-    """The words come in the order that they were imported or trained in. `-` is standard output."""
+    """Write the vectors in the order in which they were imported or trained. The path `-` is standard output."""
     format = choose_vector_format(format, path)
     check_destination(path, ())
     words, matrix, _ = embedding.vectors.whole()

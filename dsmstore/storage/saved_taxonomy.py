@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -30,15 +30,13 @@ class SavedTaxonomy(NamedTuple):
 def read_saved(folder: Location, manifest: Manifest) -> SavedTaxonomy | None:
     if not manifest.taxonomy:
         return None
-    rows = defaultdict(
-        list, {role: read_table(locate(folder, file)).to_pylist() for role, file in manifest.taxonomy.items()}
-    )
-    concepts = [Concept(**{name: _frozen(cell) for name, cell in row.items()}) for row in rows["concepts"]]
-    ranking, (settings,) = defaultdict(list), rows["settings"]
-    for row in rows["ranking"]:
-        ranking[row["hyponym"]].append(Edge(**row))
+    tables = {role: read_table(locate(folder, file)) for role, file in manifest.taxonomy.items()}
+    ranking, (settings,) = defaultdict(list), tables["settings"].to_pylist()
+    for edge in _records(Edge, tables.get("ranking")):
+        ranking[edge.hyponym].append(edge)
     fields = {name: settings.pop(name) for name in ("language", "root", "top_level")}
-    edges, synonyms = [Edge(**row) for row in rows["edges"]], [Synonym(**row) for row in rows["synonyms"]]
+    concepts, edges = _records(Concept, tables.get("concepts")), _records(Edge, tables.get("edges"))
+    synonyms = _records(Synonym, tables.get("synonyms"))
     return SavedTaxonomy(Hierarchy(concepts, edges, ranking=dict(ranking), synonyms=synonyms, **fields), **settings)
 
 
@@ -73,5 +71,14 @@ def without_quotations(saved: SavedTaxonomy, is_gone: Callable[[str], bool]) -> 
     return saved._replace(hierarchy=replace(old, concepts=concepts, edges=cleared(old.edges), ranking=ranking))
 
 
-def _frozen(cell: Any) -> Any:
-    return tuple(cell) if isinstance(cell, list) else cell
+def _records(kind: Any, table: pa.Table | None) -> list[Any]:
+    """Turn each row into a named tuple of this kind. Reading a column at a time is several times faster."""
+
+    def cells(column: pa.ChunkedArray) -> Iterable[Any]:
+        if column.null_count == len(column):
+            return [None] * len(column)
+        return map(tuple, column.to_pylist()) if pa.types.is_list(column.type) else list(column.to_pylist())
+
+    return (
+        [] if table is None else list(map(kind._make, zip(*(cells(table[name]) for name in kind._fields), strict=True)))
+    )

@@ -100,21 +100,23 @@ def score_senses(ids, forms, senses, clues, sense, token, stop, first, last, beg
         lower, exact = lower + forms[ids[other], LOWER], exact + forms[ids[other], EXACT]
     while sense + count < len(senses) and senses[sense + count, SLOT] == senses[sense, SLOT]:
         count += 1
-    is_ambiguous = senses[sense, CONCEPT] != senses[sense + count - 1, CONCEPT]
     for choice in range(count):
         row = sense + choice
         is_exact = senses[row, EXACT_SUM] == exact
         score = (senses[row, LOWER_SUM] == lower) + 2 * (is_exact and not begins_sentence)
-        if is_ambiguous:
-            for other in range(max(first, token - CONTEXT_TOKENS), min(last, stop + CONTEXT_TOKENS)):
-                if not token <= other < stop:
-                    key = clue_key(senses[row, CONCEPT], forms[ids[other], FOLDED])
-                    score += 4 * (clues[slot_of(clues, key), KEY] != 0)
         if senses[row, NEEDS_CASE]:
             score = score + 8 * CONTEXT_TOKENS + 4 if is_exact else -1
         if choice and senses[row, CONCEPT] == senses[row - 1, CONCEPT]:
             score, scores[choice - 1] = max(score, scores[choice - 1]), -1
         scores[choice] = score
+    possible = 0
+    for choice in range(count):
+        possible += scores[choice] >= 0
+    for choice in range(count if possible > 1 else 0):
+        for other in range(max(first, token - CONTEXT_TOKENS), min(last, stop + CONTEXT_TOKENS)):
+            if scores[choice] >= 0 and not token <= other < stop:
+                key = clue_key(senses[sense + choice, CONCEPT], forms[ids[other], FOLDED])
+                scores[choice] += 4 * (clues[slot_of(clues, key), KEY] != 0)
     return count
 
 

@@ -14,11 +14,11 @@ from dsmstore.errors import StoreError
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.thesauri.hierarchy import Hierarchy
 from dsmstore.language.definition import Language
+from dsmstore.language.keys import keys_by_label
 from dsmstore.language.plurals import singulars_of
 from dsmstore.language.spellings import without_hyphens
 from dsmstore.storage.tables import read_table
 from dsmstore.tagging.matcher import Matcher
-from dsmstore.taxonomy.saved import saved_hierarchy
 
 Labels = list[tuple[str, int]]  # each text, with its concept's position
 QUALIFIED = re.compile(r"(.+) \((.+)\)")  # Mercury (planet)
@@ -39,8 +39,16 @@ def matcher_of(reader: Reader) -> Matcher:
     """The matcher for a store as this reader sees it. It finds nothing if no taxonomy is saved."""
     with _lock:
         if reader not in _matchers:
-            _matchers[reader] = _matcher(reader, saved_hierarchy(reader) or Hierarchy([], []))
+            _matchers[reader] = _matcher(reader, _hierarchy(reader))
         return _matchers[reader]
+
+
+def _hierarchy(reader: Reader) -> Hierarchy:
+    if reader.saved and not reader.decisions:  # applying none takes a second for 100,000 concepts
+        return reader.saved.hierarchy
+    from dsmstore.taxonomy.saved import saved_hierarchy
+
+    return saved_hierarchy(reader) or Hierarchy([], [])
 
 
 def _matcher(reader: Reader, hierarchy: Hierarchy) -> Matcher:
@@ -96,5 +104,8 @@ def _used_in_text(labels: Labels, reader: Reader) -> Iterator[tuple[str, int]]:
         terms = read_table(reader.locate(reader.manifest.terms["terms"]))
         rows = zip(terms["term"].to_pylist(), terms["variants"].to_pylist(), strict=True)
         groups = [[term, *variants.split("|")] for term, variants in rows if variants]
-        by_spelling = {text.lower(): group for group in groups for text in group if not text.isupper()}
-        yield from ((variant, at) for text, at in labels for variant in by_spelling.get(text.lower(), ()))
+        starts = {group[0][:4].lower() for group in groups}  # only a label that starts like a term needs its key
+        some = [(text, at) for text, at in labels if text[:4].lower() in starts]
+        keys = keys_by_label([*(group[0] for group in groups), *(text for text, _ in some)], reader.language)
+        by_key = {keys[group[0]]: group for group in groups}
+        yield from ((variant, at) for text, at in some for variant in by_key.get(keys[text], ()))

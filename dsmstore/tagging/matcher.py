@@ -174,5 +174,5 @@ def _need_their_case(labels: pa.Array, language: Language) -> Array:
     needs = language.listed(lowered, *FUNCTION_WORDS).copy()
     if is_acronym.any() and matching(labels, r"^\P{Ll}*\p{Lu}{6}\P{Ll}*$").mean() < SHOUTED_SHARE:
         some = lowered.filter(to_arrow(is_acronym))
-        needs[is_acronym] |= matching(lemmas_of(some, language), r"^\p{Ll}") | matching(some, "^..?$")
+        needs[is_acronym] |= matching(lemmas_of(some, language), r"^\p{Ll}") | matching(some, "^.$")
     return needs

@@ -1,1 +1,1 @@
-"""Exports to other engines, and jobs on Spark. The SQL that they run is that of sql/, transpiled."""
+"""Exports to other engines, and jobs on Spark. They run the queries of sql/, translated to each engine's dialect."""

@@ -19,7 +19,7 @@ BLOCK_ROWS = 100_000  # answers that are held in memory at once
 
 
 def hybrid_words(reader: Reader) -> Iterator[pa.Table]:
-    """The table in which a term finds its rows: the store's words, and the other terms of its accepted edges."""
+    """Return the terms that get exported answers: the store's words, and the terms of accepted pairs."""
     hybrid = reader.evidence(Hybrid)
     stored, more = hybrid.vocabulary.table, every_term(hybrid)[hybrid.vocabulary.stored :]
     ids, keys = np.arange(len(more), dtype=np.int32) + len(stored), pc.replace_substring(pc.utf8_lower(more), "_", " ")

@@ -57,7 +57,7 @@ OWN_SETTINGS = {
 class Cluster:
     """A store, or tuples in Parquet or in a Spark frame, read by Spark. Results are Spark frames.
 
-    To score and search, tuples are taken with the weights that they have. `weigh` gives them others.
+    `score` and `discover` use the tuples' weights as they are. To apply a weighting first, call `weigh`.
     """
 
     def __init__(
@@ -84,7 +84,7 @@ class Cluster:
 
     @cached_property
     def spark(self) -> SparkSession:
-        """A session with its own views and settings."""
+        """The Spark session. Its views and settings are separate from those of the user's own sessions."""
         resources = self._session.resources
         return start(self._master, resources.threads, resources.memory, SETTINGS | OWN_SETTINGS)
 
@@ -172,7 +172,7 @@ class Cluster:
                 steps["listed"] = self._look_up("candidate", candidates, steps, encoding, "so never an answer")
                 steps["candidates"] = "FROM listed_candidates"
             names = {"$k": str(min(k, 2**31 - 1))}
-            if scorer == "hearst":  # it scores only what is stated
+            if scorer == "hearst":  # it only scores pairs that the text states
                 stated = "SELECT hyponym_id, hypernym_id FROM dsm.isa JOIN sought ON word_id = {}_id"
                 steps["pair_ids"] = stated.format(roles(hyponyms)[0])
             elif isinstance(scorer, Measure) and scorer.sums:
@@ -265,7 +265,7 @@ class Cluster:
             frames = {role: inputs.read_parquet(self.spark, locate_whole(self._source, files[role])) for role in tables}
         else:
             steps, names = self._observe(Recipe())
-            steps["spellings"] = scripts("steps")["spellings"].body.replace("nfc_normalize", "")  # they are by now
+            steps["spellings"] = scripts("steps")["spellings"].body.replace("nfc_normalize", "")  # done already
             for name in ("features", "word_marginals", "words"):
                 self._keep(name, f"FROM {name}", steps, names)
                 steps[name] = ""

@@ -21,7 +21,7 @@ class Contents:
     def __init__(self, reader: Reader, text: bool, depths: dict[str, int]) -> None:
         """`depths` says how many answers to export for each word, such as {"hypernym": 5}."""
         self.reader, self.session, self.depths = reader, reader.session.sibling(), depths
-        # DuckDB does not count all that it uses, and hybrid's answers are worked out beside it.
+        # Leave room for the memory that DuckDB does not count, and for computing hybrid's answers.
         share = reader.session.resources.memory * (1 if depths else 3) // 4
         self.session.run(f"SET memory_limit = '{max(LEAST_MEMORY, share):d}B'")
         self.views: dict[str, Script] = dict(scripts("views"))

@@ -77,7 +77,7 @@ def _models(contents: Contents) -> dict[str, str]:
 
 
 def _variants(contents: Contents) -> str:
-    """They stand in the model itself, so that it needs no source. A seed would turn the word `null` into NULL."""
+    """Return SQL that lists the store's variants inline. A dbt seed file would turn the word `null` into NULL."""
     ((lines,),) = contents.session.fetch("SELECT string_agg(variant || chr(9) || word, chr(10)) FROM dsm.variants")
     columns = "split_part(line, chr(9), 1) AS variant, split_part(line, chr(9), 2) AS word"
     rows = f"SELECT unnest(string_to_array({_as_text(literal(lines or ''))}, chr(10))) AS line"
@@ -90,7 +90,7 @@ def _as_text(sql: str) -> str:
 
 
 def _model(select: str, steps: Steps) -> str:
-    """DuckDB runs PostgreSQL's text of a step too, except where the step cleans or guesses words."""
+    """Return a step as a dbt model. One text suits both engines, unless the step cleans or guesses words."""
     inner = Writer("postgres", NAMES)
     names = NAMES | {name: f"({' '.join(inner.transpile(sql).split())})" for name, sql in WORDS_AS_IDS.items()}
     postgres, duckdb = Writer("postgres", names, native=False), Writer("duckdb", names)

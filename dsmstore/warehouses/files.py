@@ -1,4 +1,4 @@
-"""Exports that are files: plain Parquet tables, and one DuckDB file."""
+"""The exports to a folder of Parquet tables and to one DuckDB file."""
 
 from collections.abc import Mapping
 from contextlib import closing

@@ -16,7 +16,7 @@ from dsmstore.models.spaces.measures import Measure, built_in, built_in_measure
 from dsmstore.warehouses.queries import answers, isa_search_steps, isa_steps, pair_steps, search_steps
 
 Steps = dict[str, str]
-Scorer = Measure | str  # a measure of features, or the name of one of is-a pairs
+Scorer = Measure | str  # a measure of features, or the name of a measure of is-a pairs, such as "hearst"
 
 # Each total that a weighting can read, with the table that holds it and what it is grouped by.
 MARGINALS = {

@@ -21,8 +21,8 @@ from dsmstore.warehouses.plans import Writer
 from dsmstore.warehouses.postgres_functions import functions
 from dsmstore.warehouses.postgres_schema import TYPES, Schema, open_schema
 
-MARK = "Exported by dsmstore."  # ends the comment of everything that --replace may replace
-BYTEWISE = TYPES | {"VARCHAR": 'text COLLATE "C"'}  # words sort as in a store
+MARK = "Exported by dsmstore."  # --replace only touches objects whose comment ends with this
+BYTEWISE = TYPES | {"VARCHAR": 'text COLLATE "C"'}  # so that words sort as they do in a store
 SPELLED = "JOIN dsm.words USING ({0}) JOIN dsm.links USING ({1}) JOIN dsm.contexts USING ({2})"
 TUPLES_VIEW = f"""
     SELECT word, link, context, weight FROM (
@@ -35,12 +35,12 @@ WEIGHTS_VIEW = """(
         (feature_id >> 32)::int AS link_id, (feature_id & 2147483647)::int AS context_id
     FROM {}
 )"""
-LIST_LENGTH = 100  # of tuples. A row of over 2 kB would be compressed, which is slow
+LIST_LENGTH = 100  # tuples in one row. PostgreSQL would compress a row of over 2 kB, which is slow
 
 
 class Table(NamedTuple):
     select: str
-    indexes: tuple[str, ...] = ()  # the columns of each
+    indexes: tuple[str, ...] = ()  # the columns that get an index
     in_lists: bool = False  # whether rows with one first column are loaded as one row of arrays
 
 
@@ -71,7 +71,7 @@ TABLES = {
     "broader": Table("FROM dsm.broader", ("concept", "parent")),
     "ancestors": Table("FROM dsm.ancestors", ("concept", "ancestor")),
     "decisions": Table("FROM dsm.decisions"),
-    "depths": Table("FROM depths"),  # a table, so that a reader's snapshot has the depths of the answers that it has
+    "depths": Table("FROM depths"),  # the K of --hypernyms and --hyponyms, which must change along with the answers
 }
 OPTIONAL_TABLES = {
     "text": Table("FROM dsm.text", ("document",)),
@@ -90,7 +90,7 @@ def to_postgres(contents: Contents, url: str, schema_name: str, replace: bool) -
 
     The tables of an earlier export are emptied and refilled, so that grants on them and views of them survive.
     """
-    if contents.depths:  # the answers take a while, which is spent after the checks and outside any transaction
+    if contents.depths:  # computing answers is slow, so check the schema first, and hold no transaction meanwhile
         with open_schema(url, schema_name) as schema:
             _Export(contents, schema, replace)
         contents.work_out()
@@ -111,7 +111,7 @@ class _Export:
 
     def run(self) -> None:
         schema, contents, reader = self._schema, self._contents, self._contents.reader
-        for name in TABLES | OPTIONAL_TABLES:  # so nothing stays of an option that was given only last time
+        for name in TABLES | OPTIONAL_TABLES:  # all of them, since the last export may have had other options
             if schema.taken.get(f"dsm_{name}", "").endswith(MARK):
                 schema.empty(f"dsm_{name}")
         depths = ", ".join(f"{contents.depths.get(role, 0)} AS {role}_depth" for role in ("hypernym", "hyponym"))

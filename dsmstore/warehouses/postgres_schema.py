@@ -1,7 +1,7 @@
-"""A schema of a PostgreSQL server, changed in one transaction that its readers never notice until it commits.
+"""Changes a PostgreSQL schema in one transaction, without blocking the queries that read it.
 
-So rows are deleted, and indexes and views stay in place. TRUNCATE would hide the old rows from a query that has already
-begun, and any statement that locks readers out could deadlock with one that holds another of the tables.
+For that reason a table is emptied with DELETE, and its indexes and views stay. TRUNCATE would hide the old rows from a
+query that has already begun. It also locks the table, so it could deadlock with a query that reads two of the tables.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ from dsmstore.engines.postgres import Postgres, is_postgres
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.errors import QueryError, UsageError
 
-BATCH_ROWS = 1 << 13  # a batch fits in the socket's buffer, so the server works while the next is made
+BATCH_ROWS = 1 << 13  # small enough for the socket's buffer, so the server loads while we prepare the next batch
 # DuckDB's types, as the server's format_type() names them.
 TYPES = {
     "BOOLEAN": "boolean",
@@ -47,7 +47,7 @@ class Schema:
 
     def __init__(self, server: Postgres, name: str) -> None:
         self.server, self.name, self.prefix = server, name, f"{identifier(name)}."
-        # Of two exports at once, the second waits and then sees the first one's rows. Or both would be kept.
+        # If two exports run at once, the second must wait. Otherwise the tables would keep the rows of both.
         server.run(f"SELECT pg_advisory_xact_lock(hashtext('dsmstore'), hashtext({literal(name)}))")
         self.taken: dict[str, str] = dict(server.fetch(TAKEN, name))
         # CREATE SCHEMA IF NOT EXISTS would need the right to create one even where it exists.
@@ -70,7 +70,7 @@ class Schema:
         advance: Callable[[int], None] = lambda _: None,
         reshape: Callable[[pa.RecordBatch], pa.RecordBatch] = lambda batch: batch,
     ) -> int:
-        """Stream a query's rows into a table. Gives their number."""
+        """Stream a query's rows into a table, and return how many there were."""
         sizes = []
         with querying():
             reader = rows.connection.sql(rows.query).to_arrow_reader(BATCH_ROWS)

@@ -1,4 +1,4 @@
-"""A query's rows as one table in PostgreSQL, such as the scores of a day's pairs."""
+"""Writes a query's rows to one table in PostgreSQL, for `export --query`."""
 
 from dsmstore.engines.duck import Rows, querying
 from dsmstore.engines.quoting import identifier, literal

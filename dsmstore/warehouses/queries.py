@@ -46,7 +46,7 @@ def _aggregation(sums: list[str]) -> str:
 
 
 def isa_search_steps(name: str, hyponyms: bool) -> dict[str, str]:
-    """The steps that score every candidate for the words in `sought`."""
+    """Return the steps that score every candidate for each word in `sought`, by a measure of is-a pairs."""
     term, other = roles(hyponyms)
     pairs = f"SELECT sought.word_id AS {term}_id, candidates.word_id AS {other}_id FROM sought CROSS JOIN candidates"
     scored = f"SELECT {term}_id AS term_id, {other}_id AS other_id, {name} AS score FROM scores WHERE score > 0"
@@ -54,7 +54,7 @@ def isa_search_steps(name: str, hyponyms: bool) -> dict[str, str]:
 
 
 def isa_steps(names: list[str]) -> dict[str, str]:
-    """Steps from `pair_ids` to `scores`, for measures of is-a pairs."""
+    """Return the steps that turn `pair_ids` into `scores`, for measures of is-a pairs."""
     columns = ", ".join(f"({formula('isa', name, 'isa_pair')})::DOUBLE AS {name}" for name in names)
     return {
         "vocabulary": "SELECT word_id, word, pos, key FROM dsm.isa_words",
@@ -85,7 +85,7 @@ def sorted_terms(table: str) -> str:
 
 
 def with_scores(columns: list[str], first: str) -> str:
-    """The last step of scoring: each pair with its scores, which are NULL where a word is missing."""
+    """Return the last step of scoring: each pair with its scores, which are NULL if a word is unknown."""
     listing = ", ".join([first, *columns, "missing"])
     return f"SELECT {listing} FROM resolved LEFT JOIN scores USING (hyponym_id, hypernym_id)"
 

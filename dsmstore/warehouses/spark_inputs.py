@@ -22,7 +22,7 @@ from dsmstore.formats.tables.roles import Names, named_roles
 from dsmstore.formats.tables.versioned import KINDS, refuse_versioned
 
 ORDER = "dsm_position"
-ESCAPED = "=[^/]*%25[89A-Fa-f]"  # a byte past ASCII in a partition's value, as a URI shows it
+ESCAPED = "=[^/]*%25[89A-Fa-f]"  # matches a partition whose value has a non-ASCII letter, in a file's URI
 
 
 def place_of(given: str | PathLike[str]) -> Any:

@@ -24,7 +24,7 @@ from dsmstore.warehouses.plans import Scorer, every_scorer
 from dsmstore.warehouses.queries import roles
 
 Batches = Iterator[pa.RecordBatch]
-BLOCK_ROWS = 500_000  # of a result, that a task holds at once
+BLOCK_ROWS = 500_000  # the most rows of a result that a task holds at once
 TASK_MEMORY = "2GB"
 
 
@@ -41,7 +41,7 @@ class Library:
         """Score each distinct pair. Return a Spark frame of the pair, a column for each method, and `missing`."""
         distinct = pairs.select("hyponym", "hypernym").distinct()
         columns = f"hyponym string, hypernym string, {', '.join(f'{name} double' for name in names)}, missing string"
-        shares = distinct.repartition(cores(pairs.sparkSession), "hyponym")  # a hyponym's votes are counted once
+        shares = distinct.repartition(cores(pairs.sparkSession), "hyponym")  # one task gets all of a hyponym's pairs
         return checkpoint(shares.mapInArrow(partial(self._scores, names), columns))
 
     def discover(self, terms: Any, search: Search) -> Any:

@@ -1,4 +1,4 @@
-"""A Spark frame as a Parquet folder, which appears only once it is whole."""
+"""Writes a Spark frame to a Parquet folder. A local folder appears only when it is complete."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext

@@ -26,10 +26,10 @@ SETTINGS = {
     # In Spark 4.3 this rule loses columns of a step that calls reflect() and is read twice, as `spellings` is.
     "spark.sql.optimizer.excludedRules": f"{OPTIMIZER}.PushdownPredicatesAndPruneColumnsForCTEDef",
 }
-# What one cell of a search's grid may hold.
+# The most work that one cell of a search's grid should get.
 MOST_ROWS, MOST_TERMS, MOST_PAIRS = 16_000_000, 2_000, 4_000_000
 CELLS_PER_CORE = 4
-USUAL_TERMS, USUAL_CORES = 1000, 2  # what an exported search is laid out for
+USUAL_TERMS, USUAL_CORES = 1000, 2  # an exported search is tuned for this many terms and cores
 
 
 class Size(NamedTuple):

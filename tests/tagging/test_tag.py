@@ -20,7 +20,7 @@ Electronics > HDMI
 Electronics > E-readers
 Electronics > Colour Printers
 Machines > Gearbox
-Machines > Wind Turbines > Horizontal Axis Wind Turbine
+Machines > Wind Turbines > Horizontal Axis Wind Turbines
 Space > Planets > Mercury (planet)
 Space > Planets > Venus
 Chemistry > Metals > Mercury (element)
@@ -52,7 +52,7 @@ CASES = {
     "color printer": [("Colour Printers", "color printer")],
     "😀 İ cre\u0300me bru\u0302le\u0301e": [("Crème brûlée", "cre\u0300me bru\u0302le\u0301e")],
     "salt, or salt and pepper": [("Salt & Pepper", "salt and pepper")],
-    "one HAWT": [("Horizontal Axis Wind Turbine", "HAWT")],
+    "one HAWT": [("Horizontal Axis Wind Turbines", "HAWT")],
     "Mercury is near Venus": [("Mercury (planet)", "Mercury"), ("Venus", "Venus")],
     "mercury is a metal": [("Mercury (element)", "mercury"), ("Metals", "metal")],
     "": [],
@@ -81,7 +81,7 @@ def test_the_stores_own_text_and_the_view(store):
     sentences = dict(store.sql("SELECT position, sentence FROM text").rows())
     assert all(sentences[row["position"]][row["start"] : row["end"]] == row["text"] for row in tags.to_dicts())
     counts = sorted(tags.group_by("document", "concept").len().rows())
-    assert [row[1:] for row in counts] == [("Gearbox", 1), ("Horizontal Axis Wind Turbine", 4), ("Mouse Pads", 1)]
+    assert [row[1:] for row in counts] == [("Gearbox", 1), ("Horizontal Axis Wind Turbines", 4), ("Mouse Pads", 1)]
     assert sorted(store.sql("FROM tags").rows()) == counts
 
 
@@ -130,11 +130,11 @@ def test_writing_to_the_database_that_is_read(store, cli, tmp_path):
 
 
 def test_real_text_against_a_naive_search(shared, store, tmp_path):
-    """The oracle tries every span of tokens, longest first, against a dictionary of the labels."""
+    """The oracle tries every span of tokens, longest first, against a dictionary. No label is an acronym."""
     lines = pa.input_stream(shared / "corpus/medical.txt.zst").read(400_000).decode(errors="ignore").splitlines()
     paths = (shared / "thesauri/shop.txt").read_text(encoding="utf-8").splitlines()
     pairs = re.findall(r"(?<= )(?=([a-z]{4,}(?: [a-z]{4,}){1,2}) )", " ".join(lines))[::40]
-    labels = [*(line.rsplit("> ")[-1] for line in paths if re.search("> [A-Za-z ]+$", line)), *pairs]
+    labels = [*(line.rsplit("> ")[-1] for line in paths if re.search("> [A-Z][a-z][A-Za-z ]+$", line)), *pairs]
     language = store._reader().language
     known = dict(zip(folded_words(pa.array(labels), language).to_pylist(), labels, strict=True))
     names = list(known.values())

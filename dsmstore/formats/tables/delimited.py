@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -31,7 +32,9 @@ def split_block(block: bytes, layout: Layout) -> Chunk:
         block = re.sub(rb"(?<![^\r\n])((?:[^ \r\n]+ ){%d}[^ \r\n]+) [^\r\n]*" % (layout.width - 1), rb"\1", block)
     if not (layout.quoted and b'"' in block):
         return _split(block, layout)
-    if b' "' in block and layout.delimiter != " ":
+    # The search passes over `, ""hi""` inside a quoted cell, which prose is full of.
+    spaced = rb' "(?<![^ %s\r\n] ")(?!"[^"%s\r\n])' % ((layout.delimiter.encode(),) * 2)
+    if layout.delimiter != " " and re.search(spaced, block):
         # Arrow takes a quote that follows a space as text. The first branch steps over whole quoted cells.
         cell = rb'(?:(?<=[%s\r\n])|\A) *("[^"\r\n]*(?:""[^"\r\n]*)*")' % layout.delimiter.encode()
         block = re.sub(cell, rb"\1", block)
@@ -51,6 +54,7 @@ def fold_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
     """Put each CSV row on one line, by replacing the line breaks inside quotes with FOLD.
 
     A blank line is added after the row for each break, so that later rows keep their line numbers.
+    That is slow, so a block is left as it is if each of its lines has an even number of quotes.
     """
 
     def fold(row: re.Match[bytes]) -> bytes:
@@ -60,8 +64,11 @@ def fold_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
     held = b""
     for block in blocks:
         held += block
-        if held.count(b'"') % 2 == 0 or len(held) - len(block) > LONGEST_QUOTE:
-            yield QUOTED_ROW.sub(fold, held) if b'"' in held else held
+        content = np.frombuffer(held, np.uint8)
+        quotes = np.flatnonzero(content == ord('"'))
+        if len(quotes) % 2 == 0 or len(held) - len(block) > LONGEST_QUOTE:
+            line_ends = np.flatnonzero(content <= ord("\r"))
+            yield QUOTED_ROW.sub(fold, held) if (quotes.searchsorted(line_ends) % 2).any() else held
             held = b""
     if held:
         yield QUOTED_ROW.sub(fold, held)
