@@ -20,6 +20,9 @@ POSSIBLE_CONCEPT, LIKELY_CONCEPT = 0.2, 0.5  # probabilities
 WEIGHT_OF_FREQUENCY = 0.3  # the power of the log count, by which a concept's probability is multiplied
 # A modifier says nothing of the kind if it goes with this many different things, and none has this share of its uses.
 LEAST_HEADS, GREATEST_SHARE = 6, 0.3
+LEAST_USES_OF_AN_EPONYM = (
+    3  # `Savonius rotor` is a kind of rotor. A rarer name before a known term is taken for a brand
+)
 
 
 def best_concepts(reader: Reader, n: int | None = None, known: Iterable[str] = ()) -> list[Concept]:
@@ -45,7 +48,7 @@ def choose_concepts(
     is_new = pl.Series(
         [known_keys.isdisjoint(map(keys.get, labels)) for labels in terms["labels"].to_list()], dtype=bool
     )
-    is_wanted = is_new & ~_have_empty_modifiers(terms, known_keys, language)
+    is_wanted = is_new & ~_are_cut_short(terms) & ~_have_empty_modifiers(terms, known_keys, language)
     terms = terms.filter(is_wanted)
     terms = terms.sort(
         col("concept") * col("count").log1p() ** WEIGHT_OF_FREQUENCY, descending=True, maintain_order=True
@@ -56,6 +59,13 @@ def choose_concepts(
         synonyms = {keys[other]: other for other in reversed(others) if keys[other] != keys[label]}
         concepts.setdefault(keys[label], Concept(label, tuple(sorted(synonyms.values()))))
     return list(concepts.values())[: n or MOST_CONCEPTS]
+
+
+def _are_cut_short(terms: pl.DataFrame) -> pl.Series:
+    """Find phrases such as `washable dog`, which occurs only as the start of the likely concept `washable dog bed`."""
+    longer = terms.select("count", word=col("word").str.extract("^(.+ .+) [^ ]+$"), rival="concept")
+    rivals = terms.join(longer.group_by("word", "count").max(), ["word", "count"], "left", maintain_order="left")
+    return (2 * rivals["rival"] >= rivals["concept"]).fill_null(False)
 
 
 def _have_empty_modifiers(terms: pl.DataFrame, known_keys: set[str], language: Language) -> pl.Series:
@@ -73,11 +83,14 @@ def _have_empty_modifiers(terms: pl.DataFrame, known_keys: set[str], language: L
         modifier=col("word").str.extract(outer, 0),
         noun=col("word").str.extract(inner, 0),
     )
-    is_brand = col("term").str.extract(outer, 0).str.contains(r"^\p{Lu}") & col("head").is_in(concepts)
+    is_capitalised = col("term").str.extract(outer, 0).str.contains(r"^\p{Lu}\p{Ll}") & (not language.capitalises_nouns)
+    is_brand = is_capitalised & col("head").is_in(concepts)
     sure_concepts = terms.filter(col("concept") >= LIKELY_CONCEPT)["word"].implode()
-    phrases = phrases.filter(col("is_known") | is_brand, ~col("modifier").is_in(sure_concepts)).unique("row")
+    phrases = phrases.filter(col("is_known") | is_brand, ~col("modifier").is_in(sure_concepts))
+    phrases = phrases.sort("is_known").unique("row", keep="last")
     greatest = col("count").sum().over("modifier", "noun").max().over("modifier") / col("count").sum().over("modifier")
-    empty = phrases.filter(col("noun").n_unique().over("modifier") >= LEAST_HEADS, greatest <= GREATEST_SHARE)
+    is_promiscuous = (col("noun").n_unique().over("modifier") >= LEAST_HEADS) & (greatest <= GREATEST_SHARE)
+    empty = phrases.filter(is_promiscuous | col("is_known") & is_capitalised & (col("count") < LEAST_USES_OF_AN_EPONYM))
     return pl.int_range(len(terms), eager=True).is_in(empty["row"].implode())
 
 

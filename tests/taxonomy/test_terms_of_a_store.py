@@ -68,6 +68,14 @@ def test_a_brand_or_a_slogan_before_a_known_product_is_no_new_kind(tmp_path, wri
     ]
 
 
+def test_pieces_of_a_product_name_are_no_concepts(tmp_path, write):
+    text = "Barko dog bed\nA washable dog bed for a large dog.\nZeno mouse pad\nA cloth mouse pad.\nAn air fryer."
+    store = dsmstore.extract(tmp_path / "s", write(text, "shop.txt"), find_terms=True)
+    offered = set(labels(store, 100, ["Dog Beds", "Mouse Pads"]))
+    assert "air fryer" in offered
+    assert not offered & {"Barko dog", "washable dog", "cloth mouse", "Zeno mouse", "Zeno mouse pad", "Barko dog bed"}
+
+
 def test_each_label_has_the_language_of_its_text(tmp_path, write):
     store = dsmstore.extract(tmp_path / "s", write("The horse wears a saddle.", "en.txt"), find_terms=True)
     store.extract(write("Le cheval porte une selle.", "fr.txt"), language="fr")
@@ -120,3 +128,19 @@ def test_definitions_are_quoted_with_their_place_and_never_invented(clinic):
         "atrium": Definition("Atrium: A chamber that receives blood from the veins.", "glossary.html", None),
         "septum": Definition("Septum: The wall between the two sides of the heart.", "glossary.html", None),
     }
+
+
+@pytest.mark.slow
+def test_the_concepts_and_synonyms_of_real_documents(shared, tmp_path):
+    """The rankers were fitted on these terms, but not on their synonyms. This guards against drift."""
+    store = dsmstore.extract(tmp_path / "s", shared / "documents/en-wind", find_terms=True)
+    kinds = dict(line.split("\t") for line in (shared / "gold/terms/en-wind.tsv").read_text().splitlines())
+    marked = [kinds.get(label.lower()) for label in labels(store)]
+    assert len(marked) == 500 and sum(kind in ("Specific_Term", "Common_Term") for kind in marked) > 300
+    assert marked.count("Named_Entity") < 10 and not {"offshore", "yawed", "axis wind turbine"} & set(labels(store))
+    found = pairs(store, None)
+    assert {
+        frozenset({"wind speed", "wind velocity"}),
+        frozenset({"electric power", "electrical power"}),
+    } <= found.keys()
+    assert 15 <= len(found) <= 50 and not [pair for pair in found if {one[:6] for one in pair} == {"horizo", "vertic"}]

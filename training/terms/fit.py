@@ -46,8 +46,7 @@ WEIGHT_OF_THE_UNSURE, WEIGHT_OF_A_SURE_MISTAKE = 0.7, 2
 GROUPS = {
     "counts": "frequency|burstiness|share_of",
     "neighbours": "left_|right_|_phrase|free|nested|as_verb",
-    "capitals": "_case|capitalised",
-    "sentences": "near_is_[fs]",
+    "capitals": "_case|capitals",
     "general frequency": "zipf|keyness|dictionary|letters",
     "word families": "family",
     "lexicon": "lexicon",
@@ -145,10 +144,10 @@ def ablate(corpora: list[Corpus]) -> None:
         training = [one for one in corpora if field_of(one.name) != field]
         first = fit_one((one.candidates for one in training), TEXT, "is_term", FIRST_SETTINGS)
         shortlists = [one.split(first)[0] for one in training]
+        tested = [one for one in corpora if one.is_measured and field_of(one.name) == field]
         for group, pattern in {"nothing": "no feature", **GROUPS}.items():
             blanked = [one.with_columns(col(f"^.*({pattern}).*$").cast(pl.Float32) * 0) for one in shortlists]
             model = fit_one(blanked, TEXT + FIELD, "is_term", SETTINGS)
-            tested = (one for one in corpora if one.is_measured and field_of(one.name) == field)
             rows += [measure(one, Rankers(first, model, model)) | {"without": group} for one in tested]
     print(pl.DataFrame(rows).pivot("language", index="without", values="f1", aggregate_function="mean"))
 

@@ -74,7 +74,7 @@ def _density(topics: Array) -> Array:
 
 def _predicted_by_the_others(vectors: Array, scores: Array) -> Array:
     """Leave-one-out ridge regression from the vectors to the log-odds. It learns what this text's terms are about."""
-    inputs, log_odds = vectors - vectors.mean(axis=0), np.log(scores / (1 - scores))
+    inputs, log_odds = vectors - vectors.mean(axis=0), np.log(scores / (1 - scores)).astype(np.float32)
     targets = log_odds - log_odds.mean()
     weights = inputs @ np.linalg.inv(inputs.T @ inputs + RIDGE_PENALTY * np.eye(inputs.shape[1], dtype=inputs.dtype))
     leverage = (weights * inputs).sum(axis=1)

@@ -47,7 +47,8 @@ def analyse(text: Tokenised, listed: pl.Series, lower: bool = True) -> Analysis:
     """Find, measure and name the candidates. This gives each meaning of an abbreviation its own form in `text`."""
     tokens, language = int(text.counts.sum()), text.language
     text.require_memory(expected_bytes(tokens))
-    words, long_forms = resolve_abbreviations(text, describe_words(text), least_count(tokens))
+    least = least_count(tokens)
+    words, long_forms = resolve_abbreviations(text, describe_words(text, least), least)
     counted = count_spellings(text, words)
     usage = count_usage(text, words, counted["key"].unique().sort().to_numpy())
     spellings = written_spellings(counted, long_forms, words, language)

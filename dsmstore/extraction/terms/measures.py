@@ -13,7 +13,7 @@ from dsmstore.language.lemmas import are_known
 
 STEM_LETTERS, SHORT_TEXT = 5, 20_000
 # The measures of use that are also taken of the words inside a phrase.
-OF_ITS_WORDS = ("near_is_function", "near_is_symbol", "title_case", "right_stop", "right_word", "as_verb")
+OF_ITS_WORDS = ("title_case", "right_stop", "right_word", "as_verb")
 
 
 def measure_candidates(

@@ -124,16 +124,16 @@ def with_other_spellings(variants: pl.DataFrame, words: pl.Series, language: Lan
     parts = seen.select(part=col("variant").str.extract_all("[^ -]+")).explode("part").unique().drop_nulls()
     guesses = [seen]
     for backwards in (False, True):
-        twins = respelled(texts_of(parts["part"]), language, backwards)
-        real = parts.with_columns(twin=pl.Series(twins)).filter(zipf_frequencies(twins, language.tag) > 0)
-        real = real.filter(col("part") != col("twin"))
+        twins = parts.with_columns(twin=pl.Series(respelled(texts_of(parts["part"]), language, backwards)))
+        twins = twins.filter(col("part") != col("twin"))
+        real = twins.filter(zipf_frequencies(texts_of(twins["twin"]), language.tag) > 0)
         changed = (
             col("variant")
             .str.extract_all("[^ -]+|[ -]")
             .list.eval(pl.element().replace(dict(real.rows())))
             .list.join("")
         )
-        guesses.append(seen.with_columns(changed).filter(col("variant") != seen["variant"]))
+        guesses.append(seen.filter(col("variant").str.contains_any(["\n", *real["part"]])).with_columns(changed))
     guessed = pl.concat(guesses)
     guessed = pl.concat([guessed, guessed.with_columns(col("variant").str.replace_all(r"\b-\b", " "))])
     return one_word_each(pl.concat([variants["variant", "word"], guessed.join(seen, "variant", "anti")]))

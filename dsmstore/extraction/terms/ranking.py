@@ -21,7 +21,7 @@ from dsmstore.models.ranking.model import Model
 
 MODELS = Path(__file__).with_name("models")
 MOST_TERMS = 20_000  # that are ranked and kept
-SHORTLIST, TOKENS_FOR_ONE_MORE = 3500, 1000  # the shortlist grows with the text, up to MOST_TERMS
+SHORTLIST, TOKENS_FOR_ONE_MORE, LONGEST_SHORTLIST = 3500, 1000, 6000  # the shortlist grows with the text
 LIKELY = 0.35  # above this probability, central terms come before rare ones
 UNFINDABLE = (
     1.3  # a full list of terms is this much longer than the candidates allow, since it has plurals and long names
@@ -53,7 +53,7 @@ def likeliest_first(candidates: pl.DataFrame, first: Model) -> pl.DataFrame:
 
 
 def shortlist_size(tokens: int) -> int:
-    return min(SHORTLIST + tokens // TOKENS_FOR_ONE_MORE, MOST_TERMS)
+    return min(SHORTLIST + tokens // TOKENS_FOR_ONE_MORE, LONGEST_SHORTLIST)
 
 
 def rank_terms(shortlist: pl.DataFrame, rest: pl.DataFrame, rankers: Rankers) -> pl.DataFrame:

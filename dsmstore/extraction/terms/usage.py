@@ -12,7 +12,6 @@ from dsmstore.formats.arrays import Array, to_arrow, to_numpy
 
 SENTENCES_IN_A_SECTION = 12
 SIDES = ("left", "right")
-SENTENCE_TRAITS = ("is_function", "is_symbol", "is_capitalised")  # columns of `words`
 
 
 def count_usage(text: Tokenised, words: pl.DataFrame, keys: Array) -> pl.DataFrame:
@@ -21,7 +20,7 @@ def count_usage(text: Tokenised, words: pl.DataFrame, keys: Array) -> pl.DataFra
     count, sections, documents   how often it occurs, and in how many of each
     left_of, right_stop, ...     how often each `Kind` of token stands on each side
     right_variety                about how many distinct words follow it, up to 64
-    near_is_symbol, ...          the percentage of the tokens in its sentences that have each of SENTENCE_TRAITS
+    near_capitals                the percentage of the tokens in its sentences that have a capital
     example                      the place of its best example, as `read_examples` takes it
     """
     usage = _Usage(words, keys, ExampleRanker(words, text.language))
@@ -32,7 +31,7 @@ def count_usage(text: Tokenised, words: pl.DataFrame, keys: Array) -> pl.DataFra
         {"key": keys, "count": counts, "example": usage.examples, "right_variety": np.bitwise_count(usage.seen)}
         | usage.spread
         | {f"{side}_{kind.name.lower()}": usage.neighbours[side][:, kind] for side in SIDES for kind in Kind}
-        | {f"near_{trait}": sums / counts for trait, sums in usage.traits.items()}
+        | {"near_capitals": usage.capitals / counts}
     )
 
 
@@ -44,7 +43,7 @@ class _Usage:
         self.neighbours = {side: np.zeros((size, len(Kind)), np.int32) for side in SIDES}
         self.seen = np.zeros(size, np.uint64)  # each distinct word that follows sets one of the bits
         self._bits = np.uint64(1) << (mixed(words["key"].to_numpy()) >> np.uint64(58))
-        self.traits = {trait: np.zeros(size, np.int64) for trait in SENTENCE_TRAITS}
+        self.capitals = np.zeros(size, np.int64)
         self.spread = {unit: np.zeros(size, np.int64) for unit in ("sections", "documents")}
         self._last_seen = {unit: np.full(size, -1) for unit in self.spread}
         self.examples, self._merits = np.zeros(size, np.int64), np.full(size, np.iinfo(np.int64).min)
@@ -61,9 +60,8 @@ class _Usage:
             kinds = self._words["kind"].to_numpy().take(forms.take(places, mode="clip")) * is_inside.take(edges)
             np.add.at(self.neighbours[side].reshape(-1), rows * len(Kind) + kinds, np.int32(1))
         np.bitwise_or.at(self.seen, rows, self._bits.take(forms.take(stops, mode="clip")) * is_inside.take(stops))
-        for trait, sums in self.traits.items():
-            totals = np.add.reduceat(self._words[trait].to_numpy().take(forms), firsts, dtype=np.int64)
-            np.add.at(sums, rows, (100 * totals // (np.diff(firsts, append=len(forms)) + 2)).take(sentences))
+        capitals = np.add.reduceat(self._words["is_capitalised"].to_numpy().take(forms), firsts, dtype=np.int64)
+        np.add.at(self.capitals, rows, (100 * capitals // (np.diff(firsts, append=len(forms)) + 2)).take(sentences))
         self._add_spread(rows, sentences, stored.documents.read().astype(np.int64))
         merits = self._ranker.merits(forms, firsts, sentences, starts, stops)
         np.maximum.at(self._merits, rows, merits)

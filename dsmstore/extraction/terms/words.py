@@ -64,8 +64,8 @@ WORD_LISTS = {
 PUNCTUATION = ". , ; : ! ? … — – - • ( ) [ ] \" “ ” « » ‘ ’ '"
 
 
-def describe_words(text: Tokenised) -> pl.DataFrame:
-    """Return a row for each of `text.forms`, in the same order."""
+def describe_words(text: Tokenised, least_count: int) -> pl.DataFrame:
+    """Return a row for each of `text.forms`, in order. A word that is rarer than `least_count` counts as unknown."""
     language = text.language
     lexicon = Lexicon(text.forms, text.counts, to_texts([]), language, True, True, text.capitals)
     lowered = lexicon.lowered
@@ -86,7 +86,7 @@ def describe_words(text: Tokenised) -> pl.DataFrame:
             "is_capitalised": are_capitalised(text.forms),
         }
     )
-    words = words.hstack(_keys(words, pl.Series(nouns), language))
+    words = words.hstack(_keys(words, pl.Series(nouns), language, least_count))
     words = _join_closed_compounds(words, language)
     return words.with_columns(
         word_count=pl.col("count").sum().over("key"),
@@ -118,9 +118,9 @@ def mixed(keys: Array) -> Array:
     return np.asarray(keys ^ keys >> np.uint64(29))
 
 
-def _keys(words: pl.DataFrame, nouns: pl.Series, language: Language) -> pl.DataFrame:
+def _keys(words: pl.DataFrame, nouns: pl.Series, language: Language, least_count: int) -> pl.DataFrame:
     """Return each form's `key`, `shift`, number of `parts` between hyphens, and `zipf` frequency in general text."""
-    parts = words.select(part=pl.col("singular").str.split("-"), row=pl.row_index())
+    parts = words.select("count", part=pl.col("singular").str.split("-"), row=pl.row_index())
     parts = parts.with_columns(parts=pl.col("part").list.len()).explode("part")
     # The parts of `wind-turbines` become singular too, even where the text also has `Turbines` as a name.
     singulars = pl.DataFrame({"part": words["lowered"], "noun": nouns}).filter(pl.col("part") != pl.col("noun"))
@@ -129,7 +129,14 @@ def _keys(words: pl.DataFrame, nouns: pl.Series, language: Language) -> pl.DataF
     starts = np.flatnonzero(parts["row"].is_first_distinct())
     sizes = np.diff(starts, append=len(parts))
     later_parts = (np.repeat(starts + sizes, sizes) - 1 - np.arange(len(parts))).astype(np.uint64)
-    zipf = np.minimum.reduceat(np.maximum(zipf_frequencies(texts, language.tag), UNKNOWN_ZIPF), starts)
+    uses = parts.with_columns(text=pl.Series(texts)).select(
+        "text", is_needed=pl.col("count").sum().over("text") >= least_count
+    )
+    needed = uses.filter("is_needed")["text"].unique()  # looking a word up is slow, and most words are rare
+    general = uses["text"].replace_strict(
+        needed, zipf_frequencies(texts_of(needed), language.tag), default=0, return_dtype=pl.Float32
+    )
+    zipf = np.minimum.reduceat(np.maximum(general.to_numpy(), UNKNOWN_ZIPF), starts)
     return pl.DataFrame(
         {
             "key": np.add.reduceat(hashed(respelled(texts, language)) * SHIFT**later_parts, starts),

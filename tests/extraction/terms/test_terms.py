@@ -164,7 +164,7 @@ def test_from_a_folder_of_mixed_documents_to_a_term_list(cli, write, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "least"), [("en-equi", 50), ("fr-wind", 40)])
 def test_real_documents(shared, tmp_path, name, least):
-    """The network was fitted on these, so this guards against drift, and is no measure of quality."""
+    """The rankers were fitted on these, so this guards against drift, and is no measure of quality."""
     store = dsmstore.extract(tmp_path / "s", shared / "documents" / name, find_terms=True, language=name[:2])
     assert dsmstore.evaluate_terms(shared / f"gold/terms/{name}.tsv", store.terms())["value"][2] > least
 
@@ -228,7 +228,7 @@ def test_a_name_does_not_keep_a_compounds_plural_from_folding(found):
 
 def test_identifiers_are_whole_terms(found):
     text = "Run pg_dump to save a database. The output of pg_dump is a script. A trigger may be written in PL/pgSQL."
-    assert {"pg_dump", "PL/pgSQL"} <= set(found(text).terms()["term"])
+    assert {"pg_dump", "PL/pgSQL"} <= rows(found(text)).keys()
 
 
 def test_an_excluded_term_is_gone_for_good_under_every_spelling(cli, found, write):
