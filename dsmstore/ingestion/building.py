@@ -11,13 +11,19 @@ from dsmstore.ingestion.encoding import add_encoded, update_prior
 from dsmstore.ingestion.extraction import Extraction
 from dsmstore.ingestion.revision import Revision, revising
 from dsmstore.ingestion.text_options import Settings
-from dsmstore.ingestion.training import is_plain_training, train, train_on_text
+from dsmstore.ingestion.training import train, train_on_text
 from dsmstore.ingestion.vectors import own_text, retrofit_vectors, svd_vectors
 from dsmstore.models.embeddings.encoder import require_extra
 from dsmstore.models.embeddings.settings import ENCODED, METHODS
 from dsmstore.reporting import log
 from dsmstore.storage.manifest import DEFAULT_EMBEDDING, read_manifest
-from dsmstore.storage.staleness import needs_outside_files, out_of_date, stale_warning
+from dsmstore.storage.staleness import (
+    is_plain_training,
+    needs_outside_files,
+    out_of_date,
+    outside_inputs,
+    stale_warning,
+)
 
 
 def build(folder: Path, session: Session, corpora: Sequence[Any], settings: Settings, encode: bool = False) -> None:
@@ -29,14 +35,17 @@ def build(folder: Path, session: Session, corpora: Sequence[Any], settings: Sett
         is_old = revision.needs_rebuild
         derivation = extraction.apply(revision)
         trained = [name for name, embedding in revision.embeddings.items() if is_plain_training(embedding.recipe)]
-        for name in dict.fromkeys([DEFAULT_EMBEDDING, *trained]):
+        # Imported vectors make way, and are kept under another name. Any other method that the user chose stays.
+        default = revision.embeddings.get(DEFAULT_EMBEDDING)
+        needs_default = not default or bool(outside_inputs(default.recipe))
+        for name in [DEFAULT_EMBEDDING] * needs_default + trained:
             if is_old or name not in trained or _is_stale(revision, name):
                 derivation = train_on_text(revision, derivation, name)
         del derivation  # the commit needs its memory
         update_prior(revision)
         encoded = [name for name, embedding in revision.embeddings.items() if embedding.recipe["method"] == "encode"]
         for name in dict.fromkeys([*encoded, *[ENCODED] * encode]):
-            if name not in encoded or _is_stale(revision, name):
+            if name not in encoded or _is_stale(revision, name) or _was_stale(revision, name):
                 _encode(revision, name, is_asked=encode)
         revision.commit(report_stale=False)
     _update_other_embeddings(folder, session)
@@ -47,11 +56,16 @@ def _is_stale(revision: Revision, name: str) -> bool:
     return bool(revision.embeddings[name].recipe.get("text") != own_text(revision)["text"])
 
 
+def _was_stale(revision: Revision, name: str) -> bool:
+    """Say whether an embedding was out of date before this build, for example because tuples had been ingested."""
+    before = revision.transaction.manifest
+    return name in before.embeddings and out_of_date(before, name) is not None
+
+
 def _encode(revision: Revision, name: str, is_asked: bool) -> None:
     """An embedding that cannot be encoded again, say because its model is gone, does not stop a routine build."""
-    old = revision.embeddings.get(name)
     try:
-        add_encoded(revision, given=old.settings.get("terms") if old else None, name=name)
+        add_encoded(revision, name=name)
     except DsmError as error:
         if is_asked:
             raise

@@ -20,7 +20,7 @@ from dsmstore.models.embeddings.settings import DEFAULT_ENCODER, ENCODED, MULTIL
 from dsmstore.models.embeddings.table import Vectors
 from dsmstore.reporting import log, task
 from dsmstore.storage.manifest import DEFAULT_SPACE, PRIOR_EMBEDDING, File
-from dsmstore.storage.staleness import space_record
+from dsmstore.storage.staleness import has_outside_words, is_plain_training, space_record
 
 # Rarer words are encoded when they are asked about.
 MOST_WORDS, MOST_ISA_WORDS = 50_000, 100_000
@@ -45,13 +45,17 @@ def add_encoded(
     name: str = ENCODED,
     made_from: dict[str, Any] | None = None,
 ) -> None:
-    """The caller commits. `made_from` goes into the recipe, to tell when the embedding is out of date."""
-    words = _words(revision, list(_own_words(revision)), given or [])
+    """Encode the store's words and the `given` terms, which are by default those given before. The caller commits.
+
+    `made_from` goes into the recipe, to tell when the embedding is out of date.
+    """
+    old = revision.embeddings.get(name)
+    given = given or (old.settings.get("terms", []) if old else [])
+    words = _words(revision, list(_own_words(revision)), given)
     if not len(words):
         raise UsageError("The store has no words to encode. Give some with --terms FILE.")
-    _add(
-        NewEmbedding(revision, name), load_encoder(model) if model else _usual_encoder(revision, name), words, made_from
-    )
+    new = NewEmbedding(revision, name, settings={"terms": given} if given else None)
+    _add(new, load_encoder(model) if model else _usual_encoder(revision, name), words, made_from)
 
 
 def update_prior(revision: Revision) -> None:
@@ -104,7 +108,7 @@ def _recipe(revision: Revision, encoder: Encoder | PriorEncoder) -> dict[str, An
 
 
 def _words(revision: Revision, queries: list[str], given: list[str]) -> pa.Table:
-    """word and key: one spelling for each key, without a part of speech."""
+    """Return the words to encode, with the columns `word` and `key`. `Lion`, `lion` and `lion-n` give one row."""
     session = revision.session.fork()
     session.attach("given_terms", to_table(term=to_texts(given)))
     lists = []
@@ -131,7 +135,8 @@ def _own_words(revision: Revision) -> Iterator[str]:
         yield commonest(f"FROM {tuples} WHERE link <> 'isa'", MOST_WORDS)
         yield commonest(f"SELECT unnest([word, context]) AS word FROM {tuples} WHERE link = 'isa'", MOST_ISA_WORDS)
     for embedding in revision.embeddings.values():
-        if embedding.recipe.get("method") != "encode":
+        # The others add no words, and in the middle of a build they may still have those of replaced text.
+        if is_plain_training(embedding.recipe) or has_outside_words(embedding.recipe):
             yield f"SELECT word FROM {read(embedding.files['vectors'])} WHERE {WORDLIKE} AND position < {MOST_WORDS}"
     if "terms" in revision.terms:
         yield f"SELECT word FROM {read(revision.terms['terms'])} WHERE is_chosen"

@@ -13,8 +13,8 @@ from dsmstore.ingestion.revision import Revision
 from dsmstore.models.embeddings.stored import OpenEmbedding
 from dsmstore.models.embeddings.table import Vectors, write_vectors
 from dsmstore.reporting import counted, log
-from dsmstore.storage.manifest import DEFAULT_SPACE, File, Source
-from dsmstore.storage.staleness import has_words_of_store, outside_inputs
+from dsmstore.storage.manifest import DEFAULT_SPACE, File
+from dsmstore.storage.staleness import has_outside_words, has_words_of_store, outside_inputs
 from dsmstore.storage.tables import read_table
 
 
@@ -35,7 +35,7 @@ def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.A
         if embedding.recipe["method"] == "encode":  # it also encodes the other embeddings' words, and given terms
             given = _spellings([*_words_in(revision, imported), to_texts(embedding.settings.get("terms", []))])
             stays = pc.or_(stays, pc.is_in(words.cast(given.type), given))
-        elif _has_outside_words(embedding.recipe, old.sources):
+        elif has_outside_words(embedding.recipe, old.sources):
             was_ours = pc.is_in(words.cast(before.type), before)
             if _counts_only_ours(embedding.recipe):
                 was_ours = pc.or_(was_ours, counts.is_valid())
@@ -48,13 +48,6 @@ def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.A
             files = {"vectors": write_vectors(revision.transaction, revision.session, vectors)}
             revision.embeddings[name] = replace(embedding, files=files)
             log.info(f"Erased {counted(stays.false_count, 'word')} of that text from the embedding {name}.")
-
-
-def _has_outside_words(recipe: Mapping[str, Any], sources: Sequence[Source]) -> bool:
-    """Say whether an embedding, or one that it started from, read anything that is not a source of the store."""
-    names = {mark for source in sources for mark in (source.name, source.digest)}
-    own = {corpus["digest"] for corpus in recipe.get("corpus") or [] if names & {corpus["name"], corpus["digest"]}}
-    return bool(outside_inputs(recipe) - own) or ("init" in recipe and _has_outside_words(recipe["init"], sources))
 
 
 def _counts_only_ours(recipe: Mapping[str, Any]) -> bool:
@@ -74,7 +67,7 @@ def _spellings(lists: Sequence[pa.Array]) -> pa.Array:
 
 
 def _read(revision: Revision, name: str) -> Vectors:
-    """In a session of its own, since a session has one embedding."""
+    """Read an embedding whole. This opens a new session, since a session can hold only one embedding."""
     transaction, limits = revision.transaction, revision.session.resources
     transaction.checked(revision.embeddings[name].files.values())
     embedding = OpenEmbedding(

@@ -64,6 +64,10 @@ class Extraction:
             except StartAgainError:
                 revision.sources = list(before)
         selection.remember()
+        if (revision.decisions or revision.taxonomy) and any(source not in revision.sources for source in before):
+            from dsmstore.ingestion.traces import mark_lost_terms
+
+            mark_lost_terms(revision)
         if (self._is_build or not self._corpora) and not any(source.keeps_text for source in revision.sources):
             cure = f"Give its documents with: dsmstore build {revision.transaction.folder} CORPUS --replace"
             raise StoreError(f"{revision.transaction.folder} holds no text, or would be left with none. {cure}")
@@ -71,7 +75,7 @@ class Extraction:
         return derivation
 
     def _select(self, revision: Revision) -> Selection:
-        selection = Selection(revision, self._files.chosen)
+        selection = Selection(revision, self._files.chosen, self._corpora)
         for corpus in without_stores(self._corpora):
             selection.add(corpus, self._settings.table)
         if not self._corpora and self._settings.table:
@@ -111,6 +115,7 @@ class Extraction:
         return derivation, changes.known
 
     def _fit(self, one: CorpusInput, source: Source) -> Fit:
+        """Compare this command's options for a file with those of a source that already has the file's content."""
         if not source.is_corpus:
             return Fit.LOSES
         old, new = TextOptions.of(source), self._files.options[one]

@@ -16,6 +16,7 @@ from dsmstore.formats.arrays import to_table, to_texts
 from dsmstore.formats.files.identity import as_unicode, combined_digest
 from dsmstore.ingestion.places import Places, relocated
 from dsmstore.ingestion.revision import Revision
+from dsmstore.ingestion.term_lists import list_paths
 from dsmstore.storage import migration
 from dsmstore.storage.manifest import Origin, Source
 from dsmstore.storage.parquet import TableWriter, row_groups
@@ -53,9 +54,10 @@ class Held(NamedTuple):
 class Inventory:
     """The files of a revision's sources. If the store has moved, making this also updates the recorded paths."""
 
-    def __init__(self, revision: Revision, given: Sequence[Input] = ()) -> None:
+    def __init__(self, revision: Revision, given: Sequence[Input] = (), named: Sequence[str] = ()) -> None:
+        """`given` are the files that the command reads, and `named` the paths of its arguments."""
         listings = [_listed_entries(revision.transaction, source) for source in revision.sources]
-        _follow_the_store(revision, listings)
+        _follow_the_store(revision, listings, named)
         self.unlisted: dict[int, Places] = {}  # for a source without a list of files, the folder that it came from
         self.entries = [
             entries or self._without_listing(revision, number, given) for number, entries in enumerate(listings)
@@ -75,7 +77,11 @@ class Inventory:
         return self.by_path.get(path) or folders
 
     def _without_listing(self, revision: Revision, number: int, given: Sequence[Input]) -> list[Entry]:
-        """The source's digest covers all its files, so it shows whether they are the given ones."""
+        """Return the entries of a source that has no list of its files, because it is of format 1 or is damaged.
+
+        The source's digest covers all its files. If the given files have that digest, they become its list.
+        Otherwise one entry stands for the whole source.
+        """
         source = revision.sources[number]
         remembered = (origin.path for origin in revision.origins if origin.name == source.name)
         path = next(remembered, None) or migration.path_of_name(
@@ -129,13 +135,14 @@ def _listed_entries(transaction: Transaction, source: Source) -> list[Entry]:
     return [Entry(*row) for rows in row_groups(path) for row in zip(*rows.to_pydict().values(), strict=True)]
 
 
-def _follow_the_store(revision: Revision, listings: list[list[Entry]]) -> None:
+def _follow_the_store(revision: Revision, listings: list[list[Entry]], named: Sequence[str]) -> None:
     """Update the paths, in the revision and in `listings`, of whatever was moved or copied along with the store."""
     here = as_unicode(str(revision.transaction.folder.resolve()))
     if revision.home == here:
         return
     paths = [entry.path for entries in listings for entry in entries]
     paths += [source.options["place"] for source in revision.sources if "place" in source.options]
+    lists = list_paths(revision)
     if not revision.home:
         revision.home = migration.former_home(Path(here), paths)
         for source, entries in zip(revision.sources, listings, strict=True):
@@ -144,8 +151,10 @@ def _follow_the_store(revision: Revision, listings: list[list[Entry]]) -> None:
                 options = migration.folder_options(source.options)
                 revision.origins = [origin for origin in revision.origins if origin.path != folder]
                 revision.origins.append(Origin(source.name, folder, options))
-    moves = relocated([*paths, *(origin.path for origin in revision.origins)], revision.home, here)
+    paths += [origin.path for origin in revision.origins]
+    moves = relocated([*paths, *lists.values()], revision.home, here, named)
     revision.home = here
+    revision.moved_lists |= {written: moves[path] for written, path in lists.items() if path in moves}
     revision.origins = [replace(origin, path=moves.get(origin.path, origin.path)) for origin in revision.origins]
     for number, (source, entries) in enumerate(zip(revision.sources, listings, strict=True)):
         if source.options.get("place") in moves:

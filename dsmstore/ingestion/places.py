@@ -3,7 +3,7 @@
 import fnmatch
 import glob
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 
 from dsmstore.formats.files.identity import as_unicode
@@ -43,18 +43,24 @@ def exists(path: str) -> bool:
     return not Path(path).is_absolute() or os.path.lexists(path) or bool(is_table and Path(file).is_file())
 
 
-def relocated(paths: Iterable[str], old_home: str, new_home: str) -> dict[str, str]:
+def relocated(paths: Iterable[str], old_home: str, new_home: str, named: Sequence[str] = ()) -> dict[str, str]:
     """Map each path that came along with a store to its new place.
 
     Say that /a/store has become /b/store. If /a is gone, or any of its recorded files is now found in /b, then /a was
     moved or copied as a whole, and every path in /a is mapped to /b. Otherwise the store moved alone, and they stay.
+    A copy's files may all have been renamed, so it is also enough that the command has `named` only things in /b.
     """
     moves: dict[str, str] = {}
     left = {path for path in paths if Path(path).is_absolute()}
+    is_copy = Path(old_home).name == Path(new_home).name and Path(old_home).is_dir()
     for old, new in zip(Path(old_home).parents, Path(new_home).parents, strict=False):
         inside = {path: str(new / Path(path).relative_to(old)) for path in left if Path(path).is_relative_to(old)}
         left -= inside.keys()
-        if old != new and (not old.exists() or any(map(exists, inside.values())) or _is_renamed(inside, old, new)):
+        is_found = any(exists(path) for path in inside.values() if not Path(new_home).is_relative_to(path))
+        is_named = {(Path(path).is_relative_to(old), Path(path).is_relative_to(new)) for path in named} == {
+            (False, True)
+        }
+        if old != new and (not old.exists() or is_found or (is_copy and is_named) or _is_renamed(inside, old, new)):
             moves |= inside
     return moves
 

@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 
 from dsmstore.engines.duck import Session, read_parquet
 from dsmstore.errors import UsageError, unknown_choice
+from dsmstore.formats.documents.rows import row_content
 from dsmstore.formats.files.identity import as_unicode, content_digest
 from dsmstore.ingestion.cutting import cut_source
 from dsmstore.ingestion.inventory import Held, Inventory
@@ -86,7 +87,7 @@ class _Removal:
         return file is not None and fault(self._revision.transaction.folder, file) is not None
 
     def _by_id(self, name: str) -> bool:
-        """Of two equal sources, such as a copy that was appended, the later one goes."""
+        """Choose a source by its id. A copy that was appended has the id of its original, and is chosen first."""
         numbers = [number for number, source in enumerate(self._inventory.sources) if source.id == name][-1:]
         return self._take_sources(numbers)
 
@@ -109,15 +110,16 @@ class _Removal:
         return self._take_folder(folders[0]) if folders else self._take_sources(list(sources))
 
     def _by_row(self, name: str) -> bool:
-        """One of many documents in a file, such as `shop.csv#17`."""
+        """Choose one of many documents in a file, such as `shop.csv#17`. It is marked by its name and by its text."""
         for number, source in enumerate(self._inventory.sources):
             if source.keeps_text and "#" in name:
                 text = read_parquet(self._revision.transaction.checked([source.files["text"]]))
-                if self._revision.session.fork().fetch(
-                    f"SELECT 1 FROM {text} WHERE document = $name LIMIT 1", name=name
-                ):
+                query = f"SELECT file, string_agg(sentence, '' ORDER BY position) FROM {text} WHERE document = $name"
+                for file, row in self._revision.session.fork().fetch(f"{query} GROUP BY file", name=name):
+                    table = next((one.name for one in self._inventory.entries[number] if one.file == file), "")
+                    mark = removal_mark(name)
+                    self._revision.removed |= {mark, f"{mark}:{removal_mark(row_content(table, row))}"}
                     self._rows[number].add(name)
-                    self._revision.removed.add(removal_mark(name))
         return any(name in rows for rows in self._rows.values())
 
     def _by_list(self, name: str) -> bool:
@@ -135,7 +137,7 @@ class _Removal:
         return self._take_file(name, [held for held in twins if not exists(held.entry.path)])
 
     def _take_file(self, name: str, versions: list[Held]) -> bool:
-        """All the versions of a document go. Those of a file of tuples are told apart by their ids."""
+        """Choose every version of a document. If a tuple file has several versions, ask for the id of one."""
         sources, entries = self._inventory.sources, self._inventory.entries
         choices = {
             entry.path

@@ -13,7 +13,7 @@ from dsmstore.ingestion.isa import build_isa
 from dsmstore.models.embeddings.stored import usual_embedding
 from dsmstore.models.spaces.build import build_space
 from dsmstore.reporting import counted, log
-from dsmstore.storage.manifest import DEFAULT_SPACE, File, Manifest, Source
+from dsmstore.storage.manifest import DEFAULT_SPACE, PRIOR_EMBEDDING, File, Manifest, Source
 from dsmstore.storage.sorting.sorting import SortedTuples, sort_tuples
 from dsmstore.storage.staleness import stale_warning, with_spaces_remade
 from dsmstore.storage.transaction import Transaction, writing
@@ -33,6 +33,7 @@ class Revision:
         self.origins, self.removed = list(transaction.manifest.origins), set(transaction.manifest.removed)
         self.home, self.taxonomy = transaction.manifest.home, dict(transaction.manifest.taxonomy)
         self.finds_terms, self.needs_rebuild = transaction.manifest.finds_terms, transaction.manifest.needs_rebuild
+        self.moved_lists = dict(transaction.manifest.moved_lists)
         self._unwritten: tuple[dict[str, File], SortedTuples] | None = None  # tuples, and the files that they will join
 
     def sort(self, batches: Iterable[TupleBatch]) -> SortedTuples:
@@ -84,7 +85,7 @@ class Revision:
         new = replace(old, sources=self.sources, text=self.text, embeddings=self.embeddings, terms=self.terms)
         new = replace(new, decisions=self.decisions, taxonomy=self.taxonomy, finds_terms=self.finds_terms)
         new = replace(new, origins=self.origins, removed=sorted(self.removed), home=self.home)
-        new = replace(new, needs_rebuild=self.needs_rebuild)
+        new = replace(new, needs_rebuild=self.needs_rebuild, moved_lists=self.moved_lists)
         changed = derive or self._unwritten is not None or new.tuple_files() != old.tuple_files()
         changed |= erase is not None or new.sentence_files() != old.sentence_files()
         alone = self._unwritten[1] if self._unwritten and not replace(new, derived={}).tuple_files() else None
@@ -115,7 +116,7 @@ class Revision:
             self.transaction.commit(new, erases=erase is not None)
         _report(old, new, stale)
         for name in new.embeddings if stale and report_stale else ():
-            if warning := stale_warning(new, name):
+            if name != PRIOR_EMBEDDING and (warning := stale_warning(new, name)):
                 log.warning(warning)
 
     def _with_spaces(self, new: Manifest, tuples: SortedTuples, stale: list[str], with_isa: bool) -> Manifest:

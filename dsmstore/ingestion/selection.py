@@ -2,6 +2,7 @@
 
 import glob
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
@@ -31,8 +32,9 @@ class Selection:
     Any other option is as before: as for that file, or else as for its folder, or else as for all the store's text.
     """
 
-    def __init__(self, revision: Revision, chosen: Options) -> None:
-        self._revision, self._chosen, self._inventory = revision, chosen, Inventory(revision)
+    def __init__(self, revision: Revision, chosen: Options, corpora: Sequence[Any]) -> None:
+        named = [absolute(one) for one in corpora if isinstance(one, str | PathLike) and _is_there(absolute(one))]
+        self._revision, self._chosen, self._inventory = revision, chosen, Inventory(revision, named=named)
         self._origins = {origin.path: origin for origin in revision.origins}
         self._places = Places(self._origins)
         self._files: dict[str, Origin] = {}  # named files, which are remembered here only if they give no text
@@ -72,7 +74,7 @@ class Selection:
             self._add_origin(replace(origin, options=origin.options | self._chosen))
 
     def scope(self) -> Scope:
-        """A gone file may have been renamed if it lay beside a named file, or in a folder that was itself renamed."""
+        """Say which missing files may have been renamed: those beside a named file, and those of a missing folder."""
         folders = {path.rpartition(os.sep)[0] for path in self._read if Path(path).is_file()}
         renamed = Places(path for path in self._origins if not _is_there(path) and Path(path).parent.is_dir())
 
@@ -82,7 +84,11 @@ class Selection:
         return Scope(Places(self._read), is_nearby, self._has_folders, is_corpus=True)
 
     def remember(self) -> None:
-        """Record the origins, less any file that the store holds, and any that is gone and has left nothing."""
+        """Record what the next `build` is to read again.
+
+        A single file is left out once the store holds it, since its source has its path. A folder is forgotten if it
+        is gone from the disk and the store has none of its files.
+        """
         held = [one.entry.path for one in Inventory(self._revision).all]
         files, in_use = set(held), set(map(self._places.covering, held))
         self._revision.origins = [
@@ -156,7 +162,8 @@ class Selection:
             options |= self._usual_columns(one)
         one.reading = reading_of(options)
         if removed := self._revision.removed:
-            one.is_removed = lambda name: removal_mark(name) in removed
+            marks = {mark.rpartition(":")[2] for mark in removed} if one.is_table() else removed
+            one.is_removed = lambda name: removal_mark(name) in marks
 
     def _usual_columns(self, one: CorpusInput) -> Options:
         """A new table is read by the columns that were last named for a table, if it has them all."""
@@ -188,7 +195,7 @@ class Selection:
         """For a removed row such as `shop.csv#17`, let it in again and return its table. Return any other name."""
         if "#" not in name or removal_mark(name) not in self._revision.removed or os.path.lexists(name):
             return name
-        self._revision.removed.discard(removal_mark(name))
+        self._revision.removed -= {mark for mark in self._revision.removed if mark.startswith(removal_mark(name))}
         tables = [held for held in self._inventory.all if name.startswith(f"{held.entry.name}#")]
         for number, table in tables:  # so that the table counts as changed, and is compared row by row
             entries = [as_partial(entry) if entry == table else entry for entry in self._inventory.entries[number]]

@@ -129,6 +129,7 @@ class SourceChanges(Generic[Given]):
             log.warning(f"The store keeps {counted(len(gone), 'file')} that the disk has lost: {listed(gone)}.{cure}")
 
     def _find_changed(self, given: Sequence[Given], has_rows: Callable[[Given], bool]) -> None:
+        """Drop the earlier versions of changed files if the mode allows that. By default, refuse such files."""
         changed = []
         for one in given:
             versions = self._inventory.versions(one.path)
@@ -150,7 +151,7 @@ class SourceChanges(Generic[Given]):
             raise InputError(changed[0], f"it has changed since the store took it in{also}", CHANGED_CURE)
 
     def _find_gone(self, given: Sequence[Given]) -> None:
-        """A file is not gone if a given file has exactly its content."""
+        """Find the store's files that are no longer on the disk. One whose content is in a given file was renamed."""
         paths, digests = {one.path for one in given}, {one.digest for one in given}
         for held in self._inventory.all:
             path = held.entry.path
@@ -168,9 +169,11 @@ class SourceChanges(Generic[Given]):
         return held.entry.path in self._scope.read
 
     def _is_synced(self, held: Held) -> bool:
+        """Say whether this command would drop a missing file if it were given --sync."""
         return self._is_read(held) or self._scope.is_nearby(held.entry.path)
 
     def _is_new(self, one: Given) -> bool:
+        """Say whether a file must be read. If the store read its content with other options, drop that reading."""
         twins = [held for held in self._inventory.by_digest.get(one.digest, []) if held not in self._dropped]
         itself = [held for held in twins if one.path and held.entry.path == one.path]
         if self._mode is Mode.APPEND:  # a copy counts again, but a document that was only renamed does not

@@ -105,9 +105,7 @@ class _Ingestion:
         self.empty: list[EmptyInputError] = []
 
     def add_files(self, files: list[TupleFile]) -> None:
-        """Files that are named one by one, such as each day's counts, may be deleted once they are in the store."""
-        read = Places(absolute(one) for one in self._named if isinstance(one, Path))
-        changes = SourceChanges(self._revision, files, self._fit, self._mode, Scope(read))
+        changes = SourceChanges(self._revision, files, self._fit, self._mode, self._scope())
         changes.refuse_possible_renames(new := changes.new)
         self._report(changes)
         if len(new) > MOST_APART:
@@ -134,6 +132,17 @@ class _Ingestion:
         self._report(changes)
         if changes.new:
             self._add(source, tuples)
+
+    def _scope(self) -> Scope:
+        """A file that is gone may have been renamed if it lay beside a named file, and so may a folder."""
+        named = [Path(absolute(one)) for one in self._named if isinstance(one, Path)]
+        with_files, with_folders = ({one.parent for one in named if test(one)} for test in (Path.is_file, Path.is_dir))
+
+        def is_nearby(path: str) -> bool:
+            folders = Path(path).parents
+            return folders[0] in with_files or any(one.parent in with_folders and not one.exists() for one in folders)
+
+        return Scope(Places(map(str, named)), is_nearby)
 
     def _report(self, changes: SourceChanges[Any]) -> None:
         self.given |= {source.digest for source in changes.known}

@@ -1,6 +1,7 @@
 """The lists of terms that the user gave with --terms. The store keeps them, and applies them to all its text."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -32,9 +33,20 @@ def given_lists(given: Any, resources: Resources) -> Lists:
 
 
 def kept_lists(revision: Revision) -> Lists:
-    if "listed" not in revision.terms:
-        return {}
-    return read_lists(*revision.transaction.checked([revision.terms["listed"]]))
+    """Return the store's lists, each under the path where its file is now."""
+    return {revision.moved_lists.get(path, path): terms for path, terms in _as_written(revision).items()}
+
+
+def list_paths(revision: Revision) -> dict[str, str]:
+    """Map the path under which each list was written to the path where its file is now."""
+    with suppress(DamagedStoreError):  # whatever needs the lists will report it
+        return {path: revision.moved_lists.get(path, path) for path in _as_written(revision)}
+    return {}
+
+
+def _as_written(revision: Revision) -> Lists:
+    file = revision.terms.get("listed")
+    return read_lists(*revision.transaction.checked([file])) if file else {}
 
 
 def read_lists(path: Location) -> Lists:
@@ -51,12 +63,14 @@ def add_lists(revision: Revision, given: Lists, replace: bool) -> None:
         if not replace:
             raise
         lists = {}
+    before = dict(lists)
     for path, terms in given.items():
         gone = set() if replace else set(lists.get(path, ())) - set(terms)
         if gone and path:
             log.warning(f"The store keeps {counted(len(gone), 'term')} that {path} has lost. --replace drops them.")
         lists[path] = sorted({*terms, *gone})
-    keep_lists(revision, lists)
+    if lists != before:
+        keep_lists(revision, lists)
 
 
 def keep_lists(revision: Revision, lists: Lists) -> None:
@@ -65,5 +79,6 @@ def keep_lists(revision: Revision, lists: Lists) -> None:
             yield to_table(list=pa.repeat(to_texts([path])[0], len(terms)), term=to_texts(terms))
 
     revision.terms.pop("listed", None)
+    revision.moved_lists = {}
     if any(lists.values()):
         revision.terms["listed"] = write_table(revision.transaction, "listed", SCHEMA, groups(), {"term": "PLAIN"})

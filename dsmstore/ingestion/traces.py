@@ -3,40 +3,40 @@
 import re
 import shlex
 from collections.abc import Iterable
+from contextlib import suppress
 
 import polars as pl
 
 from dsmstore.decisions.identity import spellings_of
 from dsmstore.decisions.log import read_log
 from dsmstore.discovery.reader import language_of
+from dsmstore.errors import DamagedStoreError
 from dsmstore.ingestion.revision import Revision
 from dsmstore.reporting import counted, listed
-from dsmstore.storage.manifest import Source
+from dsmstore.storage.manifest import Source, removal_mark
 from dsmstore.storage.saved_taxonomy import read_saved, without_quotations, write_saved
 
 NOT_A_WORD = r"[\W_]+"
 
 
+def mark_lost_terms(revision: Revision) -> None:
+    """Mark the terms that go with a replaced or dropped version of a document, so that `remove` can still name them."""
+    with suppress(DamagedStoreError):  # damaged text is being read again, and damaged decisions stop no build
+        revision.removed |= set(map(_term_mark, _lost_terms(revision)))
+
+
 def clear_traces(revision: Revision) -> str | None:
-    """Erase the saved taxonomy's quotations from removed documents. A term that people decided on is theirs to erase,
-    so return a message that names those which no document has any more."""
+    """Erase the saved taxonomy's quotations from removed documents.
+
+    Only the user may erase a term, so return a message that names the terms which no document has any more.
+    """
     transaction, manifest = revision.transaction, revision.transaction.manifest
-
-    def text(sources: Iterable[Source]) -> pl.LazyFrame:
-        paths = transaction.checked(source.files["text"] for source in sources if source.keeps_text)
-        parts = [pl.scan_parquet(path, glob=False).select("document", "sentence") for path in paths]
-        return pl.concat([pl.LazyFrame(schema={"document": pl.String, "sentence": pl.String}), *parts])
-
-    log = read_log(transaction.folder, manifest) if revision.decisions else []
-    labels, staying = [label for entry in log for label in entry.labels if label], text(revision.sources)
     if revision.taxonomy and (saved := read_saved(transaction.folder, manifest)):
-        documents = set(staying.select("document").unique().collect()["document"])
+        documents = set(_text(revision, revision.sources).select("document").unique().collect()["document"])
         revision.taxonomy = write_saved(transaction, without_quotations(saved, lambda name: name not in documents))
-        labels += [label for one in saved.hierarchy.concepts if one.id not in saved.imported for label in one.labels]
-    folded = {label: spelling.folded for label, spelling in spellings_of(labels, language_of(manifest)).items()}
-    gone = _occurring(folded, text(source for source in manifest.sources if source not in revision.sources))
-    if not (terms := sorted(gone.keys() - _occurring(gone, staying).keys())):
+    if not (terms := _lost_terms(revision)):
         return None
+    log = read_log(transaction.folder, manifest) if revision.decisions else []
     shown = [" → ".join(entry.labels) + f" ({entry.decision})" for entry in log if {*entry.labels} & {*terms}]
     keepers = [f"{counted(len(shown), 'decision')}: {listed(shown, most=20)}"] if shown else []
     command = shlex.join(["dsmstore", "review", str(transaction.folder), *(f"--erase={term}" for term in terms)])
@@ -44,6 +44,30 @@ def clear_traces(revision: Revision) -> str | None:
         f"No document has {counted(len(terms), 'term')} any more, but the store still names them in "
         f"{' and in '.join(keepers + ['the saved taxonomy'] * bool(revision.taxonomy))}. To erase them, run: {command}"
     )
+
+
+def _lost_terms(revision: Revision) -> list[str]:
+    """Return the terms of the decisions and the saved taxonomy that the text once had, and has no longer."""
+    folder, manifest = revision.transaction.folder, revision.transaction.manifest
+    log = read_log(folder, manifest) if revision.decisions else []
+    labels = [label for entry in log for label in entry.labels if label]
+    if revision.taxonomy and (saved := read_saved(folder, manifest)):
+        labels += [label for one in saved.hierarchy.concepts if one.id not in saved.imported for label in one.labels]
+    folded = {label: spelling.folded for label, spelling in spellings_of(labels, language_of(manifest)).items()}
+    leaving = [source for source in manifest.sources if source not in revision.sources]
+    gone = _occurring(folded, _text(revision, leaving))
+    gone |= {label: key for label, key in folded.items() if _term_mark(label) in revision.removed}
+    return sorted(gone.keys() - _occurring(gone, _text(revision, revision.sources)).keys())
+
+
+def _term_mark(label: str) -> str:
+    return removal_mark(f"the term {label}")
+
+
+def _text(revision: Revision, sources: Iterable[Source]) -> pl.LazyFrame:
+    paths = revision.transaction.checked(source.files["text"] for source in sources if source.keeps_text)
+    parts = [pl.scan_parquet(path, glob=False).select("document", "sentence") for path in paths]
+    return pl.concat([pl.LazyFrame(schema={"document": pl.String, "sentence": pl.String}), *parts])
 
 
 def _occurring(folded: dict[str, str], text: pl.LazyFrame) -> dict[str, str]:

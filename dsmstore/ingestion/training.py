@@ -93,11 +93,6 @@ def train(
         new.revision.commit()
 
 
-def is_plain_training(recipe: dict[str, Any]) -> bool:
-    """Say whether an embedding is skip-gram on the store's text, and nothing more."""
-    return recipe["method"] == "sgns" and "text" in recipe and "init" not in recipe
-
-
 def train_on_text(revision: Revision, derivation: Derivation | None, name: str) -> Derivation:
     """Train an embedding on a revision's text, with the settings that it had before. The caller commits."""
     old = revision.embeddings.get(name)

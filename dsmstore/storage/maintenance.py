@@ -4,7 +4,6 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from dsmstore.errors import UsageError
 from dsmstore.reporting import counted, log
 from dsmstore.storage.manifest import table_files
 from dsmstore.storage.transaction import writing
@@ -12,8 +11,6 @@ from dsmstore.storage.transaction import writing
 
 def vacuum(folder: Path, keep_hours: float = 24) -> None:
     """Delete unused files. Those replaced in the last `keep_hours` stay, since an open reader may still use them."""
-    if not keep_hours >= 0:
-        raise UsageError("--keep-hours must be 0 or more.")
     with writing(folder) as transaction:
         manifest = transaction.manifest
         recent = {path: when for path, when in manifest.retired.items() if when > time.time() - keep_hours * 3600}

@@ -122,6 +122,7 @@ class Manifest:
     origins: list[Origin] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)  # hashes of what `remove` took out, so that `build` leaves it out
     home: str = ""  # where the store was when the paths of sources and origins were recorded
+    moved_lists: dict[str, str] = field(default_factory=dict)  # a term list's path in terms["listed"] -> its path now
     finds_terms: bool = False  # whether each change to the text also finds its terms
     needs_rebuild: bool = False  # whether an older release made the tables that come from the text
     retired: dict[str, float] = field(default_factory=dict)  # path -> when a commit stopped using it

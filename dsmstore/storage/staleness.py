@@ -39,6 +39,18 @@ def stale_warning(manifest: Manifest, name: str) -> str | None:
     return f"The embedding {name} is out of date: {cause} since it was made. {cure}"
 
 
+def is_plain_training(recipe: Mapping[str, Any]) -> bool:
+    """Say whether an embedding is skip-gram on the store's text, and nothing more."""
+    return recipe["method"] == "sgns" and "text" in recipe and "init" not in recipe
+
+
+def has_outside_words(recipe: Mapping[str, Any], sources: Sequence[Source] = ()) -> bool:
+    """Say whether an embedding, or one that it started from, took words from a file that is none of `sources`."""
+    names = {mark for source in sources for mark in (source.name, source.digest)}
+    own = {corpus["digest"] for corpus in recipe.get("corpus") or [] if names & {corpus["name"], corpus["digest"]}}
+    return bool(outside_inputs(recipe) - own) or ("init" in recipe and has_outside_words(recipe["init"], sources))
+
+
 def needs_outside_files(recipe: Mapping[str, Any]) -> bool:
     """Say whether making an embedding again would need files that the store does not hold."""
     return bool(outside_inputs(recipe)) or _record(recipe, "taxonomy").get("name") not in (None, OWN_TAXONOMY)

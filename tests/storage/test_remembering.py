@@ -13,6 +13,7 @@ from dsmstore.formats.documents.texts import read_texts
 from dsmstore.resources import Resources
 from dsmstore.storage.manifest import read_manifest
 from tests.extraction.kept_text.test_kept import anywhere_in
+from tests.models.embeddings.models import write_model
 from tests.storage.old_formats import as_format_1, as_format_2
 
 PRODUCTS = {
@@ -74,6 +75,31 @@ def test_windows_and_embeddings_keep_their_settings():
     assert all("bird" in store.sql("FROM embeddings", embedding=name)["word"] for name in ("default", "wide", "svd"))
 
 
+def test_the_default_embedding_keeps_its_method():
+    store = dsmstore.build("s", "docs")
+    store.train(method="hypervec", min_count=1, dimensions=4)
+    put("docs/c.txt", "An emu is a bird.")
+    store.build()
+    default = read_manifest(Path("s")).embeddings["default"]
+    assert (default.recipe["method"], default.dimensions) == ("hypervec", 4)
+    assert "emu" in store.sql("FROM embeddings")["word"]
+
+
+def test_encoded_vectors_keep_the_given_terms_and_lose_removed_words(tmp_path):
+    def encoded():
+        return set(store.sql("FROM embeddings", embedding="encoded")["word"])
+
+    store = dsmstore.build("s", "docs")
+    store.encode(model=write_model(tmp_path / "model"), terms=[["quokka"]])
+    store.svd(dimensions=2)
+    put("docs/b.txt", "A snark is an animal.")
+    store.build(replace=True, encode=True)
+    assert encoded() & {"quokka", "snark", "zorblat"} == {"quokka", "snark"}
+    store.remove("docs/b.txt")
+    store.vacuum()
+    assert "quokka" in encoded() and not any(anywhere_in(store.path, word) for word in ("zorblat", "snark"))
+
+
 def test_an_encoding_for_one_file_leaves_the_others_alone(cli):
     put("docs/c.txt", "A comté is a cheese.")
     cli("build", "s", "docs")
@@ -97,8 +123,32 @@ def test_a_copied_project_counts_an_edited_file_once(cli, is_old, monkeypatch):
     assert len(dsmstore.open("s").concordance("roars")) == 1
 
 
-def test_a_store_that_moves_alone_still_finds_its_folder():
-    dsmstore.build("s", "docs")
+def test_a_copied_project_whose_files_are_all_renamed_stops_the_build(cli, monkeypatch):
+    cli("build", "s", "docs/a.txt")
+    monkeypatch.chdir(shutil.copytree(".", "../copy"))
+    Path("docs/a.txt").rename("docs/lions.txt").write_text("A lion is an animal. It roars.")
+    assert "--sync" in cli("build", "s", "docs/lions.txt", code=3).stderr
+    cli("build", "s", "docs/lions.txt", "--sync")
+    assert counts() == {"lion": 1}
+
+
+def test_a_list_of_terms_moves_with_its_project(monkeypatch):
+    put("docs/c.txt", "A sea lion is no sea cow.")
+    put("terms.txt", "sea lion\n")
+    dsmstore.extract("s", "docs", terms="terms.txt")
+    listed = read_manifest(Path("s")).terms["listed"]
+    for place in ("../moved", "../again"):
+        monkeypatch.chdir(Path.cwd().rename(place))
+        dsmstore.extract("s", "docs", terms="terms.txt")
+        assert read_manifest(Path("s")).terms["listed"] == listed
+    put("terms.txt", "sea cow\n")
+    words = dsmstore.extract("s", terms="terms.txt", replace=True).sql("FROM words")["word"]
+    assert "sea cow" in words and "sea lion" not in words
+
+
+@pytest.mark.parametrize("corpus", ["docs", "."])
+def test_a_store_that_moves_alone_still_finds_its_folder(corpus):
+    dsmstore.build("s", corpus)
     Path("../far/away").mkdir(parents=True)
     put("docs/c.txt", "An emu is an animal.")
     dsmstore.build(moved := Path("s").rename("../far/away/s"))
@@ -155,6 +205,27 @@ def test_no_version_of_a_removed_document_is_left():
     store.remove("docs/b.txt")
     store.vacuum()
     assert not any(anywhere_in(store.path, word) for word in ("zorblat", "snark", "boojum", "b.txt"))
+
+
+def test_remove_names_the_decided_terms_of_an_earlier_version(cli):
+    dsmstore.extract("s", "docs").decide([("zorblat", "animal", "accept"), ("gnu", "animal", "accept")])
+    put("docs/b.txt", "A snark is an animal.")
+    cli("extract", "s", "docs", "--replace")
+    assert cli("remove", "s", "docs/b.txt").stderr.split()[-2:] == ["s", "--erase=zorblat"]
+
+
+def test_a_removed_row_without_an_id_is_known_by_its_text(cli):
+    def sync(*kinds):
+        put("rows.csv", "text\n" + "".join(f"A {kind} is a device. It is new.\n" for kind in kinds))
+        cli("extract", "s", "rows.csv", "--sync")
+        return sorted(counts())
+
+    sync("mouse", "zorblat", "stylus")
+    cli("remove", "s", "rows.csv#2")
+    assert sync("mouse", "stylus") == ["mouse", "stylus"]
+    assert sync("pad", "mouse", "zorblat") == ["mouse", "pad"]
+    cli("extract", "s", "rows.csv#2")
+    assert sorted(counts()) == ["mouse", "pad", "zorblat"]
 
 
 @pytest.mark.parametrize("is_changed", [False, True])

@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 import dsmstore
+from dsmstore.errors import InputError
 from dsmstore.ingestion import corpus_files, sources
 from tests.storage.test_format1 import FROZEN
 
@@ -204,9 +205,22 @@ def test_a_table_of_ready_made_weights_may_be_weighed_anew(tmp_path):
         assert dsmstore.ingest(tmp_path / "s", folder).sql("SELECT weight FROM tuples").item() == weight
 
 
-def test_each_days_counts_may_be_deleted_once_they_are_ingested(tmp_path, write):
-    for day in (1, 2):
-        store = dsmstore.ingest(tmp_path / "s", path := write(f"lion\tisa\tanimal\t{day}\n", f"{day}.tsv"))
+@pytest.mark.parametrize(("old", "new"), [("a.tsv", "b.tsv"), ("a/1.tsv", "b/1.tsv")])
+def test_tuples_that_are_renamed_and_edited_count_once(tmp_path, write, old, new):
+    before, after = (tmp_path / name.partition("/")[0] for name in (old, new))
+    write("lion\tisa\tanimal\t1\n", old)
+    store = dsmstore.ingest(tmp_path / "s", before)
+    before.rename(after)
+    write("lion\tisa\tanimal\t2\n", new)
+    with pytest.raises(InputError, match=r"give --append.*give --sync"):
+        store.ingest(after)
+    store.ingest(after, sync=True)
+    assert store.sql("SELECT count FROM isa").item() == 2
+
+
+def test_each_days_counts_may_be_deleted_once_they_are_appended(tmp_path, write):
+    for day in (1, 2, 2):
+        store = dsmstore.ingest(tmp_path / "s", path := write(f"lion\tisa\tanimal\t{day}\n", f"{day}.tsv"), append=True)
         path.unlink()
     assert store.sql("SELECT count FROM isa").item() == 3
 

@@ -15,7 +15,7 @@ from dsmstore.errors import EmptyInputError, InputError, unknown_choice
 from dsmstore.formats.documents import readers
 from dsmstore.formats.documents.blocks import LEAST_BYTES, MOST_BYTES, Block, Document, batches, with_whole_lines
 from dsmstore.formats.documents.conllu_plus import declared_columns, standard_columns
-from dsmstore.formats.documents.rows import LONGEST_DOCUMENT, DatabaseTable, open_rows, text_rows
+from dsmstore.formats.documents.rows import LONGEST_DOCUMENT, DatabaseTable, has_ids, open_rows, row_content, text_rows
 from dsmstore.formats.documents.unwrapping import PIECE_BYTES, unwrap_each, unwrapped
 from dsmstore.formats.files.identity import as_unicode, content_digest, is_utf8, resolved_path
 from dsmstore.formats.files.streams import STANDARD_INPUT, TextStream, checked_utf8, extension
@@ -78,7 +78,7 @@ class CorpusInput:
         self.name = as_unicode(str(source)) if is_path else "the table"
         self.name = "standard input" if self.name == STANDARD_INPUT else self.name
         self.path = resolved_path(source)  # empty for a pipe or a data frame
-        self.is_removed: Callable[[str], bool] = lambda _: False  # says which rows or articles to leave out, by name
+        self.is_removed: Callable[[str], bool] | None = None  # given a row's name or `row_content`, leaves it out
         self.database = source if isinstance(source, DatabaseTable) else None
         if self.database:
             with self.database.open(resources) as snapshot:
@@ -86,6 +86,7 @@ class CorpusInput:
                 self.database = self.database._replace(table=snapshot.table)
         self._digest: str | None = None
         self._aside: Path | None = None
+        self._has_ids = False  # known once a table has been opened
 
     @property
     def digest(self) -> str:
@@ -141,6 +142,7 @@ class CorpusInput:
     def rows(self) -> Iterator[tuple[pa.Array, pa.Table]]:
         """Yield the rows of a table in batches, each as its ids and its columns of text."""
         with self._table() as table:
+            self._has_ids = has_ids(table, self.reading.id_column)
             yield from text_rows(table, self.reading.text_columns, self.reading.id_column)
             self._digest = table.digest
 
@@ -191,7 +193,9 @@ class CorpusInput:
         elif format == "text":
             yield from self._plain(None, checked_utf8(contents, self.name))
         else:
-            yield from self._named(readers.read_markup(contents, self.name, format))
+            for title, text in readers.read_markup(contents, self.name, format):
+                if not (title and self.is_removed and self.is_removed(f"{self.name}#{title}")):
+                    yield from self._named([(title, text)])
         self._digest = stream.digest
 
     def _office(self, format: str) -> Iterator[Block]:
@@ -216,7 +220,7 @@ class CorpusInput:
     def _named(self, documents: Iterable[tuple[str | None, bytes]]) -> Iterator[Block]:
         for title, text in documents:
             name = f"{self.name}#{title}" if title else self.name
-            if text and not (title and self.is_removed(name)):
+            if text:
                 yield Block(text, False, self.name, 0, [Document(name)])
 
     def _plain(self, title: str | None, contents: Iterator[bytes]) -> Iterator[Block]:
@@ -236,17 +240,23 @@ class CorpusInput:
                 *(column[start : start + ROWS_AT_ONCE].to_pylist() for column in (ids, *texts.columns)), strict=True
             )
         )
-        rows = ((name, f"{text}\n".encode()) for name, text in named if text.strip() and not self.is_removed(name))
+        rows = ((name, f"{text}\n".encode()) for name, text in named if text.strip())
         for is_short, run in itertools.groupby(rows, lambda row: len(row[1]) < PIECE_BYTES):
             for some in batches(run, lambda row: len(row[1]), min(size, PIECE_BYTES)):
                 names, contents = zip(*some, strict=True)
-                if is_short:
-                    whole = unwrap_each(contents, self.reading.language)
-                    starts = itertools.accumulate(map(len, whole[:-1]), initial=0)
-                    documents = [Document(name, 0, at) for name, at in zip(names, starts, strict=True)]
-                    yield Block(b"".join(whole), False, self.name, 0, documents)
-                else:
+                texts = unwrap_each(contents, self.reading.language) if is_short else contents
+                kept = [row for row in zip(names, texts, strict=True) if not self._is_removed_row(*row)]
+                if kept and is_short:
+                    starts = itertools.accumulate((len(text) for _, text in kept[:-1]), initial=0)
+                    documents = [Document(name, 0, at) for (name, _), at in zip(kept, starts, strict=True)]
+                    yield Block(b"".join(text for _, text in kept), False, self.name, 0, documents)
+                elif kept:
                     yield from self._plain(names[0].removeprefix(f"{self.name}#"), iter(contents))
+
+    def _is_removed_row(self, name: str, text: bytes) -> bool:
+        if not self.is_removed:
+            return False
+        return self.is_removed(name if self._has_ids else row_content(self.name, text.decode()))
 
     @contextmanager
     def _table(self) -> Iterator[Table]:
@@ -256,7 +266,7 @@ class CorpusInput:
 
 
 def _whole_sentences(conllu: bytes) -> tuple[bytes, bytes]:
-    """Up to the last blank line, and the rest."""
+    """Split CoNLL-U at its last blank line, into whole sentences and the rest."""
     blank = re.match(rb"(?s).*\n(?=[ \t\r]*\n)", conllu)
     end = blank.end() if blank else 0
     return conllu[:end], conllu[end:]

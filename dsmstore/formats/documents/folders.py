@@ -1,4 +1,4 @@
-"""The inputs that a corpus argument stands for. Of a folder or a glob, only the files that may hold prose."""
+"""Turning a corpus argument into inputs. A folder or a glob gives only those of its files that may hold prose."""
 
 import codecs
 import os
@@ -104,7 +104,7 @@ def _without_data(inputs: list[CorpusInput], reading: Reading) -> list[CorpusInp
 
 
 def readable(files: Sequence[Path], source: str) -> list[Path]:
-    """The files of a folder that may hold prose. It says which kinds it passes over."""
+    """Return the files that may hold prose, and warn about the kinds of file that are passed over."""
     skipped = {file for file in files if is_not_prose(file)}
     if skipped:
         kinds = Counter(_leftover(file) or extension(file) or "binary" for file in skipped)
@@ -114,7 +114,7 @@ def readable(files: Sequence[Path], source: str) -> list[Path]:
 
 
 def _outside_stores(files: Sequence[Path]) -> list[Path]:
-    """A store may lie in the folder of its documents, and its own tables have sentences too."""
+    """Leave out the files of any store that lies among the documents, since its tables have sentences too."""
     stores = [file.parent for file in files if file.name == "manifest.json" and _is_store(file.parent)]
     for store in stores:
         log.info(f"Passed over the store {store}.")
@@ -134,7 +134,7 @@ def _is_store(folder: Path) -> bool:
 
 
 def is_not_prose(file: Path) -> bool:
-    """A file of no known kind is judged by its first bytes. In UTF-16, text has zero bytes too."""
+    """Judge a file by its extension. If that is unknown, zero bytes near its start mark it as binary, unless UTF-16."""
     kind = extension(file)
     if kind in NOT_PROSE.split() or _leftover(file):
         return True
@@ -149,7 +149,7 @@ def is_not_prose(file: Path) -> bool:
 
 
 def _leftover(file: Path) -> str | None:
-    """What kind of file it is, if an editor left it. A backup would count its document twice."""
+    """Name the kind of a file that an editor left behind, or return None. A backup would count its document twice."""
     if file.name.endswith(("~", ".bak")):
         return "backup"
     return "Word lock" if file.name.startswith("~$") else None

@@ -69,15 +69,15 @@ def text_rows(table: Table, text_columns: Sequence[str], id_column: str | None) 
         raise UsageError("--text-column names one column twice, which would count its text twice.")
     usual = [name for name in TEXT_COLUMNS if name in keys][:1] or (keys if len(keys) == 1 else ["text"])
     texts = [_column(table, name, "--text-column") for name in text_columns or usual]
-    has_ids = id_column is not None or "id" in keys
+    is_by_id = has_ids(table, id_column)
     titles = [keys.index(name) for name in TITLE_COLUMNS if name in keys and keys.index(name) not in texts]
-    naming = _column(table, id_column or "id", "--id-column") if has_ids else next(iter(titles), None)
+    naming = _column(table, id_column or "id", "--id-column") if is_by_id else next(iter(titles), None)
     before, seen = 0, Counter[str]()
     for rows in filter(len, table.map(lambda chunk: chunk.table)):
         ids = to_arrow(np.arange(before + 1, before + len(rows) + 1)).cast(pa.string())
         if naming is not None:
             ids = _given_or(as_text(rows.column(naming)).combine_chunks(), ids)
-        if naming is not None and not has_ids:
+        if naming is not None and not is_by_id:
             ids = pa.array([_distinct(title[:LONGEST_TITLE], seen) for title in ids.to_pylist()], pa.string())
         before += len(rows)
         yield (
@@ -88,6 +88,15 @@ def text_rows(table: Table, text_columns: Sequence[str], id_column: str | None) 
         )
     if not before:
         raise EmptyInputError(table.name, "it has no rows", "Check that it was written in full")
+
+
+def has_ids(table: Table, id_column: str | None) -> bool:
+    return id_column is not None or "id" in map(column_key, table.header or [])
+
+
+def row_content(table: str, text: str) -> str:
+    """Identify a row that has no id by its letters and digits, since its number changes when another row is deleted."""
+    return table + "#" + "".join(filter(str.isalnum, text))
 
 
 def _column(table: Table, name: str, option: str) -> int:
