@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from dsmstore.catalog.confined import ConfinedSql
+    from dsmstore.discovery.sketch import Reading
 
 
 class Exploring(Handle):
@@ -22,6 +23,13 @@ class Exploring(Handle):
 
         with self._reading(space, embedding) as reader:
             return self._result(completions(reader, prefix, k))
+
+    def look_up(self, word: str, *, space: str | None = None, embedding: str | None = None) -> Reading:
+        """Say which stored word a typed word is taken for: `lions` may be `lion-n`. If none, say what it may mean."""
+        from dsmstore.discovery.sketch import look_up
+
+        with self._reading(space, embedding) as reader:
+            return look_up(reader, word)
 
     def features(self, word: str, k: int = 10, *, space: str | None = None) -> pl.DataFrame:
         """A word's k strongest features for each link: word, link, context, weight and link_share."""

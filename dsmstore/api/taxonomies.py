@@ -27,6 +27,7 @@ from dsmstore.errors import UsageError
 if TYPE_CHECKING:
     import polars as pl
 
+    from dsmstore.formats.outputs.hierarchy import Form
     from dsmstore.formats.thesauri.hierarchy import Hierarchy
     from dsmstore.taxonomy.settling import Proposal
 
@@ -125,14 +126,20 @@ class Taxonomies(Saving):
             check_destination(destination, inputs)
         evidence = form.has_evidence
         hierarchy = self.hierarchy(terms, **keywords(self.hierarchy, locals()) | keywords(self.proposal, locals()))
-        form = form.keeping(hierarchy.existing)
-        if form.content == "sheet" and not (undecided or since is not None):
-            shown = [edge[:2] for edge in hierarchy.edges if edge.status == "accepted"]
-            form = replace(form, decided=self.decisions().table(besides=shown).to_pylist())
+        form = self._completed(form, hierarchy, is_partial=undecided or since is not None)
         if destination is not None:
             form.save(hierarchy, destination, self._session())
         is_tree = form.content not in ("sheet", "terms", "ranking")
-        return self._result(form.table(hierarchy), partial(tree_cell, hierarchy) if is_tree else None)
+        return self._result(form.table(hierarchy), partial(tree_cell, hierarchy, **form.page) if is_tree else None)
+
+    def _completed(self, form: "Form", hierarchy: "Hierarchy", is_partial: bool = False) -> "Form":
+        """Add what an output needs from the store: a sheet lists its decisions, and a page searches in its language."""
+        form, decisions = form.keeping(hierarchy.existing), self.decisions()
+        if form.content == "sheet" and not is_partial:
+            shown = [edge[:2] for edge in hierarchy.edges if edge.status == "accepted"]
+            return replace(form, decided=decisions.table(besides=shown).to_pylist())
+        title = f"Taxonomy of {hierarchy.root or self._folder.absolute().name}"
+        return replace(form, page={"title": title, "language": decisions.language})
 
     def hierarchy(
         self,

@@ -18,8 +18,10 @@ def ui(
     ] = None,
     extend: Annotated[Path | None, Option("FILE", "A thesaurus to add the terms to.", Path)] = None,
     root: Root = None,
+    categories: Annotated[Path | None, Option("FILE", "Your own top concepts, to sort the terms under.", Path)] = None,
     k: TermCount = None,
     language: LabelLanguage = None,
+    base_iri: Annotated[str | None, Option("IRI", "What the IRIs of new concepts start with.")] = None,
     port: Annotated[int | None, Option("N", "By default 8712 or, if that is taken, any.")] = None,
     no_browser: Annotated[bool, Flag("Only print the address.")] = False,
     encoding: Encoding = None,
@@ -43,7 +45,7 @@ def ui(
             raise missing_extra("dsmstore ui", "ui") from None
         raise
     check_range("--port", port or 0, 0, 65535)
-    arrangement = Arrangement(terms, extend, root, k, language, encoding)
+    arrangement = Arrangement(terms, extend, root, k, language, encoding, categories, base_iri)
     for path in arrangement.files():
         if not (path.is_file() or path.is_dir() or ":/" in path.as_posix()):
             raise InputError(str(path), "there is no such file", "Give one that can be read again, and not a pipe")

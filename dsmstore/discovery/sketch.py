@@ -1,17 +1,50 @@
 """Finding a word by its first letters, and its strongest features."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 
+from dsmstore.discovery.dense import Dense
 from dsmstore.discovery.evidence import Features
+from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.notes import note_terms
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import scripts
 from dsmstore.errors import check_range
+from dsmstore.extraction.kept_text.concordance import Concordance
 from dsmstore.formats.arrays import to_arrow, to_table, to_texts
 from dsmstore.models.ranking.order import places_in_groups
 
 MOST_ROWS = 1_000_000
+
+
+class Reading(NamedTuple):
+    """How a typed word is read. `others` are the word's other parts of speech or, if `word` is None, likely words."""
+
+    word: str | None
+    others: list[str]
+    is_in_text: bool = False  # the text has it, though it is no stored word, as with a rare phrase
+
+    @property
+    def is_misspelt(self) -> bool:
+        return self.word is None and bool(self.others)
+
+
+def look_up(reader: Reader, text: str) -> Reading:
+    vocabularies = [reader.evidence(kind).vocabulary for kind in (Features, IsA, Dense) if kind.is_in(reader)]
+    for vocabulary in vocabularies:
+        found = vocabulary.find(to_texts([text]))
+        if found.ids[0] >= 0:
+            word = vocabulary.spell(found.ids)[0].as_py()
+            alike = completions(reader, word[:-2], 4)["word"].to_pylist() if vocabulary.is_tagged else []
+            return Reading(word, [other for other in alike if other != word and other[:-1] == word[:-1]])
+        if choices := found.detail("choices")[0].as_py():
+            return Reading(None, choices.split(", "))
+    has_text = any(source.keeps_text for source in reader.manifest.sources)
+    if has_text and Concordance(reader.folder, reader.manifest, reader.session.resources).lines(text, 1):
+        return Reading(None, [], True)
+    return Reading(None, [word for vocabulary in vocabularies if (word := vocabulary.closest(text))][:1])
 
 
 def completions(reader: Reader, prefix: str, k: int) -> pa.Table:

@@ -1,4 +1,4 @@
-"""`dsmstore ui`: a store in a browser. It asks the public API, and draws the answers.
+"""`dsmstore ui`: shows a store in a browser.
 
-A screen is a page with empty parts, which the browser then fetches one by one, so that a slow one holds up no other.
+Each screen is a page with empty parts. The browser fetches them separately, so a slow part does not delay the others.
 """

@@ -1,22 +1,18 @@
-"""The store that is shown, at its latest commit."""
+"""The store that the explorer shows, kept at its latest commit."""
 
 import threading
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from dsmstore import Store
-from dsmstore.errors import UsageError
-from dsmstore.explorer.notes import taking_notes
 from dsmstore.formats.files.streams import extension
-from dsmstore.formats.pages.tree import tree_data
 
 
 @dataclass(frozen=True)
 class Arrangement:
-    """What the Taxonomy screen shows. These are options of `Store.taxonomy`."""
+    """The options of `Store.taxonomy` that say what the Taxonomy screen shows."""
 
     terms: Path | None = None
     extend: Path | None = None
@@ -24,20 +20,22 @@ class Arrangement:
     k: int | None = None
     language: str | None = None
     encoding: str | None = None
+    categories: Path | None = None
+    base_iri: str | None = None
 
     def files(self) -> list[Path]:
-        return [path for path in (self.terms, self.extend) if path]
+        return [path for path in (self.terms, self.extend, self.categories) if path]
 
     def downloads(self) -> dict[str, str]:
-        """Titles by extension. SKOS would keep only a part of an OBO file that is extended."""
-        is_obo = self.extend is not None and extension(self.extend) == ".obo"
-        thesaurus = {"obo": "OBO"} if is_obo else {"ttl": "SKOS"}
+        """Return the title of each download by its extension. An OBO or OWL file that is extended keeps its format."""
+        own = extension(self.extend).removeprefix(".") if self.extend else ""
+        thesaurus = {own: own.upper()} if own in ("obo", "owl") else {"ttl": "SKOS"}
         return thesaurus | {"xlsx": "Sheet", "csv": "CSV", "html": "Page"}
 
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """Of one commit."""
+    """What one commit of the store holds."""
 
     info: pl.DataFrame
     methods: list[str]
@@ -51,43 +49,28 @@ class Contents:
 
 
 class Explored:
-    """`path` is the store's as it was typed, for the commands that the screens show."""
+    """`path` is the store's path as the user typed it, for the commands that the screens show."""
 
     def __init__(self, store: Store, path: str, arrangement: Arrangement) -> None:
         self.store, self.path, self.arrangement = store, path, arrangement
         self._contents: Contents | None = None
-        self._taxonomy: tuple[object, dict[str, Any]] | None = None
-        self._catching_up, self._arranging, self._deciding = threading.Lock(), threading.Lock(), threading.Lock()
+        self._lock = threading.RLock()
 
-    def catch_up(self) -> Contents:
-        """Each request begins here, so that a write from elsewhere shows. What was read is kept until there is one."""
-        with self._catching_up:
-            if self._contents is None or not self.store.is_current():
+    def refresh(self) -> None:
+        """Move to the latest commit. Each request begins here, so that a write from the command line shows."""
+        with self._lock:
+            if not self.store.is_current():
                 self._contents = None
                 self.store.refresh()
-                self._contents = Contents(self.store.info(), self.store.methods())
+
+    def catch_up(self) -> Contents:
+        """Refresh, and return what the store holds."""
+        with self._lock:
+            self.refresh()
+            self._contents = self._contents or Contents(self.store.info(), self.store.methods())
             return self._contents
 
-    def taxonomy(self) -> dict[str, Any]:
-        """With the decisions that it obeys. It is built again when the store or one of its files has changed."""
-        with self._arranging:
-            contents = self.catch_up()
-            if not (self.arrangement.terms or contents.has_text):
-                raise UsageError("The store has no text to find terms in. Start dsmstore ui again with --terms FILE.")
-            version = contents, [path.stat().st_mtime_ns for path in self._local_files()]
-            if self._taxonomy is None or self._taxonomy[0] != version:
-                decisions = self.store.review().to_dicts()
-                with taking_notes() as notes:
-                    hierarchy = self.store.hierarchy(**vars(self.arrangement), evidence=True)
-                self._taxonomy = version, tree_data(hierarchy) | {"decisions": decisions, "notes": notes}
-            return self._taxonomy[1]
-
-    def decide(self, sheet: pl.DataFrame) -> pl.DataFrame:
-        with self._deciding:
-            decisions = self.store.review(sheet)
-            with self._catching_up:
-                self._contents = None
-            return decisions
-
-    def _local_files(self) -> list[Path]:
-        return [path for path in self.arrangement.files() if path.exists()]
+    def forget_contents(self) -> None:
+        """Call this after a write by the explorer itself, which `refresh` does not notice."""
+        with self._lock:
+            self._contents = None

@@ -1,4 +1,4 @@
-"""Who may ask: only a browser on this machine that has the token, and only from the explorer's own pages."""
+"""Refuses every request but those from the explorer's own pages, in a browser on this machine that has the token."""
 
 import hashlib
 import secrets
@@ -19,6 +19,7 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+COOKIE_SECONDS = 365 * 24 * 3600  # so that it outlasts the browser. It is useless once the explorer stops
 NO_TOKEN = "This needs a token. Open the address that dsmstore ui printed when it started."
 
 
@@ -50,7 +51,8 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS | {"Cache-Control": "no-cache" if path.startswith("/static/") else "no-store"})
                 if has_token and "token" in request.query_params:
-                    headers["Set-Cookie"] = f"{self._cookie}={self._pass}; Path=/; HttpOnly; SameSite=Strict"
+                    settings = f"Path=/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Strict"
+                    headers["Set-Cookie"] = f"{self._cookie}={self._pass}; {settings}"
             await send(message)
 
         await app(scope, receive, send_with_headers)

@@ -1,4 +1,4 @@
-"""What the library has to say about a question goes to the page that asked, and not to the terminal."""
+"""Collects the library's log messages during a request, so that they show on the page and not in the terminal."""
 
 import logging
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The parts of the Overview, Word and Pair screens. Each gives what its template in templates/parts/ shows."""
+"""The parts of the Overview, Word and Pair screens. Each returns what its template in templates/parts/ shows."""
 
 from collections.abc import Callable
 from typing import Any
@@ -33,17 +33,19 @@ def terms(visit: Visit) -> Shown:
     k = visit.number("terms", TERMS)
     if visit.contents.has_text:
         return {"terms": visit.store.terms(k).to_dicts(), "k": k, "command": visit.command("terms", k=k)}
-    words = visit.store.complete("", k, space=visit.space, embedding=visit.embedding)
-    query = f"SELECT word, frequency FROM words ORDER BY frequency DESC, word LIMIT {k}"
-    if "cosine" not in visit.contents.methods:
-        query = query.replace("FROM words", "FROM embeddings")
+    view = "words" if "cosine" in visit.contents.methods else "embeddings"
+    query = f"SELECT word, frequency FROM {view} ORDER BY frequency DESC, word LIMIT {k}"
+    words = visit.store.confined(space=visit.space, embedding=visit.embedding).page(query, limit=k)
     return {"words": words.to_dicts(), "k": k, "query": query}
 
 
 def switches(visit: Visit) -> Shown:
-    embeddings = sorted(visit.contents.names("embedding"), key=lambda name: name != "default")
-    spaces = sorted(visit.contents.names("space"), key=lambda name: name != "default")
-    return {"choices": {"method": visit.contents.methods, "space": spaces, "embedding": embeddings}}
+    return {"choices": visit.choices()}
+
+
+def reading(visit: Visit) -> Shown:
+    names = [name for name in ("word", "hyponym", "hypernym") if visit.text(name)]
+    return {"readings": {name: visit.look_up(visit.text(name)) for name in names}}
 
 
 def hypernyms(visit: Visit) -> Shown:
@@ -56,6 +58,8 @@ def hyponyms(visit: Visit) -> Shown:
 
 def _answers(visit: Visit, role: str) -> Shown:
     word, method, k, down = visit.text("word"), visit.method, visit.number(f"{role}s", ANSWERS), role == "hyponym"
+    if not visit.text("anyway") and visit.look_up(word).is_misspelt:
+        return {"is_misspelt": True, "role": role}
     found = visit.store.discover(
         [word], method, k, hyponyms=down, evidence=True, space=visit.space, embedding=visit.embedding
     )
@@ -65,9 +69,8 @@ def _answers(visit: Visit, role: str) -> Shown:
         row["pair"] = dict.fromkeys(("hyponym", "hypernym"), word) | {role: row[role]}
         spellings = dict.fromkeys(("hyponym", "hypernym"), own) | {role: [row[role]]}
         row["pieces"] = marked(row["sentence"] or "", spellings)
-    alike = [] if rows else visit.store.complete(word[:4], 8)["word"].to_list()
     command = visit.command("discover", word, switches=BOTH, m=method, k=k, hyponyms=down, evidence=True)
-    return {"rows": rows, "role": role, "k": k, "alike": alike, "command": command}
+    return {"rows": rows, "role": role, "k": k, "command": command}
 
 
 def neighbours(visit: Visit) -> Shown:
@@ -89,10 +92,11 @@ def features(visit: Visit) -> Shown:
     links = found["link"].unique(maintain_order=True)
     k = visit.number("features", max(FEATURES, FEATURES_OF_ONE_LINK // len(links)))
     shown = links.head(visit.number("links", LINKS)).to_list()
+    listed = f"[{', '.join(map(literal, shown))}]"
     query = (
-        f"FROM features WHERE word = {literal(found['word'][0])}\n"
+        f"FROM features WHERE word = {literal(found['word'][0])} AND link IN {listed}\n"
         f"QUALIFY row_number() OVER (PARTITION BY link ORDER BY weight DESC, context) <= {k}\n"
-        "ORDER BY link, weight DESC, context"
+        f"ORDER BY list_position({listed}, link), weight DESC, context"
     )
     groups = [found.filter(link=link).head(k).to_dicts() for link in shown]
     return {"groups": groups, "links": len(links), "k": k, "query": query}
@@ -111,7 +115,7 @@ def feature_sentences(visit: Visit) -> Shown:
 
 
 def together(visit: Visit) -> Shown:
-    """No window has this link, so the words may be anywhere in a sentence."""
+    """With an empty link, the two words may be anywhere in a sentence."""
     return _sentences(visit, visit.text("hyponym"), "", visit.text("hypernym"), ANSWERS)
 
 
@@ -132,7 +136,7 @@ def _sentences(visit: Visit, word: str, link: str, context: str, k: int) -> Show
 def explanation(visit: Visit) -> Shown:
     hyponym, hypernym, measures = visit.text("hyponym"), visit.text("hypernym"), visit.contents.methods
     rows = visit.store.explain(hyponym, hypernym, measures, space=visit.space, embedding=visit.embedding)
-    picture = pair_picture(rows.to_dicts(), hyponym, hypernym, visit.store.spellings)
+    picture = pair_picture(rows.to_dicts(), hyponym, hypernym, visit.store.spellings, visit.method)
     command = visit.command("explain", hyponym, hypernym, switches=BOTH, m=",".join(measures))
     return {"picture": Markup(picture), "command": command}
 
@@ -145,11 +149,16 @@ def arrangement(visit: Visit) -> Shown:
     return {"command": visit.command("taxonomy", **vars(visit.explored.arrangement), evidence=True)}
 
 
-# By name, each with its template.
+def saved(visit: Visit) -> Shown:
+    return {"query": "FROM broader"}
+
+
+# The function and the template of each part, by the part's name.
 PARTS: dict[str, tuple[Part, str]] = {
     "contents": (contents, "contents"),
     "terms": (terms, "terms"),
     "switches": (switches, "switches"),
+    "reading": (reading, "reading"),
     "hypernyms": (hypernyms, "answers"),
     "hyponyms": (hyponyms, "answers"),
     "neighbours": (neighbours, "neighbours"),
@@ -160,4 +169,5 @@ PARTS: dict[str, tuple[Part, str]] = {
     "explanation": (explanation, "explanation"),
     "listing": (listing, "listing"),
     "arrangement": (arrangement, "part"),
+    "saved": (saved, "part"),
 }

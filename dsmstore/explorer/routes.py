@@ -1,36 +1,41 @@
-"""Every address of the explorer. A plain function runs on a thread of its own."""
+"""Every address of the explorer. Starlette runs each function that is not `async` on a thread of its own."""
 
 import asyncio
+import mimetypes
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import polars as pl
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from dsmstore.catalog.confined import SAVED_FORMATS, ConfinedSql
-from dsmstore.errors import DsmError, InputError, UsageError, unknown_choice
+from dsmstore.errors import DsmError, InputError, OutdatedError, UsageError, unknown_choice
+from dsmstore.explorer.actions import Action
 from dsmstore.explorer.explored import Explored
 from dsmstore.explorer.notes import taking_notes
 from dsmstore.explorer.parts import PARTS
+from dsmstore.explorer.review import Review
 from dsmstore.explorer.visit import Visit
 from dsmstore.formats.pages import rendering
 
 HERE = Path(__file__).parent
 SCREENS = {"/": "overview", "/word": "word", "/pair": "pair", "/taxonomy": "taxonomy", "/sql": "sql"}
-SHEET = dict.fromkeys(("hyponym", "hypernym", "decision", "proposed"), pl.String)
-PAGE_ROWS = 100
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+PAGE_ROWS, PAGED_ROWS = 100, 10_000  # the rows of one page, and of all the pages of a query
+KEPT_RESULTS = 4
 
 
 def application(explored: Explored, is_closing: Callable[[], bool]) -> Starlette:
+    for suffix, media_type in MEDIA_TYPES.items():  # the registry of some Windows machines has wrong ones
+        mimetypes.add_type(media_type, suffix)
     app = Starlette(
         routes=[
             *(Route(path, partial(screen, name)) for path, name in SCREENS.items()),
@@ -38,21 +43,27 @@ def application(explored: Explored, is_closing: Callable[[], bool]) -> Starlette
             Mount("/static/explorer", StaticFiles(directory=HERE / "static")),
             Route("/api/parts/{name}", part),
             Route("/api/completions", completions),
-            Route("/api/taxonomy", taxonomy),
+            Route("/api/taxonomy", taxonomy, methods=["GET", "POST"]),
             Route("/api/taxonomy.{format}", taxonomy_file),
-            Route("/api/decisions", decisions),
+            Route("/api/concept", concept),
             Route("/api/decisions", decide, methods=["POST"]),
+            Route("/api/save", save, methods=["POST"]),
             Route("/api/sql", partial(stoppable, sql_page), methods=["POST"]),
             Route("/api/sql.{format}", partial(stoppable, sql_file), methods=["POST"]),
         ],
         exception_handlers={DsmError: refusal, OSError: refusal},
     )
     app.state.explored, app.state.is_closing = explored, is_closing
+    app.state.review, app.state.results = Review(explored), {}
     return app
 
 
-async def screen(name: str, request: Request) -> Response:
-    return _drawn(name, visit=_visit(request), screen=name)
+def screen(name: str, request: Request) -> Response:
+    """Draw a page with empty parts. An address whose space, embedding or method is gone leads to the default one."""
+    visit = _visit(request)
+    if lost := visit.lost_switches():
+        return RedirectResponse(request.url.remove_query_params(list(lost)).include_query_params(lost=",".join(lost)))
+    return _drawn(name, visit=visit, screen=name)
 
 
 def part(request: Request) -> Response:
@@ -66,46 +77,50 @@ def part(request: Request) -> Response:
 
 def completions(request: Request) -> Response:
     visit = _visit(request)
-    visit.explored.catch_up()
-    found = visit.store.complete(visit.text("prefix"), space=visit.space, embedding=visit.embedding)
-    return JSONResponse(found.to_dicts())
+    visit.explored.refresh()
+    return JSONResponse(visit.completions(visit.text("prefix")))
 
 
 def taxonomy(request: Request) -> Response:
-    return JSONResponse(_visit(request).explored.taxonomy())
+    """Send what has changed since the browser's version. A POST first ranks the parents again."""
+    return JSONResponse(request.app.state.review.changes(_visit(request).text("version"), request.method == "POST"))
 
 
 def taxonomy_file(request: Request) -> Response:
-    explored = _visit(request).explored
-    format = _format(request, tuple(explored.arrangement.downloads()))
-    explored.catch_up()
-    return _download(f"taxonomy.{format}", lambda to: explored.store.taxonomy(**vars(explored.arrangement), output=to))
+    visit = _visit(request)
+    suffix = _format(request, tuple(visit.explored.arrangement.downloads()))
+    format = "sheet" if suffix == "xlsx" else None
+    write = request.app.state.review.writer(visit.text("version"), format, bool(visit.text("accepted")))
+    return _download(f"taxonomy.{suffix}", write)
 
 
-def decisions(request: Request) -> Response:
-    explored = _visit(request).explored
-    explored.catch_up()
-    return JSONResponse(explored.store.review().to_dicts())
+def concept(request: Request) -> Response:
+    return JSONResponse(request.app.state.review.details(_visit(request).text("term")))
 
 
 async def decide(request: Request) -> Response:
-    """Takes rows of a sheet, and gives all of the store's decisions, with those of other tabs."""
+    """The body has the fields of an `Action`, and the address has the version that the reviewer saw."""
     try:
-        sheet = pl.from_dicts(await request.json(), SHEET)
-    except (ValueError, TypeError, pl.exceptions.PolarsError):
-        raise UsageError(f"Give a list of rows with {', '.join(SHEET)}.") from None
+        action = Action(**await request.json())
+        "".join(action[:-1]).encode(), range(action.number)  # raises unless they are texts and a whole number
+    except (ValueError, TypeError):
+        raise UsageError(f"Give a JSON object with some of these fields: {', '.join(Action._fields)}.") from None
     try:
         with taking_notes():
-            recorded = await run_in_threadpool(_visit(request).explored.decide, sheet)
+            changes = await run_in_threadpool(request.app.state.review.decide, _visit(request).text("version"), action)
     except InputError as error:  # there is no file or line to name
         raise UsageError(f"Not saved: {error.cause}. {error.cure}.") from None
-    return JSONResponse(recorded.to_dicts())
+    return JSONResponse(changes)
+
+
+def save(request: Request) -> Response:
+    return JSONResponse(request.app.state.review.save(_visit(request).text("version")))
 
 
 async def stoppable(answer: Callable[[Request, ConfinedSql, str], Response], request: Request) -> Response:
-    """The body is a query. It is stopped when the browser gives up on it, as when its tab is closed."""
+    """Run the query in the request's body. Stop it if the browser gives up, as it does when the tab is closed."""
     visit, query = _visit(request), (await request.body()).decode(errors="replace")
-    await run_in_threadpool(visit.explored.catch_up)
+    await run_in_threadpool(visit.explored.refresh)
     sql = visit.store.confined(space=visit.space, embedding=visit.embedding)
     running = asyncio.create_task(run_in_threadpool(answer, request, sql, query))
     while not running.done():
@@ -116,18 +131,22 @@ async def stoppable(answer: Callable[[Request, ConfinedSql, str], Response], req
 
 
 def sql_page(request: Request, sql: ConfinedSql, query: str) -> Response:
-    visit, start = _visit(request), time.perf_counter()
-    page = visit.number("page", 1, 10**12)
+    """Cut all pages from one run of the query, since a second run may give tied rows in another order."""
+    visit, start, results = _visit(request), time.perf_counter(), request.app.state.results
+    page, key = visit.number("page", 1, PAGED_ROWS // PAGE_ROWS), (query, visit.space, visit.embedding, visit.contents)
+    if (rows := results.pop(key, None)) is None or "page" not in visit.given:
+        rows = sql.page(query, 0, PAGED_ROWS + 1)
+    request.app.state.results = dict([*results.items(), (key, rows)][-KEPT_RESULTS:])
     offset = (page - 1) * PAGE_ROWS
-    rows = sql.page(query, offset, PAGE_ROWS + 1)
     return _drawn(
         "parts/rows",
         visit=visit,
         columns=[(name, kind.is_numeric()) for name, kind in rows.schema.items()],
-        rows=rows.head(PAGE_ROWS).rows(),
+        rows=rows.slice(offset, PAGE_ROWS).rows(),
         offset=offset,
         page=page,
-        has_more=len(rows) > PAGE_ROWS,
+        total=min(len(rows), PAGED_ROWS),
+        is_cut=len(rows) > PAGED_ROWS,
         seconds=time.perf_counter() - start,
     )
 
@@ -137,7 +156,7 @@ def sql_file(request: Request, sql: ConfinedSql, query: str) -> Response:
 
 
 async def refusal(request: Request, error: Exception) -> Response:
-    return PlainTextResponse(str(error), 400)
+    return PlainTextResponse(str(error), 409 if isinstance(error, OutdatedError) else 400)
 
 
 def _visit(request: Request) -> Visit:

@@ -15,7 +15,7 @@ USUAL_PORT = 8712  # so that bookmarks outlast a restart
 
 
 class Server:
-    """It listens from the moment that it is made, so its address can be handed out before it runs."""
+    """Listens as soon as it is created, so its address can be opened before `run` is called."""
 
     def __init__(self, explored: Explored, port: int | None = None) -> None:
         self._socket, token = _listen(port), secrets.token_urlsafe(32)
@@ -27,7 +27,7 @@ class Server:
         )
 
     def run(self) -> None:
-        """Until Ctrl-C, or `stop`."""
+        """Answer requests until Ctrl-C is pressed or `stop` is called."""
         self._server.run([self._socket])
 
     def stop(self) -> None:

@@ -1,14 +1,15 @@
-"""What an address asks for, and the links and commands that go with it."""
+"""One request: the parameters of its address, and the links and commands that its page shows."""
 
 import shlex
 from collections.abc import Mapping
 from functools import cached_property
 from urllib.parse import urlencode
 
+from dsmstore.discovery.sketch import Reading
 from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.explorer.explored import Contents, Explored
 
-SWITCHES = ("space", "embedding", "method")  # they follow the reader from link to link
+SWITCHES = ("space", "embedding", "method")  # links keep these parameters
 MOST_ROWS = 5000
 
 
@@ -25,11 +26,35 @@ class Visit:
 
     @property
     def method(self) -> str:
-        """Only a built-in one: the API would take any other name for a file's."""
+        """The chosen method. It must be built in, since the API would read any other name as the path of a file."""
         held = self.contents.methods
         if (method := self.given.get("method", "hybrid")) not in held:
             raise unknown_choice("method", method, held)
         return method
+
+    def lost_switches(self) -> list[str]:
+        """Return the switches that name something which the store lacks, as an old bookmark may."""
+        held = self.choices() if self.switches else {}
+        return [name for name, value in self.switches.items() if value not in held[name]]
+
+    def choices(self) -> dict[str, list[str]]:
+        """Return the values that each switch can have, the default first."""
+        named = {kind: sorted(self.contents.names(kind), key="default".__ne__) for kind in ("space", "embedding")}
+        return {"method": self.contents.methods} | named
+
+    def look_up(self, text: str) -> Reading:
+        return self.store.look_up(text, space=self.space, embedding=self.embedding)
+
+    def completions(self, text: str) -> list[tuple[str, str]]:
+        """Return the words that start with a text or, if none does, those that it may mean. Each has a remark."""
+        if words := self.store.complete(text, space=self.space, embedding=self.embedding)["word"].to_list():
+            return [(word, "") for word in words]
+        found = self.look_up(text)
+        return [(found.word, "")] if found.word else [(word, "did you mean this?") for word in found.others]
+
+    def runnable(self, query: str) -> str:
+        """Return the query itself or, if it needs the chosen space or embedding, a command that runs it there."""
+        return self.command("sql", query, switches=SWITCHES[:2]) if self.space or self.embedding else query
 
     def text(self, name: str) -> str:
         return self.given.get(name, "")
@@ -49,11 +74,11 @@ class Visit:
         return f"?{urlencode(self.given | parameters)}"
 
     def command(self, name: str, *words: str, switches: tuple[str, ...] = (), **options: object) -> str:
-        """For a shell. An option that is True is a flag, and one that is None or False is left out."""
+        """Write a shell command. An option that is True is a flag, and one that is None or False is left out."""
         flags = []
         for option, value in ({name: self.given.get(name) for name in switches} | options).items():
             if value:
-                flag = f"-{option}" if len(option) == 1 else f"--{option}"
+                flag = f"-{option}" if len(option) == 1 else f"--{option.replace('_', '-')}"
                 flags += [flag] if value is True else [flag, str(value)]
         rest = [*flags, "--", *words] if any(word.startswith("-") for word in words) else [*words, *flags]
         return shlex.join(["dsmstore", name, self.explored.path, *rest])

@@ -1,7 +1,7 @@
-// Asking the server, and showing that we wait, or that it failed.
+// Sending requests to the server, and showing that one is under way or has failed.
 import { element, fill } from "../pages/dom.js";
 
-// The token moves from the address to this origin's storage, so that it is in no bookmark, and other tabs have it.
+// Move the token from the address to local storage. Then no bookmark holds it, and other tabs can use it.
 const first = new URL(location);
 if (first.searchParams.has("token")) {
   localStorage.setItem("token", first.searchParams.get("token"));
@@ -27,7 +27,7 @@ export async function ask(path, options = {}) {
     throw error.name === "AbortError" ? error : new Error("The explorer does not answer. Is dsmstore ui still running?");
   });
   if (response.status >= 500) throw new Error("The explorer failed. Its terminal has the details.");
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
   return response;
 }
 

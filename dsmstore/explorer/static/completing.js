@@ -4,9 +4,9 @@ let boxes = 0;
 
 /**
  * Make an input a combobox. `choices` gives [text, detail] pairs for what has been typed.
- * If `takesFirst`, Enter takes the first choice without an arrow key. Gives a function that shows the choices now.
+ * Enter sends what was typed, unless an arrow key has marked a choice. Returns a function that shows the choices now.
  */
-export function complete(input, choices, takesFirst = false) {
+export function complete(input, choices) {
   const list = element("ul", { id: `choices-${boxes++}`, class: "choices", role: "listbox", hidden: "" });
   const settings = { role: "combobox", "aria-controls": list.id, "aria-autocomplete": "list", "aria-expanded": false };
   for (const [name, value] of Object.entries(settings)) input.setAttribute(name, value);
@@ -41,10 +41,13 @@ export function complete(input, choices, takesFirst = false) {
   async function offer() {
     const turn = ++asked;
     const found = await choices(input.value).catch(() => []); // what was typed can still be sent
-    if (turn === asked) show(found, takesFirst && found.length ? 0 : -1);
+    if (turn === asked) show(found);
   }
 
-  input.addEventListener("input", offer);
+  input.addEventListener("input", () => {
+    show(shown); // a choice that was marked for the earlier text must not win over the new text
+    offer();
+  });
   input.addEventListener("blur", close);
   input.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];

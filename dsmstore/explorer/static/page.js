@@ -49,6 +49,7 @@ document.addEventListener("change", ({ target }) => {
   if (!target.matches("[data-switches]")) return;
   history.replaceState(null, "", changed({ [target.name]: target.value }));
   keep(target.name, target.value);
+  dispatchEvent(new Event("switched"));
   loadAll(target.closest("[data-part]"));
 });
 
@@ -73,8 +74,7 @@ document.addEventListener("keydown", (event) => {
 
 for (const input of document.querySelectorAll(".completing input:not([data-own-choices])")) {
   complete(input, async (prefix) => {
-    const rows = prefix.trim() ? await askJson(`completions${changed({ prefix, query: null })}`) : [];
-    return rows.map((row) => [row.word, row.frequency && Math.round(row.frequency).toLocaleString("en")]);
+    return prefix.trim() ? askJson(`completions${changed({ prefix, query: null })}`) : [];
   });
 }
 loadAll();

@@ -1,27 +1,37 @@
+// The dialog that asks for a parent, a synonym, a name or a definition.
 import { byId } from "../pages/dom.js";
+import { closest, matching } from "../pages/search.js";
 import { complete } from "./completing.js";
 
 const SHOWN = 8;
-const [dialog, input] = ["picker", "picked"].map(byId);
+const [dialog, input, title] = ["picker", "picked", "picker-title"].map(byId);
 let choices = () => [];
-const offer = complete(input, async (text) => choices(text.trim()), true);
+const offer = complete(input, async (text) => choices(text.trim()));
 
-/** Ask for another concept than `node`. `likely` are [label, detail] pairs, for before anything is typed. */
-export function pick(title, taxonomy, node, likely) {
-  choices = (text) => {
-    if (!text) return likely;
-    const starts = (other) => other.label.toLowerCase().startsWith(text.toLowerCase());
-    const found = taxonomy.matching(text).filter((other) => other !== node);
-    found.sort((one, other) => starts(other) - starts(one) || one.label.length - other.label.length);
-    const rows = found.slice(0, SHOWN).map((other) => [other.label, other.parent && `under ${other.parent.label}`]);
-    return taxonomy.nodes.has(text) ? rows : [...rows, [text, "a new term"]];
-  };
-  byId("picker-title").textContent = title;
+/** Open the dialog at once, so that no typed letter is lost. Enter does nothing until `pick` has asked a question. */
+export function openPicker(text = "…") {
+  [title.textContent, choices] = [text, () => []];
+  input.form.onsubmit = (event) => event.preventDefault();
+  if (dialog.open) return;
   input.value = "";
   dialog.showModal();
+}
+
+/** Ask a question, and give exactly what was typed or chosen to `onAnswer`. */
+export function pick({ question, initial = "", mayBeEmpty = false, options = () => [] }, onAnswer) {
+  [title.textContent, choices, input.required] = [question, options, !mayBeEmpty];
+  if (!input.value) Object.assign(input, { value: initial }).select();
+  input.form.onsubmit = () => onAnswer(input.value.trim());
   offer();
-  return new Promise((resolve) => {
-    input.form.onsubmit = () => resolve(input.value.trim());
-    dialog.onclose = () => dialog.open || resolve(null);
-  });
+}
+
+/** Options that are other concepts than `node`. `likely` are [label, detail] pairs, shown until something is typed. */
+export function otherConcepts(taxonomy, node, likely) {
+  return (text) => {
+    if (!text) return likely();
+    const found = matching(taxonomy.concepts, text).filter((concept) => concept !== node.concept);
+    const meant = found.length ? null : closest(taxonomy.concepts, text);
+    const rows = found.slice(0, SHOWN).map(({ label, edges }) => [label, edges && `under ${edges[0].hypernym}`]);
+    return meant ? [[meant.label, "did you mean this?"]] : rows;
+  };
 }

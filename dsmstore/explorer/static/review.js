@@ -1,208 +1,262 @@
-// The Taxonomy screen: the tree, the concept in hand, and the queue of proposed edges.
-import { describe } from "../pages/concept.js";
-import { byId, counted, element, fill } from "../pages/dom.js";
+// The Taxonomy screen. The server applies every decision and sends back what changed, and this draws it.
+import { byId, element, fill } from "../pages/dom.js";
+import { closest, useRules } from "../pages/search.js";
 import { Taxonomy, alphabetical } from "../pages/taxonomy.js";
 import { Tree } from "../pages/tree.js";
 import { askJson, changed, download, given, hasModifier, isTyping, showError, showWaiting } from "./asking.js";
-import { changes, decided, isOutdated, keyOf } from "./decisions.js";
-import { pick } from "./picker.js";
+import { drawDetails, drawItem, drawNotFound, drawQueue, edgeOf } from "./cards.js";
+import { allowDragging } from "./dragging.js";
+import { openPicker, otherConcepts, pick } from "./picker.js";
 
-const QUEUED = 6; // rows of the queue in sight
-const KEYS = { a: "accept", r: "reject", p: "parent", s: "same", S: "synonym", u: "undo" };
-const TOLD = { accept: "is a kind of", reject: "is not a kind of", same: "is the same as" };
+const OUTDATED = 409;
+const buttons = [...document.querySelectorAll(".deciding .actions button")];
+const otherTabs = new BroadcastChannel("taxonomy");
+const tree = new Tree((node, edge) => choose(itemOf(node.label, edge?.hypernym), false));
+const undoKey = `undo ${localStorage.getItem("token")}`;
+const undoing = JSON.parse(sessionStorage.getItem(undoKey) ?? "[]"); // this tab's actions, each with its item
 
-const tree = new Tree(select);
-const undoing = []; // for each of this tab's decisions, the rows that take it back
-let built; // what the server proposed
-let decisions, taxonomy, queue; // as they are now; the queue has the proposed edges, likeliest first
-let node, edge; // in hand
+let state = { version: "" }; // the server's latest answer
+let taxonomy;
+let item = null; // what the card shows
+let details = {}; // of its concept
+let place = 0; // how far the reviewer has come in the queue
+let followsQueue = true; // whether a decision leads on to the next item, as it does unless the tree was used
 let turns = Promise.resolve();
-let isPicking = false; // from the key on, so that a name which is typed early decides nothing
+let unanswered = 0; // decisions that the server has not answered yet
+let pressed = null; // what was on the screen when the mouse button went down
 
-/** Keys may come faster than the store writes, so each action waits for those before it. */
-function inTurn(action) {
-  turns = turns.then(action).catch((error) => showError(byId("outcome"), error));
-}
+const seen = () => ({ version: state.version, item });
+const isInHand = (one) => one.kind === item?.kind && one.term === item.term && one.other === item.other;
+const withVersion = (path, version = state.version) => `${path}?version=${version}`;
 
-async function build() {
-  showWaiting(built ? byId("outcome") : byId("state"), "Arranging the terms");
-  built = alphabetical(await askJson("taxonomy"));
-  fill(byId("state"));
-  fill(byId("outcome"));
-  fill(byId("notes"), built.notes.map((note) => element("p", {}, note)));
-  byId("review").hidden = false;
-  await update(built.decisions);
-}
-
-async function update(latest) {
-  if (isOutdated(built, latest)) return build();
-  const current = decided(built, (decisions = latest));
-  taxonomy = new Taxonomy(current);
-  queue = current.edges.filter((one) => one.status === "proposed").sort((one, other) => other.score - one.score);
-  tree.show(taxonomy);
-}
-
-/** Take up a concept, or failing that the head of the queue. */
-function goTo(label, hypernym) {
-  const found = taxonomy.nodes.get(label) ?? taxonomy.nodes.get(queue[0]?.hyponym) ?? taxonomy.roots[0];
-  if (found) tree.reveal(found);
-  select(found, found?.edges.find((one) => one.hypernym === hypernym) ?? found?.edges[0]);
-}
-
-function select(chosen, chosenEdge) {
-  [node, edge] = [chosen, chosenEdge];
-  history.replaceState(null, "", changed({ term: node?.label }));
-  fill(byId("concept"), node ? describe(node, edge) : element("p", { class: "empty" }, "There is no term to arrange."));
-  fill(byId("more"), node && drawMore());
-  drawQueue();
-  const isOpen = Boolean(node) && !node.isFixed && node.label !== built.root;
-  const possible = { accept: edge?.status === "proposed", reject: edge, parent: true, same: edge, synonym: true };
-  for (const [action, can] of Object.entries(possible)) byId(action).disabled = !(isOpen && can);
-  byId("undo").disabled = !undoing.length && !decisionsOf(node).length;
-}
-
-function decisionsOf(concept) {
-  const labels = concept ? [concept.label, ...concept.synonyms] : [];
-  return decisions.filter((row) => labels.includes(row.hyponym) || (row.decision === "same" && labels.includes(row.hypernym)));
-}
-
-function nextBest() {
-  const taken = new Set([...decisionsOf(node), ...node.edges].map(keyOf));
-  const own = built.others.filter((one) => one.hyponym === node.label && !taken.has(keyOf(one)));
-  return [...new Map(own.map((one) => [one.hypernym, one])).values()];
-}
-
-function drawMore() {
-  const button = (action, title, ...content) =>
-    element("button", { type: "button", class: "chip", title, onclick: () => inTurn(action) }, ...content);
-  const line = (title, items) => items.length > 0 && element("p", { class: "chips" }, element("small", {}, title), items);
-  const link = (path, parameters, text) => element("a", { href: `${path}?${new URLSearchParams(parameters)}` }, text);
-  const parents = nextBest().map((one, at) => {
-    const [key, score] = [element("kbd", {}, `${at + 1}`), element("small", {}, one.score.toFixed(2))];
-    return button(() => moveUnder(one.hypernym), one.evidence, key, ` ${one.hypernym} `, score);
+/** Keys may come faster than the server answers, so each piece of work waits for those before it. */
+function inTurn(work) {
+  turns = turns.then(work).catch(async (error) => {
+    if (error.status === OUTDATED) await catchUp().catch(() => {});
+    showError(byId("outcome"), error);
   });
-  const past = decisionsOf(node).map((row) => button(() => takeBack(row), "Undo", `${told(row)} ×`));
-  const why = edge && link("/pair", { hyponym: edge.hyponym, hypernym: edge.hypernym }, "See the pair");
-  const links = element("p", { class: "links" }, link("/word", { word: node.label }, "See the word"), why);
-  return [line("Or under", parents), line("Decided", past), links];
+  return turns;
 }
 
-function drawQueue() {
-  const first = Math.max(0, Math.min(queue.indexOf(edge) - 1, queue.length - QUEUED));
-  const rows = queue.slice(first, first + QUEUED).map((one) => {
-    const claim = element("span", {}, one.hyponym, element("small", {}, " → "), one.hypernym);
-    const attributes = { type: "button", "aria-current": one === edge, onclick: () => goTo(one.hyponym, one.hypernym) };
-    return element("li", {}, element("button", attributes, claim, element("small", {}, one.score.toFixed(2))));
-  });
-  fill(byId("queue"), rows.length ? rows : element("li", { class: "empty" }, "No proposed edge is left."));
-  byId("progress").textContent = `${queue.length.toLocaleString("en")} to go, ${counted(decisions.length, "decision")}`;
+/** Take in an answer of the server: every concept, or only those that have changed. */
+function apply(changes) {
+  const gone = new Set([...changes.removed, ...changes.concepts.map((concept) => concept.label)]);
+  const kept = changes.isWhole ? [] : taxonomy.concepts.filter((concept) => !gone.has(concept.label));
+  if (changes.isWhole) {
+    useRules(changes.rules);
+    fill(byId("notes"), changes.notes.map((note) => element("p", {}, note)));
+  }
+  state = changes;
+  tree.show((taxonomy = new Taxonomy(alphabetical(kept.concat(changes.concepts)))));
+  byId("review").dataset.version = state.version;
+  byId("save").disabled = state.isSaved;
+  byId("saved").hidden = !state.isSaved;
+  byId("command").hidden = state.isSaved || !state.isFresh;
 }
 
-const told = (row) => `${row.hyponym} ${TOLD[row.decision]} ${row.hypernym}`;
+/** The item for one of a concept's edges. Without such a concept, the next item of the queue. */
+function itemOf(term, parent) {
+  const edges = taxonomy.nodes.get(term)?.edges;
+  if (!edges) return nextItem();
+  const other = (edges.find((edge) => edge.hypernym === parent) ?? edges[0])?.hypernym;
+  const queued = state.queue.find((one) => one.term === term && one.other === other && !one.members && !one.score);
+  return queued ?? { kind: "edge", term, other };
+}
 
-async function record(rows) {
+function nextItem() {
+  if (place >= state.queue.length) place = 0;
+  return state.queue[place] ?? (taxonomy.roots[0] && itemOf(taxonomy.roots[0].label));
+}
+
+/** The same item as the taxonomy now has it. */
+function refreshed(old) {
+  const same = state.queue.find((one) => one.kind === old.kind && one.term === old.term && one.other === old.other);
+  return same ?? itemOf(old.term, old.other);
+}
+
+/** Show an item that the reviewer has chosen. */
+function choose(chosen, isFromQueue) {
+  followsQueue = isFromQueue;
+  show(chosen, isFromQueue);
+  byId("concept").scrollIntoView({ block: "nearest" });
+}
+
+function show(shown, reveals = true) {
+  [item, details] = [shown, {}];
+  const node = taxonomy.nodes.get(item?.term);
+  if (node && reveals) tree.reveal(node);
+  if (item) history.replaceState(null, "", changed({ term: item.term }));
+  const onChoose = (term) => show(itemOf(term));
+  fill(byId("concept"), item ? drawItem(item, node, onChoose) : element("p", { class: "empty" }, "There is no term to arrange."));
+  fill(byId("more"));
+  drawQueue(state, taxonomy, place, isInHand, (at) => choose(state.queue[(place = at)], true));
+  for (const button of buttons) button.disabled = !isPossible(button.id);
+  byId("accept").firstChild.data = `${item?.members ? "Accept all" : item && !item.other ? "Keep at top" : "Accept"} `;
+  if (item) loadDetails(seen()).catch(() => {}); // the next decision reports a server that is down
+}
+
+async function loadDetails(at) {
+  const found = await askJson(`concept?${new URLSearchParams({ term: at.item.term })}`);
+  if (item !== at.item) return;
+  details = item.members || item.kind === "synonym" ? {} : found;
+  const onMove = (text, event) => event.detail < 2 && decide({ name: "move", text }, at);
+  const onTakeBack = ({ term, other }, event) => event.detail < 2 && decide({ name: "take back", term, other }, at);
+  fill(byId("more"), drawDetails(item, details, onMove, onTakeBack));
+}
+
+function isPossible(name) {
+  if (name === "add" || name === "undo") return name === "add" || undoing.length > 0;
+  if (!item) return false;
+  if (item.members) return name === "accept";
+  if (item.kind === "synonym") return ["accept", "reject", "same"].includes(name);
+  const node = taxonomy.nodes.get(item.term);
+  const edge = edgeOf(node, item);
+  const needs = { accept: edge ? edge.status === "proposed" : !node.concept.isConfirmed, reject: edge, same: edge };
+  return name === "branch" ? node.children.length > 0 : !node.concept.isFixed && Boolean(name in needs ? needs[name] : true);
+}
+
+async function post(path, version, body) {
+  apply(await askJson(withVersion(path, version), { method: "POST", body: JSON.stringify(body) }));
+  otherTabs.postMessage("changed");
+}
+
+/** Send a decision on what was on the screen. While another is unanswered, the next item has not been seen yet. */
+function decide(action, { version, item: subject }) {
+  if (unanswered) return;
+  unanswered++;
   showWaiting(byId("outcome"), "Saving");
-  await update(await askJson("decisions", { method: "POST", body: JSON.stringify(rows) }));
+  inTurn(async () => {
+    await post("decisions", version, { term: subject?.term, other: subject?.other, ...action });
+    if (state.number) remember(() => undoing.push({ number: state.number, item: subject, place, message: state.message }));
+    const stays = ["reject", "rename", "define", "branch", "take back"].includes(action.name) || (action.name === "add" && action.text);
+    show(followsQueue && !stays ? nextItem() : itemOf(action.name === "take back" ? subject.term : state.term, action.text ?? subject?.other));
+    fill(byId("outcome"), state.message);
+  }).finally(() => unanswered--);
 }
 
-/** Record a decision on the concept in hand, and take up the next edge. */
-async function decide(decision, hypernym, proposed) {
-  const row = { hyponym: node.label, hypernym, decision, proposed };
-  const pairs = [hypernym, proposed].map((other) => keyOf({ hyponym: row.hyponym, hypernym: other }));
-  const isTouched = (one) => pairs.includes(keyOf(one)) || (one.hyponym === hypernym && one.hypernym === row.hyponym);
-  const [before, place, was] = [decisions.filter(isTouched), queue.indexOf(edge), edge?.hypernym];
-  // `review` rejects a corrected parent unless the sheet shows it above the new one, so those rows go along.
-  const above = proposed ? taxonomy.edgesAbove(hypernym) : [];
-  const untouched = (one) => ({ hyponym: one.hyponym, hypernym: one.hypernym, proposed: one.hypernym });
-  await record([row, ...above.map(untouched)]);
-  undoing.push({ rows: changes(decisions.filter(isTouched), before), row, was });
-  const stays = decision === "same" ? { hyponym: hypernym } : row;
-  const next = place < 0 ? stays : (queue[place] ?? queue[0] ?? stays);
-  goTo(next.hyponym, next.hypernym);
-  fill(byId("outcome"), `Saved: ${told(row)}.`);
+function remember(change) {
+  change();
+  sessionStorage.setItem(undoKey, JSON.stringify(undoing.slice(-100)));
 }
 
-async function takeBack(row, rows = [{ ...row, decision: "undo" }], hypernym = row.hypernym) {
-  if (rows.length) await record(rows);
-  goTo(row.hyponym, hypernym);
-  fill(byId("outcome"), `Undone: ${told(row)}.`);
-}
-
-const moveUnder = (hypernym) => hypernym && decide("accept", hypernym, edge?.hypernym);
-
-function choose(relation, edges) {
-  const likely = edges.map((one) => [one.hypernym, one.status === "proposed" && one.score.toFixed(2)]);
-  return pick(`${node.label} ${relation}…`, taxonomy, node, likely).finally(() => (isPicking = false));
-}
-
-const ACTIONS = {
-  accept: () => decide("accept", edge.hypernym),
-  reject: () => decide("reject", edge.hypernym),
-  parent: async () => moveUnder(await choose(TOLD.accept, nextBest())),
-  same: () => decide("same", edge.hypernym),
-  async synonym() {
-    const other = await choose(TOLD.same, [...node.edges, ...nextBest()]);
-    if (other) await decide("same", other);
-  },
-  async undo() {
+/** Undo names an action of this tab, so it cannot touch what was decided elsewhere. */
+function undo() {
+  unanswered++;
+  inTurn(async () => {
     const last = undoing.at(-1);
-    await (last ? takeBack(last.row, last.rows, last.was) : takeBack(decisionsOf(node)[0]));
-    undoing.pop();
-    select(node, edge);
-  },
-};
-
-function act(name) {
-  const picks = name === "parent" || name === "synonym";
-  isPicking ||= picks;
-  inTurn(() => {
-    if (!byId(name).disabled) return ACTIONS[name]();
-    if (picks) isPicking = false;
-  });
+    if (!last) return;
+    await post("decisions", state.version, { name: "undo", number: last.number });
+    remember(() => undoing.pop());
+    place = last.place;
+    show(last.item ? refreshed(last.item) : nextItem());
+    fill(byId("outcome"), state.message === "Undone." ? last.message.replace("Saved", "Undone") : state.message);
+  }).finally(() => unanswered--);
 }
 
+function question(name, node) {
+  const likely = () => (details.others ?? []).map((edge) => [edge.hypernym, edge.score.toFixed(2)]);
+  if (name === "add") return { question: "Add a concept" };
+  return {
+    move: { question: `${node.label} is a kind of…`, options: otherConcepts(taxonomy, node, likely) },
+    synonym: { question: `${node.label} is the same as…`, options: otherConcepts(taxonomy, node, likely) },
+    rename: { question: `Rename ${node.label}`, initial: node.label },
+    define: { question: `Define ${node.label}`, initial: node.concept.definition, mayBeEmpty: true },
+  }[name];
+}
+
+async function askAndDecide(name) {
+  openPicker();
+  await turns;
+  if (!isPossible(name)) return openPicker("That cannot be done to this item. Press Esc.");
+  const at = seen();
+  const onAnswer = (text) => decide({ name: name === "synonym" ? "same" : name, text }, at);
+  pick(question(name, taxonomy.nodes.get(item?.term)), onAnswer);
+}
+
+function act(name, at = seen()) {
+  if (name === "undo") return undo();
+  if ("asks" in byId(name).dataset) return askAndDecide(name);
+  if (!isPossible(name)) return;
+  const { kind, members, other } = at.item;
+  const accept = members ? "group" : kind === "synonym" ? "same" : other ? "accept" : "add";
+  decide({ name: { accept, reject: kind === "synonym" ? "different" : "reject" }[name] ?? name }, at);
+}
+
+/** Go to the next or the previous item. From a concept outside the queue's order, go back to where the queue was. */
 function step(by) {
-  const next = queue[Math.max(0, Math.min(queue.indexOf(edge) + by, queue.length - 1))];
-  if (next) goTo(next.hyponym, next.hypernym);
-}
-
-async function proposeAgain() {
-  await build();
-  goTo(node?.label, edge?.hypernym);
+  const isAtPlace = place in state.queue && isInHand(state.queue[place]);
+  place = Math.max(0, Math.min(place + (isAtPlace || by < 0 ? by : 0), state.queue.length - 1));
+  if (state.queue.length) choose(state.queue[place], true);
 }
 
 /** Show what has been decided in another tab, or from the command line. */
 async function catchUp() {
-  const latest = await askJson("decisions");
-  if (!changes(decisions, latest).length) return;
-  await update(latest);
-  goTo(node?.label, edge?.hypernym);
+  const changes = await askJson(withVersion("taxonomy"));
+  if (changes.version === state.version) return;
+  apply(changes);
+  if (item) show(refreshed(item));
+}
+
+/** Rank the parents again, or save. Both may change any concept. */
+function renew(path, waiting, done) {
+  inTurn(async () => {
+    showWaiting(byId("saving"), waiting);
+    await post(path, state.version).finally(() => fill(byId("saving")));
+    if (path === "save" && state.isSaved) remember(() => undoing.splice(0)); // what was rejected or dropped is not saved
+    show(item ? refreshed(item) : nextItem());
+    fill(byId("outcome"), done);
+  });
 }
 
 document.addEventListener("keydown", (event) => {
-  if (!taxonomy || isTyping(event) || hasModifier(event) || isPicking) return;
-  const key = event.key.toLowerCase();
-  const action = KEYS[event.shiftKey ? key.toUpperCase() : key];
-  if (key === "j" || key === "k") inTurn(() => step(key === "j" ? 1 : -1));
-  else if (key === "f") byId("filter").select();
+  if (!taxonomy || isTyping(event) || hasModifier(event) || byId("picker").open) return;
+  const key = event.key.toUpperCase();
+  const button = buttons.find((one) => one.getAttribute("aria-keyshortcuts") === (event.shiftKey ? `Shift+${key}` : key));
+  if (key === "J" || key === "K") inTurn(() => step(key === "J" ? 1 : -1));
+  else if (key === "F") byId("filter").select();
   else if (event.repeat) return; // a key that is held down decides once
-  else if (action) act(action);
-  else if (/^[1-9]$/.test(key)) inTurn(() => node && moveUnder(nextBest()[key - 1]?.hypernym));
+  else if (button) act(button.id);
+  else if (/^[1-9]$/.test(key)) byId(`parent-${key}`)?.click();
   else return;
   event.preventDefault();
 });
-for (const name of Object.keys(ACTIONS)) byId(name).addEventListener("click", () => act(name));
-for (const button of document.querySelectorAll("[data-format]")) {
-  const name = `taxonomy.${button.dataset.format}`;
-  button.addEventListener("click", () => turns.then(() => download(byId("saving"), name, name)));
+for (const button of buttons) {
+  button.addEventListener("pointerdown", () => (pressed = seen()));
+  button.addEventListener("click", ({ detail: clicks }) => clicks < 2 && act(button.id, clicks ? pressed : seen()));
 }
-byId("rebuild").addEventListener("click", () => inTurn(proposeAgain));
-addEventListener("focus", () => taxonomy && inTurn(catchUp));
+for (const button of document.querySelectorAll("[data-format]")) {
+  button.addEventListener("click", async () => {
+    await turns;
+    const name = `taxonomy.${button.dataset.format}`;
+    await download(byId("saving"), name, `${withVersion(name)}&accepted=${byId("accepted").checked ? "yes" : ""}`);
+    inTurn(catchUp);
+  });
+}
+allowDragging(tree, ({ node, above }) => {
+  const at = { version: state.version, item: { kind: "edge", term: node.label, other: above?.label } };
+  return (text) => {
+    followsQueue = false;
+    decide({ name: "move", text }, at);
+  };
+});
+byId("rebuild").addEventListener("click", () => renew("taxonomy", "Arranging the terms", "The parents were ranked again."));
+byId("save").addEventListener("click", () => renew("save", "Saving", "The taxonomy is saved in the store."));
+otherTabs.onmessage = window.onfocus = () => taxonomy && inTurn(catchUp);
 
 async function start() {
   try {
-    await build();
-    goTo(given("term"));
+    showWaiting(byId("state"), "Arranging the terms");
+    const term = given("term");
+    const changes = await askJson("taxonomy");
+    const { label } = term ? await askJson(`concept?${new URLSearchParams({ term })}`) : {};
+    fill(byId("state"));
+    byId("review").hidden = false;
+    apply(changes);
+    const first = label ? itemOf(label) : term ? null : nextItem();
+    followsQueue = state.queue.includes(first);
+    place = Math.max(0, state.queue.indexOf(first));
+    show(first);
+    if (term && !label) fill(byId("concept"), drawNotFound(term, closest(taxonomy.concepts, term)?.label, () => choose(nextItem(), true)));
   } catch (error) {
     showError(byId("state"), error, start);
   }

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.formats.outputs.rows import FORMATS, choose_format
@@ -46,6 +46,7 @@ class Form:
     screen: int  # the columns that a table is cut to, or 0
     new_ids: str | None = None
     decided: Sequence[dict[str, object]] = ()  # the decisions that a sheet lists after its concepts
+    page: dict[str, Any] = field(default_factory=dict)  # more arguments for `tree_page`
 
     @property
     def has_evidence(self) -> bool:
@@ -91,7 +92,9 @@ class Form:
         if self.content == "html":
             from dsmstore.formats.pages.tree import tree_page
 
-            return iter([tree_page(replace(hierarchy, existing=Thesaurus()) if self.additions else hierarchy)])
+            return iter(
+                [tree_page(replace(hierarchy, existing=Thesaurus()) if self.additions else hierarchy, **self.page)]
+            )
         if self.content == "obo":
             from dsmstore.formats.thesauri.obo_writing import obo_text
 

@@ -11,7 +11,7 @@ Piece = tuple[str, str | None]  # its text, and the role of the word that it is
 
 
 def marked(sentence: str, spellings: Mapping[str, Iterable[str]]) -> list[Piece]:
-    """`spellings` has some for each role. Where two start together, the longer is marked."""
+    """Split a sentence at the spellings of each role, such as `hyponym`. The longest match wins."""
     tokens = list(WORD.finditer(sentence))
     lowered = [token[0].lower() for token in tokens]
     phrases = [(WORD.findall(TAG.sub("", one.lower())), role) for role, some in spellings.items() for one in some]

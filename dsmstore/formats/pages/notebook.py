@@ -1,9 +1,9 @@
-"""The pictures, as a notebook's cell takes them. Nothing is imported until one is drawn."""
+"""The HTML that a notebook shows for `explain` and `taxonomy`. Nothing is imported until one is drawn."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def pair_cell(rows: pa.Table, hyponym: str, hypernym: str, spellings: Callable[[str], list[str]]) -> str:
-    """It has no script, so it shows in a notebook that is not trusted too."""
+    """The picture has no script, so even an untrusted notebook shows it."""
     from dsmstore.formats.pages.pair import pair_picture
     from dsmstore.formats.pages.rendering import inlined
 
@@ -20,9 +20,9 @@ def pair_cell(rows: pa.Table, hyponym: str, hypernym: str, spellings: Callable[[
     return f'<style>{inlined("base.css", "pair.css")}</style><div class="dsm framed">{picture}</div>'
 
 
-def tree_cell(hierarchy: Hierarchy) -> str:
-    """The saved page, in a frame that keeps its script from the notebook."""
+def tree_cell(hierarchy: Hierarchy, **page: Any) -> str:
+    """Return the saved page inside a frame, so that its script cannot reach the notebook."""
     from dsmstore.formats.pages.rendering import templates
     from dsmstore.formats.pages.tree import tree_page
 
-    return templates().get_template("tree_frame.html").render(page=tree_page(hierarchy))
+    return templates().get_template("tree_frame.html").render(page=tree_page(hierarchy, **page))

@@ -26,9 +26,13 @@ class Inclusion(NamedTuple):
 
 
 def pair_picture(
-    rows: Iterable[dict[str, Any]], hyponym: str, hypernym: str, spellings: Callable[[str], list[str]]
+    rows: Iterable[dict[str, Any]],
+    hyponym: str,
+    hypernym: str,
+    spellings: Callable[[str], list[str]],
+    measure: str = "hybrid",
 ) -> str:
-    """HTML that needs base.css and pair.css."""
+    """Return HTML that needs base.css and pair.css. `measure` is the one whose scores are shown large."""
     sections = defaultdict(list)
     for row in rows:
         sections[row["section"]].append(row)
@@ -43,6 +47,7 @@ def pair_picture(
             hypernym=hypernym,
             sections=sections,
             scores=scores,
+            measure=measure,
             sentences=[row | {"pieces": marked(row["sentence"], words)} for row in sections["sentence"]],
             inclusion=None if clarke.get("forward") is None else inclusion(clarke["forward"], clarke["backward"]),
             size=(WIDTH, HEIGHT),
@@ -51,7 +56,7 @@ def pair_picture(
 
 
 def inclusion(forward: float, backward: float) -> Inclusion:
-    """From ClarkeDE both ways. Both have the shared weight above the line, so they give the ratio of the totals."""
+    """Place two circles, given ClarkeDE in both directions. The ratio of the two scores is the ratio of the areas."""
     narrow, broad = 1.0, math.sqrt(forward / backward) if forward and backward else 1.0
     near, far = abs(narrow - broad), narrow + broad
     for _ in range(40):  # the overlap shrinks as the centres part
@@ -65,7 +70,7 @@ def inclusion(forward: float, backward: float) -> Inclusion:
 
 
 def lens_area(first: float, second: float, distance: float) -> float:
-    """Of two circles that cross, by their radii: the sum of two circular segments."""
+    """Return the area of the overlap of two circles with these radii, which is the sum of two circular segments."""
 
     def segment(own: float, other: float) -> float:
         angle = 2 * math.acos(max(-1, min(1, (distance**2 + own**2 - other**2) / (2 * distance * own))))

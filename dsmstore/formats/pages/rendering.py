@@ -13,7 +13,7 @@ TEMPLATES, STATIC = (Path(__file__).with_name(name) for name in ("templates", "s
 
 @cache
 def templates(*folders: Path) -> jinja2.Environment:
-    """Ours, and those of some other folders."""
+    """Return an environment with the templates of this package and of `folders`."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([*folders, TEMPLATES]),
         autoescape=True,
@@ -27,13 +27,13 @@ def templates(*folders: Path) -> jinja2.Environment:
 
 
 def inlined(*names: str) -> Markup:
-    """Static files as one text. Scripts then share a scope, and need not import each other."""
+    """Join static files into one text. Scripts then share one scope, so their imports are removed."""
     text = "\n".join((STATIC / name).read_text(encoding="utf-8") for name in names)
     return Markup(re.sub(r"(?m)^import .*\n", "", text))
 
 
 def number(value: float | None) -> str:
-    """As few digits as tell it from its neighbours."""
+    """Write a number with about three digits, such as 1,234 or 12.3 or 0.12."""
     if value is None or math.isnan(value):
         return "–"
     places = 0 if abs(value) >= 100 or isinstance(value, int) else 1 if abs(value) >= 10 else 2

@@ -1,25 +1,37 @@
 import { element } from "./dom.js";
 
+const ORIGINS = {
+  text: "From the text",
+  spelling: "From the spelling",
+  lexicon: "From the prior’s lexicon",
+  model: "From the prior’s model",
+};
+
+export const named = (role, label) => element("b", { class: role }, label);
+
+/** The large first line of a card, with a score or a status at its right. */
+export function statement(content, status, verdict = status) {
+  const aside = verdict && element("strong", { class: status }, verdict);
+  return element("div", { class: "statement" }, element("p", {}, content), aside);
+}
+
 /** What is known of a concept, and of one of its edges if it has any. */
-export function describe(node, edge) {
-  const name = (role, label) => element("b", { class: role }, label);
-  const claim = edge ? [" is a kind of ", name("hypernym", edge.hypernym)] : [" has no parent"];
-  const verdict = edge?.status === "proposed" ? edge.score.toFixed(2) : edge?.status;
+export function describe({ concept, edges, children }, edge) {
+  const place = children.length || concept.isConfirmed ? " is at the top level" : " has no parent";
+  const claim = edge ? [" is a kind of ", named("hypernym", edge.hypernym)] : [place];
+  const status = edge?.status ?? (concept.isConfirmed && "accepted");
   const piece = ([text, role]) => (role ? element("mark", { class: role }, text) : text);
-  const source = edge?.document && element("cite", {}, " ", edge.document);
-  const others = node.edges.filter((other) => other !== edge).map((other) => other.hypernym);
+  const cite = (source) => source && element("cite", {}, " ", source);
+  const origin = ORIGINS[edge?.origin] && element("span", { class: "origin" }, `${ORIGINS[edge.origin]}. `);
+  const isQuoted = edge?.pieces?.map(([text]) => text).join("") === concept.definition;
   return [
-    element(
-      "div",
-      { class: "statement" },
-      element("p", {}, name("hyponym", node.label), claim),
-      edge && element("strong", { class: edge.status }, verdict),
-    ),
-    node.definition && element("p", {}, node.definition),
-    edge?.pieces && element("blockquote", {}, edge.pieces.map(piece), source),
-    edge?.evidence && element("p", { class: "muted" }, edge.evidence),
-    chips("Also called", node.synonyms),
-    chips("Also under", others),
+    statement([named("hyponym", concept.label), ...claim], status, status === "proposed" ? edge.score.toFixed(2) : status),
+    (origin || edge?.evidence) && element("p", { class: "muted" }, origin, edge.evidence),
+    edge?.pieces && element("blockquote", {}, edge.pieces.map(piece), cite(edge.document)),
+    concept.definition && !isQuoted && element("p", {}, element("small", {}, "Definition "), concept.definition, cite(concept.source)),
+    concept.isAdded && element("p", { class: "muted" }, `“${concept.label}” was added to group other concepts.`),
+    chips("Also called", concept.synonyms ?? []),
+    chips("Also under", edges.filter((other) => other !== edge).map((other) => other.hypernym)),
   ];
 }
 

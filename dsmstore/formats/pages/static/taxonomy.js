@@ -1,19 +1,22 @@
 const collator = new Intl.Collator(undefined, { numeric: true });
 
+/** Sort concepts in place. That is quick if they are nearly in order, as they are after a decision. */
+export const alphabetical = (concepts) => concepts.sort((one, other) => collator.compare(one.label, other.label));
+
 /**
- * Concepts, linked both ways. A node has its `edges` up, the best first, and its `children`.
- * Its `parent` is where the tree shows it in full, and `size` counts the concepts that are there below it.
+ * Concepts, linked both ways. A node has its `concept`, its `edges` up, the best first, and its `children`.
+ * Its `parent` is the node under which the tree shows it in full, and `size` counts the concepts below it there.
  */
 export class Taxonomy {
-  constructor({ concepts, edges }) {
+  constructor(concepts) {
+    this.concepts = concepts;
     this.nodes = new Map(concepts.map((concept) => [concept.label, newNode(concept)]));
-    for (const edge of edges) {
-      const [child, parent] = [edge.hyponym, edge.hypernym].map((label) => this.#node(label));
-      child.edges.push(edge);
-      child.parent ??= parent;
-    }
     for (const node of this.nodes.values()) {
-      for (const edge of node.edges) this.nodes.get(edge.hypernym).children.push(node);
+      for (const { hypernym: label } of node.edges) {
+        if (!this.nodes.has(label)) this.nodes.set(label, newNode({ label }));
+        this.nodes.get(label).children.push(node);
+        node.parent ??= this.nodes.get(label);
+      }
     }
     this.#cutCycles();
     this.roots = [...this.nodes.values()].filter((node) => !node.parent);
@@ -21,25 +24,7 @@ export class Taxonomy {
     this.roots.sort((one, other) => other.size - one.size);
   }
 
-  /** The nodes with a label or a synonym that contains some text. */
-  matching(text) {
-    const wanted = text.toLowerCase();
-    return [...this.nodes.values()].filter((node) => node.searched.includes(wanted));
-  }
-
-  /** The edges that lead up from a concept, all the way. */
-  edgesAbove(label) {
-    const edges = new Set(this.nodes.get(label)?.edges);
-    for (const edge of edges) for (const next of this.nodes.get(edge.hypernym).edges) edges.add(next);
-    return [...edges];
-  }
-
-  #node(label) {
-    if (!this.nodes.has(label)) this.nodes.set(label, newNode({ label }));
-    return this.nodes.get(label);
-  }
-
-  /** A thesaurus may have a cycle, and nothing on it would be reached from the top. */
+  /** A thesaurus may have a cycle, and the tree could not reach it from the top. */
   #cutCycles() {
     const walks = new Map();
     for (const start of this.nodes.values()) {
@@ -58,12 +43,6 @@ export class Taxonomy {
   }
 }
 
-/** Children keep the order of the concepts, so that is sorted once. */
-export function alphabetical(data) {
-  return { ...data, concepts: data.concepts.toSorted((one, other) => collator.compare(one.label, other.label)) };
-}
-
-function newNode({ label, synonyms = [], definition, isFixed = false }) {
-  const searched = [label, ...synonyms].join("\n").toLowerCase();
-  return { label, synonyms, definition, isFixed, searched, edges: [], children: [], parent: null, size: 0 };
+function newNode(concept) {
+  return { concept, label: concept.label, edges: concept.edges ?? [], children: [], parent: null, size: 0 };
 }

@@ -1,4 +1,5 @@
 import { byId, counted, element, fill } from "./dom.js";
+import { closest, matching } from "./search.js";
 
 const ROW_HEIGHT = 28;
 const SPARE_ROWS = 10; // drawn above and below those in sight
@@ -10,8 +11,10 @@ export class Tree {
   #sheet = this.#box.appendChild(element("div", { role: "none" }));
   #filter = byId("filter");
   #open = new Set(); // labels, so that it outlasts a change of taxonomy
-  #foldedInSearch = new Set();
-  #found = null; // during a search, the matches and all above them
+  #toggledInSearch = new Map(); // whether each label is open, once the user has said
+  #matches = null; // during a search, the nodes that match, the best first
+  #found = null; // the matches and all above them
+  #above = null; // only those above them
   #rows = [];
   #cursor = -1;
   #taxonomy;
@@ -38,35 +41,49 @@ export class Tree {
     this.#layOut();
   }
 
-  /** Unfold down to a node, and bring it into sight. */
+  /** The row that an element belongs to, if any. */
+  rowAt(target) {
+    return this.#rows[target.closest?.(".node")?.dataset.place];
+  }
+
+  /** Unfold down to a node, and bring it into sight. A search that would hide it is cleared. */
   reveal(node) {
+    if (this.#found && !this.#found.has(node) && !this.#rows.some((row) => row.node === node)) {
+      this.#filter.value = "";
+      this.#match();
+    }
     for (let above = node.parent; above; above = above.parent) this.#setOpen(above, true);
     this.#layOut();
     this.#moveTo(this.#rows.findIndex((row) => row.node === node && !row.isRepeated), true);
   }
 
   #search() {
-    this.#foldedInSearch.clear();
+    const selected = this.#rows[this.#cursor]?.node;
+    this.#toggledInSearch.clear();
     this.#box.scrollTop = 0;
     this.#match();
-    this.#layOut();
+    if (selected && !this.#found) this.reveal(selected);
+    else this.#layOut();
   }
 
   #match() {
-    const text = this.#filter.value.trim();
-    const matches = text ? this.#taxonomy.matching(text) : null;
-    this.#found = matches && new Set(matches);
-    for (const node of this.#found ?? []) if (node.parent) this.#found.add(node.parent);
-    const total = counted(this.#taxonomy.nodes.size, "concept");
-    byId("tally").textContent = matches ? `${matches.length.toLocaleString("en")} of ${total}` : total;
+    const [text, { concepts, nodes }] = [this.#filter.value.trim(), this.#taxonomy];
+    this.#matches = text ? matching(concepts, text).map(({ label }) => nodes.get(label)) : null;
+    this.#above = new Set(this.#matches?.map((node) => node.parent));
+    for (const node of this.#above) if (node) this.#above.add(node.parent);
+    this.#found = this.#matches && new Set([...this.#matches, ...this.#above]);
+    const total = counted(nodes.size, "concept");
+    byId("tally").textContent = text ? `${this.#matches.length.toLocaleString("en")} of ${total}` : total;
   }
 
+  /** A search opens the way down to each match, and the best match itself. */
   #isOpen(node) {
-    return this.#found ? !this.#foldedInSearch.has(node.label) : this.#open.has(node.label);
+    if (!this.#found) return this.#open.has(node.label);
+    return this.#toggledInSearch.get(node.label) ?? (this.#above.has(node) || node === this.#matches[0]);
   }
 
   #setOpen(node, isOpen) {
-    if (this.#found) this.#foldedInSearch[isOpen ? "delete" : "add"](node.label);
+    if (this.#found) this.#toggledInSearch.set(node.label, isOpen);
     if (!this.#found || isOpen) this.#open[isOpen ? "add" : "delete"](node.label);
   }
 
@@ -78,13 +95,15 @@ export class Tree {
   /** A concept with several parents is under each, but unfolds only under the first. */
   #layOut() {
     const selected = this.#rows[this.#cursor];
-    const shown = (nodes) => (this.#found ? nodes.filter((node) => this.#found.has(node)) : nodes);
+    const matches = new Set(this.#matches);
+    const isFiltered = (above) => this.#found && (!above || (this.#above.has(above) && !matches.has(above)));
+    const shown = (nodes, above) => (isFiltered(above) ? nodes.filter((node) => this.#found.has(node)) : nodes);
     const waiting = shown(this.#taxonomy.roots).map((node) => ({ node, above: null, depth: 0 })).reverse();
     this.#rows = [];
     while (waiting.length) {
       const row = waiting.pop();
       row.isRepeated = row.above !== row.node.parent;
-      const children = row.isRepeated ? [] : shown(row.node.children);
+      const children = row.isRepeated ? [] : shown(row.node.children, row.node);
       row.isOpen = children.length ? this.#isOpen(row.node) : null;
       this.#rows.push(row);
       if (!row.isOpen) continue;
@@ -100,9 +119,21 @@ export class Tree {
     if (!this.#taxonomy) return;
     const first = Math.max(0, Math.floor(this.#box.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
     const rows = this.#rows.slice(first, first + Math.ceil(this.#box.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS);
-    const nothing = !this.#rows.length && element("p", { class: "empty" }, "No concept matches.");
+    const nothing = !this.#rows.length && this.#drawNoMatch();
     fill(this.#sheet, rows.map((row, place) => this.#drawRow(row, first + place)), nothing);
     this.#box.setAttribute("aria-activedescendant", this.#cursor < 0 ? "" : `row-${this.#cursor}`);
+  }
+
+  #drawNoMatch() {
+    const meant = this.#found && closest(this.#taxonomy.concepts, this.#filter.value);
+    const onclick = (event) => {
+      event.preventDefault();
+      this.#filter.value = meant.label;
+      this.#search();
+      this.#selectBest();
+    };
+    const offer = meant && [" Did you mean ", element("a", { href: "#", onclick }, meant.label), "?"];
+    return element("p", { class: "empty" }, "No concept matches.", offer);
   }
 
   #drawRow(row, place) {
@@ -159,7 +190,7 @@ export class Tree {
     const [place, row] = [this.#cursor, this.#rows[this.#cursor]];
     const page = Math.floor(this.#box.clientHeight / ROW_HEIGHT);
     const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity };
-    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.altKey || event.ctrlKey || event.metaKey || event.target !== this.#box) return;
     if (event.key in steps) this.#select(place + steps[event.key]);
     else if (!row) return;
     else if (event.key === "Enter" || event.key === " ") this.#toggle(row);
@@ -178,9 +209,12 @@ export class Tree {
   #enter(event) {
     if (event.key !== "Enter" && event.key !== "ArrowDown") return;
     event.preventDefault();
-    const text = this.#filter.value.trim().toLowerCase();
-    const exact = this.#rows.findIndex((row) => row.node.searched.split("\n").includes(text));
-    this.#select(exact >= 0 ? exact : this.#rows.findIndex((row) => row.node.searched.includes(text)));
+    if (this.#rows.length) this.#selectBest();
+    else this.#sheet.querySelector("a")?.focus();
+  }
+
+  #selectBest() {
+    this.#select(this.#rows.findIndex((row) => row.node === this.#matches?.[0] && !row.isRepeated));
     this.#box.focus();
   }
 }

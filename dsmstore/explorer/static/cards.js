@@ -1,0 +1,66 @@
+// Drawing the cards of the Taxonomy screen. An `item` is one thing to review, as the server's queue lists it.
+import { describe, named, statement } from "../pages/concept.js";
+import { byId, counted, element, fill } from "../pages/dom.js";
+
+const QUEUED = 6; // rows of the queue in sight
+const KINDS = { top: "top concept", edge: "edge", synonym: "synonym", unplaced: "unplaced term", group: "obvious group" };
+
+const chip = (onclick, title, ...content) => element("button", { type: "button", class: "chip", title, onclick }, ...content);
+const chips = (title, all) => all.length > 0 && element("p", { class: "chips" }, title && element("small", {}, title), all);
+
+export const edgeOf = (node, item) => node?.edges.find((edge) => edge.hypernym === item.other);
+
+export function drawItem(item, node, onChoose) {
+  if (item.kind === "synonym") {
+    const claim = [named("hyponym", item.term), " is the same as ", named("hypernym", item.other)];
+    return [statement(claim, "proposed", item.score.toFixed(2)), element("p", { class: "muted" }, item.evidence)];
+  }
+  if (item.kind === "group") {
+    const claim = [`These ${item.members.length} terms are kinds of `, named("hypernym", item.term)];
+    const members = item.members.map((term) => chip(() => onChoose(term), "Review this one by itself", term));
+    return [statement(claim), element("p", { class: "muted" }, "From the spelling. Their names say so."), chips("", members)];
+  }
+  const below = !item.other && node.children.slice(0, 12).map(({ label }) => chip(() => onChoose(label), null, label));
+  return [...describe(node, edgeOf(node, item)), below && chips(`${counted(node.size, "concept")} below it`, below)];
+}
+
+export function drawNotFound(text, meant, onChoose) {
+  const link = meant && element("a", { class: "more", href: `?${new URLSearchParams({ term: meant })}` }, meant);
+  const start = chip(onChoose, null, "Go to the queue");
+  return [statement(`“${text}” was not found`), element("p", {}, link && ["Did you mean ", link, "? "], start)];
+}
+
+/** A concept's other likely parents, its past decisions, and links to the other screens. */
+export function drawDetails(item, { others = [], decided = [] }, onMove, onTakeBack) {
+  const link = (path, parameters, text) => element("a", { href: `${path}?${new URLSearchParams(parameters)}` }, text);
+  const parents = others.map((one, at) => {
+    const [key, score] = [element("kbd", {}, `${at + 1}`), element("small", {}, one.score.toFixed(2))];
+    return Object.assign(chip((event) => onMove(one.hypernym, event), one.evidence, key, ` ${one.hypernym} `, score), { id: `parent-${at + 1}` });
+  });
+  const past = decided.map((one) => chip((event) => onTakeBack(one, event), "Undo this", `${one.text} ×`));
+  const pair = item.other && link("/pair", { hyponym: item.term, hypernym: item.other }, "See the pair");
+  const links = element("p", { class: "links" }, link("/word", { word: item.term }, "See the word"), pair);
+  return [chips("Or under", parents), chips("Decided", past), links];
+}
+
+/** The queue's rows around `place`, and how much is left. */
+export function drawQueue({ queue, decisions }, taxonomy, place, isInHand, onChoose) {
+  const hadFocus = byId("queue").contains(document.activeElement);
+  const first = Math.max(0, Math.min(place - 1, queue.length - QUEUED));
+  const rows = queue.slice(first, first + QUEUED).map((item, at) => {
+    const sign = element("small", {}, item.kind === "synonym" ? " = " : " → ");
+    const words = item.members ? [counted(item.members.length, "term"), sign, item.term] : [item.term, item.other && sign, item.other];
+    const score = item.kind === "edge" && edgeOf(taxonomy.nodes.get(item.term), item).score.toFixed(2);
+    const attributes = { type: "button", "aria-current": isInHand(item), onclick: () => onChoose(first + at) };
+    const button = element("button", attributes, element("span", {}, words), element("small", {}, score || KINDS[item.kind]));
+    return element("li", {}, button);
+  });
+  fill(byId("queue"), rows.length ? rows : element("li", { class: "empty" }, "Nothing is left to review."));
+  if (hadFocus) byId("queue").querySelector("[aria-current=true]")?.focus({ preventScroll: true });
+  byId("progress").textContent = `${queue.length.toLocaleString("en")} to go, ${counted(decisions, "decision")}`;
+  const sections = Object.entries(KINDS).map(([kind, noun]) => {
+    const count = queue.reduce((sum, item) => sum + (item.kind === kind), 0);
+    return count > 0 && chip(() => onChoose(queue.findIndex((item) => item.kind === kind)), "Go to these", counted(count, noun));
+  });
+  fill(byId("sections"), sections);
+}
