@@ -78,6 +78,10 @@ class Exploring(Handle):
 
         return ConfinedSql(partial(self._reading, space, embedding))
 
+    def has_taxonomy(self) -> bool:
+        """Whether a taxonomy has been saved in the store."""
+        return bool(self._manifest.taxonomy)
+
     def is_current(self) -> bool:
         """Whether nobody has changed the store since it was opened, so that `refresh` would show nothing new."""
         from dsmstore.storage.manifest import read_manifest

@@ -2,8 +2,9 @@
 
 import re
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from difflib import get_close_matches
 from functools import cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Rows, Session, querying
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.engines.scripts import compose, names_in, scripts
-from dsmstore.errors import UsageError
+from dsmstore.errors import QueryError, UsageError
 from dsmstore.models.spaces.measures import LENCI_BENOTTO, is_file
 
 if TYPE_CHECKING:
@@ -32,16 +33,17 @@ TABLE_OF_PAIRS = """
     FROM query_table(pairs_table)
 """
 CALL = re.compile(r'(\w+)"?\s*(?:\(|/\*|--)')
+MISSING_NAME = re.compile(r"(?P<error>with name (?P<name>\S+) does not exist!)(\nDid you mean .*)?")
 LISTS_THE_CATALOG = re.compile(r"\b(show|information_schema|duckdb_\w+|pragma|query|query_table)\b", re.IGNORECASE)
 
 
 class Catalog:
     """Runs a user's SQL, one statement at a time. Its macros get their answers from `reader`, as the commands do."""
 
-    def __init__(self, reader: Reader, session: Session) -> None:
+    def __init__(self, reader: Reader, session: Session, check_stop: Callable[[], None] = lambda: None) -> None:
         self.reader, self.session, self._lock = reader, session, threading.RLock()
         define_views(reader, session)
-        define_text(reader, session)
+        define_text(reader, session, check_stop)
         define_tags(reader, session)
         self._measures = [*scripts("measures"), *scripts("isa"), *scripts("similarities"), "hybrid"]
         for name in self._measures:
@@ -87,8 +89,18 @@ class Catalog:
         if "embeddings" in named:
             self.reader.embedding.warn_if_stale()
         self.session.create(None if LISTS_THE_CATALOG.search(sql) else named)
-        with querying():
-            return self.session.connection.sql(sql, params=parameters)
+        try:
+            with querying():
+                return self.session.connection.sql(sql, params=parameters)
+        except QueryError as error:
+            raise QueryError(MISSING_NAME.sub(self._with_suggestion, str(error))) from None
+
+    def _with_suggestion(self, match: re.Match[str]) -> str:
+        """DuckDB cannot suggest a view or macro that has not been created yet, and would offer a system table."""
+        ours = get_close_matches(match["name"].lower(), [one for one in self.session.names if "." not in one], 1, 0.75)
+        if not ours and not re.search(r"pg_|duckdb_|sqlite_|information_schema|dsm", match[0]):
+            return match[0]
+        return match["error"] + "".join(f'\nDid you mean "{name}"?' for name in ours)
 
     @cached_property
     def _batches(self) -> "Batches":

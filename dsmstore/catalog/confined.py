@@ -21,7 +21,9 @@ from dsmstore.catalog.lexicon import lexicon_files
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Rows, Session, parquet_patterns, querying
 from dsmstore.engines.quoting import identifier, literal
+from dsmstore.engines.scripts import scripts
 from dsmstore.errors import QueryError, UsageError, check_range, unknown_choice
+from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.frames import to_frame
 from dsmstore.formats.outputs.rows import choose_format, describe, is_numeric
 from dsmstore.formats.outputs.saving import save_rows
@@ -41,6 +43,18 @@ LONGEST_QUERY = 100_000
 MOST_SPILLED = "10GB"
 BATCH_ROWS = 20_000  # after this many rows, a macro checks whether it has been stopped
 ELSEWHERE = "For anything else, use: dsmstore sql"
+DESCRIPTIONS = {  # of what has no file in sql/
+    "text": "Every sentence of the kept text.",
+    "terms": "The terms that were found in the text, the best first.",
+    "tags": "How often each document mentions each concept of the saved taxonomy.",
+    "lexicon": "WordNet's nouns, with their synonyms and hypernyms.",
+    "concordance": "A word in its sentences, as in concordance('lion').",
+    "hypernyms": "What a word is a kind of, as in hypernyms('lion').",
+    "hyponyms": "The kinds of a word, as in hyponyms('animal').",
+    "score_pairs": "Five measures for each hyponym and hypernym of the table with this name.",
+    "hybrid": "The probability that u is a kind of v.",
+    "tag": "The concepts of the saved taxonomy that a text mentions.",
+}
 LISTING = """
     SELECT table_name AS name, 'view' AS kind, list(column_name ORDER BY column_index) AS columns
     FROM duckdb_columns() WHERE NOT internal AND schema_name = 'main' GROUP BY ALL
@@ -58,7 +72,11 @@ class ConfinedSql:
         self._reading, self._stopped = reading, threading.Event()
 
     def page(self, query: str, offset: int = 0, limit: int = 100) -> "pl.DataFrame":
-        """Return some of a query's rows for display. Whatever is not a number becomes text, cut at 2,000 characters."""
+        """Return some of a query's rows for display. Whatever is not a number becomes text, cut at 2,000 characters.
+
+        Each call runs the query again, and rows that tie in its ORDER BY may then change places. To show pages that
+        never overlap, fetch all their rows with one call.
+        """
         check_range("offset", offset, 0, 2**60)
         check_range("limit", limit, 1, MOST_ROWS)
         with self._rows(query) as rows:
@@ -78,10 +96,15 @@ class ConfinedSql:
             save_rows(rows.connection, "FROM saved", Path(path), format)
 
     def listing(self) -> "pl.DataFrame":
-        """Each view and macro: name, kind, and its columns or parameters."""
+        """List each view and macro: its name, kind, columns or parameters, and description."""
         with self._catalog() as catalog:
             catalog.session.create()
-            return to_frame(catalog.session.arrow(LISTING))
+            rows = catalog.session.arrow(LISTING)
+        folders = ("measures", "isa", "similarities", "macros", "views")
+        texts = {name: script.summary for folder in folders for name, script in scripts(folder).items()} | DESCRIPTIONS
+        return to_frame(
+            rows.append_column("description", to_texts([texts.get(name, "") for name in rows["name"].to_pylist()]))
+        )
 
     def stop(self) -> None:
         """Stop the running queries and refuse later ones: all raise a QueryError. Any thread may call it."""
@@ -168,7 +191,7 @@ def _check(session: Session, query: str) -> None:
 
 
 def _cell(column: str, kind: str) -> str:
-    if is_numeric(kind) and "HUGE" not in kind and "[" not in kind:
+    if is_numeric(kind) and "HUGE" not in kind:
         return column
     if kind == "HUGEINT":  # as a sum of integers is, and Arrow has no such type
         return f"{column}::DECIMAL(38, 0) AS {column}"
@@ -186,7 +209,7 @@ class _StoppableCatalog(Catalog):
 
     def __init__(self, reader: Reader, session: Session, stopped: threading.Event) -> None:
         self._stopped = stopped
-        super().__init__(reader, session)
+        super().__init__(reader, session, partial(_refuse_if, stopped))
 
     @cached_property
     def _batches(self) -> Batches:

@@ -1,5 +1,6 @@
 """The views `text` and `tags`, and the macros `concordance` and `tag`. Unlike sql/views/, not every export has them."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,9 +15,10 @@ if TYPE_CHECKING:
 LINES = 'STRUCT(document VARCHAR, "before" VARCHAR, word VARCHAR, "after" VARCHAR, page INTEGER)[]'
 
 
-def define_text(reader: Reader, session: Session) -> None:
+def define_text(reader: Reader, session: Session, check_stop: Callable[[], None] = lambda: None) -> None:
+    """`check_stop` raises an error if the query was stopped, since DuckDB cannot interrupt Python code."""
     session.define("text", partial(_text, reader))
-    session.define("concordance", partial(_concordance, reader, session))
+    session.define("concordance", partial(_concordance, reader, session, check_stop))
 
 
 def define_tags(reader: Reader, session: Session) -> None:
@@ -50,14 +52,14 @@ def _text(reader: Reader) -> str:
     return f"CREATE VIEW text AS SELECT {_columns(reader)} FROM ({text_query(reader.folder, reader.manifest)})"
 
 
-def _concordance(reader: Reader, session: Session) -> str:
-    session.add_function("dsm_concordance", lambda words: _lines(reader, words), ["VARCHAR"], LINES)
+def _concordance(reader: Reader, session: Session, check_stop: Callable[[], None]) -> str:
+    session.add_function("dsm_concordance", lambda words: _lines(reader, words, check_stop), ["VARCHAR"], LINES)
     rows = "SELECT unnest(dsm_concordance(u::VARCHAR)) AS dsm_line"
     lines = f"SELECT unnest(dsm_line) FROM ({rows})"
     return f"CREATE MACRO concordance(u) AS TABLE SELECT {_columns(reader)} FROM ({lines})"
 
 
-def _lines(reader: Reader, words: "pa.ChunkedArray") -> "pa.Array":
+def _lines(reader: Reader, words: "pa.ChunkedArray", check_stop: Callable[[], None]) -> "pa.Array":
     """Return each word's concordance, as a list of lines."""
     import numpy as np
     import pyarrow as pa
@@ -66,7 +68,10 @@ def _lines(reader: Reader, words: "pa.ChunkedArray") -> "pa.Array":
     from dsmstore.formats.arrays import to_arrow
 
     concordance = Concordance(reader.folder, reader.manifest, reader.session.resources)
-    found = [concordance.lines(word or "") for word in words.to_pylist()]
+    found = []
+    for word in words.to_pylist():
+        check_stop()
+        found.append(concordance.lines(word or ""))
     batches = [batch.to_struct_array() for lines in found for batch in lines.to_batches()]
     offsets = to_arrow(np.cumsum([0, *map(len, found)]))
     return pa.LargeListArray.from_arrays(offsets, pa.concat_arrays([pa.nulls(0, pa.struct(SCHEMA)), *batches]))

@@ -14,10 +14,12 @@ from dsmstore.discovery.isa import IsA
 from dsmstore.discovery.methods import choose
 from dsmstore.discovery.reader import Reader
 from dsmstore.discovery.score import score
+from dsmstore.discovery.sketch import look_up
 from dsmstore.engines.scripts import scripts
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_arrow, to_table, to_texts
 from dsmstore.models.spaces.measures import built_in
+from dsmstore.reporting import log
 
 # For each section, its title and its columns.
 SECTIONS = {
@@ -53,6 +55,13 @@ def explain(
     forward, backward = (_as_column(scores.slice(row, 1).columns[2:-1]) for row in (0, 1))
     if (missing := scores["missing"][0].as_py()) and forward.null_count == len(forward):
         raise UsageError(f"There is nothing to explain: the store has no evidence for {missing}.")
+    for word in (hyponym, hypernym) if background is None else ():
+        if not (found := look_up(reader, word)).word and not found.is_in_text:
+            log.warning(
+                f"1 word not found, so the store has no evidence: {word!r}"
+                + "".join(f" (try {other!r})" for other in found.others)
+                + "."
+            )
     words, top = as_texts(pairs["hyponym"]), min(top, 2**31 - 1)
     sections = {"score": to_table(measure=to_texts([one.name for one in methods]), forward=forward, backward=backward)}
     has_hybrid = any(method.evidence is Hybrid for method in methods)

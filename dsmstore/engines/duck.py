@@ -52,6 +52,7 @@ class Session:
         self.connection = duckdb.connect(config=settings | ({"threads": threads} if threads else {}))
         self.connection.execute("SET enable_progress_bar = false; CREATE SCHEMA dsm")
         self._pending: dict[str, Callable[[], str]] = {}
+        self.names: set[str] = set()  # of all that `define` has registered
         self._lock = threading.RLock()
         self._root, self._limits = self, (threads, memory_limit)
         _databases.add(self)
@@ -83,6 +84,7 @@ class Session:
     def define(self, name: str, statement: Callable[[], str]) -> None:
         """Register a function that returns the SQL to create a view or macro. Private ones are named `dsm.name`."""
         self._pending[name] = statement
+        self.names.add(name)
 
     def is_defined(self, name: str) -> bool:
         """Whether a view or macro has been registered with `define`, and not yet created."""
@@ -189,7 +191,9 @@ def querying() -> Iterator[None]:
         if ours := re.search(r"(?ms)\b(Service|DamagedStore|Store|Usage|Input)Error: (.*?)(?:\n\nAt:|\Z)", str(error)):
             kinds = {"Service": ServiceError, "DamagedStore": DamagedStoreError, "Store": StoreError}
             raise kinds.get(ours[1], QueryError)(ours[2]) from None
-        raise QueryError(str(error)) from None
+        # An error in the data points at the outermost query, which is one of ours and would only confuse.
+        is_in_data = isinstance(error, duckdb.DataError | duckdb.InvalidInputException)
+        raise QueryError(str(error).partition("\n\nLINE ")[0] if is_in_data else str(error)) from None
 
 
 def read_parquet(paths: Iterable[object]) -> str:

@@ -149,6 +149,20 @@ def arrangement(visit: Visit) -> Shown:
     return {"command": visit.command("taxonomy", **vars(visit.explored.arrangement), evidence=True)}
 
 
+def documents(visit: Visit) -> Shown:
+    """The documents that mention a concept of the saved taxonomy, or any concept below it."""
+    if not visit.contents.has_text:
+        return {"lacks": "The store holds no text."}
+    if not visit.store.has_taxonomy():
+        return {"lacks": "Save the taxonomy to the store, and its documents will be tagged."}
+    k = visit.number("documents", ANSWERS)
+    query = (
+        "SELECT document, sum(count)::BIGINT AS mentions FROM tags JOIN ancestors USING (concept)\n"
+        f"WHERE ancestor = {literal(visit.text('term'))} GROUP BY document ORDER BY mentions DESC, document LIMIT {k}"
+    )
+    return {"rows": visit.store.confined().page(query, limit=k).to_dicts(), "k": k, "query": query}
+
+
 def saved(visit: Visit) -> Shown:
     return {"query": "FROM broader"}
 
@@ -169,5 +183,6 @@ PARTS: dict[str, tuple[Part, str]] = {
     "explanation": (explanation, "explanation"),
     "listing": (listing, "listing"),
     "arrangement": (arrangement, "part"),
+    "documents": (documents, "documents"),
     "saved": (saved, "part"),
 }

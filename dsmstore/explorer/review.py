@@ -113,7 +113,7 @@ class Review:
         times = [path.stat().st_mtime_ns for path in arrangement.files() if path.exists()]
         if proposes_again or self._draft is None or times != self._file_times or self._draft.is_outdated(decisions):
             contents = self._explored.catch_up()
-            if not (arrangement.terms or contents.has_text or contents.names("taxonomy")):
+            if not (arrangement.terms or contents.has_text or self._store.has_taxonomy()):
                 raise UsageError("The store has no text to find terms in. Start dsmstore ui again with --terms FILE.")
             with taking_notes() as notes:
                 self._draft = Draft(self._store, **vars(arrangement))

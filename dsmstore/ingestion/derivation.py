@@ -37,6 +37,7 @@ from dsmstore.storage.parquet import write_table
 from dsmstore.storage.sorting.sorting import SortedTuples
 from dsmstore.storage.sorting.vocabulary import Vocabulary
 
+LEAST_LEMMA_SHARE = 0.02  # of a form's tokens. One `of` that a parse gives the lemma `have` is no form of `have`
 INFLECTION_GROUP_ROWS = 1 << 15
 WHERE_STATED = pa.schema({"document": pa.large_string(), "page": pa.int32()})
 
@@ -48,6 +49,7 @@ class Reader:
         self._text, self._terms, self._lower, self._fold, self._variants = text, terms, lower, fold, variants
         self._parse_readers: dict[tuple[bool, bool], ParseReader] = {}
         self._lemmas = Vocabulary()  # `lemma<TAB>form` for the tokens of the parses
+        self._lemma_counts = np.zeros(0, np.int64)
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -74,7 +76,9 @@ class Reader:
             return Findings(occurrences, found), [_lemmas_of(parse)] if dependencies else []
 
         for findings, lemmas in self._text.resources.map(read, blocks):
-            self._lemmas.add(lemmas)
+            for numbers in self._lemmas.add(lemmas):
+                earlier, self._lemma_counts = self._lemma_counts, np.bincount(numbers, minlength=len(self._lemmas))
+                self._lemma_counts[: len(earlier)] += earlier
             yield findings
 
     def inflections(self) -> pa.Table:
@@ -88,9 +92,12 @@ class Reader:
         plain = to_table(word=words.filter(kept), form=normalised(lexicon.forms.filter(kept), lower=False))
         pairs = pc.split_pattern(self._lemmas.texts, "\t").values
         firsts = np.arange(0, len(pairs), 2)
-        return pa.concat_tables(
-            [plain, to_table(word=pairs.take(to_arrow(firsts)), form=pairs.take(to_arrow(firsts + 1)))]
-        )
+        lemmas, forms = pairs.take(to_arrow(firsts)), pairs.take(to_arrow(firsts + 1))
+        lowered = pc.utf8_lower(forms)
+        groups = to_numpy(lowered.dictionary_encode().indices)
+        is_usual = self._lemma_counts >= LEAST_LEMMA_SHARE * np.bincount(groups, self._lemma_counts)[groups]
+        kept = to_arrow(is_usual & to_numpy(pc.not_equal(lemmas, lowered)))
+        return pa.concat_tables([plain, to_table(word=lemmas, form=forms).filter(kept)])
 
     @cached_property
     def _patterns(self) -> Patterns:
@@ -102,10 +109,10 @@ class Reader:
 
 
 def _lemmas_of(parse: Parse) -> pa.Array:
-    """Return `lemma<TAB>form` for each token whose lemma differs from its form."""
+    """Return `lemma<TAB>form` for each token that is a word."""
     lemmas, forms = normalised(parse.lemmas), normalised(parse.forms, lower=False)
     pairs = pc.binary_join_element_wise(lemmas, forms, to_texts(["\t"]).cast(forms.type)[0])
-    return pairs.filter(to_arrow(are_words(lemmas) & to_numpy(pc.not_equal(lemmas, pc.utf8_lower(forms)))))
+    return pairs.filter(to_arrow(are_words(lemmas)))
 
 
 class Derivation:

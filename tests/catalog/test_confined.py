@@ -50,7 +50,9 @@ def test_it_saves_every_row_or_none(zoo, tmp_path, monkeypatch):
 
 
 def test_it_lists_views_and_macros(zoo):
-    listing = {name: (kind, columns) for name, kind, columns in zoo.confined().listing().rows()}
+    rows = zoo.confined().listing()
+    assert not rows.filter(description="")["name"].to_list()
+    listing = {name: (kind, columns) for name, kind, columns, _ in rows.rows()}
     assert listing["features"] == ("view", ["word", "link", "context", "weight"])
     assert listing["invcl"] == ("macro", ["u", "v"])
     assert listing["hypernyms"][0] == "table macro"

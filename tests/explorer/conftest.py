@@ -1,4 +1,4 @@
-"""One browser for the session, and an explorer on a loopback port for each test."""
+"""Each browser in turn, and an explorer on a loopback port for each test."""
 
 import os
 import shutil
@@ -6,13 +6,12 @@ import threading
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 import dsmstore
 from dsmstore.explorer.explored import Arrangement, Explored
 from dsmstore.explorer.server import Server
+from tests.explorer import browsers
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 TEXT = """\
 A lion is an animal. Animals such as lions, tigers and mice need water. The hungry lion eats meat.
 A tiger is an animal. The hungry tiger eats meat. A mouse is a small animal. The hungry animal eats food.
@@ -22,14 +21,16 @@ The lion saw <img src=x onerror=alert(1)> and </script> there.
 TERMS = ["animal", "lion", "tiger", "mouse", "vehicle", "truck", "lorry", "fire truck", "sea lion"]
 
 
-@pytest.fixture(scope="session")
-def browser():
-    if not (chromium := shutil.which("chromium")):
+@pytest.fixture(scope="session", params=browsers.PROGRAMS)
+def browser(request, tmp_path_factory):
+    downloads = tmp_path_factory.mktemp("downloads")
+    if not (driver := browsers.start(request.param, downloads)):
         stop = pytest.fail if os.environ.get("DSMSTORE_REQUIRE_SERVICES") else pytest.skip
-        stop("install it with: apt-get install chromium")
-    expect.set_options(timeout=60_000)  # a first question may compile a kernel
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[*OFFLINE, "--disable-gpu", "--no-first-run"])
+        stop(f"install {request.param} and its driver with .ci/install-programs")
+    with driver:
+        driver.downloads, driver.faults = downloads, []
+        driver.script.add_javascript_error_handler(driver.faults.append)
+        yield driver
 
 
 @pytest.fixture(scope="session")
@@ -69,27 +70,22 @@ def serve():
 
 
 @pytest.fixture
-def tabs(browser):
-    """A browser profile in which no script fails, no dialog pops up and nothing comes from elsewhere."""
-    faults, context = [], browser.new_context()
-    context.set_default_timeout(60_000)
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    context.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    own = ("http://127.0.0.1:", "blob:", "file:")
-    context.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-    yield context
-    context.close()
-    assert not faults
-
-
-@pytest.fixture
-def visit(tabs):
-    """Open a screen in a new tab, with the token."""
+def visit(browser):
+    """Open a screen with the token, or a file, in a new window. No script may fail there, and no alert pop up."""
+    first = browser.current_window_handle
 
     def visit(server, path="/"):
-        page = tabs.new_page()
-        page.goto(f"{server.origin}{path}{'&' if '?' in path else '?'}token={server.token}")
-        return page
+        window = browsers.Window(browser, browser.downloads)
+        is_file = isinstance(server, os.PathLike)
+        browser.get(
+            server.as_uri() if is_file else f"{server.origin}{path}{'&' if '?' in path else '?'}token={server.token}"
+        )
+        return window
 
-    return visit
+    yield visit
+    faults, browser.faults[:] = [getattr(fault, "text", fault) for fault in browser.faults], []
+    for handle in set(browser.window_handles) - {first}:
+        browser.switch_to.window(handle)
+        browser.close()
+    browser.switch_to.window(first)
+    assert not faults

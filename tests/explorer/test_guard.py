@@ -2,14 +2,16 @@
 
 import hashlib
 import http.client
+import json
+import mimetypes
 import re
 import signal
 import subprocess
 import sys
 from urllib.parse import urlsplit
 
-ADDRESSES = ["/", "/sql", "/static/pages/base.css", "/api/parts/contents", "/api/decisions", "/nowhere"]
-DECISION = '[{"hyponym": "lion", "hypernym": "animal", "decision": "accept"}]'
+ADDRESSES = ["/", "/sql", "/static/pages/base.css", "/api/parts/contents", "/api/completions", "/nowhere"]
+DECISION = '{"name": "move", "term": "lion", "text": "animal"}'
 
 
 def request(address, path, body=None, **headers):
@@ -37,9 +39,10 @@ def test_the_cookie_opens_no_data(zoo, serve):
     assert request(server.address, f"/api/decisions?token={cookie.partition('=')[2]}").status == 403
 
 
-def test_other_hosts_and_origins_are_refused_even_with_the_token(zoo, serve):
-    server = serve(zoo)
-    path, port = f"/api/decisions?token={server.token}", urlsplit(server.address).port
+def test_other_hosts_and_origins_are_refused_even_with_the_token(zoo, serve, write):
+    server = serve(zoo, terms=write("lion\n"))
+    version = json.loads(request(server.address, f"/api/taxonomy?token={server.token}").text)["version"]
+    path, port = f"/api/decisions?token={server.token}&version={version}", urlsplit(server.address).port
     others = [{"Host": f"example.test:{port}"}, *({"Origin": name} for name in ("null", "http://127.0.0.1:1"))]
     assert [request(server.address, path, DECISION, **headers).status for headers in others] == [403] * 3
     zoo.refresh()
@@ -51,7 +54,18 @@ def test_an_obo_file_downloads_whole(zoo, serve, write):
     obo = "[Term]\nid: T:1\nname: animal\nxref: X:1\n"
     server = serve(zoo, terms=write("lion\n"), extend=write(obo, "a.obo"))
     assert 'data-format="obo"' in request(server.address, f"/taxonomy?token={server.token}").text
-    assert request(server.address, f"/api/taxonomy.obo?token={server.token}").text.startswith(obo + "\n[Term]")
+    version = json.loads(request(server.address, f"/api/taxonomy?token={server.token}").text)["version"]
+    download = request(server.address, f"/api/taxonomy.obo?token={server.token}&version={version}")
+    assert download.text.startswith(obo + "\n[Term]")
+
+
+def test_a_bookmark_outlasts_the_browser_and_scripts_load_whatever_the_system_says(zoo, serve, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    server = serve(zoo)
+    response = request(server.address, f"/static/pages/dom.js?token={server.token}")
+    assert response.getheader("Content-Type").startswith("text/javascript")
+    assert "Max-Age=" in response.getheader("Set-Cookie")
 
 
 def test_bad_requests_get_a_reason(zoo, serve, write):
@@ -66,7 +80,7 @@ def test_bad_requests_get_a_reason(zoo, serve, write):
     assert "must be a number" in refusal("/api/parts/hypernyms?word=lion&hypernyms=-1")
     assert "none" in refusal("/api/parts/features?word=lion&space=none")
     assert "no format named" in refusal("/api/sql.exe", "SELECT 1")
-    for body in ("{", "5", "[1]", '{"a": 1}', '[{"hyponym": ["lion"]}]', DECISION.replace("accept", "maybe")):
+    for body in ("{", "5", "[1]", '{"a": 1}', '{"name": ["drop"]}', '{"name": "undo", "number": "1"}'):
         assert refusal("/api/decisions", body)
 
 

@@ -1,144 +1,217 @@
-from pathlib import Path
+"""The Taxonomy screen, in a browser."""
 
+import csv
+import random
+import threading
+
+import openpyxl
+import pytest
 import rdflib
-from playwright.sync_api import expect
+from selenium.webdriver import Keys
 
-from dsmstore.formats.pages.tree import tree_page
-from dsmstore.formats.thesauri.concepts import Concept
-from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
+from dsmstore.explorer.review import Review
+
+# The concepts and edges that the tree's rows show, read from their indentation.
+TREE = """
+    const [above, pairs] = [[], []];
+    for (const row of document.querySelectorAll("[role=treeitem]")) {
+        const [depth, label] = [row.ariaLevel - 1, row.querySelector(".label").textContent];
+        above[depth] = label;
+        pairs.push([label, above[depth - 1] ?? "", row.querySelector(".state.accepted") !== null]);
+    }
+    return pairs;
+"""
+FETCH = """
+    const [path, done] = arguments;
+    fetch(path, { headers: { Authorization: `Bearer ${localStorage.token}` } }).then((one) => one.text()).then(done);
+"""
+LISTED = "term,broader\nanimal,\nlion,animal\nvehicle,\ntruck,vehicle\nlorry,truck\nfire truck,\ndump truck,\n"
 
 
 def recorded(store):
     store.refresh()
-    return store.review().rows()
+    return sorted(entry[:3] for entry in store.decisions().holding.values())
 
 
-def take_up(page, term):
-    expect(page.locator("#concept .hyponym").first).to_be_visible()
-    page.keyboard.press("f")
-    page.keyboard.type(term)
-    page.keyboard.press("Enter")
-    expect(page.locator(".statement .hyponym")).to_have_text(term)
+def open_review(visit, server, term=""):
+    window = visit(server, f"/taxonomy?term={term}")
+    window.find(".statement")
+    return window
 
 
-def press(page, key, outcome):
-    page.keyboard.press(key)
-    expect(page.locator("#outcome")).to_contain_text(outcome)
+def take_up(window, term):
+    window.press("f", term, Keys.ENTER)
+    window.shows(".statement .hyponym", [term])
 
 
-def choose(page, key, text, outcome):
-    page.keyboard.press(key)
-    expect(page.locator("#picked")).to_be_focused()
-    page.keyboard.type(text)
-    press(page, "Enter", outcome)
+def press(window, keys, outcome):
+    window.press(keys.replace("\n", Keys.ENTER))
+    window.shows("#outcome", outcome)
 
 
-def test_a_review_by_keyboard_survives_a_restart(park, terms, serve, visit):
-    page = visit(server := serve(park, terms=terms), "/taxonomy")
-    take_up(page, "fire truck")
-    press(page, "a", "Saved: fire truck is a kind of truck")
-    assert recorded(park) == [("fire truck", "truck", "accept")]
-    take_up(page, "sea lion")
-    press(page, "r", "Saved: sea lion is not a kind of lion")
-    press(page, "u", "Undone")
-    expect(page.locator(".statement p")).to_have_text("sea lion is a kind of lion")
-    assert len(recorded(park)) == 1
-    choose(page, "p", "anim", "Saved: sea lion is a kind of animal")
-    take_up(page, "lorry")
-    choose(page, "Shift+S", "truck", "Saved: lorry is the same as truck")
-    assert set(recorded(park)) == {
-        ("fire truck", "truck", "accept"),
-        ("sea lion", "animal", "accept"),
-        ("sea lion", "lion", "reject"),
-        ("lorry", "truck", "same"),
-    }
+@pytest.fixture
+def listed(write):
+    return write(LISTED, "listed.csv")
+
+
+def test_every_edit_is_what_was_typed_and_survives_a_restart(park, listed, serve, visit):
+    window = open_review(visit, server := serve(park, terms=listed), "Fire-Trucks")
+    window.shows(".statement p", ["fire truck is a kind of truck"])
+    window.shows("#concept", "From the spelling. Its name says")
+    press(window, "pLorries\n", "Saved: fire truck is a kind of lorry")
+    assert recorded(park) == [("fire truck", "lorry", "accept")]  # truck lies above lorry, so it is not rejected
+    take_up(window, "truck")
+    press(window, "pfire truck\n", "cycle")
+    take_up(window, "lion")
+    press(window, "ptru\n", "Saved: lion is a kind of tru.")  # and not of truck
+    take_up(window, "tru")
+    press(window, "panimal\n", "Saved: tru is a kind of animal")
+    press(window, "ntruck\n", "There is already a concept 'truck'")
+    press(window, "nbig  cat\n", "Saved: tru is now called big cat")
+    press(window, "eA large cat.\n", "Saved: the definition of big cat")
+    take_up(window, "dump truck")
+    press(window, "d", "Saved: dump truck is dropped")
+    press(window, "ca  b\n", "Saved: a b is a concept")
+    window.find(".label", "a b")
+    press(window, "u", "Undone: a b")
+    expected = ["animal", "big cat", "lion", "vehicle", "truck", "lorry", "fire truck"]
+    assert sorted(window.texts(".label")) == sorted(expected)
 
     server.close()
-    page = visit(serve(park, terms=terms), "/taxonomy?term=sea+lion")
-    expect(page.locator(".statement")).to_have_text("sea lion is a kind of animalaccepted")
-    expect(page.get_by_role("treeitem")).to_have_count(8)
-    with page.expect_download() as saved:
-        page.get_by_role("button", name="SKOS").click()
-    graph = rdflib.Graph().parse(data=Path(saved.value.path()).read_text(), format="turtle")
-    assert {str(label) for label in graph.objects(None, rdflib.SKOS.altLabel)} & {"lorry", "truck"}
-    page.get_by_role("button", name="sea lion is a kind of animal").click()
-    expect(page.locator("#outcome")).to_contain_text("Undone")
-    assert ("sea lion", "animal", "accept") not in recorded(park)
+    window = open_review(visit, serve(park, terms=listed, base_iri="https://example.org/"), "big cat")
+    window.shows("#concept", "A large cat.")
+    assert sorted(window.texts(".label")) == sorted(expected)
+    graph = rdflib.Graph().parse(window.download("[data-format=ttl]"))
+    assert {str(label) for label in graph.objects(None, rdflib.SKOS.prefLabel)} == set(expected)
+    assert all(iri.startswith("https://example.org/") for iri in graph.subjects(rdflib.SKOS.prefLabel))
 
 
-def test_two_tabs_decide_at_once(park, terms, serve, visit):
-    server = serve(park, terms=terms)
-    first, second = (visit(server, f"/taxonomy?term={term}") for term in ("fire+truck", "sea+lion"))
-    for page in (first, second):
-        expect(page.locator("#accept")).to_be_enabled()
-        expect(page.locator(".statement")).to_be_visible()
-    first.keyboard.press("a")
-    second.keyboard.press("r")
-    for page in (first, second):
-        expect(page.locator("#outcome")).to_contain_text("Saved")
-    assert recorded(park) == [("fire truck", "truck", "accept"), ("sea lion", "lion", "reject")]
-    press(first, "u", "Undone")
-    assert recorded(park) == [("sea lion", "lion", "reject")]
-    take_up(first, "sea lion")
-    expect(first.locator("#more")).to_contain_text("sea lion is not a kind of lion")
+def test_groups_branches_dragging_and_saving(park, listed, serve, visit):
+    window = open_review(visit, serve(park, terms=listed))
+    window.find("#queue button", "2 terms → truck").send_keys(Keys.ENTER)
+    window.shows(".statement", "These 2 terms are kinds of truck")
+    assert window.run("return document.activeElement.ariaCurrent") == "true"
+    both = [("dump truck", "truck", "accept"), ("fire truck", "truck", "accept")]
+    press(window, "a", "accepted 2 edges")
+    assert recorded(park) == both
+    press(window, "u", "Undone")
+    assert recorded(park) == []
+    take_up(window, "vehicle")
+    press(window, "b", "accepted 2 edges under vehicle")
+    assert recorded(park) == both
+    window.press("f", Keys.BACKSPACE)
+    window.actions().drag_and_drop(window.find(".node", "lorry"), window.find(".node", "vehicle")).perform()
+    window.shows("#outcome", "Saved: lorry is a kind of vehicle")
+    window.click("#save")
+    window.shows("#outcome", "saved in the store")
+    park.refresh()
+    assert set(park.sql("SELECT concept, parent FROM broader").rows()) == {(u, v) for u, v, _ in window.run(TREE) if v}
+    take_up(window, "vehicle")
+    window.click("#documents summary")
+    window.shows(".tagged li", "park.txt 7")  # 2 trucks, 2 lorries and 3 vehicles
 
 
-def test_a_nearer_parent_does_not_reject_the_one_above_it(park, write, serve, visit):
-    listed = write("term,broader\ntruck,\nlorry,truck\nfire truck,\n", "listed.csv")
-    page = visit(serve(park, terms=listed), "/taxonomy?term=fire+truck")
-    expect(page.locator(".statement p")).to_have_text("fire truck is a kind of truck")
-    choose(page, "p", "lorry", "Saved: fire truck is a kind of lorry")
-    assert recorded(park) == [("fire truck", "lorry", "accept")]
-    take_up(page, "fire truck")
-    press(page, "s", "Saved: fire truck is the same as lorry")
-    expect(page.locator("#concept")).to_contain_text("Also called fire truck")
-    press(page, "u", "Undone")
-    assert recorded(park) == [("fire truck", "lorry", "accept")]
+def test_a_decision_names_what_was_seen(park, listed, serve, visit, monkeypatch):
+    window = open_review(visit, serve(park, terms=listed), "fire truck")
+    park.decide([("fire truck", "truck", "reject")])
+    press(window, "a", "changed elsewhere")
+    assert recorded(park) == [("fire truck", "truck", "reject")]
+    window.click("#more button", "fire truck is not a kind of truck")
+    window.shows("#outcome", "Undone")
 
-
-def test_a_thesaurus_is_fixed_and_a_cycle_is_refused(park, write, serve, visit):
-    thesaurus = write("term,broader\nvehicle,\nboat,vehicle\n", "thesaurus.csv")
-    park.review([("fire truck", "truck", "accept")])
-    page = visit(serve(park, terms=write("truck\nfire truck\n", "new.txt"), extend=thesaurus), "/taxonomy?term=boat")
-    expect(page.locator(".statement")).to_contain_text("given")
-    expect(page.locator("#reject")).to_be_disabled()
-    take_up(page, "truck")
-    choose(page, "p", "fire truck", "cycle")
+    answer, decide = threading.Event(), Review.decide
+    monkeypatch.setattr(Review, "decide", lambda *arguments: answer.wait(60) and decide(*arguments))
+    window.press("aaplion")  # while the first decision is being saved
+    answer.set()
+    window.shows("#picker-title", "is a kind of…")
+    assert window.value("#picked") == "lion"
     assert recorded(park) == [("fire truck", "truck", "accept")]
-    choose(page, "p", "wagon", "Saved: truck is a kind of wagon")  # which is neither proposed nor listed
-    expect(page.locator(".label")).to_have_text(["wagon", "truck", "fire truck"])
+    window.press(Keys.ESCAPE)
+    park.decide([("fire truck", "truck", "reject")])
+    press(window, "u", "changed elsewhere")
+    press(window, "u", "A later decision had replaced that one")
+    assert recorded(park) == [("fire truck", "truck", "reject")]
+
+    window.click("#queue button")
+    window.actions().double_click(window.find("#accept")).perform()
+    window.shows("#outcome", "Saved")
+    assert len(recorded(park)) == 2
 
 
-def test_a_saved_page_needs_nothing_else(park, write, tmp_path, tabs, cli):
-    labels = write("truck\nfire truck\n</script><script>alert(1)</script>\n", "labels.txt")
-    cli("taxonomy", park.path, "--terms", labels, "-o", tmp_path / "tree.html")
-    page = tabs.new_page()
-    page.goto((tmp_path / "tree.html").as_uri())
-    expect(page.locator(".label")).to_have_text(["truck", "fire truck", "</script><script>alert(1)</script>"])
-    page.get_by_role("tree").press("ArrowDown")
-    page.keyboard.press("ArrowLeft")
-    expect(page.get_by_role("treeitem")).to_have_count(2)
-    for _ in range(2):
-        page.keyboard.press("ArrowRight")
-    expect(page.locator(".statement p")).to_have_text("fire truck is a kind of truck")
+def test_an_unknown_term_and_a_thesaurus_cannot_be_decided(park, write, serve, visit):
+    thesaurus = write("term,broader,note\nvehicle,,\nboat,vehicle,floats\n", "thesaurus.csv")
+    window = open_review(visit, serve(park, terms=write("truck\n", "new.txt"), extend=thesaurus), "vehicel")
+    window.shows(".statement", "was not found")
+    assert not window.find("#accept").is_enabled()
+    window.click("#concept a", "vehicle")
+    window.shows(".statement .hyponym", ["vehicle"])
+    take_up(window, "boat")
+    assert not window.find("#reject").is_enabled()
+    header = next(openpyxl.load_workbook(window.download("[data-format=xlsx]")).worksheets[0].values)
+    assert "decision" in header
+    window.resize(360, 640)
+    window.press("f", Keys.BACKSPACE)
+    window.click(".node", "truck")
+    assert 0 <= window.run("return document.querySelector('.statement').getBoundingClientRect().top") < 600
+    assert window.run("return document.documentElement.scrollWidth") <= 360
 
 
-def test_a_notebook_shows_the_tree(park, terms, tabs):
-    page = tabs.new_page()
-    page.set_content(park.taxonomy(terms)._repr_html_())
-    expect(page.frame_locator("iframe").get_by_role("treeitem")).to_have_count(9)
+@pytest.mark.parametrize("seed", [1])
+def test_a_random_walk_in_two_windows(park, terms, serve, visit, seed):
+    """After each step, both screens, the download and the store's decisions agree. Halfway, the taxonomy is saved."""
+    server, choose = serve(park, terms=terms), random.Random(seed).choice
+    windows = [open_review(visit, server) for _ in range(2)]
+    typed = ["animal", "Lions", "truck", "beast", "a  b", "<b>", "vehicle"]
+    steps = [*"aaarrbdsuu1", *(key + text + Keys.ENTER for key in "ppnSce" for text in typed[::3]), "reload"]
+    for number in range(40):
+        window, step = choose(windows), choose(steps)
+        step = step[0] + choose(typed) + Keys.ENTER if step.endswith(Keys.ENTER) else step
+        if number == 20:
+            window.click("#save")
+            window.shows("#outcome", "saved in the store")
+        elif step == "reload":
+            window.driver.refresh()
+            window.find(".statement")
+        else:
+            window.click(
+                choose(["#queue button", f"#row-{choose(range(len(window.texts('.node'))))} .label"])
+                if window.texts("#queue button")
+                else ".label"
+            )
+            window.find("#more .links")
+            window.press(step, Keys.ESCAPE)
+        window.settle()
+        version = window.find("#review").get_attribute("data-version")
+        trees = []
+        for one in windows:
+            one.find(f"#review[data-version='{version}']")
+            one.run("unfold.click()")
+            trees.append(sorted(map(tuple, one.run(TREE))))
+        assert trees[0] == trees[1]
+        shown = {(child, parent) for child, parent, _ in trees[0] if parent}
+        accepted = {(child, parent) for child, parent, is_accepted in trees[0] if is_accepted}
 
+        turtle = window.driver.execute_async_script(FETCH, f"/api/taxonomy.ttl?version={version}")
+        graph = rdflib.Graph().parse(data=turtle, format="turtle")
+        label = {iri: str(text) for iri, text in graph.subject_objects(rdflib.SKOS.prefLabel)}
+        assert {(label[u], label[v]) for u, v in graph.subject_objects(rdflib.SKOS.broader)} == shown
 
-def test_a_tree_of_50000_draws_only_what_is_in_sight(tabs, tmp_path):
-    edges = [Edge(f"c{number}", f"c{(number - 1) // 8}", 0.5) for number in range(1, 50_000)]
-    edges += [Edge("c0", "c49999", 0.5), Edge("c9", "c2", 0.5)]  # a cycle, and a second parent
-    hierarchy = Hierarchy([Concept(f"c{number}") for number in range(50_000)], edges)
-    (tmp_path / "large.html").write_text(tree_page(hierarchy), encoding="utf-8")
-    page = tabs.new_page()
-    page.goto((tmp_path / "large.html").as_uri())
-    page.get_by_role("button", name="Unfold").click()
-    page.get_by_role("tree").press("End")
-    expect(page.locator("[aria-selected=true]")).to_have_attribute("data-place", "50001")
-    assert page.get_by_role("treeitem").count() < 60
-    page.get_by_role("searchbox").fill("c49998")
-    expect(page.locator(".label")).to_have_text(["c0", "c1", "c12", "c97", "c781", "c6249", "c49998"])
+        park.refresh()
+        decisions = park.decisions()
+        keys = decisions.keys([*decisions.terms, *(child for child, _, _ in trees[0])])
+        present = {keys[child] for child, _, _ in trees[0]}
+
+        def keyed(pairs, keys=keys):
+            return {(keys[u], keys[v]) for u, v in pairs}
+
+        assert keyed(accepted) == {pair for pair in keyed(decisions.accepted) if pair[0] in present}
+        assert not keyed(shown) & keyed(decisions.rejected)
+        assert not present & {keys[term] for term in decisions.dropped}
+        if number >= 20:
+            assert set(park.sql("SELECT concept, parent FROM broader").rows()) == shown
+    assert len({entry.decision for entry in decisions.log}) >= 6
+
+    window.click("#accepted")
+    with window.download("[data-format=csv]").open(encoding="utf-8-sig") as file:
+        rows = [row for row in csv.DictReader(file) if row["hypernym"] and row["score"]]
+    assert {(row["hyponym"], row["hypernym"]) for row in rows} == accepted

@@ -1,150 +1,150 @@
-import shlex
-from pathlib import Path
+"""The Overview, Word, Pair and SQL screens, in a browser."""
+
 from queue import Queue
 
-from playwright.sync_api import expect
+from selenium.webdriver import Keys
+from selenium.webdriver.support.select import Select
 
 import dsmstore
 from dsmstore.catalog.confined import ConfinedSql
 from tests.catalog.test_confined import ENDLESS
 
 MARKUP = "<img src=x onerror=alert(1)>'\"&"
+# The contrast of an element's text with its background, by the formula of WCAG 2.
+CONTRAST = """
+    const style = getComputedStyle(arguments[0]);
+    const canvas = document.createElement("canvas").getContext("2d");
+    const luminance = (...colours) => {
+        for (canvas.fillStyle of colours) canvas.fillRect(0, 0, 1, 1);
+        const linear = [...canvas.getImageData(0, 0, 1, 1).data].map((value) => ((value / 255 + 0.055) / 1.055) ** 2.4);
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05;
+    };
+    return luminance(getComputedStyle(document.body).backgroundColor, style.backgroundColor) / luminance(style.color);
+"""
 
 
-def part(page, name):
-    return page.locator(f"[data-part={name}]")
-
-
-def settle(page):
-    expect(page.locator(".waiting, [aria-busy]")).to_have_count(0)
+def part(name):
+    return f"[data-part={name}]"
 
 
 def answers(store, *arguments, **options):
     return store.discover(*arguments, k=8, **options)["hypernym"].to_list()
 
 
-def test_the_overview_leads_to_a_word_by_keyboard(park, serve, visit):
-    page = visit(server := serve(park))
-    expect(part(page, "contents")).to_contain_text("park.txt")
-    expect(part(page, "terms").locator("li a")).to_have_text(park.terms(40)["term"].to_list())
-    assert page.url == f"{server.origin}/"
-    page.keyboard.type("tig")
-    expect(page.get_by_role("option")).to_contain_text(["tiger"])
-    page.keyboard.press("ArrowDown")
-    page.keyboard.press("Enter")
-    expect(page).to_have_url(f"{server.origin}/word?word=tiger")
-    expect(part(page, "hypernyms").locator(".word")).to_have_text(answers(park, "tiger"))
+def test_from_the_overview_to_a_word_and_its_sentences(park, serve, visit):
+    window = visit(server := serve(park))
+    window.shows(part("contents"), "park.txt")
+    assert window.driver.current_url == f"{server.origin}/"
+    window.find("#search").send_keys("lio")
+    window.shows("[role=option]", ["lion"])
+    window.press(Keys.DOWN, Keys.ENTER)
+    window.shows(f"{part('hypernyms')} .word", answers(park, "lion"))
+    window.shows(".concordance mark", ["lion", "lions", "lion", "lion"])
+    window.shows(".concordance", "<img src=x onerror=alert(1)>")
+    assert window.run(CONTRAST, window.find("mark.hyponym")) >= 4.5
+    window.settle()
+    window.click(".sketch a", "hungry")
+    window.shows("dialog mark", ["hungry", "lion"])
+    window.driver.refresh()
+    window.shows("dialog blockquote", "The hungry lion eats meat.")
+    window.press(Keys.ESCAPE)
+    Select(window.find("select[name=method]")).select_by_value("invcl")
+    Select(window.find("select[name=space]")).select_by_value("raw")
+    window.shows(f"{part('hypernyms')} pre", "--space raw")
+    window.shows(f"{part('hypernyms')} .word", answers(park, "lion", "invcl", space="raw"))
+    window.click(f"{part('hypernyms')} .why")
+    window.shows(".claim.forward small", ["by invcl"])
 
 
-def test_a_word_has_its_sentences_and_its_switches(park, serve, visit, cli, monkeypatch):
-    page = visit(serve(park), "/word?word=lion")
-    expect(part(page, "concordance").locator("mark")).to_have_text(["lion", "lions", "lion", "lion"])
-    expect(part(page, "concordance")).to_contain_text("<img src=x onerror=alert(1)>")
-    part(page, "features").get_by_role("link", name="hungry").click()
-    expect(page.locator("dialog mark")).to_have_text(["hungry", "lion"])
-    page.reload()
-    expect(page.locator("dialog blockquote")).to_contain_text("The hungry lion eats meat.")
-    page.keyboard.press("Escape")
-    page.locator("select[name=method]").select_option("invcl")
-    page.locator("select[name=space]").select_option("raw")
-    expected = answers(park, "lion", "invcl", space="raw")
-    expect(part(page, "hypernyms").locator("pre")).to_contain_text("--space raw")
-    expect(part(page, "hypernyms").locator(".word")).to_have_text(expected)
-
-    monkeypatch.chdir(park.path.parent)
-    printed = cli(*shlex.split(part(page, "hypernyms").locator("pre").text_content())[1:]).stdout
-    assert [line.split("\t")[2] for line in printed.splitlines()[1:]] == expected
-    part(page, "hypernyms").get_by_role("link", name="More").click()
-    expect(part(page, "hypernyms").locator(".word").nth(8)).to_be_visible()
-    part(page, "concordance").get_by_text("SQL", exact=True).click()
-    part(page, "concordance").get_by_role("link", name="Open in SQL").click()
-    expect(page.locator("tbody tr")).to_have_count(4)
-
-
-def test_a_pair_is_shown_both_ways(park, serve, visit):
-    page = visit(serve(park), "/pair?hyponym=mouse&hypernym=animal")
+def test_a_pair_is_shown_both_ways_and_a_misspelling_is_a_link(park, serve, visit):
+    window = visit(serve(park), "/pair?hyponym=mouse&hypernym=animla&space=dropped")
+    window.shows(".note", "no longer has the space")
+    window.click(".note a", "animal")
+    window.shows(".stated mark.hyponym", "mice")
     forward, backward = park.score([("mouse", "animal"), ("animal", "mouse")], "hybrid")["hybrid"]
-    settle(page)
-    shown = [float(text) for text in page.locator(".claim strong").all_text_contents()]
+    shown = list(map(float, window.texts(".claim strong")))
     assert abs(shown[0] - forward) < 0.006 and abs(shown[1] - backward) < 0.006
-    assert "mice" in page.locator(".stated mark.hyponym").all_text_contents()
-    expect(page.locator(".inclusion circle")).to_have_count(2)
-    page.get_by_role("link", name="Swap").click()
-    expect(page.locator(".claim.forward p")).to_have_text("animal is a kind of mouse")
+    assert len(window.texts(".inclusion circle")) == 2
+    window.click("a", "Swap")
+    window.shows(".claim.forward p", ["animal is a kind of mouse"])
 
 
 def test_nothing_found_errors_and_a_write_from_outside(zoo, serve, visit, write):
-    page = visit(server := serve(zoo), "/word?word=zebra-v&method=invcl")
-    expect(part(page, "hypernyms")).to_contain_text("No hypernym was found")
-    expect(part(page, "concordance")).to_contain_text("holds no text")
+    window = visit(server := serve(zoo), "/word?word=zebra-v&method=invcl")
+    window.shows(part("reading"), "was not found")
+    window.shows(part("concordance"), "holds no text")
     dsmstore.ingest(zoo.path, write([("zebra-v", "sbj", "eat-v", 1), (MARKUP, "<b>", MARKUP, 1)]))
-    page.reload()
-    expect(part(page, "features")).to_contain_text("eat-v")
-    page.keyboard.press("/")
-    page.keyboard.type("<img")
-    page.get_by_role("option").filter(has_text="onerror").click()
-    expect(page.locator("h1")).to_have_text(MARKUP)
-    expect(part(page, "features").locator("li a")).to_have_text([MARKUP])
-    page.goto(f"{server.origin}/taxonomy")
-    expect(page.get_by_role("alert")).to_contain_text("--terms")
-    page.goto(f"{server.origin}/pair?hyponym=nothing-v&hypernym=lion")
-    expect(page.get_by_role("alert")).to_contain_text("nothing to explain")
+    window.driver.refresh()
+    window.shows(part("features"), "eat-v")
+    window.press("/", "<img")
+    window.click("[role=option]", "onerror")
+    window.shows("h1", [MARKUP])
+    window.shows(".sketch li a", [MARKUP])
+    window.driver.get(f"{server.origin}/taxonomy")
+    window.shows("[role=alert]", "--terms")
     server.close()
-    page.get_by_role("button", name="Try again").click()
-    expect(page.get_by_role("alert").first).to_contain_text("does not answer")
+    window.click("#state button", "Try again")
+    window.shows("[role=alert]", "does not answer")
 
 
 def test_a_store_of_vectors_shows_what_it_has_on_a_phone(tmp_path, write, serve, visit):
     store = dsmstore.import_vectors(tmp_path / "dense", write("3 2\ncat 1 0\ndog 1 0.2\ncar 0 1\n", "vectors.txt"))
-    page = visit(server := serve(store))
-    page.set_viewport_size({"width": 360, "height": 700})
+    window = visit(server := serve(store))
+    window.resize(360, 700)
     shown = {"/": "car", "/word?word=cat": "dog 0.98", "/pair?hyponym=cat&hypernym=dog": "0.98", "/sql": "embeddings"}
     for path, text in shown.items():
-        page.goto(server.origin + path)
-        expect(page.locator("main")).to_contain_text(text)
-        settle(page)
-        expect(page.get_by_role("alert")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        window.driver.get(server.origin + path)
+        window.shows("main", text)
+        window.settle()
+        assert window.texts("[role=alert]") == []
+        assert window.run("return document.documentElement.scrollWidth") <= 360
 
 
-def run(page, query):
-    page.get_by_label("The query").fill(query)
-    page.keyboard.press("Control+Enter")
+def run(window, query):
+    window.run("document.querySelector('#text').value = arguments[0]", query)
+    window.click("#run")
 
 
-def test_sql_comes_in_pages_and_downloads_whole(park, serve, visit):
-    page = visit(serve(park), "/sql")
-    page.locator("[data-inserts=isa]").click()
-    expect(page.get_by_label("The query")).to_have_value("FROM isa")
-    run(page, "SELECT range::DOUBLE AS n, '<i>' AS t FROM range(150)")
-    expect(page.locator("tbody tr")).to_have_count(100)
-    page.get_by_role("button", name="Next").click()
-    expect(page.locator("tbody tr").first.locator("td")).to_have_text(["100", "<i>"])
-    page.reload()
-    expect(page.locator("tbody tr")).to_have_count(50)
-    with page.expect_download() as saved:
-        page.get_by_role("button", name="CSV").click()
-    assert len(Path(saved.value.path()).read_text().splitlines()) == 151
-    run(page, "CREATE TABLE t AS SELECT 1")
-    expect(page.get_by_role("alert")).to_contain_text("Only a query that reads")
+def test_sql_comes_in_pages_and_downloads_the_rows_shown(park, serve, visit):
+    window = visit(serve(park), "/sql")
+    window.click("[data-inserts=words]", "Every word")
+    window.click("[data-inserts=isa]")
+    assert window.value("#text") == "FROM isa"
+    run(window, "SELECT range::DOUBLE AS n, '<i>' AS t FROM range(150) -- " + "long " * 5000)
+    window.shows("#rows", "Rows 1 to 100 of 150")
+    window.driver.back()
+    window.shows("#rows", "Choose a view")
+    window.driver.forward()
+    window.click("#rows button", "Next")
+    window.shows("tbody tr:first-child td", ["100", "<i>"])
+    window.driver.refresh()
+    window.shows("#rows", "Rows 101 to 150")
+    window.run("document.querySelector('#text').value = 'SELECT 1'")
+    assert len(window.download("[data-format=csv]").read_text().splitlines()) == 151
+    run(window, "CREATE TABLE t AS SELECT 1")
+    window.shows("[role=alert]", "Only a query that reads")
 
 
 def test_a_long_query_holds_up_no_page_and_stops(park, serve, visit, monkeypatch):
-    events, page_of = Queue(), ConfinedSql.page
+    events, save = Queue(), ConfinedSql.save
 
-    def watched(*arguments):
+    def endless(sql, query, path):
         events.put("began")
         try:
-            return page_of(*arguments)
+            return save(sql, ENDLESS, path)
         except dsmstore.QueryError as error:
             events.put(str(error))
             raise
 
-    monkeypatch.setattr(ConfinedSql, "page", watched)
-    page = visit(server := serve(park), "/sql")
-    run(page, ENDLESS)
+    monkeypatch.setattr(ConfinedSql, "save", endless)
+    window = visit(serve(park), "/sql?query=FROM+range(150)")
+    window.shows("#rows", "Rows 1 to 100")
+    window.click("[data-format=csv]")
     assert events.get(timeout=60) == "began"
-    expect(part(visit(server, "/word?word=lion"), "features")).to_contain_text("hungry")
-    page.get_by_role("button", name="Stop").click()
-    expect(page.locator("#rows")).to_have_text("Stopped.")
+    window.click("#rows button", "Next")
+    window.shows("#rows", "Rows 101 to 150")
+    assert events.empty() and window.texts("#saving") == ["Writing rows.csv"]
+    run(window, ENDLESS)
+    window.click("#stop")
+    window.shows("#rows", ["Stopped."])
     assert events.get(timeout=60) == "The query was stopped."

@@ -5,9 +5,10 @@ import { complete } from "./completing.js";
 
 const loading = new WeakMap(); // each part's latest request
 
-/** The server escapes all text in a part, and the page's policy would run no script in it. */
-async function load(part) {
+/** Fetch a part's HTML. The server escapes all text in it, and the page's policy would run no script in it. */
+export async function load(part) {
   loading.get(part)?.abort();
+  if (part.closest("details:not([open])")) return part.replaceChildren();
   if (part.dataset.needs && !given(part.dataset.needs)) return part.closest("dialog").close();
   const request = new AbortController();
   loading.set(part, request);

@@ -6,6 +6,7 @@ import { Tree } from "../pages/tree.js";
 import { askJson, changed, download, given, hasModifier, isTyping, showError, showWaiting } from "./asking.js";
 import { drawDetails, drawItem, drawNotFound, drawQueue, edgeOf } from "./cards.js";
 import { allowDragging } from "./dragging.js";
+import { load } from "./page.js";
 import { openPicker, otherConcepts, pick } from "./picker.js";
 
 const OUTDATED = 409;
@@ -25,6 +26,7 @@ let turns = Promise.resolve();
 let unanswered = 0; // decisions that the server has not answered yet
 let pressed = null; // what was on the screen when the mouse button went down
 
+const loadDocuments = () => load(byId("documents").lastElementChild);
 const seen = () => ({ version: state.version, item });
 const isInHand = (one) => one.kind === item?.kind && one.term === item.term && one.other === item.other;
 const withVersion = (path, version = state.version) => `${path}?version=${version}`;
@@ -92,6 +94,7 @@ function show(shown, reveals = true) {
   drawQueue(state, taxonomy, place, isInHand, (at) => choose(state.queue[(place = at)], true));
   for (const button of buttons) button.disabled = !isPossible(button.id);
   byId("accept").firstChild.data = `${item?.members ? "Accept all" : item && !item.other ? "Keep at top" : "Accept"} `;
+  loadDocuments();
   if (item) loadDetails(seen()).catch(() => {}); // the next decision reports a server that is down
 }
 
@@ -241,6 +244,7 @@ allowDragging(tree, ({ node, above }) => {
 });
 byId("rebuild").addEventListener("click", () => renew("taxonomy", "Arranging the terms", "The parents were ranked again."));
 byId("save").addEventListener("click", () => renew("save", "Saving", "The taxonomy is saved in the store."));
+byId("documents").addEventListener("toggle", loadDocuments);
 otherTabs.onmessage = window.onfocus = () => taxonomy && inTurn(catchUp);
 
 async function start() {

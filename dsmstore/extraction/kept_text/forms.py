@@ -46,7 +46,10 @@ class Forms:
         phrases = [[self._slot(words)]]  # an abbreviation is one token that counts as a phrase
         for spelling in sorted(spellings):
             tokens = split_tokens(spelling.encode()).forms.to_pylist()
-            phrases += [[self._slot(self._words(token)) for token in tokens]] if tokens else []
+            slots = [self._slot(self._words(token)) for token in tokens]
+            if len(slots) > 1:  # the other words settle which one is meant, so `hawt blade` finds `HAWT blades`
+                slots = [slot._replace(others=set()) for slot in slots]
+            phrases += [slots] if slots else []
         return phrases
 
     def _words(self, form: str) -> set[str]:

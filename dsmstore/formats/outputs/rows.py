@@ -1,5 +1,6 @@
 """Writes a query's rows as TSV, CSV, JSON Lines or Parquet. DuckDB formats the lines, and they are streamed."""
 
+import re
 from collections.abc import Iterator
 from operator import itemgetter
 from pathlib import Path
@@ -35,7 +36,7 @@ def describe(connection: "DuckDBPyConnection", query: str) -> dict[str, str]:
 
 
 def is_numeric(kind: str) -> bool:
-    return kind in ("DOUBLE", "FLOAT") or kind.endswith(("INT", "INTEGER")) or kind.split("(")[0] == "DECIMAL"
+    return bool(re.fullmatch(r"DOUBLE|FLOAT|\w*INT(EGER)?|DECIMAL\([\d, ]+\)", kind))
 
 
 def write_parquet(connection: "DuckDBPyConnection", query: str, path: Path) -> None:
@@ -44,17 +45,18 @@ def write_parquet(connection: "DuckDBPyConnection", query: str, path: Path) -> N
 
 def text_blocks(connection: "DuckDBPyConnection", query: str, format: str) -> Iterator[str]:
     """Yield the text of the whole file, many lines at a time."""
+    columns = describe(connection, query)
     if format == "jsonl":
-        header, line = [], "to_json(result)::VARCHAR"
+        fields = ", ".join(f"{identifier(name)} := {identifier(name)}" for name in columns)
+        header, line = [], f"to_json(struct_pack({fields}))::VARCHAR"
     else:
-        columns = describe(connection, query)
         cell, separator = (_csv_cell, "','") if format == "csv" else (_tsv_cell, "chr(9)")
         names = ", ".join(cell(literal(name)) for name in columns)
         header = connection.execute(f"SELECT concat_ws({separator}, {names})").fetchall()
         texts = {f"coalesce({identifier(name)}::VARCHAR, '')": kind for name, kind in columns.items()}
         cells = ", ".join(text if is_numeric(kind) else cell(text) for text, kind in texts.items())
         line = f"concat_ws({separator}, {cells})"
-    result = connection.execute(f"SELECT {line} FROM ({query}) AS result")
+    result = connection.execute(f"SELECT {line} FROM ({query})")
     while rows := header + result.fetchmany(BATCH_ROWS):
         yield "\n".join(map(itemgetter(0), rows)) + "\n"
         header = []
