@@ -7,7 +7,8 @@ from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
 
 SCRIPT = "</script><script>alert(1)</script>"
-LABELS = f"term,broader\nturbine,\ngas turbine,turbine\nHAWT,turbine\ntip-speed ratio,\nénergética,\nmouse,\ncolour,\n{SCRIPT},\n"
+LABELS = "term,broader\nturbine,\ngas turbine,turbine\nHAWT,turbine\n"
+LABELS += f"tip-speed ratio,\nénergética,\nmouse,\ncolour,\n{SCRIPT},\n"
 
 
 def test_a_saved_page_needs_nothing_else_and_searches_as_the_store_does(park, write, tmp_path, visit, cli):

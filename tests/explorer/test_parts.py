@@ -3,8 +3,8 @@
 import csv
 import json
 import shlex
+from zipfile import ZipFile
 
-import openpyxl
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
@@ -114,7 +114,8 @@ def test_any_column_can_be_downloaded(zoo, tmp_path):
     zoo.confined().save(query, tmp_path / "rows.jsonl")
     assert json.loads((tmp_path / "rows.jsonl").read_text()) == {"result": {"a": 1}, "it's": [1.5, 2.5]}
     zoo.confined().save(query, tmp_path / "rows.xlsx")
-    assert openpyxl.load_workbook(tmp_path / "rows.xlsx").active["B2"].value == "[1.5, 2.5]"
+    with ZipFile(tmp_path / "rows.xlsx") as workbook:
+        assert b">[1.5, 2.5]<" in workbook.read("xl/worksheets/sheet1.xml")
 
 
 def test_a_concordance_over_a_column_stops_at_the_next_word(park, monkeypatch):

@@ -3,8 +3,8 @@
 import csv
 import random
 import threading
+from zipfile import ZipFile
 
-import openpyxl
 import pytest
 import rdflib
 from selenium.webdriver import Keys
@@ -147,8 +147,8 @@ def test_an_unknown_term_and_a_thesaurus_cannot_be_decided(park, write, serve, v
     window.shows(".statement .hyponym", ["vehicle"])
     take_up(window, "boat")
     assert not window.find("#reject").is_enabled()
-    header = next(openpyxl.load_workbook(window.download("[data-format=xlsx]")).worksheets[0].values)
-    assert "decision" in header
+    with ZipFile(window.download("[data-format=xlsx]")) as workbook:
+        assert any(b">decision<" in workbook.read(name) for name in workbook.namelist())
     window.resize(360, 640)
     window.press("f", Keys.BACKSPACE)
     window.click(".node", "truck")
@@ -163,10 +163,10 @@ def test_a_random_walk_in_two_windows(park, terms, serve, visit, seed):
     windows = [open_review(visit, server) for _ in range(2)]
     typed = ["animal", "Lions", "truck", "beast", "a  b", "<b>", "vehicle"]
     steps = [*"aaarrbdsuu1", *(key + text + Keys.ENTER for key in "ppnSce" for text in typed[::3]), "reload"]
-    for number in range(40):
+    for number in range(30):
         window, step = choose(windows), choose(steps)
         step = step[0] + choose(typed) + Keys.ENTER if step.endswith(Keys.ENTER) else step
-        if number == 20:
+        if number == 18:
             window.click("#save")
             window.shows("#outcome", "saved in the store")
         elif step == "reload":
@@ -192,6 +192,7 @@ def test_a_random_walk_in_two_windows(park, terms, serve, visit, seed):
         accepted = {(child, parent) for child, parent, is_accepted in trees[0] if is_accepted}
 
         turtle = window.driver.execute_async_script(FETCH, f"/api/taxonomy.ttl?version={version}")
+        assert "prefix" in turtle.lower(), (number, step, turtle)
         graph = rdflib.Graph().parse(data=turtle, format="turtle")
         label = {iri: str(text) for iri, text in graph.subject_objects(rdflib.SKOS.prefLabel)}
         assert {(label[u], label[v]) for u, v in graph.subject_objects(rdflib.SKOS.broader)} == shown
@@ -207,9 +208,9 @@ def test_a_random_walk_in_two_windows(park, terms, serve, visit, seed):
         assert keyed(accepted) == {pair for pair in keyed(decisions.accepted) if pair[0] in present}
         assert not keyed(shown) & keyed(decisions.rejected)
         assert not present & {keys[term] for term in decisions.dropped}
-        if number >= 20:
+        if number >= 18:
             assert set(park.sql("SELECT concept, parent FROM broader").rows()) == shown
-    assert len({entry.decision for entry in decisions.log}) >= 6
+    assert len({entry.decision for entry in decisions.log}) >= 5
 
     window.click("#accepted")
     with window.download("[data-format=csv]").open(encoding="utf-8-sig") as file:

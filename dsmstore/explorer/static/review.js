@@ -144,10 +144,12 @@ function remember(change) {
 
 /** Undo names an action of this tab, so it cannot touch what was decided elsewhere. */
 function undo() {
+  if (!undoing.length && !unanswered) return;
   unanswered++;
+  showWaiting(byId("outcome"), "Undoing");
   inTurn(async () => {
     const last = undoing.at(-1);
-    if (!last) return;
+    if (!last) return fill(byId("outcome"));
     await post("decisions", state.version, { name: "undo", number: last.number });
     remember(() => undoing.pop());
     place = last.place;

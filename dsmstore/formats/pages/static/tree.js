@@ -3,7 +3,7 @@ import { closest, matching } from "./search.js";
 
 const ROW_HEIGHT = 28;
 const SPARE_ROWS = 10; // drawn above and below those in sight
-const OPEN_AT_FIRST = 600; // a tree with no more concepts than this starts unfolded
+const OPEN_AT_FIRST = 800; // a tree with no more concepts than this starts unfolded
 
 /** The pane of tree_pane.html. It draws only the rows in sight, so its speed does not depend on the tree's size. */
 export class Tree {
@@ -34,7 +34,8 @@ export class Tree {
   }
 
   show(taxonomy) {
-    if (!this.#taxonomy && taxonomy.nodes.size <= OPEN_AT_FIRST) this.#open = new Set(taxonomy.nodes.keys());
+    const isNew = (label) => (this.#taxonomy ? !this.#taxonomy.nodes.has(label) : taxonomy.nodes.size <= OPEN_AT_FIRST);
+    for (const label of taxonomy.nodes.keys()) if (isNew(label)) this.#open.add(label);
     if (taxonomy.roots.length === 1) this.#open.add(taxonomy.roots[0].label);
     this.#taxonomy = taxonomy;
     this.#match();
