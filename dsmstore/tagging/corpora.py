@@ -55,6 +55,7 @@ def tag_corpora(reader: Reader, corpora: Sequence[Any], reading: Reading, with_d
             if documents:
                 documents.add(some.select(["document", "row_id"]))
     log.info(f"Found {counted(tags.rows, 'tag')} in {counted(count, 'text' if corpora else 'sentence')}.")
+    session.run("SET threads = 1")  # with more, DuckDB holds many rows in memory to keep them in order
     session.attach("tags", tags)
     if documents:
         session.attach("documents", documents)
