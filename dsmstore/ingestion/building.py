@@ -85,7 +85,7 @@ def _update_other_embeddings(folder: Path, session: Session) -> None:
             if recipe["method"] == "svd":
                 svd_vectors(folder, session, name, recipe["space"]["name"], **embedding.settings)
             elif needs_outside_files(recipe) or start == name or recipe["method"] not in ("retrofit", *METHODS):
-                log.warning(stale_warning(manifest, name))
+                log.warning(stale_warning(folder, manifest, name))
             elif recipe["method"] == "retrofit":
                 retrofit_vectors(folder, session, None, start, name)
             else:

@@ -116,7 +116,7 @@ class Revision:
             self.transaction.commit(new, erases=erase is not None)
         _report(old, new, stale)
         for name in new.embeddings if stale and report_stale else ():
-            if name != PRIOR_EMBEDDING and (warning := stale_warning(new, name)):
+            if name != PRIOR_EMBEDDING and (warning := stale_warning(self.transaction.folder, new, name)):
                 log.warning(warning)
 
     def _with_spaces(self, new: Manifest, tuples: SortedTuples, stale: list[str], with_isa: bool) -> Manifest:

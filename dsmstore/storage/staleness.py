@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from dsmstore.formats.files.s3 import Location
 from dsmstore.storage.manifest import Embedding, File, Manifest, Source
 
 OWN_TAXONOMY = "the store's isa tuples"
@@ -28,12 +29,12 @@ def out_of_date(manifest: Manifest, name: str) -> str | None:
     return _changed(manifest, manifest.embedding(name).recipe)
 
 
-def stale_warning(manifest: Manifest, name: str) -> str | None:
+def stale_warning(folder: Location, manifest: Manifest, name: str) -> str | None:
     cause = out_of_date(manifest, name)
     if not cause:
         return None
     recipe = manifest.embedding(name).recipe
-    cure = "Make it again from its files" if needs_outside_files(recipe) else "Update it with: dsmstore build STORE"
+    cure = "Make it again from its files" if needs_outside_files(recipe) else f"Update it with: dsmstore build {folder}"
     if not any(source.keeps_text for source in manifest.sources):
         cure = "Run the command that made it again"
     return f"The embedding {name} is out of date: {cause} since it was made. {cure}"

@@ -28,7 +28,8 @@ def test_it_is_out_of_date_until_it_is_made_again(folder, inputs, cli, maker):
     )
     cli(*make)
     assert not is_stale(folder, "mine")
-    assert "The embedding mine is out of date" in cli("extract", folder, inputs / "more.txt").stderr
+    said = cli("extract", folder, inputs / "more.txt").stderr
+    assert "The embedding mine is out of date" in said and "STORE" not in said
     assert is_stale(folder, "mine") and not is_stale(folder, "default")
     for use in uses:
         assert cli(*use, "--embedding", "mine").stderr.count("out of date") == 1

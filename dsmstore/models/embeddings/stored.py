@@ -49,7 +49,7 @@ class OpenEmbedding:
         return self._manifest.embedding(self.name)
 
     def warn_if_stale(self) -> None:
-        if self.exists and not self.has_warned and (warning := stale_warning(self._manifest, self.name)):
+        if self.exists and not self.has_warned and (warning := stale_warning(self.folder, self._manifest, self.name)):
             self.has_warned = True
             log.warning(warning)
 
