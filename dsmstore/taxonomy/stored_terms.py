@@ -55,10 +55,17 @@ def choose_concepts(
     )
     terms = terms if n else terms[: best_cutoff(terms["concept"].to_numpy())]
     concepts: dict[str, Concept] = {}
-    for label, *others in terms["labels"].to_list():
+    for (label, *others), word in terms["labels", "word"].iter_rows():
         synonyms = {keys[other]: other for other in reversed(others) if keys[other] != keys[label]}
-        concepts.setdefault(keys[label], Concept(label, tuple(sorted(synonyms.values()))))
+        concepts.setdefault(keys[label], Concept(_in_singular(label, word), tuple(sorted(synonyms.values()))))
     return list(concepts.values())[: n or MOST_CONCEPTS]
+
+
+def _in_singular(label: str, word: str) -> str:
+    """Give `coned blades` the ending of the store's word, `coned blade`. The text may have only the plural."""
+    start, _, last = label.rpartition(" ")
+    is_plural = last.islower() and word.rpartition(" ")[0] == start.lower() and word[:3] == label[:3].lower()
+    return f"{start} {word.rpartition(' ')[2]}".lstrip() if is_plural else label
 
 
 def _are_cut_short(terms: pl.DataFrame) -> pl.Series:

@@ -45,6 +45,14 @@ def test_concepts_are_nouns_and_keep_their_abbreviations(clinic):
     assert not {"acute", "renal", "larry", "larry jones", "showed"} & concepts.keys()
 
 
+def test_labels_are_singular_and_lose_the_capitals_of_headings(tmp_path, write):
+    text = (
+        "Offshore Wind Turbine\nAirfoil design\nAll offshore wind turbines have coned blades. An airfoil is an airfoil."
+    )
+    store = dsmstore.extract(tmp_path / "s", write(text, "a.txt"), find_terms=True)
+    assert {"offshore wind turbine", "airfoil design", "coned blade"} <= set(labels(store, 100))
+
+
 def test_known_terms_are_left_out_before_the_best_are_taken(clinic):
     first = labels(clinic, 6)
     assert labels(clinic, 3, [label.upper() for label in first[:3]]) == first[3:]

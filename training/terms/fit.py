@@ -82,10 +82,11 @@ def fit_rankers(corpora: list[Corpus]) -> Rankers:
     return Rankers(first, *(fit_one(shortlists, TEXT + FIELD, label, SETTINGS) for label in ("is_term", "is_concept")))
 
 
-def measure(corpus: Corpus, rankers: Rankers) -> dict[str, Any]:
+def measure(corpus: Corpus, rankers: Rankers, keeps_list: bool = True) -> dict[str, Any]:
     ranked = rank_terms(*corpus.split(rankers.first), rankers)
     concepts = [concept.label for concept in choose_concepts(ranked, corpus.language)]
-    (work_folder("terms") / f"{corpus.name}-concepts.txt").write_text("\n".join(concepts), encoding="utf-8")
+    if keeps_list:
+        (work_folder("terms") / f"{corpus.name}-concepts.txt").write_text("\n".join(concepts), encoding="utf-8")
     if corpus.name not in ACTER:
         return {}
     terms, gold = (
@@ -148,7 +149,9 @@ def ablate(corpora: list[Corpus]) -> None:
         for group, pattern in {"nothing": "no feature", **GROUPS}.items():
             blanked = [one.with_columns(col(f"^.*({pattern}).*$").cast(pl.Float32) * 0) for one in shortlists]
             model = fit_one(blanked, TEXT + FIELD, "is_term", SETTINGS)
-            rows += [measure(one, Rankers(first, model, model)) | {"without": group} for one in tested]
+            rows += [
+                measure(one, Rankers(first, model, model), keeps_list=False) | {"without": group} for one in tested
+            ]
     print(pl.DataFrame(rows).pivot("language", index="without", values="f1", aggregate_function="mean"))
 
 

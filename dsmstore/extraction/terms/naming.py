@@ -35,10 +35,12 @@ def written_spellings(
         tokens = pl.Series(pa.LargeListArray.from_arrays(edges, texts.take(forms)))
         return tokens.list.join(" ").str.replace_all(" ?' ?", "'")
 
+    is_common_word = (col("count") * (1 - 2 * col("is_capitalised").cast(int))).sum().over("lowered") > 0
     heads = words["is_plural", "zipf"][forms[edges[:-1] if language.head == "first" else edges[1:] - 1]]
     rows = rows.with_columns(
         *heads,
         size=sizes,
+        opens_with_common_word=words.select(is_common_word).to_series().gather(forms[edges[:-1]]),
         written=phrases(normalised(texts_of(words["form"]), lower=False)),
         singular=phrases(texts_of(words["singular"])),
         is_abbreviated=np.logical_or.reduceat(words["is_abbreviation"].to_numpy()[forms], edges[:-1]),
@@ -76,9 +78,16 @@ def name_terms(spellings: pl.DataFrame, listed: pl.Series, language: Language, l
         order = "key", *faults, -col("lemma_uses"), "singular", "has_singular"
         return spellings.sort(order, maintain_order=True).unique("key", keep="first", maintain_order=True)
 
-    labels = best(col("is_abbreviated")).select("key", term="written")
+    # Capitals are dropped if they only mark a heading or the start of a sentence, as in `Airfoil design`.
+    is_needless = (col("written") == col("lowered")).any().over("key") & ~col("written").str.contains(
+        r"\w\p{Lu}|\b\p{Lu}\b"
+    )
+    is_needless |= col("opens_with_common_word") & col("written").str.contains(r"^\p{Lu}\p{Ll}[^\p{Lu}]*$")
+    is_needless &= not language.capitalises_nouns
+    spellings = spellings.with_columns(term=pl.when(is_needless).then("lowered").otherwise("written"))
+    labels = best(col("is_abbreviated"))["key", "term"]
     words = best(~col("word").is_in(listed.implode()), col("is_abbreviated") & ~is_everyday)
-    others = spellings.join(labels, "key", maintain_order="left").filter(col("written") != col("term"))
+    others = spellings.join(labels, ["key", "term"], "anti", maintain_order="left")
     variants = others.group_by("key").agg(variants="written").with_columns(col("variants").list.join("|"))
     kinds = spellings.group_by("key").agg(is_varied=col("singular").n_unique() > 1, fewest_tokens=col("size").min())
     named = labels.with_columns(words["word"], tokens=words["size"]).join(kinds, "key")
