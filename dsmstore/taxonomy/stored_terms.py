@@ -46,7 +46,7 @@ def choose_concepts(
         {*keys_by_label(known, language).values()},
     )
     is_new = pl.Series(
-        [known_keys.isdisjoint(map(keys.get, labels)) for labels in terms["labels"].to_list()], dtype=bool
+        [known_keys.isdisjoint(map(keys.get, labels)) for labels in terms["labels"].to_list()], dtype=pl.Boolean
     )
     is_wanted = is_new & ~_are_cut_short(terms) & ~_have_empty_modifiers(terms, known_keys, language)
     terms = terms.filter(is_wanted)

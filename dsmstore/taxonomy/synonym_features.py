@@ -185,8 +185,8 @@ def _with_lexicon(pairs: pl.DataFrame, senses: pl.DataFrame) -> pl.DataFrame:
         sides = [f"{side}_{part}" for side in PAIR]
         one, other = (senses.rename({"text": side}) for side in sides)
         shared = pairs[sides].unique().join(one, sides[0]).join(other, [sides[1], common])
-        shared = (shared if common == "synset" else shared.filter(col("synset") != col("synset_right"))).group_by(sides)
-        shared = shared.agg((col("probability") * col("probability_right")).sqrt().max().alias(name))
+        shared = shared if common == "synset" else shared.filter(col("synset") != col("synset_right"))
+        shared = shared.group_by(sides).agg((col("probability") * col("probability_right")).sqrt().max().alias(name))
         pairs = pairs.join(shared, sides, "left", maintain_order="left").with_columns(col(name).fill_null(0))
     return pairs.with_columns(difference_is_known=pl.all_horizontal(col("^.*_only$").is_in(senses["text"].implode())))
 

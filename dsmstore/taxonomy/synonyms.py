@@ -90,7 +90,7 @@ def _proposed(reader: Reader, labels: list[str], language: Language, prior: bool
             col("difference_in_lexicon") > 0,
             pl.format("WordNet lists '{}' and '{}' as synonyms.", "one_only", "other_only"),
         ),
-        (True, pl.lit("The model finds their meanings alike.")),
+        (pl.lit(True), pl.lit("The model finds their meanings alike.")),
     ]
     return pairs.select(
         term=names.gather(pairs["one"]),

@@ -21,7 +21,7 @@ SHAPE = r"^\p{Ll}?\p{Lu}[\pL\d.-]{0,6}\p{Lu}[\d.]?s?$"
 MAJORITY = 0.7  # the share of an abbreviation's definitions that must agree
 # How many uses in other documents one definition may speak for. Two letters stand for many things, so they get fewer.
 USES_FOR_EACH_DEFINITION, USES_FOR_TWO_LETTERS = 1000, 200
-DEFINITIONS = {"document": pl.Int32, "short": pl.Int32, "forms": pl.List(pl.Int32), "uses": pl.Int64}
+DEFINITIONS = pl.Schema({"document": pl.Int32(), "short": pl.Int32(), "forms": pl.List(pl.Int32), "uses": pl.Int64()})
 EVERY_DOCUMENT = -1
 
 

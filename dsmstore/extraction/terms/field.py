@@ -65,7 +65,7 @@ def _in_lexicon(terms: pl.Series, field: pl.Series, language: Language) -> pl.Da
 
 def _density(topics: Array) -> Array:
     def nearest(rows: Array) -> Array:
-        return np.sort(rows @ topics[:MOST_COMPARED].T)[:, -NEIGHBOURS:].mean(axis=1)
+        return np.asarray(np.sort(rows @ topics[:MOST_COMPARED].T)[:, -NEIGHBOURS:].mean(axis=1))
 
     return np.concatenate(
         [nearest(topics[start : start + ROWS_AT_ONCE]) for start in range(0, len(topics), ROWS_AT_ONCE)]

@@ -1,5 +1,7 @@
 """Learn from the terms that a user dropped, and move others of their kind down the list."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 import pyarrow as pa
@@ -14,7 +16,12 @@ from dsmstore.models.ranking.fitting import ADAPTING, fit
 MOST_REVIEWED = 2000  # the best terms, which the user is taken to have seen and kept
 LEAST_DROPPED = 3  # fewer show no pattern
 WEIGHT_OF_A_DROP = 10  # a user drops only some of the bad terms, so each stands for several
-SETTINGS = ADAPTING | {"extra_trees": True, "min_data_in_leaf": 8, "lambda_l2": 30.0, "feature_fraction": 1.0}
+SETTINGS: dict[str, Any] = ADAPTING | {
+    "extra_trees": True,
+    "min_data_in_leaf": 8,
+    "lambda_l2": 30.0,
+    "feature_fraction": 1.0,
+}
 LIKENESS = [
     Feature(
         "shared_words", "For its most suspect word, the share of the other terms with that word that were dropped.", 1

@@ -75,7 +75,7 @@ def name_terms(spellings: pl.DataFrame, listed: pl.Series, language: Language, l
     is_everyday &= col("lemma_uses") >= EVERYDAY_SHARE * col("uses").sum().over("key")
 
     def best(*faults: pl.Expr) -> pl.DataFrame:
-        order = "key", *faults, -col("lemma_uses"), "singular", "has_singular"
+        order = col("key"), *faults, -col("lemma_uses"), col("singular", "has_singular")
         return spellings.sort(order, maintain_order=True).unique("key", keep="first", maintain_order=True)
 
     # Capitals are dropped if they only mark a heading or the start of a sentence, as in `Airfoil design`.
