@@ -1,5 +1,6 @@
 """The state of the Taxonomy screen. The browser has no rules of its own: it draws what this module sends."""
 
+import gc
 import secrets
 import threading
 from collections.abc import Callable
@@ -118,7 +119,10 @@ class Review:
             with taking_notes() as notes:
                 self._draft = Draft(self._store, **vars(arrangement))
             self._snapshots, self._file_times, self._notes = [], times, notes
-        if not self._snapshots or self._snapshots[-1].decisions.log != decisions.log:
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()  # or a search for garbage through the whole draft would delay every few decisions
+        if not self._snapshots or not _have_one_log(self._snapshots[-1].decisions, decisions):
             self._snapshots = [*self._snapshots[-1:], Snapshot(self._draft.hierarchy(decisions), decisions)]
         return self._draft, self._snapshots[-1]
 
@@ -134,7 +138,7 @@ class Review:
             "queue": self._queue(now.hierarchy),
             "decisions": len(now.decisions.holding),
             "isSaved": self._draft.is_saved,
-            "isFresh": now.decisions.log == self._draft.decisions.log,
+            "isFresh": _have_one_log(now.decisions, self._draft.decisions),
         } | ({} if old else {"notes": self._notes, "rules": search_rules(now.decisions.language)})
 
     def _queue(self, hierarchy: Hierarchy) -> list[Json]:
@@ -155,6 +159,10 @@ class Review:
             group = {"kind": "group", "term": parent, "members": members}
             items.append(group if len(members) > 1 else {"kind": "edge", "term": members[0], "other": parent})
         return items
+
+
+def _have_one_log(one: Decisions, other: Decisions) -> bool:
+    return one is other or [entry[:4] for entry in one.log] == [entry[:4] for entry in other.log]
 
 
 def _look_alike(one: Snapshot, other: Snapshot) -> bool:

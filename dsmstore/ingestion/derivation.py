@@ -22,7 +22,7 @@ from dsmstore.extraction.patterns.plain import PlainPatterns
 from dsmstore.extraction.reader import Corpus
 from dsmstore.extraction.tokenised import Part, Tokenised
 from dsmstore.extraction.word_forms import Variants
-from dsmstore.formats.arrays import to_arrow, to_numpy, to_table, to_texts
+from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table, to_texts
 from dsmstore.formats.documents.blocks import Block
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.ingestion.kept_text import KeptText, SourceText
@@ -67,7 +67,7 @@ class Reader:
             words = (self._terms, self._text.language, self._lower, self._fold)
             self._parse_readers[key] = ParseReader(*words, dependencies, self._patterns if patterns else None)
 
-        def read(block: Block) -> tuple[Findings, list[pa.Array]]:
+        def read(block: Block) -> tuple[Findings, list[tuple[pa.Array, Array]]]:
             occurrences, found = self._parse_readers[key].read(parse := read_parse(block))
             if found is not None:
                 sentences = np.searchsorted(np.flatnonzero(parse.begins), to_numpy(found["at"]), "right") - 1
@@ -76,8 +76,9 @@ class Reader:
             return Findings(occurrences, found), [_lemmas_of(parse)] if dependencies else []
 
         for findings, lemmas in self._text.resources.map(read, blocks):
-            for numbers in self._lemmas.add(lemmas):
-                earlier, self._lemma_counts = self._lemma_counts, np.bincount(numbers, minlength=len(self._lemmas))
+            for pairs, counts in lemmas:
+                (numbers,), earlier = self._lemmas.add([pairs]), self._lemma_counts
+                self._lemma_counts = np.bincount(numbers, counts, len(self._lemmas)).astype(np.int64)
                 self._lemma_counts[: len(earlier)] += earlier
             yield findings
 
@@ -108,11 +109,12 @@ class Reader:
         return PlainPatterns(self.corpus, self._patterns, self._text.resources)
 
 
-def _lemmas_of(parse: Parse) -> pa.Array:
-    """Return `lemma<TAB>form` for each token that is a word."""
+def _lemmas_of(parse: Parse) -> tuple[pa.Array, Array]:
+    """Return `lemma<TAB>form` for each entry that is a word, and how many tokens have that entry."""
     lemmas, forms = normalised(parse.lemmas), normalised(parse.forms, lower=False)
     pairs = pc.binary_join_element_wise(lemmas, forms, to_texts(["\t"]).cast(forms.type)[0])
-    return pairs.filter(to_arrow(are_words(lemmas)))
+    is_word = are_words(lemmas)
+    return pairs.filter(to_arrow(is_word)), np.bincount(parse.entry, minlength=len(pairs))[is_word]
 
 
 class Derivation:

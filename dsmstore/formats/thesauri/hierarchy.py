@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
@@ -140,17 +141,26 @@ class Hierarchy:
                     found.setdefault((one, other), link if is_same else type(link)(one, other, *link[2:]))
             return list(found.values())
 
-        ranking = defaultdict(list)
-        for edge in moved(edge for edges in self.ranking.values() for edge in edges):
-            ranking[edge.hyponym].append(edge)
+        ranking: dict[str, list[Edge]] = {}
+        changed = {*targets, *targets.values()}
+        for label, edges in self.ranking.items():
+            if label in changed or not changed.isdisjoint(map(itemgetter(1), edges)):  # most lists stay as they are
+                label = targets.get(label, label) or label
+                earlier = ranking.get(label, [])
+                known = {edge.hypernym for edge in earlier}
+                edges = earlier + [edge for edge in moved(edges) if edge.hypernym not in known]
+            if edges:
+                ranking[label] = edges
         concepts = {
-            one.label: one._replace(label=to) for one in self.concepts if (to := targets.get(one.label, one.label))
+            one.label: one if to is one.label else one._replace(label=to)
+            for one in self.concepts
+            if (to := targets.get(one.label, one.label))
         }
         return replace(
             self,
             concepts=list(concepts.values()),
             edges=moved(sorted(self.edges, key=lambda edge: edge.status == "proposed")),
-            ranking=dict(ranking),
+            ranking=ranking,
             synonyms=moved(self.synonyms),
             root=self.root and targets.get(self.root, self.root),
             top_level=list(dict.fromkeys(filter(None, (targets.get(label, label) for label in self.top_level)))),
