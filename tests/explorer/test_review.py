@@ -82,7 +82,7 @@ def test_every_edit_is_what_was_typed_and_survives_a_restart(park, listed, serve
     window.shows("#concept", "A large cat.")
     assert sorted(window.texts(".label")) == sorted(expected)
     graph = rdflib.Graph().parse(window.download("[data-format=ttl]"))
-    assert {str(label) for label in graph.objects(None, rdflib.SKOS.prefLabel)} == set(expected)
+    assert {str(label) for label in graph.objects(None, rdflib.SKOS.prefLabel)} == {"Taxonomy", *expected}
     assert all(iri.startswith("https://example.org/") for iri in graph.subjects(rdflib.SKOS.prefLabel))
 
 

@@ -215,7 +215,8 @@ export class Tree {
   }
 
   #selectBest() {
-    this.#select(this.#rows.findIndex((row) => row.node === this.#matches?.[0] && !row.isRepeated));
+    if (this.#matches) this.reveal(this.#matches[0]);
+    this.#select(this.#cursor);
     this.#box.focus();
   }
 }
