@@ -72,7 +72,7 @@ def _describe_spellings(spellings: pl.DataFrame, words: pl.DataFrame, language: 
         capitals &= capitals[:, :1] & is_phrase[:, None]
     return spellings.with_columns(
         tie=of_forms("form_key").sum(axis=1),
-        is_abbreviated=pl.Series(of_forms("is_abbreviation").any(axis=1)),
+        is_abbreviated=np.asarray(of_forms("is_abbreviation").any(axis=1)),
         is_title=(capitals | (of_forms("role") != Role.CONTENT)).all(axis=1),
         opens_with_capital=capitals[:, 0],
         has_later_capital=capitals[:, 1:].any(axis=1) & is_phrase,
