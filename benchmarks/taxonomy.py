@@ -1,119 +1,125 @@
 """The figures on taxonomies in docs/quality.md and docs/benchmarks.md.
 
-    python benchmarks/taxonomy.py DATA STORE [--jobs build place speed]
+    DSMSTORE_TEST_DATA=DATA python -m benchmarks.taxonomy STORE [--jobs build sort place speed] [--no-prior]
 
-STORE is a store of simplewiki. Run it before and after `vectors encode`, for the figures without and with an encoder.
+The docs use a store of the wind documents, and with --no-prior one of simplewiki.
 """
 
 import argparse
 import random
-import re
 import tempfile
+import time
 from pathlib import Path
 
 import polars as pl
-import taxonomy_data as golds
-from discovery import header, row
-from timing import dsmstore as command
-from timing import race
-from wordnet_nouns import USUAL_FOLDER
 
 import dsmstore
+from dsmstore.models.prior.lexicon import wordnet
+from dsmstore.taxonomy.settling import settle
+from training.folders import data_folder
+from training.taxonomy.lists import reported_thesaurus
 
-SIZES = (5_000, 50_000)
-
-
-def metric(table, name):
-    return dict(table.rows())[name]
-
-
-def edges_of(concepts):
-    return [(concept.label, parent) for concept in concepts for parent in concept.broader]
+GOLDS = ("science_eurovoc", "electronics", "home")
+WORDNET_GOLDS = ("science_wordnet", "food_wordnet")  # they say nothing about a program that has WordNet
 
 
-def table_of(concepts):
-    rows = [
-        (one.label, parent, "|".join(one.synonyms), one.definition)
-        for one in concepts
-        for parent in one.broader or [""]
-    ]
+def read_gold(path):
+    return pl.read_csv(path, separator="\t", quote_char=None)
+
+
+def edge_f1(store, path, prior=True):
+    """Arrange a gold's terms under its root. The root is the hypernym that is no hyponym and has most children."""
+    gold = read_gold(path)
+    root = gold.filter(~pl.col("hypernym").is_in(gold["hyponym"].implode()))["hypernym"].mode()[0]
+    edges = store.taxonomy(sorted({*gold["hyponym"], *gold["hypernym"]}), root=root, prior=prior)
+    return dict(dsmstore.evaluate_taxonomy(gold, edges).rows())["edge_f1"]
+
+
+def category_accuracy(store, path, examples=0, prior=True):
+    """Give each category some random terms of the gold as examples, and sort the rest."""
+    gold = read_gold(path).sample(fraction=1, shuffle=True, seed=0)
+    is_example = pl.int_range(pl.len()).over("category") < examples
+    given, rest = gold.filter(is_example), gold.filter(~is_example)
+    categories = sorted(set(gold["category"]))
+    edges = store.taxonomy(rest["term"].to_list(), categories=categories, examples=given.rows() or None, prior=prior)
+    return dict(dsmstore.evaluate_categories(rest.rows(), edges).rows())["accuracy"]
+
+
+def build(store, prior):
+    for name in GOLDS if prior else (GOLDS[0], *WORDNET_GOLDS):
+        yield f"edge F1, {name}", edge_f1(store, data_folder() / f"gold/taxonomies/{name}.tsv", prior)
+
+
+def sort(store, prior):
+    for examples in (0, 5):
+        yield (
+            f"shop, {examples} examples",
+            category_accuracy(store, data_folder() / "gold/categories/shop.tsv", examples, prior),
+        )
+
+
+def place(store, prior):
+    for name in ("science", "food"):
+        existing, new, gold = (
+            data_folder() / f"gold/placement/{name}-{part}.csv" for part in ("existing", "new", "gold")
+        )
+        yield (
+            name,
+            *dsmstore.evaluate_placement(gold, store.taxonomy(new, extend=existing, suggest=5, prior=prior))["value"],
+        )
+    for name in ("physh", "envo"):
+        concepts, leaves = reported_thesaurus(name)
+        new, old = ([one for one in concepts if (one.label in leaves) == is_new] for is_new in (True, False))
+        terms = _table(concept._replace(synonyms=(), broader=()) for concept in new)
+        suggestions = store.taxonomy(terms, extend=_table(old), suggest=5, prior=prior)
+        yield (
+            name,
+            *dsmstore.evaluate_placement([(one.label, up) for one in new for up in one.broader], suggestions)["value"],
+        )
+
+
+def speed(store, prior):
+    """Seconds to place 1,000 of WordNet's nouns among others, and to apply a decision to 5,000."""
+    lexicon = wordnet("en")
+    labels = (
+        lexicon.synsets.filter(~pl.col("is_name"))
+        .sort("descendants", "synset", descending=True)
+        .unique("label", keep="first", maintain_order=True)
+    )
+    new = random.Random(0).sample(labels["label"][50_000:].to_list(), 5000)
+    for size in (5_000, 50_000):
+        named = labels.head(size).select("synset", "label")
+        edges = lexicon.edges.join(named, on="synset").join(named, left_on="parent", right_on="synset")
+        start = time.perf_counter()
+        store.taxonomy(new[:1000], extend=edges.select("label", "label_right").rows(), additions=True, prior=prior)
+        yield f"1,000 terms among {size:,}", time.perf_counter() - start
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = dsmstore.ingest(
+            Path(folder) / "store", {"word": ["a"], "link": ["b"], "context": ["c"], "weight": [1]}
+        )
+        proposal = scratch.proposal(new, prior=prior)
+        for decision in ((new[0], new[1], "accept"), (new[2], new[3], "reject"), (new[4], new[5], "same")):
+            decisions, start = scratch.decide([decision]).after, time.perf_counter()
+            settle(proposal, decisions)
+            yield f"{decision[2]} among 5,000", time.perf_counter() - start
+
+
+def _table(concepts):
+    rows = [(one.label, up, "|".join(one.synonyms), one.definition) for one in concepts for up in one.broader or [""]]
     return pl.DataFrame(rows, dict.fromkeys(("term", "broader", "synonyms", "definition"), pl.String), orient="row")
 
 
-def head(term, labels):
-    """Its longest listed ending, in whole words."""
-    words = term.lower().split()
-    return next((labels[end] for at in range(1, len(words)) if (end := " ".join(words[at:])) in labels), None)
-
-
-def first_mention(concept, labels):
-    words = re.findall(r"[\w-]+", (concept.definition or "").lower().removeprefix(concept.label.lower()))
-    spans = (" ".join(words[at : at + size]) for at in range(len(words)) for size in range(6, 0, -1))
-    return next((labels[span] for span in spans if span in labels), None)
-
-
-def build(data, store):
-    header("gold", "heads", "edge F1", "ancestor F1")
-    for name in golds.GOLDS:
-        gold = golds.gold(data, name)
-        labels, right = {one.label.lower(): one.label for one in gold.concepts}, edges_of(gold.concepts)
-        heads = dsmstore.evaluate_taxonomy(right, [(term, head(term, labels)) for term in labels.values()])
-        ours = dsmstore.evaluate_taxonomy(right, store.taxonomy(labels.values(), root=gold.root))
-        row(name, metric(heads, "edge_f1"), metric(ours, "edge_f1"), metric(ours, "ancestor_f1"))
-
-
-def place(data, store):
-    header("thesaurus", "baseline", "accuracy", "MRR", "hit@5")
-    for name in ("science", "food"):
-        existing, new, gold = (data / f"gold/placement/{name}-{part}.csv" for part in ("existing", "new", "gold"))
-        row(name, "", *dsmstore.evaluate_placement(gold, store.taxonomy(new, extend=existing, suggest=5))["value"])
-    for name in golds.THESAURI:
-        whole, leaves = golds.thesaurus(data, name)
-        new = [concept for concept in whole.concepts if concept.label in leaves]
-        old = [concept for concept in whole.concepts if concept.label not in leaves]
-        labels = {label.lower(): concept.label for concept in old for label in concept.labels}
-        guesses = [(one.label, first_mention(one, labels) or head(one.label, labels)) for one in new]
-        terms = table_of(concept._replace(synonyms=(), broader=()) for concept in new)
-        ours = dsmstore.evaluate_placement(edges_of(new), store.taxonomy(terms, extend=table_of(old), suggest=5))
-        row(name, metric(dsmstore.evaluate_placement(edges_of(new), guesses), "accuracy"), *ours["value"])
-
-
-def write_large(folder):
-    """1,000 leaves of WordNet's nouns, and thesauri of the most general of the rest, without definitions."""
-    chance = random.Random(0)
-    concepts = next(golds.WordNet(USUAL_FOLDER).branches(1, 10**6, chance)).concepts
-    parents = {parent for concept in concepts for parent in concept.broader}
-    new = set(chance.sample([concept.label for concept in concepts if concept.label not in parents], 1000))
-    (folder / "terms.txt").write_text("\n".join(sorted(new)))
-    old = sorted((one for one in concepts if one.label not in new), key=lambda one: one.label not in parents)
-    for size in SIZES:
-        kept = {concept.label for concept in old[:size]}
-        rows = [(one.label, up) for one in old[:size] for up in [up for up in one.broader if up in kept] or [None]]
-        pl.DataFrame(rows, ["term", "broader"], orient="row").write_csv(folder / f"{size}.csv")
-
-
-def speed(data, store):
-    header("1,000 terms", "time, memory")
-    with tempfile.TemporaryDirectory() as name:
-        write_large(folder := Path(name))
-        terms = "--terms", folder / "terms.txt"
-        commands = {"discover": command("discover", store.path, *terms)}
-        for size in SIZES:
-            extending = "--extend", folder / f"{size}.csv", "--additions"
-            commands[f"placed among {size:,}"] = command("taxonomy", store.path, *terms, *extending)
-        for job, cost in race(commands, 1).items():
-            row(job, cost)
-
-
 def main():
-    jobs = {job.__name__: job for job in (build, place, speed)}
+    jobs = {job.__name__: job for job in (build, sort, place, speed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder with gold/ and thesauri/")
     parser.add_argument("store", type=Path)
     parser.add_argument("--jobs", nargs="+", choices=jobs, default=jobs)
-    arguments = parser.parse_args()
-    for name in arguments.jobs:
-        jobs[name](arguments.data, dsmstore.open(arguments.store))
+    parser.add_argument("--prior", action=argparse.BooleanOptionalAction, default=True)
+    options = parser.parse_args()
+    store = dsmstore.open(options.store)
+    for job in options.jobs:
+        for name, *values in jobs[job](store, options.prior):
+            print(name, *(f"{value:.3g}" for value in values), sep="\t", flush=True)
 
 
 if __name__ == "__main__":

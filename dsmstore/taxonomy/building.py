@@ -12,7 +12,7 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.formats.arrays import Array
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
-from dsmstore.models.sparse import Matrix, matrix
+from dsmstore.models.sparse import Matrix, at, matrix
 from dsmstore.reporting import counted, listed, log
 from dsmstore.resources import one_blas_thread
 from dsmstore.taxonomy import additions
@@ -26,7 +26,9 @@ from dsmstore.taxonomy.ranking import Problem, ScoredPairs, rank_parents
 from dsmstore.taxonomy.request import Request
 from dsmstore.taxonomy.settling import Names, Pair, Proposal, labels_in, settle
 
-FIRM_SCORE = 0.6  # a listed parent with this score is preferred to a category, even to a surer one
+AGREEING_SHARE = 0.8  # a parent's category suits the child if it scores this share of the child's best category
+FIRM_SCORE = 0.7  # a listed parent with this score is preferred to a category, even to a surer one
+FIRM_HEAD_SCORE = 0.5  # a head needs less, since a reviewer accepts or rejects a whole group of those at once
 RANKED = 10  # the parents that are kept for each concept, unless more are asked for
 
 
@@ -86,7 +88,9 @@ def _problem(old: list[Concept], new: Hierarchy, known: list[Pair], rejected: li
 def _labelled(scored: ScoredPairs, comparison: Comparison) -> pl.DataFrame:
     labels = pl.Series([concept.label for concept in comparison.concepts])
     columns = {"child": labels.gather(scored.children), "parent": labels.gather(scored.parents)}
-    return pl.DataFrame(columns | {"nearest": scored.is_nearest, "score": scored.is_kind})
+    is_head = at(comparison.cues["head"], scored.children, scored.parents) > 0
+    is_firm = scored.is_kind >= np.where(is_head, FIRM_HEAD_SCORE, FIRM_SCORE)
+    return pl.DataFrame(columns | {"nearest": scored.is_nearest, "score": scored.is_kind, "is_firm": is_firm})
 
 
 def _examples(edges: Sequence[Pair]) -> dict[str, list[str]]:
@@ -144,21 +148,26 @@ def _ranking(pairs: pl.DataFrame, sorting: pl.DataFrame, request: Request, root:
     """Put each concept's parents in order of preference.
 
     Where every term has a parent in the list, that is the order of their chances of being the nearest. Otherwise the
-    nearest of the firm parents comes first. If it lies in another of the user's categories, it must be surer than that.
+    nearest of the firm parents comes first, and then the others and the categories by their scores. A parent whose
+    category does not suit the child must be likely to be its nearest, and surer than any category of the user's.
     """
-    score, tops = pl.col("score"), sorting["parent"].unique().implode()
+    score, nearest, tops = pl.col("score"), pl.col("nearest"), sorting["parent"].unique().implode()
     if request.is_complete:
         table = pairs.with_columns(score="nearest", order="nearest")
     else:
         best = sorting.sort("score", descending=True, maintain_order=True).unique("child", keep="first")
-        own, parents = (
-            best.select("child", own="parent", own_score="score"),
-            best.select(parent="child", other="parent"),
+        table = (
+            pairs.filter(
+                ~pl.col("parent").is_in(tops), pl.col("parent").ne_missing(pl.lit(root if request.categories else None))
+            )
+            .join(best.select("child", best="score"), on="child", how="left")
+            .join(best.select(parent="child", category="parent"), on="parent", how="left")
+            .join(sorting.select("child", category="parent", shared="score"), on=["child", "category"], how="left")
         )
-        table = pairs.filter(~pl.col("parent").is_in(tops)).join(own, on="child", how="left")
-        fits = pl.col("own").eq(pl.col("other")) | (score > pl.col("own_score")) | (not request.categories)
-        order = pl.when(fits & (score >= FIRM_SCORE)).then(1 + pl.col("nearest")).otherwise(score)
-        table = table.join(parents, on="parent", how="left").with_columns(order=order)
+        agrees = (pl.col("shared") >= AGREEING_SHARE * pl.col("best")).fill_null(True)
+        outweighs = (nearest >= 0.5) & ((score > pl.col("best")) | (not request.categories))
+        order = pl.when(~agrees & ~outweighs).then(score * nearest).when("is_firm").then(1 + nearest)
+        table = table.with_columns(order=order.otherwise(score))
         table = pl.concat([table, sorting.with_columns(order=score)], how="diagonal")
     table = table.filter(~pl.col("child").is_in(tops)).sort("order", "parent", descending=[True, False])
     is_kept = pl.int_range(pl.len()).over("child") < max(RANKED, (request.suggest or 0) + RANKED // 2)

@@ -39,14 +39,17 @@ class Comparison:
 
     def _read_wording(self) -> None:
         wording, cues = self.wording, self.cues
-        cues["head"], cues["part_head"] = wording.heads()
+        cues["head"] = wording.heads()
         inner, cues["ending"] = wording.inner_labels(self.children)
         cues["modifier"] = inner - inner.multiply(cues["head"].sign())
         cues["mention"], cues["genus"] = wording.mentions(self.children)
-        padded = [f" {key} " for key in wording.keys]
-        runs = [[key[start : start + LETTERS] for start in range(len(key) - LETTERS + 1)] for key in padded]
+        runs = [
+            [f" {key} "[start : start + LETTERS] for start in range(len(key) + 3 - LETTERS)] for key in wording.keys
+        ]
         self._add_view("letters", tf_idf(occurrences(runs)))
-        self._add_view("words", tf_idf(wording.stems(map(" ".join, zip(padded, wording.definitions, strict=True)))))
+        self._add_view(
+            "words", tf_idf(wording.stems(map(" ".join, zip(wording.keys, wording.definitions, strict=True))))
+        )
 
     def _read_store(self) -> None:
         labels = [(name, *one.synonyms) for name, one in zip(self.wording.names, self.concepts, strict=True)]
@@ -63,15 +66,16 @@ class Comparison:
     def _read_lexicon(self) -> None:
         wording, children = self.wording, self.children.tolist()
         parents = [[name, *parts] for name, parts in zip(wording.names, wording.parts, strict=True)]
-        asked = [texts[child] for texts in (wording.names, wording.head_words) for child in children]
+        asked = [*(wording.names[child] for child in children), *map(wording.kind_word, children)]
         if (links := self._knowledge.lexicon_links(asked, parents)) is None:
             return
         rows = matrix(self.children, np.arange(len(children)), (self.size, len(children)))
         own, heads = slice(len(children)), slice(len(children), None)
         self.cues["lexicon"] = _off_diagonal(rows @ links["ancestor"][own])
         self.cues["lexicon_nearness"] = _off_diagonal(rows @ links["nearness"][own])
-        self.cues["lexicon_synonym"] = _off_diagonal(rows @ links["synonym"][own])
         self.cues["lexicon_head"] = _off_diagonal(rows @ links["nearness"][heads].maximum(links["synonym"][heads]))
+        if (glosses := self._knowledge.gloss_vectors(wording.names)) is not None:
+            self._add_view("gloss", glosses)
 
     def _read_encoders(self) -> None:
         prior = self._knowledge.prior_vectors([concept.name for concept in self.concepts])

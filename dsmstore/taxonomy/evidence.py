@@ -27,9 +27,9 @@ def explain(edges: Sequence[Edge], arranged: Hierarchy, comparison: Comparison, 
         members[edge.hypernym].add(edge.hyponym)
     explained = []
     for row, (edge, child) in enumerate(zip(edges, children.tolist(), strict=True)):
-        concept, head, count = comparison.concepts[child], comparison.wording.head_words[child], cues["stated"][row]
+        concept, head, count = comparison.concepts[child], comparison.wording.kind_word(child), cues["stated"][row]
         times = "once" if count < 1.5 else f"{count:,.0f} times"
-        is_head = cues["head"][row] or cues["part_head"][row] or head == edge.hypernym
+        is_head = cues["head"][row] or comparison.wording.head_words[child] == edge.hypernym
         reasons: list[tuple[object, Origin, str]] = [
             (is_head, "spelling", f"Its name says that it is a kind of '{edge.hypernym}'."),
             (count, "text", f"The text says so {times}."),
@@ -38,7 +38,7 @@ def explain(edges: Sequence[Edge], arranged: Hierarchy, comparison: Comparison, 
         ]
         found = [reason[1:] for reason in reasons if reason[0]]
         if not found and cues["lexicon_head"][row] >= LEAST_LEXICON:
-            found = [("lexicon", f"The lexicon has its main word, '{head}', at or below '{edge.hypernym}'.")]
+            found = [("lexicon", f"The lexicon links '{head}', which describes it, to '{edge.hypernym}'.")]
         if not found and cues["hybrid"][row] >= LEAST_HYBRID:
             found = [("text", "The text suggests it by how it uses the two terms.")]
         found = found or [_resemblance(comparison, child, members[edge.hypernym])]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,7 @@ from dsmstore.models.prior.subject import Subject
 from dsmstore.models.sparse import Matrix, matrix
 from dsmstore.resources import Resources
 
+MOST_DESCENDANTS = 25_000  # only empty abstractions have more, such as `entity` and `object`
 ENCODED_LETTERS = 200  # the start of a definition, which is all that is encoded
 
 
@@ -62,8 +64,7 @@ class Knowledge:
         own, english = wordnet(self.language.tag), wordnet("en")
         if own is None or english is None:
             return None
-        skipped = {word for kind in FUNCTION_WORDS for word in self.language.words[kind].split()}
-        words = [[word for word in label.replace("'", "' ").split() if word not in skipped] for label in labels]
+        words = list(map(self._words, labels))
         texts = list(dict.fromkeys([*labels, *(word for some in words for word in some)]))
         best = own.senses(texts, self.subject).unique("term", keep="first").join(english.synsets, on="synset")
         known = {texts[term]: label for term, label in best.select("term", "label").iter_rows()}
@@ -72,6 +73,19 @@ class Knowledge:
             known.get(label) or " ".join(known.get(word, word) for word in some[::step]) or label
             for label, some in zip(labels, words, strict=True)
         ]
+
+    def gloss_vectors(self, names: Sequence[str]) -> Array | None:
+        """The subject of each name by the lexicon's definitions: of the whole name, and of each of its words."""
+        if self.lexicon is None or self.lexicon.topics is None:
+            return None
+        texts = [(row, text) for row, name in enumerate(names) for text in [name, *self._words(name)]]
+        distinct = {text: place for place, text in enumerate(dict.fromkeys(text for _, text in texts))}
+        rows, columns = np.array([(row, distinct[text]) for row, text in texts]).T
+        senses = self.lexicon.senses(list(distinct), self.subject)
+        topics = _unit_rows(self.lexicon.topics[senses["synset"].to_numpy()].astype(np.float32))
+        shape = len(distinct), len(senses)
+        meanings = matrix(senses["term"].to_numpy(), np.arange(len(senses)), shape, senses["probability"].to_numpy())
+        return _unit_rows(matrix(rows, columns, (len(names), len(distinct))) @ (meanings @ topics))
 
     def lexicon_links(self, terms: Sequence[str], parents: Sequence[Sequence[str]]) -> dict[str, Matrix] | None:
         """Three matrices of terms by parents, each parent being given as its labels.
@@ -88,6 +102,7 @@ class Knowledge:
         weight, chance = pl.col("probability").sqrt(), pl.col("probability") * pl.col("weight")
         named = named.select("synset", parent=owners.gather(named["term"] - len(terms)), weight=weight)
         above = senses.join(rows_of(self.lexicon.ancestors, senses), on="synset").with_columns(synset="ancestor")
+        above = above.filter(self.lexicon.synsets["descendants"].gather(above["synset"]) <= MOST_DESCENDANTS)
 
         def links(synsets: pl.DataFrame, value: pl.Expr) -> Matrix:
             cells = synsets.join(named, on="synset").group_by("term", "parent").agg(value=value.max())
@@ -96,3 +111,15 @@ class Knowledge:
 
         nearness = chance / pl.col("distance")
         return {"ancestor": links(above, chance), "nearness": links(above, nearness), "synonym": links(senses, chance)}
+
+    def _words(self, label: str) -> list[str]:
+        words = label.lower().replace("’", "'").replace("'", "' ").replace(",", " ").split()
+        return [word for word in words if word not in self._function_words]
+
+    @cached_property
+    def _function_words(self) -> set[str]:
+        return {word for kind in FUNCTION_WORDS for word in self.language.words[kind].split()}
+
+
+def _unit_rows(vectors: Array) -> Array:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6))

@@ -19,8 +19,9 @@ from dsmstore.taxonomy.features import HIERARCHY_FEATURES, PAIR_FEATURES, Hierar
 MODELS = Path(__file__).with_name("models")  # written by: python -m training taxonomy
 FEATURES = PAIR_FEATURES + HIERARCHY_FEATURES
 MOST_EXAMPLES = 1000  # the most children with known parents that the models learn from
+TOPICAL_SHARE = 0.03
 BLOCK_PAIRS = 1 << 12  # the pairs whose features are held at once
-ADAPTING = {"num_iterations": 60, "num_leaves": 8, "lambda_l2": 10.0, "feature_fraction": 0.5}
+ADAPTING = {"num_iterations": 100, "num_leaves": 12, "lambda_l2": 10.0, "feature_fraction": 0.4}
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def rank_parents(problem: Problem, comparison: Comparison) -> ScoredPairs:
         rows = is_known | is_rejected
         kind = _adapted(kind, features, children[rows], parents[rows], is_known[rows])
 
-    is_new = np.isin(children, problem.new)
+    is_new = np.isin(children, problem.new) & (is_known | ~_is_only_modifier(problem, comparison, children, parents))
     children, parents = children[is_new], parents[is_new]
     is_nearest, is_kind = _scores([nearest, kind], features, children, parents)
     return ScoredPairs(children, parents, _shares(children, is_nearest), is_kind)
@@ -89,6 +90,21 @@ def shipped_model(name: str, *features: Feature) -> Model:
 def all_columns(features: PairFeatures | HierarchyFeatures, children: Array, parents: Array) -> Columns:
     blocks = list(_blocks(features, children, parents))
     return {name: np.concatenate([block[name] for block in blocks], dtype=np.float32) for name in blocks[0]}
+
+
+def _is_only_modifier(problem: Problem, comparison: Comparison, children: Array, parents: Array) -> Array:
+    """A `valve area` is no `valve`, however alike the two are, unless the text or the lexicon says so.
+
+    A hierarchy of topics may put it there all the same. It shows that by its known edges, or by joined labels.
+    """
+    cues, joined_share = comparison.cues, comparison.wording.joined_share
+    if (
+        problem.known.multiply(cues["modifier"].sign()).sum() > TOPICAL_SHARE * problem.known.sum()
+        or joined_share > TOPICAL_SHARE
+    ):
+        return np.zeros(len(children), bool)
+    support = sum(at(cues[name], children, parents) for name in ("stated", "lexicon", "genus") if name in cues)
+    return np.asarray((at(cues["modifier"], children, parents) > 0) & (support < 0.5) & ~np.isin(parents, problem.tops))
 
 
 def _adapted(model: Model, features: HierarchyFeatures, children: Array, parents: Array, labels: Array) -> Model:

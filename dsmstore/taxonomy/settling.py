@@ -112,7 +112,13 @@ def _with_edited_concepts(
 ) -> tuple[Hierarchy, dict[str, str | None]]:
     """Merge, rename and define concepts. Also return what each changed label becomes, or None if it is dropped."""
     concepts = {concept.label: concept for concept in hierarchy.concepts}
-    targets: dict[str, str | None] = {label: None for label in map(names.find, decisions.dropped) if label in concepts}  # type: ignore[misc]
+    keys = decisions.keys(decisions.dropped)
+    dropped = [
+        one
+        for label, key in keys.items()
+        for one in (names.by_key[key] if key in decisions.names else [names.find(label)])
+    ]
+    targets: dict[str, str | None] = {label: None for label in dropped if label and label in concepts}
     new_synonyms = {}
     for key in dict.fromkeys([*decisions.names, *decisions.definitions]):
         labels = [label for label in names.by_key.get(key, ()) if label not in targets]

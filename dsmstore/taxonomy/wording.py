@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import dropwhile, islice, takewhile
 
 import numpy as np
 from ahocorasick_rs import AhoCorasick
@@ -18,6 +18,8 @@ from dsmstore.models.sparse import Matrix, matrix
 SHORTEST_ENDING = 4  # letters of a label that ends a longer word, as `chemistry` ends `biochemistry`
 STEM_LETTERS = 5  # enough to tell most words apart, while `chemical` still matches `chemistry`
 DEFINITION_LETTERS = 400  # the start of a definition, which is all that is read
+LONGEST_SUBJECT = 8  # the words of a definition before its verb
+PAUSE = "#"  # stands for punctuation in the key of a definition
 QUALIFIED = re.compile(r"(.+?) \((.+)\)")  # `Cranes (birds)`
 
 Cells = Iterable[tuple[int, int, float]]
@@ -33,37 +35,48 @@ class Wording:
         self.size = len(concepts)
         self.names = [without_qualifier(concept.name) for concept in concepts]
         self.parts = [parts_of(name, language) for name in self.names]
+        self.joined_share = sum(map(bool, self.parts)) / self.size
         lowered = to_texts([name.lower() for name in self.names])
         owners, heads = heads_of(lowered, language)
         labels = [[name, *_whole_synonyms(one)] for name, one in zip(self.names, concepts, strict=True)]
-        self.keys, self.head_words, head_keys, self.definitions, function_words, label_keys, part_keys = _keys(
+        self.keys, self.head_words, head_keys, self.definitions, function_words, copulas, label_keys = _keys(
             language,
             self.names,
             head_words(lowered, language).to_pylist(),
             heads.to_pylist(),
-            [(concept.definition or "")[:DEFINITION_LETTERS] for concept in concepts],
-            [word for kind in FUNCTION_WORDS for word in language.words[kind].split()],
+            [re.sub(r"[,;:.(]( |$)", f" {PAUSE} ", (one.definition or "")[:DEFINITION_LETTERS]) for one in concepts],
+            [PAUSE, *(word for kind in (*FUNCTION_WORDS, "verbs") for word in language.words[kind].split())],
+            [verb for name in ("singular_verbs", "plural_verbs") for verb in language.words[name].split()],
             [label for own in labels for label in own],
-            [part for own in self.parts for part in own],
         )
         self._heads, self._function_words = list(zip(owners.tolist(), head_keys, strict=True)), {*function_words}
-        self._by_label, self._by_part = _index(labels, label_keys), _index(self.parts, part_keys)
+        self._copulas, self._is_head_first = {*copulas}, language.head == "first"
+        self._by_label = defaultdict(list)  # the concepts that have each key
+        for concept, key in zip((one for one, own in enumerate(labels) for _ in own), label_keys, strict=True):
+            self._by_label[key].append(concept)
         self._searched = [key for key in self._by_label if len(key) > 1 and key not in self._function_words]
         self._automaton = AhoCorasick(self._searched)
 
-    def heads(self) -> tuple[Matrix, Matrix]:
-        """The labels that head each concept's name, and the labels of which one part does (`Pumps & Valves`).
+    def heads(self) -> Matrix:
+        """The labels that head each concept's name. A cell is the share of the name's words that the head has."""
+        return self._matrix(
+            (child, parent, (key.count(" ") + 1) / (self.keys[child].count(" ") + 1))
+            for child, key in self._heads
+            for parent in self._by_label.get(key, ())
+        )
 
-        A cell is the share of the name's words that the head has.
+    def kind_word(self, concept: int) -> str:
+        """What a concept calls itself: its head word or, for a single word, the noun that its definition begins with.
+
+        That is `turbine` for `wind turbine`, and `utility` for "pg_dump is a command-line utility for making backups".
         """
-
-        def cells(index: dict[str, list[int]], keys: Iterable[tuple[int, str]]) -> Cells:
-            for child, key in keys:
-                share = (key.count(" ") + 1) / (self.keys[child].count(" ") + 1)
-                yield from ((child, parent, share) for parent in index.get(key, ()))
-
-        with_whole_names = [*self._heads, *enumerate(self.keys)]
-        return self._matrix(cells(self._by_label, self._heads)), self._matrix(cells(self._by_part, with_whole_names))
+        words, head = self.definitions[concept].split(), self.head_words[concept]
+        if head != self.keys[concept]:
+            return head
+        start = next((place + 1 for place, word in enumerate(words[:LONGEST_SUBJECT]) if word in self._copulas), 0)
+        is_skipped = self._function_words.__contains__
+        phrase = list(takewhile(lambda word: not is_skipped(word), dropwhile(is_skipped, words[start:])))
+        return phrase[0 if self._is_head_first else -1] if phrase else head
 
     def inner_labels(self, children: Array) -> tuple[Matrix, Matrix]:
         """The labels inside each child's name: as whole words, and as the end of a longer word."""
@@ -86,22 +99,23 @@ class Wording:
         for child in children.tolist():
             text = self.definitions[child]
             found = sorted((start, -stop, one) for one, start, stop, is_whole in self._labels_in(text) if is_whole)
-            reached = order = 0
-            for _, negated_stop, parent in found:
+            reached = order = subject_end = 0
+            for start, negated_stop, parent in found:
                 is_nested, reached = -negated_stop <= reached, max(reached, -negated_stop)
-                if parent == child:
+                if parent == child:  # most definitions begin with their term
+                    subject_end = subject_end if order else reached
                     continue
                 order += not is_nested
                 mentions.append((child, parent, (0.45 if is_nested else 1) / max(order, 1)))
                 next_word = text[reached + 1 :].partition(" ")[0]
                 if not is_nested and (not next_word or next_word in self._function_words):
-                    genera.append((child, parent, 1 / order))
+                    genera.append((child, parent, 4 / (4 + text.count(" ", subject_end, start))))
         return self._matrix(mentions), self._matrix(genera)
 
     def stems(self, texts: Iterable[str]) -> Matrix:
         """Keys by the stems of their words."""
         words = ([word for word in text.split() if word not in self._function_words] for text in texts)
-        return occurrences([{word[:STEM_LETTERS]: 1 for word in own} for own in words])
+        return occurrences([[word[:STEM_LETTERS] for word in own] for own in words])
 
     def _labels_in(self, text: str) -> Iterator[tuple[int, int, int, bool]]:
         """Each label that ends a word of the text: its concept, start and stop, and whether it starts a word too."""
@@ -129,9 +143,8 @@ def parts_of(name: str, language: Language) -> list[str]:
     return [piece for part in parts for piece in part.split(", ")] if len(parts) > 1 else []
 
 
-def occurrences(items: Sequence[Iterable[str]]) -> Matrix:
+def occurrences(lists: Sequence[Sequence[str]]) -> Matrix:
     """A matrix with a row for each list, and a column for each distinct item of the lists."""
-    lists = [list(own) for own in items]
     columns = to_texts([item for own in lists for item in own]).dictionary_encode()
     rows = np.repeat(np.arange(len(lists)), list(map(len, lists)))
     return matrix(rows, to_numpy(columns.indices), (len(lists), max(1, len(columns.dictionary)))).sign()
@@ -142,14 +155,6 @@ def _keys(language: Language, *lists: Sequence[str]) -> list[list[str]]:
     spaced = [re.sub(r"[^\w+#]+", " ", text) for texts in lists for text in texts]
     keys = iter(folded_words(to_texts(spaced), language).to_pylist())
     return [list(islice(keys, len(texts))) for texts in lists]
-
-
-def _index(labels: Sequence[Sequence[str]], keys: Sequence[str]) -> dict[str, list[int]]:
-    """The concepts that have each key. `labels` has a list for each concept, and `keys` has all their keys in order."""
-    index = defaultdict(list)
-    for concept, key in zip((concept for concept, own in enumerate(labels) for _ in own), keys, strict=True):
-        index[key].append(concept)
-    return dict(index)
 
 
 def _whole_synonyms(concept: Concept) -> list[str]:

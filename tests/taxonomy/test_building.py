@@ -1,6 +1,7 @@
 import itertools
 import re
 
+import polars as pl
 import pytest
 
 import dsmstore
@@ -50,8 +51,80 @@ def test_a_stated_chain_is_kept(store_of):
     assert pairs(store_of([(child, "isa", parent, 3) for child, parent in edges]).taxonomy(names)) == edges
 
 
-def test_a_modifier_is_no_parent(world):
-    assert pairs(world.taxonomy(["cat", "wild cat", "cat food", "cat flap"])) == [("wild cat", "cat")]
+@pytest.mark.parametrize("options", [{}, {"root": "thing"}, {"root": "thing", "prior": False}])
+def test_a_modifier_is_no_parent(world, options):
+    terms = ["cat", "wild cat", "cat food", "mitral valve", "mitral valve area", "renal", "renal disease"]
+    edges = set(pairs(world.taxonomy(terms, **options)))
+    assert ("wild cat", "cat") in edges
+    assert edges.isdisjoint([("cat food", "cat"), ("mitral valve area", "mitral valve"), ("renal disease", "renal")])
+
+
+def test_an_ending_is_a_parent_only_if_it_means_so(world):
+    terms = ["immutable", "table", "spironolactone", "tone", "cardiomyocyte", "myocyte", "bat", "bird", "habitat"]
+    edges = set(pairs(world.taxonomy(terms)))
+    assert ("cardiomyocyte", "myocyte") in edges
+    assert edges.isdisjoint(
+        [("immutable", "table"), ("spironolactone", "tone"), ("bat", "habitat"), ("bird", "habitat")]
+    )
+
+
+def test_an_empty_abstraction_takes_in_nothing(world):
+    assert "entity" not in world.taxonomy(["entity", "tax", "judge", "evidence", "brochure", "victim"])["hypernym"]
+
+
+def test_a_qualifier_in_brackets_is_no_head(world):
+    old = [
+        ("Cranes (machines)", "Machines"),
+        ("Cranes (birds)", "Birds"),
+        ("Mercury (metal)", "Metals"),
+        ("Ferns", "Plants (botany)"),
+    ]
+    hierarchy = world.hierarchy(["mercury", "tower crane", "sandhill crane", "oak", "birch"], extend=old)
+    assert hierarchy.present == {"mercury": "Mercury (metal)"}
+    assert {edge.hyponym: edge.hypernym for edge in hierarchy.edges} == {
+        "tower crane": "Cranes (machines)",
+        "sandhill crane": "Cranes (birds)",
+        "oak": "Plants (botany)",
+        "birch": "Plants (botany)",
+    }
+
+
+def test_the_spelled_out_label_is_preferred(world):
+    terms = {"term": ["CHF", "chronic heart failure"], "synonyms": [None, "CHF"]}
+    assert world.hierarchy(terms).concepts[0].labels == ("chronic heart failure", "CHF")
+
+
+def test_no_new_terms_is_no_error(world, cli, write):
+    result = cli("taxonomy", world.path, "--terms", write("lions\n"), "--extend", write("lion,cat\n", "old.csv"))
+    assert (result.exit_code, "There are no new terms" in result.stderr) == (0, True)
+
+
+def test_next_month_offers_the_best_new_terms_in_their_language(tmp_path, write):
+    english = "The rotor blade turns the main shaft. A gearbox drives the generator on day {}.\n"
+    french = "Le cheval de dressage suit le cavalier dans le manège au jour {}.\n"
+    store = dsmstore.build(tmp_path / "s", write("".join(map(english.format, range(30))), "en.txt"))
+    store = dsmstore.build(tmp_path / "s", write("".join(map(french.format, range(20))), "fr.txt"), language="fr")
+    best = [concept for concept in store.hierarchy(k=8).concepts if not concept.is_added]
+    languages = {concept.label: concept.language for concept in best}
+    assert (languages["gearbox"], languages["cavalier"]) == (None, "fr")
+    later = store.hierarchy(k=3, extend=[(concept.label, "thing") for concept in best[:3]])
+    assert [concept.label for concept in later.concepts] == [concept.label for concept in best[3:6]]
+    assert len(later.edges) == 3
+
+
+@pytest.mark.parametrize("kind", ["thesaurus", "store"])
+def test_a_background_places_what_the_store_lacks(world, store_of, write, kind):
+    known = [("zorb", "quux"), ("blick", "quux"), ("wug", "frob"), ("dax", "frob")]
+    background = write(known, "a.tsv") if kind == "thesaurus" else store_of([(u, "isa", v, 5) for u, v in known]).path
+    terms = ["zorb", "blick", "quux", "wug", "dax", "frob"]
+    assert (
+        pairs(
+            world.taxonomy(terms, root="thing", prior=False, background=background).filter(
+                pl.col("hypernym") != "thing"
+            )
+        )
+        == known
+    )
 
 
 @pytest.mark.parametrize(
@@ -79,8 +152,10 @@ def test_a_listed_synonym_joins_its_concept(world):
 def test_the_text_gives_terms_abbreviations_and_definitions(tmp_path, write):
     text = "In a mill, the rotor is the part that turns. The wind turbine (WT) turns. Each WT has a rotor.\n"
     store = dsmstore.build(tmp_path / "s", write("".join(f"Day {day} came. {text}" for day in range(9)), "a.txt"))
-    listed = store.hierarchy(["wind turbine", "WT", "rotor", "part"], evidence=True)
+    listed = store.hierarchy(["wind turbine", "WT", "rotor", "part"], evidence=True, prior=False)
     assert [concept.labels for concept in listed.concepts] == [("wind turbine", "WT"), ("rotor",), ("part",)]
+    assert listed.by_label["rotor"].definition == "In a mill, the rotor is the part that turns."
+    assert listed.by_label["rotor"].document.endswith("a.txt")
     assert listed.ranking["rotor"][0].sentence == "In a mill, the rotor is the part that turns."
     assert ("wind turbine", "WT") in [concept.labels for concept in store.hierarchy(k=10).concepts]
     store.review([("WT", "part", "accept")])

@@ -56,7 +56,7 @@ def test_skos_carries_a_table_through(world, write, tmp_path, caplog):
     for predicate, text in ((SKOS.prefLabel, "lion"), (SKOS.altLabel, "king"), (SKOS.definition, "A big cat.")):
         assert graph.value(T["7"], predicate) == Literal(text, lang="en-GB")
     assert graph.value(T["7"], SKOS.notation) == Literal("7")
-    assert "stated 4 times" in graph.value(graph.value(None, RDF.subject, T.pear), SKOS.editorialNote)
+    assert "The text says so 4 times." in graph.value(graph.value(None, RDF.subject, T.pear), SKOS.editorialNote)
     assert not skosify_warnings(tmp_path / "a.ttl", caplog)
 
 

@@ -24,7 +24,7 @@ def test_heads_inner_terms_and_mentions():
     labels = ["Turtle soups", "soup", "turtle", "stew", "biochemistry", "chemistry"]
     concepts = [Concept(labels[0], definition="Turtle soup is a stew of chemistry books"), *map(Concept, labels[1:])]
     wording, every = Wording(concepts, load_language("en")), np.arange(6)
-    assert links(wording.heads()[0], labels) == {("Turtle soups", "soup")}
+    assert links(wording.heads(), labels) == {("Turtle soups", "soup")}
     inner, endings = wording.inner_labels(every)
     assert links(inner, labels) == {("Turtle soups", "soup"), ("Turtle soups", "turtle")}
     assert links(endings, labels) == {("biochemistry", "chemistry")}
@@ -33,14 +33,19 @@ def test_heads_inner_terms_and_mentions():
     assert links(genera, labels) == {("Turtle soups", "stew")}
 
 
-def test_joined_and_qualified_labels_are_heads():
-    labels = ["Pumps, Valves & Pipes", "check valve", "Cranes (birds)", "sandhill crane", "Birds"]
-    heads, part_heads = Wording(list(map(Concept, labels)), load_language("en")).heads()
-    assert links(heads, labels) == {("sandhill crane", "Cranes (birds)")}
-    assert links(part_heads, labels) == {("check valve", "Pumps, Valves & Pipes")}
+def test_a_qualifier_is_no_head():
+    labels = ["Cranes (birds)", "sandhill crane", "Birds", "sea birds"]
+    heads = Wording(list(map(Concept, labels)), load_language("en")).heads()
+    assert links(heads, labels) == {("sandhill crane", "Cranes (birds)"), ("sea birds", "Birds")}
+
+
+def test_a_definition_says_what_kind_of_thing_a_single_word_is():
+    definitions = {"zap": "zap is a small utility for backups.", "zip": "A file format, old.", "zap tool": "A toy."}
+    wording = Wording([Concept(label, definition=text) for label, text in definitions.items()], load_language("en"))
+    assert list(map(wording.kind_word, range(3))) == ["utility", "format", "tool"]
 
 
 def test_a_french_head_comes_first():
     labels = ["réseaux électriques", "réseau", "électrique", "pale de rotor", "pale", "rotor"]
     wording = Wording(list(map(Concept, labels)), load_language("fr"))
-    assert links(wording.heads()[0], labels) == {("réseaux électriques", "réseau"), ("pale de rotor", "pale")}
+    assert links(wording.heads(), labels) == {("réseaux électriques", "réseau"), ("pale de rotor", "pale")}

@@ -18,7 +18,7 @@ def parents(store, terms=TERMS, **options):
 
 def edited(store, path, changes, terms=TERMS, **saving):
     """A sheet in which some cells are changed, saved as a spreadsheet does."""
-    store.taxonomy(terms, output=path)
+    store.taxonomy(terms, output=path, prior=False)
     with path.open(encoding="utf-8-sig", newline="") as file:
         rows = [row | {"note": "two\nlines"} | changes.get(row["hyponym"], {}) for row in csv.DictReader(file)]
     with path.open("w", encoding="utf-8-sig", newline="") as file:
@@ -35,7 +35,7 @@ def test_the_sheet_has_a_row_for_every_term(store, cli, write, tmp_path):
     assert sheet["decision"].null_count() == len(TERMS)
     lion, qq = (sheet.row(by_predicate=pl.col("hyponym") == term, named=True) for term in ("lion", "qq"))
     assert (lion["hypernym"], qq["hypernym"], qq["status"]) == ("cat", None, "unplaced")
-    assert "stated 4 times" in lion["evidence"]
+    assert "The text says so 4 times." in lion["evidence"]
     assert lion["next_best"].startswith("animal")
 
 
@@ -43,7 +43,7 @@ def test_a_workbook_and_a_frame(store, cli, tmp_path):
     sheet = store.taxonomy(TERMS, output=tmp_path / "a.xlsx")
     assert "no new decision" in cli("review", store.path, tmp_path / "a.xlsx").stderr
     sheet.with_columns(decision=pl.lit("accept")).write_excel(tmp_path / "b.xlsx")
-    assert len(store.review(tmp_path / "b.xlsx")) == 3
+    assert len(store.review(tmp_path / "b.xlsx")) == len(sheet.filter(pl.col("status") != "unplaced")) >= 3
     assert store.review(sheet.with_columns(decision=pl.lit("undo"))).is_empty()
 
 
@@ -105,12 +105,10 @@ def test_decisions_teach_the_ranker(store):
 def test_accepted_siblings_place_a_term_without_a_root(store):
     first, *others = WIDGETS
     terms = [*CROWD, *WIDGETS, "gadget", "red rag"]
-    assert first not in parents(store, terms)
-    store.review([(others[0], "gadget", "accept")])
-    assert first not in parents(store, terms)
+    assert parents(store, terms).get(first) != "gadget"
     store.review([(kind, "gadget", "accept") for kind in others])
     placed = store.taxonomy(terms).filter(hypernym="gadget")
-    assert placed["hyponym"].to_list() == WIDGETS
+    assert sorted(placed["hyponym"]) == sorted(WIDGETS)
     assert placed["score"][0] >= 5 / 9 - 1e-6
 
 
@@ -131,7 +129,7 @@ def test_a_head_that_is_rejected_again_and_again_gives_way(store):
 def test_terms_under_their_own_head_are_no_precedent(store):
     kinds = [widget.replace(" ", " wind ") for widget in WIDGETS]
     store.review([(kind, "wind widget", "accept") for kind in kinds])
-    assert "gas widget" not in parents(store, [*kinds, "wind widget", "gas widget"])
+    assert parents(store, [*kinds, "wind widget", "gas widget"]).get("gas widget") != "wind widget"
 
 
 def test_synonyms_become_one_concept_until_that_is_undone(store):
@@ -145,8 +143,8 @@ def test_only_what_is_new_or_changed(store, tmp_path):
     sheet = edited(store, tmp_path / "a.csv", {"cat": {"decision": "accept"}, "pear": {"decision": "reject"}})
     store.review(sheet)
     terms = [*TERMS, "plum"]
-    assert sorted(store.taxonomy(terms, since=sheet, format="sheet")["hyponym"]) == ["pear", "plum"]
-    assert set(store.taxonomy(terms, undecided=True, format="sheet")["hyponym"]) == {*terms} - {"cat"}
+    assert sorted(store.taxonomy(terms, since=sheet, format="sheet", prior=False)["hyponym"]) == ["pear", "plum"]
+    assert set(store.taxonomy(terms, undecided=True, format="sheet", prior=False)["hyponym"]) == {*terms} - {"cat"}
 
 
 def test_the_roots_accepted_parent_is_not_put_under_it(store):

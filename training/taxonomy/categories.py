@@ -9,6 +9,7 @@ from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.models.ranking.fitting import fit
 from dsmstore.taxonomy.additions import general_categories
 from dsmstore.taxonomy.categories import FIRST_FEATURES, SECOND_FEATURES, Category, CategoryFeatures
+from training.taxonomy.lists import made_up
 from training.taxonomy.parents import print_calibration
 from training.taxonomy.stores import knowledge_of
 
@@ -33,9 +34,10 @@ def tasks_of_lists(trees, chance):
     """Sort each field and catalogue in several ways, and mixtures of branches into those branches."""
     for tree in trees:
         if tree.source == "field":
-            labels = list(tree.categories)
-            for terms in (labels, chance.sample(labels, 40)):
-                yield _task(("field", "general"), terms, general_categories("en"), tree.categories, tree.name)
+            labels, right = list(tree.categories), defaultdict(set, tree.categories)
+            nonsense = [made_up(chance) for _ in range(40)]  # which no category suits
+            for terms in (labels + nonsense[:15], chance.sample(labels, 40), nonsense[15:] + labels[:5]):
+                yield _task(("field", "general"), terms, general_categories("en"), right, tree.name)
             common = Counter(name for names in tree.categories.values() for name in sorted(names)).most_common()
             for size, examples, has_prior in ((6, 0, True), (12, 0, True), (8, 5, True), (8, 5, False)):
                 names = [name for name, _ in common[:size]]

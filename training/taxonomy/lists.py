@@ -75,6 +75,21 @@ def fields():
         yield replace(tree.only(categories), categories=dict(categories))
 
 
+def made_up(chance):
+    """A word or an abbreviation that means nothing."""
+    word = "".join(
+        chance.choice("bdfgklmnpqrstvxz") + chance.choice([*"aeiouy", ""]) for _ in range(chance.randint(2, 4))
+    )
+    return word.upper() if len(word) < 5 and chance.random() < 0.5 else word
+
+
+def with_jargon(tree, chance):
+    """Give a third of the terms made-up names, so that only statements can place them."""
+    names = {one.label: made_up(chance) if chance.random() < 1 / 3 else one.label for one in tree.concepts}
+    edges = [(names[one.label], names[parent]) for one in tree.concepts for parent in one.broader]
+    return from_edges("stated", tree.name, edges, labels=names.values())
+
+
 def catalogues():
     for path in sorted((HERE / "catalogues").glob("*.txt")):
         root, _, terms = path.read_text(encoding="utf-8").strip().partition(": ")
@@ -96,7 +111,9 @@ def public_branches(chance):
         names = {key: chance.choice([*concepts[key].labels]) if any_label else concepts[key].label for key in keys}
         edges = [(names[key], names[up]) for key in below for up in concepts[key].parents if up in names]
         found, defined = from_edges(root[0], names[root], edges, names[root]), {names[key]: key for key in keys}
-        found.concepts = [one._replace(definition=definitions.get(defined[one.label])) for one in found.concepts]
+        start = chance.choice(["", "{} is "])  # many definitions begin with their term
+        texts = {label: start.format(label) + text for label, key in defined.items() if (text := definitions.get(key))}
+        found.concepts = [one._replace(definition=texts.get(one.label)) for one in found.concepts]
         return replace(found.only(defined.keys() - reported), is_new=is_new)
 
     held_out = hierarchies.held_out_branches(concepts)

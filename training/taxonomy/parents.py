@@ -11,20 +11,27 @@ from dsmstore.models.sparse import at, matrix
 from dsmstore.taxonomy.comparison import Comparison
 from dsmstore.taxonomy.features import PAIR_FEATURES, PairFeatures
 from dsmstore.taxonomy.ranking import FEATURES, Problem, all_columns, second_round
-from training.taxonomy.lists import TermTree, from_edges
-from training.taxonomy.stores import knowledge_of
+from training.taxonomy.lists import TermTree, from_edges, with_jargon
+from training.taxonomy.stores import knowledge_of, stating_store
 
 MOST_CHILDREN = 120  # of one task, so that no list outweighs the others
 EASY_SHARE = 0.15  # of the plainly wrong pairs, this share is kept, with a weight that makes up for the rest
-TREES = {"num_iterations": 250, "learning_rate": 0.08, "min_data_in_leaf": 60, "feature_fraction": 0.4, "lambda_l2": 20}
+TREES = {
+    "num_iterations": 250,
+    "num_leaves": 24,
+    "learning_rate": 0.08,
+    "min_data_in_leaf": 60,
+    "feature_fraction": 0.3,
+    "lambda_l2": 20,
+}
 WEIGHTS = {"field": 2.0, "catalogue": 2.0}  # of a source's rows: these two are most like what users have
 PRIOR_VIEWS = ("sibling", "parent", "ancestor", "synonym")
-LEXICON_CUES = ("lexicon", "lexicon_nearness", "lexicon_synonym", "lexicon_head")
+LEXICON_CUES = ("lexicon", "lexicon_nearness", "lexicon_head", "gloss")
 # The cues and views that each way of running lacks.
 ABSENT = {
     "prior": (),
     "encoder": LEXICON_CUES,  # for WordNet's own branches, which the lexicon would give away
-    "lexicon": (*PRIOR_VIEWS, "meaning"),  # --no-prior with a --background thesaurus
+    "lexicon": (*PRIOR_VIEWS, "meaning", "gloss"),  # --no-prior with a --background thesaurus
     "encoded": (*PRIOR_VIEWS, *LEXICON_CUES),  # --no-prior after `vectors encode`
     "store": (*PRIOR_VIEWS, *LEXICON_CUES, "meaning"),  # --no-prior
 }
@@ -57,7 +64,14 @@ def tasks_of(tree, chance):
         for share, sources in ((0.7, prior), (0.45, prior), (0.45, "lexicon"), (0.15, prior), (0.15, "store")):
             part = tree.only(chance.sample(labels, int(share * len(labels))))
             yield from _tasks(part, store, [(sources, False, 0)], chance)
-        whole = _under_categories(tree)
+        stated = with_jargon(tree.only(chance.sample(labels, 120)), chance)
+        store = stating_store(stated, chance)
+        yield from _tasks(stated, store, [(prior, False, 0), ("store", False, 0)], chance)
+        for size in (5, 8, 12, 20):
+            few = stated.only(_related(stated, size, chance))
+            yield from _tasks(few, store, [(prior, False, 0), (prior, True, 0), (prior, True, 0.5)], chance)
+        yield from _tasks(stated, "farming", [(prior, False, 0.3), (prior, False, 0.7), (prior, True, 0.6)], chance)
+        store, whole = tree.name, _under_categories(tree)
         yield from _tasks(whole, store, [(prior, True, 0.6), (prior, True, 0.8), ("store", True, 0.7)], chance)
         for top in (one.label for one in whole.concepts if not one.broader and len(whole.below(one.label)) >= 25):
             yield from _tasks(whole.branch(top), store, [(prior, True, 0)], chance)
@@ -66,11 +80,12 @@ def tasks_of(tree, chance):
         yield from _tasks(tree, "farming", ways, chance)
         yield from _tasks(tree, "simplewiki", [(prior, True, 0)], chance)
     else:
-        if chance.random() < 0.6:
+        if chance.random() < 0.5:
             tree.concepts = [concept._replace(definition=None) for concept in tree.concepts]
         is_open = tree.source != "physh" and chance.random() < 0.4
         sources = prior if tree.is_new else chance.choice(["store", "store", "encoded"])
         ways = [(sources, True, 0), (sources, False, 0) if is_open else (sources, True, 0.75)]
+        ways += [] if tree.is_new else [(sources, True, 0.6)]
         store = "farming" if tree.is_new and chance.random() < 0.7 else "simplewiki"
         yield from _tasks(tree, store, ways, chance)
 
@@ -118,6 +133,12 @@ def print_calibration(name, scores, labels):
     for low in (0.2, 0.4, 0.6, 0.8):
         rows = (scores >= low) & (scores < low + 0.2)
         print(f"{name}: of {rows.sum()} scores from {low} to {low + 0.2:.1f}, {labels[rows].mean():.0%} are right")
+
+
+def _related(tree, size, chance):
+    """A short list, as a person types one to try the program: a few terms, and all that lie above them."""
+    terms = chance.sample([concept.label for concept in tree.concepts if concept.broader], size // 2)
+    return {label for term in terms for label in (term, *tree.ancestors[term])}
 
 
 def _under_categories(tree):

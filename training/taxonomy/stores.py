@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
@@ -29,7 +30,9 @@ _open_stores = ExitStack()
 
 def knowledge_of(store, terms, has_prior):
     """What a run on a store knows. A list that has no store of its own gets one on another subject."""
-    shared = _knowledge(store if store in (*SUBJECTS, "simplewiki") else "engineering")
+    shared = _knowledge(
+        store if (work_folder("taxonomy") / store).exists() or store in (*SUBJECTS, "simplewiki") else "engineering"
+    )
     return replace(
         shared,
         subject=replace(shared.subject, terms=terms),
@@ -55,6 +58,23 @@ def subject_store(name):
                 break
     path.with_suffix(".txt").write_text("\n".join(paragraphs), encoding="utf-8")
     return dsmstore.build(path, path.with_suffix(".txt"))
+
+
+def stating_store(tree, chance):
+    """Make a store that states most of a list's edges, some higher ones and a few wrong ones. Return its name.
+
+    Small corpora seldom state a pair twice, so they do not teach what a repeated statement is worth.
+    """
+    labels, rows = list(tree.ancestors), []
+    for term, above in tree.ancestors.items():
+        stated = [parent for parent, steps in above.items() if chance.random() < (0.75 if steps == 1 else 0.3)]
+        rows += [(term, "isa", parent, chance.randint(1, 6)) for parent in stated]
+        rows += [(term, "isa", chance.choice(labels), 1)] * (chance.random() < 0.15)
+        rows.append((term, "near", f"only {term}", 1))
+    path = work_folder("taxonomy") / f"stated-{tree.name}"
+    shutil.rmtree(path, ignore_errors=True)
+    dsmstore.ingest(path, dict(zip(("word", "link", "context", "weight"), zip(*rows, strict=True), strict=True)))
+    return path.name
 
 
 @cache
