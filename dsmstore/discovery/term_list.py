@@ -28,10 +28,9 @@ class TermList:
         *,
         prior: bool = False,
         examples: pa.Table | None = None,
-        background: Reader | None = None,
     ) -> None:
         texts = to_texts([one for some in labels for one in some]).dictionary_encode()
-        question = Question(examples, background=background, seeks_hypernyms=True)
+        question = Question(examples, seeks_hypernyms=True)
         hybrid = reader.with_prior(prior).evidence(Hybrid).asked(question)
         found = hybrid.look_up(texts.dictionary, None if examples is None else texts.dictionary)
         assert isinstance(found.evidence, Hybrid)

@@ -4,6 +4,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from dsmstore.taxonomy.knowledge import Knowledge
 MOST_TOP_CONCEPTS = 20
 LEAST_TOP_CHILDREN, LEAST_MIDDLE_CHILDREN = 2, 3
 LEAST_GAIN = 1.0  # a top concept must add this many terms to those that are expected to be sorted rightly
+LEAST_TERMHOOD = 1.0  # log-odds that a middle concept is a noun. An adjective such as `bladed` has less
 LEAST_HYPERNYM_SCORE = 0.3
 MOST_LEXICON_STEPS, MOST_DESCENDANTS = 2, 500  # a synset with more below it is too abstract for a middle concept
 
@@ -42,6 +44,8 @@ def middle_candidates(concepts: Sequence[Concept], knowledge: Knowledge) -> list
     shared = sorted(
         word for word, count in Counter(word for _, word in votes).items() if count >= LEAST_MIDDLE_CHILDREN
     )
+    if vectors := knowledge.prior_vectors(shared):
+        shared = list(compress(shared, vectors.termhood >= LEAST_TERMHOOD))
     distinct = {key: word for word, key in keys_by_label(shared, language).items() if key not in listed}
     return [Concept(word, is_added=True) for word in distinct.values()]
 

@@ -115,7 +115,7 @@ class CategoryFeatures:
     def _regression(self, draft: Array) -> Array:
         """Predict each term's categories from those of the labels, the examples and the other terms of the draft."""
         views, count = self._comparison.views, self.shape[0]
-        names = [name for name in ("meaning", "sibling", "ancestor", "gloss") if name in views]
+        names: list[str] = [name for name in ("meaning", "sibling", "ancestor", "gloss") if name in views]
         if not (names := names or [name for name in ("usage",) if name in views]):
             return np.full(self.shape, np.nan)
         vectors = np.hstack([views[name].vectors for name in names], dtype=np.float64) / np.sqrt(len(names))
@@ -153,7 +153,7 @@ class CategoryFeatures:
         return found
 
     def _columns(self, found: dict[str, Array], names: dict[str, str]) -> dict[str, Array]:
-        columns = {}
+        columns: dict[str, Array] = {}
         for name in names:
             values = found.get(name, np.full(self.shape, np.nan))
             second, best = np.sort(np.pad(values, ((0, 0), (1, 0))), axis=1)[:, -2:].T[:, :, None]

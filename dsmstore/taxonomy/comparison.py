@@ -56,9 +56,15 @@ class Comparison:
         self.stored = stored = self._knowledge.in_store(labels)
         if stored is None:
             return
-        scores = stored.hypernyms(self.children, HYPERNYMS)
+        scores, stated = stored.hypernyms(self.children, HYPERNYMS), stored.statements()
+        if self._knowledge.background is not None:
+            other = TermList(self._knowledge.background, labels)
+            scores, stated = (
+                scores.maximum(other.hypernyms(self.children, HYPERNYMS)),
+                stated.maximum(other.statements()),
+            )
         self.cues["hybrid"] = _off_diagonal(with_values(scores, scores.data * (scores.data >= LEAST_HYBRID_SCORE)))
-        self.cues["stated"] = _off_diagonal(stored.statements())
+        self.cues["stated"] = _off_diagonal(stated)
         self.frequencies = stored.frequencies()
         if (vectors := stored.vectors()) is not None:
             self._add_view("usage", vectors)

@@ -37,7 +37,7 @@ class Concepts:
         labels = [label for concept in (*existing, *listed) for label in concept.labels]
         labels += [without_qualifier(concept.label) for concept in existing]
         self._numbers = number_terms([*labels, *(label for pair in same for label in pair)], language)
-        self._meanings = Groups()
+        self._meanings = Groups[int]()
         for one, other in same:
             self._meanings.merge(self._numbers[one], self._numbers[other])
         self.old = [concept for concept in existing if not concept.is_obsolete]
@@ -88,7 +88,7 @@ class Concepts:
 
     def _merged(self, listed: Sequence[Concept]) -> list[Concept]:
         """Variants, and a term that another has as a synonym, become one concept. Two ids stay two concepts."""
-        groups, first = Groups(), dict[int, int]()
+        groups, first = Groups[int](), dict[int, int]()
         for place, concept in enumerate(listed):
             first.setdefault(self._meaning(concept.label), place)
         ids = {place: concept.id for place, concept in enumerate(listed)}

@@ -18,8 +18,8 @@ def explain(edges: Sequence[Edge], arranged: Hierarchy, comparison: Comparison, 
     """Give each edge its origin and, with `in_words`, its evidence. `arranged` tells which terms share a parent."""
     places = {concept.label: place for place, concept in enumerate(comparison.concepts)}
     size = comparison.size  # stands for a general category, which is no concept of the comparison
-    children, parents = (np.array([places.get(edge[side], size) for edge in edges], np.int64) for side in (0, 1))
-    cues = defaultdict(lambda: np.zeros(len(edges)))
+    children, parents = (np.array([places.get(edge[:2][side], size) for edge in edges], np.int64) for side in (0, 1))
+    cues: dict[str, Array] = defaultdict(lambda: np.zeros(len(edges)))
     cues.update({name: at(padded(cue, (size, size + 1)), children, parents) for name, cue in comparison.cues.items()})
     quotes = _quotes(comparison, children, parents, (cues["stated"] + cues["hybrid"] >= LEAST_HYBRID) & in_words)
     members = defaultdict(set)
@@ -45,8 +45,9 @@ def explain(edges: Sequence[Edge], arranged: Hierarchy, comparison: Comparison, 
         sentence, document = quotes.get(row, (None, None))
         if not sentence and cues["genus"][row]:
             sentence, document = concept.definition, concept.document
-        words = (" ".join(text for _, text in found), sentence, document) if in_words else (None, None, None)
-        explained.append(Edge(*edge[:4], *words, found[0][0]))
+        edge = edge._replace(origin=found[0][0])
+        evidence = " ".join(text for _, text in found)
+        explained.append(edge._replace(evidence=evidence, sentence=sentence, document=document) if in_words else edge)
     return explained
 
 

@@ -99,7 +99,7 @@ class PairFeatures:
     def candidates(self) -> tuple[Array, Array]:
         comparison = self.comparison
         sources = [*comparison.cues.values(), *(view.neighbours for view in comparison.views.values())]
-        popularity = sum(top_k(source, 1).sign().sum(axis=0) for source in sources)
+        popularity = np.sum([top_k(source, 1).sign().sum(axis=0) for source in sources], axis=0)
         return _pairs(comparison, [top_k(source, PER_SOURCE) for source in sources], self.tops, popularity)
 
     def columns(self, children: Array, parents: Array) -> Columns:
@@ -195,7 +195,7 @@ def _pairs(comparison: Comparison, sources: Iterable[Matrix], tops: Array, popul
     """Each child with the parents that any source has for it, with the top concepts, and with the most popular ones."""
     children, shape = comparison.children, (comparison.size, comparison.size)
     hubs = np.union1d(np.argsort(-popularity, stable=True)[:HUBS], tops[:HUBS]).astype(np.int64)
-    cells = sum(sources, matrix(np.repeat(children, len(hubs)), np.tile(hubs, len(children)), shape))
+    cells: Matrix = sum(sources, matrix(np.repeat(children, len(hubs)), np.tile(hubs, len(children)), shape))
     rows, parents = cells[children].sorted_indices().nonzero()
     is_pair = children[rows] != parents
     return children[rows[is_pair]], parents[is_pair]

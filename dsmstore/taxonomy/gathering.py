@@ -46,7 +46,7 @@ def gather(reader: Reader, request: Request) -> Proposal:
     given += [(category, root) for category in categories if category and root]
     hierarchy = Hierarchy(
         _with_definitions(reader, [concept._replace(broader=()) for concept in concepts.new]),
-        _given_edges(_found(concepts, given), _found(concepts, request.example_pairs(True)), new - {root}),
+        _given_edges(_found(concepts, given), _found(concepts, request.example_pairs(True)), new - {root or ""}),
         request.tag,
         root,
         existing=request.existing,
@@ -114,7 +114,7 @@ def _found(concepts: Concepts, pairs: Sequence[Pair]) -> list[Pair]:
     return list({(one, other): None for one, other in found if one and other and one != other})
 
 
-def _given_edges(stated: list[Pair], examples: list[Pair], children: set[str | None]) -> list[Edge]:
+def _given_edges(stated: list[Pair], examples: list[Pair], children: set[str]) -> list[Edge]:
     """A cycle among the stated parents is an error. An example that would close one is passed over."""
     graph, edges, binding = Graph[str](), [], {*stated}
     for pair in (pair for pair in dict.fromkeys(stated + examples) if pair[0] in children):

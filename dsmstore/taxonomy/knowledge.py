@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from dsmstore.discovery.reader import Reader
 from dsmstore.discovery.term_list import TermList
-from dsmstore.formats.arrays import Array
+from dsmstore.formats.arrays import Array, places_in, to_texts
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.language.definition import FUNCTION_WORDS, Language
 from dsmstore.models.prior.encoder import TermVectors, encode
@@ -18,6 +19,7 @@ from dsmstore.models.prior.lexicon import Lexicon, rows_of, wordnet
 from dsmstore.models.prior.subject import Subject
 from dsmstore.models.sparse import Matrix, matrix
 from dsmstore.resources import Resources
+from dsmstore.storage.tables import read_table
 
 MOST_DESCENDANTS = 25_000  # only empty abstractions have more, such as `entity` and `object`
 ENCODED_LETTERS = 200  # the start of a definition, which is all that is encoded
@@ -38,7 +40,7 @@ class Knowledge:
 
     def in_store(self, labels: Sequence[Sequence[str]]) -> TermList | None:
         """What the store alone says of some concepts, each given as its labels."""
-        return self.reader and TermList(self.reader, labels, examples=self.examples, background=self.background)
+        return None if self.reader is None else TermList(self.reader, labels, examples=self.examples)
 
     def prior_vectors(self, labels: Sequence[str]) -> TermVectors | None:
         """The prior's encoder reads only English, so labels in another language are translated for it."""
@@ -48,11 +50,22 @@ class Knowledge:
 
     def encoded_vectors(self, concepts: Sequence[Concept]) -> Array | None:
         """Labels with their definitions, by the model that `vectors encode` was given, if it was run."""
-        encoded = self.reader and self.reader.embedding.encoded
+        encoded = None if self.reader is None else self.reader.embedding.encoded
         if encoded is None or encoded.encoder is None:
             return None
-        texts = [f"{one.name}: {one.definition[:ENCODED_LETTERS]}" if one.definition else one.name for one in concepts]
-        return encoded.encoder.encode(texts, self.resources)
+        texts = [
+            f"{one.name}: {one.definition[:ENCODED_LETTERS]}" if one.definition else one.name.lower()
+            for one in concepts
+        ]
+        keys = read_table(encoded.path, ["key"])["key"].combine_chunks()
+        ids = places_in(to_texts(texts), keys)
+        vectors, (held, rows) = (
+            np.empty((len(texts), encoded.encoder.dimensions), np.float32),
+            encoded.vectors.rows(ids[ids >= 0]),
+        )
+        vectors[ids >= 0] = held[rows]
+        vectors[ids < 0] = encoded.encoder.encode(list(compress(texts, ids < 0)), self.resources)
+        return vectors
 
     def in_english(self, labels: Sequence[str]) -> list[str] | None:
         """Translate by the lexicon: each label whole, or else word by word. None if the language has no lexicon.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ FEATURES = PAIR_FEATURES + HIERARCHY_FEATURES
 MOST_EXAMPLES = 1000  # the most children with known parents that the models learn from
 TOPICAL_SHARE = 0.03
 BLOCK_PAIRS = 1 << 12  # the pairs whose features are held at once
-ADAPTING = {"num_iterations": 100, "num_leaves": 12, "lambda_l2": 10.0, "feature_fraction": 0.4}
+ADAPTING: dict[str, Any] = {"num_iterations": 100, "num_leaves": 12, "lambda_l2": 10.0, "feature_fraction": 0.4}
 
 
 @dataclass(frozen=True)

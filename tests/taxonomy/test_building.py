@@ -59,10 +59,10 @@ def test_a_modifier_is_no_parent(world, options):
     assert edges.isdisjoint([("cat food", "cat"), ("mitral valve area", "mitral valve"), ("renal disease", "renal")])
 
 
-def test_an_ending_is_a_parent_only_if_it_means_so(world):
-    terms = ["immutable", "table", "spironolactone", "tone", "cardiomyocyte", "myocyte", "bat", "bird", "habitat"]
+def test_a_chance_ending_or_a_related_word_is_no_parent(world):
+    terms = ["immutable", "table", "spironolactone", "tone", "bat", "bird", "habitat"]
     edges = set(pairs(world.taxonomy(terms)))
-    assert ("cardiomyocyte", "myocyte") in edges
+    assert ("bat", "animal") in edges
     assert edges.isdisjoint(
         [("immutable", "table"), ("spironolactone", "tone"), ("bat", "habitat"), ("bird", "habitat")]
     )

@@ -49,7 +49,7 @@ def test_a_taxonomy_encodes_only_the_labels_that_the_embedding_lacks(zoo, model,
         return encode(self, given, *rest)
 
     monkeypatch.setattr(encoder.Encoder, "encode", spying)
-    zoo.taxonomy(["Lion", "animal", "Sea lion"])
+    zoo.taxonomy(["Lion", "animal", "Sea lion"], root="animal")
     assert texts == {"sea lion"}
 
 
