@@ -16,6 +16,7 @@ from dsmstore.errors import OutdatedError, UsageError
 from dsmstore.explorer.actions import Action, find_concept, sentence_for, statements_for
 from dsmstore.explorer.explored import Explored
 from dsmstore.explorer.notes import taking_notes
+from dsmstore.extraction.kept_text.concordance import LONGEST_WORD
 from dsmstore.formats.pages.tree import concept_data, concept_rows, search_rules
 from dsmstore.formats.thesauri.hierarchy import NEXT_BEST, Hierarchy
 
@@ -42,6 +43,7 @@ class Review:
         self._snapshots: list[Snapshot] = []  # the last two, so that another tab can be sent just what changed
         self._file_times: list[int] = []
         self._notes: list[str] = []
+        self._has_text = False
 
     def changes(self, since: str, proposes_again: bool = False) -> Json:
         """Return what has changed since a version, or everything if that version is unknown."""
@@ -83,7 +85,7 @@ class Review:
         return lambda path: draft.write(now.hierarchy.accepted_only() if accepted_only else now.hierarchy, path, format)
 
     def details(self, text: str) -> Json:
-        """Return the label of the concept that a text means, its other likely parents, and its decisions."""
+        """Return the label of the concept that a text means, a sentence with it, other likely parents, and decisions."""
         with self._lock:
             now = self._snapshots[-1] if self._snapshots else self._current()[1]
         if (label := find_concept(text, now.hierarchy, now.decisions)) is None:
@@ -96,6 +98,7 @@ class Review:
         others = now.hierarchy.next_best(label)[:NEXT_BEST] if label in now.hierarchy.above else []
         return {
             "label": label,
+            "usage": self._store.concordance(label[:LONGEST_WORD], 1).to_dicts() if self._has_text else [],
             "others": [edge._asdict() for edge in others],
             "decided": [
                 {"term": one, "other": other, "text": ", ".join(texts)} for (one, other), texts in decided.items()
@@ -113,8 +116,8 @@ class Review:
         arrangement, decisions = self._explored.arrangement, self._store.decisions()
         times = [path.stat().st_mtime_ns for path in arrangement.files() if path.exists()]
         if proposes_again or self._draft is None or times != self._file_times or self._draft.is_outdated(decisions):
-            contents = self._explored.catch_up()
-            if not (arrangement.terms or contents.has_text or self._store.has_taxonomy()):
+            self._has_text = self._explored.catch_up().has_text
+            if not (arrangement.terms or self._has_text or self._store.has_taxonomy()):
                 raise UsageError("The store has no text to find terms in. Start dsmstore ui again with --terms FILE.")
             with taking_notes() as notes:
                 self._draft = Draft(self._store, **vars(arrangement))

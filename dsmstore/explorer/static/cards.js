@@ -20,7 +20,7 @@ export function drawItem(item, node, onChoose) {
     const members = item.members.map((term) => chip(() => onChoose(term), "Review this one by itself", term));
     return [statement(claim), element("p", { class: "muted" }, "From the spelling. Their names say so."), chips("", members)];
   }
-  const below = !item.other && node.children.slice(0, 12).map(({ label }) => chip(() => onChoose(label), null, label));
+  const below = !item.other && node.children.toSorted((one, other) => other.size - one.size).slice(0, 10).map(({ label }) => chip(() => onChoose(label), null, label));
   return [...describe(node, edgeOf(node, item)), below && chips(`${counted(node.size, "concept")} below it`, below)];
 }
 
@@ -30,8 +30,8 @@ export function drawNotFound(text, meant, onChoose) {
   return [statement(`“${text}” was not found`), element("p", {}, link && ["Did you mean ", link, "? "], start)];
 }
 
-/** A concept's other likely parents, its past decisions, and links to the other screens. */
-export function drawDetails(item, { others = [], decided = [] }, onMove, onTakeBack) {
+/** A concept's other likely parents, a sentence that uses it, its past decisions, and links to the other screens. */
+export function drawDetails(item, { others = [], decided = [], usage = [] }, onMove, onTakeBack) {
   const link = (path, parameters, text) => element("a", { href: `${path}?${new URLSearchParams(parameters)}` }, text);
   const parents = others.map((one, at) => {
     const [key, score] = [element("kbd", {}, `${at + 1}`), element("small", {}, one.score.toFixed(2))];
@@ -40,7 +40,11 @@ export function drawDetails(item, { others = [], decided = [] }, onMove, onTakeB
   const past = decided.map((one) => chip((event) => onTakeBack(one, event), "Undo this", `${one.text} ×`));
   const pair = item.other && link("/pair", { hyponym: item.term, hypernym: item.other }, "See the pair");
   const links = element("p", { class: "links" }, link("/word", { word: item.term }, "See the word"), pair);
-  return [chips("Or under", parents), chips("Decided", past), links];
+  const quotes = usage.map(({ before, word, after }) => {
+    const start = before.length > 80 ? `…${before.slice(-80).replace(/^\S*/, "")}` : before;
+    return element("blockquote", {}, element("small", {}, "In the text: "), start, element("mark", { class: "hyponym" }, word), after);
+  });
+  return [chips("Or under", parents), ...quotes, chips("Decided", past), links];
 }
 
 /** The queue's rows around `place`, and how much is left. */
