@@ -32,7 +32,7 @@ class Dense(Evidence):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         self._phrases = np.zeros((0, reader.embedding.require().dimensions))  # phrases by dimensions
-        self._is_complete = np.zeros(0, bool)  # part of a term cannot stand for it as an answer
+        self._is_complete = np.zeros(0, bool)  # a phrase can be an answer only if all its words have vectors
 
     @staticmethod
     def methods() -> dict[str, Script]:
@@ -62,7 +62,7 @@ class Dense(Evidence):
         return Found(extended, *map(with_ids, lookups))  # type: ignore[arg-type]
 
     def vectors(self, ids: Array) -> tuple[Array, Array]:
-        """The vectors of distinct rising ids, and their lengths."""
+        """Return the vectors of some sorted, distinct ids, and their lengths."""
         first = ids.searchsorted(self.vocabulary.stored)
         stored = self.reader.embedding.vectors.read(ids[:first])
         if first == len(ids):
@@ -99,7 +99,7 @@ class Dense(Evidence):
         return lookup.ids < 0
 
     def _with_new_terms(self, terms: pa.Array) -> tuple["Dense", pa.Array, Array]:
-        """A copy with vectors for some of these terms. Also those terms, and their ids."""
+        """Make vectors for terms that lack one. Returns a copy that has them, the terms that got one, and their ids."""
         encoder, session = self.reader.embedding.encoder, self.reader.session
         if encoder is None:
             return self._with_phrases(terms)
@@ -117,7 +117,7 @@ class Dense(Evidence):
         return extended
 
     def _with_phrases(self, terms: pa.Array) -> tuple["Dense", pa.Array, Array]:
-        """A copy with a phrase for each of these terms that has a known word. Also those terms, and their ids."""
+        """Like `_with_new_terms`, by averaging the vectors of each term's known words."""
         pieces = compose("SELECT term, piece, size FROM pieces WHERE NOT whole ORDER BY term", vector_terms="")
         words = self.reader.session.query(pieces, vector_terms=to_table(term=terms))
         encoded = words["piece"].combine_chunks().cast(pa.large_string()).dictionary_encode()

@@ -155,7 +155,7 @@ def _undecided(found: Found, candidates: Candidates | None, search: Search, deci
 
 
 def _as_submission(answers: Answers, lines: pa.Array) -> pa.Table:
-    """term and a list of answers, for each line of the input, whether it is repeated or unknown."""
+    """Return each line of the input with a list of its answers, as SemEval wants. Repeated and unknown terms stay."""
     rows, vocabulary = answers.table.rename_columns(["term", "rank", "answer", "score"]), answers.evidence.vocabulary
     rows = rows.append_column("is_tagged", to_arrow(np.append(vocabulary.pos, ANY_POS)[answers.other_ids] != ANY_POS))
     numbered = to_table(position=np.arange(len(lines)), term=lines)

@@ -1,4 +1,4 @@
-"""What every kind of evidence does: find words, score pairs of them, and search among them."""
+"""The base class for each kind of evidence, such as contexts or vectors: it looks up words, scores and searches."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ class Found(NamedTuple):
     evidence: "Evidence"
     terms: Lookup
     candidates: Lookup | None = None
-    guessed: Array | None = None  # which terms the store lacks, and are answered from their spelling
+    guessed: Array | None = None  # true for each term that the store lacks, but that is answered all the same
 
 
 class Answers(NamedTuple):
@@ -47,7 +47,7 @@ class Answers(NamedTuple):
 
 
 class Evidence(ABC):
-    """It never changes, so threads share it. Where it can stand in for words that it lacks, lookup gives a copy."""
+    """An instance never changes, so threads can share it. To answer for words that it lacks, `look_up` makes a copy."""
 
     keeps_unanswered = False  # whether a known term with no answer gets a row of NULLs
 
@@ -62,15 +62,15 @@ class Evidence(ABC):
     @staticmethod
     @abstractmethod
     def methods() -> dict[str, Script]:
-        """Its methods by name, with the headers that describe them."""
+        """Return the methods that use this evidence, such as `invcl`, each with the header that describes it."""
 
     @staticmethod
     @abstractmethod
     def is_in(reader: Reader) -> bool:
-        """Whether the store has any of it."""
+        """Whether the store has evidence of this kind."""
 
     def look_up(self, terms: pa.Array, candidates: pa.Array | None = None) -> Found:
-        """Both hold distinct texts."""
+        """Find the ids of some terms and candidates. Neither list may have repeats."""
         find = self.vocabulary.find
         return Found(self, find(terms), None if candidates is None else find(candidates))
 
@@ -82,7 +82,7 @@ class Evidence(ABC):
     def search(
         self, terms: Array, candidates: Candidates, k: int, measure: Measure, hyponyms: bool
     ) -> Iterator[Ranking]:
-        """For rising ids, scored answers that include each term's best k. A term's answers come together."""
+        """Yield scored answers for some sorted ids. All of a term's answers, its best k among them, come in one part."""
 
     @abstractmethod
     def _read_vocabulary(self) -> Vocabulary: ...

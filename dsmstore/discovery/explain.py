@@ -45,7 +45,7 @@ def explain(
     top: int = 10,
     background: "Background | None" = None,
 ) -> pa.Table:
-    """Rows in the sections above. Each fills the columns of its section, and leaves the others NULL."""
+    """Return rows for each of the SECTIONS. A row fills the columns of its section, and the others are NULL."""
     if top < 1:
         raise UsageError("--top must be 1 or more.")
     held = [name for kind in (Hybrid, Features, IsA) if kind.is_in(reader) for name in kind.methods()]
@@ -84,7 +84,7 @@ def _section(name: str, rows: pa.Table) -> pa.Table:
 def _support(
     reader: Reader, words: pa.Array, top: int, background: "Background | None", with_signals: bool
 ) -> dict[str, pa.Table]:
-    """The signals, the sentences and the votes. Sentences with other forms of the words stand in for missing ones."""
+    """Make the sections signal, sentence and vote. If no sentence has these words, show those with other forms."""
     from dsmstore.discovery.hybrid.signals import signals
     from dsmstore.discovery.reasons import Support
 

@@ -1,4 +1,4 @@
-"""Pairs and terms from a caller, as Arrow."""
+"""Read the pairs and terms that a caller gives, whether as lists, tables or files, into Arrow."""
 
 from collections.abc import Iterable
 from os import PathLike
@@ -16,7 +16,7 @@ from dsmstore.resources import Resources
 
 
 def given_pairs(pairs: Pairs, resources: Resources, encoding: str | None = None) -> pa.Table:
-    """hyponym, hypernym and any other columns, in input order."""
+    """Return a table of hyponym, hypernym and any other columns, in the order given."""
     if _is_table(pairs):
         from dsmstore.formats.inputs.pairs import read_pairs
 
@@ -35,7 +35,7 @@ def given_terms(terms: Terms, resources: Resources, encoding: str | None = None)
 
 
 def defined_terms(terms: Terms, resources: Resources, encoding: str | None = None) -> tuple[pa.Array, pa.Table | None]:
-    """The same, and term and definition for those that a table defines, if any."""
+    """Return the terms, and a table of term and definition for those that have one, or else None."""
     if isinstance(terms, str):
         return _texts([terms]), None
     if not _is_table(terms):
@@ -48,12 +48,12 @@ def defined_terms(terms: Terms, resources: Resources, encoding: str | None = Non
 
 
 def given_list(terms: Terms, resources: Resources, encoding: str | None = None) -> pa.Array:
-    """The distinct terms of a list that can never be one word, so that a string is a file."""
+    """Return the distinct terms of a list such as --candidates. Here a string is the name of a file, not a term."""
     return given_terms(Path(terms) if isinstance(terms, str) else terms, resources, encoding).unique()
 
 
 def given_examples(examples: Examples, resources: Resources, encoding: str | None = None) -> pa.Table:
-    """hyponym, hypernym and label."""
+    """Return a table of hyponym, hypernym and label, which says whether the pair is true."""
     from dsmstore.formats.inputs.examples import read_labelled_examples
 
     rows = [
@@ -67,7 +67,7 @@ def given_examples(examples: Examples, resources: Resources, encoding: str | Non
 
 
 def as_texts(*columns: pa.ChunkedArray) -> pa.Array:
-    """Some columns of any kind of text, one after the other."""
+    """Concatenate text columns into one array of large strings."""
     kind = pa.large_string()
     chunks = [chunk if chunk.type == kind else chunk.cast(kind) for column in columns for chunk in column.chunks]
     return pa.concat_arrays(chunks or [to_texts([])])

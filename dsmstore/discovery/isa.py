@@ -73,14 +73,14 @@ class IsA(Evidence):
 
     @cached_property
     def _pairs(self) -> tuple[Array, Array]:
-        """The stated pairs, packed and rising, and their counts."""
+        """The stated pairs as sorted `pair_keys`, and how often each is stated."""
         narrow, broad, counts = map(to_numpy, self._table("isa", ["hyponym_id", "hypernym_id", "count"]).columns)
         order = np.argsort(keys := pair_keys(narrow, broad), stable=True)
         return keys[order], counts[order]
 
     @cached_property
     def _factors(self) -> list[Array]:
-        """Words by factors, as hyponyms and as hypernyms. A word that never had a role has zeros there."""
+        """Two matrices with a row of SVD factors for each word: as a hyponym and as a hypernym. Zeros if it never is."""
         matrices = []
         for role in ("hyponym", "hypernym"):
             ids, factors = self._table(f"{role}_factors", ["word_id", "factors"]).columns

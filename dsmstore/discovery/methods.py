@@ -1,4 +1,4 @@
-"""The one table of the methods that `score`, `discover` and `evaluate` accept."""
+"""The methods that `score`, `discover` and `evaluate` accept."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -27,7 +27,7 @@ EVIDENCE: dict[type[Evidence], tuple[str, str] | None] = {
 
 
 def choose(reader: Reader, names: Methods | None, default: Sequence[str] | None = None) -> list[Method]:
-    """The methods with these names or files, each once. Names may also be joined by commas."""
+    """Return the methods that some names or .sql files stand for, without repeats. Commas may separate names."""
     if default is None:
         default = list(Dense.methods()) if _prefers_vectors(reader) else LENCI_BENOTTO
     methods = [_method(reader, name) for name in names_given(names, default)]

@@ -1,4 +1,4 @@
-"""What a caller is told about the words that were not found as they were given."""
+"""Warnings about terms that are unknown, or that were found under another spelling."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,7 +13,7 @@ MOST_LISTED = 5
 
 
 def note_terms(found: Found, noun: str, result: str) -> None:
-    """`result` says what becomes of an unknown one."""
+    """Log those warnings for a question's terms. `result` ends the warning, as in "so there is no answer"."""
     vocabulary, lookup = found.evidence.vocabulary, found.terms
     note_unknown(vocabulary, lookup, lookup.ids < 0, noun, result)
     if found.guessed is not None:
@@ -25,7 +25,7 @@ def note_terms(found: Found, noun: str, result: str) -> None:
 
 
 def note_unknown(vocabulary: Vocabulary, lookup: Lookup, unknown: Array, noun: str, result: str) -> None:
-    """One summary of the terms that `unknown` marks."""
+    """Log one warning that names the terms for which `unknown` is true, and suggests similar words."""
     if not unknown.any():
         return
     rows = to_table(term=lookup.terms, choices=lookup.detail("choices")).filter(to_arrow(unknown))
@@ -38,7 +38,7 @@ def note_unknown(vocabulary: Vocabulary, lookup: Lookup, unknown: Array, noun: s
 
 
 def missing_words(lookup: Lookup, hyponyms: Array, hypernyms: Array) -> pa.Array:
-    """The column `missing` of the SQL step `resolved`, for pairs of places in a lookup."""
+    """For pairs of positions in a lookup, name the words that were not found, as the SQL step `resolved` does."""
     if lookup.ids.min(initial=0) >= 0:
         return pa.nulls(len(hyponyms), pa.large_string())
     opening, closing, comma, nothing = to_texts([" (ambiguous: ", ")", ", ", ""])

@@ -35,7 +35,7 @@ TABLES = {
 
 
 class Reader:
-    """With the space and the embedding that were chosen. One that is `lasting` serves many questions."""
+    """It reads one space and one embedding. Set `lasting` if many questions will come, so that indexes are kept."""
 
     def __init__(
         self,
@@ -77,7 +77,8 @@ class Reader:
         return self._evidence[kind]  # type: ignore[no-any-return]
 
     def close(self) -> None:
-        """Free the memory now, where the collector might take its time."""
+        """Free the memory now, rather than wait for the garbage collector."""
+        vars(self).pop("_other_prior", None)
         for holder in (self._evidence, self._shared, vars(self.space), vars(self.embedding)):
             holder.clear()
         self.session.close()
@@ -86,7 +87,7 @@ class Reader:
         return locate(self.folder, file)
 
     def define_tables(self, session: Session) -> tuple[OpenSpace, OpenEmbedding]:
-        """Say how to make the private views in a session."""
+        """Register the internal views (`dsm.isa` and others) in a session, which creates each when it is first used."""
         if isinstance(self.folder, S3Path):
             from dsmstore.formats.files.s3_mount import mount
 
@@ -116,7 +117,7 @@ class Reader:
 
     @cached_property
     def without_decisions(self) -> "Reader":
-        """For evaluation, which would otherwise find the answers among them."""
+        """A copy that ignores the store's decisions, so that an evaluation cannot read its answers from them."""
         if not self.decisions:
             return self
         other = copy.copy(self)
@@ -125,14 +126,14 @@ class Reader:
         return other
 
     def guesses(self) -> str:
-        """The SQL step of that name, for this store."""
+        """Return the SQL that proposes other spellings for a term that this store lacks."""
         from dsmstore.discovery.guesses import guesses
 
         return guesses(self.language, "variants" in self.manifest.terms)
 
 
 def recorded_language(manifest: Manifest) -> "Language | None":
-    """The language that most of the store's text was read in, with the others."""
+    """The language that most of the store's text was read in, or None. Its `others` are those of the rest."""
     from dsmstore.language.definition import NAMES, load_language
 
     sizes = Counter[tuple[object, str | None]]()

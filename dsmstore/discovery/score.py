@@ -36,7 +36,7 @@ def score(
     quiet: bool = False,
     background: "Background | None" = None,
 ) -> pa.Table:
-    """hyponym, hypernym, a column for each method, missing, and the other columns of `pairs`."""
+    """Return hyponym, hypernym, a score for each method, `missing` (any unknown word), and the other given columns."""
     check_background(background, methods)
     both, rows, given = as_texts(pairs.column(0), pairs.column(1)), len(pairs), pairs.columns
     resources = reader.session.resources
@@ -87,7 +87,7 @@ def free_names(given: list[str], measures: list[str]) -> list[str]:
 
 
 def _with_nulls(scores: Array) -> list[pa.Array]:
-    """Each row as a column, with NULL for NaN."""
+    """Turn each row of a matrix into an Arrow column, with NULL for NaN."""
     flat, length = to_arrow(scores.ravel()), scores.shape[1]
     if (is_null := np.isnan(scores.ravel())).any():
         flat = pc.if_else(to_arrow(is_null), pa.nulls(len(flat), flat.type), flat)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from dsmstore.formats.arrays import Array
-from dsmstore.models.ranking.order import Ranking, falling
+from dsmstore.models.ranking.order import Ranking, descending_key
 
 Matrix = Any  # a scipy.sparse.csr_array of float32
 
@@ -60,7 +60,7 @@ def top_k(cells: Matrix, k: int) -> Matrix:
     if row_sizes(cells).max(initial=0) <= k:
         return cells
     rows = row_ids(cells)
-    keys = (rows.astype(np.int64) << 32) + falling(cells.data)
+    keys = (rows.astype(np.int64) << 32) + descending_key(cells.data)
     kth = np.sort(keys)[np.minimum(cells.indptr[:-1] + k, cells.indptr[1:]) - 1]
     kept = np.flatnonzero(keys <= kth[rows])  # the top k, and whatever ties with the last of them
     kept = kept[Ranking(rows[kept], cells.indices[kept], cells.data[kept]).ranks() < k]

@@ -18,7 +18,7 @@ from dsmstore.formats.arrays import Array, to_arrow
 from dsmstore.language.definition import matching
 from dsmstore.models.ranking.features import Columns
 from dsmstore.models.ranking.model import probability
-from dsmstore.models.ranking.order import Candidates, Ranking, falling, pair_keys
+from dsmstore.models.ranking.order import Candidates, Ranking, descending_key, pair_keys
 from dsmstore.models.sparse import Matrix, at, matrix, normalize_rows, row_ids, row_sizes, top_k, with_values
 from dsmstore.reporting import task
 
@@ -214,7 +214,7 @@ def _in_rounds(to_depth: Callable[[int], Ranking], k: int) -> Ranking:
         more = more.take(more.scores > 0)
         if len(found.terms):
             last = np.maximum(found.terms.searchsorted(more.terms, "right") - 1, 0)
-            keys, floors = falling(more.scores), falling(found.scores[last])
+            keys, floors = descending_key(more.scores), descending_key(found.scores[last])
             is_below = (keys > floors) | ((keys == floors) & (more.others > found.others[last]))
             is_new = ~np.isin(pair_keys(*more[:2]), pair_keys(*found[:2]))
             more = more.take((is_below | (found.terms[last] != more.terms)) & is_new)

@@ -1,6 +1,6 @@
-"""The one order of answers: by falling score, rounded to FLOAT, and then by word. Ids are in the words' order.
+"""The order of answers: highest score first, and then by id, which for a store's words is alphabetical.
 
-The last digits of a sum depend on the order of its terms, and rounding keeps them from deciding a rank.
+Scores are compared in single precision, since the last digits of a sum depend on the order in which it was added.
 sql/steps/ranking.sql says the same for other engines.
 """
 
@@ -15,7 +15,7 @@ from dsmstore.storage.sorting.order import group_starts, order_by, spread
 Derived = TypeVar("Derived")
 
 LARGEST = 3e38  # within a FLOAT
-FEW_ROWS = 500  # up to here, NumPy's own sort by several keys ends before ours has started
+FEW_ROWS = 500  # up to this many, np.lexsort is quicker than `order_by`
 
 
 class Ranking(NamedTuple):
@@ -34,7 +34,7 @@ class Ranking(NamedTuple):
         return Ranking(self.terms[places], self.others[places], self.scores[places])
 
     def ranks(self) -> Array:
-        """Each answer's place among its term's, from 0."""
+        """The rank of each answer among the answers to the same term, from 0."""
         order, places = self._order(), np.empty(len(self.terms), np.int64)
         places[order] = places_in_groups(self.terms[order])
         return places
@@ -45,14 +45,14 @@ class Ranking(NamedTuple):
         return self.take(order[places_in_groups(self.terms[order]) < k])
 
     def _order(self) -> Array:
-        keys = self.terms, falling(self.scores), self.others
+        keys = self.terms, descending_key(self.scores), self.others
         return np.lexsort(keys[::-1]) if len(self.terms) <= FEW_ROWS else order_by(*keys)
 
 
 class Candidates:
-    """The rising ids of the words that a search may answer with, and whatever has been worked out from them.
+    """The sorted ids of the words that a search may answer with. `derived` caches what is computed from them.
 
-    Those of a whole vocabulary are `lasting`: they serve later questions too, so indexing them pays.
+    `lasting` says that later questions will use the same candidates, so that it pays to build an index of them.
     """
 
     def __init__(self, ids: Array, lasting: bool = False) -> None:
@@ -65,8 +65,8 @@ class Candidates:
         return self._derived[name]  # type: ignore[no-any-return]
 
 
-def falling(scores: Array) -> Array:
-    """Whole numbers that rise as the rounded scores fall."""
+def descending_key(scores: Array) -> Array:
+    """Integer sort keys that put the highest score first."""
     rounded = scores if scores.dtype == np.float32 else np.minimum(np.maximum(scores, -LARGEST), LARGEST)
     bits = (rounded.astype(np.float32, copy=False) + np.float32(0)).view(np.int32)  # adding turns -0 into 0
     return np.where(bits < 0, bits & 0x7FFFFFFF, ~bits)
@@ -78,7 +78,7 @@ def pair_keys(first: Array, second: Array) -> Array:
 
 
 def places_in_groups(groups: Array) -> Array:
-    """For rising numbers, how many equal ones come before each."""
+    """Number the items of each run of equal, sorted values: [5, 5, 7] gives [0, 1, 0]."""
     if len(groups) <= FEW_ROWS:
         return np.arange(len(groups)) - groups.searchsorted(groups)
     starts = group_starts(groups)
