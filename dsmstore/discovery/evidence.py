@@ -82,7 +82,7 @@ class Evidence(ABC):
     def search(
         self, terms: Array, candidates: Candidates, k: int, measure: Measure, hyponyms: bool
     ) -> Iterator[Ranking]:
-        """Yield scored answers for some sorted ids. All of a term's answers, its best k among them, come in one part."""
+        """Yield scored answers for sorted ids. All of a term's answers, its best k among them, come in one part."""
 
     @abstractmethod
     def _read_vocabulary(self) -> Vocabulary: ...

@@ -80,7 +80,7 @@ class IsA(Evidence):
 
     @cached_property
     def _factors(self) -> list[Array]:
-        """Two matrices with a row of SVD factors for each word: as a hyponym and as a hypernym. Zeros if it never is."""
+        """Two matrices of SVD factors, for each word as a hyponym and as a hypernym. Zeros if it never is one."""
         matrices = []
         for role in ("hyponym", "hypernym"):
             ids, factors = self._table(f"{role}_factors", ["word_id", "factors"]).columns

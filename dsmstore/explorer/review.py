@@ -85,7 +85,7 @@ class Review:
         return lambda path: draft.write(now.hierarchy.accepted_only() if accepted_only else now.hierarchy, path, format)
 
     def details(self, text: str) -> Json:
-        """Return the label of the concept that a text means, a sentence with it, other likely parents, and decisions."""
+        """For the concept that a text means: its label, a sentence with it, other likely parents, and decisions."""
         with self._lock:
             now = self._snapshots[-1] if self._snapshots else self._current()[1]
         if (label := find_concept(text, now.hierarchy, now.decisions)) is None:
