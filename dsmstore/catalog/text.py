@@ -1,7 +1,7 @@
 """The views `text` and `tags`, and the macros `concordance` and `tag`. Unlike sql/views/, not every export has them."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from dsmstore.discovery.reader import Reader
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 
 LINES = 'STRUCT(document VARCHAR, "before" VARCHAR, word VARCHAR, "after" VARCHAR, page INTEGER)[]'
+VECTOR_SIZE = 2048  # the rows that DuckDB works on at once
 
 
 def define_text(reader: Reader, session: Session, check_stop: Callable[[], None] = lambda: None) -> None:
@@ -53,25 +54,37 @@ def _text(reader: Reader) -> str:
 
 
 def _concordance(reader: Reader, session: Session, check_stop: Callable[[], None]) -> str:
-    session.add_function("dsm_concordance", lambda words: _lines(reader, words, check_stop), ["VARCHAR"], LINES)
-    rows = "SELECT unnest(dsm_concordance(u::VARCHAR)) AS dsm_line"
-    lines = f"SELECT unnest(dsm_line) FROM ({rows})"
-    return f"CREATE MACRO concordance(u) AS TABLE SELECT {_columns(reader)} FROM ({lines})"
-
-
-def _lines(reader: Reader, words: "pa.ChunkedArray", check_stop: Callable[[], None]) -> "pa.Array":
-    """Return each word's concordance, as a list of lines."""
+    """The macro reads the text a part at a time, so that a query with a LIMIT ends early."""
     import numpy as np
     import pyarrow as pa
 
     from dsmstore.extraction.kept_text.concordance import SCHEMA, Concordance
     from dsmstore.formats.arrays import to_arrow
 
-    concordance = Concordance(reader.folder, reader.manifest, reader.session.resources)
-    found = []
-    for word in words.to_pylist():
+    concordance = cache(partial(Concordance, reader.folder, reader.manifest, reader.session.resources))
+
+    @lru_cache(VECTOR_SIZE)
+    def parts_of(word: str | None) -> list[Callable[[], pa.Table]]:
         check_stop()
-        found.append(concordance.lines(word or ""))
-    batches = [batch.to_struct_array() for lines in found for batch in lines.to_batches()]
-    offsets = to_arrow(np.cumsum([0, *map(len, found)]))
-    return pa.LargeListArray.from_arrays(offsets, pa.concat_arrays([pa.nulls(0, pa.struct(SCHEMA)), *batches]))
+        return concordance().parts(word or "")
+
+    def count(words: pa.ChunkedArray) -> pa.Array:
+        return to_arrow(np.array([len(parts_of(word)) for word in words.to_pylist()], np.int64))
+
+    def read(words: pa.ChunkedArray, parts: pa.ChunkedArray) -> pa.Array:
+        check_stop()
+        found = [parts_of(word)[part]() for word, part in zip(words.to_pylist(), parts.to_pylist(), strict=True)]
+        batches = [batch.to_struct_array() for lines in found for batch in lines.to_batches()]
+        offsets = to_arrow(np.cumsum([0, *map(len, found)]))
+        return pa.LargeListArray.from_arrays(offsets, pa.concat_arrays([pa.nulls(0, pa.struct(SCHEMA)), *batches]))
+
+    session.add_function("dsm_count_parts", count, ["VARCHAR"], "BIGINT")
+    session.add_function("dsm_read_part", read, ["VARCHAR", "BIGINT"], LINES)
+    parts = "SELECT u::VARCHAR AS dsm_word, unnest(range(dsm_count_parts(u::VARCHAR))) AS dsm_part"
+    # DuckDB calls a function for a whole vector of rows at once, so each part is padded to fill a vector.
+    padded = f"SELECT *, unnest(range({VECTOR_SIZE})) AS dsm_row FROM ({parts})"
+    rows = (
+        f"SELECT unnest(CASE WHEN dsm_row = 0 THEN dsm_read_part(dsm_word, dsm_part) END) AS dsm_line FROM ({padded})"
+    )
+    lines = f"SELECT unnest(dsm_line) FROM ({rows})"
+    return f"CREATE MACRO concordance(u) AS TABLE SELECT {_columns(reader)} FROM ({lines})"

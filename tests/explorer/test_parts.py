@@ -119,8 +119,8 @@ def test_any_column_can_be_downloaded(zoo, tmp_path):
 
 
 def test_a_concordance_over_a_column_stops_at_the_next_word(park, monkeypatch):
-    sql, lines, asked = park.confined(), Concordance.lines, []
-    monkeypatch.setattr(Concordance, "lines", lambda *given: (asked.append(given), sql.stop(), lines(*given))[-1])
+    sql, parts, asked = park.confined(), Concordance.parts, []
+    monkeypatch.setattr(Concordance, "parts", lambda *given: (asked.append(given), sql.stop(), parts(*given))[-1])
     with pytest.raises(dsmstore.QueryError, match="was stopped"):
         sql.page("FROM words AS w, concordance(w.word)")
     assert len(asked) == 1

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, partial
 from itertools import chain, islice, product, repeat
 
 import numpy as np
@@ -38,6 +38,7 @@ class Concordance:
     def __init__(self, folder: Location, manifest: Manifest, resources: Resources) -> None:
         self._folder, self._manifest, self._resources = folder, manifest, resources
         self._sources = [source for source in manifest.sources if source.keeps_text]
+        self._metadata = cache(lambda path: pq.read_metadata(for_arrow(path)))
         if not self._sources:
             raise UsageError(
                 "The store holds no text. Give it some with dsmstore extract, and leave out --no-keep-text."
@@ -61,6 +62,18 @@ class Concordance:
                 self._resources.require(int(size * growth), f"A concordance of about {int(rows * growth):,} lines")
         return pa.concat_tables(found).slice(0, k)
 
+    def parts(self, word: str) -> list[Callable[[], pa.Table]]:
+        """Return functions that each find some of a word's lines, in order. Each reads a row group on each thread."""
+        phrases, step = self.phrases(word), self._resources.threads
+
+        def read(source: Source, groups: Array) -> pa.Table:
+            return pa.concat_tables(self._in_groups(source, groups, phrases))
+
+        likely = ((source, self._groups(source, phrases)) for source in self._sources)
+        return [
+            partial(read, one, groups[at : at + step]) for one, groups in likely for at in range(0, len(groups), step)
+        ]
+
     def phrases(self, word: str) -> list[list[Slot]]:
         check_range("The length of a word", len(word), 0, LONGEST_WORD)
         return self._forms.phrases(word.encode(errors="replace").decode())
@@ -80,7 +93,7 @@ class Concordance:
         if not len(groups):
             return iter(())
         path = locate(self._folder, source.files["text"])
-        metadata, sieve = pq.read_metadata(for_arrow(path)), _sieve(phrases)
+        metadata, sieve = self._metadata(path), _sieve(phrases)
 
         def search(group: int) -> pa.Table:
             with pq.ParquetFile(for_arrow(path), metadata=metadata, pre_buffer=False) as parquet:

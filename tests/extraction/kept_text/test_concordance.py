@@ -66,6 +66,24 @@ def test_it_equals_a_scan_and_reads_only_the_row_groups_with_the_word(tmp_path, 
         assert len(read) <= len(lines)
 
 
+def test_sql_reads_no_more_than_its_limit_needs_and_can_be_stopped(tmp_path, write, monkeypatch):
+    monkeypatch.setattr(sentences, "GROUP_BYTES", 1000)
+    path = dsmstore.extract(tmp_path / "s", write("".join(f"See the w{n}.\n" for n in range(3000)), "a.txt")).path
+    store, read, search = dsmstore.open(path, threads=2), [], concordance._lines
+    monkeypatch.setattr(concordance, "_lines", lambda *arguments: read.append(1) or search(*arguments))
+    assert store.sql("FROM concordance('the')")["after"].to_list() == [f" w{n}." for n in range(3000)]
+    assert len(read) > 20
+    read.clear()
+    assert store.sql("FROM concordance('the') LIMIT 5")["after"].to_list() == [f" w{n}." for n in range(5)]
+    assert len(read) == 2
+    read.clear()
+    sql = store.confined()
+    monkeypatch.setattr(concordance, "_lines", lambda *arguments: read.append(sql.stop()) or search(*arguments))
+    with pytest.raises(dsmstore.QueryError, match="was stopped"):
+        sql.page("SELECT count(*) FROM concordance('the')")
+    assert len(read) == 2
+
+
 def test_a_parse_gives_the_forms_of_a_lemma(tmp_path, write):
     store = dsmstore.extract(tmp_path / "s", write(conllu("Mice/mouse/NOUN/2/nsubj ran/run/VERB/0/root"), "a.conllu"))
     assert store.concordance("run-v").rows() == [(str(tmp_path / "a.conllu"), "Mice ", "ran", "")]
