@@ -10,7 +10,8 @@ from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.hierarchy import Hierarchy
 from dsmstore.storage.manifest import Manifest
 from dsmstore.storage.saved_taxonomy import SavedTaxonomy
-from dsmstore.taxonomy.saved import Standing
+from dsmstore.taxonomy.saved import with_decisions
+from dsmstore.taxonomy.saving import Run, joined
 from dsmstore.taxonomy.settling import settle
 
 if TYPE_CHECKING:
@@ -26,16 +27,16 @@ class Draft:
     """
 
     def __init__(self, store: "Taxonomies", base_iri: str | None = None, **options: Any) -> None:
-        self._store, self._base_iri, self._manifest = store, base_iri, _apart_from_decisions(store._manifest)
+        self._store, self._manifest = store, _apart_from_decisions(store._manifest)
         self._extends_a_file = options.get("extend") is not None
-        self._has_own_terms = options.get("terms") is None and options.get("k") != 0
         self.decisions, self.is_saved = store.decisions(), False
         self._proposal = store.proposal(**options, evidence=True)
+        self._run = Run(self._proposal, options.get("terms") is None and options.get("k") != 0, base_iri)
         self._whole: SavedTaxonomy | None = None  # the saved taxonomy, with what the proposal adds to it
         with store._reading() as reader:
             if reader.saved and not self._extends_a_file:
                 self._whole = self._joined(settle(self._proposal, self.decisions))
-                saved, now = Standing(reader.saved, self.decisions).hierarchy, self.hierarchy(self.decisions)
+                saved, now = with_decisions(reader.saved, self.decisions).result(), self.hierarchy(self.decisions)
                 self.is_saved = saved.above == now.above
 
     def is_outdated(self, decisions: Decisions) -> bool:
@@ -45,7 +46,7 @@ class Draft:
 
     def hierarchy(self, decisions: Decisions) -> Hierarchy:
         if self._whole:
-            return Standing(self._whole, decisions).hierarchy
+            return with_decisions(self._whole, decisions).result()
         # A list of terms takes in no other concept by itself, so those that the reviewer has just made are put in.
         proposed, earlier = self._proposal.hierarchy, set(self.decisions.added)
         new = [Concept(one) for one in decisions.added if one not in earlier and one not in proposed.by_label]
@@ -63,14 +64,14 @@ class Draft:
 
     def write(self, shown: Hierarchy, path: Path, format: str | None = None) -> None:
         """Write a result of `hierarchy` as `taxonomy -o` would, with its evidence."""
-        form = choose_form(format, path, base_iri=self._base_iri, suggest=None, evidence=False, additions=False)
+        form = choose_form(format, path, base_iri=self._run.base_iri, suggest=None, evidence=False, additions=False)
         if self._extends_a_file and self._manifest.taxonomy:  # new concepts keep the ids that they were saved with
-            shown = self._store._with_saved(shown, False, False, self._has_own_terms, False, self._base_iri, None)
+            shown = self._store._with_saved(self._run, shown)
         self._store._completed(replace(form, evidence=True), shown).save(shown, path, self._store._session())
 
     def _joined(self, built: Hierarchy) -> SavedTaxonomy:
         with self._store._reading() as reader:
-            return self._store._joined(reader, built, self._has_own_terms, False, self._base_iri, None)
+            return joined(reader, self._run, built)
 
 
 def _apart_from_decisions(manifest: Manifest) -> Manifest:

@@ -23,6 +23,7 @@ from dsmstore.api.options import (
 from dsmstore.api.saving import Saving
 from dsmstore.arguments import Edges, Examples, Pathish, Sheet, Terms
 from dsmstore.errors import UsageError
+from dsmstore.reporting import counted, log
 
 if TYPE_CHECKING:
     import polars as pl
@@ -115,15 +116,8 @@ class Taxonomies(Saving):
         if save and suggest is not None:
             raise UsageError("--suggest chooses no parents, so there is nothing to save. Leave out one of the two.")
         if isinstance(destination, Path):
-            inputs = [
-                terms,
-                categories,
-                extend,
-                background,
-                since,
-                *(examples if isinstance(examples, tuple) else [examples]),
-            ]
-            check_destination(destination, inputs)
+            example_files = examples if isinstance(examples, tuple) else [examples]
+            check_destination(destination, [terms, categories, extend, background, since, *example_files])
         evidence = form.has_evidence
         hierarchy = self.hierarchy(terms, **keywords(self.hierarchy, locals()) | keywords(self.proposal, locals()))
         form = self._completed(form, hierarchy, is_partial=undecided or since is not None)
@@ -155,20 +149,21 @@ class Taxonomies(Saving):
         **options: Any,
     ) -> "Hierarchy":
         """Return what `taxonomy` builds, as a value. The other `options` are those of `proposal`."""
-        from dsmstore.taxonomy import building, inputs, settling
+        from dsmstore.taxonomy import building, inputs, saving, settling
 
         options |= {"evidence": True} if save else {}  # later sheets show the saved edges, with their reasons
         proposal, is_ranking = self.proposal(terms, **options), options.get("suggest") is not None
         with self._reading() as reader:
             hierarchy = settling.settle(proposal, reader.decisions)
             if accepted_only:
-                hierarchy = building.only_reviewed(hierarchy)
+                total, hierarchy = counted(len(hierarchy.concepts), "concept"), hierarchy.accepted_only()
+                log.info(f"Kept the {len(hierarchy.concepts):,} of {total} that were reviewed.")
             elif not is_ranking:
                 building.note_result(hierarchy)
             if save or (reader.saved and options.get("extend") is None):
                 is_whole = options.get("extend") is None and not additions and not is_ranking
-                has_own_terms = terms is None and options.get("k") != 0
-                hierarchy = self._with_saved(hierarchy, is_whole, save, has_own_terms, accepted_only, base_iri, new_ids)
+                run = saving.Run(proposal, terms is None and options.get("k") != 0, base_iri, new_ids, accepted_only)
+                hierarchy = self._with_saved(run, hierarchy, is_whole, save)
             if undecided or since is not None:
                 return inputs.for_review(reader, hierarchy, since, options.get("encoding"))
             return hierarchy

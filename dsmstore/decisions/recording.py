@@ -1,7 +1,7 @@
 """Adding decisions to the log. All that is recorded together is one action, which is kept or refused as a whole."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dsmstore.decisions.log import OF_PAIRS, Entry
 from dsmstore.decisions.standing import Decisions, Pair
 from dsmstore.errors import InputError, UsageError
+from dsmstore.formats.thesauri.graph import Graph
 from dsmstore.reporting import counted
 
 PAST = {"accept": "accepted", "reject": "rejected", "same": "merged", "different": "kept apart", "drop": "dropped"}
@@ -107,19 +108,6 @@ def undo_action(before: Decisions, action: int, given: Sequence[Pair] = ()) -> C
     return change
 
 
-def path_up(parents: Mapping[str, Iterable[str]], start: str, goal: str) -> list[str] | None:
-    """Return a path of at least one edge that leads up from one concept to another, with both ends."""
-    paths, seen = [[start]], {start}
-    for path in paths:
-        for parent in parents.get(path[-1], ()):
-            if parent == goal:
-                return [*path, goal]
-            if parent not in seen:
-                seen.add(parent)
-                paths.append([*path, parent])
-    return None
-
-
 def _lacking(decisions: Decisions, others: Decisions) -> list[Entry]:
     held = {entry[:3] for entry in others.holding.values()}
     return [entry for entry in decisions.holding.values() if entry[:3] not in held]
@@ -199,12 +187,11 @@ def _refuse_cycles(change: Change, given: Sequence[Pair], stated: Sequence[State
         return
     keys = after.keys([*after.terms, *(label for pair in given for label in pair)])
     rejected, dropped = {(keys[u], keys[v]) for u, v in after.rejected}, {keys[term] for term in after.dropped}
-    parents: dict[str, list[str]] = defaultdict(list)
-    for child, parent in (*given, *after.accepted):
-        if keys[child] != keys[parent] and keys[child] not in dropped and (keys[child], keys[parent]) not in rejected:
-            parents[keys[child]].append(keys[parent])
+    edges = ((keys[child], keys[parent]) for child, parent in (*given, *after.accepted))
+    graph = Graph(edge for edge in edges if edge[0] != edge[1] and edge[0] not in dropped and edge not in rejected)
     for entry in reversed(changed):
-        if cycle := path_up(parents, keys[entry.term], keys[entry.term]):
+        cycles = (graph.cycle(keys[entry.term], parent) for parent in graph.parents.get(keys[entry.term], ()))
+        if cycle := next(filter(None, cycles), None):
             labels = {key: label for label, key in reversed(keys.items())} | after.names
             line = next((one.line for one in stated if one[:3] == entry[:3]), None)
             cause = f"the edges would make a cycle: {' → '.join(labels[key] for key in cycle)}"

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from dsmstore.decisions.log import OF_PAIRS, Entry
-from dsmstore.decisions.recording import Statement, path_up
+from dsmstore.decisions.recording import Statement
 from dsmstore.decisions.standing import Decisions, Pair
 from dsmstore.errors import InputError
 from dsmstore.formats.inputs.sheets import ReviewSheet, SheetRow
+from dsmstore.formats.thesauri.graph import Graph
 from dsmstore.reporting import counted, listed, log
 
 # What yes and no mean in a row that proposes a synonym, or a concept for the top level, in place of an edge.
@@ -40,12 +41,10 @@ class Review:
         ]
         named = [label or "" for row in self.rows for label in (row.hyponym, row.hypernym, row.proposed)]
         self.keys = keys = decisions.keys([*named, *decisions.terms])
-        self.parents: dict[str, list[str]] = defaultdict(list)
         edges = [
             row[1:3] for row in self.rows if row.hypernym and row.decision in ("", "accept") and row.status != "synonym"
         ]
-        for child, parent in edges + decisions.accepted:
-            self.parents[keys[child]].append(keys[parent])
+        self.graph = Graph((keys[child], keys[parent]) for child, parent in edges + decisions.accepted)
         self.logged = set(map(self._topic, decisions.log))
         self.passed_over: list[str] = []
 
@@ -111,7 +110,7 @@ class Review:
                 if (keys[term], keys[old]) not in decided:
                     yield Statement(term, old, "undo", line, undone_kind="accept")
             if proposed and (keys[term], keys[proposed]) not in decided:
-                is_above = (parent, proposed) in self.narrowed or path_up(self.parents, keys[parent], keys[proposed])
+                is_above = (parent, proposed) in self.narrowed or self.graph.path(keys[parent], keys[proposed])
                 yield Statement(term, proposed, "undo" if is_above else "reject", line, undone_kind="accept")
 
     def _topic(self, entry: Entry) -> tuple[str, str]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from dsmstore.decisions.standing import Decisions
 from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.formats.thesauri.concepts import one_line
+from dsmstore.formats.thesauri.graph import Graph
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
 from dsmstore.reporting import counted
-from dsmstore.taxonomy.graph import Graph
 
 Statement = tuple[str, str, str]
 SENTENCES = {

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from dsmstore.decisions.standing import Decisions
+from dsmstore.decisions.standing import Decisions, Pair
 from dsmstore.discovery.reader import Reader
 from dsmstore.formats.arrays import Array
 from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.formats.thesauri.graph import Graph
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
 from dsmstore.models.sparse import Matrix, at, matrix
 from dsmstore.reporting import counted, listed, log
@@ -20,11 +21,10 @@ from dsmstore.taxonomy.categories import Category, sort_terms
 from dsmstore.taxonomy.comparison import Comparison
 from dsmstore.taxonomy.evidence import explain
 from dsmstore.taxonomy.gathering import gather, knowledge_for
-from dsmstore.taxonomy.graph import Graph
 from dsmstore.taxonomy.knowledge import Knowledge
 from dsmstore.taxonomy.ranking import Problem, ScoredPairs, rank_parents
 from dsmstore.taxonomy.request import Request
-from dsmstore.taxonomy.settling import Names, Pair, Proposal, labels_in, settle
+from dsmstore.taxonomy.settling import Proposal, settle
 
 AGREEING_SHARE = 0.8  # a parent's category suits the child if it scores this share of the child's best category
 FIRM_SCORE = 0.7  # a listed parent with this score is preferred to a category, even to a surer one
@@ -40,9 +40,9 @@ def propose(reader: Reader, request: Request) -> Proposal:
         return proposal
     knowledge = knowledge_for(reader, request, hierarchy)
     old = [concept for concept in hierarchy.existing.concepts if not concept.is_obsolete]
-    names = Names([*old, *hierarchy.concepts], decisions, proposal.aliases)
-    new = hierarchy.concepts + names.add_missing(hierarchy, request.are_listed)
-    new += additions.middle_candidates(new, knowledge) if request.adds_concepts else []
+    hierarchy, names = proposal.completed(decisions)
+    middle = additions.middle_candidates(hierarchy.concepts, knowledge) if request.adds_concepts else []
+    new = hierarchy.concepts + middle
     hierarchy = replace(hierarchy, concepts=new)
     known = [*(edge[:2] for edge in hierarchy.edges), *names.pairs(decisions.accepted)]
     rejected = [*proposal.refused, *names.pairs(decisions.rejected)]
@@ -130,13 +130,11 @@ def _fitting_categories(
     Those that a reviewer has used or confirmed stay, unless they were given a parent.
     """
     firm = [edge for edge in hierarchy.edges if edge.score >= FIRM_SCORE]
-    sizes, loose = (
-        Counter(edge.hypernym for edge in firm),
-        sorting.filter(~pl.col("child").is_in([edge.hyponym for edge in firm])),
-    )
+    sizes = Counter(edge.hypernym for edge in firm)
+    loose = sorting.filter(~pl.col("child").is_in([edge.hyponym for edge in firm]))
     weights = np.sqrt([1 + sizes[label] for label in loose["child"]])  # a concept brings its children along
     scores = (loose["score"].to_numpy() * weights).reshape(-1, len(categories))
-    keys = decisions.keys([*(concept.label for concept in categories), *labels_in(decisions)])
+    keys = decisions.keys([*(concept.label for concept in categories), *decisions.terms])
     barred = {keys[label] for label in (*decisions.dropped, *(child for child, _ in decisions.accepted))}
     used = {keys[label] for label in (*decisions.added, *(parent for _, parent in decisions.accepted))} - barred
     kept = [column for column, concept in enumerate(categories) if keys[concept.label] in used]
@@ -172,9 +170,8 @@ def _ranking(pairs: pl.DataFrame, sorting: pl.DataFrame, request: Request, root:
     table = table.filter(~pl.col("child").is_in(tops)).sort("order", "parent", descending=[True, False])
     is_kept = pl.int_range(pl.len()).over("child") < max(RANKED, (request.suggest or 0) + RANKED // 2)
     ranking = defaultdict(list)
-    for row in (
-        table.filter(is_kept | (pl.col("parent") == (root or ""))).select("child", "parent", "score").iter_rows()
-    ):
+    table = table.filter(is_kept | (pl.col("parent") == (root or "")))
+    for row in table["child", "parent", "score"].iter_rows():
         ranking[row[0]].append(Edge(*row))
     return dict(ranking)
 
@@ -184,14 +181,10 @@ def _without_small_groups(proposal: Proposal, decisions: Decisions) -> Proposal:
     while True:
         hierarchy = settle(proposal, decisions, quiet=True)
         sizes = Counter(edge.hypernym for edge in hierarchy.edges)
+        added = {one.label for one in proposal.hierarchy.concepts if one.is_added} & hierarchy.above.keys()
+        least = dict.fromkeys(hierarchy.top_level, additions.LEAST_TOP_CHILDREN)
         small = [
-            label
-            for label in (
-                one.label for one in hierarchy.concepts if one.is_added and one.label not in hierarchy.reviewed
-            )
-            if sizes[label]
-            < (additions.LEAST_TOP_CHILDREN if label in hierarchy.top_level else additions.LEAST_MIDDLE_CHILDREN)
-            and label in proposal.hierarchy.above
+            one for one in added - hierarchy.reviewed if sizes[one] < least.get(one, additions.LEAST_MIDDLE_CHILDREN)
         ]
         if not small:
             return proposal
@@ -206,14 +199,6 @@ def _explained(proposal: Proposal, decisions: Decisions, comparison: Comparison,
     return replace(proposal, hierarchy=replace(proposal.hierarchy, ranking=dict(ranking)))
 
 
-def only_reviewed(hierarchy: Hierarchy) -> Hierarchy:
-    reviewed = hierarchy.accepted_only()
-    log.info(
-        f"Kept the {len(reviewed.concepts):,} of {counted(len(hierarchy.concepts), 'concept')} that were reviewed."
-    )
-    return reviewed
-
-
 def note_result(hierarchy: Hierarchy) -> None:
     """Every concept is counted once: as placed, as part of the top level, or as having no parent."""
     if not (labels := [label for label in hierarchy.above if label != hierarchy.root]):
@@ -223,10 +208,7 @@ def note_result(hierarchy: Hierarchy) -> None:
         log.info(f"Added {counted(added, 'concept')} to group the {counted(len(labels) - added, 'term')}.")
     placed, unplaced = sum(bool(hierarchy.above[label]) for label in labels), hierarchy.queue().unplaced
     tops = len(labels) - placed - len(unplaced)
-    log.info(
-        f"Placed {placed:,} of {counted(len(labels), 'concept')}"
-        + f", and the top level has {tops:,}" * (tops > 0)
-        + "."
-    )
+    top_level = f", and the top level has {tops:,}" if tops else ""
+    log.info(f"Placed {placed:,} of {counted(len(labels), 'concept')}{top_level}.")
     if unplaced:
         log.warning(f"Found no parent for {counted(len(unplaced), 'concept')}: {listed(list(map(repr, unplaced)))}.")

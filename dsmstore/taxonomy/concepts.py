@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.formats.thesauri.graph import Groups
 from dsmstore.language.definition import Language
 from dsmstore.language.keys import same_terms
-from dsmstore.taxonomy.graph import Groups
 from dsmstore.taxonomy.wording import without_qualifier
 
 

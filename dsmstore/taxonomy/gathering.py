@@ -4,22 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 
+from dsmstore.decisions.standing import Pair
 from dsmstore.discovery.hybrid.method import Hybrid
 from dsmstore.discovery.reader import Reader
 from dsmstore.discovery.subject import subject_of
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.formats.thesauri.graph import Graph
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy, Synonym
 from dsmstore.models.prior.lexicon import FIELD_TERMS, Lexicon, wordnet
 from dsmstore.reporting import counted, listed, log
 from dsmstore.taxonomy.concepts import Concepts
 from dsmstore.taxonomy.definitions import definitions_of
-from dsmstore.taxonomy.graph import Graph
 from dsmstore.taxonomy.knowledge import Knowledge
 from dsmstore.taxonomy.memory import require_room
 from dsmstore.taxonomy.request import Request
-from dsmstore.taxonomy.settling import Pair, Proposal, labels_in
+from dsmstore.taxonomy.settling import Proposal
 from dsmstore.taxonomy.stored_terms import expansions_of
 from dsmstore.taxonomy.synonyms import synonym_pairs
 
@@ -29,7 +30,7 @@ MOST_COMPARED = 5000  # the largest thesaurus whose concepts are searched for sy
 def gather(reader: Reader, request: Request) -> Proposal:
     """Return a proposal in which no parent is ranked yet."""
     terms = [*map(Concept, filter(None, [request.root])), *request.categories, *request.terms]
-    existing, decided = request.existing.concepts, labels_in(reader.decisions)
+    existing, decided = request.existing.concepts, list(reader.decisions.terms)
     require_room(reader, terms, existing, request.prior)
     same, proposed = _synonyms(reader, request, terms)
     same += expansions_of(reader, [*(concept.label for concept in terms), *decided]).items()

@@ -29,7 +29,7 @@ ABBREVIATION = re.compile(r"(?<![\w-])[A-Z][\w]*[A-Z]s?(?![\w-])")
 
 
 def list_synonyms(reader: Reader, terms: Terms | None, k: int | None, prior: bool, encoding: str | None) -> pa.Table:
-    """Return the rows of the command `synonyms`."""
+    """Return the rows of the command `synonyms`. A pair that a reviewer merged scores 1."""
     if k is not None:
         check_range("-k", k, 1, 10**9)
     if terms is None:
@@ -39,34 +39,40 @@ def list_synonyms(reader: Reader, terms: Terms | None, k: int | None, prior: boo
         concepts = [concept for concept in listed.concepts if not concept.is_obsolete]
     else:
         raise UsageError("-k says how many of the store's own terms to take. Leave out -k or --terms.")
-    pairs = synonym_pairs(reader, concepts, reader.language, prior)
-    return pairs["term", "synonym", "score"].to_arrow(compat_level=pl.CompatLevel.oldest())
+    decisions, first = reader.decisions, dict[str, str]()
+    keys = decisions.keys(concept.label for concept in concepts)
+    merged = [(first.setdefault(key, label), label, 1.0) for label, key in keys.items() if key in decisions.names]
+    merged = [row for row in merged if row[0] != row[1]]
+    absorbed = {label for _, label, _ in merged}
+    pairs = synonym_pairs(reader, [one for one in concepts if one.label not in absorbed], reader.language, prior)
+    pairs = pairs["term", "synonym", "score"]
+    return pl.concat([pl.DataFrame(merged, pairs.schema, orient="row"), pairs]).to_arrow(
+        compat_level=pl.CompatLevel.oldest()
+    )
 
 
 def synonym_pairs(reader: Reader, concepts: Sequence[Concept], language: Language, prior: bool = True) -> pl.DataFrame:
     """Return pairs of preferred labels, best first, with the columns of SCHEMA. The earlier concept is the `term`.
 
-    A pair that a person told apart is left out, and one that a person merged is sure.
+    A pair that a person told apart is left out. A person's merges are applied later, so that they can be undone.
     """
     refuse_if_forked()
     labels = list(dict.fromkeys(concept.label for concept in concepts))
     if len(labels) < 2:
         return pl.DataFrame(schema=SCHEMA)
-    rows, decisions = [], reader.decisions
-    keys, written_out = decisions.keys(labels), _written_out(reader, labels)
-    groups, merged = same_terms(to_texts(written_out), language).tolist(), dict[str, str]()
-    for label, full, group in zip(labels, written_out, groups, strict=True):
+    rows, decisions, written_out = [], reader.decisions, _written_out(reader, labels)
+    spaced = same_terms(to_texts(written_out), language)
+    closed = same_terms(to_texts([label.replace(" ", "") for label in written_out]), language)  # as in `streamtube`
+    for label, full, group in zip(labels, written_out, spaced[closed[spaced]].tolist(), strict=True):
         if label != labels[group]:
             is_short = full != label or written_out[group] != labels[group]
             reason = "The text spells out the abbreviation." if is_short else "They differ only in spelling."
             rows.append((labels[group], label, 1.0, True, reason))
-        elif decisions.same and keys[label] in decisions.names and merged.setdefault(keys[label], label) != label:
-            rows.append((merged[keys[label]], label, 1.0, True, "A reviewer merged them."))
     variants = {row[1] for row in rows}
     distinct = [label for label in labels if label not in variants]
     pairs = pl.concat([pl.DataFrame(rows, SCHEMA, orient="row"), _proposed(reader, distinct, language, prior)])
     apart = decisions.different + decisions.accepted  # a term's accepted parent is not its synonym
-    keys |= decisions.keys(label for pair in apart for label in pair)
+    keys = decisions.keys([*labels, *decisions.terms])
     refused = {frozenset(map(keys.get, pair)) for pair in apart}
     is_open = [frozenset(map(keys.get, pair)) not in refused for pair in pairs["term", "synonym"].iter_rows()]
     return pairs.filter(pl.Series(is_open, dtype=pl.Boolean)).sort("score", descending=True, maintain_order=True)

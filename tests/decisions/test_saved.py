@@ -58,6 +58,28 @@ def test_decisions_apply_at_once_and_ids_stay(shop):
     assert parents(shop, "tabby") == [("cat", "given"), ("pet", "given")]
 
 
+def test_edits_made_before_the_first_save_can_be_undone(store):
+    terms = {"term": ["animal", "cat", "feline", "wild cat", "wild feline"], "broader": [None, "animal", *[None] * 3]}
+    edits = [("feline", "cat", "same"), ("animal", "beast", "rename"), ("cat", "A pet.", "define")]
+    change = store.decide(edits)
+    store.taxonomy(terms, prior=False, save=True)
+    assert ids(store) == {one: f"urn:taxonomy:{one.replace(' ', '_')}" for one in ("beast", "cat", *terms["term"][3:])}
+    assert parents(store, "wild feline") == [("cat", "proposed")]
+    store.undo(change.action)
+    assert sorted(ids(store)) == terms["term"]
+    assert ids(store)["animal"] == "urn:taxonomy:beast"
+    assert (parents(store, "wild feline"), parents(store, "cat")) == ([("feline", "proposed")], [("animal", "given")])
+    assert store.sql("SELECT count(definition) FROM concepts").item() == 0
+
+
+def test_an_earlier_edge_against_a_saved_file_is_named_by_each_run(store, write, caplog):
+    store.review([("animal", "cat", "accept")])
+    store.taxonomy(extend=write(SHOP, "shop.csv"), k=0, save=True)
+    store.taxonomy()
+    assert parents(store, "animal") == []
+    assert "would make a cycle: animal → cat → animal" in caplog.text
+
+
 def test_a_merged_concept_is_dropped_whole_and_a_later_merge_brings_a_term_back(shop):
     shop.decide([("pet", "cat", "same"), ("pet", "", "drop"), ("apple", "", "drop")])
     shop.decide([("apple", "fruit", "same")])

@@ -9,7 +9,9 @@ from dsmstore.decisions.standing import Decisions
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy, Synonym
 from dsmstore.language.definition import load_language
-from dsmstore.taxonomy.settling import Proposal, settle
+from dsmstore.storage.saved_taxonomy import SavedTaxonomy
+from dsmstore.taxonomy.saved import with_decisions
+from dsmstore.taxonomy.settling import Proposal, settle, without_edits
 
 RANKED = [
     ("sensor", "device", 0.9),
@@ -113,7 +115,7 @@ def test_a_new_term_becomes_a_synonym_in_the_thesaurus():
 def test_an_accepted_edge_yields_to_a_given_one(caplog):
     hierarchy = settled(("part", "vane", "accept"), of=proposal(edges=[Edge("vane", "part", 1.0, "given")]))
     assert (parents(hierarchy)["vane"], hierarchy.above["part"]) == ("part", [])
-    assert "would make a cycle: part → vane" in caplog.text
+    assert "would make a cycle: part → vane → part" in caplog.text
 
 
 def test_only_what_was_reviewed():
@@ -138,3 +140,42 @@ def test_the_queue_puts_what_needs_judgement_first(score, doubtful):
     ).queue()
     assert [edge.hyponym for edge in queue.doubtful] == doubtful
     assert (queue.unplaced, list(queue.obvious)) == (["qq"], ["sensor"] * (score == 0.9))
+
+
+def test_a_merged_concept_is_dropped_whole():
+    hierarchy = settled(("anemometer", "wind sensor", "same"), ("anemometers", "", "drop"))
+    assert sorted(hierarchy.by_label) == ["device", "part", "sensor", "vane"]
+
+
+def test_a_decision_leaves_a_concept_alone_that_is_only_spelled_alike():
+    of = proposal([("aid", "help", 0.9), ("AIDS", "disease", 0.9)])
+    hierarchy = settled(("AIDS", "immune deficiency", "rename"), ("immune deficiency", "An illness.", "define"), of=of)
+    assert parents(hierarchy) == {"aid": "help", "immune deficiency": "disease"}
+    assert [one.label for one in hierarchy.concepts if one.definition] == ["immune deficiency"]
+
+
+def test_a_renamed_concept_is_still_marked_as_added():
+    assert settled(("device", "apparatus", "rename")).by_label["apparatus"].is_added
+
+
+def test_a_given_edge_stays_beside_a_nearer_one():
+    hierarchy = settled(("vane", "sensor", "accept"), of=proposal(edges=[Edge("vane", "device", 1.0, "given")]))
+    assert [(edge.hypernym, edge.status) for edge in hierarchy.above["vane"]] == [
+        ("device", "given"),
+        ("sensor", "accepted"),
+    ]
+
+
+LABELS = st.sampled_from(["sensor", "device", "part", "wind sensor", "anemometer", "vane", "fin", "gauge"])
+KINDS = st.sampled_from(["accept", "reject", "same", "rename", "define", "drop", "add"])
+
+
+@given(st.lists(st.tuples(LABELS, LABELS, KINDS), max_size=5), st.integers(1, 2))
+def test_what_is_saved_reads_back_as_it_was_shown(rows, most):
+    entries = [Entry(term, "" if kind in ("drop", "add") else other, kind) for term, other, kind in rows]
+    decisions = Decisions(entries, load_language("en"))
+    of = proposal(parents=most, edges=[Edge("vane", "part", 1.0, "given")])
+    shown = settle(of, decisions, quiet=True)
+    saved = SavedTaxonomy(without_edits(shown, of, decisions), decisions.version)
+    again = with_decisions(saved, decisions).result()
+    assert (again.concepts, sorted(again.edges)) == (shown.concepts, sorted(shown.edges))

@@ -1,4 +1,4 @@
-"""A hierarchy that grows an edge at a time and never holds a cycle of its own making. Its memory is linear."""
+"""A graph of children and parents that grows an edge at a time, and tells whether an edge would close a cycle."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -8,7 +8,7 @@ Node = TypeVar("Node", bound=Hashable)
 
 
 class Groups(Generic[Node]):
-    """Disjoint sets, each alone at first. Importing SciPy's takes longer than a whole review."""
+    """Disjoint sets (union-find). SciPy has them too, but importing it takes longer than recording a sheet."""
 
     def __init__(self) -> None:
         self._above: dict[Node, Node] = {}
@@ -38,10 +38,9 @@ class Graph(Generic[Node]):
         self._components.merge(child, parent)
 
     def ancestors(self, start: Node) -> dict[Node, Node]:
-        """Everything above a concept, each with the child from which the walk reached it."""
+        """Return everything above a concept, nearest first, each with the child from which the search reached it."""
         reached_from, waiting = dict[Node, Node](), [start]
-        while waiting:
-            node = waiting.pop()
+        for node in waiting:
             for parent in self.parents.get(node, ()):
                 if parent not in reached_from and parent != start:
                     reached_from[parent] = node
@@ -49,10 +48,10 @@ class Graph(Generic[Node]):
         return reached_from
 
     def path(self, start: Node, goal: Node) -> list[Node] | None:
-        """A way up from one concept to another, with both ends. Most pairs are in separate trees, and need no walk."""
+        """Return the shortest way up from one concept to another, with both ends, or None."""
         if start == goal:
             return [start]
-        if self._components[start] != self._components[goal]:
+        if self._components[start] != self._components[goal]:  # most pairs are in separate trees, and need no search
             return None
         reached_from = self.ancestors(start)
         if goal not in reached_from:
