@@ -67,9 +67,9 @@ class Sources(Handle):
           dsmstore ingest wiki counts.tsv.zst --weighting lmi
           dsmstore ingest wiki postgresql://db.example.com/nlp --table counts
         """
-        from dsmstore.ingestion.sources import Settings, ingest
+        from dsmstore.ingestion.sources import IngestOptions, ingest
 
-        settings = Settings(**keywords(self.ingest, locals()))
+        settings = IngestOptions(**keywords(self.ingest, locals()))
         ingest(self._folder, self._session(threads, memory_limit), sources, settings)
         self.refresh()
 
@@ -139,9 +139,9 @@ class Sources(Handle):
           dsmstore extract typedm parsed.conllu --weighting lmi
         """
         from dsmstore.ingestion.extraction import extract
-        from dsmstore.ingestion.text_options import Settings
+        from dsmstore.ingestion.text_options import ExtractOptions
 
-        settings = Settings(**keywords(self.extract, locals()))
+        settings = ExtractOptions(**keywords(self.extract, locals()))
         extract(self._folder, self._session(threads, memory_limit), corpora, settings)
         self.refresh()
 

@@ -72,9 +72,9 @@ class Terminologies(Reviews):
         """
         from dsmstore.engines.native import expecting
         from dsmstore.ingestion.building import build
-        from dsmstore.ingestion.text_options import Settings
+        from dsmstore.ingestion.text_options import ExtractOptions
 
-        settings = Settings(**keywords(self.build, locals(), omit=("encode", *LIMITS)))
+        settings = ExtractOptions(**keywords(self.build, locals(), omit=("encode", *LIMITS)))
         session = self._session(threads, memory_limit)
         with expecting("build", session.resources):
             build(self._folder, session, corpora, settings, encode)

@@ -1,5 +1,6 @@
 """Many tuple files as one source. Its `rows` table records each file's rows, so that one file can be removed."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from dsmstore.formats.arrays import Array, to_arrow, to_numpy
+from dsmstore.formats.documents import blocks
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.ingestion.revision import Revision
 from dsmstore.storage.manifest import File, Source
@@ -15,26 +17,19 @@ from dsmstore.storage.sorting.sorting import WORKING_BYTES_PER_ROW, SortedTuples
 from dsmstore.storage.tuple_files import TEXTS, write_tuples
 
 SCHEMA = pa.schema({"file": pa.int32()} | dict.fromkeys(TEXTS, pa.string()) | {"weight": pa.float64()})
-MOST_PIECES = 1000  # batches in a row group; each has an overhead, which tiny files would multiply
+MOST_PIECES = 1000  # the most batches in a row group. Each takes some memory, however few rows it has
 
 
 def bundle(revision: Revision, batches: Iterable[tuple[int, TupleBatch]]) -> tuple[File, SortedTuples]:
     """Write the `rows` table and sort the tuples. Each batch comes with the number of its file."""
     most = revision.session.resources.batch(WORKING_BYTES_PER_ROW, 1 << 19)
 
-    def groups() -> Iterator[pa.Table]:
-        waiting, rows = list[pa.Table](), 0
-        for number, batch in batches:
-            texts = [column.cast(pa.string()) for column in batch[:3]]
-            numbers = to_arrow(np.full(len(batch.weight), number, np.int32))
-            waiting.append(pa.Table.from_arrays([numbers, *texts, to_arrow(batch.weight)], schema=SCHEMA))
-            if (rows := rows + len(numbers)) >= most or len(waiting) == MOST_PIECES:
-                yield pa.concat_tables(waiting)
-                waiting, rows = [], 0
-        if waiting:
-            yield pa.concat_tables(waiting)
+    def table(number: int, batch: TupleBatch) -> pa.Table:
+        numbers, texts = np.full(len(batch.weight), number, np.int32), [one.cast(pa.string()) for one in batch[:3]]
+        return pa.Table.from_arrays([to_arrow(numbers), *texts, to_arrow(batch.weight)], schema=SCHEMA)
 
-    return _written_and_sorted(revision, groups())
+    groups = blocks.batches(itertools.starmap(table, batches), lambda rows: max(len(rows), most // MOST_PIECES), most)
+    return _written_and_sorted(revision, map(pa.concat_tables, groups))
 
 
 def bundle_without(revision: Revision, source: Source, goes: Callable[[pa.Table], Array]) -> Source:

@@ -4,7 +4,7 @@ import hashlib
 
 from dsmstore.engines.duck import read_parquet
 from dsmstore.errors import InputError
-from dsmstore.ingestion.cutting import cut_source
+from dsmstore.ingestion.cutting import cut_source, relist_source
 from dsmstore.ingestion.inventory import Entry, Held, Inventory
 from dsmstore.ingestion.revision import Revision
 from dsmstore.ingestion.source_changes import CHANGED_CURE, Mode
@@ -52,12 +52,17 @@ def as_partial(entry: Entry) -> Entry:
 
 
 def _cut_rows(revision: Revision, held: Held, names: set[str], is_all: bool) -> None:
+    """Take the rows with these names out of an earlier reading of a table. `is_all` says that it has no others."""
     inventory = Inventory(revision)  # an earlier cut may have renumbered the sources
     number = next(one.source for one in inventory.by_path[held.entry.path] if one.entry == held.entry)
     others = [entry for entry in inventory.entries[number] if entry != held.entry]
-    rest = [] if is_all else [(as_partial(held.entry) if names else held.entry)._replace(is_kept=True)]
-    source = inventory.sources[number]
-    cut_source(revision, source, sorted(others + rest), () if is_all else names, is_whole=not names)
+    source, kept = inventory.sources[number], held.entry._replace(is_kept=True)
+    if is_all:
+        cut_source(revision, source, others)
+    elif names:
+        cut_source(revision, source, sorted([*others, as_partial(kept)]), names)
+    else:
+        relist_source(revision, source, sorted([*others, kept]))
 
 
 def _hashes(revision: Revision, source: Source, file: int) -> dict[str, int]:

@@ -19,7 +19,7 @@ from dsmstore.ingestion.inventory import MOST_APART, Entry, common_name, with_en
 from dsmstore.ingestion.kept_text import KeptText, SourceText
 from dsmstore.ingestion.revision import Revision
 from dsmstore.ingestion.selection import Selection
-from dsmstore.ingestion.text_options import Settings, TextOptions, with_options
+from dsmstore.ingestion.text_options import ExtractOptions, TextOptions, with_options
 from dsmstore.resources import Resources
 from dsmstore.storage.manifest import Source
 
@@ -34,13 +34,13 @@ class NewSource(NamedTuple):
 
 
 class StartAgainError(Exception):
-    """A file turned out to be unreadable after it had been counted on, so the work starts again without it."""
+    """A file turned out to be unreadable after the revision was changed for it. The caller starts again without it."""
 
 
 class CorpusFiles:
     """Call `inspect` first. It fills `options`, and then `groups` and `read` turn the new files into sources."""
 
-    def __init__(self, settings: Settings, resources: Resources) -> None:
+    def __init__(self, settings: ExtractOptions, resources: Resources) -> None:
         self._settings, self._resources = settings, resources
         parser = Parser(str(settings.spacy)) if settings.spacy else None
         self._parsers = {parser.name: parser} if parser else {}
@@ -50,7 +50,7 @@ class CorpusFiles:
         self.failures: dict[CorpusInput, InputError] = {}
 
     def inspect(self, revision: Revision, selection: Selection) -> None:
-        """Work out each file's options. Among files with one extension, the first shows whether they are parsed."""
+        """Work out each file's options. Only the first file with each extension is opened to see if it is CoNLL-U."""
         inputs = [one for _, given in selection.arguments for one in given]
         needs_digests = len(inputs) > 1 or bool(revision.sources)
         for name, given in selection.arguments:
@@ -58,7 +58,8 @@ class CorpusFiles:
             for one in given:
                 with self._recording_failure(one):
                     one.set_aside(revision.transaction.scratch)
-                    _ = needs_digests and one.digest
+                    if needs_digests:
+                        _ = one.digest  # reads the file, so that one which cannot be opened fails here
                     kind = extension(Path(one.name)).rstrip("0123456789"), repr(selection.options[one])
                     alike.setdefault(kind, []).append(one)
             for some in alike.values():
@@ -86,19 +87,20 @@ class CorpusFiles:
         groups = [
             CorpusArgument(name, some)
             for name, inputs in selection.arguments
-            for some in self._kinds([one for one in inputs if one in left])
+            for some in self._by_options([one for one in inputs if one in left])
         ]
         if len(groups) <= MOST_APART:
             return groups
-        return [CorpusArgument(common_name([one.name for one in some]), some) for some in self._kinds(new)]
+        return [CorpusArgument(common_name([one.name for one in some]), some) for some in self._by_options(new)]
 
-    def _kinds(self, inputs: Sequence[CorpusInput]) -> list[list[CorpusInput]]:
+    def _by_options(self, inputs: Sequence[CorpusInput]) -> list[list[CorpusInput]]:
         kinds: dict[tuple[TextOptions, bool], list[CorpusInput]] = {}
         for one in inputs:
             kinds.setdefault((self.options[one], one in self._parsed), []).append(one)
         return list(kinds.values())
 
     def read(self, revision: Revision, texts: KeptText, group: CorpusArgument) -> NewSource | None:
+        """Tokenise a group of files into `texts`, and return them as a source. Return None if they hold no text."""
         transaction, options = revision.transaction, self.options[group.inputs[0]]
         reader, text = CorpusReader(*group, self._resources), texts.in_language(options)
         try:
@@ -139,6 +141,6 @@ class CorpusFiles:
 
 
 def _has_trees(inputs: Sequence[CorpusInput]) -> bool:
-    """CoNLL-U with tags but no heads is enough for the patterns, but gives no dependencies."""
+    """Say whether CoNLL-U has heads. With only tags, it is enough for the patterns, but gives no dependencies."""
     blocks = (block for one in inputs for block in one.blocks(LEAST_BYTES))
     return any(has_heads(block.content) for block in itertools.islice(blocks, 1))

@@ -53,10 +53,7 @@ class CorpusReader:
                 self.failures[source] = error
 
     def _plain_blocks(self) -> Iterator[Block]:
-        """Join small blocks of plain text.
-
-        Blocks of CoNLL-U stay apart, so that an error names the right file and line.
-        """
+        """Join small blocks of plain text. Those of CoNLL-U stay apart, so that an error can name its line."""
         for is_parsed, blocks in itertools.groupby(self._blocks(), lambda block: block.parsed):
             yield from gathered(blocks, 0 if is_parsed else self._size)
 

@@ -20,20 +20,13 @@ def can_cut(source: Source) -> bool:
     return source.keeps_text or "rows" in source.files
 
 
-def cut_source(
-    revision: Revision,
-    source: Source,
-    staying: Sequence[Entry],
-    documents: Collection[str] = (),
-    is_whole: bool = False,
-) -> None:
-    """Leave a source with only the `staying` files, and without these `documents`.
+def relist_source(revision: Revision, source: Source, entries: Sequence[Entry]) -> None:
+    """Change only the record of a source's files, and take nothing out."""
+    revision.drop(source, with_entries(revision.transaction, source, entries))
 
-    If it `is_whole`, nothing is taken out, and only the record of its files changes.
-    """
-    if is_whole:
-        revision.drop(source, with_entries(revision.transaction, source, staying))
-        return
+
+def cut_source(revision: Revision, source: Source, staying: Sequence[Entry], documents: Collection[str] = ()) -> None:
+    """Leave a source with only the `staying` files, and without these `documents`."""
     if not staying:
         revision.drop(source)
         return

@@ -13,6 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dsmstore.engines.duck import read_parquet
+from dsmstore.engines.scripts import scripts
 from dsmstore.extraction.contexts.dependencies import OCCURRENCES
 from dsmstore.extraction.kept_text.parses import read_parses
 from dsmstore.extraction.parsed import Findings, ParseReader
@@ -22,34 +24,31 @@ from dsmstore.extraction.patterns.plain import PlainPatterns
 from dsmstore.extraction.reader import Corpus
 from dsmstore.extraction.tokenised import Part, Tokenised
 from dsmstore.extraction.word_forms import Variants
-from dsmstore.formats.arrays import Array, to_arrow, to_numpy, to_table, to_texts
+from dsmstore.formats.arrays import to_arrow, to_numpy, to_table
 from dsmstore.formats.documents.blocks import Block
 from dsmstore.formats.inputs.tuples import TupleBatch
 from dsmstore.ingestion.kept_text import KeptText, SourceText
 from dsmstore.ingestion.revision import Revision
-from dsmstore.ingestion.tallies import ScratchTable, dependency_tuples, isa_tuples, write_forms, write_sentences
+from dsmstore.ingestion.tallies import ScratchTable, dependency_tuples, isa_tuples, write_sentences
 from dsmstore.ingestion.text_options import TextOptions
 from dsmstore.language.tokens import are_words, normalised
 from dsmstore.reporting import counted, log
 from dsmstore.resources import AMPLE_MEMORY
 from dsmstore.storage.manifest import File
-from dsmstore.storage.parquet import write_table
+from dsmstore.storage.parquet import write_plain
 from dsmstore.storage.sorting.sorting import SortedTuples
-from dsmstore.storage.sorting.vocabulary import Vocabulary
 
-LEAST_LEMMA_SHARE = 0.02  # of a form's tokens. One `of` that a parse gives the lemma `have` is no form of `have`
 INFLECTION_GROUP_ROWS = 1 << 15
+LEMMA_COUNTS = pa.schema({"word": pa.large_string(), "form": pa.large_string(), "tokens": pa.int64()})
 WHERE_STATED = pa.schema({"document": pa.large_string(), "page": pa.int32()})
 
 
-class Reader:
+class TextAnalyser:
     """Finds the words, dependencies and is-a statements in the text of one language."""
 
     def __init__(self, text: Tokenised, terms: pa.Array, lower: bool, fold: bool, variants: Variants | None) -> None:
         self._text, self._terms, self._lower, self._fold, self._variants = text, terms, lower, fold, variants
         self._parse_readers: dict[tuple[bool, bool], ParseReader] = {}
-        self._lemmas = Vocabulary()  # `lemma<TAB>form` for the tokens of the parses
-        self._lemma_counts = np.zeros(0, np.int64)
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -61,25 +60,25 @@ class Reader:
             pages = stored.pages_at(to_numpy(found["at"]))
             yield Findings(None, found.append_column("document", documents).append_column("page", pages))
 
-    def parsed_findings(self, blocks: Iterator[Block], options: TextOptions) -> Iterator[Findings]:
+    def parsed_findings(
+        self, blocks: Iterator[Block], options: TextOptions, lemmas: ScratchTable
+    ) -> Iterator[Findings]:
+        """Yield what each block of CoNLL-U has, and count its lemmas in `lemmas`."""
         key = dependencies, patterns = options.contexts == "dependency", options.patterns
         if key not in self._parse_readers:
             words = (self._terms, self._text.language, self._lower, self._fold)
             self._parse_readers[key] = ParseReader(*words, dependencies, self._patterns if patterns else None)
 
-        def read(block: Block) -> tuple[Findings, list[tuple[pa.Array, Array]]]:
+        def read(block: Block) -> tuple[Findings, pa.Table | None]:
             occurrences, found = self._parse_readers[key].read(parse := read_parse(block))
             if found is not None:
                 sentences = np.searchsorted(np.flatnonzero(parse.begins), to_numpy(found["at"]), "right") - 1
                 where = block.documents_at(parse.lines[sentences])
                 found = found.append_column("document", where["document"]).append_column("page", where["page"])
-            return Findings(occurrences, found), [_lemmas_of(parse)] if dependencies else []
+            return Findings(occurrences, found), _lemma_counts(parse) if dependencies else None
 
-        for findings, lemmas in self._text.resources.map(read, blocks):
-            for pairs, counts in lemmas:
-                (numbers,), earlier = self._lemmas.add([pairs]), self._lemma_counts
-                self._lemma_counts = np.bincount(numbers, counts, len(self._lemmas)).astype(np.int64)
-                self._lemma_counts[: len(earlier)] += earlier
+        for findings, counts in self._text.resources.map(read, blocks):
+            lemmas.add(counts)
             yield findings
 
     def inflections(self) -> pa.Table:
@@ -90,15 +89,7 @@ class Reader:
         lexicon = self.corpus.lexicon
         words = pc.utf8_lower(lexicon.entries.take(to_arrow(lexicon.of_form)))
         kept = to_arrow(to_numpy(pc.not_equal(words, lexicon.lowered)) | lexicon.is_name)
-        plain = to_table(word=words.filter(kept), form=normalised(lexicon.forms.filter(kept), lower=False))
-        pairs = pc.split_pattern(self._lemmas.texts, "\t").values
-        firsts = np.arange(0, len(pairs), 2)
-        lemmas, forms = pairs.take(to_arrow(firsts)), pairs.take(to_arrow(firsts + 1))
-        lowered = pc.utf8_lower(forms)
-        groups = to_numpy(lowered.dictionary_encode().indices)
-        is_usual = self._lemma_counts >= LEAST_LEMMA_SHARE * np.bincount(groups, self._lemma_counts)[groups]
-        kept = to_arrow(is_usual & to_numpy(pc.not_equal(lemmas, lowered)))
-        return pa.concat_tables([plain, to_table(word=lemmas, form=forms).filter(kept)])
+        return to_table(word=words.filter(kept), form=normalised(lexicon.forms.filter(kept), lower=False))
 
     @cached_property
     def _patterns(self) -> Patterns:
@@ -109,12 +100,11 @@ class Reader:
         return PlainPatterns(self.corpus, self._patterns, self._text.resources)
 
 
-def _lemmas_of(parse: Parse) -> tuple[pa.Array, Array]:
-    """Return `lemma<TAB>form` for each entry that is a word, and how many tokens have that entry."""
+def _lemma_counts(parse: Parse) -> pa.Table:
+    """Count the tokens of each pair of a lemma and a written form, leaving out punctuation."""
     lemmas, forms = normalised(parse.lemmas), normalised(parse.forms, lower=False)
-    pairs = pc.binary_join_element_wise(lemmas, forms, to_texts(["\t"]).cast(forms.type)[0])
-    is_word = are_words(lemmas)
-    return pairs.filter(to_arrow(is_word)), np.bincount(parse.entry, minlength=len(pairs))[is_word]
+    counts = to_arrow(np.bincount(parse.entry, minlength=len(lemmas)))
+    return pa.table([lemmas, forms, counts], schema=LEMMA_COUNTS).filter(to_arrow(are_words(lemmas)))
 
 
 class Derivation:
@@ -126,20 +116,20 @@ class Derivation:
         self.text = KeptText(
             revision.sources, revision.terms, self._path, transaction.scratch, revision.session.resources
         )
-        self._readers: dict[Tokenised, Reader] = {}
+        self._analysers: dict[Tokenised, TextAnalyser] = {}
 
-    def reader(self, options: TextOptions) -> Reader:
-        """Return the reader for the language of these options. After the first call, no more text may be added."""
-        if (text := self.text.in_language(options)) not in self._readers:
+    def _analyser(self, options: TextOptions) -> TextAnalyser:
+        """Return the analyser for the language of these options. After the first call, no more text may be added."""
+        if (text := self.text.in_language(options)) not in self._analysers:
             found = self.text.found(options) if self._finds_terms else None
             terms = self.text.terms(options, found.units.to_pylist()) if found else self.text.terms(options)
             variants = found.pooled if found else None
-            self._readers[text] = Reader(text, terms, options.lower_case, options.fold_plurals, variants)
-        return self._readers[text]
+            self._analysers[text] = TextAnalyser(text, terms, options.lower_case, options.fold_plurals, variants)
+        return self._analysers[text]
 
     def corpora(self) -> list[Corpus]:
         """Return the kept text, as one corpus for each language."""
-        return [reader.corpus for reader in self._kept_readers()]
+        return [analyser.corpus for analyser in self._kept_analysers()]
 
     def update(self) -> bool:
         """Derive everything from the kept text again. Return whether that gave any tuples."""
@@ -148,28 +138,29 @@ class Derivation:
             self._revision.text = {}
             self._revision.terms = {role: file for role, file in self._revision.terms.items() if role == "listed"}
             return False
-        files, tuples = self.count(self.text.sources)
-        self._revision.set_text(files | {"inflections": self._write_inflections()}, tuples)
+        files, tuples = self.count(self.text.sources, is_kept=True)
+        self._revision.set_text(files, tuples)
         if self._finds_terms:
             from dsmstore.ingestion.found_terms import write_terminology
 
             self._revision.terms |= write_terminology(self._revision.transaction, self.text.terminologies())
         return bool(len(tuples))
 
-    def count(self, sources: Sequence[SourceText]) -> tuple[dict[str, File], SortedTuples]:
-        """Count the tuples of some sources together. Return the files of their evidence, and the tuples."""
+    def count(self, sources: Sequence[SourceText], is_kept: bool) -> tuple[dict[str, File], SortedTuples]:
+        """Count the tuples of some sources together. Return their other tables, such as `sentences`, and the tuples."""
         transaction, session = self._revision.transaction, self._revision.session
         by_type, by_token = ScratchTable(transaction, OCCURRENCES), ScratchTable(transaction, OCCURRENCES)
         statements = ScratchTable(transaction, pa.unify_schemas([STATEMENTS, WHERE_STATED]))
-        files: dict[str, File] = {}
+        lemmas, files = ScratchTable(transaction, LEMMA_COUNTS), dict[str, File]()
+        tables = by_type, by_token, statements, lemmas
 
         def find() -> None:
             for source in sources:
-                for found in self._findings(source):
+                for found in self._findings(source, lemmas):
                     (by_type if source.options.counts == "types" else by_token).add(found.occurrences)
                     statements.add(found.statements)
-            for ledger in (by_type, by_token, statements):
-                ledger.close()
+            for table in tables:
+                table.close()
             if statements.rows:
                 most = max(source.options.sentences for source in sources)
                 files["sentences"] = write_sentences(transaction, session, statements, most)
@@ -177,7 +168,7 @@ class Derivation:
         def batches() -> Generator[TupleBatch, None, None]:
             windows = self._windows(sources)
             if session.resources.memory >= AMPLE_MEMORY and windows:
-                with session.resources.meanwhile(find):  # neither patterns nor windows fill all the cores
+                with session.resources.meanwhile(find):  # side by side, since neither job keeps every core busy
                     yield from itertools.chain(*windows)
             else:
                 find()
@@ -186,10 +177,12 @@ class Derivation:
             yield from dependency_tuples(session, by_token, False)
             yield from isa_tuples(session, statements)
 
-        with closing(by_type), closing(by_token), closing(statements), closing(batches()) as given:
-            tuples = self._revision.sort(given)
+        with closing(by_type), closing(by_token), closing(statements), closing(lemmas), closing(batches()) as rows:
+            tuples = self._revision.sort(rows)
+        if is_kept:
+            files["inflections"] = self._write_inflections(lemmas)
         if by_type.rows:
-            files["forms"] = write_forms(transaction, by_type)
+            files["forms"] = transaction.seal(by_type.path, "forms", by_type.rows)
         if statements.rows:
             log.info(f"Found {counted(statements.rows, 'is-a statement')}.")
         return files, tuples
@@ -197,14 +190,14 @@ class Derivation:
     def _path(self, file: File) -> Path:
         return self._revision.transaction.checked([file])[0]
 
-    def _kept_readers(self) -> list[Reader]:
-        return list(dict.fromkeys(self.reader(source.options) for source in self.text.sources))
+    def _kept_analysers(self) -> list[TextAnalyser]:
+        return list(dict.fromkeys(self._analyser(source.options) for source in self.text.sources))
 
-    def _findings(self, source: SourceText) -> Iterator[Findings]:
+    def _findings(self, source: SourceText, lemmas: ScratchTable) -> Iterator[Findings]:
         options = source.options
         if source.parse:
-            return self.reader(options).parsed_findings(read_parses(self._path(source.parse)), options)
-        return self.reader(options).findings(source.part) if options.patterns else iter(())
+            return self._analyser(options).parsed_findings(read_parses(self._path(source.parse)), options, lemmas)
+        return self._analyser(options).findings(source.part) if options.patterns else iter(())
 
     def _windows(self, sources: Sequence[SourceText]) -> list[Iterator[TupleBatch]]:
         """Return the batches of window tuples. Sources with the same options are counted together."""
@@ -214,14 +207,11 @@ class Derivation:
                 wholes.setdefault(options, Part(part.name)).passages.extend(part.passages)
         resources = self._revision.session.resources
         return [
-            options.windows.count(self.reader(options).corpus, whole, resources) for options, whole in wholes.items()
+            options.windows.count(self._analyser(options).corpus, whole, resources) for options, whole in wholes.items()
         ]
 
-    def _write_inflections(self) -> File:
-        rows = pa.concat_tables(reader.inflections() for reader in self._kept_readers())
+    def _write_inflections(self, lemmas: ScratchTable) -> File:
         session = self._revision.session.fork()
-        session.attach("inflections", rows)
-        rows = session.arrow("SELECT DISTINCT word, form FROM inflections ORDER BY word, form")
-        groups = (rows.slice(start, INFLECTION_GROUP_ROWS) for start in range(0, len(rows), INFLECTION_GROUP_ROWS))
-        encodings = dict.fromkeys(rows.column_names, "PLAIN")
-        return write_table(self._revision.transaction, "inflections", rows.schema, groups, encodings)
+        session.attach("plain", pa.concat_tables(analyser.inflections() for analyser in self._kept_analysers()))
+        query = f"WITH parsed AS (FROM {read_parquet([lemmas.path])})\n{scripts('tallies')['inflections'].body}"
+        return write_plain(self._revision.transaction, "inflections", session.arrow(query), INFLECTION_GROUP_ROWS)

@@ -27,7 +27,7 @@ MOST_WORDS, MOST_ISA_WORDS = 50_000, 100_000
 PRIOR_TERMS = 2000
 WORDLIKE = r"regexp_matches(word, '\pL')"
 BLOCK_TEXTS = 1 << 12
-MODEL_COPIES = 3  # of its weights: as read, in its graph, and in ONNX Runtime
+MODEL_COPIES = 3  # a model's weights are in memory three times: as read, in its graph, and in ONNX Runtime
 
 
 def encode(folder: Path, session: Session, model: Pathish | None, terms: TermLists | None, name: str) -> None:
@@ -135,7 +135,7 @@ def _own_words(revision: Revision) -> Iterator[str]:
         yield commonest(f"FROM {tuples} WHERE link <> 'isa'", MOST_WORDS)
         yield commonest(f"SELECT unnest([word, context]) AS word FROM {tuples} WHERE link = 'isa'", MOST_ISA_WORDS)
     for embedding in revision.embeddings.values():
-        # The others add no words, and in the middle of a build they may still have those of replaced text.
+        # Other kinds of embedding add no words, and during a build they may still have the words of replaced text.
         if is_plain_training(embedding.recipe) or has_outside_words(embedding.recipe):
             yield f"SELECT word FROM {read(embedding.files['vectors'])} WHERE {WORDLIKE} AND position < {MOST_WORDS}"
     if "terms" in revision.terms:

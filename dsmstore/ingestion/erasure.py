@@ -18,7 +18,7 @@ from dsmstore.storage.staleness import has_outside_words, has_words_of_store, ou
 from dsmstore.storage.tables import read_table
 
 
-def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.Array) -> None:
+def erase_words(revision: Revision, text_words: Sequence[pa.Array], tuple_words: pa.Array) -> None:
     """Erase each word that an embedding got from the store, unless the text, the terms or the tuples still have it."""
     old = revision.transaction.manifest
     derived = {name: one for name, one in revision.embeddings.items() if has_words_of_store(one.recipe, old.sources)}
@@ -26,7 +26,7 @@ def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.A
         return
     listings = [old.space(DEFAULT_SPACE).files["words"], old.derived.get("isa_words"), old.terms.get("terms")]
     before = _spellings(_words_in(revision, listings))
-    left = _spellings([*of_text, of_tuples, *_words_in(revision, [revision.terms.get("terms")])])
+    left = _spellings([*text_words, tuple_words, *_words_in(revision, [revision.terms.get("terms")])])
     imported = [one.files["vectors"] for name, one in revision.embeddings.items() if name not in derived]
     for name, embedding in derived.items():
         words, matrix, counts = _read(revision, name)
@@ -36,10 +36,10 @@ def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.A
             given = _spellings([*_words_in(revision, imported), to_texts(embedding.settings.get("terms", []))])
             stays = pc.or_(stays, pc.is_in(words.cast(given.type), given))
         elif has_outside_words(embedding.recipe, old.sources):
-            was_ours = pc.is_in(words.cast(before.type), before)
-            if _counts_only_ours(embedding.recipe):
-                was_ours = pc.or_(was_ours, counts.is_valid())
-            stays = pc.or_(stays, pc.invert(was_ours))
+            came_from_store = pc.is_in(words.cast(before.type), before)
+            if _counts_only_own_text(embedding.recipe):
+                came_from_store = pc.or_(came_from_store, counts.is_valid())
+            stays = pc.or_(stays, pc.invert(came_from_store))
         if not stays.true_count:
             del revision.embeddings[name]
             log.info(f"Dropped the embedding {name}, which had only words of that text.")
@@ -50,9 +50,9 @@ def erase_words(revision: Revision, of_text: Sequence[pa.Array], of_tuples: pa.A
             log.info(f"Erased {counted(stays.false_count, 'word')} of that text from the embedding {name}.")
 
 
-def _counts_only_ours(recipe: Mapping[str, Any]) -> bool:
+def _counts_only_own_text(recipe: Mapping[str, Any]) -> bool:
     """Say whether every word that has a frequency was counted in the store's text, and not in an outside corpus."""
-    return _counts_only_ours(recipe["init"]) if recipe.get("method") == "retrofit" else not outside_inputs(recipe)
+    return _counts_only_own_text(recipe["init"]) if recipe.get("method") == "retrofit" else not outside_inputs(recipe)
 
 
 def _words_in(revision: Revision, files: Sequence[File | None]) -> list[pa.Array]:

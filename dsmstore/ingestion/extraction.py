@@ -14,22 +14,24 @@ from dsmstore.ingestion.changed_tables import update_rows
 from dsmstore.ingestion.corpus_files import NO_TEXT_CURE, CorpusFiles, NewSource, StartAgainError
 from dsmstore.ingestion.derivation import Derivation
 from dsmstore.ingestion.kept_text import KeptText, SourceText
-from dsmstore.ingestion.mixing import refuse_mixing
+from dsmstore.ingestion.mixing import set_weighting
+from dsmstore.ingestion.moving import follow_move
 from dsmstore.ingestion.revision import Revision, revising
 from dsmstore.ingestion.selection import Selection
 from dsmstore.ingestion.source_changes import Fit, Mode, SourceChanges
 from dsmstore.ingestion.spaces import known_weighting
 from dsmstore.ingestion.term_lists import add_lists, given_lists
-from dsmstore.ingestion.text_options import READING_OPTIONS, Options, Settings, TextOptions, with_options
+from dsmstore.ingestion.text_options import READING_OPTIONS, ExtractOptions, Options, TextOptions, with_options
 from dsmstore.language.definition import load_language
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, Recipe, Source
 
+# The options that hold for all of a store's text, since it has one vocabulary. Each has the flag that turns it off.
 VOCABULARY = {"lower_case": "--keep-case", "fold_plurals": "--keep-plurals"}
 
 
-def extract(folder: Path, session: Session, corpora: Sequence[Any], settings: Settings) -> None:
-    if not corpora and (settings == Settings() or settings.spacy or settings.keep_text is False or settings.sync):
+def extract(folder: Path, session: Session, corpora: Sequence[Any], settings: ExtractOptions) -> None:
+    if not corpora and (settings == ExtractOptions() or settings.spacy or settings.keep_text is False or settings.sync):
         raise UsageError("Give at least one corpus: a file, a folder or a table.")
     extraction = Extraction(session, corpora, settings)
     with revising(folder, session, create=bool(corpora)) as revision:
@@ -40,13 +42,16 @@ def extract(folder: Path, session: Session, corpora: Sequence[Any], settings: Se
 class Extraction:
     """One run of `extract`, or the first step of `build`. The options are checked before the store is touched."""
 
-    def __init__(self, session: Session, corpora: Sequence[Any], settings: Settings, is_build: bool = False) -> None:
+    def __init__(
+        self, session: Session, corpora: Sequence[Any], settings: ExtractOptions, is_build: bool = False
+    ) -> None:
         self._corpora, self._settings, self._resources, self._is_build = corpora, settings, session.resources, is_build
         self._mode = Mode.of(settings.replace, settings.append, settings.sync)
         self._weighting = settings.weighting and known_weighting(settings.weighting)
         Patterns(load_language(settings.language or "en"))  # refuses a pattern that cannot be read
         self._lists = given_lists(settings.terms, self._resources)
         self._files = CorpusFiles(settings, self._resources)
+        self._keeps = {"lower_case": settings.keep_case, "fold_plurals": settings.keep_plurals}
 
     def apply(self, revision: Revision) -> Derivation | None:
         """Change the revision. Return the store's tokenised text if that had to be read, so that it can be reused."""
@@ -75,7 +80,8 @@ class Extraction:
         return derivation
 
     def _select(self, revision: Revision) -> Selection:
-        selection = Selection(revision, self._files.chosen, self._corpora)
+        follow_move(revision, self._corpora)
+        selection = Selection(revision, self._files.chosen)
         for corpus in without_stores(self._corpora):
             selection.add(corpus, self._settings.table)
         if not self._corpora and self._settings.table:
@@ -107,7 +113,7 @@ class Extraction:
             found for group in groups if derivation and (found := self._files.read(revision, derivation.text, group))
         ]
         if {one.path for one in self._files.unreadable()} & changes.replaced_paths - unread:
-            raise StartAgainError  # so that the store keeps the earlier version
+            raise StartAgainError  # a changed file has turned out to be unreadable, so its earlier version must stay
         changes.refuse_possible_renames([one for found in added for one in found.inputs])
         self._report(selection, changes, added, has_added, is_first=not before)
         if derivation:
@@ -130,23 +136,18 @@ class Extraction:
         return Fit.OTHER if not is_same else Fit.SAME if old.encoding == new.encoding else Fit.SAME_UNLESS_REPLACED
 
     def _vocabulary(self, revision: Revision) -> Options:
-        """Return how words are folded. A store has one vocabulary, so that is the same for all its text."""
+        """Return the VOCABULARY options: as the user gave them, or else as the store has them."""
         corpora = [source for source in revision.sources if source.is_corpus]
-        asked = zip(VOCABULARY, (self._settings.keep_case, self._settings.keep_plurals), strict=True)
         corpora = [source for source in corpora if source.keeps_text] or corpora
-        usual = {field: not corpora or any(one.options.get(field, True) for one in corpora) for field in VOCABULARY}
-        return usual | {field: not keeps for field, keeps in asked if keeps is not None}
+        before = {field: not corpora or any(one.options.get(field, True) for one in corpora) for field in VOCABULARY}
+        return before | {field: not keeps for field, keeps in self._keeps.items() if keeps is not None}
 
     def _with_settings(self, source: Source, vocabulary: Options) -> Source:
-        """Without a corpus, the options that were given apply to all the kept text."""
+        """Update a source's options. If the command names no corpus, its options apply to all the kept text."""
         if not source.keeps_text:
             return source
-        chosen = (
-            {}
-            if self._corpora
-            else {name: self._files.chosen[name] for name in self._files.chosen.keys() - READING_OPTIONS}
-        )
-        recorded = source.options | chosen | vocabulary
+        chosen = {name: value for name, value in self._files.chosen.items() if name not in READING_OPTIONS}
+        recorded = source.options | ({} if self._corpora else chosen) | vocabulary
         if recorded == source.options:
             return source
         return with_options(source, self._settings.resolved(recorded, source.name, "parse" in source.files))
@@ -154,9 +155,8 @@ class Extraction:
     def _refuse_textless(self, revision: Revision, changes: SourceChanges[CorpusInput]) -> None:
         """Refuse what would need the text of a source that does not keep it."""
         textless = [source for source in revision.sources if source.is_corpus and not source.keeps_text]
-        asked = (self._settings.keep_case, self._settings.keep_plurals)
-        for (field, option), is_asked in zip(VOCABULARY.items(), asked, strict=True):
-            if is_asked and (unlike := [source.name for source in textless if source.options.get(field)]):
+        for field, option in VOCABULARY.items():
+            if self._keeps[field] and (unlike := [source.name for source in textless if source.options.get(field)]):
                 cause = f"{listed(unlike)} was read without {option}, and the store does not have its text"
                 raise StoreError(f"{cause}. Give it again with {option} --replace, or use another store.")
         named = [source.name for source in changes.known if not source.keeps_text]
@@ -168,6 +168,7 @@ class Extraction:
             raise UsageError(f"A store that finds its terms needs its text, which --no-keep-text leaves out. {cure}.")
 
     def _update_table(self, revision: Revision, table: CorpusInput) -> bool:
+        """Read a changed table, and say whether it had rows to add."""
         text = KeptText([], {}, lambda _: Path(), revision.transaction.scratch, self._resources)
         found = self._files.read(revision, text, CorpusArgument(table.name, [table]))
         return found is not None and update_rows(revision, table.path, found.source, self._mode)
@@ -183,8 +184,8 @@ class Extraction:
         """Name the files that gave nothing. That is an error only if nothing could be read at all."""
         errors = list(self._files.unreadable().values())
         empty = [error for error in self._files.failures.values() if error not in errors]
-        is_all_lost = not added and not changes.known and set(self._files.options) <= set(self._files.failures)
-        if is_all_lost and (errors or (is_first and self._corpora)):
+        has_read_nothing = not added and not changes.known and set(self._files.options) <= set(self._files.failures)
+        if has_read_nothing and (errors or (is_first and self._corpora)):
             report_unread(errors[1:])
             nothing = InputError(listed([name for name, _ in selection.arguments]), "it holds no text", NO_TEXT_CURE)
             raise errors[0] if errors else empty[0] if len(empty) == 1 else nothing
@@ -195,12 +196,13 @@ class Extraction:
                 f"Passed over {counted(len(empty), 'file')} with no text, such as an empty one or a scan: {names}."
             )
         changes.report(has_added or bool(added))
-        if is_all_lost and (self._corpora or self._is_build):
+        if has_read_nothing and (self._corpora or self._is_build):
             log.info("There is no new text: nothing to add.")
 
     def _add(
         self, revision: Revision, derivation: Derivation, added: list[NewSource], before: list[Source], is_stale: bool
     ) -> None:
+        """Add the new sources to the revision, and derive the tuples."""
         kept = [one for one in added if one.source.keeps_text]
         revision.sources += [one.source for one in kept]
         derivation.text.sources += [one.text for one in kept]
@@ -226,8 +228,8 @@ class Extraction:
             log.info("The store holds the text, and so does any copy of it. --no-keep-text leaves it out.")
 
     def _add_tuples(self, revision: Revision, derivation: Derivation, source: Source, text: SourceText) -> bool:
-        """A source whose text is not kept has tuples of its own."""
-        files, tuples = derivation.count([text])
+        """Add a source whose text is not kept, with tuples of its own. Say whether it gave any."""
+        files, tuples = derivation.count([text], is_kept=False)
         if len(tuples):
             revision.add(replace(source, rows=len(tuples), files=source.files | files), tuples)
         else:
@@ -235,13 +237,13 @@ class Extraction:
         return bool(len(tuples))
 
     def _choose_weighting(self, revision: Revision, before: Sequence[Source], given: Sequence[Source]) -> None:
+        """Counts from text are weighted by plmi, unless the store already holds counts and weights them otherwise."""
         recipe, weighting = revision.recipes.get(DEFAULT_SPACE, Recipe()), self._weighting
         before = [source for source in before if source.weights != PATTERNS_ONLY]
         if any(source.weights != PATTERNS_ONLY for source in given):
             is_counts = before and (recipe.weighting != "none" or all(old.weights == "counted" for old in before))
             weighting = weighting or (recipe.weighting if is_counts else "plmi")
-        refuse_mixing(revision.sources, {source.digest for source in given}, recipe.weighting, weighting)
-        revision.recipes[DEFAULT_SPACE] = replace(recipe, weighting=weighting or recipe.weighting)
+        set_weighting(revision, {source.digest for source in given}, weighting)
 
 
 def _texts(sources: Sequence[Source]) -> list[str]:

@@ -13,12 +13,11 @@ import pyarrow as pa
 
 from dsmstore.errors import DamagedStoreError
 from dsmstore.formats.arrays import to_table, to_texts
-from dsmstore.formats.files.identity import as_unicode, combined_digest
-from dsmstore.ingestion.places import Places, relocated
+from dsmstore.formats.files.identity import combined_digest
+from dsmstore.ingestion.places import Places
 from dsmstore.ingestion.revision import Revision
-from dsmstore.ingestion.term_lists import list_paths
 from dsmstore.storage import migration
-from dsmstore.storage.manifest import Origin, Source
+from dsmstore.storage.manifest import Source
 from dsmstore.storage.parquet import TableWriter, row_groups
 from dsmstore.storage.transaction import Transaction
 
@@ -29,6 +28,8 @@ MOST_APART = 32  # more files than this in one command become one source, so tha
 
 
 class Input(Protocol):
+    """A file, pipe or table that a command was given."""
+
     name: str
     path: str  # absolute; empty for a pipe or a data frame
 
@@ -47,20 +48,21 @@ class Entry(NamedTuple):
 
 
 class Held(NamedTuple):
+    """A file that the store holds, with the source that it belongs to."""
+
     source: int  # an index into `Inventory.sources`
     entry: Entry
 
 
 class Inventory:
-    """The files of a revision's sources. If the store has moved, making this also updates the recorded paths."""
+    """The files of a revision's sources, by path and by digest. It does not follow later changes to the revision."""
 
-    def __init__(self, revision: Revision, given: Sequence[Input] = (), named: Sequence[str] = ()) -> None:
-        """`given` are the files that the command reads, and `named` the paths of its arguments."""
-        listings = [_listed_entries(revision.transaction, source) for source in revision.sources]
-        _follow_the_store(revision, listings, named)
+    def __init__(self, revision: Revision, given: Sequence[Input] = ()) -> None:
+        """`given` are the files that the command reads."""
         self.unlisted: dict[int, Places] = {}  # for a source without a list of files, the folder that it came from
         self.entries = [
-            entries or self._without_listing(revision, number, given) for number, entries in enumerate(listings)
+            listed_entries(revision.transaction, source) or self._without_listing(revision, number, given)
+            for number, source in enumerate(revision.sources)
         ]
         self.sources = list(revision.sources)
         self.all = [Held(number, entry) for number, entries in enumerate(self.entries) for entry in entries]
@@ -90,7 +92,7 @@ class Inventory:
         for files in ([one for one in given if one.path in Places([path])], given) if source.is_corpus else ():
             if files and combined_digest(one.digest for one in files) == source.digest:
                 if source.keeps_text:
-                    break  # its text numbers the files, and only the lost list says how
+                    break  # its sentences refer to files by number, and those numbers were in the damaged list
                 revision.sources[number] = with_entries(revision.transaction, source, entries_of(files))
                 return entries_of(files)
         self.unlisted[number] = Places([path])
@@ -124,8 +126,8 @@ def common_name(names: Sequence[str]) -> str:
         return os.path.commonpath([Path(name).absolute() for name in names])
 
 
-def _listed_entries(transaction: Transaction, source: Source) -> list[Entry]:
-    """Return nothing if the source has no list of its files, or the list is damaged."""
+def listed_entries(transaction: Transaction, source: Source) -> list[Entry]:
+    """Return the files that a source records. The result is empty if it has no such list, or the list is damaged."""
     if "files" not in source.files:
         return [] if source.path is None else [Entry(0, source.name, source.path, source.digest)]
     try:
@@ -133,33 +135,3 @@ def _listed_entries(transaction: Transaction, source: Source) -> list[Entry]:
     except DamagedStoreError:
         return []
     return [Entry(*row) for rows in row_groups(path) for row in zip(*rows.to_pydict().values(), strict=True)]
-
-
-def _follow_the_store(revision: Revision, listings: list[list[Entry]], named: Sequence[str]) -> None:
-    """Update the paths, in the revision and in `listings`, of whatever was moved or copied along with the store."""
-    here = as_unicode(str(revision.transaction.folder.resolve()))
-    if revision.home == here:
-        return
-    paths = [entry.path for entries in listings for entry in entries]
-    paths += [source.options["place"] for source in revision.sources if "place" in source.options]
-    lists = list_paths(revision)
-    if not revision.home:
-        revision.home = migration.former_home(Path(here), paths)
-        for source, entries in zip(revision.sources, listings, strict=True):
-            first = (entries[0].name, entries[0].path) if entries else None
-            if source.is_corpus and (folder := migration.former_folder(source.name, first, Path(here))):
-                options = migration.folder_options(source.options)
-                revision.origins = [origin for origin in revision.origins if origin.path != folder]
-                revision.origins.append(Origin(source.name, folder, options))
-    paths += [origin.path for origin in revision.origins]
-    moves = relocated([*paths, *lists.values()], revision.home, here, named)
-    revision.home = here
-    revision.moved_lists |= {written: moves[path] for written, path in lists.items() if path in moves}
-    revision.origins = [replace(origin, path=moves.get(origin.path, origin.path)) for origin in revision.origins]
-    for number, (source, entries) in enumerate(zip(revision.sources, listings, strict=True)):
-        if source.options.get("place") in moves:
-            source = replace(source, options=source.options | {"place": moves[source.options["place"]]})
-        if any(entry.path in moves for entry in entries):
-            listings[number] = [entry._replace(path=moves.get(entry.path, entry.path)) for entry in entries]
-            source = with_entries(revision.transaction, source, listings[number])
-        revision.sources[number] = source

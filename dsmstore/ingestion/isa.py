@@ -12,7 +12,7 @@ from dsmstore.models.spaces.marginals import PATTERN_LINK
 from dsmstore.reporting import counted, log, task
 from dsmstore.resources import one_blas_thread
 from dsmstore.storage.manifest import File
-from dsmstore.storage.parquet import write_table
+from dsmstore.storage.parquet import write_plain
 from dsmstore.storage.sorting.sorting import Part, SortedTuples
 from dsmstore.storage.sorting.vocabulary import Vocabulary
 from dsmstore.storage.transaction import Transaction
@@ -60,7 +60,7 @@ def build_isa(
         "hypernym_factors": ("factors", as_hypernym),
     }
     log.info(f"The store has {counted(len(counts), 'is-a pair')} of {counted(len(texts), 'word')}.")
-    return {role: _write(transaction, name, table) for role, (name, table) in tables.items()}
+    return {role: write_plain(transaction, name, table, GROUP_ROWS) for role, (name, table) in tables.items()}
 
 
 def _of_statements(session: Session, pairs: list[pa.Array], sentences: list[Path]) -> tuple[Array, Array]:
@@ -87,7 +87,7 @@ def _factors(hyponyms: Array, hypernyms: Array, counts: Array) -> tuple[pa.Table
     expected = np.bincount(hyponyms, counts)[hyponyms] * (np.bincount(hypernyms, counts)[hypernyms] / counts.sum())
     (rows, row), (columns, column) = (np.unique(ids, return_inverse=True) for ids in (hyponyms, hypernyms))
     ppmi = csr_array((np.maximum(0, np.log(counts / expected)), (row, column)))
-    # V is the top eigenvectors of the Gram matrix, whose side is the number of hypernyms: far the smaller one.
+    # V is the top eigenvectors of ppmi.T @ ppmi. That matrix is small, since there are few distinct hypernyms.
     if len(columns) <= MOST_FOR_DENSE:
         right = np.linalg.eigh((ppmi.T @ ppmi).toarray())[1][:, -RANK:]
     elif not ppmi.count_nonzero():
@@ -95,11 +95,8 @@ def _factors(hyponyms: Array, hypernyms: Array, counts: Array) -> tuple[pa.Table
     else:
         from scipy.sparse.linalg import LinearOperator, eigsh
 
-        # Most hyponyms have one hypernym, and add only to the diagonal.
-        is_alone = np.diff(ppmi.indptr) == 1
-        diagonal, rest = ppmi[is_alone].power(2).sum(axis=0), ppmi[~is_alone]
-        transposed, shape = rest.T.tocsr(), (len(columns),) * 2
-        gram = LinearOperator(shape, lambda vector: diagonal * vector + transposed @ (rest @ vector), dtype=np.float64)
+        transposed, shape = ppmi.T.tocsr(), (len(columns),) * 2
+        gram = LinearOperator(shape, lambda vector: transposed @ (ppmi @ vector), dtype=np.float64)
         with one_blas_thread():
             right = eigsh(gram, RANK, tol=1e-10, rng=0)[1]
 
@@ -111,8 +108,3 @@ def _factors(hyponyms: Array, hypernyms: Array, counts: Array) -> tuple[pa.Table
     for start in range(0, len(rows), GROUP_ROWS):  # in pieces, since the float64 product is large
         left[start : start + GROUP_ROWS] = ppmi[start : start + GROUP_ROWS] @ right
     return table(rows, left), table(columns, right)
-
-
-def _write(transaction: Transaction, role: str, table: pa.Table) -> File:
-    groups = (table.slice(start, GROUP_ROWS) for start in range(0, len(table), GROUP_ROWS))
-    return write_table(transaction, role, table.schema, groups, dict.fromkeys(table.column_names, "PLAIN"))

@@ -27,7 +27,10 @@ class SourceText(NamedTuple):
 
 
 class KeptText:
-    """To include new text, add it to `in_language(options)` and to `sources` before asking for terms."""
+    """Reads and tokenises the text of all the sources that keep theirs.
+
+    To include new text, add it to `in_language(options)` and to `sources` before asking for terms.
+    """
 
     def __init__(
         self,

@@ -1,15 +1,19 @@
-"""Refusing to add sources whose weights are in different units."""
+"""Setting the default space's weighting, and refusing to add sources whose weights are in different units."""
+
+from dataclasses import replace
 
 from dsmstore.errors import StoreError
-from dsmstore.storage.manifest import PATTERNS_ONLY, Source
+from dsmstore.ingestion.revision import Revision
+from dsmstore.storage.manifest import DEFAULT_SPACE, PATTERNS_ONLY, Recipe
 
 
-def refuse_mixing(sources: list[Source], given: set[str], before: str, asked: str | None) -> None:
-    """Raw counts and ready-made weights cannot be added, since their sum would mean nothing.
+def set_weighting(revision: Revision, given: set[str], asked: str | None) -> None:
+    """Use the `asked` weighting, if any, unless the store would then add raw counts to ready-made weights.
 
-    `given` has the digests of the command's sources. `before` is the store's weighting, and `asked` the command's.
+    `given` has the digests of the command's sources.
     """
-    sources = [source for source in sources if source.weights != PATTERNS_ONLY]
+    recipe = revision.recipes.get(DEFAULT_SPACE, Recipe())
+    before, sources = recipe.weighting, [source for source in revision.sources if source.weights != PATTERNS_ONLY]
     old = {source.weights for source in sources if source.digest not in given}
     new = {source.weights for source in sources if source.digest in given}
     if old and asked and (asked == "none") != (before == "none"):
@@ -23,5 +27,6 @@ def refuse_mixing(sources: list[Source], given: set[str], before: str, asked: st
         cause = "Rows without a weight are raw counts, and other rows have ready-made weights"
         cure = "If both are of one kind, give every row a weight"
     else:
+        revision.recipes[DEFAULT_SPACE] = replace(recipe, weighting=asked or before)
         return
     raise StoreError(f"{cause}. The two cannot be added, so nothing was changed: use another store. {cure}")

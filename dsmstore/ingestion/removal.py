@@ -1,7 +1,7 @@
 """Taking sources, folders, files, rows and lists of terms out of a store."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path, PurePath
 
@@ -11,6 +11,7 @@ from dsmstore.formats.documents.rows import row_content
 from dsmstore.formats.files.identity import as_unicode, content_digest
 from dsmstore.ingestion.cutting import cut_source
 from dsmstore.ingestion.inventory import Held, Inventory
+from dsmstore.ingestion.moving import follow_move
 from dsmstore.ingestion.places import Places, absolute, exists
 from dsmstore.ingestion.revision import Revision, revising
 from dsmstore.ingestion.term_lists import keep_lists, kept_lists
@@ -22,6 +23,7 @@ from dsmstore.storage.manifest import removal_mark
 def remove(folder: Path, session: Session, *names: str) -> None:
     """Each name is a source's id, the path or name of a file or a folder, or a document's name."""
     with revising(folder, session) as revision:
+        follow_move(revision)
         removal, erase = _Removal(revision), None
         corpora = [source for source in revision.sources if source.is_corpus]
         for name in names:
@@ -35,20 +37,23 @@ def remove(folder: Path, session: Session, *names: str) -> None:
             (derivation := Derivation(revision)).update()
             if lost_text:
                 erase = partial(erase_words, revision, [corpus.words for corpus in derivation.corpora()])
-        left = None
+        warning = None
         if lost_text and (revision.decisions or revision.taxonomy):
             from dsmstore.ingestion.traces import clear_traces
 
-            left = clear_traces(revision)
+            warning = clear_traces(revision)
         revision.commit(erase=erase)
     outcome = "erases its text from the disk" if lost_text else "frees the space"
     log.info(f"Removed {listed(names)}. `dsmstore vacuum` {outcome}.")
-    if left:
-        log.warning(left)
+    if warning:
+        log.warning(warning)
 
 
 class _Removal:
-    """Collects what the names stand for. Removed text is marked, so that the next `build` does not bring it back."""
+    """`choose` finds what each name stands for, and `apply` takes it all out of the revision.
+
+    The manifest keeps a hash of each removed document's name and content, so that `build` does not add it again.
+    """
 
     def __init__(self, revision: Revision) -> None:
         self._revision, self._inventory = revision, Inventory(revision)
@@ -57,11 +62,12 @@ class _Removal:
         self._rows: dict[int, set[str]] = defaultdict(set)  # by source
 
     def choose(self, name: str) -> None:
+        ways = self._by_id, self._by_path, self._by_name, self._by_row, self._by_list, self._by_content
         if name == "decisions" and self._has_damaged_decisions():
             self._revision.decisions = None
         elif name == "taxonomy" and self._revision.taxonomy and not Path(name).exists():
             self._revision.taxonomy = {}
-        elif not name or not any(choose(name) for choose in self._ways_to_choose()):
+        elif not name or not any(choose(name) for choose in ways):
             choices = [f"{source.name} (id {source.id})" for source in self._inventory.sources]
             raise unknown_choice("source", name, choices or ["none yet"])
 
@@ -79,9 +85,6 @@ class _Removal:
             entries = [entry for entry in inventory.entries[number] if Held(number, entry) not in self._files]
             cut_source(revision, inventory.sources[number], entries, self._rows.get(number, ()))
 
-    def _ways_to_choose(self) -> list[Callable[[str], bool]]:
-        return [self._by_id, self._by_path, self._by_name, self._by_row, self._by_list, self._by_content]
-
     def _has_damaged_decisions(self) -> bool:
         file = self._revision.decisions
         return file is not None and fault(self._revision.transaction.folder, file) is not None
@@ -96,7 +99,7 @@ class _Removal:
         return self._take_file(name, self._inventory.by_path.get(path, [])) or self._take_folder(path)
 
     def _by_name(self, name: str) -> bool:
-        """The name that `info` or the `text` view shows, or its last part, works from any working folder."""
+        """Choose by the name that `info` shows, such as `docs/a.txt`, or by its last part, such as `a.txt`."""
         wanted = {name, str(PurePath(name))}
 
         def is_named(other: str) -> bool:
@@ -132,7 +135,7 @@ class _Removal:
         return bool(paths)
 
     def _by_content(self, name: str) -> bool:
-        """A file that was renamed is still held under its old name."""
+        """Choose a file that was renamed after it was added. The store knows it only by its old name and its digest."""
         twins = self._inventory.by_digest.get(content_digest(Path(name)), []) if Path(name).is_file() else []
         return self._take_file(name, [held for held in twins if not exists(held.entry.path)])
 
@@ -154,7 +157,7 @@ class _Removal:
         inside = [held for held in self._inventory.all if held.entry.path in folder]
         origins = [origin for origin in revision.origins if origin.path in folder]
         revision.origins = [origin for origin in revision.origins if origin not in origins]
-        for origin in revision.origins:  # a folder around it is still read
+        for origin in revision.origins:  # `build` still reads a folder that contains this one, and must skip it
             if inside and PurePath(path).is_relative_to(origin.path):
                 revision.removed.add(removal_mark(str(origin.name / PurePath(path).relative_to(origin.path))))
         self._files.update(inside)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -24,17 +24,20 @@ class Revision:
     """Change its attributes, such as `sources` or `embeddings`. `commit` then rebuilds whatever depends on them."""
 
     def __init__(self, transaction: Transaction, session: Session) -> None:
-        self.transaction, self.session = transaction, session
-        self.sources = list(transaction.manifest.sources)
-        self.recipes = {name: space.recipe for name, space in transaction.manifest.spaces.items()}
-        self.embeddings = dict(transaction.manifest.embeddings)
-        self.terms = dict(transaction.manifest.terms)
-        self.text, self.decisions = dict(transaction.manifest.text), transaction.manifest.decisions
-        self.origins, self.removed = list(transaction.manifest.origins), set(transaction.manifest.removed)
-        self.home, self.taxonomy = transaction.manifest.home, dict(transaction.manifest.taxonomy)
-        self.finds_terms, self.needs_rebuild = transaction.manifest.finds_terms, transaction.manifest.needs_rebuild
-        self.moved_lists = dict(transaction.manifest.moved_lists)
-        self._unwritten: tuple[dict[str, File], SortedTuples] | None = None  # tuples, and the files that they will join
+        self.transaction, self.session, old = transaction, session, transaction.manifest
+        self.recipes = {name: space.recipe for name, space in old.spaces.items()}
+        # These are copies of the manifest's fields of the same names.
+        self.sources, self.origins, self.removed = list(old.sources), list(old.origins), set(old.removed)
+        self.text, self.terms, self.embeddings = dict(old.text), dict(old.terms), dict(old.embeddings)
+        self.decisions, self.taxonomy = old.decisions, dict(old.taxonomy)
+        self.home, self.moved_lists = old.home, dict(old.moved_lists)
+        self.finds_terms, self.needs_rebuild = old.finds_terms, old.needs_rebuild
+        self._unwritten: tuple[dict[str, File], SortedTuples] | None = None  # see `_write_tuples`
+
+    def draft(self) -> Manifest:
+        """Return the manifest with the changes so far. Its spaces and other derived tables are still the old ones."""
+        changes = {field.name: vars(self)[field.name] for field in fields(Manifest) if field.name in vars(self)}
+        return replace(self.transaction.manifest, **changes | {"removed": sorted(self.removed)})
 
     def sort(self, batches: Iterable[TupleBatch]) -> SortedTuples:
         return sort_tuples(batches, self.transaction.scratch, self.session.resources)
@@ -67,7 +70,7 @@ class Revision:
     def written_tuples(self) -> list[File]:
         """Return the files of all the sources' tuples, as they will be committed."""
         self._write_tuples()
-        return replace(self.transaction.manifest, sources=self.sources, text=self.text, derived={}).tuple_files()
+        return replace(self.draft(), derived={}).tuple_files()
 
     def commit(
         self,
@@ -81,13 +84,10 @@ class Revision:
         `rebuild` names spaces to build even if they are up to date, and `derive` does that for the is-a tables. When
         text is removed, `erase` is called with the words that remain, and may change `embeddings`.
         """
-        old, resources = self.transaction.manifest, self.session.resources
-        new = replace(old, sources=self.sources, text=self.text, embeddings=self.embeddings, terms=self.terms)
-        new = replace(new, decisions=self.decisions, taxonomy=self.taxonomy, finds_terms=self.finds_terms)
-        new = replace(new, origins=self.origins, removed=sorted(self.removed), home=self.home)
-        new = replace(new, needs_rebuild=self.needs_rebuild, moved_lists=self.moved_lists)
+        old, new, resources = self.transaction.manifest, self.draft(), self.session.resources
         changed = derive or self._unwritten is not None or new.tuple_files() != old.tuple_files()
         changed |= erase is not None or new.sentence_files() != old.sentence_files()
+        # If the new tuples are the only ones, the spaces are built straight from them, without another sort.
         alone = self._unwritten[1] if self._unwritten and not replace(new, derived={}).tuple_files() else None
         if alone is None:
             self._write_tuples()
@@ -133,7 +133,7 @@ class Revision:
         return replace(new, tuples=len(tuples), spaces=spaces, derived=derived)
 
     def _shared_forms(self, forms: list[File]) -> dict[str, File]:
-        """A form that two sources have must count once, so return a table of negative weights for the repeats."""
+        """Return a table of negative weights, so that a surface form which two sources have counts only once."""
         if len(forms) < 2:
             return {}
         from dsmstore.ingestion.tallies import shared_forms
@@ -142,7 +142,10 @@ class Revision:
         return {"shared_forms": write_tuples(self.transaction, overlap, self.session.resources)} if len(overlap) else {}
 
     def _write_tuples(self) -> None:
-        """Write the pending tuples. This is put off, so that it can run while the spaces are built."""
+        """Write the last tuples that were added, and list them among their owner's files.
+
+        This is put off for as long as possible, so that it can run while the spaces are built.
+        """
         if self._unwritten:
             (files, tuples), self._unwritten = self._unwritten, None
             files["tuples"] = write_tuples(self.transaction, tuples, self.session.resources)

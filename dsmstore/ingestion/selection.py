@@ -2,7 +2,6 @@
 
 import glob
 import os
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
@@ -16,9 +15,9 @@ from dsmstore.formats.documents.folders import CorpusArgument, open_corpus
 from dsmstore.formats.files.streams import STANDARD_INPUT
 from dsmstore.formats.tables.layout import column_key
 from dsmstore.ingestion.changed_tables import as_partial
-from dsmstore.ingestion.cutting import cut_source
+from dsmstore.ingestion.cutting import relist_source
 from dsmstore.ingestion.inventory import Inventory
-from dsmstore.ingestion.places import Places, absolute, exists
+from dsmstore.ingestion.places import Places, absolute, exists, is_there
 from dsmstore.ingestion.revision import Revision
 from dsmstore.ingestion.source_changes import Scope
 from dsmstore.ingestion.text_options import COLUMN_OPTIONS, Options, reading_of, shared_options
@@ -27,19 +26,19 @@ from dsmstore.storage.manifest import Origin, removal_mark
 
 
 class Selection:
-    """The inputs of one `build` or `extract`. `chosen` has the options that the user gave this time.
+    """The inputs of one `build` or `extract`: `arguments` has the files of each, and `options` each file's options.
 
-    Any other option is as before: as for that file, or else as for its folder, or else as for all the store's text.
+    `chosen` has the options that the user gave this time. An option that was left out keeps the value that it had for
+    that file, or else for its folder, or else for all the store's text.
     """
 
-    def __init__(self, revision: Revision, chosen: Options, corpora: Sequence[Any]) -> None:
-        named = [absolute(one) for one in corpora if isinstance(one, str | PathLike) and _is_there(absolute(one))]
-        self._revision, self._chosen, self._inventory = revision, chosen, Inventory(revision, named=named)
+    def __init__(self, revision: Revision, chosen: Options) -> None:
+        self._revision, self._chosen, self._inventory = revision, chosen, Inventory(revision)
         self._origins = {origin.path: origin for origin in revision.origins}
         self._places = Places(self._origins)
-        self._files: dict[str, Origin] = {}  # named files, which are remembered here only if they give no text
-        self._usual = shared_options(revision.sources, revision.finds_terms)
-        self._read: list[str] = []  # the paths of the arguments
+        self._files: dict[str, Origin] = {}  # new named files. One that gives no text is tried again next time
+        self._shared_options = shared_options(revision.sources, revision.finds_terms)
+        self._paths: list[str] = []  # the paths of the arguments
         self._has_folders = False
         self.arguments: list[CorpusArgument] = []
         self.options: dict[CorpusInput, Options] = {}
@@ -61,12 +60,12 @@ class Selection:
         files = [held.entry.path for held in inventory.all if inventory.sources[held.source].is_corpus]
         for path in [*self._origins, *dict.fromkeys(path for path in files if path and path not in folders)]:
             origin = self._origins.get(path)
-            if _is_there(path):
+            if is_there(path):
                 self._open(
                     (origin and _database_of(origin)) or path, path, origin.options.get("table") if origin else None
                 )
             elif not any(held.source in inventory.unlisted for held in inventory.by_path.get(path, ())):
-                self._read.append(path)
+                self._paths.append(path)
 
     def change_all_options(self) -> None:
         """Make the chosen options hold for the files that will be added to any remembered folder."""
@@ -74,14 +73,14 @@ class Selection:
             self._add_origin(replace(origin, options=origin.options | self._chosen))
 
     def scope(self) -> Scope:
-        """Say which missing files may have been renamed: those beside a named file, and those of a missing folder."""
-        folders = {path.rpartition(os.sep)[0] for path in self._read if Path(path).is_file()}
-        renamed = Places(path for path in self._origins if not _is_there(path) and Path(path).parent.is_dir())
+        """Return the command's scope. A missing file is nearby if it lay beside a named file or in a missing folder."""
+        folders = {path.rpartition(os.sep)[0] for path in self._paths if Path(path).is_file()}
+        renamed = Places(path for path in self._origins if not is_there(path) and Path(path).parent.is_dir())
 
         def is_nearby(path: str) -> bool:
             return path.rpartition(os.sep)[0] in folders or (self._has_folders and path in renamed)
 
-        return Scope(Places(self._read), is_nearby, self._has_folders, is_corpus=True)
+        return Scope(Places(self._paths), is_nearby, self._has_folders, is_corpus=True)
 
     def remember(self) -> None:
         """Record what the next `build` is to read again.
@@ -94,14 +93,14 @@ class Selection:
         self._revision.origins = [
             origin
             for path, origin in (self._origins | self._files).items()
-            if (path not in files or _database_of(origin)) and (path in in_use or _is_there(path))
+            if (path not in files or _database_of(origin)) and (path in in_use or is_there(path))
         ]
 
     def _open(self, corpus: Any, path: str, table: str | None, is_named: bool = False) -> None:
-        """`path` is empty for a pipe or a data frame, which the store cannot read again."""
+        """List the files of one argument, with their names and options. `path` is empty for a pipe or a data frame."""
         reading = replace(reading_of(self._options_at(path)), table=table)
         name, inputs = open_corpus(corpus, self._revision.session.resources, reading)
-        only = inputs[0] if [one.name for one in inputs] == [name] else None
+        only = inputs[0] if [one.name for one in inputs] == [name] else None  # None for a folder or a glob
         if only and only.database:
             path, name = only.path, self._table_name(only)
             where = {"table": only.database.table} | ({"url": without_password(corpus)} if is_postgres(corpus) else {})
@@ -116,7 +115,7 @@ class Selection:
             for origin in [origin for origin in self._origins.values() if origin.path in inside]:
                 self._add_origin(replace(origin, options=origin.options | self._chosen))
             self._add_origin(Origin(name, path, self._options_at(path)))
-        self._read.append(path)
+        self._paths.append(path)
         if is_named:
             self._revision.removed.discard(removal_mark(name))
         for one in inputs:
@@ -133,7 +132,7 @@ class Selection:
 
     def _options_at(self, path: str) -> Options:
         origin = self._origin_at(path)
-        return (origin.options if origin else self._usual) | self._chosen
+        return (origin.options if origin else self._shared_options) | self._chosen
 
     def _name(self, path: str, given: str) -> str:
         """Name a file after its place in a remembered folder, however the path was typed and from wherever."""
@@ -159,13 +158,13 @@ class Selection:
         before = versions[-1].options if versions and versions[-1].is_corpus else None
         self.options[one] = options = before | self._chosen if before else self._options_at(one.path)
         if not before and one.is_table() and not any(map(options.get, COLUMN_OPTIONS)):
-            options |= self._usual_columns(one)
+            options |= self._earlier_columns(one)
         one.reading = reading_of(options)
         if removed := self._revision.removed:
             marks = {mark.rpartition(":")[2] for mark in removed} if one.is_table() else removed
             one.is_removed = lambda name: removal_mark(name) in marks
 
-    def _usual_columns(self, one: CorpusInput) -> Options:
+    def _earlier_columns(self, one: CorpusInput) -> Options:
         """A new table is read by the columns that were last named for a table, if it has them all."""
         for source in reversed(self._inventory.sources if one.path else ()):
             texts, row_id = source.options.get("text_columns") or [], source.options.get("id_column")
@@ -175,6 +174,7 @@ class Selection:
         return {}
 
     def _not_removed(self, inputs: list[CorpusInput], is_named: bool) -> list[CorpusInput]:
+        """Leave out the files that `remove` took out. A file that the user has named is let in again."""
         removed, left_out = self._revision.removed, set()
         for one in inputs if removed else ():
             if one.database or not one.path or self._inventory.versions(one.path):
@@ -199,7 +199,7 @@ class Selection:
         tables = [held for held in self._inventory.all if name.startswith(f"{held.entry.name}#")]
         for number, table in tables:  # so that the table counts as changed, and is compared row by row
             entries = [as_partial(entry) if entry == table else entry for entry in self._inventory.entries[number]]
-            cut_source(self._revision, self._revision.sources[number], entries, is_whole=True)
+            relist_source(self._revision, self._revision.sources[number], entries)
         self._inventory = Inventory(self._revision)
         return name.partition("#")[0]
 
@@ -208,7 +208,3 @@ def _database_of(origin: Origin) -> str | None:
     """Return the DuckDB file or the PostgreSQL URL of an origin that is a database's table."""
     table = origin.options.get("table")
     return table and (origin.options.get("url") or origin.path.removesuffix(f"#{table}"))
-
-
-def _is_there(path: str) -> bool:
-    return exists(path) or any(glob.iglob(path, recursive=True))  # noqa: PTH207

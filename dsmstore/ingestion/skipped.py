@@ -21,11 +21,8 @@ class SkippedRows:
     def __exit__(self, *_: object) -> None:
         self._saved.close()
 
-    def taker(self, file: str | None = None) -> Callable[[BadRow], None] | None:
-        """Return the callback that saves a bad row, or None if bad rows are errors.
-
-        `file` goes before each line number.
-        """
+    def callback(self, file: str | None = None) -> Callable[[BadRow], None] | None:
+        """Return a function that saves a bad row, under `file:line`. Return None if bad rows are errors."""
 
         def take(row: BadRow) -> None:
             self._rows += 1

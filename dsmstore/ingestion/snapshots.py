@@ -1,4 +1,4 @@
-"""Ingesting a table, a query or a Parquet folder again. It still has its earlier rows, so it replaces them."""
+"""Ingesting a table, a query or a Parquet folder again. The new reading, or snapshot, replaces the earlier ones."""
 
 import itertools
 from collections.abc import Iterator, Sequence

@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from dsmstore.errors import DamagedStoreError, InputError, UsageError
 from dsmstore.formats.files.identity import EMPTY
-from dsmstore.ingestion.cutting import can_cut, cut_source
+from dsmstore.ingestion.cutting import can_cut, cut_source, relist_source
 from dsmstore.ingestion.inventory import Held, Input, Inventory
 from dsmstore.ingestion.places import exists
 from dsmstore.ingestion.revision import Revision
@@ -53,15 +53,18 @@ class Fit(Enum):
 class Scope(NamedTuple):
     """Which of the store's files a command is about."""
 
-    read: Container[str] = ()  # paths that the command reads. --sync reads them all again
-    is_nearby: Callable[[str], bool] = lambda _: False  # whether a file that is gone may be one of the new files
-    has_folders: bool = False  # a folder may also have received a file that is gone from anywhere else
+    read: Container[str] = ()  # the paths that the command reads. --sync reads them all again
+    is_nearby: Callable[[str], bool] = lambda _: False  # whether a missing file may now be one of the given files
+    has_folders: bool = False  # whether it reads a folder, into which any missing file may have been moved
     unread: Container[str] = ()  # files that could not be read. The store keeps what it has of them
     is_corpus: bool = False  # whether the command reads text, or else tuples
 
 
 class SourceChanges(Generic[Given]):
-    """Works out which of the `given` files are `new`, and takes whatever they replace out of the revision."""
+    """Works out which of the `given` files are `new`, and takes whatever they replace out of the revision.
+
+    `fit` compares the options for a given file with those of a source. `has_rows` says whether a file is a table.
+    """
 
     def __init__(
         self,
@@ -74,10 +77,10 @@ class SourceChanges(Generic[Given]):
     ) -> None:
         self._revision, self._fit, self._mode, self._scope = revision, fit, mode, scope
         self._inventory = inventory = Inventory(revision, given)
-        self._dropped: set[Held] = set()
-        self._passed: dict[Held, Given] = {}
-        self._copies: list[tuple[str, Held | Given]] = []
-        self._gone: list[Held] = []
+        self._dropped: set[Held] = set()  # to be taken out of the store
+        self._passed: dict[Held, Given] = {}  # given again, unchanged
+        self._copies: list[tuple[str, Held | Given]] = []  # a given file's name, and the file that it is a copy of
+        self._gone: list[Held] = []  # missing from the disk, and kept in the store
         self._is_sound = cache(self._has_no_fault)
         self.known: list[Source] = []  # the sources that already hold some of the given files
         self.changed_tables: list[Given] = []  # the caller compares these row by row
@@ -187,7 +190,7 @@ class SourceChanges(Generic[Given]):
                 else:
                     self._copies.append((one.name, held))
                 return False
-        if self._mode is Mode.APPEND and any(self._is_another_reading(held, fit) for held, fit in fits.items()):
+        if self._mode is Mode.APPEND and any(self._can_be_appended(held, fit) for held, fit in fits.items()):
             return True
         if Fit.LOSES in fits.values() and not self._mode.replaces:
             cause = "the store read it with other options, and reading it again would lose what those gave"
@@ -195,8 +198,8 @@ class SourceChanges(Generic[Given]):
         self._dropped.update(fits)
         return True
 
-    def _is_another_reading(self, held: Held, fit: Fit) -> bool:
-        """Other columns of a table are worth adding. The same text with another window would only count twice."""
+    def _can_be_appended(self, held: Held, fit: Fit) -> bool:
+        """Say whether --append keeps two readings of a file: yes for other columns, but no for another window."""
         return fit is Fit.LOSES or (fit is Fit.OTHER and not self._inventory.sources[held.source].keeps_text)
 
     def _is_repeat(self, one: Given, firsts: dict[str, Given]) -> bool:
@@ -225,11 +228,11 @@ class SourceChanges(Generic[Given]):
                 again += [self._passed[held] for held in staying]
                 staying = []
             entries = [held.entry._replace(is_kept=True) if held in kept else held.entry for held in staying]
-            cut_source(self._revision, source, entries, is_whole=staying == files)
+            (relist_source if staying == files else cut_source)(self._revision, source, entries)
         return again
 
     def _has_no_fault(self, number: int) -> bool:
-        """A damaged source is read again, which repairs it."""
+        """Say whether a source's tables are sound. If not, its files are read again, which repairs it."""
         try:
             self._revision.transaction.checked(self._inventory.sources[number].files.values())
         except DamagedStoreError:

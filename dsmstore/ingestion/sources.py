@@ -20,7 +20,8 @@ from dsmstore.formats.inputs.tuples import TupleBatch, TupleReader
 from dsmstore.formats.tables.snapshots import Snapshot
 from dsmstore.ingestion.bundles import bundle
 from dsmstore.ingestion.inventory import MOST_APART, Entry, common_name, entries_of, with_entries
-from dsmstore.ingestion.mixing import refuse_mixing
+from dsmstore.ingestion.mixing import set_weighting
+from dsmstore.ingestion.moving import follow_move
 from dsmstore.ingestion.places import Places, absolute
 from dsmstore.ingestion.revision import Revision, revising
 from dsmstore.ingestion.skipped import SkippedRows
@@ -28,12 +29,12 @@ from dsmstore.ingestion.snapshots import replace_snapshot
 from dsmstore.ingestion.source_changes import Fit, Mode, Scope, SourceChanges
 from dsmstore.ingestion.spaces import known_weighting
 from dsmstore.reporting import counted, listed, log, task
-from dsmstore.storage.manifest import DEFAULT_SPACE, Recipe, Source
+from dsmstore.storage.manifest import Source
 from dsmstore.storage.sorting.sorting import SortedTuples
 
 
 @dataclass(frozen=True)
-class Settings:
+class IngestOptions:
     """The options of `ingest`, which `Store.ingest` describes."""
 
     weighting: str | None = None
@@ -58,7 +59,7 @@ class TupleFile:
 
 
 @dataclass
-class _Read:
+class _Stream:
     """A pipe or a table of tuples. Its digest is known only after it has been read."""
 
     name: str
@@ -67,13 +68,14 @@ class _Read:
     path: str = ""
 
 
-def ingest(folder: Path, session: Session, inputs: Sequence[Any], settings: Settings) -> None:
+def ingest(folder: Path, session: Session, inputs: Sequence[Any], settings: IngestOptions) -> None:
     """Add all the inputs in one commit."""
     weighting = settings.weighting and known_weighting(settings.weighting)
     sources = list(origins(inputs, settings.input_format, settings.table, settings.query, session.resources))
     if not sources:
         raise UsageError("Give at least one file or table to ingest.")
     with revising(folder, session, create=True) as revision:
+        follow_move(revision, inputs)
         named = {location(one) for one in inputs if isinstance(one, str | PathLike) and not is_postgres(one)}
         ingestion, files = _Ingestion(revision, settings, named), []
         for origin in sources:
@@ -88,14 +90,14 @@ def ingest(folder: Path, session: Session, inputs: Sequence[Any], settings: Sett
             raise ingestion.empty[0]
         if empty := [one.file for one in ingestion.empty]:
             log.info(f"Passed over {counted(len(empty), 'empty file')}: {listed(empty)}.")
-        recipe = revision.recipes.get(DEFAULT_SPACE, Recipe())
-        refuse_mixing(revision.sources, ingestion.given, recipe.weighting, weighting)
-        revision.recipes[DEFAULT_SPACE] = replace(recipe, weighting=weighting or recipe.weighting)
+        set_weighting(revision, ingestion.given, weighting)
         revision.commit()
 
 
 class _Ingestion:
-    def __init__(self, revision: Revision, settings: Settings, named: set[Location]) -> None:
+    """One run of `ingest`. `named` has the files and folders that the user typed."""
+
+    def __init__(self, revision: Revision, settings: IngestOptions, named: set[Location]) -> None:
         self._revision, self._settings, self._named = revision, settings, named
         columns = settings.columns.split(",") if isinstance(settings.columns, str) else settings.columns
         self._columns = [str(name).strip() for name in columns or ()] or None
@@ -117,6 +119,7 @@ class _Ingestion:
                 self._add(replace(source, name=one.name, path=one.path), tuples)
 
     def add_stream(self, given: Any) -> None:
+        """Add a pipe, a data frame or a table. It is read first, and only then compared with the store."""
         source, tuples = self._read(given)
         if isinstance(given, Snapshot):
             source = replace(source, options=source.options | {"place": given.place})
@@ -127,14 +130,14 @@ class _Ingestion:
             if members:
                 self._add(with_entries(self._revision.transaction, source, entries_of(members)), tuples)
                 return
-        read = _Read(source.name, source.digest, source.options)
+        read = _Stream(source.name, source.digest, source.options)
         changes = SourceChanges(self._revision, [read], lambda _, old: _compared(read.options, old), self._mode)
         self._report(changes)
         if changes.new:
             self._add(source, tuples)
 
     def _scope(self) -> Scope:
-        """A file that is gone may have been renamed if it lay beside a named file, and so may a folder."""
+        """A missing file is nearby if it lay beside a named file, or in a missing folder beside a named folder."""
         named = [Path(absolute(one)) for one in self._named if isinstance(one, Path)]
         with_files, with_folders = ({one.parent for one in named if test(one)} for test in (Path.is_file, Path.is_dir))
 
@@ -150,10 +153,10 @@ class _Ingestion:
 
     def _fit(self, one: TupleFile, source: Source) -> Fit:
         if "rows" in source.files:
-            return _compared(self._asked(), source)
+            return _compared(self._bundle_options(), source)
         return _compared(self._options(self._reader(one.file)), source)
 
-    def _asked(self) -> dict[str, Any]:
+    def _bundle_options(self) -> dict[str, Any]:
         """Return the options to record for a source of many files, each of which may have its own layout."""
         return self._encoding() | {"columns": self._columns, "format": self._settings.input_format}
 
@@ -170,13 +173,14 @@ class _Ingestion:
     def _read(self, given: Any) -> tuple[Source, SortedTuples]:
         reader = self._reader(given)
         with SkippedRows(self._revision.transaction, self._settings.skip_bad_rows) as skipped:
-            tuples = self._revision.sort(reader.batches(skipped.taker()))
+            tuples = self._revision.sort(reader.batches(skipped.callback()))
         name, digest = reader.table.name, reader.table.digest
         skipped.require_some(name, len(tuples))
         weights = _kind_of_weights(reader.has_weights, tuples)
         return Source(name, digest, self._options(reader), tuples.given, weights, skipped.seal(), ""), tuples
 
     def _add_bundle(self, files: list[TupleFile]) -> None:
+        """Add many files as one source."""
         entries, weighted = list[Entry](), set[bool]()
 
         def batches() -> Iterator[tuple[int, TupleBatch]]:
@@ -184,7 +188,7 @@ class _Ingestion:
                 for number, one in enumerate(files):
                     with self._passing_over_empty(one):
                         reader = self._reader(one.file)
-                        yield from zip(itertools.repeat(number), reader.batches(skipped.taker(one.name)))
+                        yield from zip(itertools.repeat(number), reader.batches(skipped.callback(one.name)))
                         entries.append(Entry(number, one.name, one.path, reader.table.digest))
                         weighted.add(reader.has_weights)
                     advance(1)
@@ -197,7 +201,7 @@ class _Ingestion:
                 cause = "some of its files have ready-made weights, and others have none, so their rows are raw counts"
                 raise InputError(name, cause, "If both are of one kind, give every row a weight")
             weights = _kind_of_weights(all(weighted), tuples)
-            source = Source(name, "", self._asked(), tuples.given, weights, {"rows": rows} | skipped.seal())
+            source = Source(name, "", self._bundle_options(), tuples.given, weights, {"rows": rows} | skipped.seal())
             self._add(with_entries(self._revision.transaction, source, entries), tuples)
 
     @contextmanager

@@ -25,10 +25,7 @@ def put_space(
     min_weight: float | None = None,
     top_features: int | None = None,
 ) -> None:
-    """Build a space, replacing any of that name.
-
-    With no `weighting`, it keeps its own, or takes the default space's.
-    """
+    """Build a space, replacing any of that name. With no `weighting`, it keeps its own or takes the default's."""
     if not NAME.fullmatch(name):
         raise UsageError(f"{name!r} cannot name a space. Use up to 64 letters, digits, dots, - and _.")
     check_limits(min_weight, top_features)

@@ -61,10 +61,6 @@ def isa_tuples(session: Session, statements: ScratchTable) -> Iterator[TupleBatc
     return _tuples(session, "isa_counts", [statements.path]) if statements.rows else iter(())
 
 
-def write_forms(transaction: Transaction, occurrences: ScratchTable) -> File:
-    return transaction.seal(occurrences.path, "forms", occurrences.rows)
-
-
 def write_sentences(transaction: Transaction, session: Session, statements: ScratchTable, most: int) -> File:
     """Write the best `most` sentences of each is-a pair.
 
@@ -91,13 +87,11 @@ def _memory(session: Session) -> int:
 
 
 def _run(session: Session, script: str, paths: list[Path], rows: int, **parameters: object) -> pa.RecordBatchReader:
-    found = f"SELECT *, file_index AS source FROM {read_parquet(paths)}"  # two equal sources have the same file name
+    found = f"SELECT *, file_index AS source FROM {read_parquet(paths)}"  # by index: equal sources share a file
     query = f"WITH found AS ({found})\n{scripts('tallies')[script].body}"
     session.run(f"SET memory_limit = '{_memory(session):d}B'")
-    for setting in ("allocator_flush_threshold", "allocator_bulk_deallocation_flush_threshold"):
-        session.run(
-            f"SET {setting} = '{session.resources.memory // 100:d}B'"
-        )  # otherwise DuckDB holds on to freed memory
+    kept = f"'{session.resources.memory // 100:d}B'"  # of freed memory. By default DuckDB holds on to much more
+    session.run(f"SET allocator_flush_threshold = {kept}; SET allocator_bulk_deallocation_flush_threshold = {kept}")
     with querying():
         return session.fork().connection.sql(query, params=parameters).to_arrow_reader(rows)
 
@@ -113,6 +107,7 @@ def _tuples(session: Session, script: str, paths: list[Path]) -> Iterator[TupleB
 
 
 def _with_inverses(batches: Iterator[TupleBatch]) -> Iterator[TupleBatch]:
+    """After each batch, yield its inverse: (lion, obj-1, feed) for (feed, obj, lion)."""
     suffix, nothing = to_texts([INVERSE, ""])
     for batch in batches:
         links = pc.binary_join_element_wise(batch.link.dictionary.cast(pa.large_string()), suffix, nothing)

@@ -75,7 +75,7 @@ class TextOptions:
 
 
 @dataclass(frozen=True)
-class Settings:
+class ExtractOptions:
     """The options of `extract` and `build`. None means that an option was left out, and so is as before."""
 
     terms: Any = None

@@ -1,4 +1,4 @@
-"""What a removed document has left in the decisions and in the saved taxonomy."""
+"""Finding the quotations and terms of a removed document that the decisions and the saved taxonomy still hold."""
 
 import re
 import shlex
@@ -20,8 +20,8 @@ NOT_A_WORD = r"[\W_]+"
 
 
 def mark_lost_terms(revision: Revision) -> None:
-    """Mark the terms that go with a replaced or dropped version of a document, so that `remove` can still name them."""
-    with suppress(DamagedStoreError):  # damaged text is being read again, and damaged decisions stop no build
+    """Record which reviewed terms only a replaced document had, so that a later `remove` can still name them."""
+    with suppress(DamagedStoreError):  # a build may be repairing damaged text, and must not fail on it here
         revision.removed |= set(map(_term_mark, _lost_terms(revision)))
 
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class NewEmbedding:
-    """An embedding that is being made. The store does not change until `commit`."""
+    """An embedding that is being made. It reads its inputs from the store, which does not change until `commit`."""
 
     def __init__(
         self, revision: Revision, name: str, replace: bool = False, settings: dict[str, Any] | None = None
@@ -70,7 +70,7 @@ class NewEmbedding:
     def add(self, vectors: Vectors, recipe: dict[str, Any]) -> None:
         revision, dimensions = self.revision, vectors.matrix.shape[1]
         file = write_vectors(self.transaction, self.session, vectors)
-        self._spare_the_old(recipe)
+        self._keep_the_old(recipe)
         verb = "Replaced" if self._name in revision.embeddings else "Added"
         revision.embeddings[self._name] = Embedding(dimensions, recipe, {"vectors": file}, self.settings)
         revision.recipes.setdefault(DEFAULT_SPACE, Recipe())
@@ -78,7 +78,7 @@ class NewEmbedding:
             f"{verb} the embedding {self._name}: {counted(file.rows, 'vector')}, {counted(dimensions, 'dimension')}."
         )
 
-    def _spare_the_old(self, recipe: dict[str, Any]) -> None:
+    def _keep_the_old(self, recipe: dict[str, Any]) -> None:
         """Keep the embedding that would be replaced as NAME.1, if it came from files that the new one does not use."""
         embeddings = self.revision.embeddings
         old = None if self._replace else embeddings.get(self._name)

@@ -14,7 +14,8 @@ Where = TypeVar("Where", bound=Location)
 
 MISMATCH = "does not match its checksum"
 
-_in_use: dict[Location, dict[str, tuple[File, Stamp | None]]] = {}  # by store, the files that this process has located
+# For each store, the files that this process has opened, each with its stamp when it was last found sound.
+_in_use: dict[Location, dict[str, tuple[File, Stamp | None]]] = {}
 
 
 def locate(folder: Location, file: File) -> Location:
@@ -29,11 +30,8 @@ def with_current_columns(path: Where, file: File) -> Where | Path:
 
 def _verified_path(folder: Location, file: File) -> Location:
     path = folder.resolve() / file.path
-    if isinstance(path, S3Path):
-        found = fault(folder, file, read=False) or _verify_fetches(path, file)
-    else:
-        found = _fault_in_use(path, file) if fault(folder, file, read=False) is None else fault(folder, file)
-    if found:
+    found = fault(folder, file, read=False)
+    if found := found or (_verify_fetches(path, file) if isinstance(path, S3Path) else _fault_in_use(path, file)):
         raise damaged(folder, file, found)
     return path
 
@@ -61,7 +59,7 @@ def damaged(folder: Location, file: File, found: str) -> DamagedStoreError:
 
 
 def fault(folder: Location, file: File, read: bool = True) -> str | None:
-    """Say what is wrong with a file, or return None. Parquet readers do not notice a flipped bit themselves."""
+    """Say what is wrong with a file, or return None. With `read`, compare its checksum too, and not only its size."""
     path = folder / file.path
     if leads_outside(folder, file.path):
         return "is a link that leads out of the store"

@@ -1,4 +1,4 @@
-"""Reading stores of formats 1 and 2. No other module knows about those formats.
+"""Reading stores of formats 1 and 2, and working out what those formats did not record, such as paths.
 
 `upgrade_manifest` turns an old manifest into one of the current format, in memory, so a read-only store opens too.
 It marks each table whose columns have changed since, and `upgraded_table` gives readers a temporary copy of such
@@ -126,13 +126,13 @@ def former_folder(name: str, first_file: tuple[str, str] | None, store: Path) ->
 
 
 def folder_options(options: Json) -> Json:
-    """Return the options for new files in an old source's folder. A parse gives dependencies without being asked."""
+    """Return the options for new files in an old source's folder. `dependency` is left out: it is a parse's default."""
     by_default = options["contexts"] == "dependency"
     return {name: value for name, value in options.items() if name != "contexts" or not by_default}
 
 
 def _sentences_of_format_1(table: "pl.DataFrame", source: str) -> "pl.DataFrame":
-    """They had no confidences, and the name of their source is all that is known of their document."""
+    """Add the confidences, which format 1 lacked, and use the source's name as each sentence's document."""
     import polars as pl
 
     return table.with_columns(document=pl.lit(source), pair_doubt=0, pair_definitions=0)
@@ -145,7 +145,7 @@ def _isa_of_format_1(table: "pl.DataFrame") -> "pl.DataFrame":
 
 
 def _decisions_of_format_2(table: "pl.DataFrame") -> "pl.DataFrame":
-    """They had no order and no times. An acceptance outweighed a rejection, so acceptances go last in the log."""
+    """Turn the table into a log. In format 2 an acceptance outweighed a rejection, so acceptances go last."""
     import polars as pl
 
     log = table.rename({"hyponym": "term", "hypernym": "value"}).sort(

@@ -78,6 +78,12 @@ def write_table(
         return writer.seal()
 
 
+def write_plain(transaction: Transaction, role: str, table: pa.Table, group_rows: int) -> File:
+    """Write a table that is in memory, without dictionaries, in row groups of `group_rows`."""
+    groups = (table.slice(start, group_rows) for start in range(0, len(table), group_rows))
+    return write_table(transaction, role, table.schema, groups, dict.fromkeys(table.column_names, "PLAIN"))
+
+
 def row_groups(path: Location) -> Iterator[pa.Table]:
     with pq.ParquetFile(for_arrow(path), pre_buffer=False) as parquet:
         for group in range(parquet.num_row_groups):

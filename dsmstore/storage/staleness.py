@@ -10,13 +10,13 @@ from dsmstore.formats.files.s3 import Location
 from dsmstore.storage.manifest import Embedding, File, Manifest, Source
 
 OWN_TAXONOMY = "the store's isa tuples"
-DECIDES_WORDS = ("language_name", "language_source", "lower_case", "fold_plurals")
+WORD_OPTIONS = ("language_name", "language_source", "lower_case", "fold_plurals")
 
 
 def text_digest(sources: Sequence[Source], terms: Mapping[str, File]) -> str:
     """Return a hash of the kept text, and of the options and term lists that decide which words it has."""
     texts = [
-        json.dumps([source.files["text"].sha256, *map(source.options.get, DECIDES_WORDS)])
+        json.dumps([source.files["text"].sha256, *map(source.options.get, WORD_OPTIONS)])
         for source in sources
         if source.keeps_text
     ]
@@ -122,6 +122,7 @@ def isa_digest(manifest: Manifest) -> str:
 
 
 def _walked(recipe: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return the taxonomy of `--method walks`. Other methods add no words from their taxonomy."""
     return _record(recipe, "taxonomy") if recipe.get("method") == "walks" else {}
 
 

@@ -34,6 +34,8 @@ LOCK = ".dsmstore-lock"
 
 
 class Transaction:
+    """Write each new table to a `scratch` path and `seal` it. Then `commit` a manifest that lists the tables."""
+
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
         self.has_committed = False
@@ -56,10 +58,7 @@ class Transaction:
         return file
 
     def checked(self, files: Iterable[File]) -> list[Path]:
-        """Return the paths of files, committed or only sealed.
-
-        Each is checked first, so that nothing is built on damage.
-        """
+        """Return the paths of committed or sealed files. Each is checked first, so that nothing is built on damage."""
         files = list(files)
         for file in files:
             if file.path not in self._sealed and file not in self._sound and (found := fault(self.folder, file)):
@@ -68,17 +67,11 @@ class Transaction:
         return [with_current_columns(self._sealed.get(file.path, self.folder / file.path), file) for file in files]
 
     def mends(self, manifest: Manifest) -> bool:
-        """Say whether this write has made a damaged file again.
-
-        It must then commit, even if the manifest is the same.
-        """
+        """Say whether this write has remade a damaged file. It must then commit, even if the manifest is the same."""
         return any(file.path in self._sealed and fault(self.folder, file) for file in manifest.files())
 
     def commit(self, manifest: Manifest, erases: bool = False) -> None:
-        """Publish a manifest.
-
-        With `erases`, the next vacuum deletes all earlier files, as they may hold removed text.
-        """
+        """Publish a manifest. With `erases`, the next vacuum deletes all earlier files, which may hold removed text."""
         live = {file.path for file in manifest.files()}
         retired = dict.fromkeys((file.path for file in self.manifest.files()), time.time()) | manifest.retired
         manifest = replace(

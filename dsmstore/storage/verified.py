@@ -18,6 +18,8 @@ TICK, COARSE_TICK = 20_000_000, 2_000_000_000  # nanoseconds in which a file sys
 
 
 class Stamp(NamedTuple):
+    """What `stat` says of a file. Any write changes it."""
+
     device: int
     inode: int
     size: int

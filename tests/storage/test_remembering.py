@@ -132,6 +132,16 @@ def test_a_copied_project_whose_files_are_all_renamed_stops_the_build(cli, monke
     assert counts() == {"lion": 1}
 
 
+def test_a_copied_project_whose_tuples_are_renamed_and_edited_counts_them_once(cli, monkeypatch):
+    put("a.tsv", "lion\tisa\tanimal\t1\n")
+    cli("ingest", "s", "a.tsv")
+    monkeypatch.chdir(shutil.copytree(".", "../copy"))
+    Path("a.tsv").rename("b.tsv").write_text("lion\tisa\tanimal\t2\n")
+    assert "--sync" in cli("ingest", "s", "b.tsv", code=3).stderr
+    cli("ingest", "s", "b.tsv", "--sync")
+    assert counts() == {"lion": 2}
+
+
 def test_a_list_of_terms_moves_with_its_project(monkeypatch):
     put("docs/c.txt", "A sea lion is no sea cow.")
     put("terms.txt", "sea lion\n")
