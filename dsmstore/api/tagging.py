@@ -54,12 +54,12 @@ class Tagging(Handle):
 
         They replace the earlier tags of the same rows, and other rows keep theirs. So a repeat changes nothing.
         """
-        from dsmstore.warehouses.tag_tables import write_tags
+        from dsmstore.warehouses.tag_tables import tag_writer
 
         if not corpora:
             raise UsageError("--into needs a CORPUS. To publish the tags of the store's own text, use: export --text")
-        tags = self._tags(corpora, True, **keywords(self.tag, locals()))
-        log.info(write_tags(tags, str(into), into_table))
+        write = tag_writer(str(into), into_table)
+        log.info(f"Wrote them to {write(self._tags(corpora, True, **keywords(self.tag, locals())))}.")
 
     def _tags(
         self, corpora: Sequence[Source], with_documents: bool, input_format: Any, text_column: Any, **options: Any
@@ -69,5 +69,5 @@ class Tagging(Handle):
 
         columns = (text_column,) if isinstance(text_column, str) else tuple(text_column or ())
         with self._reading() as reader:
-            reading = Reading(input_format, columns, language=reader.language.tag, **options)
+            reading = Reading(input_format and input_format.lower(), columns, language=reader.language.tag, **options)
             return tag_corpora(reader, corpora, reading, with_documents)

@@ -41,6 +41,7 @@ LISTED_KINDS = {
     scanning.DIVIDER: "/*:",
     scanning.COMMA: ",",
     scanning.APOSTROPHE: "'’",
+    scanning.MARK: "\ufe0e\ufe0f\u20e3",  # these end an emoji, and are not accents of the word after it
 }
 STOPS, WIDE_STOPS, CLOSERS = ". ! ? …", "。 ！ ？ ।", "\" ' ” ’ » ) ]"
 MOST_CITATIONS, LONGEST_CITATION = 8, 12  # after one stop; in tokens

@@ -9,15 +9,19 @@ of one, so the search at each token is a walk down a trie, whose time does not d
 import numpy as np
 
 # The columns of `forms`, which has a row for each distinct token. CLOSED is the hash of `gearbox` for `gear-box`.
-FORM_COLUMNS = (FOLDED, POWER, CLOSED, LOWER, EXACT) = range(5)
+FORM_COLUMNS = (FOLDED, POWER, CLOSED, CLOSED_POWER, LOWER, EXACT) = range(6)
 # The columns of `senses`, which has a row for each pair of a label and a concept. One SLOT's rows are adjacent.
-SENSE_COLUMNS = (SLOT, CONCEPT, LOWER_SUM, EXACT_SUM, NEEDS_CASE) = range(5)
+# NEEDS_CASE is set for a label such as `IT`, and NOT_AT_START for one such as `In`, which also begins many sentences.
+SENSE_COLUMNS = (SLOT, CONCEPT, LOWER_SUM, EXACT_SUM, NEEDS_CASE, NOT_AT_START) = range(6)
 # The rows of `tags`, which has a column for each tag. START and END count characters.
 TAG_ROWS = (TEXT, TAGGED, START, END, START_BYTE, END_BYTE, UNCERTAIN) = range(7)
 KEY, FIRST_SENSE = range(2)  # the columns of a hash table. An empty slot has 0 and -1
 BASE, MIXER = 0x100000001B3, 0x2545F4914F6CDD1D
 CONTEXT_TOKENS = 30  # on each side of an ambiguous label
-NEWLINE, SPACE = b"\n "
+CLUE_POINTS = 4  # more than the 3 that the same capitals and letters give
+ACRONYM_POINTS = CLUE_POINTS * (2 * CONTEXT_TOKENS + 1)  # more than all the clues
+NEWLINE, RETURN, SPACE = b"\n\r "
+PARAGRAPH_END = int.from_bytes("\u2029".encode())
 STOPS = tuple(b".!?")
 
 u64 = np.uint64
@@ -65,10 +69,13 @@ def add_clues(concepts, words, clues):
     return 0
 
 
-def has_blank_line(text, start, stop):
-    lines = 0
+def ends_paragraph(text, start, stop):
+    """Whether the space between two tokens has an empty line, or Unicode's paragraph separator."""
+    lines, last_three = 0, 0
     for at in range(start, stop):
-        lines += text[at] == NEWLINE
+        last_three = (last_three << 8 | text[at]) & 0xFFFFFF
+        lines += text[at] == NEWLINE or (text[at] == RETURN and text[at + 1] != NEWLINE)
+        lines += 2 * (last_three == PARAGRAPH_END)
     return lines > 1
 
 
@@ -77,15 +84,16 @@ def longest_label(text, ids, at, ends, forms, table, token, last):
     sense, stop, key = -1, token + 1, 0
     for other in range(token, last):
         form = u64(ids[u64(other)])
-        key = key * forms[form, POWER] + forms[form, FOLDED]
-        slot = u64(slot_of(table, key))
-        if table[slot, KEY] == 0 or (other > token and has_blank_line(text, ends[other - 1], at[other])):
+        slot = u64(slot_of(table, key * forms[form, POWER] + forms[form, FOLDED]))
+        found = table[slot, FIRST_SENSE]
+        if found < 0 and forms[form, CLOSED] != forms[form, FOLDED]:  # try `gear-box` as `gearbox`
+            closed = u64(slot_of(table, key * forms[form, CLOSED_POWER] + forms[form, CLOSED]))
+            found, slot = table[closed, FIRST_SENSE], slot if table[slot, KEY] else closed
+        key = table[slot, KEY]
+        if key == 0 or (other > token and ends_paragraph(text, ends[other - 1], at[other])):
             break
-        if table[slot, FIRST_SENSE] >= 0:
-            sense, stop = table[slot, FIRST_SENSE], other + 1
-    form = u64(ids[u64(token)])
-    if sense < 0 and forms[form, CLOSED] != forms[form, FOLDED]:
-        sense = table[slot_of(table, forms[form, CLOSED]), FIRST_SENSE]
+        if found >= 0:
+            sense, stop = found, other + 1
     return sense, stop
 
 
@@ -93,7 +101,7 @@ def score_senses(ids, forms, senses, clues, sense, token, stop, first, last, beg
     """Score each concept that the label from `token` to `stop` may name, and return how many there are.
 
     An acronym in capitals counts most, then each clue word nearby, then the same capitals, then the same letters.
-    A concept that is ruled out, or that another of its labels stands for, scores -1.
+    A concept that is ruled out scores -1. If several of a concept's labels match, all but one score -1.
     """
     lower, exact, count = 0, 0, 1
     for other in range(token, stop):
@@ -105,7 +113,8 @@ def score_senses(ids, forms, senses, clues, sense, token, stop, first, last, beg
         is_exact = senses[row, EXACT_SUM] == exact
         score = (senses[row, LOWER_SUM] == lower) + 2 * (is_exact and not begins_sentence)
         if senses[row, NEEDS_CASE]:
-            score = score + 8 * CONTEXT_TOKENS + 4 if is_exact else -1
+            is_ordinary_word = senses[row, NOT_AT_START] and begins_sentence and last - first > 1
+            score = score + ACRONYM_POINTS if is_exact and not is_ordinary_word else -1
         if choice and senses[row, CONCEPT] == senses[row - 1, CONCEPT]:
             score, scores[choice - 1] = max(score, scores[choice - 1]), -1
         scores[choice] = score
@@ -116,7 +125,7 @@ def score_senses(ids, forms, senses, clues, sense, token, stop, first, last, beg
         for other in range(max(first, token - CONTEXT_TOKENS), min(last, stop + CONTEXT_TOKENS)):
             if scores[choice] >= 0 and not token <= other < stop:
                 key = clue_key(senses[sense + choice, CONCEPT], forms[ids[other], FOLDED])
-                scores[choice] += 4 * (clues[slot_of(clues, key), KEY] != 0)
+                scores[choice] += CLUE_POINTS * (clues[slot_of(clues, key), KEY] != 0)
     return count
 
 
@@ -136,7 +145,9 @@ def find_tags(text, offsets, ids, at, ends, starts, forms, table, senses, clues,
         while token < last:
             sense, stop = longest_label(text, ids, at, ends, forms, table, token, last)
             if sense >= 0:
-                begins = token == first or text[at[token - 1]] in STOPS
+                begins = (
+                    token == first or text[at[token - 1]] in STOPS or ends_paragraph(text, ends[token - 1], at[token])
+                )
                 count = score_senses(ids, forms, senses, clues, sense, token, stop, first, last, begins, scores)
                 best, ties = 0, 0
                 for score in scores[:count]:

@@ -23,6 +23,7 @@ from dsmstore.tagging.matcher import Matcher
 Labels = list[tuple[str, int]]  # each text, with its concept's position
 QUALIFIED = re.compile(r"(.+) \((.+)\)")  # Mercury (planet)
 COORDINATED = re.compile(r"([^,&]+ )?((?:[^ ,]+, )*[^ ,]+,? & [^ ]+)")  # Bird Cages & Stands
+JOINER = re.compile(r"[-‐‑–_](?<=\w.)(?=\w)")  # a hyphen, dash or underscore inside a word
 MOST_RELATIVES = 30  # of each kind, whose labels are clues to an ambiguous concept
 
 _matchers: WeakKeyDictionary[Reader, Matcher] = WeakKeyDictionary()
@@ -55,7 +56,8 @@ def _matcher(reader: Reader, hierarchy: Hierarchy) -> Matcher:
     concepts = [concept for concept in hierarchy.concepts if not concept.is_obsolete]
     labels = [(text, at) for at, one in enumerate(concepts) for text in (one.name, *one.synonyms, *one.hidden)]
     labels += [(found[1], at) for text, at in labels if text[-1:] == ")" and (found := QUALIFIED.fullmatch(text))]
-    variants = [*_closed_up(labels), *_coordinated(labels, reader.language), *_used_in_text(labels, reader)]
+    variants = [*_coordinated(labels, reader.language), *_used_in_text(labels, reader)]
+    variants += _without_hyphens(labels + variants)
 
     @cache
     def links() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
@@ -76,11 +78,12 @@ def _matcher(reader: Reader, hierarchy: Hierarchy) -> Matcher:
     return Matcher([concept.label for concept in concepts], labels, variants, describe, reader.language)
 
 
-def _closed_up(labels: Labels) -> Iterator[tuple[str, int]]:
-    """`email` for `e-mail`."""
-    some = [(text, at) for text, at in labels if "-" in text]
+def _without_hyphens(labels: Labels) -> Labels:
+    """`email`, `e mail` and `e–mail`, with a dash, for `e-mail`."""
+    some = [(text, at) for text, at in labels if JOINER.search(text)]
     closed = without_hyphens(to_texts([text for text, _ in some])).to_pylist()
-    return zip(closed, (at for _, at in some), strict=True)
+    spaced = [(JOINER.sub(mark, text), at) for text, at in some for mark in " –"]
+    return [*zip(closed, (at for _, at in some), strict=True), *spaced]
 
 
 def _coordinated(labels: Labels, language: Language) -> Iterator[tuple[str, int]]:

@@ -73,9 +73,10 @@ class Tokeniser:
         closed = without_hyphens(written.take(to_arrow(hyphenated))) if len(hyphenated) else written[:0]
         folded, powers = hashed(folded_words(pa.concat_arrays([written, closed]), self._language))
         exact = pc.replace_substring_regex(written, PLURAL_ACRONYM, r"\1")
-        columns = folded, powers, folded, hashed(pc.utf8_lower(exact))[0], hashed(exact)[0]
+        columns = folded, powers, folded, powers, hashed(pc.utf8_lower(exact))[0], hashed(exact)[0]
         rows = np.stack([column[: len(forms)] for column in columns], axis=1)
         rows[hyphenated, kernels.CLOSED] = folded[len(forms) :]
+        rows[hyphenated, kernels.CLOSED_POWER] = powers[len(forms) :]
         return rows
 
 
@@ -101,6 +102,7 @@ class Matcher:
         kernel(KERNELS, "add_labels")(split.ids, split.starts, split.forms, self._table, senses)
         senses[:, kernels.CONCEPT] = [concept for _, concept in (*labels, *variants)]
         senses[:, kernels.NEEDS_CASE] = _need_their_case(texts, language)
+        senses[:, kernels.NOT_AT_START] = matching(texts, r"^\p{Lu}\p{Ll}*$") & _are_function_words(texts, language)
         slots, is_kept = senses[:, kernels.SLOT], matching(texts, r"[\pL\pN]").copy()
         is_kept[len(labels) :] &= ~np.isin(slots[len(labels) :], slots[: len(labels)])
         senses = senses[is_kept]
@@ -167,12 +169,15 @@ def _hash_table(keys: int) -> Array:
     return np.tile(np.array([0, -1]), (2 << (keys + 1).bit_length(), 1))
 
 
+def _are_function_words(labels: pa.Array, language: Language) -> Array:
+    return language.listed(pc.utf8_lower(labels), *FUNCTION_WORDS)
+
+
 def _need_their_case(labels: pa.Array, language: Language) -> Array:
     """Which labels would be another word in lower case, as `CAT`, `IT` and `As` would. `HAWT` would not."""
     is_acronym = matching(labels, r"^\p{Lu}{1,5}s?$")
-    lowered = pc.utf8_lower(labels)
-    needs = language.listed(lowered, *FUNCTION_WORDS).copy()
+    needs = _are_function_words(labels, language).copy()
     if is_acronym.any() and matching(labels, r"^\P{Ll}*\p{Lu}{6}\P{Ll}*$").mean() < SHOUTED_SHARE:
-        some = lowered.filter(to_arrow(is_acronym))
+        some = pc.utf8_lower(labels.filter(to_arrow(is_acronym)))
         needs[is_acronym] |= matching(lemmas_of(some, language), r"^\p{Ll}") | matching(some, "^.$")
     return needs

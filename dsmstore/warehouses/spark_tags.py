@@ -11,6 +11,7 @@ from dsmstore.engines.spark import running
 from dsmstore.errors import InputError
 from dsmstore.formats.documents.rows import TEXT_COLUMNS
 from dsmstore.formats.documents.texts import cells
+from dsmstore.formats.tables.chunks import as_text
 from dsmstore.formats.tables.layout import column_key
 from dsmstore.tagging.labels import matcher_of, require_taxonomy
 from dsmstore.tagging.matcher import Matcher
@@ -43,10 +44,14 @@ def tag_rows(
             cure = f"Give --id-column and --text-column from: {', '.join(frame.columns[:20])}"
             raise InputError(name, f"it has no column named {absent[0]!r}", cure)
         names = [columns[column_key(column)] for column in wanted]
-        chosen = frame.select([inputs.column(one).cast("string").alias(f"c{at}") for at, one in enumerate(names)])
+        chosen = frame.select([inputs.column(one).alias(f"c{at}") for at, one in enumerate(names)])
+        if not chosen.where("c0 IS NULL OR CAST(c0 AS string) = ''").isEmpty():
+            raise InputError(name, f"a row has no {names[0]}", "On Spark, give every row an id")
         return chosen.mapInArrow(partial(_tagged, matcher, name, names[1:]), COLUMNS)
 
 
 def _tagged(matcher: Matcher, name: str, columns: list[str], batches: Batches) -> Iterator[pa.RecordBatch]:
     for batch in batches:
-        yield from matcher.tag(cells(name, batch[0], pa.Table.from_arrays(batch.columns[1:], columns))).to_batches()
+        # Spark's own cast would write some ids differently from `tag`, such as 1.0 for 1.
+        ids, *texts = map(as_text, pa.Table.from_batches([batch]).columns)
+        yield from matcher.tag(cells(name, ids.combine_chunks(), pa.Table.from_arrays(texts, columns))).to_batches()

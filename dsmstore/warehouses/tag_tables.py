@@ -1,6 +1,7 @@
 """Writes tags to a table of PostgreSQL or DuckDB, in one transaction, in place of the same rows' earlier tags."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from dsmstore.engines.duck import Rows, querying
@@ -25,18 +26,21 @@ COMMENT = """
 """
 
 
-def write_tags(tags: Rows, database: str, name: str) -> str:
-    """Write the result of `tag_corpora` to the table `name`, which may be SCHEMA.TABLE. Return a message."""
+def tag_writer(database: str, name: str) -> Callable[[Rows], str]:
+    """Check a destination, before any text is tagged. The table's `name` may be SCHEMA.TABLE.
+
+    Return a function that writes the result of `tag_corpora` there, and returns the table's name for a message.
+    """
     schema, _, table = name.rpartition(".")
+    check_name("--into-table", table)
     if is_postgres(database):
-        return f"Wrote them to {_to_postgres(tags, database, schema or USUAL_SCHEMA, table)}."
+        return partial(_to_postgres, url=database, schema_name=schema or USUAL_SCHEMA, table=table)
     if scheme(database) or Path(database).suffix.lower() not in DUCKDB_EXTENSIONS:
         raise UsageError("--into takes a postgresql:// URL, or a file such as shop.duckdb. For other files, give -o.")
-    return f"Wrote them to {_to_duckdb(tags, Path(database), schema or 'main', table)}."
+    return partial(_to_duckdb, file=Path(database), schema=schema or "main", table=table)
 
 
 def _to_postgres(tags: Rows, url: str, schema_name: str, table: str) -> str:
-    check_name("--into-table", table)
     with open_schema(url, schema_name) as schema:
         server, path = schema.server, schema.path(table)
         where = f"{schema_name}.{table} of {server.name}"

@@ -26,6 +26,9 @@ Space > Planets > Venus
 Chemistry > Metals > Mercury (element)
 Food > Crème brûlée
 Food > Salt & Pepper
+Machines > Gearbox Oil
+Chemistry > Metals > In
+Chemistry > Bose-Einstein Condensates
 """
 TEXT = "A horizontal axis wind turbine (HAWT) has a gearbox. The HAWT is tall. Each HAWT needs mouse pads.\n"
 
@@ -55,6 +58,13 @@ CASES = {
     "one HAWT": [("Horizontal Axis Wind Turbines", "HAWT")],
     "Mercury is near Venus": [("Mercury (planet)", "Mercury"), ("Venus", "Venus")],
     "mercury is a metal": [("Mercury (element)", "mercury"), ("Metals", "metal")],
+    "e reader, gear-box oils": [("E-readers", "e reader"), ("Gearbox Oil", "gear-box oils")],
+    "Bose–Einstein condensate": [("Bose-Einstein Condensates", "Bose–Einstein condensate")],
+    "mouse\r\rpad": [("Mice & Trackballs", "mouse")],
+    "❤️mouse pad❤️": [("Mouse Pads", "mouse pad")],
+    "In short, it is in Venus. In it": [("Venus", "Venus")],
+    "doped with In": [("In", "In")],
+    "In": [("In", "In")],
     "": [],
 }
 
@@ -90,6 +100,26 @@ def test_the_command_reads_files_and_an_empty_day(store, cli, tmp_path):
     assert cli("tag", store.path, tmp_path / "a.txt").stdout.splitlines()[1].split("\t")[1:4] == ["Venus", "5", "10"]
     (tmp_path / "none.csv").write_text("id,text\n")
     assert "Found 0 tags" in cli("tag", store.path, tmp_path / "none.csv").stderr
+
+
+def test_a_match_ends_with_its_paragraph_and_a_file_is_tagged_once(store, write):
+    page = write("<p>A <b>mouse</b>\npad for a mouse</p><p>Pads are soft.</p>", "a.html")
+    assert store.tag(page, page)["text"].to_list() == ["mouse pad", "mouse"]
+    assert store.tag(page, input_format="TEXT")["start", "end"].row(0) == (8, 13)
+
+
+def test_a_parse_is_tagged_by_its_words(store, write):
+    words = enumerate(["mouse", "pads", "mice"], 1)
+    lines = "".join(f"{at}\t{word}\tmouse\tNOUN\t_\t_\t0\troot\t_\t_\n" for at, word in words)
+    parse = write(f"# text = mouse pads mice\n{lines}\n1\tpad\tpad\tNOUN\t_\t_\t0\troot\t_\t_\n\n", "a.conllu")
+    assert store.tag(parse)["text", "start"].rows() == [("mouse pads", 0), ("mice", 11)]
+
+
+def test_no_phrase_is_cut_where_a_long_file_is_read_in_pieces(store, write):
+    sentence = "pad is needed everywhere. Thé mouse\n"
+    tags = store.tag(write("A mouse\n" + sentence * 200_000 + "pad", "long.txt"))
+    assert set(tags["concept"]) == {"Mouse Pads"}
+    assert tags["start"].to_list() == [2 + len(sentence) * number for number in range(200_001)]
 
 
 def test_forgetting_tokens_changes_nothing(store, monkeypatch):

@@ -4,7 +4,11 @@ import pytest
 
 import dsmstore
 
-ROWS = {"sku": [1, 2, 3], "name": ["Two mice", None, "é mercury"], "more text": ["a mouse pad", "nothing", "Mouse"]}
+ROWS = {
+    "sku": [1.0, 2.0, 3.0],
+    "name": ["Two mice", None, "é mercury"],
+    "more text": ["a mouse pad", "nothing", "Mouse"],
+}
 COLUMNS = {"id_column": "sku", "text_column": ["name", "more text"]}
 
 
@@ -23,6 +27,9 @@ def test_spark_gives_the_same_rows(store, spark, cli, tmp_path):
     expected = store.tag(rows, **COLUMNS)
     assert expected["uncertain"].to_list() == [False, False, True, True, False]
     assert sorted(pl.read_parquet(tmp_path / "tags.parquet/*.parquet").rows()) == sorted(expected.rows())
+    pl.DataFrame(ROWS | {"sku": [1, None, 3]}).write_parquet(rows)
+    said = cli("tag", store.path, rows, *options, "--engine", "spark", "-o", tmp_path / "other.parquet", code=3).stderr
+    assert "a row has no sku" in said
 
 
 def test_postgres_replaces_the_tags_of_the_rows_that_were_read(store, database):

@@ -146,13 +146,10 @@ class CorpusInput:
             yield from text_rows(table, self.reading.text_columns, self.reading.id_column)
             self._digest = table.digest
 
-    def texts_as_given(self) -> Iterator[tuple[str, int | None, str]]:
-        """Yield each piece of a document with its name and page. Plain text keeps its line breaks and hyphens."""
+    def blocks_as_given(self) -> Iterator[Block]:
+        """Like `blocks`, but plain text keeps its line breaks and hyphens, and is marked `is_wrapped`."""
         format = self._named_format()
-        blocks = self.blocks() if format in readers.BINARY_FORMATS else self._stream(format, MOST_BYTES, unwrap=False)
-        for block in blocks:
-            for document, text in zip(block.documents, block.texts(), strict=True):
-                yield document.name, document.page, text.decode()
+        return self.blocks() if format in readers.BINARY_FORMATS else self._stream(format, MOST_BYTES, unwrap=False)
 
     def _prose(self) -> Prose:
         return Prose(self._source, self._encoding())
@@ -189,7 +186,8 @@ class CorpusInput:
         if format == "conllu":
             yield from self._parses(checked_utf8(contents, self.name), declared_columns(first))
         elif format == "text" and not unwrap:
-            yield from self._named((None, part) for part in checked_utf8(contents, self.name))
+            parts = self._named((None, part) for part in checked_utf8(contents, self.name))
+            yield from (part._replace(is_wrapped=True) for part in parts)
         elif format == "text":
             yield from self._plain(None, checked_utf8(contents, self.name))
         else:

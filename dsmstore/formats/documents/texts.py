@@ -1,5 +1,7 @@
 """The text of any documents or table as it was given, in batches, without a store."""
 
+import itertools
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,11 +11,13 @@ import pyarrow.compute as pc
 
 from dsmstore.errors import EmptyInputError, InputError
 from dsmstore.formats.arrays import to_arrow, to_texts
-from dsmstore.formats.documents.blocks import MOST_BYTES, batches
-from dsmstore.formats.documents.corpora import CorpusInput, Reading
+from dsmstore.formats.documents.blocks import MOST_BYTES, Block, batches
+from dsmstore.formats.documents.corpora import TAIL, CorpusInput, Reading
 from dsmstore.formats.documents.folders import open_corpora, report_unread
 from dsmstore.resources import Resources
 
+CONLLU_LINE = re.compile(r"(?m)^(?:\d+\t([^\t\n]+).*|.*\S.*)\n?")  # its group is a word. Empty lines do not match
+LAST_SENTENCE_END = re.compile(r"(?s).*(?:\n\r?\n|\u2029|\w{7}[.!?]\s)")  # no abbreviation has seven letters
 SCHEMA = pa.schema(
     {
         "document": pa.string(),  # the name that `build` would give it, such as `docs/a.pdf` or `shop.csv#17`
@@ -33,7 +37,8 @@ def read_texts(corpora: Sequence[Any], resources: Resources, reading: Reading | 
     HTML and PDF, come as their readers give them. A file that cannot be read is named in a warning and passed over,
     unless no file can be read, or some of its text has been yielded already.
     """
-    inputs = [one for argument in open_corpora(corpora, resources, reading or Reading()) for one in argument.inputs]
+    given = [one for argument in open_corpora(corpora, resources, reading or Reading()) for one in argument.inputs]
+    inputs = list({one.path or id(one): one for one in given}.values())  # a file that is named twice is read once
     unread: list[InputError] = []
 
     def tables() -> Iterator[pa.Table]:
@@ -73,7 +78,30 @@ def cells(name: str, ids: pa.Array, texts: pa.Table) -> pa.Table:
 
 def _pieces(corpus: CorpusInput) -> Iterator[pa.Table]:
     last, offset = None, 0
-    for name, page, text in corpus.texts_as_given():
-        offset = offset if name == last else 0
-        yield pa.table([[name], [None], [None], [page], [offset], [text]], schema=SCHEMA)
-        last, offset = name, offset + len(text)
+    for (name, page), blocks in itertools.groupby(corpus.blocks_as_given(), _place):
+        offset, last = offset if name == last else 0, name
+        for text in _ending_with_sentences(map(_text, blocks)):
+            yield pa.table([[name], [None], [None], [page], [offset], [text]], schema=SCHEMA)
+            offset += len(text)
+
+
+def _place(block: Block) -> tuple[str, int | None]:
+    return block.documents[0].name, block.documents[0].page
+
+
+def _text(block: Block) -> str:
+    """In any text but plain text, each line is a paragraph. CoNLL-U gives its words, with a space after each."""
+    text = block.content.decode()
+    if block.parsed:
+        text = CONLLU_LINE.sub(lambda line: f"{line[1]} " if line[1] else "", text)
+    return text if block.is_wrapped else text.replace("\n", "\N{PARAGRAPH SEPARATOR}")
+
+
+def _ending_with_sentences(pieces: Iterator[str]) -> Iterator[str]:
+    """Move an unfinished sentence from the end of each piece to the next piece, so that no phrase is cut in two."""
+    held = next(pieces)
+    for piece in pieces:
+        cut = found.end() if (found := LAST_SENTENCE_END.match(held, max(0, len(held) - TAIL))) else len(held)
+        yield held[:cut]
+        held = held[cut:] + piece
+    yield held
