@@ -1,3 +1,4 @@
+import itertools
 import re
 import shutil
 
@@ -9,6 +10,7 @@ import pytest
 import dsmstore
 from dsmstore.errors import StoreError
 from dsmstore.language.keys import folded_words
+from dsmstore.language.spellings import without_hyphens
 from dsmstore.language.tokens import split_tokens
 from dsmstore.tagging import matcher
 
@@ -172,16 +174,20 @@ def test_real_text_against_a_naive_search(shared, store, tmp_path):
     tags = found.tag(pa.table({"document": range(len(lines)), "text": lines}))
     split = [split_tokens(line.encode()) for line in lines]
     forms = list({form for tokens in split for form in tokens.forms.to_pylist()})
-    folded = dict(zip(forms, folded_words(pa.array(forms), language).to_pylist(), strict=True))
+    spellings = [
+        folded_words(some, language).to_pylist() for some in (pa.array(forms), without_hyphens(pa.array(forms)))
+    ]
+    folded = {form: dict.fromkeys(both) for form, *both in zip(forms, *spellings, strict=True)}
     expected = []
     for row, tokens in enumerate(split):
         words, at, raw = [folded[form] for form in tokens.forms.to_pylist()], 0, lines[row].encode()
         while at < len(words):
-            stop = next((n for n in range(min(len(words), at + 8), at, -1) if " ".join(words[at:n]) in known), None)
-            if stop:
+            stops = range(min(len(words), at + 8), at, -1)
+            phrases = ((stop, " ".join(some)) for stop in stops for some in itertools.product(*words[at:stop]))
+            stop, phrase = next((one for one in phrases if one[1] in known), (at + 1, None))
+            if phrase:
                 span = [len(raw[:byte].decode()) for byte in (tokens.at[at], tokens.ends[stop - 1])]
-                expected.append((row, known[" ".join(words[at:stop])], *span))
-            at = stop or at + 1
+                expected.append((row, known[phrase], *span))
+            at = stop
     assert len(expected) > 1000
-    closed_up = pl.col("text").str.contains("-") & ~pl.col("concept").str.contains(" ")  # the oracle has no gear-box
-    assert pl.from_arrow(tags).filter(~closed_up)["document", "concept", "start", "end"].rows() == expected
+    assert pl.from_arrow(tags)["document", "concept", "start", "end"].rows() == expected
