@@ -37,7 +37,8 @@ class Revision:
     def draft(self) -> Manifest:
         """Return the manifest with the changes so far. Its spaces and other derived tables are still the old ones."""
         changes = {field.name: vars(self)[field.name] for field in fields(Manifest) if field.name in vars(self)}
-        return replace(self.transaction.manifest, **changes | {"removed": sorted(self.removed)})
+        changes["removed"] = sorted(self.removed)
+        return replace(self.transaction.manifest, **changes)
 
     def sort(self, batches: Iterable[TupleBatch]) -> SortedTuples:
         return sort_tuples(batches, self.transaction.scratch, self.session.resources)
