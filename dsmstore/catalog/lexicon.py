@@ -5,12 +5,12 @@ from pathlib import Path
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import read_parquet
 from dsmstore.engines.scripts import scripts
-from dsmstore.models.prior import FILES, wordnet_languages
+from dsmstore.models.prior import FILES, wordnet_language
 
 
 def lexicon_files(reader: Reader) -> dict[str, Path]:
     """The files that the view reads. A language that has no labels gets the English ones."""
-    language = reader.language.name if reader.language.name in wordnet_languages() else "en"
+    language = wordnet_language(reader.language.tag) or "en"
     names = {"labels": f"labels-{language}", "ancestors": "ancestors", "definitions": "definitions"}
     return {table: FILES / f"{name}.parquet" for table, name in names.items()}
 

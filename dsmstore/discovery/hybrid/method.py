@@ -20,7 +20,6 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.engines.scripts import Script
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import Array, places_in, to_arrow, to_numpy, to_texts
-from dsmstore.formats.frames import refuse_if_forked
 from dsmstore.models.lookup import NOUN, Lookup, Vocabulary
 from dsmstore.models.ranking.order import Candidates, Ranking
 from dsmstore.models.spaces.measures import Measure
@@ -141,6 +140,7 @@ class Hybrid(Evidence):
         if thesaurus is None and not self.reader.uses_prior:
             return None
         from dsmstore.discovery.hybrid.prior import open_prior
+        from dsmstore.formats.frames import refuse_if_forked
 
         refuse_if_forked()  # the lexicon is read with polars
         make = partial(open_prior, self.reader, thesaurus)

@@ -9,7 +9,7 @@ from dsmstore.formats.files.s3 import Location
 from dsmstore.models.embeddings.settings import PRIOR_MODEL
 from dsmstore.reporting import log
 from dsmstore.storage.locating import locate
-from dsmstore.storage.manifest import DEFAULT_EMBEDDING, Embedding, Manifest
+from dsmstore.storage.manifest import DEFAULT_EMBEDDING, PRIOR_EMBEDDING, Embedding, Manifest
 from dsmstore.storage.staleness import stale_warning
 
 if TYPE_CHECKING:
@@ -24,11 +24,20 @@ NO_VECTORS = """
 
 
 def usual_embedding(manifest: Manifest) -> str:
-    return DEFAULT_EMBEDDING if DEFAULT_EMBEDDING in manifest.embeddings else next(iter(manifest.embeddings), "")
+    """The embedding that is read unless another is named: `default`, or else the first, or "" if there is none.
+
+    The prior's vectors, which `build` adds, are read only by name. Otherwise `--no-prior` would use them.
+    """
+    own = [
+        name
+        for name, embedding in manifest.embeddings.items()
+        if (name, embedding.recipe.get("model", {}).get("name")) != (PRIOR_EMBEDDING, PRIOR_MODEL)
+    ]
+    return DEFAULT_EMBEDDING if DEFAULT_EMBEDDING in own else next(iter(own), "")
 
 
 class OpenEmbedding:
-    """One embedding of a store, which SQL reads as `dsm.vectors`. With no name: `default`, or else the first."""
+    """One embedding of a store, which SQL reads as `dsm.vectors`. With no name, it is `usual_embedding`."""
 
     def __init__(
         self, session: Session, folder: Location, manifest: Manifest, name: str | None = None, has_view: bool = True
@@ -44,7 +53,7 @@ class OpenEmbedding:
             session.define("dsm.vectors", self._view)
 
     def require(self) -> Embedding:
-        if not self._manifest.embeddings:
+        if not usual_embedding(self._manifest) and not self.exists:
             raise UsageError("The store has no vectors. Make some with: dsmstore train, vectors import or vectors svd")
         return self._manifest.embedding(self.name)
 

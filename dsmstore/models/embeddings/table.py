@@ -106,11 +106,6 @@ class VectorReader:
             list(self._resources.map(self._hold, np.flatnonzero(wanted & ~self._is_held).tolist()))
         return self._held, ids
 
-    def preload(self) -> None:
-        """Read all the vectors into the cache now, if they fit."""
-        if self._keeps:
-            self.rows(self._starts[:-1])
-
     def read(self, ids: Array) -> tuple[Array, Array]:
         """Return the vectors of some distinct, sorted ids, and their lengths."""
         matrix, rows = self.rows(ids)

@@ -13,3 +13,9 @@ FILES = Path(__file__).with_name("files")
 def wordnet_languages() -> list[str]:
     """The codes of the languages in which the lexicon has labels."""
     return sorted(path.stem.removeprefix("labels-") for path in FILES.glob("labels-*.parquet"))
+
+
+def wordnet_language(tag: str) -> str | None:
+    """Which of the lexicon's languages a tag such as "en-GB" stands for. None if it has no labels in that language."""
+    code = tag.partition("-")[0].lower()
+    return code if code in wordnet_languages() else None

@@ -15,7 +15,7 @@ import pyarrow as pa
 from dsmstore.formats.arrays import Array, to_texts
 from dsmstore.language.definition import Language, load_language
 from dsmstore.language.keys import folded_words
-from dsmstore.models.prior import FILES, wordnet_languages
+from dsmstore.models.prior import FILES, wordnet_language
 from dsmstore.models.prior.senses import Field, sense_probabilities
 from dsmstore.models.prior.subject import SHORTEST_WORD, Subject
 
@@ -98,11 +98,6 @@ class Lexicon:
         columns = "term", "synset", "hypernym", "is_preferred", "distance", "probability"
         return named.select(columns).sort("term", "distance", "synset", "hypernym")
 
-    def synonyms(self, senses: pl.DataFrame) -> pl.DataFrame:
-        """Every label of some senses, the term's own included: term, synonym, probability."""
-        named = senses.join(rows_of(self.labels, senses), on="synset").group_by("term", synonym="label")
-        return named.agg(pl.col("probability").sort().sum()).sort("term", "synonym")
-
     def _matches(self, terms: Terms) -> pl.DataFrame:
         """The synsets that have each term as a label: term, key, synset, weight."""
         written = _texts(terms)
@@ -124,9 +119,9 @@ class Lexicon:
         return last[1]
 
 
-def wordnet(language: str) -> Lexicon | None:
-    """WordNet's nouns, with their labels in a language such as "en" or "fr". None if there are none in it."""
-    return _wordnet(language) if language in wordnet_languages() else None
+def wordnet(tag: str) -> Lexicon | None:
+    """WordNet's nouns, with their labels in a language such as "fr" or "en-GB". None if there are none in it."""
+    return _wordnet(language) if (language := wordnet_language(tag)) else None
 
 
 @cache

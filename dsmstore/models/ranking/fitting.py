@@ -41,29 +41,25 @@ def fit(
     labels: Array,
     *,
     weights: Array | None = None,
-    groups: Array | None = None,
     offsets: Array | None = None,
     **parameters: Any,
 ) -> Model:
     """Fit trees that tell the rows whose label is 1 from those whose label is 0.
 
-    `groups` numbers the list that each row belongs to, such as its term. A list's rows must be next to each other.
-    With groups, the trees learn only the order within each list (LambdaMART), so `calibrate` the result.
     `offsets` are log-odds that the rows have already: the trees then learn what to add to them.
     `parameters` are LightGBM's, and replace those in DEFAULTS.
     """
     import lightgbm
 
     names = [feature.name for feature in features]
-    sizes = None if groups is None else np.diff(np.flatnonzero(np.r_[True, groups[1:] != groups[:-1], True]))
     settings = {
         **DEFAULTS,
-        "objective": "binary" if groups is None else "lambdarank",
+        "objective": "binary",
         "monotone_constraints": [feature.direction for feature in features],
         **parameters,
     }
     values, right = as_matrix(names, columns).T, np.asarray(labels, np.float32)
-    rows = lightgbm.Dataset(values, right, weight=weights, group=sizes, init_score=offsets, params=settings)
+    rows = lightgbm.Dataset(values, right, weight=weights, init_score=offsets, params=settings)
     trees = lightgbm.train(settings, rows).dump_model()["tree_info"]
     return Model(names, [_read_tree(tree["tree_structure"], names) for tree in trees])
 
@@ -75,7 +71,6 @@ def adapt(
     labels: Array,
     *,
     weights: Array | None = None,
-    groups: Array | None = None,
     **parameters: Any,
 ) -> Model:
     """Return the model with a few more trees, which correct it on a user's examples.
@@ -88,9 +83,7 @@ def adapt(
     if len(labels):
         offsets = model.log_odds({name: columns[name] for name in model.names})
         settings: dict[str, Any] = ADAPTING | parameters
-        trees = (
-            trees + fit(features, columns, labels, weights=weights, groups=groups, offsets=offsets, **settings).trees
-        )
+        trees = trees + fit(features, columns, labels, weights=weights, offsets=offsets, **settings).trees
     return Model(names, trees, model.intercept)
 
 

@@ -81,6 +81,13 @@ def test_a_language_without_labels_has_no_lexicon():
     assert wordnet("nl") is None
 
 
+def test_a_language_file_that_extends_french_has_the_french_lexicon(write, tmp_path):
+    assert wordnet("fr-CA") is wordnet("fr")
+    language = write('extends = "fr"\ntag = "fr-CA"\n', "quebec.toml")
+    store = dsmstore.extract(tmp_path / "store", write("Le chien est un animal.", "text.txt"), language=language)
+    assert not store.sql("FROM lexicon WHERE word = 'chien'").is_empty()
+
+
 def test_sql_reads_the_lexicon(zoo):
     query = "SELECT synset, synonyms, hypernyms, ancestors[-1] FROM lexicon WHERE word = 'lion' AND sense = 1"
     assert zoo.sql(query).rows() == [("02129165-n", ["Panthera leo", "king of beasts"], ["big cat"], "entity")]

@@ -40,6 +40,16 @@ def test_build_keeps_the_vectors_of_english_terms_in_an_array_column(write, tmp_
     assert rows["vector"].to_numpy() == pytest.approx(encode(rows["word"].to_list()).vectors)
 
 
+def test_the_priors_vectors_never_stand_in_for_the_stores_own(write, tmp_path):
+    store = dsmstore.build(tmp_path / "store", write(TEXT, "text.txt"))
+    store.drop_vectors("default")
+    assert store.sql("FROM embeddings").is_empty()
+    assert not store.sql("FROM embeddings", embedding="prior").is_empty()
+    answers = store.discover("wind turbine", prior=False).rows()
+    store.drop_vectors("prior")
+    assert store.discover("wind turbine", prior=False).rows() == answers
+
+
 def test_the_prior_encodes_any_store_with_no_download(zoo, cli):
     cli("vectors", "encode", zoo.path, "--model", "prior")
     scores = dsmstore.open(zoo.path, embedding="encoded").sql(

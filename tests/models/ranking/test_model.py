@@ -52,8 +52,9 @@ def test_a_model_that_does_not_match_its_features_is_refused():
         model.log_odds(columns | {"extra": columns["count"]})
 
 
-def test_calibration_turns_an_order_into_probabilities():
-    model = fit(FEATURES, *sample(4000, 0), groups=np.arange(4000) // 20, num_iterations=30)
+def test_calibration_mends_the_scores_of_a_model_that_was_fitted_with_too_many_true_rows():
+    columns, labels = sample(4000, 0)
+    model = fit(FEATURES, columns, labels, weights=1 + 4 * labels, num_iterations=30)
     model = calibrate(model, *sample(4000, 1))
     columns, labels = sample(8000, 2)
     scores = model.probabilities(columns)
