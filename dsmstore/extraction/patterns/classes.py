@@ -23,15 +23,15 @@ CLOSED = {
     "auxiliaries": g.VERB,
     "negations": g.NEGATION,
     "conditions": g.CONDITION,
-    "modals": g.DOUBT,
-    "hedges": g.DOUBT,
+    "modals": g.MODAL,
+    "hedges": g.MODAL,
     "adverbs": g.ADVERB,
     "verbs": g.VERB,
 }
 TRAITS = {
     "definite": g.DEFINITE,
     "relatives": g.RELATIVE,
-    "numbers": g.COUNTED,
+    "numbers": g.NUMERAL,
     "modifiers": g.MODIFIER,
     "kinds": g.KIND,
     "vague": g.VAGUE,
@@ -168,7 +168,7 @@ def tagged_classes(listed: Array, tags: pa.Array, plural: Array) -> Array:
     adjective = among(tags, "ADJ") & (listed & (g.CONTENT | g.VERB) > 0)
     classes[adjective] = g.CONTENT | kept[adjective] & (g.MODIFIER | g.NAME)
     verb = among(tags, "VERB AUX")
-    classes[verb] = g.VERB | listed[verb] & (g.DOUBT | g.CONDITION | g.NEGATION)
+    classes[verb] = g.VERB | listed[verb] & (g.MODAL | g.CONDITION | g.NEGATION)
     classes[among(tags, "PART") & (listed & g.POSSESSIVE > 0)] = g.POSSESSIVE
     classes[among(tags, "ADV") & (listed & g.CONTENT > 0)] = g.ADVERB
     classes |= listed & (g.CAPITAL | g.PARTICLE | g.LABEL | g.ACRONYM | g.SELECTOR | g.CAPTION)

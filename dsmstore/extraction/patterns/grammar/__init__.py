@@ -16,10 +16,16 @@ sentence. So one grammar serves every language, with or without a tagger. For ex
    hypernym is on the right instead ("a dog is an animal"), `statements.predicates` does it, with `lists.subjects`.
 6. `phrases.as_hyponym` and `phrases.as_hypernym` trim each phrase to the words that are stored.
 
-A phrase is a pair (start, stop), as in a slice. An empty one, (start, start), means "no usable phrase". A comment
-such as `# in a storm, a ship sinks` is an example of the text that its rule is there for. `clause` holds the flags of
-all the tokens between the start of the clause and the cue. `traits` are the pattern's flags, and `style` the
-language's, so `not style` means "in a language like English".
+These names mean the same in every module:
+
+    start, stop   a phrase, as in a slice. `return start, start` gives an empty one, which means "no usable phrase"
+    style         the language's flags: ENGLISH, HEAD_FIRST (French) or CAPITAL_NOUNS (German)
+    traits        the pattern's flags
+    clause        the flags of all the tokens between the start of the clause and the cue
+    reading       flags for the details of a statement that make it more or less likely to be true
+    aside         a remark in brackets
+
+Two idioms are everywhere. `token & (A | B)` means "it is A or B", and `token & (A | B) == A` means "it is A and not B".
 
 For a large text, `engines.native` compiles these modules, so they use only numbers and arrays, and allocate nothing.
 For a small text they run as plain Python, so `print` and a debugger work. To change a rule, first add its sentence

@@ -11,81 +11,72 @@ from .phrases import phrase_after, phrase_before, with_complement, without_verb
 from .walking import any_of, at, past_asides, skip
 
 MOST_REMARKS = 3  # between a subject and its verb
-# Each item of `a cat, a dog, ...` is a cue too, so without these limits the time would grow with the square.
+# Each item of "a cat, a dog, ..." is a cue too, so without these limits the time would grow with the square.
 MOST_PREDICATES, LONGEST_OPENING = 20, 300
 
 
 def shares_head(tokens, end, start, stop, style):
-    """Whether the item that stops at `end` only modifies the head of the next, as in `ear and sinus infections`."""
-    if (
-        style
-        or stop - start < 2
-        or start != end + 1
-        or tokens[end - 1] & (PLURAL | NAME | IN_TERM)
-        or tokens[stop - 1] & NAME
-    ):
+    """Whether the item that stops at `end` only modifies the head of the next, as in "ear and sinus infections"."""
+    if style != ENGLISH or stop - start < 2 or start != end + 1:
+        return False
+    if tokens[end - 1] & (PLURAL | NAME | IN_TERM) or tokens[stop - 1] & NAME:
         return False
     is_attribute = tokens[end - 1] & ATTRIBUTE > 0 or (tokens[stop - 1] & PLURAL > 0 and not tokens[end - 1] & HEAD)
     return tokens[end] & SLASH > 0 or (tokens[end] & CONJUNCTION > 0 and is_attribute)
 
 
 def list_after(tokens, i, style, has_verb, is_predicate, items):
-    """Read the list that begins at i, such as `dogs, cats and horses`.
+    """Read the list that begins at i, such as "dogs, cats and horses".
 
     `has_verb` says that the clause has its verb already, so another verb starts a new clause. `is_predicate` says
-    that the list follows `is`. Only the `sure` items count: in `dogs, cats ran`, `cats` may be no item.
+    that the list follows `is`. Of the `count` phrases read so far, the first `sure` are known to be items. The others
+    count only once an `and` or a stop closes the list: in "dogs, cats ran", `cats` is no item.
     """
     count = sure = 0
-    last = False
+    is_last = False  # whether `and` or `or` came before this item
     while count < MOST_PREDICATES or not is_predicate:
         start, stop = phrase_after(tokens, i, style, is_predicate)
-        while stop > start and at(tokens, stop) & OF and tokens[stop - 1 if not style & HEAD_FIRST else start] & KIND:
+        while stop > start and at(tokens, stop) & OF and tokens[start if style & HEAD_FIRST else stop - 1] & KIND:
             if is_predicate and at(tokens, stop + 1) & DEFINITE:
-                break  # a genus of the rose family
-            start, stop = phrase_after(tokens, stop + 1, style, False)  # a kind of bird
+                break  # "is a genus of the rose family": keep `genus`
+            start, stop = phrase_after(tokens, stop + 1, style, False)  # "a kind of bird": take `bird`
         if not is_predicate:
             stop = with_complement(tokens, start, stop, style)
         i = past_asides(tokens, stop, 1)
         following = at(tokens, i)
-        if has_verb and following & NOUN and not style:
-            return sure  # fish oil is no fish
-        is_verb = following & (VERB | DOUBT | PARTICIPLE) and not (following & PARTICIPLE and (is_predicate or last))
-        if stop == start or (count and has_verb and is_verb and not style & CAPITAL_NOUNS):
+        if has_verb and following & NOUN and style == ENGLISH:
+            return sure  # "fish oil" is no fish
+        is_description = following & PARTICIPLE and (is_predicate or is_last)
+        verb_follows = following & (VERB | MODAL | PARTICIPLE) and not is_description
+        if stop == start or (count and has_verb and verb_follows and not style & CAPITAL_NOUNS):
             return sure  # a new clause has begun
-        if (
-            count
-            and not is_predicate
-            and (tokens[stop - 1] ^ tokens[items[0, END] - 1]) & NAME
-            and following & (PREPOSITION | ARTICLE)
-        ):
-            return sure  # they saw bands such as Blur and walked to the sea
-        is_class = count and not is_predicate and not tokens[stop - 1] & NAME and tokens[stop - 1] & PLURAL
-        if is_class and (following & DETERMINER or tokens[start - 1] & (DETERMINER | COUNTED) == DETERMINER):
-            return count  # frogs and mammals such as; insects and other birds
-        if tokens[stop - 1] & NAME and following & NOUN and not style:
-            return sure  # Peters et al.
-        if count and not is_predicate and shares_head(tokens, items[count - 1, END], start, stop, style):
+        is_later_example, is_name = count and not is_predicate, tokens[stop - 1] & NAME
+        if is_later_example and is_name != tokens[items[0, END] - 1] & NAME and following & (PREPOSITION | ARTICLE):
+            return sure  # "they saw bands such as Blur and walked to the sea": `walked` is unlike the first item
+        is_class = is_later_example and not is_name and tokens[stop - 1] & PLURAL
+        if is_class and (following & DETERMINER or tokens[start - 1] & (DETERMINER | NUMERAL) == DETERMINER):
+            return count  # "frogs and mammals such as", "insects and other birds": this plural starts a new statement
+        if is_name and following & NOUN and style == ENGLISH:
+            return sure  # "Peters et al." is a citation
+        if is_later_example and shares_head(tokens, items[count - 1, END], start, stop, style):
             count -= 1
             sure = min(sure, count)
         items[count, START], items[count, END] = start, stop
         count += 1
-        if count == 1 or last or following & (STOP | CLOSE):
+        if count == 1 or is_last or following & (STOP | CLOSE):
             sure = count
+        # Move on to the next item, if a slash, a conjunction or a comma leads to one.
         joint = skip(tokens, i + (following & COMMA > 0), 1, QUOTE)
         if following & SLASH and at(tokens, i + 1) & CONTENT:
-            i += 1  # actin/myosin
-        elif at(tokens, joint) & CONJUNCTION and not (last and joint > i):
-            i, last = skip(tokens, joint + 1, 1, SLASH | CONJUNCTION), True
-        elif following & COMMA and not last:
+            i += 1
+        elif at(tokens, joint) & CONJUNCTION and not (is_last and joint > i):
+            i, is_last = skip(tokens, joint + 1, 1, SLASH | CONJUNCTION), True
+        elif following & COMMA and not is_last:
             i = joint
         else:
-            if (
-                is_predicate
-                and count > sure == 1
-                and stop - start > 1
-                and not (style or tokens[items[0, END] - 1] & HEAD)
-            ):
-                items[0, START], items[0, END] = start, stop  # a tough, flexible tissue that
+            ends_in_phrase = is_predicate and count > sure == 1 and stop - start > 1
+            if ends_in_phrase and style == ENGLISH and not tokens[items[0, END] - 1] & HEAD:
+                items[0, START], items[0, END] = start, stop  # "is a tough, flexible tissue": `tough` was no item
             return sure
     return 0
 
@@ -99,41 +90,37 @@ def list_before(tokens, i, style, items):
         if stop == start:
             return count, before
         if count:
-            differs, is_fronted = (
-                tokens[stop - 1] ^ tokens[items[0, END] - 1],
-                tokens[0] & (PREPOSITION | PARTICIPLE | VERB),
-            )
+            differences = tokens[stop - 1] ^ tokens[items[0, END] - 1]  # from the classes of the last item
+            has_opening = tokens[0] & (PREPOSITION | PARTICIPLE | VERB)
             is_object = at(tokens, i) & PREPOSITION and not (style & HEAD_FIRST and at(tokens, i) & OF)
-            if differs & NAME or (is_object and (is_fronted or differs & PLURAL)):
-                return count, before  # in winter, dogs and other animals
+            if differences & NAME or (is_object and (has_opening or differences & PLURAL)):
+                return count, before  # "In winter, dogs and other animals": `winter` is no item
         if count > MOST_PREDICATES and at(tokens, i) & CONJUNCTION and tokens[start - 1] & DETERMINER:
-            return count, before  # an earlier `and other` has had the rest
-        if style and not count and at(tokens, i) & PREPOSITION and at(tokens, i - 1) & NAME:
-            return count, before  # Roemer in Flagstaff und andere
+            return count, before  # the items before this one belong to an earlier `and other`
+        if style != ENGLISH and not count and at(tokens, i) & PREPOSITION and at(tokens, i - 1) & NAME:
+            return count, before  # "Roemer in Flagstaff und andere": `Flagstaff` only describes the item
         if at(tokens, i) & OF and i == start - 1 and not tokens[stop - 1] & NAME and not style & CAPITAL_NOUNS:
-            first = phrase_before(tokens, i, style)[0]
-            if first < i and not any_of(tokens, first, i) & (NAME | KIND | VAGUE | (0 if style else PLURAL)):
-                start, i = first, skip(tokens, first - 1, -1, ARTICLE | DETERMINER | QUOTE)  # loss of appetite
+            first, no_part = phrase_before(tokens, i, style)[0], NAME | KIND | VAGUE | PLURAL * (style == ENGLISH)
+            if first < i and not any_of(tokens, first, i) & no_part:  # "loss of appetite" is one item
+                start, i = first, skip(tokens, first - 1, -1, ARTICLE | DETERMINER | QUOTE)
         items[count, START], items[count, END] = without_verb(tokens, start, stop, style), stop
         count, before = count + 1, i
-        i -= (
-            style & HEAD_FIRST > 0 and at(tokens, i) & OF > 0 and at(tokens, i - 1) & COMMA > 0
-        )  # des pommes, des poires
+        if style & HEAD_FIRST and at(tokens, i) & OF and at(tokens, i - 1) & COMMA:
+            i -= 1  # "des pommes, des poires": here `des` is an article
         if not at(tokens, i) & (COMMA | CONJUNCTION | SLASH):
             return count, before
         i = skip(tokens, i, -1, COMMA | CONJUNCTION | SLASH)
 
 
 def is_one_subject(tokens, count, plural, items):
-    """Whether a list can be the subject of its verb. `Paris, Texas is` and `Romeo and Juliet is` are not lists."""
+    """Whether a list can be the subject of its verb. "Paris, Texas is" and "Romeo and Juliet is" are not lists."""
     joint = at(tokens, skip(tokens, items[0, START] - 1, -1, ARTICLE | QUOTE))
-    return count == 1 or (
-        joint & CONJUNCTION > 0 and (plural or joint & OR > 0 or tokens[items[0, END] - 1] & PLURAL > 0)
-    )
+    agrees = plural or joint & OR > 0 or tokens[items[0, END] - 1] & PLURAL > 0
+    return count == 1 or (joint & CONJUNCTION > 0 and agrees)
 
 
 def opening_subjects(tokens, cue, style, plural, items):
-    """Read the subjects that open the sentence, skipping remarks before the cue: `Ann (born 1990), of York, is`."""
+    """Read the subjects that open the sentence, skipping remarks before the cue: "Ann (born 1990), of York, is"."""
     end = skip(tokens, cue - 1, -1, ADVERB)
     is_set_off = at(tokens, past_asides(tokens, end, -1)) & COMMA
     for _ in range(MOST_REMARKS + 1):
@@ -145,13 +132,13 @@ def opening_subjects(tokens, cue, style, plural, items):
             items[0, START], items[0, END] = title, end + 1
             return 1
         count, before = list_before(tokens, end, style, items)
-        follows_opening = (
-            at(tokens, before) & COMMA and tokens[0] & (PREPOSITION | ADVERB | PAST) and not tokens[0] & NAME
-        )
+        has_opening = tokens[0] & (PREPOSITION | ADVERB | PAST) and not tokens[0] & NAME  # such as "In botany,"
+        follows_opening = has_opening and at(tokens, before) & COMMA
         if follows_opening and is_set_off:
             follows_opening = before < LONGEST_ASIDE and not any_of(tokens, 0, before) & COMMA
         if count and (before < 0 or follows_opening) and is_one_subject(tokens, count, plural, items):
             return count
+        # That was a remark, so try again before the comma that starts it.
         while end > 0 and not tokens[end] & COMMA and (is_set_off or tokens[end] & NAME):
             end = past_asides(tokens, end - 1, -1)
         if end <= 0 or not tokens[end] & COMMA:
@@ -172,10 +159,11 @@ def parsed_subjects(tokens, cue, parsed, to_first, style, items):
     return count
 
 
-def subjects(tokens, cue, parsed, to_first, style, plural, is_set_apart, items):
-    """Read the subjects of a statement such as `X is a Y`, unless they name one particular thing (`her brother`).
+def subjects(tokens, cue, parsed, to_first, style, plural, is_about_kind, items):
+    """Read the subjects of a statement such as "X is a Y", unless they name one particular thing (`her brother`).
 
-    `parsed` is the last token of the subject that a parser found, or -1.
+    `parsed` is the last token of the subject that a parser found, or -1. `is_about_kind` says that the rest of the
+    sentence reads like a definition.
     """
     count = opening_subjects(tokens, cue, style, plural, items) if cue < LONGEST_OPENING else 0
     if not count and parsed >= 0:
@@ -185,36 +173,33 @@ def subjects(tokens, cue, parsed, to_first, style, plural, is_set_apart, items):
         return 0
     start, stop = items[0, START], items[0, END]
     if not plural and tokens[stop - 1] & NAME:
-        tokens[stop - 1] &= ~PLURAL  # Wales is
-    if stop == 1 and tokens[cue] & VERB and not style:
-        tokens[0] |= NOUN  # swimming is a sport
-    determiner, said = at(tokens, skip(tokens, items[count - 1, START] - 1, -1, QUOTE)), any_of(tokens, start, stop)
+        tokens[stop - 1] &= ~PLURAL  # "Wales is": the verb shows that it is no plural
+    if stop == 1 and tokens[cue] & VERB and style == ENGLISH:
+        tokens[0] |= NOUN  # "Swimming is a sport": a subject is a noun, whatever its ending
+    determiner, subject = at(tokens, skip(tokens, items[count - 1, START] - 1, -1, QUOTE)), any_of(tokens, start, stop)
     if determiner & (DETERMINER | POSSESSIVE) and not tokens[stop - 1] & NAME:
         return 0
-    if determiner & DEFINITE and not said & NAME:
-        # "The lion is" defines a kind where it opens a paragraph, has a gloss or is set apart. Else it is one lion.
-        is_topic = tokens[start if style & HEAD_FIRST else stop - 1] & (TOPIC | VAGUE) or said & OF
-        return count if (tokens[0] & NEW_LINE or at(tokens, stop) & OPEN or is_set_apart) and not is_topic else 0
-    return 0 if stop - start == 1 and said & (TOPIC | NAME) == TOPIC and not determiner & ARTICLE and style else count
+    if determiner & DEFINITE and not subject & NAME:
+        # "The lion is" may be about one lion. It is about the kind if it opens a paragraph or has a remark in brackets.
+        is_topic = tokens[start if style & HEAD_FIRST else stop - 1] & (TOPIC | VAGUE) or subject & OF
+        return count if (tokens[0] & NEW_LINE or at(tokens, stop) & OPEN or is_about_kind) and not is_topic else 0
+    is_bare_topic = stop - start == 1 and subject & (TOPIC | NAME) == TOPIC and not determiner & ARTICLE
+    return 0 if is_bare_topic and style != ENGLISH else count
 
 
 def apposed(tokens, cue, style, items):
-    """Read the phrase that a remark such as `, which is a metal` describes, unless it could describe another one."""
+    """Read the phrase that a remark such as ", which is a metal" describes, unless it could describe another one."""
     start, stop = phrase_before(tokens, past_asides(tokens, cue - 1, -1) + 1, style)
-    before = skip(tokens, start - 1, -1, QUOTE)
     items[0, START], items[0, END] = start, stop
-    if (
-        stop == start
-        or at(tokens, before) & COMMA
-        or (at(tokens, before) & (ARTICLE | DETERMINER) and not tokens[stop - 1] & NAME)
-    ):
+    before_at = skip(tokens, start - 1, -1, QUOTE)
+    before, last = at(tokens, before_at), at(tokens, stop - 1)
+    if stop == start or before & COMMA or (before & (ARTICLE | DETERMINER) and not last & NAME):
         return 0
-    if (style or (stop - start > 1 and at(tokens, before) & PREPOSITION)) and not tokens[stop - 1] & (NAME | IN_TERM):
-        return 0  # in due course, a letter
-    if style and at(tokens, before) & PREPOSITION:
+    if (style != ENGLISH or (stop - start > 1 and before & PREPOSITION)) and not last & (NAME | IN_TERM):
+        return 0  # "in due course, a letter": a course is no letter
+    if style != ENGLISH and before & PREPOSITION:
         return 0
-    before = skip(tokens, before, -1, ARTICLE)
-    above = at(tokens, before - 1)
-    return int(
-        not (at(tokens, before) & PREPOSITION and above & (NOUN | QUOTE | NUMBER | CLOSE))
-    )  # a town in Kent, a port
+    link_at = skip(tokens, before_at, -1, ARTICLE)
+    if at(tokens, link_at) & PREPOSITION and at(tokens, link_at - 1) & (NOUN | QUOTE | NUMBER | CLOSE):
+        return 0  # "a town in Kent, a port": the port may be the town
+    return 1

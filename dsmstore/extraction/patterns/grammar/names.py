@@ -6,7 +6,7 @@ from .flags import *
 from .walking import any_of, at, is_indefinite, skip
 
 PART_OF_NAME = CONTENT | NOUN | NAME
-LONGEST_PLAIN_TITLE = 5  # in quotes, with no capital but its first
+LONGEST_PLAIN_TITLE = 5  # tokens, for a title in quotation marks that has no capital but its first
 
 
 def read_in_context(tokens, style):
@@ -17,43 +17,37 @@ def read_in_context(tokens, style):
     join_names(tokens)
     if style & HEAD_FIRST:
         restore_nouns(tokens)
-    for i in range(1, len(tokens) if not style else 0):
-        article = i - 1 - (tokens[i - 1] & NUMBER > 0)
-        if tokens[i] & VERB and at(tokens, article) & (ARTICLE | CAPITAL) == ARTICLE:
-            tokens[i] = tokens[i] & ~VERB | CONTENT | NOUN  # a 1996 live album
-        if (
-            tokens[i] & CONTENT
-            and not tokens[i] & PAST
-            and is_indefinite(tokens[i - 1])
-            and at(tokens, i + 1) & (STOP | RELATIVE)
-        ):
-            tokens[i] = tokens[i] & ~(PARTICIPLE | GERUND) | NOUN  # a building; a vegetable that
-        if tokens[i] & GERUND and tokens[i - 1] & ARTICLE and at(tokens, i + 1) & (PREPOSITION | RELATIVE):
-            tokens[i] = tokens[i] & ~(PARTICIPLE | GERUND) | NOUN  # the housing of
+    if style == ENGLISH:
+        find_nouns_after_articles(tokens)
+
+
+def find_nouns_after_articles(tokens):
+    """In English, mark a word that looks like a verb or an adjective as a noun, if its article shows that it is one."""
+    for i in range(1, len(tokens)):
+        before, after = tokens[i - 1], at(tokens, i + 1)
+        article = at(tokens, i - 2) if before & NUMBER else before
+        if tokens[i] & VERB and article & (ARTICLE | CAPITAL) == ARTICLE:
+            tokens[i] = tokens[i] & ~VERB | CONTENT | NOUN  # `live` in "a 1996 live album"
+        if tokens[i] & (CONTENT | PAST) == CONTENT and is_indefinite(before) and after & (STOP | RELATIVE):
+            tokens[i] = tokens[i] & ~(PARTICIPLE | GERUND) | NOUN  # "a building." or "a vegetable that"
+        if tokens[i] & GERUND and before & ARTICLE and after & (PREPOSITION | RELATIVE):
+            tokens[i] = tokens[i] & ~(PARTICIPLE | GERUND) | NOUN  # "the housing of"
 
 
 def restore_nouns(tokens):
     """In a language like French, mark a word as a noun if it opens a phrase that has no other noun: `un député`."""
     for i in range(1, len(tokens)):
         before, after = tokens[i - 1], at(tokens, i + 1)
-        if (
-            tokens[i] & (ADJECTIVAL | NAME) == ADJECTIVAL
-            and after & (NOUN | ADJECTIVAL | NAME) == NOUN
-            and not before & CONTENT
-        ):
-            tokens[i] &= ~NOUN  # una potente famiglia
+        noun_follows = after & (NOUN | ADJECTIVAL | NAME) == NOUN
+        if tokens[i] & (ADJECTIVAL | NAME) == ADJECTIVAL and noun_follows and not before & CONTENT:
+            tokens[i] &= ~NOUN  # "una potente famiglia": `potente` is an adjective
         if before & PRONOUN and tokens[i] & (CONTENT | NAME | IN_TERM) == CONTENT:
-            tokens[i] = VERB  # il élève
-        if (
-            before & ARTICLE
-            and tokens[i] & VERB
-            and after & (COMMA | CONJUNCTION | STOP)
-            and not at(tokens, i - 2) & PRONOUN
-        ):
-            tokens[i] = CONTENT | NOUN  # le hêtre, which ends like an infinitive
-        opens = before & (ARTICLE | DETERMINER) or (
-            before & (PREPOSITION | VERB) and not tokens[i] & (ATTRIBUTE | PARTICIPLE)
-        )
+            tokens[i] = VERB  # "il élève": after a pronoun, it is a verb
+        ends_item = after & (COMMA | CONJUNCTION | STOP)
+        if before & ARTICLE and tokens[i] & VERB and ends_item and not at(tokens, i - 2) & PRONOUN:
+            tokens[i] = CONTENT | NOUN  # "le hêtre," only ends like an infinitive
+        may_open = before & (PREPOSITION | VERB) and not tokens[i] & (ATTRIBUTE | PARTICIPLE)
+        opens = before & (ARTICLE | DETERMINER) or may_open
         if opens and tokens[i] & (CONTENT | MODIFIER) == CONTENT and not after & NOUN:
             tokens[i] = tokens[i] & ~(PARTICIPLE | PAST) | NOUN
 
@@ -61,9 +55,8 @@ def restore_nouns(tokens):
 def tell_names_from_nouns(tokens):
     """In German, mark a noun as a name if it has no article, and is either unknown or next to another noun."""
     for i in range(len(tokens) - 1, -1, -1):
-        following = at(
-            tokens, i + 1 + (at(tokens, i + 1) & (COMMA | CONJUNCTION) > 0 and not at(tokens, i + 2) & CAPITAL)
-        )
+        joins_adjectives = at(tokens, i + 1) & (COMMA | CONJUNCTION) > 0 and not at(tokens, i + 2) & CAPITAL
+        following = at(tokens, i + 1 + joins_adjectives)
         if tokens[i] & CONTENT and not tokens[i] & (CAPITAL | IN_TERM) and not following & CONTENT:
             tokens[i] = VERB | tokens[i] & PARTICLE  # an adjective would have a noun after it
     for i in range(len(tokens)):
@@ -78,7 +71,7 @@ def tell_names_from_nouns(tokens):
 
 def join_titles(tokens):
     """Mark a title in quotation marks, such as `"Born to Run"`, as one name."""
-    opened = -1
+    opened = -1  # the position of the quotation mark that is open
     for i in range(len(tokens)):
         if not tokens[i] & QUOTE:
             continue
@@ -87,11 +80,8 @@ def join_titles(tokens):
             continue
         last = skip(tokens[: i + 1], i - 1, -1, COMMA) - (tokens[i - 1] & STOP > 0)
         is_short = last - opened <= LONGEST_PLAIN_TITLE and not any_of(tokens, opened + 1, last + 1) & (VERB | STOP)
-        if (
-            tokens[opened + 1] & CAPITAL
-            and last - opened <= LONGEST_NAME
-            and (at(tokens, last) & (CAPITAL | NUMBER) or is_short)
-        ):
+        ends_like_title = at(tokens, last) & (CAPITAL | NUMBER) or is_short
+        if tokens[opened + 1] & CAPITAL and last - opened <= LONGEST_NAME and ends_like_title:
             for j in range(opened + 1, last + 1):
                 tokens[j] = PART_OF_NAME | tokens[j] & (CAPITAL | GLUED | IN_TERM)
         opened = -1
@@ -108,7 +98,7 @@ def join_names(tokens):
         elif tokens[i] & SIGN:
             is_inside = before & NAME and tokens[i] & GLUED and not (after & GLUED and after & (CONTENT | NUMBER))
         elif tokens[i] & CAPITAL and not tokens[i] & CONTENT and not before & (STOP | QUOTE):
-            is_inside = before & NAME or (after & CAPITAL and not tokens[i] & ARTICLE) or tokens[i] & (DOUBT | VERB)
+            is_inside = before & NAME or (after & CAPITAL and not tokens[i] & ARTICLE) or tokens[i] & (MODAL | VERB)
         elif tokens[i] & POSSESSIVE:
             is_inside = before & NAME and after & EPONYM  # Alzheimer's disease
             if is_inside:
@@ -131,8 +121,7 @@ def opening_title(tokens, end):
         return -1
     for i in range(start + 1, end):
         is_small = tokens[i] & (ARTICLE | PREPOSITION | CONJUNCTION | POSSESSIVE | QUOTE | SLASH)
-        if not (tokens[i] & (CAPITAL | NAME | NUMBER) or is_small) or (
-            tokens[i] & QUOTE and at(tokens, start - 1) & QUOTE
-        ):
+        closes_title = tokens[i] & QUOTE and at(tokens, start - 1) & QUOTE
+        if closes_title or not (tokens[i] & (CAPITAL | NAME | NUMBER) or is_small):
             return -1
     return start

@@ -67,6 +67,6 @@ def count_uses(forms, classes, uses):
         uses[forms[i], AFTER_NOUN] += before & (CONTENT | MODIFIER | PARTICIPLE) == CONTENT
         if before & (ARTICLE | OF):
             uses[forms[i], AS_MODIFIER if after & CONTENT else AS_NOUN] += not after & (CONJUNCTION | COMMA | QUOTE)
-        elif after & ARTICLE or before & (PRONOUN | DOUBT):
+        elif after & ARTICLE or before & (PRONOUN | MODAL):
             uses[forms[i], AS_VERB] += 1
     return 0
