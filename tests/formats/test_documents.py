@@ -45,7 +45,7 @@ def test_a_page_is_decoded_as_it_says_or_as_the_option_does(read):
 
 def test_a_page_that_was_saved_under_a_dialog_keeps_its_text(read):
     page = '<div aria-hidden="true"><p>Reeds<i aria-hidden="true">star</i></div><div role="dialog">Agree</div>'
-    assert read(page, "a.html") == [(None, ["Reeds", "Agree"])]
+    assert read(page, "a.html") == [(None, ["Reeds"])]
 
 
 def test_a_tag_that_markdown_mentions_takes_nothing_with_it(read):

@@ -205,7 +205,7 @@ def test_a_fence_is_no_row_of_any_table_and_keeps_the_lines_numbers(write):
     ],
 )
 def test_on_standard_input_commas_part_terms_only_under_a_header(zoo, cli, text, terms):
-    tree = cli("taxonomy", zoo.path, "--terms", "-", "--format", "terms", input=text).stdout
+    tree = cli("taxonomy", zoo.path, "--terms", "-", "--format", "terms", "--no-prior", input=text).stdout
     assert {line.split("\t")[tree.split("\n")[0].split("\t").index("term")] for line in tree.splitlines()[1:]} == set(
         terms
     )

@@ -30,6 +30,47 @@ LAYOUTS = {
     "bullets.md": "# tools\n\n- saws\n  - hacksaws\n- hammers\n",
     "outline.txt": "1. tools\n1.1 saws\n1.1.1 hacksaws\n1.2 hammers\n",
     "drawn.txt": "tools\n├── saws\n│   └── hacksaws\n└── hammers\n",
+    "one-space.txt": "tools\n saws\n  hacksaws\n hammers\n",
+    "dots.txt": "tools\n. saws\n.. hacksaws\n. hammers\n",
+    "dashes.txt": "tools\n-saws\n--hacksaws\n-hammers\n",
+    "sections.txt": "1 tools\n1.1 saws\n1.1.1 hacksaws\n1.2 hammers\n",
+    "bare-codes.csv": "1,tools\n1.1,saws\n1.1.1,hacksaws\n1.2,hammers\n",
+    "stopped-codes.csv": "No.,Name\n1.,tools\n1.1.,saws\n1.1.1.,hacksaws\n1.2.,hammers\n",
+    "bare-depths.csv": "1,tools\n2,saws\n3,hacksaws\n2,hammers\n",
+    "coded-ranks.csv": "Segment,Segment Title,Family,Family Title,Class,Class Title\n"
+    "10,tools,1010,saws,101010,hacksaws\n10,tools,1020,hammers,,\n",
+    "coded-levels.csv": "L1,L1 Description,L2,L2 Description,L3,L3 Description\n"
+    "1,tools,11,saws,111,hacksaws\n1,tools,12,hammers,,\n",
+    "ordinals.csv": "Top level,Second level,Third level\ntools,saws,hacksaws\ntools,hammers,\n",
+    "generations.csv": "Grandparent,Parent,Child\ntools,saws,hacksaws\ntools,hammers,\n",
+    "subcategories.csv": "Category,Subcategory 1,Subcategory 2\ntools,saws,hacksaws\ntools,hammers,\n",
+    "upwards.csv": "Species,Genus,Family\nhacksaws,saws,tools\n,hammers,tools\n",
+    "french.csv": "Famille;Sous-famille;Produit\ntools;saws;hacksaws\ntools;hammers;\n",
+    "bare-staggered.csv": "tools,,\n,saws,\n,,hacksaws\n,hammers,\n",
+    "bare-numbered-levels.csv": "1,tools,,\n2,tools,saws,\n3,tools,saws,hacksaws\n4,tools,hammers,\n",
+    "bare-ragged.csv": "tools\ntools,saws\ntools,saws,hacksaws\ntools,hammers\n",
+    "plain-ids.csv": "id,name,parent_id\n1,tools,\n2,saws,1\n3,hacksaws,2\n4,hammers,1\n",
+    "no-row-for-the-top.csv": "child_id,child_name,parent_id,parent_name\n"
+    "2,saws,1,tools\n3,hacksaws,2,saws\n4,hammers,1,tools\n",
+    "two-ids.csv": "store_id,category_id,name,parent_id\n7,1,tools,\n7,2,saws,1\n7,3,hacksaws,2\n7,4,hammers,1\n",
+    "slugs.csv": "name,slug,parent_slug\ntools,t,\nsaws,s,t\nhacksaws,k,s\nhammers,h,t\n",
+    "unknown-names.csv": "catid,catname,parentcat\n1,tools,\n2,saws,1\n3,hacksaws,2\n4,hammers,1\n",
+    "descriptions.csv": "code,description,parent_code\n1,tools,\n2,saws,1\n3,hacksaws,2\n4,hammers,1\n",
+    "nodes.csv": "node,parent,text\n1,,tools\n2,1,saws\n3,2,hacksaws\n4,1,hammers\n",
+    "bare-parent-first.csv": "1,,tools\n2,1,saws\n3,2,hacksaws\n4,1,hammers\n",
+    "bare-letters.csv": "T,tools,\nS,saws,T\nK,hacksaws,S\nH,hammers,T\n",
+    "narrower.csv": "Term,Narrower\ntools,saws\nsaws,hacksaws\ntools,hammers\n",
+    "padded-ids.csv": "id,name,parent_id\n001,tools,\n002,saws,1\n003,hacksaws,2\n004,hammers,1\n",
+    "indented-cells.csv": "Name,Code\ntools,1\n  saws,2\n    hacksaws,3\n  hammers,4\n",
+    "named-depths.csv": "Level,Name\nL1,tools\nL2,saws\nL3,hacksaws\nL2,hammers\n",
+    "parent-paths.csv": "name,parent_path\ntools,\nsaws,tools\nhacksaws,tools > saws\nhammers,tools\n",
+    "colons.txt": "tools\ntools:saws\ntools:saws:hacksaws\ntools:hammers\n",
+    "named-paths.txt": "urn:1 : tools\nurn:1-1 : tools > saws\n"
+    "urn:1-1-1 : tools > saws > hacksaws\nurn:1-2 : tools > hammers\n",
+    "yaml.txt": "tools:\n  saws:\n    - hacksaws\n  hammers:\n",
+    "roman.txt": "I. tools\n  A. saws\n    1. hacksaws\n  B. hammers\n",
+    "null.csv": "term,kind of\ntools,NULL\nsaws,tools\nhacksaws,saws\nhammers,tools\n",
+    "padded-levels.csv": "Level 1,Level 2,Level 3\ntools,saws,hacksaws\ntools,hammers,-\n",
 }
 
 
@@ -60,7 +101,33 @@ def test_a_plain_list_stays_flat(write, terms):
     assert parents(write("\n".join(terms)), are_edges=False) == {term.strip(): () for term in terms}
 
 
-@pytest.mark.parametrize("text", ["tools,saws\ntools,hammers\ntools,files\ntools,awls\n", "id,parent,a,b\n1,,x,y\n"])
+def test_a_few_indented_lines_make_a_hierarchy_and_a_term_keeps_its_number(write):
+    assert parents(write("masts\nblades\nhubs\nturbines\n  1.5 MW turbine\n"))["1.5 MW turbine"] == ("turbines",)
+
+
+def test_the_line_names_the_columns_of_ids_or_says_that_there_are_no_parents(write, caplog):
+    with caplog.at_level(logging.INFO, "dsmstore"):
+        parents(write(LAYOUTS["plain-ids.csv"], "a.csv"))
+        parents(write("term,notes\nsaw,sharp\n", "b.csv"))
+        parents(write("term,broader\nsaw,tool\n", "c.csv"))
+    assert [message.partition(".csv ")[2] for message in caplog.messages] == [
+        "as ids in 'id' and parent ids in 'parent_id', with terms in 'name': 4 concepts, 1 at the top.",
+        "as a flat list, with no parents: 1 concept, 1 at the top.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tools,saws\ntools,hammers\ntools,files\ntools,awls\n",
+        "tools,saws\ntools,awls\nsaws,jigsaws\nsaws,hacksaws\n",
+        "id,parent,a,b\n1,,x,y\n",
+        "source,target\nsaws,tools\n",
+        "Area,Aisle,Shelf\ntools,saws,hacksaws\ntools,hammers,\n",
+        "term,NT\ntools,saws|hammers\n",
+        "id,name,path\n1,tools,1\n2,saws,1/2\n",
+    ],
+)
 def test_an_unclear_table_is_refused(write, text):
     with pytest.raises(InputError, match=r"unclear.*Name its columns"):
         parents(write(text, "a.csv"))

@@ -1,5 +1,6 @@
 """SKOS, OWL and OBO as their specifications define them. rdflib and fastobo read back what is written."""
 
+import re
 from pathlib import Path
 
 import fastobo
@@ -135,7 +136,7 @@ def test_a_concept_keeps_its_language_source_and_marks(read, write):
 
 
 @pytest.mark.parametrize(
-    ("document", "shown"), [("/home/me/a.pdf", "a.pdf"), ("C:\\me\\a.csv#1/2", "a.csv#1/2"), ("d/a", "d/a")]
+    ("document", "shown"), [("/home/me/a.pdf", "a.pdf"), ("C:\\me\\a.csv#1/2", "a.csv#1/2"), ("d/C#/a", "a")]
 )
 def test_a_sheet_names_no_local_path(document, shown):
     awl, edge = Concept("awl", definition="A tool.", document=document), Edge("awl", "tool", 0.5, document=document)
@@ -149,6 +150,17 @@ def test_new_ids_come_from_the_range_and_an_idspace_gives_their_iris(read):
     assert list(graph.subject_objects(SKOS.broader)) == [(T["03"], T["01"])]
     with pytest.raises(UsageError, match="too few free ids"):
         extended(read(OBO, "a.obo"), "b.obo", new_ids="T:01-02")
+
+
+def test_new_ids_look_like_those_of_the_file(read):
+    for id, like in (("T:0000001", r"T:\d{7}"), ("T:01", r"T:\d\d"), ("T:35", r"T:[1-9]\d{6}")):
+        assert re.search(rf"id: {like}\nname: awl", extended(read(OBO.replace("T:01", id), "a.obo"), "b.obo"))
+    crowded = OBO + "".join(f"alt_id: T:{number:02}\n" for number in range(100) if number != 7)
+    assert "id: T:07\nname: awl" in extended(read(crowded, "a.obo"), "b.obo")
+    for id, like in (("1", r"[1-9]\d{6}"), ("C001", r"C\d{3}"), ("tool", "urn:taxonomy:awl")):
+        hierarchy = Hierarchy([Concept("awl")], [], existing=read(f"id,term\n{id},tool\n", "a.csv"))
+        form = choose_form("terms", None, base_iri=None, suggest=None, evidence=False, additions=False)
+        assert re.fullmatch(like, form.table(hierarchy)["id"][-1].as_py())
 
 
 def test_flaws_are_named(read, caplog):

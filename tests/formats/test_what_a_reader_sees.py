@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from dsmstore.errors import InputError
 from dsmstore.formats.documents.corpora import CorpusInput, Reading
 from dsmstore.resources import Resources
 
@@ -65,6 +66,42 @@ RAISED = "/F 7 Tf 4 Ts({})Tj/F 10 Tf 0 Ts"
 def test_html_and_markdown(pages):
     assert pages(HTML, "a.html")[None] == TEXT
     assert pages(MARKDOWN, "a.md")[None] == [*TEXT, "Oboe: An instrument.", "See the notes."]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        '=== "Reeds"\n\n    Oboes squeak.\n',
+        "Reeds\n:::note\nOboes squeak.\n:::\n",
+        "Reeds\r\n\r\n```{note}\r\nOboes squeak.\r\n```\r\n",
+        "# Reeds {#reeds}\n> [!NOTE]\n> Oboes^12^ squeak.[^elsewhere]\n",
+        "\n---\npage title: A\n---\nReeds\n{% note %}\nOboes squeak.\n{% endnote %}\n",
+    ],
+)
+def test_other_dialects_of_markdown(pages, source):
+    assert pages(source, "a.md")[None] == ["Reeds", "Oboes squeak."]
+
+
+def test_styles_links_and_dialogs_on_a_page(pages):
+    page = """<article><p><a href="/c">Ca<sup>2+</sup> channels</a><a href="#fn1">1</a> are<sup>iv</sup>
+    <span style="display: none">not</span> <span style="text-decoration: line-through">holes</span>
+    proteins<span style="vertical-align: super">3</span>.<span class="sr-only">Opens a window</span></article>
+    <div id="comments"><p>Nice post.</div><dialog open><p>We use cookies.</dialog>"""
+    assert pages(page, "a.html")[None] == ["Ca²⁺ channels are proteins."]
+
+
+def test_word_takes_settings_from_the_paragraph_and_from_base_styles(pages):
+    styles = """<styles><style styleId="Hidden"><basedOn val="Hint"/><rPr><vanish/></rPr></style>
+    <style styleId="Hint"><basedOn val="Hidden"/></style></styles>"""
+    body = '<p><pPr><pStyle val="Hint"/></pPr><r><t>Delete this.</t></r></p><p><r><t>Oboes squeak.</t></r></p>'
+    content = archive({"word/document.xml": f"<document>{body}</document>", "word/styles.xml": styles})
+    assert pages(content, "a.docx")[None] == ["Oboes squeak."]
+
+
+def test_slides_give_their_diagrams_but_no_hidden_slide(pages):
+    parts = {"ppt/presentation.xml": "<a/>", "ppt/slides/slide1.xml": '<sld show="0"><a><p><t>Old</t></p></a></sld>'}
+    parts["ppt/diagrams/data1.xml"] = "<model><pt><t><p><r><t>Oboes</t></r></p></t></pt></model>"
+    assert pages(archive(parts), "a.pptx")[None] == ["Oboes"]
 
 
 def test_a_saved_page_gives_its_article(pages):
@@ -135,11 +172,28 @@ def test_a_sentence_runs_past_notes_and_headers_and_keeps_its_first_page(pages):
     }
 
 
+ITALIAN = "Il caffè è “buono”, perché la qualità dei chicchi è più alta."
+POLISH = "Żubr jest ssakiem, który żyje w puszczy. Sosna i świerk są drzewami iglastymi."
+RUSSIAN = "Кошка является домашним животным. Берёза и дуб растут в лесу."
+
+
 @pytest.mark.parametrize("given", [None, "cp1252"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
 @pytest.mark.parametrize("name", ["a.txt", "a.md", "a.html"])
 def test_each_file_is_read_in_its_own_encoding(pages, name, encoding, given):
-    assert pages("Il caffè è “buono”.".encode(encoding), name, encoding=given) == {None: ["Il caffè è “buono”."]}
+    assert pages(ITALIAN.encode(encoding), name, encoding=given) == {None: [ITALIAN]}
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [(POLISH, "cp1250"), (POLISH, "iso8859-2"), (RUSSIAN, "cp1251"), (RUSSIAN, "koi8-r")]
+)
+def test_central_european_and_cyrillic_encodings_are_recognised(pages, text, encoding):
+    assert pages(text.encode(encoding), "a.txt") == {None: [text]}
+
+
+def test_a_stray_byte_does_not_garble_a_file_of_utf8(pages):
+    with pytest.raises(InputError, match="line 2: the text is UTF-8, but this line is not"):
+        pages(f"{ITALIAN}\n".encode() + b"caf\xe9\n", "a.txt")
 
 
 def test_another_encoding_is_declared_or_given(pages):

@@ -41,7 +41,8 @@ class Prose(TextStream):
         chunks = super()._chunks(size)
         start = next(batches(chunks, len, LARGEST_DOCUMENT + 1), [])
         if sum(map(len, start)) <= LARGEST_DOCUMENT and not self.encoding.startswith(("utf-16-", "utf-32-")):
-            self.encoding = readers.encoding_of(b"".join(start), None if self.encoding == "utf-8" else self.encoding)
+            given = None if self.encoding == "utf-8" else self.encoding
+            self.encoding = readers.encoding_of(b"".join(start), given, self.name)
         return itertools.chain(start, chunks)
 
     def _end(self, chunk: bytes) -> int:

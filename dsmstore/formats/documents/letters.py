@@ -11,7 +11,7 @@ IDLE_SPACES = f"(^|[^{UNSPACED_SCRIPTS}{ZERO_WIDTH}])[{ZERO_WIDTH}]+"
 
 RAISED_START, RAISED_END = "\ufdd0", "\ufdd1"  # a reader puts these around a superscript. No text has them
 RAISED = re.compile(f"{RAISED_START}([^{RAISED_START}{RAISED_END}]*){RAISED_END}")
-NOTE_MARK = re.compile(r"[\W\d]*|[a-z](,[a-z])*|\[.*\]")
+NOTE_MARK = re.compile(r"[\W\d]*|[a-z](,[a-z])*|\[.*\]|[ivx]+|\d+[a-z]|note \d+|TM")
 # What an exponent follows: a unit, a variable or a power's base, as in km², x² and 10⁶.
 BASE = re.compile(r"((?<![^\W\d])([kcdmnµμ]?m|ft|in|yd|mi|s)|\b[a-zRα-ω])[23]$|(?<![\d.,])10\d\d?$")
 SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")

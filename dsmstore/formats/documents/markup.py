@@ -13,12 +13,14 @@ if TYPE_CHECKING:
 # What is on a page but is not its prose: code, menus, forms, struck-out text, and links to notes and back.
 # A page that was saved with a dialog open has all its paragraphs under `aria-hidden`.
 NOT_PROSE = """
-head, script, style, noscript, template, svg, math, iframe, nav, footer, button, select, textarea, del, s, strike, rt,
-header:not(main *, article *, section *), aside:not(main *, article *, section *, [role^=doc-], [class*=note]),
-pre:has(code), pre[class]:not(.literallayout), .highlight pre, sup:has(a), a:has(sup):not(:has(p)), a.headerlink,
+head, script, style, noscript, template, svg, math, iframe, nav, footer, button, select, textarea, del, s, strike,
+rt, rp, header:not(main *, article *, section *), aside:not(main *, article *, section *, [role^=doc-], [class*=note]),
+pre:has(code), pre[class]:not(.literallayout), .highlight pre, sup:has(a), a.headerlink,
 [role=doc-noteref], [role=doc-backlink], .footnote-ref, .footnote-reference, .footnote-backref, .footnote > .label,
 [hidden]:not([hidden=until-found]), [aria-hidden=true]:not(:has(p)), [role=navigation], [role=banner],
-[role=contentinfo]
+[role=contentinfo], [role=search], dialog, [role=dialog], [role=alertdialog], .sr-only, .visually-hidden,
+.screen-reader-text, :is([style*="display:none"], [style*="display: none"]):not(:has(p)), [style*=line-through],
+:is(#comments, .comments):not(main *, article *, :has(h1))
 """
 BLOCKS = """
 address, article, aside, blockquote, br, caption, center, dd, details, dialog, div, dl, dt, fieldset, figcaption,
@@ -28,11 +30,24 @@ td, th, tr, ul
 PARAGRAPH_END = "\u2029"
 # Marks for where a list item starts and a glossary's term ends. No text has these characters.
 ITEM_START, TERM_END = "\ufdd3", "\ufdd4"
-MARKS = {"sup": (RAISED_START, RAISED_END), "li:not([id^=fn])": (ITEM_START, ""), "dt:has(+ dd)": ("", TERM_END)}
-MARKS[BLOCKS] = (PARAGRAPH_END, PARAGRAPH_END)
+MARKS = {
+    "sup, [style*=vertical-align][style*=super]:not(sup *)": (RAISED_START, RAISED_END),
+    "li:not([id^=fn])": (ITEM_START, ""),
+    "dt:has(+ dd)": ("", TERM_END),
+    BLOCKS: (PARAGRAPH_END, PARAGRAPH_END),
+}
+NOTE_LINKS = "a:has(sup), a[href^='#'][href*=fn], a[href^='#'][href*=ftn], a[href^='#'][href*=note]"
 SITE_LINKS = 3  # so many links around an article show that a site surrounds it
 SELF_CLOSED = re.compile(r"<(?!br\b)([a-z]\w*)((?:\s[^<>]*)?)/>")  # XHTML's <title/>, which HTML takes to be open
-FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(\s*#.*\n)*\s*[\w\"-]+ ?[:=](?s:.*?)\n(\1|\.\.\.)[ \t]*\r?\n")
+FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(\s*#.*\n)*\s*[\w\" -]+[:=](?s:.*?)\n(\1|\.\.\.)[ \t]*(\n|\Z)")
+# What other dialects of Markdown add, and what stands in for it.
+DIALECTS = {
+    r"(?ms)^(`{3,})\{(?:note|tip|hint|warning|important|caution|admonition|seealso)\}(.*?)^\1$": r"\2",  # MyST
+    r'(?m)^( *)=== (".*")$': r"\1!!! tab \2",  # a tab of MkDocs, whose indented text is no code
+    r"(?m)^ *(:::+.*|\{%.*%\}|\{\{[<%].*[>%]\}\})$": "",  # the lines around a block in Pandoc, Jekyll and Hugo
+    r"(?m)(?<=^> )\[![A-Za-z]+\]$| \{[:#.][^{}\n]*\}$": "",  # GitHub's alerts, and a heading's attributes
+    r"(?<=[\w.,)])\^([\d,+–-]+)\^": r"<sup>\1</sup>",
+}
 KEPT_INLINE_TAG = re.compile(r"</?(sup|del|s|strike)>")
 ARTICLE_START = re.compile(r'^<doc id="[^"\n]*"[^\n]*? title="([^\n]*)">[ \t\r]*$', re.MULTILINE)
 LINE_BREAK_TAG = re.compile(r"</?(?:br|p|li|doc)\b[^<>\n]*>", re.IGNORECASE)
@@ -46,6 +61,9 @@ def html_text(page: str, is_web_page: bool = False) -> str:
     tree = LexborHTMLParser(SELF_CLOSED.sub(r"<\1\2></\1>", page))
     for node in reversed(tree.css(NOT_PROSE)):
         node.decompose(recursive=False)
+    for node in tree.css(NOTE_LINKS):  # a link with more text, such as Ca²⁺ channels, is prose
+        if re.fullmatch(r"[\W\d]*|[a-z]", node.text().strip()):
+            node.decompose(recursive=False)
     main = tree.css_first("main, [role=main]")
     if (content := main or tree.body) is None:
         return ""
@@ -103,7 +121,10 @@ def markdown_text(source: str) -> str:
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     markdown.use(admon.admon_plugin).use(deflist.deflist_plugin).use(footnote.footnote_plugin)
     markdown.add_render_rule("html_inline", inline_tag)
-    return html_text(markdown.render(FRONT_MATTER.sub("", source)))
+    source = FRONT_MATTER.sub("", source.replace("\r\n", "\n"))
+    for pattern, replacement in DIALECTS.items():
+        source = re.sub(pattern, replacement, source)
+    return html_text(re.sub(r"\[\^[\w-]+\]", "", markdown.render(source)))  # marks whose notes are in another file
 
 
 def wiki_articles(blocks: Iterable[bytes]) -> Iterator[tuple[str, str]]:

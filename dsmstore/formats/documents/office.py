@@ -6,9 +6,11 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
+from bs4.dammit import UnicodeDammit
 from lxml import etree
 
 from dsmstore.errors import InputError
@@ -36,16 +38,27 @@ def office_text(content: bytes, name: str, format: str) -> str:
 def _word(archive: zipfile.ZipFile) -> Iterator[str]:
     styles = {_value(one, "styleId"): one for part in _parts(archive, "word/styles") for one in part.iter("{*}style")}
 
+    @cache
+    def inherited(style: str, path: str) -> list[Element]:
+        """Return the settings of a style, and then those of the styles that it is based on."""
+        chain = [style] if style in styles else []
+        for one in chain:
+            chain += {_value(styles[one].find("{*}basedOn"))} & styles.keys() - {*chain}
+        return [found for one in chain for found in styles[one].iterfind(path)]
+
     def setting(node: Element, kind: str, name: str) -> str | None:
         """Return a setting of a run (`r`) or paragraph (`p`), which is its own or its style's. None means off."""
         own = node.find(f"{{*}}{kind}Pr")
-        style = None if own is None else styles.get(_value(own.find(f"{{*}}{kind}Style")))
-        found = [*([] if own is None else own.iterfind(name)), *([] if style is None else style.iterfind(f"*/{name}"))]
+        found = [] if own is None else own.findall(name)
+        style = _value(None if own is None else own.find(f"{{*}}{kind}Style"))
+        found += inherited(style, f"{{*}}{kind}Pr/{name}")
+        if kind == "r":
+            found += inherited(_value(node.find("../{*}pPr/{*}pStyle")), f"{{*}}rPr/{name}")
         value = (_value(found[0]) or "on") if found else "off"
         return None if value in ("0", "false", "off") else value
 
     def text_of(tag: str, node: Element, text: str) -> str:
-        if tag == "r" and node.find("{*}rPr") is not None:
+        if tag == "r" and (node.find("{*}rPr") is not None or node.find("../{*}pPr/{*}pStyle") is not None):
             if any(setting(node, "r", f"{{*}}{name}") for name in ("vanish", "strike", "dstrike")):
                 return ""
             return raised(text) if setting(node, "r", "{*}vertAlign") == "superscript" else text
@@ -56,7 +69,9 @@ def _word(archive: zipfile.ZipFile) -> Iterator[str]:
             return "- " * bool(is_item and text) + text + ("" if is_merged else ": " if is_term else "\n")
         if tag == "sdt" and node.find("{*}sdtPr/{*}showingPlcHdr") is not None:
             return "\n" * text.endswith("\n")
-        return {"t": node.text or "", "tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}.get(tag, text)
+        return {"t": node.text or "", "tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}.get(
+            tag, text
+        )
 
     for part in (_parts(archive, r"word/document\d*")[0], *_parts(archive, "word/(foot|end)notes")):
         yield from _texts(part, text_of)
@@ -75,11 +90,11 @@ def _slides(archive: zipfile.ZipFile) -> Iterator[str]:
             return "- " * bool(is_item and text) + text + "\n"
         if tag == "sp" and _value(node.find(".//{*}ph"), "type") in ("ftr", "hdr", "dt", "sldNum"):
             return ""
-        return {"t": node.text or "", "br": "\n"}.get(tag, text)
+        return {"t": text or node.text or "", "br": "\n"}.get(tag, text)  # in a diagram, a `t` holds paragraphs
 
     archive.getinfo("ppt/presentation.xml")
-    for slide in _parts(archive, r"ppt/slides/slide\d+"):
-        yield from _texts(slide, text_of)
+    for part in _parts(archive, r"ppt/slides/slide\d+") + _parts(archive, r"ppt/diagrams/data\d+"):  # and SmartArt
+        yield from _texts(part, text_of) if part.get("show") not in ("0", "false") else ()
 
 
 def _open_document(archive: zipfile.ZipFile) -> Iterator[str]:
@@ -110,7 +125,7 @@ def _book(archive: zipfile.ZipFile) -> Iterator[str]:
     files = {item.get("id"): unquote(item.get("href")) for item in contents.iter("{*}item")}
     for chapter in contents.iter("{*}itemref"):
         path = posixpath.normpath(posixpath.join(posixpath.dirname(package), files[chapter.get("idref")]))
-        yield html_text(archive.read(path).decode())
+        yield html_text(UnicodeDammit(archive.read(path), user_encodings=["utf-8"]).unicode_markup or "")
 
 
 READERS = {"docx": _word, "pptx": _slides, "odt": _open_document, "epub": _book}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from dsmstore.errors import missing_extra
+from dsmstore.errors import InputError, missing_extra
 from dsmstore.formats.documents.letters import plain_letters
 from dsmstore.formats.documents.markup import html_text, markdown_text, wiki_articles
 from dsmstore.formats.files.streams import checked_utf8, extension
@@ -28,12 +28,24 @@ def format_of(path: Path, start: bytes = b"") -> str | None:
     return BY_EXTENSION.get(extension(path)) or next(by_start, None)
 
 
-def encoding_of(content: bytes, given: str | None) -> str:
-    """Return the first encoding that fits: a byte order mark's, UTF-8, the given or declared one, or Windows-1252."""
-    from bs4.dammit import EncodingDetector, UnicodeDammit
+def encoding_of(content: bytes, given: str | None, name: str) -> str:
+    """Return the first encoding that fits: a byte order mark's, UTF-8, the given or declared one, or a guess."""
+    from bs4.dammit import UnicodeDammit
 
-    second = given or EncodingDetector.find_declared_encoding(content, is_html=True) or "cp1252"
-    return UnicodeDammit(content, user_encodings=["utf-8", second]).original_encoding or "utf-8"
+    found = (
+        UnicodeDammit(content, user_encodings=["utf-8", given or "utf-8"], is_html=True).original_encoding or "utf-8"
+    )
+    if not given and not found.lower().startswith("utf"):
+        _refuse_damaged_utf8(content, name)
+    return found
+
+
+def _refuse_damaged_utf8(content: bytes, name: str) -> None:
+    """One stray byte makes a file of UTF-8 fit only a legacy encoding, which would garble all its other accents."""
+    text = content.decode(errors="replace")
+    if 0 < 2 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore")):
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        raise InputError(name, "the text is UTF-8, but this line is not", "Correct the line, or delete it", line)
 
 
 def read_document(content: bytes, name: str, format: str, language: str) -> list[tuple[int | None, bytes]]:

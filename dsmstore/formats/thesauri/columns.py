@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dsmstore.formats.tables.layout import column_key, is_number
 from dsmstore.formats.tables.term_roles import column_roles
 
+Columns = Sequence[Sequence[str]]
+
 # Column names beyond those of a plain table of terms. Each pattern is matched against a name such as `parent_id`.
 ROLE_NAMES = {
     "broader": r"(.*_)?(parent|broader|super|ober|überge).*|padre|genitore|terme_générique|.*(kind|child|type)_of|pid",
@@ -15,65 +17,93 @@ ROLE_NAMES = {
     "path": r"(.*_)?(path|breadcrumbs?|hierarchy)|full_name",
     "definition": r"(.*_)?(definition|description)",
     "term": r"(.*_)?(name|label|title|term)(_[a-z]{2})?|child.*|narrower.*|product|item|node|descriptor|heading|keyword"
-    r"|tag|(unter)?begriff|bezeichnung|terme|nom|libellé|nombre|término|nome|termine",
+    r"|tag|(unter)?begriff|bezeichnung|terme|nom|libellé|nombre|término|nome|termine|produit|produkt|producto|prodotto",
+    "narrower": r"narrower.*|children|child(_name|_term)?|nt|hyponyms",
 }
-# Names of the levels of a classification, as in `Department, Category, Subcategory`.
+# Names of the levels of a classification, as in `Department, Category, Subcategory` or `Top level, Second level`.
 RANK_NAME = re.compile(
-    r"(.*_)?(sub|unter|haupt)*(category|categoria|categoría|catégorie|kategorie|department|division|section|sector"
-    r"|segment|industry|group|family|class|commodity|type|topic|subject|theme|domain|kingdom|phylum|order|genus|species)"
-    r"(_name|_title)?"
+    r"(.*_)?(sub|unter|haupt|sotto)*(category|categoria|categoría|catégorie|kategorie|department|division|section"
+    r"|sector|segment|industry|group|groupe|gruppe|family|famille|class|commodity|type|topic|subject|theme|domain"
+    r"|kingdom|phylum|order|genus|species)(_?\d)?|(top|first|second|third|fourth|fifth|middle|bottom|\d..)_(level|tier)"
 )
-NUMBERED_LEVEL = re.compile(r"(?!word|term|syn|alt|parent|broader|col)(\D+?)_?\d+(_name|_label|_title)?")
+NUMBERED_LEVEL = re.compile(r"(?!word|term|syn|alt|parent|broader|col)(\D+?)_?(\d+)")
+LEVEL_SUFFIXES = ("name", "label", "title", "term", "", "description")  # of `level_1_name` and its like, best first
+GENERATIONS = ("grandparent", "parent", "child", "grandchild")
+EDGE_ENDS = ({"source", "target"}, {"from", "to"})  # headers that do not say which end is the parent
 NO_PARENT = ("", "0", "-1", "-", "null", "none", "nan", "na", "n/a", "\\n")  # how exports mark a row at the top
+CODE = re.compile(r"[A-Z]{0,4}[\d._:-]*")  # such as 10, 1.2, A or AB-12
 
 
 def is_header(row: Sequence[str]) -> bool:
     """Whether a row names the columns of a hierarchy, as `Level 1, Level 2` and `category_id, name` do."""
-    named = roles_by_name(row).keys() - {"term"}
-    ranks = [name for name in row if RANK_NAME.fullmatch(_snake_case(name))]
-    has_term = "term" in roles_by_name(row) or bool(ranks)
-    is_named = bool(level_columns(row)) or "path" in named or len(named) + has_term > 1
-    return not any(map(is_number, row)) and (is_named or (len(row) == 1 and column_key(row[0]) == "category"))
+    roles, keys = roles_by_name(row).keys(), set(map(column_key, row))
+    is_named = len(roles | ({"term"} if rank_columns(row) else set())) > 1 or "path" in roles or keys == {"category"}
+    return not any(map(is_number, row)) and (is_named or bool(level_columns(row)) or keys in EDGE_ENDS)
 
 
 def roles_by_name(header: Sequence[str]) -> dict[str, int]:
     """Return the position of each column whose name tells its role. The standard names, such as `term`, come first."""
-    roles = column_roles(header)
+    roles, of_parent = column_roles(header), named_like(header, ROLE_NAMES["broader"])
     for role, pattern in ROLE_NAMES.items():
-        for column, name in enumerate(map(_snake_case, header)):
-            is_of_parent = role != "broader" and re.fullmatch(ROLE_NAMES["broader"], name)
-            if column not in roles.values() and re.fullmatch(pattern, name) and not is_of_parent:
+        for column in named_like(header, pattern):
+            if column not in roles.values() and (role == "broader" or column not in of_parent):
                 roles.setdefault(role, column)
     return roles
 
 
+def named_like(header: Sequence[str], pattern: str) -> list[int]:
+    return [column for column, name in enumerate(header) if re.fullmatch(pattern, _snake_case(name))]
+
+
 def rank_columns(header: Sequence[str]) -> list[int]:
-    return [column for column, name in enumerate(header) if RANK_NAME.fullmatch(_snake_case(name))]
+    return named_like(header, f"({RANK_NAME.pattern})(_name|_title)?")
 
 
-def level_columns(header: Sequence[str]) -> list[int]:
-    """Return the columns that each hold one level, such as `L1, L2, L3` or `Category, Subcategory`."""
-    by_stem = defaultdict(list)
-    for column, name in enumerate(header):
-        if numbered := NUMBERED_LEVEL.fullmatch(_snake_case(name)):
-            by_stem[numbered[1]].append((int(re.sub(r"\D", "", name)), column))
-    longest: list[tuple[int, int]] = max([[], *by_stem.values()], key=len)
-    numbered_levels = [column for _, column in sorted(longest)]
-    levels = max(numbered_levels, rank_columns(header), key=len)
+def level_columns(header: Sequence[str], columns: Columns = ()) -> list[int]:
+    """Return the columns that each hold one level, from the top down, such as `L1, L2` or `Category, Subcategory`.
+
+    Where a level has a column of codes and one of names, as `Family, Family Title`, the names are taken.
+    """
+    choices = defaultdict(list)
+    for column, name in enumerate(map(_snake_case, header)):
+        suffix = next(one for one in (name.rpartition("_")[2], "") if one in LEVEL_SUFFIXES)
+        is_code = bool(columns) and are_codes(columns[column])
+        choices[name.removesuffix(f"_{suffix}")].append((is_code, LEVEL_SUFFIXES.index(suffix), column))
+    best, by_stem = {name: min(own)[-1] for name, own in choices.items()}, defaultdict(list)
+    for name, column in best.items():
+        if numbered := NUMBERED_LEVEL.fullmatch(name):
+            by_stem[numbered[1]].append((int(numbered[2]), column))
+    ranks = [column for name, column in best.items() if RANK_NAME.fullmatch(name)]
+    if columns and len(ranks) > 1 and _lead_upwards([columns[at] for at in ranks]):
+        ranks.reverse()  # as in `Species, Genus, Family`
+    family = [best[name] for name in GENERATIONS if name in best and best.keys() & {"grandparent", "grandchild"}]
+    levels = max([*([column for _, column in sorted(own)] for own in by_stem.values()), ranks, family], key=len)
+    while (deeper := f"level_{len(levels) + 1}") in best and best[deeper] not in levels:  # as --extend adds them
+        levels.append(best[deeper])
     return levels if len(levels) > 1 else []
 
 
-def linked_columns(columns: Sequence[Sequence[str]], keys: Sequence[int]) -> tuple[int, int] | None:
-    """Find a column among `keys`, and another whose cells all name other rows by that key: an id and a parent id."""
-    for key in keys:
-        known = set(columns[key])
-        for other, cells in enumerate(columns):
-            links = [
-                (own, cell) for own, cell in zip(columns[key], cells, strict=True) if cell.lower() not in NO_PARENT
-            ]
-            if 0 < len(links) < len(cells) and all(cell in known and cell != own for own, cell in links):
-                return key, other
-    return None
+def _lead_upwards(levels: Columns) -> bool:
+    """Whether the last column is the top level: it has the fewest terms, and each other term has only one of them."""
+    *others, last = levels
+    pairs = [{(cell, top) for cell, top in zip(cells, last, strict=True) if cell} for cells in others]
+    return all(last) and all(len(dict(own)) == len(own) for own in pairs) and len(set(last)) < max(map(len, pairs))
+
+
+def are_codes(cells: Sequence[str]) -> bool:
+    return any(cells) and all(map(CODE.fullmatch, cells))
+
+
+def unresolved_links(keys: Sequence[str], links: Sequence[str]) -> float:
+    """Return the share of a column's links that name no other row by its key. A column with no links has 1."""
+    known = set(map(plain_id, keys))
+    pairs = [(key, link) for key, link in zip(keys, links, strict=True) if link.lower() not in NO_PARENT]
+    return sum(plain_id(link) not in known or link == key for key, link in pairs) / len(pairs) if pairs else 1
+
+
+def plain_id(id: str) -> str:
+    """Return `7` for `007`, `7.0` and `7.`, since spreadsheets and pandas write one number in all of these ways."""
+    return re.sub(r"^0*(\d+)(\.0)?$", r"\1", id.removesuffix("."))
 
 
 def _snake_case(name: str) -> str:

@@ -1,5 +1,6 @@
 """What a thesaurus holds, whichever kind of file it came from."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -39,7 +40,7 @@ class Concept(NamedTuple):
 
     @property
     def citation(self) -> str | None:
-        """Where the definition was found, such as `docs/report.pdf, page 3`."""
+        """Where the definition was found, such as `report.pdf, page 3`."""
         if not (self.definition and self.document):
             return None
         return without_local_path(self.document) + (f", page {self.page}" if self.page else "")
@@ -97,10 +98,9 @@ def _linked_by_label(concepts: Iterable[Concept]) -> list[Concept]:
 
 
 def without_local_path(document: str) -> str:
-    """Return `a.pdf` for `/home/me/a.pdf`, since outputs are sent to others. A name such as `docs/a.pdf` stays."""
-    file, mark, row = document.partition("#")
-    path = PureWindowsPath(file)  # it knows both kinds of slash
-    return path.name + mark + row if path.anchor or ".." in path.parts else document
+    """Return `a.pdf` for `/home/me/a.pdf` or `docs/a.pdf`, since outputs are sent to others. A row keeps its `#id`."""
+    file, *row = re.split(r"(#(?![/\\]).*)", document, maxsplit=1)  # a folder may be named C#
+    return PureWindowsPath(file).name + "".join(row)  # it knows both kinds of slash
 
 
 def one_line(text: str) -> str:

@@ -9,7 +9,8 @@ import pyarrow as pa
 from dsmstore.formats.thesauri.concepts import Concept, Source
 from dsmstore.formats.thesauri.hierarchy import Hierarchy
 from dsmstore.formats.thesauri.identifiers import iris
-from dsmstore.formats.thesauri.layouts import PATH_ID, Layout, Rows, indent_of
+from dsmstore.formats.thesauri.layouts import PATH_ID, Layout, Rows
+from dsmstore.formats.thesauri.outlines import indent_of
 from dsmstore.formats.thesauri.tables import COLUMNS, SEPARATOR
 
 
@@ -86,23 +87,25 @@ def _with_paths(
     for path, concept, row in sorted(new, key=lambda one: one[0]):
         nearest = min(len(path), max(at_depth))  # the depth whose rows serve as the model
         if layout.kind == "level numbers":
-            row[roles["level"]] = str(int(float(at_depth[nearest][roles["level"]])) + len(path) - nearest)
+            head, number, tail = re.split(r"(\d+)", at_depth[nearest][roles["level"]], maxsplit=1)
+            row[roles["level"]] = f"{head}{int(number) + len(path) - nearest}{tail}"
         elif layout.kind == "an indented list":
-            indent, deeper = indent_of(at_depth[nearest][0]), len(path) - nearest
+            indent, deeper = indent_of(at_depth[nearest][roles["term"]], layout.pattern), len(path) - nearest
             step = "#" if "#" in indent else "\t" if "\t" in indent else "  "
-            row[0] = step * deeper + re.sub(r"\d+(?=[.)]?\s+$)", "0", indent) + concept.name
+            row[roles["term"]] = step * deeper + re.sub(r"\d+(?=[.)]?\s+$)", "0", indent) + concept.name
         elif layout.kind == "paths":
             model = at_depth[max(at_depth)][roles["path"]]
-            number = f"{concept.id} - " if PATH_ID.match(model) and PATH_ID.match(f"{concept.id} - ") else ""
-            separator = (re.search(layout.separator, model) or [" > "])[0]
+            number = f"{concept.id}{found[2]}" if (found := PATH_ID.match(model)) else ""
+            number = number if concept.id and PATH_ID.match(number) else ""
+            separator = (re.search(layout.pattern, model) or [" > "])[0]
             row[roles["path"]] = number + separator.join(path[:-1] if has_term else path)
         else:
-            steps = path[:-1] if has_term else path
+            steps = (path[:-1] or path) if has_term else path  # blank levels would mean "as in the row above"
             while len(levels) < len(steps):
                 levels.append(len(header))
                 last = header[levels[-2]]
                 numbered = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), last)
-                header.append(numbered if numbered != last else last and f"Sub{last.lower()}")
+                header.append(numbered if numbered != last else last and f"Level {len(levels)}")
             row += [""] * (len(header) - len(row))
             for column, name in zip(levels, steps, strict=False):
                 row[column] = name

@@ -6,13 +6,15 @@ import unicodedata
 from dataclasses import replace
 
 from dsmstore.errors import InputError
+from dsmstore.formats.tables.layout import is_number
 from dsmstore.formats.tables.reader import Table
 from dsmstore.formats.tables.records import numbered_rows
 from dsmstore.formats.tables.term_roles import column_roles, first_words, open_terms
 from dsmstore.formats.tables.text import TextTable
-from dsmstore.formats.thesauri.columns import NO_PARENT, is_header, level_columns
+from dsmstore.formats.thesauri.columns import NO_PARENT, is_header, level_columns, plain_id
 from dsmstore.formats.thesauri.concepts import Concept, Source, Thesaurus, one_line, thesaurus_of
-from dsmstore.formats.thesauri.layouts import PATH_ID, Layout, Rows, find_layout, is_outline
+from dsmstore.formats.thesauri.layouts import PATH_ID, Layout, Rows, find_layout
+from dsmstore.formats.thesauri.outlines import indent_pattern
 from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
 
@@ -23,56 +25,79 @@ SEPARATOR = "|"
 def read_table(given: object, resources: Resources, encoding: str | None, are_edges: bool) -> Thesaurus:
     """If no layout is recognised, the first column holds terms and, if `are_edges`, the second their parents."""
     table = open_terms(given, resources, encoding, widths=(2, 1, 3) if are_edges else (1, 2), also_header=is_header)
-    header = list(table.header or [""] * table.width)
-    is_list = (table.width == 1 or not table.header) and not table.counts_first
-    if isinstance(table, TextTable) and is_list and is_outline(table.first_lines[table.skip :]):
-        numbered = {line: [unicodedata.normalize("NFC", text)] for line, text in table.numbered_lines()}
-        header, layout = header[:1], Layout("an indented list", {"term": 0})
-    else:
-        numbered = _numbered_rows(table, resources)
-        layout = find_layout(table.name, header, list(numbered.values()), first_words(table), are_edges)
+    header, numbered, layout = _read_rows(table, resources, are_edges)
     rows = list(numbered.values())
     columns = {name: [row[layout.roles[name]] if name in layout.roles else "" for row in rows] for name in COLUMNS}
+    columns["broader"] = _parent_cells(columns)
     source = Source(table.name, "table", header=header, rows=rows, layout=layout)
     if layout.kind == "parents":
-        thesaurus = _with_parents(source, list(numbered), _with_parent_ids(columns))
+        thesaurus = _with_parents(source, list(numbered), columns)
     else:
         thesaurus = Thesaurus(_concepts_on_paths(layout, rows, columns), None, source)
-    concepts = thesaurus.concepts
-    has_standard_names = layout.kind == "parents" and layout.roles == column_roles(header)
-    if table.is_text and (any(concept.broader for concept in concepts) and not has_standard_names):
-        tops = sum(not concept.broader for concept in concepts)
-        log.info(
-            f"Read {table.name} {_described(layout, header)}: {counted(len(concepts), 'concept')}, {tops:,} at the top."
-        )
+    count, tops = len(thesaurus.concepts), sum(not concept.broader for concept in thesaurus.concepts)
+    # Nothing was guessed if the columns have the standard names, and the parents are named by their terms.
+    has_parent_ids = not ({*columns["id"]} - {""}).isdisjoint(columns["broader"])
+    is_plain = "broader" in layout.roles and layout.roles == column_roles(header) and not has_parent_ids
+    if not is_plain and (tops < count or are_edges):
+        how = _described(layout, header, has_parent_ids) if tops < count else "as a flat list, with no parents"
+        log.info(f"Read {table.name} {how}: {counted(count, 'concept')}, {tops:,} at the top.")
     return thesaurus
 
 
-def _numbered_rows(table: Table, resources: Resources) -> dict[int, list[str]]:
-    """Return the rows by their line. Under level columns, a row may stop after its last level."""
-    if not (isinstance(table, TextTable) and level_columns(table.header or []) and table.has_short_rows()):
-        return dict(numbered_rows(table, resources))
-    rows = ((line, next(csv.reader([text], delimiter=table.delimiter))) for line, text in table.numbered_lines())
-    return {line: [*map(str.strip, row), *[""] * (table.width - len(row))] for line, row in rows}
+def _read_rows(table: Table, resources: Resources, are_edges: bool) -> tuple[list[str], dict[int, list[str]], Layout]:
+    """Return a table's header, its rows by their line, and its layout."""
+    header = list(table.header or [""] * table.width)
+    if isinstance(table, TextTable) and (table.width == 1 or not table.header) and not table.counts_first:
+        lines = table.first_lines[table.skip :]
+        is_table = table.delimiter != "\t" and table.width > 1 and all(table.delimiter in one for one in lines if one)
+        if not is_table and (pattern := indent_pattern(lines, are_edges)):
+            rows = {line: [unicodedata.normalize("NFC", text)] for line, text in table.numbered_lines()}
+            return header[:1], rows, Layout("an indented list", {"term": 0}, pattern=pattern)
+    if isinstance(table, TextTable) and level_columns(header) and table.has_short_rows():  # a row may stop early
+        split = ((line, next(csv.reader([text], delimiter=table.delimiter))) for line, text in table.numbered_lines())
+        indented = {line: [*row, *[""] * (table.width - len(row))] for line, row in split}
+    else:
+        indented = dict(numbered_rows(table, resources, keep_indents=True))
+    rows = {line: list(map(str.strip, row)) for line, row in indented.items()}
+    if not table.header and are_edges and _starts_with_header(list(rows.values())):
+        header = rows.pop(min(rows))
+    layout = find_layout(table.name, header, list(rows.values()), first_words(table), are_edges)
+    if layout.kind == "parents" and "broader" not in layout.roles:
+        at = layout.roles["term"]
+        if pattern := indent_pattern([indented[line][at] for line in rows], are_edges):
+            rows = {line: [*row[:at], indented[line][at], *row[at + 1 :]] for line, row in rows.items()}
+            return header, rows, Layout("an indented list", layout.roles, pattern=pattern)
+    return header, rows, layout
 
 
-def _described(layout: Layout, header: list[str]) -> str:
+def _starts_with_header(rows: Rows) -> bool:
+    """Whether the first row has only words, above a column that has only numbers. Its names need not be known."""
+    has_words = len(rows) > 2 and all(rows[0]) and not any(map(is_number, rows[0]))
+    return has_words and any(all(map(is_number, cells)) for cells in zip(*rows[1:], strict=True))
+
+
+def _described(layout: Layout, header: list[str], has_parent_ids: bool) -> str:
     names = [repr(name) if name else f"column {at + 1}" for at, name in enumerate(header)]
-    if layout.kind == "parents":
-        return f"with terms in {names[layout.roles['term']]} and parents in {names[layout.roles.get('broader', 0)]}"
-    return f"as {layout.kind}" + (f" ({' > '.join(names[at] for at in layout.levels)})" if layout.levels else "")
+    if layout.kind != "parents":
+        return f"as {layout.kind}" + (f" ({' > '.join(names[at] for at in layout.levels)})" if layout.levels else "")
+    roles = {role: names[at] for role, at in layout.roles.items()}
+    if "broader" not in roles:
+        return f"as dotted codes in {roles['id']}, with terms in {roles['term']}"
+    if has_parent_ids:
+        return f"as ids in {roles['id']} and parent ids in {roles['broader']}, with terms in {roles['term']}"
+    return f"with terms in {roles['term']} and parents in {roles['broader']}"
 
 
-def _with_parent_ids(columns: dict[str, list[str]]) -> dict[str, list[str]]:
-    """In a table with ids, a parent such as 0 or NULL means none. With none given, the id 1.2 goes under 1."""
-    ids = {*columns["id"]} - {""}
-    if not ids:
-        return columns
-    parents = [cell if cell in ids or cell.lower() not in NO_PARENT else "" for cell in columns["broader"]]
-    # pandas writes a column of numbers that has gaps as 7.0.
-    parents = [cell[:-2] if cell.endswith(".0") and cell not in ids and cell[:-2] in ids else cell for cell in parents]
-    shorter = [id.rpartition(".")[0] for id in columns["id"]]
-    return columns | {"broader": [cell or code * (code in ids) for cell, code in zip(parents, shorter, strict=True)]}
+def _parent_cells(columns: dict[str, list[str]]) -> list[str]:
+    """Return each row's parent. One such as 0 or NULL means none, and then a row with the id 1.2 goes under 1."""
+    known = {plain_id(id): id for id in columns["id"] if id} | {key: key for key in columns["term"] + columns["id"]}
+    parents = [
+        known.get(cell) or known.get(plain_id(cell), cell * (cell.lower() not in NO_PARENT))
+        for cell in columns["broader"]
+    ]
+    by_code = {id.removesuffix("."): id for id in columns["id"]}
+    above = [by_code.get(id.removesuffix(".").rpartition(".")[0], "") for id in columns["id"]]
+    return [parent or code for parent, code in zip(parents, above, strict=True)]
 
 
 def _concepts_on_paths(layout: Layout, rows: Rows, columns: dict[str, list[str]]) -> list[Concept]:
