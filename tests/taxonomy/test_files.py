@@ -146,7 +146,7 @@ def test_a_table_keeps_its_rows_and_columns(world, write):
 def test_a_table_with_ids_keeps_them_under_the_defaults(world, cli, write, tmp_path):
     command = "taxonomy", world.path, "--terms", write("lion\n", "terms.txt"), "--extend"
     table = write("id,term,broader\nZ1,cat,\nZ2,tiger,cat\n", "a.csv")
-    expected = ["id,term,broader,synonyms,definition", "Z1,cat,,,", "Z2,tiger,cat,,", "urn:taxonomy:lion,lion,cat,,"]
+    expected = ["id,term,broader,synonyms,definition", "Z1,cat,,,", "Z2,tiger,cat,,", "Z6701019,lion,cat,,"]
     assert cli(*command, table).stdout.replace("\t", ",").splitlines() == expected
     assert "--format sheet" in cli(*command, table, "-o", path := tmp_path / "b.csv").stderr
     assert path.read_text(encoding="utf-8-sig").splitlines() == expected
@@ -170,7 +170,7 @@ def test_new_labels_are_tagged_in_their_language(world, write, tmp_path, own, gi
 def test_a_table_that_links_by_id_is_extended_by_id(world, write):
     table = write("id,term,parent_id\n1,cat,2\n2,animal,\n", "a.csv")
     rows = world.taxonomy([("lion", "cat")], extend=table, format="terms")
-    assert rows.row(-1)[:3] == ("urn:taxonomy:lion", "lion", "1")
+    assert rows.row(-1)[:3] == ("6701019", "lion", "1")
 
 
 def test_namesakes_in_a_table_keep_their_names_and_children(world, write):

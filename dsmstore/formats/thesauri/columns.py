@@ -77,7 +77,8 @@ def level_columns(header: Sequence[str], columns: Columns = ()) -> list[int]:
     if columns and len(ranks) > 1 and _lead_upwards([columns[at] for at in ranks]):
         ranks.reverse()  # as in `Species, Genus, Family`
     family = [best[name] for name in GENERATIONS if name in best and best.keys() & {"grandparent", "grandchild"}]
-    levels = max([*([column for _, column in sorted(own)] for own in by_stem.values()), ranks, family], key=len)
+    series = [[column for _, column in sorted(own)] for own in by_stem.values() if min(own)[0] <= 2]
+    levels = max([*series, ranks, family], key=len)
     while (deeper := f"level_{len(levels) + 1}") in best and best[deeper] not in levels:  # as --extend adds them
         levels.append(best[deeper])
     return levels if len(levels) > 1 else []
