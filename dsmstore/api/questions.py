@@ -184,6 +184,10 @@ class Questions(Exploring):
         to: Annotated[str, Option("KIND", "parquet, duckdb, postgres, spark or dbt.")],
         *,
         replace: Annotated[bool, Flag("Replace an earlier export, and nothing else.")] = False,
+        measures: Annotated[
+            Methods | None,
+            Option("FILE.sql", "Also export a measure of your own. Repeatable.", list[str], ("--measure", "-m")),
+        ] = None,
         hypernyms: Annotated[
             int | None, Option("K", "Also write each word's K best hypernyms by hybrid, with evidence.")
         ] = None,

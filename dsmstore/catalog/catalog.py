@@ -18,7 +18,7 @@ from dsmstore.engines.duck import Rows, Session, querying
 from dsmstore.engines.quoting import identifier, literal
 from dsmstore.engines.scripts import compose, names_in, scripts
 from dsmstore.errors import QueryError, UsageError
-from dsmstore.models.spaces.measures import LENCI_BENOTTO, is_file
+from dsmstore.models.spaces.measures import LENCI_BENOTTO
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -47,7 +47,7 @@ class Catalog:
         define_tags(reader, session)
         self._measures = [*scripts("measures"), *scripts("isa"), *scripts("similarities"), "hybrid"]
         for name in self._measures:
-            session.define(name, partial(self._measure, name, name))
+            session.define(name, partial(self._measure, name))
         session.define("embedding", self._embedding)  # replaces the measure's macro by one that also takes one word
         session.define("terms", self._terms)
         session.define("lexicon", partial(lexicon_view, reader))
@@ -78,12 +78,12 @@ class Catalog:
 
     def _run(self, sql: str, parameters: Parameters | None, measures: Methods | None) -> Any:
         if measures:
-            from dsmstore.discovery.methods import choose, names_given
+            from dsmstore.discovery.methods import built_in_methods, choose
 
-            given = names_given(measures, ())
-            for path, method in zip(given, choose(self.reader, given), strict=True):
-                if is_file(path):
-                    self.session.run(self._measure(method.name, path))
+            for method in choose(self.reader, measures):
+                if method not in built_in_methods().values():
+                    self._macros.methods[method.name] = method
+                    self.session.run(self._measure(method.name))
         # A measure's macro is only created if it is called, since a name such as `frequency` is usually a column.
         named = [name for name in names_in(sql) if name not in self._measures] + CALL.findall(sql.lower())
         if "embeddings" in named:
@@ -115,17 +115,17 @@ class Catalog:
 
         return Macros(self.reader)
 
-    def _measure(self, name: str, given: str) -> str:
-        return f"CREATE OR REPLACE MACRO {identifier(name)}(u, v) AS {self._score(name, given)}"
+    def _measure(self, name: str) -> str:
+        return f"CREATE OR REPLACE MACRO {identifier(name)}(u, v) AS {self._score(name)}"
 
-    def _score(self, name: str, given: str) -> str:
-        self._batches.work[name] = partial(self._macros.score, given)
+    def _score(self, name: str) -> str:
+        self._batches.work[name] = partial(self._macros.score, name)
         return self._batches.call(self.session, name, "DOUBLE", "u", "v")
 
     def _embedding(self) -> str:
         self._batches.work["dsm.vector"] = self._macros.vectors
         vector = f"{self._batches.call(self.session, 'dsm.vector', 'FLOAT[]', 'u')}::{self.reader.embedding.array_type}"
-        return f"CREATE MACRO embedding(u) AS {vector}, (u, v) AS {self._score('embedding', 'embedding')}"
+        return f"CREATE MACRO embedding(u) AS {vector}, (u, v) AS {self._score('embedding')}"
 
     def _terms(self) -> str:
         from dsmstore.catalog.terms import terms_view

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from dsmstore.discovery.dense import Dense
 from dsmstore.discovery.discover import MOST_ANSWERS, Search, discover
 from dsmstore.discovery.inputs import as_texts
-from dsmstore.discovery.methods import built_in_methods, choose
+from dsmstore.discovery.methods import built_in_methods
 from dsmstore.discovery.reader import Reader
 from dsmstore.discovery.score import score
 from dsmstore.errors import unknown_choice
@@ -20,6 +20,7 @@ ANSWERS = pa.large_list(pa.struct({"rank": pa.int64(), "other": pa.large_string(
 class Macros:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
+        self.methods = dict(built_in_methods())  # a user's own measures are added
 
     def score(self, name: str, rows: pa.Table) -> pa.Array:
         return self.scores([name], rows).flatten()[0]
@@ -27,7 +28,7 @@ class Macros:
     def scores(self, names: list[str], rows: pa.Table) -> pa.Array:
         """Score each pair (u, v). Return a struct with a field for each method, and `missing` for an unknown word."""
         pairs = to_table(hyponym=_words(rows["u"]), hypernym=_words(rows["v"]))
-        methods = choose(self._reader, names)
+        methods = [self.methods[name] for name in names]
         if any(issubclass(method.evidence, Dense) for method in methods) and not Dense.is_in(self._reader):
             return pa.nulls(len(rows), pa.struct({method.name: pa.float64() for method in methods}))
         scored = score(self._reader, pairs, methods, quiet=True)
@@ -46,10 +47,10 @@ class Macros:
             name, k = some["method"][0].as_py().lower(), some["k"][0].as_py() or 0
             if k < 1 or not name:
                 continue
-            if name not in built_in_methods():
-                raise unknown_choice("measure", name, built_in_methods())
+            if name not in self.methods:
+                raise unknown_choice("measure", name, self.methods)
             terms = as_texts(some["term"]).dictionary_encode()
-            search = Search(built_in_methods()[name], min(k, MOST_ANSWERS), hyponyms=hyponyms)
+            search = Search(self.methods[name], min(k, MOST_ANSWERS), hyponyms=hyponyms)
             found = discover(self._reader, terms.dictionary, search, quiet=True).table.combine_chunks()
             starts = places_in(as_texts(found["term"]), terms.dictionary).searchsorted(
                 np.arange(len(terms.dictionary) + 1)

@@ -13,7 +13,8 @@ from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Rows, Session
 from dsmstore.engines.scripts import formula
 from dsmstore.errors import UsageError, unknown_choice
-from dsmstore.models.spaces.measures import LENCI_BENOTTO, Measure, columns, is_file, load_measure
+from dsmstore.models.spaces.measures import FEATURE_COLUMNS, LENCI_BENOTTO, Measure, columns
+from dsmstore.models.spaces.own_measures import is_own, load_measure
 
 DEFAULT = "hybrid"  # of `discover`
 # Each kind of evidence, with the folder of sql/ that has its formulas and the step that they read.
@@ -27,13 +28,17 @@ EVIDENCE: dict[type[Evidence], tuple[str, str] | None] = {
 
 
 def choose(reader: Reader, names: Methods | None, default: Sequence[str] | None = None) -> list[Method]:
-    """Return the methods that some names or .sql files stand for, without repeats. Commas may separate names."""
+    """Return the methods that some names, .sql files or queries stand for. Commas may separate names."""
     if default is None:
         default = list(Dense.methods()) if _prefers_vectors(reader) else LENCI_BENOTTO
     methods = [_method(reader, name) for name in names_given(names, default)]
-    if len({method.name for method in methods}) < len(methods):
-        raise UsageError("Two of these measures have the same name. Rename a file.")
+    check_names([method.name for method in methods])
     return methods
+
+
+def check_names(names: list[str]) -> None:
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise UsageError(f"Two measures have the same name, {repeated[0]}. Rename a file, or a query's column.")
 
 
 def check_background(background: object, methods: Sequence[Method]) -> None:
@@ -43,7 +48,7 @@ def check_background(background: object, methods: Sequence[Method]) -> None:
 
 def names_given(names: Methods | None, default: Sequence[str]) -> list[str]:
     given = map(str, [names] if isinstance(names, str | PathLike) else names or default)
-    single = [one.strip() for name in given for one in ([name] if is_file(name) else name.lower().split(","))]
+    single = [one.strip() for name in given for one in ([name] if is_own(name) else name.lower().split(","))]
     return list(dict.fromkeys(single))
 
 
@@ -63,8 +68,8 @@ def list_measures(session: Session) -> Rows:
 
 
 def list_columns(session: Session) -> Rows:
-    """What a measure's file can read from `overlap`."""
-    return session.values(["column", "meaning"], list(columns().items()))
+    """What a measure's file can read: the columns of `shared`, and then the ready-made ones."""
+    return session.values(["column", "meaning"], list((FEATURE_COLUMNS | columns()).items()))
 
 
 def _prefers_vectors(reader: Reader) -> bool:
@@ -74,6 +79,6 @@ def _prefers_vectors(reader: Reader) -> bool:
 def _method(reader: Reader, given: str) -> Method:
     if given in built_in_methods():
         return built_in_methods()[given]
-    if not is_file(given):
+    if not is_own(given):
         raise unknown_choice("measure", given, [*built_in_methods(), "or the path of a .sql file"])
     return Method(Features, load_measure(reader.session, given))

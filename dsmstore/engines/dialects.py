@@ -38,16 +38,27 @@ def _transpile(sql: str, dialect: str, renamed: frozenset[tuple[str, str]]) -> s
             return exp.Table(this=exp.Var(this=new), alias=alias)
         return None
 
+    return _rewritten(sql, dialect, [_joins_in_select, rename, *REWRITES[dialect]])
+
+
+def with_float_rules(expression: str) -> str:
+    """Spell out in an expression where DuckDB gives infinity or NaN, as for `1 / 0` and `sqrt(-1)`.
+
+    PostgreSQL would raise an error there, and Spark would give NULL, which a sum skips.
+    """
+    return _rewritten(f"({expression})", "duckdb", [_float_rules])
+
+
+def _rewritten(sql: str, dialect: str, rewrites: list[Rewrite]) -> str:
     try:
         tree = sqlglot.parse_one(sql, "duckdb")
-        for rewrite in [_joins_in_select, rename, *REWRITES[dialect]]:
+        for rewrite in rewrites:
             for node in reversed(list(tree.walk())):  # from the leaves up, so that nothing is rewritten twice
                 if (new := rewrite(node)) is not None:
                     node.replace(new)
-        text = tree.sql(dialect, pretty=True, max_text_width=110, unsupported_level=ErrorLevel.RAISE)
+        return tree.sql(dialect, pretty=True, max_text_width=110, unsupported_level=ErrorLevel.RAISE)
     except SqlglotError as error:
         raise QueryError(f"The SQL cannot be translated for {dialect}: {str(error).splitlines()[0]}") from None
-    return text
 
 
 def spark_literal(text: str) -> str:
@@ -72,6 +83,13 @@ def _joins_in_select(node: Any) -> Any:
     if isinstance(node, exp.From) and node.parent_select and (joins := node.this.args.pop("joins", None)):
         node.parent_select.set("joins", joins)
     return None
+
+
+def _float_rules(node: Any) -> Any:
+    if not (cases := FLOAT_RULES.get(type(node))):
+        return None
+    operands = [exp.paren(one) for one in (node.this, node.expression) if one is not None]
+    return _written(f"CASE {cases} ELSE _2 END", "duckdb", operands[0], operands[-1], node)
 
 
 def _both(node: Any) -> Any:
@@ -141,6 +159,14 @@ def _spark(node: Any) -> Any:
     return None
 
 
+INFINITY, NAN = "CAST('Infinity' AS DOUBLE)", "CAST('NaN' AS DOUBLE)"
+# _0 is the first operand, and _1 the last.
+FLOAT_RULES: dict[type, str] = {
+    exp.Div: f"WHEN _1 = 0 THEN _0 * {INFINITY}",
+    exp.Sqrt: f"WHEN _0 < 0 THEN {NAN}",
+    exp.Exp: f"WHEN _0 > 709.78 THEN _0 * {INFINITY} WHEN _0 < -745 THEN 0",
+    exp.Pow: f"WHEN _0 = 0 AND _1 < 0 THEN {INFINITY} WHEN _0 < 0 AND _1 <> floor(_1) THEN {NAN}",
+} | dict.fromkeys([exp.Ln, exp.Log], f"WHEN _1 = 0 THEN -{INFINITY} WHEN _1 < 0 THEN {NAN}")
 C = exp.to_identifier("C", quoted=True)
 # DuckDB lowers one letter at a time. These are the two letters for which ICU and Java do anything else.
 SIMPLE_CASE = "translate(_0, 'İΣ', 'iσ')"

@@ -14,7 +14,7 @@ from dsmstore.discovery.discover import MOST_ANSWERS, Search
 from dsmstore.discovery.guesses import guesses
 from dsmstore.discovery.inputs import as_texts
 from dsmstore.discovery.isa import IsA
-from dsmstore.discovery.methods import DEFAULT, built_in_methods, names_given
+from dsmstore.discovery.methods import DEFAULT, built_in_methods, check_names, names_given
 from dsmstore.discovery.reader import language_of
 from dsmstore.discovery.score import free_names
 from dsmstore.engines.dialects import SPARK_NFC, spark_literal
@@ -24,12 +24,15 @@ from dsmstore.engines.spark import adopt, checkpoint, cores, running, settled, s
 from dsmstore.errors import InputError, UsageError, check_range, unknown_choice
 from dsmstore.ingestion.spaces import check_limits, check_links, known_weighting
 from dsmstore.language.definition import load_language
-from dsmstore.models.spaces.measures import LENCI_BENOTTO, Measure, is_file, load_measure
+from dsmstore.models.spaces.measures import LENCI_BENOTTO, Measure
+from dsmstore.models.spaces.own_measures import is_own, load_measure
+from dsmstore.models.spaces.steps import roles
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.locating import locate_whole
 from dsmstore.storage.manifest import DEFAULT_SPACE, MANIFEST, Recipe, read_manifest
 from dsmstore.warehouses import spark_inputs as inputs
 from dsmstore.warehouses.plans import (
+    NAMES_FROM_IDS,
     WORDS_AS_IDS,
     Scorer,
     Steps,
@@ -37,10 +40,10 @@ from dsmstore.warehouses.plans import (
     every_scorer,
     link_patterns,
     name_of,
+    portable,
     searching,
     weighing,
 )
-from dsmstore.warehouses.queries import roles
 from dsmstore.warehouses.spark_library import Library, needs_library
 from dsmstore.warehouses.spark_sql import ISA_TABLES, SETTINGS, SPACE_TABLES, VIEWS, Size, grid, score_query
 
@@ -48,7 +51,7 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
 OWN_SETTINGS = {
-    "spark.sql.ansi.enabled": "false",  # a user's formula that divides by zero gives NULL, as in DuckDB
+    "spark.sql.ansi.enabled": "false",  # a user's formula that fails for one pair, as `1 % 0` does, gives NULL
     "spark.sql.sources.partitionColumnTypeInference.enabled": "false",  # link=007 is not 7
     "spark.sql.maxPlanStringLength": "10000",  # or the driver spends seconds on describing each stage's plan
 }
@@ -175,7 +178,7 @@ class Cluster:
             if scorer == "hearst":  # it only scores pairs that the text states
                 stated = "SELECT hyponym_id, hypernym_id FROM dsm.isa JOIN sought ON word_id = {}_id"
                 steps["pair_ids"] = stated.format(roles(hyponyms)[0])
-            elif isinstance(scorer, Measure) and scorer.sums:
+            elif isinstance(scorer, Measure) and scorer.aggregates:
                 size = "SELECT count(*), coalesce(sum(features), 0) FROM {} JOIN dsm.words USING (word_id)"
                 sizes = [Size(*self._query(size.format(side), steps).first()) for side in ("sought", "candidates")]
                 names |= grid(sizes[0], sizes[1], cores(spark))
@@ -248,11 +251,10 @@ class Cluster:
         known |= {name: name for name in built_in_methods() if self._manifest and needs_library(name)}
         scorers = []
         for name in names_given(names, default):
-            if not is_file(name) and name not in known:
+            if not is_own(name) and name not in known:
                 raise unknown_choice("measure for Spark", name, [*known, "or the path of a .sql file"])
-            scorers.append(load_measure(self._session, name) if is_file(name) else known[name])
-        if len(set(map(name_of, scorers))) < len(scorers):
-            raise UsageError("Two of these measures have the same name. Rename a file.")
+            scorers.append(portable(load_measure(self._session, name)) if is_own(name) else known[name])
+        check_names(list(map(name_of, scorers)))
         return scorers
 
     def _open(self, scorer: Scorer) -> None:
@@ -269,7 +271,7 @@ class Cluster:
             for name in ("features", "word_marginals", "words"):
                 self._keep(name, f"FROM {name}", steps, names)
                 steps[name] = ""
-            frames = {role: self._query(WORDS_AS_IDS[f"dsm.{role}"], steps) for role in tables}
+            frames = {name.removeprefix("dsm."): self._query(sql, steps) for name, sql in WORDS_AS_IDS.items()}
         for role, frame in frames.items():
             frame.createOrReplaceTempView(f"dsm_{role}")
 
@@ -312,6 +314,7 @@ class Cluster:
         return f"FROM my_{noun}s_found"
 
     def _query(self, select: str, steps: Steps, names: dict[str, str] | None = None) -> Any:
+        steps = steps if self._manifest else NAMES_FROM_IDS | steps
         return self.spark.sql(Writer("spark", VIEWS | (names or {}), self._lookup).write(select, steps))
 
     def _keep(self, view: str, select: str, steps: Steps, names: dict[str, str] | None = None) -> None:

@@ -12,15 +12,17 @@ from dsmstore.engines.duck import LEAST_MEMORY
 from dsmstore.engines.scripts import Script, scripts
 from dsmstore.errors import UsageError
 from dsmstore.extraction.kept_text.views import text_query
+from dsmstore.models.spaces.measures import Measure
 from dsmstore.taxonomy.term_table import ranked_terms
 
 
 class Contents:
     """A database with the views to export: all those of sql/views/, and those of sql/exports/ that were asked for."""
 
-    def __init__(self, reader: Reader, text: bool, depths: dict[str, int]) -> None:
+    def __init__(self, reader: Reader, text: bool, depths: dict[str, int], own_measures: list[Measure]) -> None:
         """`depths` says how many answers to export for each word, such as {"hypernym": 5}."""
         self.reader, self.session, self.depths = reader, reader.session.sibling(), depths
+        self.own_measures = own_measures
         # Leave room for the memory that DuckDB does not count, and for computing hybrid's answers.
         share = reader.session.resources.memory * (1 if depths else 3) // 4
         self.session.run(f"SET memory_limit = '{max(LEAST_MEMORY, share):d}B'")

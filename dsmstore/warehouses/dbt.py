@@ -1,6 +1,7 @@
 """The export to dbt: a project with a model for each SQL step, from the tuples to the scores and the top k."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from string import Template
@@ -8,16 +9,18 @@ from textwrap import indent
 
 from dsmstore.catalog.taxonomy import NAMES as TAXONOMY_TABLES
 from dsmstore.engines.quoting import literal
-from dsmstore.engines.scripts import names_in, scripts
+from dsmstore.engines.scripts import QUOTED, names_in, scripts
 from dsmstore.formats.files.folders import filling
 from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.files import write_tables
 from dsmstore.warehouses.plans import (
+    NAMES_FROM_IDS,
     WORDS_AS_IDS,
     Steps,
     Writer,
     link_patterns,
     measures_of_features,
+    portable,
     scoring,
     searching,
     weighing,
@@ -59,7 +62,7 @@ def to_dbt(contents: Contents, path: Path, replace: bool) -> None:
 
 
 def _models(contents: Contents) -> dict[str, str]:
-    measures = measures_of_features()
+    measures = measures_of_features(map(portable, contents.own_measures))
     steps = {name: script.body for name, script in scripts("portable").items()} | weighing("none")
     models = {name: _model(steps[name], steps) for name in WEIGHED}
     for name, script in scripts("weightings").items():
@@ -67,10 +70,11 @@ def _models(contents: Contents) -> dict[str, str]:
         models[f"weightings/weighted_{name}"] = f"-- {script.summary}\n{sql}"
     models["terms"] = _model(steps["terms"], {"asked": sorted_terms("given_terms")} | contents.lookup)
     for name, measure in measures.items():
-        sql = _model(*searching(measure, hyponyms=False))
-        models[f"searches/search_{name}"] = f"-- {scripts('measures')[name].summary}\n{sql}"
+        sql = _model(*searching(measure, hyponyms=False), has_own_sql=name not in scripts("measures"))
+        models[f"searches/search_{name}"] = f"-- {_as_text(measure.summary)}\n{sql}"
     pairs = {"pairs": distinct_pairs("given_pairs")} | contents.lookup
-    models["scores"] = _model(with_scores(list(measures), "hyponym, hypernym"), scoring([*measures.values()]) | pairs)
+    select = with_scores([measure.column for measure in measures.values()], "hyponym, hypernym")
+    models["scores"] = _model(select, scoring([*measures.values()]) | pairs, bool(contents.own_measures))
     if contents.has_variants:
         models["variants"] = _variants(contents)
     return models
@@ -89,19 +93,26 @@ def _as_text(sql: str) -> str:
     return sql.replace("{", "{{ '{' }}")
 
 
-def _model(select: str, steps: Steps) -> str:
-    """Return a step as a dbt model. One text suits both engines, unless the step cleans or guesses words."""
+def _without_tags(text: re.Match[str]) -> str:
+    """Split a SQL string wherever Jinja would see a template tag: '{{' becomes ('{' || '{')."""
+    split = re.sub(r"\{(?=[{%#])", "{' || '", text[0])
+    return text[0] if split == text[0] else f"({split})"
+
+
+def _model(select: str, steps: Steps, has_own_sql: bool = False) -> str:
+    """Return a step as a dbt model. One text suits both engines, unless it cleans or guesses words, or is a user's."""
     inner = Writer("postgres", NAMES)
     names = NAMES | {name: f"({' '.join(inner.transpile(sql).split())})" for name, sql in WORDS_AS_IDS.items()}
     postgres, duckdb = Writer("postgres", names, native=False), Writer("duckdb", names)
 
     def for_both(sql: str) -> str:
-        if not {"nfc_normalize", "folded"} & set(names_in(sql)):
+        sql = re.sub(QUOTED, _without_tags, sql)
+        if not has_own_sql and not {"nfc_normalize", "folded"} & set(names_in(sql)):
             return postgres.transpile(sql)
         first, second = (indent(writer.transpile(sql), "  ") for writer in (postgres, duckdb))
         return f"{{% if target.type == 'postgres' %}}\n{first}\n{{% else %}}\n{second}\n{{% endif %}}"
 
-    return postgres.write(select, steps | dict.fromkeys([*MODELS, "weighted"], ""), for_both)
+    return postgres.write(select, NAMES_FROM_IDS | steps | dict.fromkeys([*MODELS, "weighted"], ""), for_both)
 
 
 def _describe_scores() -> str:

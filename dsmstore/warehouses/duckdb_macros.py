@@ -6,13 +6,15 @@ from dsmstore.discovery.methods import built_in_methods
 from dsmstore.engines.quoting import literal
 from dsmstore.engines.scripts import compose, scripts
 from dsmstore.models.spaces.measures import LENCI_BENOTTO
+from dsmstore.models.spaces.steps import roles
 from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.plans import every_scorer, scoring, searching
-from dsmstore.warehouses.queries import ONE_TERM, roles, stored_search, with_scores
+from dsmstore.warehouses.queries import ONE_TERM, stored_search, with_scores
 from dsmstore.warehouses.searches import FALLBACK, HYBRID, USUAL_K, not_held, summary, too_deep
 from dsmstore.warehouses.vector_queries import vector_of, vector_score, vector_search
 
 MACROS = (*built_in_methods().keys() - {HYBRID}, "score_pairs", "shared_features", "hypernyms", "hyponyms")
+OWN_MEASURE = "A measure of your own, exported by dsmstore."  # the comment by which --replace knows such a macro
 
 
 def plain_macros(contents: Contents) -> list[str]:
@@ -30,6 +32,12 @@ def plain_macros(contents: Contents) -> list[str]:
         *(f"{name}(u, v) AS ({vector_score(name, lookup)})" for name in ("hyperscore", "adapt")),
     ]
     statements = [f"CREATE MACRO {macro}" for macro in macros]
+    for measure in contents.own_measures:
+        # A parameter would replace any column u or v that the user's query makes.
+        pairs = "SELECT 1 AS position, dsm_u::VARCHAR AS hyponym, dsm_v::VARCHAR AS hypernym"
+        query = compose(f"SELECT {measure.column} FROM scores", pairs=pairs, **scoring([measure]), **lookup)
+        statements.append(f"CREATE MACRO {measure.column}(dsm_u, dsm_v) AS ({query})")
+        statements.append(f"COMMENT ON MACRO {measure.column} IS {literal(OWN_MEASURE)}")
     for hyponyms in (False, True):
         role = roles(hyponyms)[1]
         statements.append(f"CREATE MACRO {role}s{_search(contents, hyponyms)}")
@@ -44,7 +52,7 @@ def _search(contents: Contents, hyponyms: bool) -> str:
     """
     role = roles(hyponyms)[1]
     depth, k = contents.depths.get(role), f"coalesce(k, {USUAL_K})"
-    searches = {name: searching(scorer, hyponyms) for name, scorer in every_scorer().items()}
+    searches = {name: searching(scorer, hyponyms) for name, scorer in every_scorer(contents.own_measures).items()}
     if Dense.is_in(contents.reader):
         searches |= {name: vector_search(name, hyponyms) for name in (*Dense.methods(), *Adapt.methods())}
     if depth:

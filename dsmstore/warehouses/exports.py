@@ -1,20 +1,25 @@
 """The `export` command: checks its options, and calls the writer for the kind of export."""
 
+import re
 from contextlib import closing
 from os import PathLike, fspath
 from pathlib import Path
 
+from dsmstore.arguments import Methods
 from dsmstore.catalog.catalog import Catalog
 from dsmstore.discovery.discover import MOST_ANSWERS
+from dsmstore.discovery.methods import built_in_methods, choose
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Session
 from dsmstore.errors import UsageError, check_range, unknown_choice
 from dsmstore.formats.files.s3 import scheme
+from dsmstore.models.spaces.measures import Measure
 from dsmstore.reporting import counted, log
 from dsmstore.storage.damage import verify
 from dsmstore.storage.manifest import Manifest
 from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.dbt import to_dbt
+from dsmstore.warehouses.duckdb_macros import MACROS
 from dsmstore.warehouses.files import to_duckdb, to_parquet
 from dsmstore.warehouses.postgres import to_postgres
 from dsmstore.warehouses.publishing import publish
@@ -33,6 +38,7 @@ def export(
     to: str,
     *,
     replace: bool = False,
+    measures: Methods | None = None,
     schema: str | None = None,
     space: str = "default",
     embedding: str | None = None,
@@ -56,16 +62,18 @@ def export(
         check_range(f"--{role}s", k, 1, MOST_ANSWERS)
     if query is not None and (text or depths):
         raise UsageError("--query exports only that query's rows. Leave out --text, --hypernyms and --hyponyms.")
+    if measures and to == "parquet":
+        raise UsageError("--to parquet writes tables and no measures. For Parquet with queries, use --to spark.")
     schema = USUAL_SCHEMA if schema is None else schema
     with closing(session):
         reader = Reader(folder, manifest, session, space, embedding).with_prior(prior)
         if query is not None and table is not None:
-            if (rows := Catalog(reader, session.sibling()).rows(query)) is None:
+            if (rows := Catalog(reader, session.sibling()).rows(query, measures)) is None:
                 raise UsageError("--query has to end in a statement that gives rows.")
             log.info(publish(rows, destination, schema, table, replace))
             return
         verify(folder, manifest)
-        with closing(Contents(reader, text, depths)) as contents:
+        with closing(Contents(reader, text, depths, _own_measures(reader, measures))) as contents:
             if to == "postgres":
                 destination = f"the schema {schema} of {to_postgres(contents, destination, schema, replace)}"
             else:
@@ -75,3 +83,15 @@ def export(
     if to in ("duckdb", "postgres"):
         for role in ("hypernym", "hyponym"):
             log.info(summary(role, depths.get(role)))
+
+
+def _own_measures(reader: Reader, given: Methods | None) -> list[Measure]:
+    """Return the user's measures among those given. Each name must suit a function, a file and a dbt model."""
+    own = [method.measure for method in choose(reader, given, ()) if method not in built_in_methods().values()]
+    for measure in own:
+        if measure.name in (*MACROS, *built_in_methods(), "score") or not re.fullmatch(
+            r"[a-z][a-z0-9_]{0,50}", measure.name
+        ):
+            cure = "Rename its file, or its query's column, using only a to z, digits and _"
+            raise UsageError(f"An export cannot have a measure of your own named {measure.name!r}. {cure}.")
+    return own

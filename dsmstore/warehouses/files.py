@@ -15,14 +15,15 @@ from dsmstore.formats.files.folders import filling
 from dsmstore.formats.files.written import has_written_name, note_written
 from dsmstore.reporting import listed, task
 from dsmstore.warehouses.contents import Contents
-from dsmstore.warehouses.duckdb_macros import MACROS, plain_macros
+from dsmstore.warehouses.duckdb_macros import MACROS, OWN_MEASURE, plain_macros
 
 STORAGE_VERSION = "v1.3.0"  # so that DuckDB 1.x can open the file too
-OBJECTS = """
+OBJECTS = f"""
     SELECT kind, schema_name, name FROM (
         SELECT 'table' AS kind, database_name, schema_name, table_name AS name FROM duckdb_tables()
         UNION ALL SELECT 'view', database_name, schema_name, view_name FROM duckdb_views() WHERE NOT internal
-        UNION SELECT 'macro', database_name, schema_name, function_name FROM duckdb_functions() WHERE NOT internal
+        UNION SELECT 'macro', database_name, schema_name, function_name FROM duckdb_functions()
+            WHERE NOT internal AND comment IS DISTINCT FROM {literal(OWN_MEASURE)}
         UNION ALL SELECT 'type', database_name, schema_name, type_name FROM duckdb_types() WHERE NOT internal
         UNION ALL SELECT 'sequence', database_name, schema_name, sequence_name FROM duckdb_sequences()
     ) WHERE database_name = 'earlier'

@@ -5,15 +5,17 @@ written in that engine's own SQL, and only changes how a join is carried out.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from textwrap import indent
 from typing import NamedTuple
 
 from dsmstore.discovery.isa import IsA
-from dsmstore.engines.dialects import transpile
+from dsmstore.engines.dialects import transpile, with_float_rules
 from dsmstore.engines.scripts import formula, names_in, needed_steps, scripts
-from dsmstore.models.spaces.measures import Measure, built_in, built_in_measure
-from dsmstore.warehouses.queries import answers, isa_search_steps, isa_steps, pair_steps, search_steps
+from dsmstore.models.spaces.measures import Measure, built_in, built_in_measure, ready_made_sums
+from dsmstore.models.spaces.steps import pair_steps, search_steps
+from dsmstore.warehouses.queries import answers, isa_search_steps, isa_steps
 
 Steps = dict[str, str]
 Scorer = Measure | str  # a measure of features, or the name of a measure of is-a pairs, such as "hearst"
@@ -30,6 +32,11 @@ MARGINALS = {
 WORDS_AS_IDS = {
     "dsm.words": "SELECT word AS word_id, * FROM words",
     "dsm.weights": "SELECT word AS word_id, link || chr(9) || context AS feature_id, weight, rank FROM features",
+}
+NAMES_FROM_IDS = {
+    "shared_with_names": """
+        SELECT *, split_part(feature_id, chr(9), 1) AS link, split_part(feature_id, chr(9), 2) AS context FROM shared
+    """
 }
 
 
@@ -114,12 +121,21 @@ def ranked(any_pos: bool) -> Steps:
     }
 
 
-def measures_of_features() -> dict[str, Measure]:
-    return {name: built_in_measure(name) for name in built_in()}
+def portable(measure: Measure) -> Measure:
+    """Rewrite a user's measure to give DuckDB's answers in other engines, where `ln(0)` is NULL or an error."""
+    aggregates = [
+        one if one.name in ready_made_sums() else one._replace(call=with_float_rules(one.call))
+        for one in measure.own_aggregates
+    ]
+    return replace(measure, expression=with_float_rules(measure.expression), own_aggregates=tuple(aggregates))
 
 
-def every_scorer() -> dict[str, Scorer]:
-    return {**measures_of_features(), **{name: name for name in IsA.methods()}}
+def measures_of_features(own: Iterable[Measure] = ()) -> dict[str, Measure]:
+    return {measure.name: measure for measure in [*map(built_in_measure, built_in()), *own]}
+
+
+def every_scorer(own: Iterable[Measure] = ()) -> dict[str, Scorer]:
+    return {**measures_of_features(own), **{name: name for name in IsA.methods()}}
 
 
 def name_of(scorer: Scorer) -> str:

@@ -126,7 +126,7 @@ class _Export:
                 self._index(f"dsm_{name}", table)
         for view in contents.views.values():
             self._show(view)
-        transpiled = functions(writer, schema.prefix)
+        transpiled = functions(writer, schema.prefix, contents.own_measures)
         self._claim([function.signature for function in transpiled])
         for function in transpiled:
             self._create("FUNCTION", function.signature, function.definition(schema.prefix), function.summary)

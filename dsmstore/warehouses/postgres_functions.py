@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from dsmstore.catalog.catalog import ONE_PAIR
 from dsmstore.discovery.isa import IsA
-from dsmstore.engines.quoting import literal
+from dsmstore.engines.quoting import identifier, literal
 from dsmstore.engines.scripts import scripts
-from dsmstore.models.spaces.measures import LENCI_BENOTTO
-from dsmstore.warehouses.plans import Scorer, Writer, every_scorer, name_of, scoring, searching
-from dsmstore.warehouses.queries import ONE_TERM, roles, stored_search, with_scores
+from dsmstore.models.spaces.measures import LENCI_BENOTTO, Measure
+from dsmstore.models.spaces.steps import roles
+from dsmstore.warehouses.plans import Scorer, Writer, every_scorer, name_of, portable, scoring, searching
+from dsmstore.warehouses.queries import ONE_TERM, stored_search, with_scores
 from dsmstore.warehouses.searches import FALLBACK, HYBRID, UNKNOWN, USUAL_K, not_held, summary, too_deep
 
 PAIR = ("u text", "v text")
@@ -33,8 +34,14 @@ class Function(NamedTuple):
         return f"{head} LANGUAGE {self.language} STABLE SET jit = off AS {literal(self.body)}"
 
 
-def functions(writer: Writer, schema: str) -> list[Function]:
-    scorers, summaries = every_scorer(), scripts("measures") | IsA.methods()
+def functions(writer: Writer, schema: str, own_measures: list[Measure]) -> list[Function]:
+    scorers = every_scorer(map(portable, own_measures))
+
+    def of_measure(name: str, scorer: Scorer) -> Function:
+        described = scorer if isinstance(scorer, Measure) else IsA.methods()[name]
+        return Function(
+            name, PAIR, NUMBER, described.summary, of_pair(f"SELECT {identifier(name)} FROM scores", scorer)
+        )
 
     def of_pair(select: str, *some: Scorer) -> str:
         return writer.write(select, {"pairs": ONE_PAIR} | (scoring(list(some)) if some else {}))
@@ -47,10 +54,7 @@ def functions(writer: Writer, schema: str) -> list[Function]:
     features = "link text, context text, hyponym_weight real, hypernym_weight real, hyponym_rank int, hypernym_rank int"
     shared = scripts("macros")["shared_features"]
     return [
-        *(
-            Function(name, PAIR, NUMBER, summaries[name].summary, of_pair(f"SELECT {name} FROM scores", scorer))
-            for name, scorer in scorers.items()
-        ),
+        *(of_measure(name, scorer) for name, scorer in scorers.items()),
         Function("score", PAIR, scored, "The five measures of Lenci & Benotto for one pair.", five),
         Function("score_pairs", ("pairs regclass",), scored, "score() for each row of a table.", of_table, "plpgsql"),
         Function("shared_features", PAIR, f"TABLE ({features})", shared.summary, of_pair(shared.body)),

@@ -1,48 +1,9 @@
-"""Generates the SQL steps that depend on which measures are asked for. The fixed steps are files in sql/steps/."""
+"""Generates the parts of exported queries that are not about features: is-a measures, inputs and final SELECTs."""
 
 from dsmstore.engines.scripts import formula
-from dsmstore.models.spaces.measures import Measure, sums_read_by, term_of
+from dsmstore.models.spaces.steps import roles
 
 ONE_TERM = "SELECT 1 AS position, u::VARCHAR AS term"
-
-
-def pair_steps(measures: list[Measure]) -> dict[str, str]:
-    """Return the steps that turn `pair_ids` into `scores`. All the measures share one join of the features."""
-    sums = sums_read_by(measures)
-    zeros = "".join(f", coalesce({name}, 0) AS {name}" for name in sums)
-    join = f" LEFT JOIN ({_aggregation(sums)}) USING (hyponym_id, hypernym_id)" if sums else ""
-    scores = ", ".join(f"{measure.score} AS {measure.column}" for measure in measures)
-    return {
-        "sums": f"SELECT hyponym_id, hypernym_id{zeros} FROM pair_ids{join}",
-        "scores": f"SELECT hyponym_id, hypernym_id, {scores} FROM overlap",
-    }
-
-
-def search_steps(measure: Measure, hyponyms: bool) -> dict[str, str]:
-    """Return the steps that score each term in `sought` against the `candidates`, as the step `scored`."""
-    term, other = roles(hyponyms)
-    if measure.sums:
-        sums = f"{_aggregation(measure.sums)} HAVING {' + '.join(measure.sums)} > 0"
-    else:
-        sums = (
-            f"SELECT sought.word_id AS {term}_id, candidates.word_id AS {other}_id FROM sought JOIN candidates ON true"
-        )
-    names = ", ".join(f"{role}_{column}" for role in (term, other) for column in ("id", "weight", "rank"))
-    return {
-        "pair_features": f"FROM term_features AS renamed({names})",
-        "sums": sums,
-        "scored": f"SELECT {term}_id AS term_id, {other}_id AS other_id, {measure.score} AS score FROM overlap",
-    }
-
-
-def roles(hyponyms: bool) -> tuple[str, str]:
-    """Return the role of a search's term and that of its answers: ("hyponym", "hypernym"), or the reverse."""
-    return ("hypernym", "hyponym") if hyponyms else ("hyponym", "hypernym")
-
-
-def _aggregation(sums: list[str]) -> str:
-    columns = ", ".join(f"sum{term_of(name)}::DOUBLE AS {name}" for name in sums)
-    return f"SELECT hyponym_id, hypernym_id, {columns} FROM shared GROUP BY hyponym_id, hypernym_id"
 
 
 def isa_search_steps(name: str, hyponyms: bool) -> dict[str, str]:

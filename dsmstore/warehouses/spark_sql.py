@@ -11,11 +11,11 @@ from dsmstore.formats.files.folders import filling
 from dsmstore.models.spaces.measures import Measure
 from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.files import plain_tables, write_tables
-from dsmstore.warehouses.plans import Scorer, Steps, Writer, measures_of_features, name_of, scoring, searching
+from dsmstore.warehouses.plans import Scorer, Steps, Writer, measures_of_features, name_of, portable, scoring, searching
 from dsmstore.warehouses.queries import distinct_pairs, sorted_terms, stored_search, with_scores
 from dsmstore.warehouses.searches import HYBRID
 
-SPACE_TABLES = ("words", "weights")
+SPACE_TABLES = ("words", "weights", "links", "contexts")
 ISA_TABLES = ("isa", "isa_words", "hyponym_factors", "hypernym_factors")
 HYBRID_TABLES = ("hybrid_words", "hypernyms")
 VIEWS = {f"dsm.{name}": f"dsm_{name}" for name in (*SPACE_TABLES, *ISA_TABLES, "variants", *HYBRID_TABLES)}
@@ -69,10 +69,10 @@ def to_spark(contents: Contents, path: Path, replace: bool) -> None:
 
 
 def _queries(contents: Contents) -> dict[str, str]:
-    store = Size(*(contents.reader.space.files[role].rows for role in SPACE_TABLES))
+    store = Size(*(contents.reader.space.files[role].rows for role in ("words", "weights")))
     terms = Size(USUAL_TERMS, USUAL_TERMS * store.rows // max(1, store.words))
     writer = Writer("spark", VIEWS | grid(terms, store, USUAL_CORES) | {"$k": "top_k"}, contents.lookup)
-    kinds: dict[str, list[Scorer]] = {"score": [*measures_of_features().values()]}
+    kinds: dict[str, list[Scorer]] = {"score": [*measures_of_features(map(portable, contents.own_measures)).values()]}
     if IsA.is_in(contents.reader):
         kinds["score_isa"] = [*IsA.methods()]
     queries = {}

@@ -1,8 +1,9 @@
 """The measures of dense vectors in plain DuckDB SQL, for exported macros with the arguments `u` and `v`."""
 
 from dsmstore.engines.scripts import compose, formula, scripts
+from dsmstore.models.spaces.steps import roles
 from dsmstore.warehouses.plans import Steps, ranked
-from dsmstore.warehouses.queries import answers, roles
+from dsmstore.warehouses.queries import answers
 
 SEVERAL_WORDS = r"'[^\s\pZ_][\s\pZ_]+[^\s\pZ_]'"
 PARTS = {

@@ -1,39 +1,31 @@
 """Generates the Python source that puts a measure's formula, and the sums that it reads, into the kernels."""
 
 import itertools
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
 
 from dsmstore.engines.duck import Session
 from dsmstore.engines.native import kernel
-from dsmstore.engines.scripts import names_in, scripts
 from dsmstore.engines.translate import FUNCTIONS, to_python
-from dsmstore.models.spaces.measures import ROLES, Measure, term_of
+from dsmstore.models.spaces.measures import ROLES, Aggregate, Measure, ready_made_sums
 
 KERNELS = "dsmstore.models.spaces.kernels"
 
 
-def reads(sums: list[str], *columns: str) -> bool:
-    return any(not _columns_of(name).isdisjoint(columns) for name in sums)
+def reads(sums: Sequence[Aggregate], *columns: str) -> bool:
+    return any(column in one.call.lower() for one in sums for column in columns)
 
 
-@cache
-def _columns_of(sum_name: str) -> set[str]:
-    return set(names_in(term_of(sum_name)))
-
-
-def is_ranked(sums: list[str]) -> bool:
+def is_ranked(sums: Sequence[Aggregate]) -> bool:
     """Whether any of these sums reads the ranks of features, and not only their weights."""
     return reads(sums, "hyponym_rank", "hypernym_rank", "shared_rank")
 
 
-def pair_kernel(session: Session, sums: list[str]) -> Callable[..., int]:
+def is_symmetric(sums: Sequence[Aggregate]) -> bool:
+    return all(one.is_symmetric for one in sums)
+
+
+def pair_kernel(session: Session, sums: Sequence[Aggregate]) -> Callable[..., int]:
     return kernel(f"{KERNELS}.pairs", "sum_pairs", _terms(session, sums, "hyponym"))
-
-
-def is_symmetric(sums: list[str]) -> bool:
-    """Whether these sums stay the same if the hyponym and the hypernym change places."""
-    return all(scripts("sums")[name].fields.get("symmetric") == "yes" for name in sums)
 
 
 def search_kernel(
@@ -46,7 +38,7 @@ def search_kernel(
     """
     formulas = []
     for sides in (("indexed", "streamed"), ("streamed", "indexed")):
-        columns = {name: f"sums[{row}, i]" for row, name in enumerate(measure.sums)}
+        columns = {one.name: f"sums[{row}, i]" for row, one in enumerate(measure.sums)}
         for role, (row, total) in itertools.product(ROLES, enumerate(measure.totals)):
             side = sides[role != term]
             columns[f"{role}_{total}"] = f"{side}_totals[{row}{', i' * (side == 'indexed')}]"
@@ -60,23 +52,20 @@ def formula(for_indexed, sums, indexed_totals, i, streamed_totals):
     return kernel(f"{KERNELS}.search", "search", _terms(session, measure.sums, indexed) + source)
 
 
-def _terms(session: Session, sums: list[str], indexed: str) -> str:
+def _terms(session: Session, sums: Sequence[Aggregate], indexed: str) -> str:
     columns = {"shared_rank": "shared_rank"}
     for column in ("weight", "rank"):
         columns |= {f"{role}_{column}": f"streamed_{column}" for role in ROLES}
         columns[f"{indexed}_{column}"] = f"indexed_{column}"
-    terms = [to_python(session, term_of(name), columns) for name in sums]
-    if None in terms:
-        raise ValueError("Every overlap sum must be plain arithmetic.")
-    # No term is NaN, so in lanes the plain min and max will do.
-    in_lanes = (
-        [] if is_ranked(sums) else [str(term).replace("least", "min").replace("greatest", "max") for term in terms]
-    )
-    additions = "".join(f"total + {term} if s == {s} else " for s, term in enumerate(in_lanes))
-    return f"""{FUNCTIONS}
+    terms = [str(to_python(session, str(one.term), columns, null="0.0")) for one in sums]
+    source = f"""{FUNCTIONS}
 SUMS, RANKED = {len(sums)}, {is_ranked(sums)}
 def terms(indexed_weight, streamed_weight, indexed_rank, streamed_rank, shared_rank):
-    return ({", ".join(map(str, terms)) or "0.0"},)
-def add_term(s, total, indexed_weight, streamed_weight):
-    return {additions}total
+    return ({", ".join(terms) or "0.0"},)
 """
+    if any(one.name not in ready_made_sums() for one in sums):
+        return source + "IN_LANES = False\n"
+    # No ready-made term is NaN, so in lanes the plain min and max will do.
+    in_lanes = [] if is_ranked(sums) else [term.replace("least", "min").replace("greatest", "max") for term in terms]
+    additions = "".join(f"total + {term} if s == {s} else " for s, term in enumerate(in_lanes))
+    return f"{source}def add_term(s, total, indexed_weight, streamed_weight):\n    return {additions}total\n"

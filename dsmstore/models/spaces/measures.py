@@ -1,15 +1,12 @@
-"""Measures: SQL files that hold a formula over a pair's overlap sums and its words' totals."""
+"""Measures: formulas over aggregates of the features that two words share, and over each word's totals."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
+from typing import NamedTuple
 
-from dsmstore.engines.duck import Session
 from dsmstore.engines.quoting import identifier
-from dsmstore.engines.scripts import Script, formula, names_in, scripts, with_siblings
-from dsmstore.errors import InputError, QueryError, UsageError
+from dsmstore.engines.scripts import formula, names_in, scripts
 
 LENCI_BENOTTO = ("cosine", "weedsprec", "cosweeds", "clarkede", "invcl")
 BASELINE = "frequency"
@@ -22,24 +19,56 @@ TOTALS = {
     "entropy": "The entropy of the {}'s unweighted row, in bits.",
     "feature_entropy": "The median entropy of the {}'s top 50 features, in bits.",
 }
+# The columns of `shared`, which has a row for each feature that both words of a pair have.
+FEATURE_COLUMNS = {
+    "hyponym_weight": "In an aggregate: the feature's weight for the hyponym.",
+    "hypernym_weight": "In an aggregate: its weight for the hypernym.",
+    "hyponym_rank": "In an aggregate: its rank among the hyponym's features, from 1.",
+    "hypernym_rank": "In an aggregate: its rank among the hypernym's features, from 1.",
+    "shared_rank": "In an aggregate: its rank among the shared features, in the hyponym's order.",
+    "link": "In an aggregate: its link, as text.",
+    "context": "In an aggregate: its context, as text.",
+}
+FEATURE_TEXTS = ("link", "context")
 RESERVED = ("hyponym", "hypernym", "missing", "position", "hyponym_id", "hypernym_id")
+
+
+class Aggregate(NamedTuple):
+    """One aggregate over `shared`, from a file of sql/sums/ or from a user's measure."""
+
+    name: str  # its column in `overlap`
+    call: str  # such as sum(least(hyponym_weight, hypernym_weight))
+    is_additive: bool  # a sum or a count, which is 0 if no feature is shared. Any other aggregate is then NULL
+    term: str | None = None  # what each feature adds, if this is a sum of arithmetic, which a kernel can compute
+    is_symmetric: bool = False  # whether it stays the same if the hyponym and the hypernym change places
 
 
 @dataclass(frozen=True)
 class Measure:
     name: str
-    expression: str
+    expression: str  # over the columns of `overlap`, and the names of `own_aggregates`
+    summary: str = ""
+    own_aggregates: tuple[Aggregate, ...] = ()
 
     @cached_property
-    def sums(self) -> list[str]:
-        """The overlap sums that it reads. No others are worked out."""
-        return [name for name in scripts("sums") if name in names_in(self.expression)]
+    def aggregates(self) -> list[Aggregate]:
+        """The aggregates that it needs. No others are computed."""
+        named = [one for name, one in ready_made_sums().items() if name in names_in(self.expression)]
+        return list(dict.fromkeys([*named, *self.own_aggregates]))
+
+    @cached_property
+    def sums(self) -> list[Aggregate]:
+        """Those of its aggregates that a kernel can compute."""
+        return [one for one in self.aggregates if one.term]
+
+    @property
+    def needs_sql(self) -> bool:
+        return len(self.sums) < len(self.aggregates)
 
     @cached_property
     def totals(self) -> list[str]:
         """The totals that it reads, of either word."""
-        read = names_in(self.expression)
-        return [name for name in TOTALS if any(f"{role}_{name}" in read for role in ROLES)]
+        return totals_in(self.expression)
 
     @property
     def score(self) -> str:
@@ -55,62 +84,31 @@ def built_in() -> list[str]:
     return list(dict.fromkeys([*LENCI_BENOTTO, *scripts("measures")]))
 
 
+@cache
+def built_in_measure(name: str) -> Measure:
+    return Measure(name, formula("measures", name, "overlap"), scripts("measures")[name].summary)
+
+
+@cache
+def ready_made_sums() -> dict[str, Aggregate]:
+    calls = {script.name: (formula("sums", script.name, "shared"), script) for script in scripts("sums").values()}
+    return {
+        name: Aggregate(name, call, True, call.removeprefix("sum"), script.fields.get("symmetric") == "yes")
+        for name, (call, script) in calls.items()
+    }
+
+
 def columns() -> dict[str, str]:
     """What a measure can read from `overlap`, besides the built-in measures."""
     sums = {name: script.summary for name, script in scripts("sums").items()}
     return sums | {f"{role}_{name}": text.format(role) for role in ROLES for name, text in TOTALS.items()}
 
 
-def load_measure(session: Session, name: str) -> Measure:
-    """A built-in measure by its name, or a user's own by the path of its .sql file."""
-    return _read_measure(session.fork(), Path(name)) if is_file(name) else built_in_measure(name)
+def aggregates_of(measures: Iterable[Measure]) -> list[Aggregate]:
+    """Return the distinct aggregates of some measures, sorted by name."""
+    by_name = {one.name: one for measure in measures for one in measure.aggregates}
+    return [by_name[name] for name in sorted(by_name)]
 
 
-def is_file(name: str) -> bool:
-    return name.lower().endswith(".sql")
-
-
-def sums_read_by(measures: Iterable[Measure]) -> list[str]:
-    return sorted({name for measure in measures for name in measure.sums})
-
-
-@cache
-def term_of(sum_name: str) -> str:
-    """What an overlap sum adds up for each shared feature."""
-    return formula("sums", sum_name, "shared").removeprefix("sum")
-
-
-@cache
-def built_in_measure(name: str) -> Measure:
-    return Measure(name, formula("measures", name, "overlap"))
-
-
-def _read_measure(session: Session, path: Path) -> Measure:
-    try:
-        script = Script.parse(path.stem.lower(), path.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeError) as error:
-        raise InputError(str(path), f"cannot be read ({error})", "Give a SQL file in UTF-8") from None
-    if script.name in (*scripts("measures"), *RESERVED, *columns()) or not script.name:
-        raise UsageError(f"{path}: the name {script.name!r} is taken. Rename the file.")
-    blank = ", ".join(f"NULL::DOUBLE AS {name}" for name in [*columns(), *scripts("measures")])
-    body = f"FROM (\n{script.body}\n)"
-    cure = "Write: SELECT <formula> AS score FROM overlap. `dsmstore measures --columns` lists what it can read"
-    try:
-        # Binding the file in a subquery checks it and runs none of it.
-        described = session.fetch(f"DESCRIBE WITH overlap AS (SELECT {blank}) {body}")
-    except QueryError as error:
-        cause = re.sub(r"\s+", " ", str(error).split("\n\nLINE")[0]).rstrip(".!")
-        raise InputError(str(path), cause, cure) from None
-    kinds = {name.lower(): kind for name, kind, *_ in described}
-    if not re.fullmatch(r"DOUBLE|FLOAT|DECIMAL\S*|U?\w*INT(EGER)?", kinds.get("score", "")):
-        raise InputError(str(path), "it gives no numeric column named score", cure)
-    ((from_nothing,),) = session.fetch(f"WITH overlap AS (SELECT {blank} LIMIT 0) SELECT count(*) {body}")
-    if from_nothing or "over" in names_in(script.body):
-        raise InputError(str(path), "a measure sees one pair at a time, so it takes no aggregate or window", cure)
-    expression = script.expression("overlap")
-    if expression and not {"overlap", "as", "distinct"} & set(names_in(expression)) and len(described) == 1:
-        return Measure(script.name, with_siblings(expression, "measures", "overlap"))
-    # Anything else runs as a subquery for each pair, over an `overlap` of that one pair.
-    read = [name for name in columns() if name in names_in(script.body)]
-    read += [f"{built_in_measure(name).expression} AS {name}" for name in built_in() if name in names_in(script.body)]
-    return Measure(script.name, f"(WITH overlap AS (SELECT {', '.join(read) or 1}) SELECT score {body})")
+def totals_in(sql: str) -> list[str]:
+    return [name for name in TOTALS if any(f"{role}_{name}" in names_in(sql) for role in ROLES)]

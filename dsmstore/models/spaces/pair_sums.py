@@ -1,14 +1,14 @@
 """Computes the overlap sums of given pairs of words: sums over the features that the two words share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from dsmstore.engines.duck import Session
-from dsmstore.engines.scripts import scripts
 from dsmstore.formats.arrays import Array
-from dsmstore.models.spaces.binding import is_ranked, pair_kernel
+from dsmstore.models.spaces.binding import pair_kernel
 from dsmstore.models.spaces.layout import SLOTS_PER_FEATURE
+from dsmstore.models.spaces.measures import Aggregate
 from dsmstore.models.spaces.rows import RowReader, WordRows
 from dsmstore.models.spaces.scratch import Scratch
 from dsmstore.reporting import task
@@ -18,12 +18,10 @@ BLOCK_ROWS = 32 << 20
 
 
 class PairSums:
-    """Computes all the sums at once, since matching the features is most of the work. Some need `ranked`."""
-
-    def __init__(self, session: Session, rows: RowReader, ranked: bool) -> None:
-        self._names = [name for name in scripts("sums") if ranked or not is_ranked([name])]
+    def __init__(self, session: Session, rows: RowReader, sums: Sequence[Aggregate]) -> None:
+        self._names = [one.name for one in sums]
         self._reader, self._resources = rows, session.resources
-        self._kernel = pair_kernel(session, self._names)
+        self._kernel = pair_kernel(session, sums)
         self._scratch = Scratch()
 
     def __call__(self, hyponyms: Array, hypernyms: Array) -> dict[str, Array]:

@@ -5,7 +5,8 @@ SELECT
     narrow.rank AS hyponym_rank,
     hypernym_id,
     broad.weight AS hypernym_weight,
-    broad.rank AS hypernym_rank
+    broad.rank AS hypernym_rank,
+    narrow.feature_id
 FROM pair_ids
 JOIN dsm.weights AS narrow ON narrow.word_id = hyponym_id
 JOIN (FROM dsm.weights WHERE word_id IN (SELECT hypernym_id FROM pair_ids)) AS broad

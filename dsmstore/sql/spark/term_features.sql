@@ -7,7 +7,8 @@ SELECT /*+ MERGE(term) */
     term.rank AS term_rank,
     other.word_id AS other_id,
     other.weight AS other_weight,
-    other.rank AS other_rank
+    other.rank AS other_rank,
+    feature_id
 FROM (
     SELECT /*+ REPARTITION($tasks, cell) */ word_id, feature_id, weight, rank, cell
     FROM (

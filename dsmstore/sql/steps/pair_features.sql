@@ -7,7 +7,8 @@ SELECT
     narrow.rank AS hyponym_rank,
     hypernym_id,
     broad.weight AS hypernym_weight,
-    broad.rank AS hypernym_rank
+    broad.rank AS hypernym_rank,
+    narrow.feature_id
 FROM dsm.weights AS broad
 JOIN (FROM dsm.weights JOIN pair_ids ON word_id = hyponym_id) AS narrow
     ON broad.word_id = hypernym_id

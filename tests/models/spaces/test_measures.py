@@ -4,8 +4,8 @@ import pytest
 
 import dsmstore
 from dsmstore.engines.scripts import compose
-from dsmstore.models.spaces.measures import load_measure
-from dsmstore.warehouses.queries import pair_steps
+from dsmstore.models.spaces.measures import built_in_measure
+from dsmstore.models.spaces.steps import pair_steps
 from tests.oracle import MEASURES
 
 JACCARD = (
@@ -58,7 +58,7 @@ def test_cheap_measures_stay_cheap(zoo):
     session = zoo._reader(None).session
 
     def plan(measure):
-        steps = pair_steps([load_measure(session, measure)])
+        steps = pair_steps([built_in_measure(measure)])
         query = compose("FROM scores", pair_ids="SELECT 0 AS hyponym_id, 1 AS hypernym_id", **steps)
         return session.fetch(f"EXPLAIN (FORMAT json) {query}")[0][1]
 
@@ -108,7 +108,7 @@ def test_a_formula_never_gives_nan_or_infinity(zoo, write):
         ("SELECT 1 AS score FROM elsewhere", "elsewhere"),
         ("SELECT shared_min / max(shared_min) OVER () AS score FROM overlap", "one pair"),
         ("SELECT sum(shared_min) AS score FROM overlap", "one pair"),
-        ("", "syntax error"),
+        ("", "exactly one query"),
     ],
 )
 def test_a_broken_measure_names_its_file_and_cause(zoo, write, text, cause):

@@ -3,6 +3,7 @@
 
 SUMS = 1  # how many overlap sums there are
 RANKED = False  # whether a term reads ranks; row SUMS of the sums then counts the shared features so far
+IN_LANES = True  # whether `add_term` is defined. It is not for a user's sums, whose terms may call any function
 # Which words are the terms of the search. Where both are, each pair is summed once and scored both ways.
 INDEXED_SEEK, STREAMED_SEEK = True, False
 

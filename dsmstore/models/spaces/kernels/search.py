@@ -9,7 +9,7 @@ from dsmstore.engines.simd import load_eight, load_lanes, store_lanes, where_pos
 from dsmstore.engines.widths import LANES
 from dsmstore.models.spaces.layout import AHEAD
 
-from .bound import INDEXED_SEEK, RANKED, STREAMED_SEEK, SUMS, add_term, formula, terms
+from .bound import IN_LANES, INDEXED_SEEK, RANKED, STREAMED_SEEK, SUMS, add_term, formula, terms
 from .index import look_up
 from .shortlists import append
 
@@ -102,6 +102,9 @@ def add_dense(rows, ends, widths, weights, tile_edges, dense, sums):
             start, stop = u64(ends[n, 0]), u64(ends[n, 1])
             if start == stop or tile * LANES >= widths[n]:
                 continue
+            if not IN_LANES:
+                ends[n, 1] = start + add_tile(rows[start:stop], weights, weights_of, reaching, sums[n], tile * LANES)
+                continue
             for s in range(SUMS):
                 total, kept = load_lanes(sums[n, s, tile * LANES :]), start
                 for at in range(start, stop):
@@ -117,6 +120,25 @@ def add_dense(rows, ends, widths, weights, tile_edges, dense, sums):
                 store_lanes(sums[n, s, tile * LANES :], total)
                 if s == SUMS - 1:
                     ends[n, 1] = kept
+
+
+def add_tile(rows, weights, weights_of, reaching, sums, first):
+    """The inner loops of `add_dense` for any terms, which LLVM vectorises where it can. Return the rows left."""
+    kept = u64(0)
+    for at in range(u64(len(rows))):
+        ahead = weights_of[rows[min(at + u64(AHEAD), u64(len(rows) - 1)), 1]]
+        for line in range(LANES // LINE):
+            prefetch(ahead[u64(line * LINE) :])
+        position, row = rows[at, 0], rows[at, 1]
+        weight = f64(weights[position])
+        for lane in range(u64(LANES)):
+            if weights_of[row, lane] > 0:
+                added = terms(f64(weights_of[row, lane]), weight, 0.0, 0.0, 0.0)
+                for s in range(SUMS):
+                    sums[s, u64(first) + lane] += added[s]
+        rows[kept, 0], rows[kept, 1] = position, row
+        kept += u64(row < reaching)
+    return kept
 
 
 def offer(word, sums, totals, indexed_ids, indexed_totals, flags, offset, own_row, shortlists):
@@ -140,11 +162,11 @@ def offer(word, sums, totals, indexed_ids, indexed_totals, flags, offset, own_ro
 def flag_good(sums, indexed_totals, start, totals, floors, floor, flags, size):
     """Flag 1 where the streamed word is over an indexed word's floor, and 2 where it is the other way."""
     for n in range(u64(-(-size // LANES) * LANES)):
-        i, shared, flag = start + n, 0.0 if SUMS else 1.0, 0
+        i, shares, flag = start + n, SUMS == 0, 0
         for s in range(SUMS):
-            shared = sums[s, i] if s == 0 else shared + sums[s, i]
+            shares |= sums[s, i] != 0
         if INDEXED_SEEK:
             flag |= formula(True, sums, indexed_totals, i, totals) > floors[i]
         if STREAMED_SEEK:
             flag |= 2 * (formula(False, sums, indexed_totals, i, totals) > floor)
-        flags[n] = flag * (shared > 0)
+        flags[n] = flag * shares
