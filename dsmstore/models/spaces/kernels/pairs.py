@@ -5,7 +5,7 @@ import numpy as np
 
 from dsmstore.models.spaces.layout import SCRAMBLER, SLOTS_PER_FEATURE
 
-from .bound import SUMS, terms
+from .bound import terms
 
 u64, f64 = np.uint64, np.float64
 
@@ -67,5 +67,5 @@ def add_up(own, theirs, own_weights, their_weights, sums):
     for n in range(u64(len(own))):
         ranks = f64(own[n]) + 1.0, f64(theirs[n]) + 1.0
         added = terms(f64(own_weights[own[n]]), f64(their_weights[theirs[n]]), ranks[0], ranks[1], f64(n) + 1.0)
-        for s in range(SUMS):
-            sums[s] += added[s]
+        for s, term in enumerate(added):
+            sums[s] += term

@@ -133,9 +133,8 @@ def add_tile(rows, weights, weights_of, reaching, sums, first):
         weight = f64(weights[position])
         for lane in range(u64(LANES)):
             if weights_of[row, lane] > 0:
-                added = terms(f64(weights_of[row, lane]), weight, 0.0, 0.0, 0.0)
-                for s in range(SUMS):
-                    sums[s, u64(first) + lane] += added[s]
+                for s, term in enumerate(terms(f64(weights_of[row, lane]), weight, 0.0, 0.0, 0.0)):
+                    sums[s, u64(first) + lane] += term
         rows[kept, 0], rows[kept, 1] = position, row
         kept += u64(row < reaching)
     return kept
