@@ -17,7 +17,7 @@ def note_terms(found: Found, noun: str, result: str) -> None:
     vocabulary, lookup = found.evidence.vocabulary, found.terms
     note_unknown(vocabulary, lookup, lookup.ids < 0, noun, result)
     if found.guessed is not None:
-        note_unknown(vocabulary, lookup, found.guessed, "term", "so only the spelling is evidence")
+        note_unknown(vocabulary, lookup, found.guessed, "term", "so judged without the text")
     if lookup.inexact is not None and (taken := _is_guess(lookup) & (lookup.ids >= 0)).any():
         pairs = to_table(term=lookup.terms, word_id=lookup.ids).filter(to_arrow(taken)).slice(0, MOST_LISTED)
         notes = [f"{row['term']!r} as {vocabulary.words[row['word_id']].as_py()!r}" for row in pairs.to_pylist()]

@@ -86,7 +86,7 @@ def test_spelling_speaks_for_an_unknown_term_and_says_so(world, cli):
     assert "disease" in answers["colitis"]
     assert answers["qq"] == {None}
     assert "1 term not found, so there is no answer: 'qq'" in result.stderr
-    assert "4 terms not found, so only the spelling is evidence" in result.stderr
+    assert "4 terms not found, so judged without the text" in result.stderr
     assert world.score(("qq", "fruit"), "hybrid")["hybrid", "missing"].row(0) == (None, "qq")
 
 

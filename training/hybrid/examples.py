@@ -6,6 +6,7 @@ import numpy as np
 
 from dsmstore.discovery.hybrid.building import SOURCES
 from dsmstore.discovery.hybrid.examples import FEATURES, MODEL_FILE
+from dsmstore.models.ranking.model import probability
 from training.hybrid.golds import is_for_tuning
 from training.hybrid.questions import Asker, Search
 from training.hybrid.samples import cached, fit_samples, sample
@@ -36,7 +37,13 @@ CATEGORIES = [
     "activity",
     "body part",
 ]
-OWN_LABELS = [(1, 5), (3, 5), (4, 2), (6, 12)]  # for each user: how many categories, and how many examples of each
+OWN_LABELS = [
+    (1, 5),
+    (1, 8),
+    (3, 5),
+    (2, 3),
+    (6, 10),
+]  # for each user: how many categories, and how many examples of each
 SETTINGS = {
     "num_iterations": 200,
     "learning_rate": 0.08,
@@ -47,18 +54,16 @@ SETTINGS = {
 }
 
 
-def user_sample(gold, search, terms, examples, weight=1.0):
+def user_sample(gold, search, terms, examples, weight=1.0, unrelated=()):
+    """The examples say nothing about the `unrelated` terms, so those should keep the scores that they have."""
     pairs = search.pairs(terms, examples)
     *before, stage = pairs.ranker.stages
-    log_odds, text = replace(pairs.ranker, stages=before).log_odds(*pairs[1:4])
-    columns = stage.features(*pairs[1:4], log_odds, text)
-    return sample(
-        gold,
-        pairs,
-        columns,
-        weight,
-        (log_odds < -4) & (np.maximum(columns["nearby"], columns["nearby_rejected"]) < 0.02),
-    )
+    log_odds, text = replace(pairs.ranker, stages=before).log_odds(pairs.votes, pairs.rows, pairs.others)
+    columns = stage.features(pairs.votes, pairs.rows, pairs.others, log_odds, text)
+    is_unrelated = np.isin(pairs.votes.keys.to_pylist(), list(unrelated))[pairs.rows]
+    pairs = pairs._replace(labels=np.where(is_unrelated, probability(log_odds), pairs.labels))
+    is_easy = (log_odds < -4) & (np.maximum(columns["nearby"], columns["nearby_rejected"]) < 0.02)
+    return sample(gold, pairs, columns, weight, is_easy)
 
 
 def own_label(category):
@@ -74,47 +79,39 @@ def reviewers(gold, search, terms):
 
 
 def of_semeval(stores, golds, wordnet, task, prior):
-    asker, gold = (
-        Asker(stores.path(task), wordnet, prior=prior),
-        {term: above for term, above in golds.semeval(task) if is_for_tuning(term)},
-    )
-    search = Search(asker.reader, gold, golds.semeval_file(task, "vocabulary").read_text().splitlines())
+    asker = Asker(stores.path(task), wordnet, prior=prior)
+    gold = {term: above for term, above in golds.semeval(task) if is_for_tuning(term)}
+    candidates = golds.semeval_file(task, "vocabulary").read_text().splitlines()
+    search = Search(asker.reader, gold, candidates, wanted=[word for above in gold.values() for word in above])
     for size in SEMEVAL[task, prior]:
         terms = asker.some(list(gold), ASKED + size)
-        yield user_sample(
-            task, search, terms[size:], [(term, word, True) for term in terms[:size] for word in gold[term]], 2
-        )
+        examples = [(term, word, True) for term in terms[:size] for word in gold[term]]
+        yield user_sample(task, search, terms[size:], examples, 2)
     if not prior:
         yield from reviewers(task, search, asker.some(list(gold), len(gold)))
 
 
 def of_small_store(stores, wordnet, name, sources, prior):
+    """Users whose examples are the members of a few categories."""
     asker = Asker(stores.path(name), wordnet, sources, prior)
     usual = asker.wordnet_terms(500, {"common": 0.8, "rare": 0.2})
     members = {one: [term for term in usual if one in wordnet.hypernyms(term, 1)] for one in CATEGORIES}
-    yield from reviewers("", Search(asker.reader, usual), list(usual))
+    yield from reviewers("review", Search(asker.reader, usual), list(usual))
     for count, each in OWN_LABELS:
-        chosen = asker.some([one for one in CATEGORIES if len(members[one]) > each + 2], count)
-        given = [(term, one) for one in chosen for term in asker.some(members[one], each)]
-        inside = [term for one in chosen for term in asker.some(members[one], ASKED // count)]
-        asked = [
-            term for term in dict.fromkeys(inside + asker.some(list(usual), ASKED // 2)) if term not in dict(given)
-        ]
-        gold = {term: dict.fromkeys(usual[term], 1.0) for term in [*asked, *dict(given)]}
-        if not given:
+        if not (chosen := asker.some([one for one in CATEGORIES if len(members[one]) > each + 2], count)):
             continue
+        given = {term: one for one in chosen for term in asker.some(members[one], each)}
+        inside = {term: one for one in chosen for term in asker.some(members[one], ASKED // 2 // count)} | given
+        outside = [term for term in asker.some(list(usual), ASKED) if usual[term].isdisjoint(chosen)]
+        asked, gold = [term for term in [*inside, *outside] if term not in given], {term: {} for term in outside}
         if count == 1:  # this user calls the category wrong for its members
-            rejecting = {term: {**above, chosen[0]: 0} for term, above in gold.items()}
-            yield user_sample(
-                "", Search(asker.reader, rejecting), asked, [(term, one, False) for term, one in given], 2
-            )
+            wrong = {term: dict.fromkeys(usual[term], 1) | {one: 0} for term, one in inside.items()}
+            examples = [(term, one, False) for term, one in given.items()]
+            yield user_sample("", Search(asker.reader, gold | wrong), asked, examples, 2, outside)
         # This user has labels of their own, which no store has, and prefers them to the usual hypernyms.
-        for one in chosen:
-            gold |= {
-                term: dict.fromkeys(usual[term], 0.2) | {own_label(one): 1.0} for term in gold if term in members[one]
-            }
-        search = Search(asker.reader, gold, wanted=[own_label(one) for one in chosen])
-        yield user_sample("", search, asked, [(term, own_label(one), True) for term, one in given])
+        own = {term: dict.fromkeys(usual[term], 0.2) | {own_label(one): 1} for term, one in inside.items()}
+        search = Search(asker.reader, gold | own, wanted=list(map(own_label, chosen)))
+        yield user_sample("", search, asked, [(term, own_label(one), True) for term, one in given.items()], 1, outside)
 
 
 def collect(stores, golds, wordnet):

@@ -128,7 +128,7 @@ def field_terms(store, wordnet):
             senses = [one for one in wordnet.senses.get(term, ()) if named & wordnet.labels(wordnet.ancestors(one))]
             senses = senses[:2] or [one for label in sorted(named) for one in _sense_among(label, named, wordnet)]
             above = {higher for sense in senses for higher in wordnet.ancestors(sense)}
-            gold[term] = wordnet.worth(above) | dict.fromkeys(named, 1.0)
+            gold[term] = wordnet.worth(above) | dict.fromkeys(sorted(named), 1.0)
     return gold
 
 

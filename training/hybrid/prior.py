@@ -5,6 +5,7 @@ SemEval's golds, and WordNet only for terms that the encoder was never taught an
 """
 
 from dataclasses import replace
+from itertools import pairwise
 
 import polars as pl
 
@@ -14,6 +15,7 @@ from dsmstore.discovery.hybrid.prior import FEATURES, MODEL_FILE, Prior
 from dsmstore.discovery.subject import subject_of
 from dsmstore.formats.arrays import to_texts
 from dsmstore.language.keys import folded_words
+from dsmstore.models.prior.lexicon import Lexicon
 from dsmstore.models.prior.lexicon import wordnet as shipped_lexicon
 from training.hybrid.golds import HELD_OUT_SUBJECTS, field_terms, is_for_tuning
 from training.hybrid.questions import Asker
@@ -21,22 +23,33 @@ from training.hybrid.samples import cached, fit_samples, sample
 from training.hybrid.stores import SUBJECTS
 from training.prior.hierarchies import is_held_out
 
-SEMEVAL = {"medical": 2.0, "music": 2.0, "english": 0.4}  # with their weights
+SEMEVAL = {"medical": 2.0, "music": 2.0, "english": 0.6}  # with their weights
 UNSEEN = {**dict.fromkeys(SUBJECTS, 60), "tenth": 300, "demo": 200, "glossary-100": 20}  # how many terms of each store
+MOST_TERMS = 400  # of a SemEval gold
 SETTINGS = {"num_iterations": 250, "num_leaves": 16, "learning_rate": 0.07, "feature_fraction": 0.5, "lambda_l2": 20}
 SETTINGS |= {"monotone_constraints_method": "intermediate", "min_data_in_leaf": 60}
 
 
-def use_lexicon(asker, hidden=(), like_thesaurus=False):
-    """Give the store a prior whose lexicon lacks some terms.
+def use_lexicon(asker, lexicon, uses_encoder=True):
+    asker.reader._shared["prior"] = Prior(Lexical(lexicon, subject_of(asker.reader)), uses_encoder)
 
-    A lexicon that is `like_thesaurus` has no counts of usage and comes without the encoder, as in other languages.
-    """
+
+def without(terms):
+    """The shipped lexicon, without its entries for some terms."""
     lexicon = shipped_lexicon("en")
-    keys = folded_words(to_texts(list(hidden)), lexicon.language).to_pylist()
-    labels = lexicon.labels.filter(~pl.col("key").is_in(keys))
-    lexicon = replace(lexicon, labels=labels.with_columns(count=pl.col("count") * (not like_thesaurus)))
-    asker.reader._shared["prior"] = Prior(Lexical(lexicon, subject_of(asker.reader)), not like_thesaurus)
+    keys = folded_words(to_texts(list(terms)), lexicon.language).to_pylist()
+    return replace(lexicon, labels=lexicon.labels.filter(~pl.col("key").is_in(keys)))
+
+
+def as_thesaurus(gold):
+    """A thesaurus in which each term lies below two of its labelled hypernyms."""
+    labels, edges = [], []
+    for term, above in gold.items():
+        path = [term, *[word for word, worth in above.items() if worth == 1][:2]]
+        edges += pairwise(range(len(labels), len(labels) + len(path)))
+        labels += path
+    named = pl.DataFrame({"synset": range(len(labels)), "label": labels})
+    return Lexicon.from_edges(named, pl.DataFrame(edges, ["synset", "parent"], orient="row"))
 
 
 def prior_sample(gold, pairs, weight):
@@ -51,15 +64,22 @@ def of_store(stores, wordnet, name):
     asker = Asker(stores.path(name), wordnet, prior=True, half=is_held_out)
     if name in SUBJECTS and name not in HELD_OUT_SUBJECTS:
         gold = field_terms(name, wordnet)
+        # Terms of other fields are mostly not in the store. Only those with no second sense keep their labels here.
+        others = [field_terms(other, wordnet) for other in SUBJECTS if other not in (name, *HELD_OUT_SUBJECTS)]
+        strange = [one for terms in others for one in terms.items() if len(wordnet.senses.get(one[0], ())) < 2]
         yield prior_sample("", asker.search(gold), 1)
-        use_lexicon(asker, asker.some(list(gold), len(gold) // 4), like_thesaurus=True)
-        yield prior_sample("", asker.search(gold), 0.4)
+        yield prior_sample("", asker.search(dict(asker.some(strange, 30))), 0.5)
+        use_lexicon(asker, without(asker.some(list(gold), len(gold) // 4)), uses_encoder=False)  # as in other languages
+        yield prior_sample("", asker.search(gold), 0.5)
+        some = dict(asker.some(list(gold.items()), 40))
+        use_lexicon(asker, as_thesaurus(dict(list(some.items())[:25])), uses_encoder=asker.random.random() < 0.5)
+        yield prior_sample("", asker.search(some), 1)
     terms = [term for term in asker.wordnet_terms(UNSEEN[name]) if term in wordnet.senses]
     gold = {
         term: wordnet.worth({one for sense in wordnet.senses[term][:3] for one in wordnet.ancestors(sense)})
         for term in terms
     }
-    use_lexicon(asker, terms)
+    use_lexicon(asker, without(terms))
     yield prior_sample("", asker.search(gold), 0.4)
     gold = dict(list(gold.items())[::3])
     yield prior_sample("", asker.search(gold, definitions=list(map(wordnet.gloss, gold))), 0.4)
@@ -67,6 +87,7 @@ def of_store(stores, wordnet, name):
 
 def of_semeval(stores, golds, wordnet, task):
     gold = {term: set(above) for term, above in golds.semeval(task) if is_for_tuning(term)}
+    gold = dict(list(gold.items())[:MOST_TERMS])
     candidates = golds.semeval_file(task, "vocabulary").read_text().splitlines()
     yield prior_sample(task, Asker(stores.path(task), wordnet, prior=True).search(gold, candidates), SEMEVAL[task])
 

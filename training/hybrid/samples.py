@@ -32,7 +32,7 @@ def cached(name, make, *arguments):
 
 def sample(gold, pairs, columns, weight, is_easy=None, kept_share=0.2):
     """Only a share of the wrong pairs that are easy to tell is kept, with more weight, since fitting is slow."""
-    is_thinned = np.zeros(len(pairs.rows), bool) if is_easy is None else is_easy & (pairs.labels == 0)
+    is_thinned = np.zeros(len(pairs.rows), bool) if is_easy is None else is_easy & (pairs.labels < 0.02)
     kept = ~is_thinned | (np.random.default_rng(0).random(len(is_thinned)) < kept_share)
     weights = weight * np.where(is_thinned, 1 / kept_share, 1)
     columns = {name: values[kept].astype(np.float32) for name, values in columns.items()}

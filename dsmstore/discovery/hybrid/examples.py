@@ -41,6 +41,7 @@ FEATURES = [
     Feature("surprise", "The logarithm of how many have it, less that of how many hybrid expects to.", 1),
     Feature("companions", "How often it is a label together with the answers that hybrid gives the term.", 1),
     Feature("closeness", "How alike the term and its nearest example are."),
+    Feature("relative_closeness", "The same, as a multiple of how alike an example and its nearest other one are."),
     Feature("examples", "The number of example terms."),
     Feature("labels_each", "The mean number of labels that an example has."),
 ]
@@ -93,7 +94,9 @@ class Examples:
             votes = base.votes(terms)
             self._expected = self._answers(votes)  # this and the next two are examples by words
             self._description = self._describe(votes, self._expected, has_capital[0])
-            self._inverse = np.linalg.inv(self._kernel(*self._description) + ALPHA * np.eye(len(terms)))
+            kernel, identity = self._kernel(*self._description), np.eye(len(terms))
+            self._inverse = np.linalg.inv(kernel + ALPHA * identity)
+            self._usual_closeness = np.median((kernel - identity).max(axis=1)) if len(terms) > 1 else np.nan
         labels = labels[terms]
         self.terms, self.true, self._false = (
             terms,
@@ -140,6 +143,7 @@ class Examples:
             "surprise": np.log((counts + 0.5) / (expected.sum(axis=0)[places] + 0.5)),
             "companions": at(self._companions(votes), rows, words[places]),
             "closeness": similarities.max(axis=1)[rows],
+            "relative_closeness": similarities.max(axis=1)[rows] / self._usual_closeness,
             "examples": np.full(len(rows), len(self.terms)),
             "labels_each": np.full(len(rows), self.true.nnz / len(self.terms)),
         }

@@ -20,7 +20,7 @@ MODEL_FILE = Path(__file__).with_name("text.json")
 KINDS = {
     "generality": [
         Feature("frequency", "The logarithm of the candidate's frequency, less that of the median word."),
-        Feature("frequency_gap", "The same, less that of the term."),
+        Feature("frequency_gap", "The same, less that of the term.", 1),
         Feature("entropy", "How varied the candidate's contexts are."),
         Feature("hyponyms", "The summed strength of the statements that something is a kind of the candidate."),
         Feature("hyponyms_gap", "The logarithm of that, less the same for the term."),

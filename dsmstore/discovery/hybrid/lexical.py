@@ -19,7 +19,6 @@ class Lexical:
 
     def __init__(self, lexicon: Lexicon, subject: Subject) -> None:
         self.lexicon, self.subject = lexicon, subject
-        self._has_counts = (lexicon.labels["count"] > 0).any()
         # The steps of one question ask about the same terms.
         self.senses, self.hypernyms = lru_cache(8)(self._senses), lru_cache(8)(self._hypernyms)
 
@@ -33,9 +32,7 @@ class Lexical:
         """For each label, `label_count` and `label_descendants`, or nulls."""
         senses = self.lexicon.labels.filter(pl.col("label").is_in(labels)).sort("weight", "synset", descending=True)
         senses = senses.with_columns(descendants=self.lexicon.synsets["descendants"].gather(senses["synset"]))
-        totals = senses.group_by("label").agg(
-            label_count=pl.sum("count") if self._has_counts else pl.lit(None), label_descendants=pl.first("descendants")
-        )
+        totals = senses.group_by("label").agg(label_count=pl.sum("count"), label_descendants=pl.first("descendants"))
         return pl.DataFrame({"label": labels}, {"label": pl.String}).join(
             totals, on="label", how="left", maintain_order="left"
         )

@@ -47,6 +47,7 @@ LEXICON = [
     Feature("lexicon_synonym", "The probability that the lexicon has the two as synonyms.", -1),
     Feature("sense", "The probability of the term's likeliest sense. It is missing if the lexicon lacks the term."),
     Feature("sense_fit", "How near that sense is to the subject of the store's text."),
+    Feature("is_thesaurus", "Whether the lexicon is the user's own thesaurus."),
     Feature("label_descendants", "How many senses lie below the candidate's commonest one."),
     Feature("label_count", "How often the candidate is used as a noun, by the lexicon's counts."),
 ]
@@ -182,6 +183,7 @@ class Prior:
         terms = self.lexical.best_senses(tuple(votes.keys.to_pylist()))[rows]
         labels = self.lexical.describe(votes.index.keys.take(to_arrow(distinct)).to_pylist())[places]
         columns = pairs.to_dict() | terms.to_dict() | labels.to_dict()
+        columns["is_thesaurus"] = pl.repeat(self.lexical.lexicon.topics is None, len(rows), eager=True)
         columns["leading_lexicon"] = pl.Series(at(self._above_leading(votes), rows, words))
         return {feature.name: columns[feature.name].cast(pl.Float32).to_numpy() for feature in LEXICON}
 
