@@ -1,5 +1,6 @@
 """Hybrid's figures in docs/quality.md, on their held-out halves. The vectors are the same in every run."""
 
+import os
 from collections import Counter
 
 import pytest
@@ -11,6 +12,7 @@ from dsmstore.errors import ServiceError
 from dsmstore.models.embeddings.encoder import load_encoder
 from training.hybrid.golds import HELD_OUT_SUBJECTS, WordNet, field_terms, is_for_tuning
 from training.hybrid.stores import ENCODED
+from training.prior.wordnet import USUAL_FOLDER
 
 pytestmark = pytest.mark.slow
 
@@ -26,9 +28,16 @@ def everyday(data):
         yield store
 
 
+@pytest.fixture(scope="module")
+def wordnet():
+    if not (USUAL_FOLDER / "index.sense").exists():
+        (pytest.fail if os.environ.get("DSMSTORE_REQUIRE_DATA") else pytest.skip)(f"no WordNet in {USUAL_FOLDER}")
+    return WordNet()
+
+
 @pytest.mark.parametrize("name", HELD_OUT_SUBJECTS)
-def test_the_prior_answers_the_terms_of_a_small_corpus(data, name):
-    gold = {term: above for term, above in field_terms(name, WordNet()).items() if above}
+def test_the_prior_answers_the_terms_of_a_small_corpus(data, wordnet, name):
+    gold = {term: above for term, above in field_terms(name, wordnet).items() if above}
     with dsmstore.open(data.store(name)) as store:
         rows = store.discover(list(gold)).drop_nulls().rows()
     assert sum(answer in gold[term] for term, rank, answer, _ in rows if rank == 1) / len(gold) > 0.8
