@@ -17,6 +17,11 @@ TERMS = ["dog", "potato", "gold", "paris"]
 QUERY = "FROM isa WHERE hypernym = 'fruit' ORDER BY count DESC LIMIT 5"
 
 
+def build_demo(store: Path) -> "dsmstore.Store":
+    dsmstore.extract(store, SENTENCES, contexts="none")
+    return dsmstore.ingest(store, CONTEXTS, weighting="plmi")
+
+
 def demo(store: Annotated[Path, Argument("STORE", "Where to build it.", Path)] = Path("demo-store")) -> None:
     """Build a small store, and show what it can answer.
 
@@ -32,8 +37,7 @@ def demo(store: Annotated[Path, Argument("STORE", "Where to build it.", Path)] =
     level = log.level
     log.setLevel("WARNING")  # the counts of each step would bury the answers
     try:
-        dsmstore.extract(store, SENTENCES, contexts="none")
-        built = dsmstore.ingest(store, CONTEXTS, weighting="plmi")
+        built = build_demo(store)
     finally:
         log.setLevel(level)
     printer, name = Printer("table", None), shlex.quote(str(store))

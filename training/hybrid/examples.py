@@ -22,7 +22,7 @@ SMALL = [
     ("demo", SOURCES, False),
     ("tenth", SOURCES, False),
     ("hundredth", ("space",), False),
-    ("cooking", SOURCES, True),
+    ("farming", SOURCES, True),
 ]
 SMALL += [("tenth", ("vector",), False), ("glossary-1000", SOURCES, False)]
 CATEGORIES = [

@@ -5,13 +5,14 @@ from collections import Counter
 from functools import cache, cached_property
 from pathlib import Path
 
-from training.hybrid.stores import SEMEVAL
+from training.hybrid.stores import SEMEVAL, SUBJECTS
 from training.prior import wordnet
 
 PAIRS = {"bless": "BLESS.txt", "evalution": "evalution-val.tsv", "weeds": "weeds-val.tsv"}
 SUITE = ("bless", "eval", "leds", "shwartz", "wbless")
 FIELD_TERMS = Path(__file__).with_name("field-terms.tsv")
-HELD_OUT_SUBJECTS = ("physics", "cooking")  # no model is fitted on the labels of these stores
+HELD_OUT_SUBJECTS = ("physics", "cooking")  # no model is fitted on these stores
+FITTED_SUBJECTS = [name for name in SUBJECTS if name not in HELD_OUT_SUBJECTS]
 PLAIN, OBSCURE, VAGUE = 0.75, 0.35, 0.2  # what a right answer of each kind is worth
 VAGUE_DESCENDANTS, VAGUE_DEPTH = 1500, 5  # a vague synset has more descendants than this, and is no deeper
 TOP_LEVELS = 3  # `entity`, `abstraction` and `object` are no answers

@@ -17,14 +17,14 @@ from dsmstore.formats.arrays import to_texts
 from dsmstore.language.keys import folded_words
 from dsmstore.models.prior.lexicon import Lexicon
 from dsmstore.models.prior.lexicon import wordnet as shipped_lexicon
-from training.hybrid.golds import HELD_OUT_SUBJECTS, field_terms, is_for_tuning
+from training.hybrid.golds import FITTED_SUBJECTS, field_terms, is_for_tuning
 from training.hybrid.questions import Asker
 from training.hybrid.samples import cached, fit_samples, sample
-from training.hybrid.stores import SUBJECTS
 from training.prior.hierarchies import is_held_out
 
 SEMEVAL = {"medical": 2.0, "music": 2.0, "english": 0.6}  # with their weights
-UNSEEN = {**dict.fromkeys(SUBJECTS, 60), "tenth": 300, "demo": 200, "glossary-100": 20}  # how many terms of each store
+# How many terms of each store are asked about with their entries in the lexicon hidden.
+UNSEEN = {**dict.fromkeys(FITTED_SUBJECTS, 60), "tenth": 300, "demo": 200, "glossary-100": 20}
 MOST_TERMS = 400  # of a SemEval gold
 SETTINGS = {"num_iterations": 250, "num_leaves": 16, "learning_rate": 0.07, "feature_fraction": 0.5, "lambda_l2": 20}
 SETTINGS |= {"monotone_constraints_method": "intermediate", "min_data_in_leaf": 60}
@@ -62,10 +62,10 @@ def prior_sample(gold, pairs, weight):
 
 def of_store(stores, wordnet, name):
     asker = Asker(stores.path(name), wordnet, prior=True, half=is_held_out)
-    if name in SUBJECTS and name not in HELD_OUT_SUBJECTS:
+    if name in FITTED_SUBJECTS:
         gold = field_terms(name, wordnet)
         # Terms of other fields are mostly not in the store. Only those with no second sense keep their labels here.
-        others = [field_terms(other, wordnet) for other in SUBJECTS if other not in (name, *HELD_OUT_SUBJECTS)]
+        others = [field_terms(other, wordnet) for other in FITTED_SUBJECTS if other != name]
         strange = [one for terms in others for one in terms.items() if len(wordnet.senses.get(one[0], ())) < 2]
         yield prior_sample("", asker.search(gold), 1)
         yield prior_sample("", asker.search(dict(asker.some(strange, 30))), 0.5)

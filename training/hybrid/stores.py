@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dsmstore.cli.demo import SENTENCES
+from dsmstore.cli.demo import SENTENCES, build_demo
 
 SEMEVAL = {
     "medical": ("2A.medical", "medical"),
@@ -68,7 +68,7 @@ class Stores:
             shutil.copytree(self.path(name.removesuffix(ENCODED)), draft)
             run("vectors", "encode", draft)
         elif name == "demo":
-            run("demo", draft)
+            build_demo(draft).close()
         elif name == "hearst":
             run("ingest", draft, self.data / "tuples" / "hearst-counts.tsv.zst")
         elif name == "tuples-alone":

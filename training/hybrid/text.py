@@ -7,15 +7,14 @@ import numpy as np
 from dsmstore.discovery.hybrid.building import SOURCES
 from dsmstore.discovery.hybrid.features import FEATURES, MODEL_FILE, text_features
 from dsmstore.models.ranking.order import Ranking
-from training.hybrid.golds import PAIRS, SUITE
+from training.hybrid.golds import FITTED_SUBJECTS, PAIRS, SUITE
 from training.hybrid.questions import Asker
 from training.hybrid.samples import cached, fit_samples, sample
-from training.hybrid.stores import SUBJECTS
 
 NO_VECTORS, NO_PATTERNS = ("space", "isa"), ("space", "vector")
 # For each store, and the evidence of it that is used: a kind of question, its size or its gold, and its weight.
 PLAN = {
-    **{(name, SOURCES): [("open", 500, 1), ("phrases", 150, 1), ("defined", 80, 1)] for name in SUBJECTS},
+    **{(name, SOURCES): [("open", 500, 1), ("phrases", 150, 1), ("defined", 80, 1)] for name in FITTED_SUBJECTS},
     ("everyday", SOURCES): [
         ("open", 3500, 1),
         ("phrases", 800, 1),
