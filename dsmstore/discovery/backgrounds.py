@@ -18,10 +18,10 @@ def read_lexicon(path: Path, reader: Reader) -> "Lexicon":
     from dsmstore.formats.thesauri.reading import read_thesaurus
     from dsmstore.models.prior.lexicon import Lexicon
 
-    thesaurus = read_thesaurus(path, reader.session.resources, None, are_edges=True)
+    thesaurus = read_thesaurus(path, reader.session.resources, None, reader.language.tag, are_edges=True)
     concepts = [concept for concept in thesaurus.concepts if not concept.is_obsolete]
     synsets = {concept.label: synset for synset, concept in enumerate(concepts)}
-    labels = [(synsets[one.label], label) for one in concepts for label in (one.name, *one.synonyms, *one.translations)]
+    labels = [(synsets[one.label], label) for one in concepts for label in (one.name, *one.synonyms)]
     edges = [(synsets[one.label], synsets[parent]) for one in concepts for parent in one.broader if parent in synsets]
     return Lexicon.from_edges(
         pl.DataFrame(labels, {"synset": pl.Int32, "label": pl.String}, orient="row").unique(maintain_order=True),

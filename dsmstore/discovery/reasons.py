@@ -145,7 +145,8 @@ class Support:
             yield kind, places, spell(words[places]), np.ones(len(places))
         yield by_way_of("definition", genus, parents)
         yield by_way_of("chain", votes.links - genus, parents)
-        yield by_way_of("neighbour", votes.neighbours + votes.encoded_neighbours, parents)
+        yield by_way_of("neighbour", votes.neighbours, parents)
+        yield by_way_of("encoded_neighbour", votes.encoded_neighbours, parents)
         has_no_head = row_sizes(self._index.only_stored(votes.heads)) == 0
         yield by_way_of("form", votes.same_ending.multiply(has_no_head[:, None]).tocsr(), parents, least=2)
         yield by_way_of("answer", votes.leading, self._index.graph.compounds)

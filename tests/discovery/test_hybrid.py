@@ -126,7 +126,7 @@ def test_evidence_names_what_voted(world):
     assert set(neighbours) < {"'lion'", "'tiger'", "'wolf'", "'bear'", "'fox'"}
     assert shares == "The text uses both near 'animal0', 'animal1', 'animal10'."
     assert evidence["sea lion", "lion"].startswith("By its spelling, its main word is 'lion'.")
-    assert evidence["sea lion", "animal"].startswith("The text leads there through 'lion'.")
+    assert evidence["sea lion", "animal"].startswith("Statements or spelling lead there through 'lion'.")
     assert evidence["colitis", "disease"].startswith("By its spelling, it ends like these, which are of that kind: ")
     assert "'gastritis'" in evidence["colitis", "disease"]
     assert evidence["qq", None] is None

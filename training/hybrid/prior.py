@@ -7,6 +7,7 @@ SemEval's golds, and WordNet only for terms that the encoder was never taught an
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
 import polars as pl
 
 from dsmstore.discovery.hybrid.features import text_features, text_model
@@ -17,6 +18,7 @@ from dsmstore.formats.arrays import to_texts
 from dsmstore.language.keys import folded_words
 from dsmstore.models.prior.lexicon import Lexicon
 from dsmstore.models.prior.lexicon import wordnet as shipped_lexicon
+from dsmstore.models.ranking.fitting import calibrate
 from training.hybrid.golds import FITTED_SUBJECTS, field_terms, is_for_tuning
 from training.hybrid.questions import Asker
 from training.hybrid.samples import cached, fit_samples, sample
@@ -67,7 +69,7 @@ def of_store(stores, wordnet, name):
         # Terms of other fields are mostly not in the store. Only those with no second sense keep their labels here.
         others = [field_terms(other, wordnet) for other in FITTED_SUBJECTS if other != name]
         strange = [one for terms in others for one in terms.items() if len(wordnet.senses.get(one[0], ())) < 2]
-        yield prior_sample("", asker.search(gold), 1)
+        yield prior_sample("", asker.search(gold), 1)  # `fit` expects this sample first
         yield prior_sample("", asker.search(dict(asker.some(strange, 30))), 0.5)
         use_lexicon(asker, without(asker.some(list(gold), len(gold) // 4)), uses_encoder=False)  # as in other languages
         yield prior_sample("", asker.search(gold), 0.5)
@@ -92,11 +94,12 @@ def of_semeval(stores, golds, wordnet, task):
     yield prior_sample(task, Asker(stores.path(task), wordnet, prior=True).search(gold, candidates), SEMEVAL[task])
 
 
-def collect(stores, golds, wordnet):
-    samples = [cached(f"prior {name}", of_store, stores, wordnet, name) for name in UNSEEN]
-    samples += [cached(f"prior {task}", of_semeval, stores, golds, wordnet, task) for task in SEMEVAL]
-    return [part for parts in samples for part in parts]
-
-
 def fit(stores, golds, wordnet):
-    fit_samples(FEATURES, collect(stores, golds, wordnet), **SETTINGS).save(MODEL_FILE)
+    samples = {name: cached(f"prior {name}", of_store, stores, wordnet, name) for name in UNSEEN}
+    samples |= {task: cached(f"prior {task}", of_semeval, stores, golds, wordnet, task) for task in SEMEVAL}
+    model = fit_samples(FEATURES, [part for parts in samples.values() for part in parts], **SETTINGS)
+    # Vague and obscure answers counted as partly wrong, which puts plain ones first but lowers all scores.
+    # So the scores are raised again, to the share of the fields' pairs that are right at all.
+    fields = [samples[name][0] for name in FITTED_SUBJECTS]
+    columns = {name: np.concatenate([part.columns[name] for part in fields]) for name in model.names}
+    calibrate(model, columns, np.concatenate([part.labels > 0 for part in fields])).save(MODEL_FILE)

@@ -9,5 +9,5 @@ ranker    chooses the candidates to score, and takes them through the stages
 features  describes each pair from the text, for the first model
 signals   says how much each kind of evidence counts, for `explain`
 
-The stages after the text are a `background` store, the `prior`, and the user's `examples`.
+The stages after the text are the `prior`, a `background` store, and the user's `examples`.
 """

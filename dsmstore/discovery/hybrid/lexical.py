@@ -1,6 +1,6 @@
 """What lexicons say about terms, in the senses that a store's subject gives them."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import polars as pl
@@ -23,10 +23,23 @@ class Lexical:
         self.senses, self.hypernyms = lru_cache(8)(self._senses), lru_cache(8)(self._hypernyms)
 
     def best_senses(self, terms: tuple[str, ...]) -> pl.DataFrame:
-        """For each term, the probability (`sense`) and `sense_fit` of its likeliest sense, or nulls."""
-        best = self.senses(terms).filter(~pl.col("is_head")).unique("term", keep="first")
+        """For each term, the features `sense`, `sense_fit` and `everyday_sense`, or nulls."""
+        senses = self.senses(terms).filter(~pl.col("is_head"))
+        commonest = self.lexicon.senses(terms).unique("term", keep="first").select("term", "synset")
+        everyday = senses.join(commonest, on=["term", "synset"]).select("term", everyday_sense="probability")
+        best = senses.unique("term", keep="first").join(everyday, on="term")
         every = pl.DataFrame({"term": np.arange(len(terms))}).join(best, on="term", how="left", maintain_order="left")
-        return every.select(sense="probability", sense_fit="fit")
+        return every.select("everyday_sense", sense="probability", sense_fit="fit")
+
+    def spellings(self, labels: pa.Array) -> pa.Array:
+        """Give lower-case labels the capitals that the lexicon always writes them with: `dna` becomes `DNA`."""
+        return to_texts([self._with_capitals.get(label, label) for label in labels.to_pylist()])
+
+    @cached_property
+    def _with_capitals(self) -> dict[str, str]:
+        labels = self.lexicon.labels.join(self.lexicon.synsets.filter(pl.col("descendants") > 0), on="synset")
+        written = labels.sort("weight", "label").select(pl.col("label").str.to_lowercase().alias("lower"), "label")
+        return dict(written.filter(~pl.col("lower").is_in(pl.col("label").implode())).rows())
 
     def describe(self, labels: list[str]) -> pl.DataFrame:
         """For each label, `label_count` and `label_descendants`, or nulls."""
@@ -68,8 +81,8 @@ class Lexical:
     def _hypernyms(self, terms: tuple[str, ...]) -> pl.DataFrame:
         """A row for each term and each label that is on or above one of its senses, or one of its head's.
 
-        `lexicon`, `head_lexicon` and `lexicon_synonym` are probabilities. The other columns describe the likeliest
-        sense of the label: distance, descendants, clarity, is_preferred, and `origin`, the sense that leads to it.
+        `lexicon`, `other_sense`, `head_lexicon` and `lexicon_synonym` are probabilities. The other columns describe
+        the label's likeliest sense: distance, descendants, clarity, is_preferred, and `origin`, which leads to it.
         """
         lexicon, senses = self.lexicon, self.senses(terms)
         paths = pl.concat(
@@ -102,9 +115,10 @@ class Lexical:
                 pl.first("origin", "descendants", "clarity", "is_preferred"),
                 distance=(pl.col("distance") + pl.col("is_head")).first(),
                 lexicon=(probability * (is_own & is_above)).sum(),
+                other_sense=(is_own & is_above).any() - (probability * (is_own & is_above)).sum(),
                 head_lexicon=(probability * ~is_own).sum(),
                 lexicon_synonym=(probability * (is_own & ~is_above)).sum(),
             )
         )
         is_likely = pl.max_horizontal("lexicon", "head_lexicon") >= LEAST_PROPOSED
-        return found.with_columns(is_proposed=is_likely & (pl.col("is_preferred") | (pl.col("clarity") > 0.5)))
+        return found.with_columns(is_proposed=is_likely & pl.col("is_preferred"))

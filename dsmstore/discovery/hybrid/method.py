@@ -97,7 +97,8 @@ class Hybrid(Evidence):
         new_keys = pa.concat_arrays(found).drop_null().unique().sort()
         index, hybrid = stored.extended(new_keys), self.asked(question)
         as_wanted = wanted.terms.take(pc.index_in(new_keys, _new_keys(wanted)))
-        hybrid.vocabulary = self.vocabulary.extended(pc.coalesce(as_wanted, new_keys))
+        as_labelled = new_keys if prior is None or not question.seeks_hypernyms else prior.lexical.spellings(new_keys)
+        hybrid.vocabulary = self.vocabulary.extended(pc.coalesce(as_wanted, as_labelled))
         wanted, asked, *others = (_with_new_ids(one, index) for one in lookups)
         hybrid.ranker = self._ranker(index, prior, wanted, asked, None if listed is None else others[0])
 
@@ -110,8 +111,8 @@ class Hybrid(Evidence):
             blank = blank if prior is None or not len(blank) else blank[~prior.knows(index.keys.take(to_arrow(blank)))]
             return lookup._replace(ids=np.where(np.isin(lookup.ids, blank), -1, lookup.ids))
 
-        # The prior can judge any candidate, and asking it about a long list would be slow.
-        listed = None if listed is None else unless_blank(others[0]) if prior is None else others[0]
+        if listed is not None:  # from a long list, the prior proposes no blank word, so it need not be asked about each
+            listed = unless_blank(others[0]) if prior is None or len(listed.ids) <= prior.longest_list else others[0]
         asked = unless_blank(asked)
         return Found(hybrid, asked, listed, (asked.ids >= index.stored) & ~np.isin(asked.ids, wanted.ids))
 
@@ -162,7 +163,7 @@ class Hybrid(Evidence):
         question, stages = self.question, list[Stage]([] if prior is None else [prior])
         if isinstance(question.background, Reader):
             hybrid = question.background.with_prior(False).evidence(Hybrid)
-            stages = [BackgroundStore(hybrid, index.pair_matrix(*pairs(question.background_answers))), *stages]
+            stages.append(BackgroundStore(hybrid, index.pair_matrix(*pairs(question.background_answers))))
         ranker = Ranker(index, self.similarity, index.pair_matrix(*pairs(None)), stages, is_listed=listed is not None)
         if (examples := question.examples) is not None:
             note_unknown(self.vocabulary, wanted, wanted.ids < 0, "example word", "so left out")

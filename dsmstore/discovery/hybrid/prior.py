@@ -38,6 +38,7 @@ TEXT = [
 ]
 LEXICON = [
     Feature("lexicon", "The probability that the term has a sense which lies below the candidate.", 1),
+    Feature("other_sense", "If some sense lies below the candidate, the probability that the text means another.", -1),
     Feature("distance", "The number of steps from that sense up to the candidate."),
     Feature("descendants", "How many senses lie below the candidate's, in the lexicon."),
     Feature("clarity", "The share of the candidate's uses in which it has that sense.", 1),
@@ -47,6 +48,9 @@ LEXICON = [
     Feature("lexicon_synonym", "The probability that the lexicon has the two as synonyms.", -1),
     Feature("sense", "The probability of the term's likeliest sense. It is missing if the lexicon lacks the term."),
     Feature("sense_fit", "How near that sense is to the subject of the store's text."),
+    Feature(
+        "everyday_sense", "The probability that the text means the term's commonest sense, as the encoder assumes."
+    ),
     Feature("is_thesaurus", "Whether the lexicon is the user's own thesaurus."),
     Feature("label_descendants", "How many senses lie below the candidate's commonest one."),
     Feature("label_count", "How often the candidate is used as a noun, by the lexicon's counts."),
@@ -66,7 +70,7 @@ ENCODER = [
 FEATURES = TEXT + LEXICON + ENCODER
 CLASSES = 6  # how many everyday classes the encoder proposes as parents, and how many as ancestors
 NEAR_BEST = 0.15  # the encoder counts as a reason if a cosine is this near to that of the best class
-MOST_ENCODED = 2000  # the encoder proposes from a list of candidates too, if it is no longer than this
+BLOCK_TERMS = 2000
 
 
 @cache
@@ -86,15 +90,17 @@ class Prior:
     """The encoder reads only English. Without it, its features are missing and the lexicon serves alone."""
 
     name = "prior"
+    longest_list = 2000  # the encoder proposes from a list of candidates too, if it is no longer than this
 
     def __init__(self, lexical: Lexical, uses_encoder: bool) -> None:
         self.lexical, self.uses_encoder = lexical, uses_encoder
+        self._is_thesaurus = lexical.lexicon.topics is None
 
     def labels(self, keys: pa.Array) -> pa.Array:
         """Every hypernym that may be proposed for some terms, so that those which the store lacks can get an id."""
         labels = set[str]()
-        for start in range(0, len(keys), MOST_ENCODED):
-            some = tuple(keys[start : start + MOST_ENCODED].to_pylist())
+        for start in range(0, len(keys), BLOCK_TERMS):
+            some = tuple(keys[start : start + BLOCK_TERMS].to_pylist())
             labels.update(self.lexical.hypernyms(some).filter("is_proposed")["label"])
             if self.uses_encoder:
                 names, classes = common_classes()
@@ -128,10 +134,10 @@ class Prior:
             rows, best = _best_parents(terms, classes).nonzero()
             words = index.spelling.find(to_texts([names[one].lower() for one in best]))
             proposed += matrix(rows[words >= 0], words[words >= 0], votes.shape)
-            if len(candidates.ids) <= MOST_ENCODED and is_listed:
+            if len(candidates.ids) <= self.longest_list and is_listed:
                 rows, best = _best_parents(terms, self._vectors_of(index, candidates.ids)).nonzero()
                 proposed += matrix(rows, candidates.ids[best], votes.shape)
-        return index.to_canonical(proposed.multiply(votes.is_noun[:, None]).tocsr())
+        return index.to_canonical(proposed.multiply(_are_nouns(index, votes.terms)[:, None]).tocsr())
 
     def propose_hyponyms(self, votes: Votes, candidates: Candidates) -> Matrix:
         found = _with_words(self.lexical.hyponyms(votes.keys.to_pylist()), votes.index)
@@ -140,7 +146,9 @@ class Prior:
     def adjust(self, votes: Votes, rows: Array, others: Array, log_odds: Array, text: Columns) -> Array:
         """The prior is about nouns. Other pairs keep the log-odds of the text."""
         adjusted = prior_model().log_odds(self.features(votes, rows, others, log_odds, text))
-        return np.where(votes.is_noun[rows] & (votes.index.words.pos[others] == NOUN), adjusted, log_odds)
+        return np.where(
+            _are_nouns(votes.index, votes.terms[rows]) & _are_nouns(votes.index, others), adjusted, log_odds
+        )
 
     def features(self, votes: Votes, rows: Array, others: Array, log_odds: Array, text: Columns) -> dict[str, Array]:
         features = {"text": log_odds} | {feature.name: text[feature.name] for feature in TEXT[1:]}
@@ -152,9 +160,15 @@ class Prior:
     ) -> Iterator[tuple[str, Array, pa.Array, Array]]:
         """Yield each kind of reason for some pairs, with the pairs' positions, a detail and a weight."""
         pairs = self._lexicon_pairs(votes, rows, words).with_row_index()
-        for kind, is_best in (("lexicon", pl.lit(True)), ("head_lexicon", pl.col("lexicon") < least)):
-            found = pairs.filter(is_best & (pl.col(kind) >= least))
-            yield kind, found["index"].to_numpy(), self.lexical.sense_names(found["origin"]), found[kind].to_numpy()
+        source = "thesaurus" if self._is_thesaurus else "lexicon"
+        for prefix, is_best in (("", pl.lit(True)), ("head_", pl.col("lexicon") < least)):
+            weight = f"{prefix}lexicon"
+            found = pairs.filter(is_best & (pl.col(weight) >= least))
+            names = self.lexical.sense_names(found["origin"])
+            yield prefix + source, found["index"].to_numpy(), names, found[weight].to_numpy()
+        lifted = at(self._above_leading(votes), rows, words)
+        places = np.flatnonzero((lifted >= least) & (pairs["lexicon"].fill_null(0).to_numpy() < least))
+        yield f"leading_{source}", places, votes.index.keys.take(to_arrow(words[places])), lifted[places]
         if self.uses_encoder:
             features = self._encoder_features(votes, rows, words)
             places = np.flatnonzero(np.maximum(features["child_gap"], features["descendant_gap"]) > -NEAR_BEST)
@@ -179,11 +193,13 @@ class Prior:
 
     def _lexicon_features(self, votes: Votes, rows: Array, words: Array) -> dict[str, Array]:
         distinct, places = np.unique(words, return_inverse=True)
-        pairs = self._lexicon_pairs(votes, rows, words).with_columns(pl.col("^.*lexicon.*$").fill_null(0))
+        pairs = self._lexicon_pairs(votes, rows, words).with_columns(
+            pl.col("^.*lexicon.*$", "other_sense").fill_null(0)
+        )
         terms = self.lexical.best_senses(tuple(votes.keys.to_pylist()))[rows]
         labels = self.lexical.describe(votes.index.keys.take(to_arrow(distinct)).to_pylist())[places]
         columns = pairs.to_dict() | terms.to_dict() | labels.to_dict()
-        columns["is_thesaurus"] = pl.repeat(self.lexical.lexicon.topics is None, len(rows), eager=True)
+        columns["is_thesaurus"] = pl.repeat(self._is_thesaurus, len(rows), eager=True)
         columns["leading_lexicon"] = pl.Series(at(self._above_leading(votes), rows, words))
         return {feature.name: columns[feature.name].cast(pl.Float32).to_numpy() for feature in LEXICON}
 
@@ -212,6 +228,13 @@ class Prior:
     def _field_topic(self) -> Array:
         field = _encode(self.lexical.subject.terms[:50]).topic
         return np.asarray(field.sum(axis=0) / max(1, len(field)))
+
+
+def _are_nouns(index: Index, words: Array) -> Array:
+    """A word without a suffix counts as a noun, but `the` is none. The text may show that `mine` or `can` is one."""
+    described = index.words
+    is_stated = described.hyponyms[words] + described.hypernyms[words] > 0
+    return np.asarray((described.pos[words] == NOUN) & (~described.is_function_word[words] | is_stated))
 
 
 def _encode(keys: Sequence[str]) -> TermVectors:

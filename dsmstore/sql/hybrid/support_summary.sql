@@ -8,15 +8,20 @@ WITH wordings(kind, place, most, wording) AS (
         ('head', 5, 1, 'By its spelling, its main word is {}.'),
         ('ending', 6, 1, 'By its spelling, it ends in {}.'),
         ('lexicon', 7, 1, 'The lexicon says so of the sense {}.'),
+        ('thesaurus', 7, 1, 'Your thesaurus says so of {}.'),
         ('head_lexicon', 8, 1, 'The lexicon says so of its main word, in the sense {}.'),
-        ('model', 9, 1, 'The model finds it likely.'),
-        ('example', 10, 3, 'Your examples say so of {}.'),
-        ('chain', 11, 3, 'The text leads there through {}.'),
-        ('neighbour', 12, 3, 'The text uses it like these, which are of that kind: {}.'),
-        ('form', 13, 3, 'By its spelling, it ends like these, which are of that kind: {}.'),
-        ('answer', 14, 1, 'The text also points to the broader {}.'),
-        ('feature', 15, 3, 'The text uses both near {}.'),
-        ('background', 16, 1, 'From the background store: {}')
+        ('head_thesaurus', 8, 1, 'Your thesaurus says so of its main word, {}.'),
+        ('leading_lexicon', 9, 1, 'The lexicon says so of a hypernym that the text suggests.'),
+        ('leading_thesaurus', 9, 1, 'Your thesaurus says so of a hypernym that the text suggests.'),
+        ('model', 10, 1, 'The model finds it likely.'),
+        ('example', 11, 3, 'Your examples say so of {}.'),
+        ('chain', 12, 3, 'Statements or spelling lead there through {}.'),
+        ('neighbour', 13, 3, 'The text uses it like these, which are of that kind: {}.'),
+        ('encoded_neighbour', 14, 3, 'The downloaded encoder finds it like these, which are of that kind: {}.'),
+        ('form', 15, 3, 'By its spelling, it ends like these, which are of that kind: {}.'),
+        ('answer', 16, 1, 'The text also points to the broader {}.'),
+        ('feature', 17, 3, 'The text uses both near {}.'),
+        ('background', 18, 1, 'From the background store: {}')
 ), reasons AS (
     SELECT pair, kind, rank, if(kind = 'background', detail, '''' || detail || '''') AS detail FROM votes
     UNION ALL
