@@ -49,7 +49,7 @@ LEXICON = [
     Feature("sense", "The probability of the term's likeliest sense. It is missing if the lexicon lacks the term."),
     Feature("sense_fit", "How near that sense is to the subject of the store's text."),
     Feature(
-        "everyday_sense", "The probability that the text means the term's commonest sense, as the encoder assumes."
+        "everyday_sense", "The probability that the text means the commonest sense, as the encoder assumes."
     ),
     Feature("is_thesaurus", "Whether the lexicon is the user's own thesaurus."),
     Feature("label_descendants", "How many senses lie below the candidate's commonest one."),
@@ -146,9 +146,8 @@ class Prior:
     def adjust(self, votes: Votes, rows: Array, others: Array, log_odds: Array, text: Columns) -> Array:
         """The prior is about nouns. Other pairs keep the log-odds of the text."""
         adjusted = prior_model().log_odds(self.features(votes, rows, others, log_odds, text))
-        return np.where(
-            _are_nouns(votes.index, votes.terms[rows]) & _are_nouns(votes.index, others), adjusted, log_odds
-        )
+        are_nouns = _are_nouns(votes.index, votes.terms[rows]) & _are_nouns(votes.index, others)
+        return np.where(are_nouns, adjusted, log_odds)
 
     def features(self, votes: Votes, rows: Array, others: Array, log_odds: Array, text: Columns) -> dict[str, Array]:
         features = {"text": log_odds} | {feature.name: text[feature.name] for feature in TEXT[1:]}
