@@ -80,7 +80,7 @@ def judged(store, gold, terms=None, prior=False, **options):
     """The top ten of each term, with `is_right`."""
     found = store.discover(terms or list(gold), prior=prior, **options).drop_nulls()
     return found.with_columns(
-        is_right=np.array([v.removesuffix("-n") in gold[u] for u, v in found["term", "hypernym"].rows()])
+        is_right=np.array([v.lower().removesuffix("-n") in gold[u] for u, v in found["term", "hypernym"].rows()])
     )
 
 

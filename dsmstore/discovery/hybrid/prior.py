@@ -48,9 +48,7 @@ LEXICON = [
     Feature("lexicon_synonym", "The probability that the lexicon has the two as synonyms.", -1),
     Feature("sense", "The probability of the term's likeliest sense. It is missing if the lexicon lacks the term."),
     Feature("sense_fit", "How near that sense is to the subject of the store's text."),
-    Feature(
-        "everyday_sense", "The probability that the text means the commonest sense, as the encoder assumes."
-    ),
+    Feature("everyday_sense", "The probability that the text means the commonest sense, as the encoder assumes."),
     Feature("is_thesaurus", "Whether the lexicon is the user's own thesaurus."),
     Feature("label_descendants", "How many senses lie below the candidate's commonest one."),
     Feature("label_count", "How often the candidate is used as a noun, by the lexicon's counts."),
