@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -14,14 +15,18 @@ from dsmstore.errors import DamagedStoreError
 from dsmstore.ingestion.revision import Revision
 from dsmstore.reporting import counted, listed
 from dsmstore.storage.manifest import Source, removal_mark
-from dsmstore.storage.saved_taxonomy import read_saved, without_quotations, write_saved
+from dsmstore.storage.saved_taxonomy import quotations, read_saved, with_sources, write_saved
 
 NOT_A_WORD = r"[\W_]+"
 
 
 def mark_lost_terms(revision: Revision) -> None:
-    """Record which reviewed terms only a replaced document had, so that a later `remove` can still name them."""
+    """Erase the saved quotations from replaced documents, and record which reviewed terms only those documents had.
+
+    A later `remove` can then still name those terms.
+    """
     with suppress(DamagedStoreError):  # a build may be repairing damaged text, and must not fail on it here
+        _update_quotations(revision)
         revision.removed |= set(map(_term_mark, _lost_terms(revision)))
 
 
@@ -31,9 +36,7 @@ def clear_traces(revision: Revision) -> str | None:
     Only the user may erase a term, so return a message that names the terms which no document has any more.
     """
     transaction, manifest = revision.transaction, revision.transaction.manifest
-    if revision.taxonomy and (saved := read_saved(transaction.folder, manifest)):
-        documents = set(_text(revision, revision.sources).select("document").unique().collect()["document"])
-        revision.taxonomy = write_saved(transaction, without_quotations(saved, lambda name: name not in documents))
+    _update_quotations(revision)
     if not (terms := _lost_terms(revision)):
         return None
     log = read_log(transaction.folder, manifest) if revision.decisions else []
@@ -44,6 +47,17 @@ def clear_traces(revision: Revision) -> str | None:
         f"No document has {counted(len(terms), 'term')} any more, but the store still names them in "
         f"{' and in '.join(keepers + ['the saved taxonomy'] * bool(revision.taxonomy))}. To erase them, run: {command}"
     )
+
+
+def _update_quotations(revision: Revision) -> None:
+    """Make the saved taxonomy quote only sentences that the new text has."""
+    transaction = revision.transaction
+    if revision.taxonomy and (saved := read_saved(transaction.folder, transaction.manifest)):
+        quoted = _text(revision, revision.sources).filter(pl.col("sentence").is_in(list(quotations(saved))))
+        places: dict[str, dict[str, int | None]] = defaultdict(dict)
+        for document, sentence, page in quoted.collect(engine="streaming").iter_rows():
+            places[sentence].setdefault(document, page)
+        revision.taxonomy = write_saved(transaction, with_sources(saved, places))
 
 
 def _lost_terms(revision: Revision) -> list[str]:
@@ -65,9 +79,10 @@ def _term_mark(label: str) -> str:
 
 
 def _text(revision: Revision, sources: Iterable[Source]) -> pl.LazyFrame:
+    schema = pl.Schema({"document": pl.String, "sentence": pl.String, "page": pl.Int64})
     paths = revision.transaction.checked(source.files["text"] for source in sources if source.keeps_text)
-    parts = [pl.scan_parquet(path, glob=False).select("document", "sentence") for path in paths]
-    return pl.concat([pl.LazyFrame(schema={"document": pl.String, "sentence": pl.String}), *parts])
+    parts = [pl.scan_parquet(path, glob=False) for path in paths]
+    return pl.concat([pl.LazyFrame(schema=schema), *parts], how="diagonal_relaxed").select(schema.names())
 
 
 def _occurring(folded: dict[str, str], text: pl.LazyFrame) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -52,23 +52,42 @@ def write_saved(transaction: Transaction, saved: SavedTaxonomy) -> dict[str, Fil
     return {role: write_table(transaction, role, table.schema, [table], {}) for role, table in tables.items()}
 
 
-def without_quotations(saved: SavedTaxonomy, is_gone: Callable[[str], bool]) -> SavedTaxonomy:
-    """Erase the definitions and the evidence that were taken from documents which the store no longer has."""
+def quotations(saved: SavedTaxonomy) -> set[str]:
+    """Return the sentences of the store's text that serve as definitions or as evidence."""
+    hierarchy = saved.hierarchy
+    edges = (edge for some in (hierarchy.edges, *hierarchy.ranking.values()) for edge in some if edge.document)
+    definitions = (concept.definition for concept in hierarchy.concepts if concept.document)
+    return set(filter(None, (*definitions, *(edge.sentence for edge in edges))))
 
-    def cites_one(record: Concept | Edge) -> bool:
-        return record.document is not None and is_gone(re.sub(r", page \d+$", "", record.document))
 
-    def cleared(edges: list[Edge]) -> list[Edge]:
-        return [
-            edge._replace(evidence=None, sentence=None, document=None) if cites_one(edge) else edge for edge in edges
-        ]
+def with_sources(saved: SavedTaxonomy, places: Mapping[str, Mapping[str, int | None]]) -> SavedTaxonomy:
+    """Erase the quotations that the text has no more, and cite another document for those that have moved.
+
+    `places` has, for each quotation that is still in the text, its documents and its page in each.
+    """
+
+    def place(sentence: str | None, document: str) -> tuple[str | None, int | None]:
+        found = places.get(sentence or "", {})
+        return min(found.items(), key=lambda one: (one[0] != document, one[0]), default=(None, None))
+
+    def cited(edge: Edge) -> Edge:
+        if edge.document is None:
+            return edge
+        document, page = place(edge.sentence, re.sub(r", page \d+$", "", edge.document))
+        if document is None:
+            return edge._replace(evidence=None, sentence=None, document=None)
+        return edge._replace(document=f"{document}, page {page}" if page else document)
+
+    def defined(concept: Concept) -> Concept:
+        if concept.document is None:
+            return concept
+        document, page = place(concept.definition, concept.document)
+        return concept._replace(definition=document and concept.definition, document=document, page=page)
 
     old = saved.hierarchy
-    concepts = [
-        one._replace(definition=None, document=None, page=None) if cites_one(one) else one for one in old.concepts
-    ]
-    ranking = {label: cleared(edges) for label, edges in old.ranking.items()}
-    return saved._replace(hierarchy=replace(old, concepts=concepts, edges=cleared(old.edges), ranking=ranking))
+    ranking = {label: list(map(cited, edges)) for label, edges in old.ranking.items()}
+    new = replace(old, concepts=list(map(defined, old.concepts)), edges=list(map(cited, old.edges)), ranking=ranking)
+    return saved._replace(hierarchy=new)
 
 
 def _records(kind: Any, table: pa.Table | None) -> list[Any]:

@@ -131,11 +131,8 @@ class CategoryFeatures:
 
     def _evidence(self, knowledge: Knowledge) -> dict[str, Array]:
         """Matrices of terms by categories."""
-        comparison, count, found = (
-            self._comparison,
-            self.shape[0],
-            {"regression": self._regression(np.zeros(self.shape))},
-        )
+        comparison, count = self._comparison, self.shape[0]
+        found = {"regression": self._regression(np.zeros(self.shape))}
         for name in EVIDENCE.keys() & comparison.cues.keys():
             cells = comparison.cues[name][:count].tocsc()
             found[name] = np.column_stack([_dense(cells[:, own]).max(axis=1) for own in self._members])

@@ -10,9 +10,10 @@ from dsmstore.extraction.terms.ranking import best_cutoff
 from dsmstore.formats.arrays import to_table, to_texts
 from dsmstore.formats.frames import refuse_if_forked
 from dsmstore.formats.thesauri.concepts import Concept
-from dsmstore.language.definition import Language
+from dsmstore.language.definition import Language, matching
 from dsmstore.language.heads import heads_of
 from dsmstore.language.keys import keys_by_label, term_keys
+from dsmstore.language.lemmas import are_known, has_dictionary
 from dsmstore.taxonomy.term_table import ranked_terms
 
 MOST_CONCEPTS = 500  # by default: about what a person reviews in a day
@@ -20,9 +21,8 @@ POSSIBLE_CONCEPT, LIKELY_CONCEPT = 0.2, 0.5  # probabilities
 WEIGHT_OF_FREQUENCY = 0.3  # the power of the log count, by which a concept's probability is multiplied
 # A modifier says nothing of the kind if it goes with this many different things, and none has this share of its uses.
 LEAST_HEADS, GREATEST_SHARE = 6, 0.3
-LEAST_USES_OF_AN_EPONYM = (
-    3  # `Savonius rotor` is a kind of rotor. A rarer name before a known term is taken for a brand
-)
+# `Savonius rotor` is a kind of rotor. A name that is rarer than this before a known term is taken for a brand.
+LEAST_USES_OF_AN_EPONYM = 3
 
 
 def best_concepts(reader: Reader, n: int | None = None, known: Iterable[str] = ()) -> list[Concept]:
@@ -41,15 +41,13 @@ def choose_concepts(
     terms = terms.filter(col("concept") > 0).with_columns(
         labels=(col("term") + "|" + col("variants")).str.extract_all("[^|]+")
     )
-    keys, known_keys = (
-        keys_by_label(terms["labels"].explode().drop_nulls(), language),
-        {*keys_by_label(known, language).values()},
-    )
+    keys = keys_by_label(terms["labels"].explode().drop_nulls(), language)
+    known_keys = set(keys_by_label(known, language).values())
     is_new = pl.Series(
         [known_keys.isdisjoint(map(keys.get, labels)) for labels in terms["labels"].to_list()], dtype=pl.Boolean
     )
     is_wanted = is_new & ~_are_cut_short(terms) & ~_have_empty_modifiers(terms, known_keys, language)
-    terms = terms.filter(is_wanted)
+    terms = terms.filter(is_wanted & ~_are_no_nouns(terms, language))
     terms = terms.sort(
         col("concept") * col("count").log1p() ** WEIGHT_OF_FREQUENCY, descending=True, maintain_order=True
     )
@@ -66,6 +64,14 @@ def _in_singular(label: str, word: str) -> str:
     start, _, last = label.rpartition(" ")
     is_plural = last.islower() and word.rpartition(" ")[0] == start.lower() and word[:3] == label[:3].lower()
     return f"{start} {word.rpartition(' ')[2]}".lstrip() if is_plural else label
+
+
+def _are_no_nouns(terms: pl.DataFrame, language: Language) -> pl.Series:
+    """Find the terms that end in a formula's symbol, as `velocity ww` does, and adjectives such as `three-bladed`."""
+    last = to_texts(terms["term"].str.extract("([^ ]*)$").to_list())
+    is_symbol = matching(last, r"^\p{Ll}{1,2}$") & ~are_known(last, language) & has_dictionary(language)
+    is_adjective = matching(last, "-") & language.ends_as(last, "participle") & (language.head == "last")
+    return pl.Series(is_symbol | is_adjective)
 
 
 def _are_cut_short(terms: pl.DataFrame) -> pl.Series:

@@ -174,3 +174,18 @@ def test_a_removed_documents_terms_are_named_and_can_be_erased(write, tmp_path, 
     assert dsmstore.open(store.path).review().rows() == [("pump", "machine", "accept")]
     for path in (store.path / "tables").glob("*.parquet"):
         assert "zorblat" not in str(pl.read_parquet(path).rows()).lower()
+
+
+def test_quotations_follow_the_text_when_it_is_synced(write, tmp_path):
+    filler = "Pumps and fans are machines. Water flows. " * 3
+    write("A pump is a machine that moves secret fluids. " + filler, "docs/a.txt")
+    fans = write("A fan is a machine that moves air. " + filler, "docs/b.txt")
+    store = dsmstore.build(tmp_path / "built", tmp_path / "docs")
+    store.taxonomy(["pump", "fan", "machine"], root="machine", save=True)
+    assert "secret" in store.sql("SELECT definition FROM concepts WHERE concept = 'pump'").item()
+    write(filler + "Nothing more.", "docs/a.txt")
+    fans.rename(fans.with_name("c.txt"))
+    store.build(sync=True)
+    assert "secret" not in str(store._reader().saved)
+    fan = store.hierarchy().by_label["fan"]
+    assert (fan.definition, fan.document[-5:]) == ("A fan is a machine that moves air.", "c.txt")

@@ -53,6 +53,14 @@ def test_labels_are_singular_and_lose_the_capitals_of_headings(tmp_path, write):
     assert {"offshore wind turbine", "airfoil design", "coned blade"} <= set(labels(store, 100))
 
 
+def test_symbols_and_compound_adjectives_are_no_concepts(tmp_path, write):
+    text = "The uw of a rotor is low. A three-bladed is a rotor. The velocity ww is high. The pH of an ox is low. " * 3
+    text += "We sell the Wind Farm to a Wind Farm in Turkey. A wind farm is no turkey in Turkey."
+    offered = set(labels(dsmstore.extract(tmp_path / "s", write(text, "a.txt"), find_terms=True), 100))
+    assert {"rotor", "pH", "ox", "wind farm", "Turkey"} <= offered
+    assert not {"uw", "velocity ww", "three-bladed"} & offered
+
+
 def test_known_terms_are_left_out_before_the_best_are_taken(clinic):
     first = labels(clinic, 6)
     assert labels(clinic, 3, [label.upper() for label in first[:3]]) == first[3:]

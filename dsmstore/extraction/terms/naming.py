@@ -45,12 +45,13 @@ def written_spellings(
         singular=phrases(texts_of(words["singular"])),
         is_abbreviated=np.logical_or.reduceat(words["is_abbreviation"].to_numpy()[forms], edges[:-1]),
     )
+    is_lower = col("written") == col("written").str.to_lowercase()
     usual_first = col("written").str.contains(HEADING), col("openings") - col("uses"), -col("uses"), "written"
     return (
         rows.drop("forms")
         .sort(usual_first, descending=[False, False, False, True])
         .group_by("key", lowered=col("written").str.to_lowercase())
-        .agg(pl.exclude("uses", "openings").first(), col("uses").sum())
+        .agg(pl.exclude("uses", "openings").first(), col("uses").sum(), is_ever_lower=is_lower.any())
         .with_columns(lemma_uses=col("uses").sum().over("key", "singular"))
         .sort("key", -col("uses"), "is_plural", "lowered")
     )
@@ -78,10 +79,10 @@ def name_terms(spellings: pl.DataFrame, listed: pl.Series, language: Language, l
         order = col("key"), *faults, -col("lemma_uses"), col("singular", "has_singular")
         return spellings.sort(order, maintain_order=True).unique("key", keep="first", maintain_order=True)
 
-    # Capitals are dropped if they only mark a heading or the start of a sentence, as in `Airfoil design`.
-    is_needless = (col("written") == col("lowered")).any().over("key") & ~col("written").str.contains(
-        r"\w\p{Lu}|\b\p{Lu}\b"
-    )
+    # Capitals are dropped if they only mark a heading or the start of a sentence, as in `Airfoil design`. A phrase that
+    # the text ever writes in lower case is no name, but a single word may be both, as `Turkey` is.
+    is_lower = (col("written") == col("lowered")) | col("is_ever_lower") & (col("size") > 1)
+    is_needless = is_lower.any().over("key") & ~col("written").str.contains(r"\w\p{Lu}|\b\p{Lu}\b")
     is_needless |= col("opens_with_common_word") & col("written").str.contains(r"^\p{Lu}\p{Ll}[^\p{Lu}]*$")
     is_needless &= not language.capitalises_nouns
     spellings = spellings.with_columns(term=pl.when(is_needless).then("lowered").otherwise("written"))

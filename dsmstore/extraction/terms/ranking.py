@@ -23,9 +23,8 @@ MODELS = Path(__file__).with_name("models")
 MOST_TERMS = 20_000  # that are ranked and kept
 SHORTLIST, TOKENS_FOR_ONE_MORE, LONGEST_SHORTLIST = 3500, 1000, 6000  # the shortlist grows with the text
 LIKELY = 0.35  # above this probability, central terms come before rare ones
-UNFINDABLE = (
-    1.3  # a full list of terms is this much longer than the candidates allow, since it has plurals and long names
-)
+# A full list of terms is this much longer than the candidates allow, since it also has plurals and long names.
+UNFINDABLE = 1.3
 
 
 class Rankers(NamedTuple):
