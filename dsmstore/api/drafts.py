@@ -31,7 +31,7 @@ class Draft:
         self._extends_a_file = options.get("extend") is not None
         self.decisions, self.is_saved = store.decisions(), False
         self._proposal = store.proposal(**options, evidence=True)
-        self._run = Run(self._proposal, options.get("terms") is None and options.get("k") != 0, base_iri)
+        self._run = Run(self._proposal, base_iri)
         self._whole: SavedTaxonomy | None = None  # the saved taxonomy, with what the proposal adds to it
         with store._reading() as reader:
             if reader.saved and not self._extends_a_file:

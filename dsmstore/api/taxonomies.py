@@ -22,7 +22,7 @@ from dsmstore.api.options import (
 )
 from dsmstore.api.saving import Saving
 from dsmstore.arguments import Edges, Examples, Pathish, Sheet, Terms
-from dsmstore.errors import UsageError
+from dsmstore.errors import UsageError, check_range
 from dsmstore.reporting import counted, log
 
 if TYPE_CHECKING:
@@ -162,7 +162,7 @@ class Taxonomies(Saving):
                 building.note_result(hierarchy)
             if save or (reader.saved and options.get("extend") is None):
                 is_whole = options.get("extend") is None and not additions and not is_ranking
-                run = saving.Run(proposal, terms is None and options.get("k") != 0, base_iri, new_ids, accepted_only)
+                run = saving.Run(proposal, base_iri, new_ids, accepted_only)
                 hierarchy = self._with_saved(run, hierarchy, is_whole, save)
             if undecided or since is not None:
                 return inputs.for_review(reader, hierarchy, since, options.get("encoding"))
@@ -200,23 +200,26 @@ class Taxonomies(Saving):
 
         if terms is not None and k is not None:
             raise UsageError("-k says how many of the store's own terms to take. Leave out -k or --terms.")
+        check_range("-k", k or 0, 0, 10**9)
         with (
             self._reading(space, embedding) as reader,
             self._background(background, reader) as other,
             expecting("taxonomy", reader.session.resources),
         ):
-            existing, concepts = inputs.read_existing(reader, extend, language, encoding), list[Concept]()
+            existing, orphans = inputs.read_existing(reader, extend, language, encoding), list[Concept]()
+            taken = None
             if extend is None and categories is None and reader.saved:
-                existing, concepts = saving.starting_point(reader.saved, reader.decisions)
-                k = saving.usual_count(reader) if k is None and terms is None else k
+                existing, orphans = saving.starting_point(reader.saved, reader.decisions)
+                taken = saving.terms_taken(reader)
             # A list is in the thesaurus's language, and the store's own terms are in the store's.
             rules, tag = inputs.choose_language(reader, language, None if terms is None else existing.language)
-            if terms is None:
-                concepts += inputs.own_concepts(reader, k, existing, None if language else tag)
+            if terms is None:  # -k includes the terms that were saved from this text, so a repeated run adds none
+                wanted = k if taken is None else max(0, (k or 0) - taken)
+                concepts = inputs.own_concepts(reader, wanted, existing, None if language else tag)
             else:
-                concepts += inputs.read_concepts(reader, terms, tag, encoding)
+                concepts = inputs.read_concepts(reader, terms, tag, encoding)
             request = Request(
-                terms=concepts,
+                terms=orphans + concepts,
                 are_listed=terms is not None,
                 language=rules,
                 tag=tag,
@@ -231,4 +234,5 @@ class Taxonomies(Saving):
                 suggest=suggest,
                 evidence=evidence,
             )
-            return building.propose(reader, request)
+            taken = (taken or 0) + len(concepts) if terms is None and k != 0 else None
+            return replace(building.propose(reader, request), taken=taken)

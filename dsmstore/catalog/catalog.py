@@ -49,7 +49,8 @@ class Catalog:
         for name in self._measures:
             session.define(name, partial(self._measure, name))
         session.define("embedding", self._embedding)  # replaces the measure's macro by one that also takes one word
-        session.define("terms", self._terms)
+        for name in ("terms", "synonyms"):
+            session.define(name, partial(self._terms, name))
         session.define("lexicon", partial(lexicon_view, reader))
         session.define("score_pairs", self._score_pairs)
         session.define("hypernyms", partial(self._search, "hypernym"))
@@ -127,10 +128,10 @@ class Catalog:
         vector = f"{self._batches.call(self.session, 'dsm.vector', 'FLOAT[]', 'u')}::{self.reader.embedding.array_type}"
         return f"CREATE MACRO embedding(u) AS {vector}, (u, v) AS {self._score('embedding')}"
 
-    def _terms(self) -> str:
+    def _terms(self, name: str) -> str:
         from dsmstore.catalog.terms import terms_view
 
-        return terms_view(self.reader, self.session, self._batches)
+        return terms_view(name, self.reader, self.session, self._batches)
 
     def _score_pairs(self) -> str:
         self._batches.work["dsm.pairs"] = partial(self._macros.scores, list(LENCI_BENOTTO))

@@ -46,6 +46,7 @@ ELSEWHERE = "For anything else, use: dsmstore sql"
 DESCRIPTIONS = {  # of what has no file in sql/
     "text": "Every sentence of the kept text.",
     "terms": "The terms that were found in the text, the best first.",
+    "synonyms": "Pairs of those terms that probably mean the same.",
     "tags": "How often each document mentions each concept of the saved taxonomy.",
     "lexicon": "WordNet's nouns, with their synonyms and hypernyms.",
     "concordance": "A word in its sentences, as in concordance('lion').",

@@ -1,4 +1,4 @@
-"""A store's terms, for `terms` and for the view of that name."""
+"""The views `terms` and `synonyms`, which have the rows of the commands of those names."""
 
 from __future__ import annotations
 
@@ -22,23 +22,31 @@ COLUMNS = {
     "variants": "VARCHAR",
     "sentence": "VARCHAR",
 }
+SYNONYM_COLUMNS = {"term": "VARCHAR", "synonym": "VARCHAR", "score": "DOUBLE"}
 
 
 def best_terms(terms: pa.Table, k: int | None = None) -> pa.Table:
     return terms.slice(0, k or sum(terms["is_chosen"].to_pylist())).select(list(COLUMNS))
 
 
-def terms_view(reader: Reader, session: Session, batches: Batches) -> str:
-    """Return the SQL of the view `terms`. Its rows are fetched when it is read, since finding terms may be slow."""
+def terms_view(name: str, reader: Reader, session: Session, batches: Batches) -> str:
+    """Return the SQL of the view `terms` or `synonyms`. Its rows are slow to find, so they wait until it is read."""
 
     def lists(asked: pa.Table) -> pa.Array:
-        from dsmstore.taxonomy.term_table import ranked_terms
+        if name == "terms":
+            from dsmstore.taxonomy.term_table import ranked_terms
 
-        terms = best_terms(ranked_terms(reader))
-        rows = pa.StructArray.from_arrays([column.combine_chunks() for column in terms.columns], terms.column_names)
+            table = best_terms(ranked_terms(reader))
+        else:
+            from dsmstore.taxonomy.synonyms import list_synonyms
+
+            table = list_synonyms(reader, None, None, reader.uses_prior, None)
+        rows = pa.StructArray.from_arrays([column.combine_chunks() for column in table.columns], table.column_names)
         whole = pa.ListArray.from_arrays(to_arrow(np.array([0, len(rows)], np.int32)), rows)
         return whole.take(to_arrow(np.zeros(len(asked), np.int32)))
 
-    batches.work["dsm.terms"] = lists
-    gives = f"STRUCT({', '.join(f'{name} {kind}' for name, kind in COLUMNS.items())})[]"
-    return f"CREATE VIEW terms AS SELECT unnest({batches.call(session, 'dsm.terms', gives, 'NULL')}, recursive := true)"
+    batches.work[f"dsm.{name}"] = lists
+    columns = COLUMNS if name == "terms" else SYNONYM_COLUMNS
+    gives = f"STRUCT({', '.join(map(' '.join, columns.items()))})[]"
+    rows = batches.call(session, f"dsm.{name}", gives, "NULL")
+    return f"CREATE VIEW {name} AS SELECT unnest({rows}, recursive := true)"

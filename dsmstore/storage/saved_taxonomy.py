@@ -24,6 +24,7 @@ class SavedTaxonomy(NamedTuple):
     version: int = 0  # the length of the log of decisions when it was saved
     base_iri: str = BASE_IRI
     text: str = ""  # a digest of the store's text when it last took the store's own terms
+    taken: int = 0  # how many terms it has taken from that text
     imported: Collection[str] = ()  # the ids of the concepts that came from the file of --extend
 
 

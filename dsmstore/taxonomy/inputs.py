@@ -7,7 +7,7 @@ import pyarrow as pa
 from dsmstore.arguments import Edges, Examples, Sheet, Terms
 from dsmstore.discovery.inputs import given_examples
 from dsmstore.discovery.reader import Reader, recorded_language
-from dsmstore.errors import UsageError, check_range
+from dsmstore.errors import UsageError
 from dsmstore.formats.inputs.sheets import read_sheet
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 from dsmstore.formats.thesauri.flaws import report_flaws
@@ -43,8 +43,6 @@ def choose_language(reader: Reader, given: str | None, of_thesaurus: str | None 
 
 def own_concepts(reader: Reader, k: int | None, existing: Thesaurus, tag: str | None) -> list[Concept]:
     """The store's best terms that the thesaurus lacks. A label in another language than `tag` gets that language."""
-    if k is not None:
-        check_range("-k", k, 0, 10**9)
     labels = (label for concept in existing.concepts for label in (*concept.labels, *concept.translations))
     concepts = [] if k == 0 else best_concepts(reader, k, map(without_qualifier, labels))
     tags = languages_of(reader, [concept.label for concept in concepts]) if tag and concepts else {}

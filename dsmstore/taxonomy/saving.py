@@ -20,7 +20,6 @@ class Run(NamedTuple):
     """What a run of `taxonomy` brings to the saved taxonomy."""
 
     proposal: Proposal
-    has_own_terms: bool  # whether it took the best terms of the store's text
     base_iri: str | None = None
     new_ids: str | None = None
     accepted_only: bool = False
@@ -33,18 +32,22 @@ def joined(reader: Reader, run: Run, shown: Hierarchy) -> SavedTaxonomy:
     after = _extended(before, without_edits(shown, run.proposal, decisions), decisions, run.new_ids)
     if run.accepted_only:
         return _only_reviewed(after, decisions)
-    return after._replace(text=_text_digest(reader)) if run.has_own_terms else after
+    if run.proposal.taken is None:
+        return after
+    text = _text_digest(reader)
+    return after._replace(text=text, taken=max(run.proposal.taken, before.taken if before.text == text else 0))
 
 
 def _text_digest(reader: Reader) -> str:
-    """While this stays the same, the store has no new terms to offer."""
+    """Return a digest that changes whenever a source of the store does."""
     return hashlib.sha256("".join(sorted(source.digest for source in reader.manifest.sources)).encode()).hexdigest()
 
 
-def usual_count(reader: Reader) -> int | None:
-    """Return 0 if the saved taxonomy already has the best terms of the present text, or else None for the usual -k."""
-    has_text = any(source.keeps_text for source in reader.manifest.sources)
-    return 0 if reader.saved and (reader.saved.text == _text_digest(reader) or not has_text) else None
+def terms_taken(reader: Reader) -> int | None:
+    """Return how many terms of the present text were saved, or None if the text has new terms to offer."""
+    if reader.saved and reader.saved.text == _text_digest(reader):
+        return reader.saved.taken
+    return None if any(source.keeps_text for source in reader.manifest.sources) else 0
 
 
 def starting_point(saved: SavedTaxonomy, decisions: Decisions) -> tuple[Thesaurus, list[Concept]]:

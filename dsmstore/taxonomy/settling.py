@@ -22,6 +22,7 @@ class Proposal:
     are_listed: bool = False  # whether the user listed the terms, so that no other term joins them unasked
     aliases: Mapping[str, str] = field(default_factory=dict)  # the concept of a label that only the store can match
     refused: Collection[Pair] = ()  # false pairs among the user's examples
+    taken: int | None = None  # how many of the store's own terms this run and the saved ones took, if this one asked
 
     def without(self, labels: Collection[str]) -> "Proposal":
         return replace(self, hierarchy=self.hierarchy.relabelled(dict.fromkeys(labels)))

@@ -2,23 +2,26 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 from polars import col
 
 from dsmstore.arguments import Terms
 from dsmstore.discovery.reader import Reader
 from dsmstore.errors import UsageError, check_range
+from dsmstore.extraction.terms.ranking import columns_of
 from dsmstore.formats.arrays import to_texts
 from dsmstore.formats.frames import refuse_if_forked
 from dsmstore.formats.thesauri.concepts import Concept
-from dsmstore.formats.thesauri.reading import read_thesaurus
 from dsmstore.language.definition import Language
 from dsmstore.language.keys import same_terms
+from dsmstore.language.lemmas import are_known
 from dsmstore.models.ranking.model import Model
+from dsmstore.taxonomy.inputs import read_concepts
 from dsmstore.taxonomy.stored_terms import best_concepts, expansions_of
 from dsmstore.taxonomy.synonym_features import FEATURES, measure_pairs
 
@@ -35,8 +38,7 @@ def list_synonyms(reader: Reader, terms: Terms | None, k: int | None, prior: boo
     if terms is None:
         concepts = best_concepts(reader, k)
     elif k is None:
-        listed = read_thesaurus(terms, reader.session.resources, encoding, reader.language.tag, are_edges=False)
-        concepts = [concept for concept in listed.concepts if not concept.is_obsolete]
+        concepts = read_concepts(reader, terms, reader.language.tag, encoding)
     else:
         raise UsageError("-k says how many of the store's own terms to take. Leave out -k or --terms.")
     decisions, first = reader.decisions, dict[str, str]()
@@ -61,9 +63,7 @@ def synonym_pairs(reader: Reader, concepts: Sequence[Concept], language: Languag
     if len(labels) < 2:
         return pl.DataFrame(schema=SCHEMA)
     rows, decisions, written_out = [], reader.decisions, _written_out(reader, labels)
-    spaced = same_terms(to_texts(written_out), language)
-    closed = same_terms(to_texts([label.replace(" ", "") for label in written_out]), language)  # as in `streamtube`
-    for label, full, group in zip(labels, written_out, spaced[closed[spaced]].tolist(), strict=True):
+    for label, full, group in zip(labels, written_out, _spelling_groups(written_out, language), strict=True):
         if label != labels[group]:
             is_short = full != label or written_out[group] != labels[group]
             reason = "The text spells out the abbreviation." if is_short else "They differ only in spelling."
@@ -78,6 +78,19 @@ def synonym_pairs(reader: Reader, concepts: Sequence[Concept], language: Languag
     return pairs.filter(pl.Series(is_open, dtype=pl.Boolean)).sort("score", descending=True, maintain_order=True)
 
 
+def _spelling_groups(labels: list[str], language: Language) -> list[int]:
+    """Return, for each label, the position of the first label that is another spelling of it, or its own.
+
+    `streamtube` is a spelling of `stream tube`, since it is no word of the dictionary. `greenhouse` is one, and so may
+    mean something else than `green house`.
+    """
+    closed = to_texts([label.replace(" ", "") for label in labels])
+    is_word = are_known(pc.utf8_lower(closed), language)
+    first = same_terms(to_texts(labels), language)
+    first_closed = np.where(is_word, first, same_terms(closed, language))
+    return list(first[first_closed[first]].tolist())
+
+
 def _written_out(reader: Reader, labels: list[str]) -> list[str]:
     """Replace each abbreviation that the store's text spells out: `chronic HF` becomes `chronic heart failure`."""
     long_forms = expansions_of(reader, sorted({short for label in labels for short in ABBREVIATION.findall(label)}))
@@ -86,7 +99,7 @@ def _written_out(reader: Reader, labels: list[str]) -> list[str]:
 
 def _proposed(reader: Reader, labels: list[str], language: Language, prior: bool) -> pl.DataFrame:
     pairs, names = measure_pairs(reader, labels, language, prior), pl.Series(labels)
-    scores = _model().probabilities({name: pairs[name].cast(pl.Float32).to_numpy() for name, _, _ in FEATURES})
+    scores = Model.load(MODEL, FEATURES).probabilities(columns_of(pairs, FEATURES))
     reasons = [
         (col("stated") > 0, pl.lit("The text says that one is also called the other.")),
         (col("bracketed") > 0, pl.lit("The text has one in brackets after the other.")),
@@ -105,8 +118,3 @@ def _proposed(reader: Reader, labels: list[str], language: Language, prior: bool
         is_sure=pl.repeat(False, pl.len()),
         evidence=pl.coalesce(pl.when(holds).then(reason) for holds, reason in reasons),
     ).filter(col("score") >= LEAST_SCORE)
-
-
-@cache
-def _model() -> Model:
-    return Model.load(MODEL, FEATURES)

@@ -140,7 +140,7 @@ def test_variants_are_one_concept(world, variants):
 
 
 def test_a_name_is_no_plural_and_two_ids_are_two_concepts(world):
-    assert len(world.hierarchy(["stream tubes", "streamtube", "tube"], prior=False).concepts) == 2
+    assert len(world.hierarchy(["stream tubes", "streamtube", "green house", "greenhouse"], prior=False).concepts) == 3
     assert len(world.hierarchy(["AIDS", "aid", "Mars", "mar", "cat"], prior=False).concepts) == 5
     assert len(world.hierarchy({"term": ["bank", "bank", "banks"], "id": ["1", "2", "3"]}, prior=False).concepts) == 3
 

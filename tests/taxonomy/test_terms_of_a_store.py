@@ -124,6 +124,26 @@ def test_a_pair_that_a_reviewer_refused_is_not_proposed_again(tmp_path, write):
     assert not pairs(store, ["doctor", "physician"])
 
 
+def test_k_counts_the_terms_that_were_saved_from_the_same_text(tmp_path, write):
+    store = dsmstore.extract(tmp_path / "s", write(CLINIC, "a.txt"), find_terms=True)
+
+    def saved(**options):
+        return len(store.hierarchy(prior=False, save=True, **options).concepts)
+
+    assert [saved(k=3), saved(k=3), saved(), saved(k=5), saved(k=2)] == [3, 3, 3, 5, 5]
+    store.extract(write("A valve is a flap. The valve leaks.", "b.txt"))
+    assert [saved(k=2), saved(k=2)] == [7, 7]
+
+
+def test_sql_has_the_same_synonyms(tmp_path, write):
+    text = "A doctor is a physician. The doctor came with a physician, and the physician with a doctor. " * 3
+    store = dsmstore.extract(tmp_path / "s", write(text, "a.txt"), find_terms=True)
+    assert store.sql("FROM synonyms").rows() == store.synonyms().rows() != []
+    assert store.sql("FROM synonyms", prior=False).rows() == store.synonyms(prior=False).rows()
+    store.decide([("doctor", "physician", "same")])
+    assert store.sql("SELECT score FROM synonyms").rows() == [(1,)]
+
+
 def test_the_command(cli, clinic, write):
     listed = write("doctor\nphysician\nstent\n", "terms.txt")
     assert cli("synonyms", clinic.path, "--terms", listed).stdout.startswith(
