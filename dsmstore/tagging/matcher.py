@@ -21,6 +21,7 @@ from dsmstore.tagging import kernels
 
 KERNELS = kernels.__name__
 MOST_FORMS = 500_000  # after this many distinct tokens the cache starts afresh, so that memory does not grow
+BYTES_PER_FORM = 64  # a text has about one distinct token for this many bytes
 SHOUTED_SHARE = 0.3  # if this many labels are long words in capitals, then capitals do not mark acronyms
 
 
@@ -40,8 +41,8 @@ class Tokeniser:
     """Splits texts, and remembers the hashes of each distinct token, since folding one is slow."""
 
     def __init__(self, language: Language) -> None:
-        self._language, self._lock, self._seen = language, threading.Lock(), Distinct()
-        self._forms = np.empty((0, len(kernels.FORM_COLUMNS)), np.int64)
+        self._language, self._lock = language, threading.Lock()
+        self._cache: tuple[Distinct, Array] | None = None  # the tokens so far, and a row of FORM_COLUMNS for each
 
     def __reduce__(self) -> tuple[type, tuple[Language]]:
         return Tokeniser, (self._language,)
@@ -51,21 +52,22 @@ class Tokeniser:
         lines = pc.binary_join_element_wise(texts.cast(pa.large_string()), nothing, line_end, null_handling="replace")
         text, offsets = to_offsets(lines)
         content = text[: offsets[-1]].tobytes()
-        with self._lock:
-            if len(self._seen) > MOST_FORMS:
-                self._seen, self._forms = Distinct(), self._forms[:0]
-            known, tokens = len(self._seen), split_tokens(content, self._seen)
-            if len(self._seen) > len(self._forms):
-                self._forms = np.pad(self._forms, ((0, len(self._seen)), (0, 0)))
-            forms = self._forms
-            if len(self._seen) > known:
-                try:
-                    forms[known : len(self._seen)] = self._hashes(self._seen.texts[known:])
-                except BaseException:  # such as Ctrl-C, which would leave tokens without their hashes
-                    self._seen, self._forms = Distinct(), forms[:0]
-                    raise
+        tokens = split_tokens(content, Distinct(expected=1 << (len(content) // BYTES_PER_FORM).bit_length()))
         at, ends, ids = tokens.at.copy(), tokens.ends.copy(), np.from_dlpack(tokens.forms.indices)
-        return Split(text, offsets, ids, at, ends, at.searchsorted(offsets.astype(at.dtype)), forms)
+        starts = at.searchsorted(offsets.astype(at.dtype))
+        return Split(text, offsets, ids, at, ends, starts, self._cached_hashes(tokens.forms.dictionary))
+
+    def _cached_hashes(self, forms: pa.Array) -> Array:
+        with self._lock:
+            seen, rows = self._cache or (Distinct(), np.empty((0, len(kernels.FORM_COLUMNS)), np.int64))
+            self._cache = None  # until it is complete again, so that Ctrl-C cannot leave a token without its hashes
+            known, numbers = len(seen), seen.number(*to_offsets(forms))
+            if len(seen) > len(rows):
+                rows = np.pad(rows, ((0, len(seen)), (0, 0)))
+            if len(seen) > known:
+                rows[known : len(seen)] = self._hashes(seen.texts[known:])
+            self._cache = (seen, rows) if len(seen) <= MOST_FORMS else None
+            return rows.take(numbers, axis=0)
 
     def _hashes(self, forms: pa.Array) -> Array:
         written = normalised(forms, lower=False)

@@ -161,6 +161,13 @@ def test_writing_to_the_database_that_is_read(store, cli, tmp_path):
     assert run("SELECT count(*) FROM day") == [(2,)]
 
 
+def test_a_document_that_is_emptied_loses_its_tags(store, write, tmp_path):
+    for text, count in (("mice", 1), ("", 0)):
+        store.write_tags(write(text, "a.txt"), into=tmp_path / "tags.duckdb")
+        with duckdb.connect(tmp_path / "tags.duckdb") as database:
+            assert database.sql("SELECT count(*) FROM row_tags").fetchall() == [(count,)]
+
+
 def test_real_text_against_a_naive_search(shared, store, tmp_path):
     """The oracle tries every span of tokens, longest first, against a dictionary. No label is an acronym."""
     lines = pa.input_stream(shared / "corpus/medical.txt.zst").read(400_000).decode(errors="ignore").splitlines()

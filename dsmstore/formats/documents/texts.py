@@ -83,6 +83,8 @@ def _pieces(corpus: CorpusInput) -> Iterator[pa.Table]:
         for text in _ending_with_sentences(map(_text, blocks)):
             yield pa.table([[name], [None], [None], [page], [offset], [text]], schema=SCHEMA)
             offset += len(text)
+    if last is None:  # a document that has been emptied must still be listed, so that `tag --into` deletes its tags
+        yield pa.table([[corpus.name], [None], [None], [None], [0], [""]], schema=SCHEMA)
 
 
 def _place(block: Block) -> tuple[str, int | None]:
