@@ -46,13 +46,14 @@ class Tagging(Handle):
         into_table: str = "row_tags",
         input_format: str | None = None,
         table: str | None = None,
-        id_column: str = "id",
+        id_column: str | None = None,
         text_column: str | Sequence[str] | None = None,
         encoding: str | None = None,
     ) -> None:
         """As `tag`, but write the tags to a table of a DuckDB file or a postgresql:// URL.
 
         They replace the earlier tags of the same rows, and other rows keep theirs. So a repeat changes nothing.
+        A table must have a column of ids: `id_column`, or else `id`.
         """
         from dsmstore.warehouses.tag_tables import tag_writer
 

@@ -42,7 +42,7 @@ def tag_corpora(reader: Reader, corpora: Sequence[Any], reading: Reading, with_d
     require_taxonomy(reader)
     session, matcher = reader.session.sibling(), matcher_of(reader)
     if corpora:
-        schema, texts = SCHEMA, read_texts(corpora, session.resources, reading)
+        schema, texts = SCHEMA, read_texts(corpora, session.resources, reading, needs_ids=with_documents)
     else:
         schema, texts = _own_text(reader, reading)
     nothing = pa.Table.from_batches([], schema)

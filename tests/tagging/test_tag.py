@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import dsmstore
-from dsmstore.errors import StoreError
+from dsmstore.errors import InputError, StoreError
 from dsmstore.language.keys import folded_words
 from dsmstore.language.spellings import without_hyphens
 from dsmstore.language.tokens import split_tokens
@@ -166,6 +166,11 @@ def test_a_document_that_is_emptied_loses_its_tags(store, write, tmp_path):
         store.write_tags(write(text, "a.txt"), into=tmp_path / "tags.duckdb")
         with duckdb.connect(tmp_path / "tags.duckdb") as database:
             assert database.sql("SELECT count(*) FROM row_tags").fetchall() == [(count,)]
+
+
+def test_rows_without_ids_are_not_written_to_a_database(store, tmp_path):
+    with pytest.raises(InputError, match="no column named 'id'"):
+        store.write_tags(pl.DataFrame({"text": ["mice"]}), into=tmp_path / "tags.duckdb")
 
 
 def test_real_text_against_a_naive_search(shared, store, tmp_path):

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,12 +31,15 @@ SCHEMA = pa.schema(
 )
 
 
-def read_texts(corpora: Sequence[Any], resources: Resources, reading: Reading | None = None) -> Iterator[pa.Table]:
+def read_texts(
+    corpora: Sequence[Any], resources: Resources, reading: Reading | None = None, needs_ids: bool = False
+) -> Iterator[pa.Table]:
     """Yield tables of SCHEMA, with a row for each cell of text or each piece of a document.
 
     `corpora` are as for `build`. Cells and plain text come exactly as they were written. Other documents, such as
     HTML and PDF, come as their readers give them. A file that cannot be read is named in a warning and passed over,
-    unless no file can be read, or some of its text has been yielded already.
+    unless no file can be read, or some of its text has been yielded already. With `needs_ids`, a table must have
+    a column of ids, and its rows are never named by their titles or numbers.
     """
     given = [one for argument in open_corpora(corpora, resources, reading or Reading()) for one in argument.inputs]
     inputs = list({one.path or id(one): one for one in given}.values())  # a file that is named twice is read once
@@ -44,6 +48,8 @@ def read_texts(corpora: Sequence[Any], resources: Resources, reading: Reading | 
     def tables() -> Iterator[pa.Table]:
         for one in inputs:
             has_begun = False
+            if needs_ids and one.is_table():
+                one.reading = replace(one.reading, id_column=one.reading.id_column or "id")
             try:
                 for table in (cells(one.name, *rows) for rows in one.rows()) if one.is_table() else _pieces(one):
                     has_begun = True
