@@ -39,7 +39,7 @@ class UsageError(DsmError):
 
 
 class OutdatedError(UsageError):
-    """A decision names a version of the log, and other decisions have been recorded since."""
+    """A decision was refused, since others have been recorded after the version of the log that the reviewer saw."""
 
 
 class InputError(DsmError):

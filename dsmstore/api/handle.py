@@ -97,13 +97,9 @@ class Handle:
             background.close()
 
     def _point_at(
-        self,
-        path: Pathish,
-        space: str = "default",
-        threads: int | None = None,
-        memory_limit: str | None = None,
-        embedding: str | None = None,
+        self, path: Pathish, space: str, threads: int | None, memory_limit: str | None, embedding: str | None
     ) -> None:
+        """Set up the object without reading the store, which need not exist yet."""
         from dsmstore.formats.files.s3 import location
 
         self.path = location(path)

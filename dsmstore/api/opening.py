@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec
 
 from dsmstore.api.embeddings import Embeddings
 from dsmstore.api.evaluations import Evaluations
-from dsmstore.api.options import LIMITS, StorePath
+from dsmstore.api.options import StorePath
 from dsmstore.api.questions import Questions
 from dsmstore.api.sources import Sources
 from dsmstore.api.tagging import Tagging
@@ -41,8 +41,7 @@ def _making(write: Callable[Concatenate[Store, Options], None]) -> Callable[Conc
 
     def function(path: Pathish, *inputs: Options.args, **options: Options.kwargs) -> Store:
         store = Store.__new__(Store)
-        limits = {name: options.get(name) for name in LIMITS}
-        store._point_at(path, **limits)  # type: ignore[arg-type]
+        store._point_at(path, "default", options.get("threads"), options.get("memory_limit"), None)  # type: ignore[arg-type]
         write(store, *inputs, **options)
         return store
 

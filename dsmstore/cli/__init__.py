@@ -1,1 +1,1 @@
-"""The command line: a thin module for each command."""
+"""The command line: its commands are derived from the functions of the Python API. See `commands.py`."""

@@ -22,7 +22,7 @@ def sql(
         raise UsageError("Give either a query or -f FILE.")
     is_interactive = query is None and not file and sys.stdin.isatty()
     text = "" if is_interactive else _read(file) if query in (None, "-") else query
-    call.given["quoted"] = list(map(Path, re.findall("'([^']+)'", text)))  # so --output spares the files that it reads
+    call.given["quoted"] = list(map(Path, re.findall("'([^']+)'", text)))  # --output may not overwrite these
     printer = call.printer
     with call.opened() as store:
         rows = store.stream(text, measures=call.given.get("measures"))

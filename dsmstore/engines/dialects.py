@@ -94,7 +94,7 @@ def _float_rules(node: Any) -> Any:
 
 def _both(node: Any) -> Any:
     """The rewrites that both PostgreSQL and Spark need."""
-    if _calls(node, "isfinite"):  # NaN is above infinity in both
+    if _calls(node, "isfinite"):  # both engines rank NaN above infinity
         return _written("(abs(_0) < CAST('Infinity' AS DOUBLE))", "duckdb", *node.expressions)
     if isinstance(node, exp.Log):  # with one argument, Spark's is natural; with two, PostgreSQL's takes no doubles
         base, number = (node.this, node.expression) if node.expression else (exp.convert(10), node.this)
@@ -123,9 +123,9 @@ def _aliases_written_out(node: Any) -> Any:
 
 def _postgres(node: Any) -> Any:
     if isinstance(node, exp.Subquery) and isinstance(node.parent, exp.From | exp.Join) and not node.alias:
-        name = "nested" if node.parent.index is None else f"joined{node.parent.index + 1}"  # release 15 needs one
+        name = "nested" if node.parent.index is None else f"joined{node.parent.index + 1}"  # PostgreSQL 15 needs one
         node.set("alias", exp.TableAlias(this=exp.to_identifier(name)))
-    if _calls(node, "nfc_normalize"):  # all text passes through it, and so comes to sort bytewise
+    if _calls(node, "nfc_normalize"):  # all text goes through this call, so make it sort by bytes here
         return exp.paren(exp.Collate(this=exp.func("normalize", *node.expressions, exp.var("NFC")), expression=C))
     if isinstance(node, exp.Lower):  # the database's own locale may know only ASCII
         return _written(f'(lower({SIMPLE_CASE} COLLATE "und-x-icu") COLLATE "C")', "postgres", node.this)
@@ -138,7 +138,7 @@ def _postgres(node: Any) -> Any:
     if isinstance(node, exp.Literal) and node.is_string and (r"\p" in node.name or r"\x{" in node.name):
         pattern = re.sub(r"\\x\{(\w{4})\}", r"\\u\1", node.name)
         return exp.convert(pattern.replace(r"\p{Zs}", SPACES).replace(r"\pZ", SPACES + r"\u2028\u2029"))
-    if isinstance(node, exp.Cast) and node.to.is_type("float"):  # an underflow is an error there
+    if isinstance(node, exp.Cast) and node.to.is_type("float"):  # PostgreSQL raises an error on underflow
         return _written("CAST(CASE WHEN abs(_0) < 1e-45 THEN 0 ELSE _0 END AS REAL)", "postgres", node.this)
     return None
 
@@ -152,9 +152,9 @@ def _spark(node: Any) -> Any:
         dot = "aggregate(zip_with(_0, _1, (a, b) -> a * b), CAST(0 AS DOUBLE), (a, b) -> a + b)"
         return _written(dot, "spark", *node.expressions)
     if isinstance(node, exp.RegexpReplace) and (text := node.args["replacement"]).is_string:
-        # A group is $1 there and \1 here.
+        # Spark writes a group as $1, and DuckDB as \1.
         text.replace(exp.convert(re.sub(r"\\(\d)", r"$\1", text.name.replace("$", r"\$"))))
-    if isinstance(node, exp.Left) and isinstance(node.expression, exp.Neg):  # would give ''
+    if isinstance(node, exp.Left) and isinstance(node.expression, exp.Neg):  # Spark gives '' for a negative length
         return _written("left(_0, length(_0) - _1)", "spark", node.this, node.expression.this)
     return None
 

@@ -135,10 +135,6 @@ class Session:
         with querying():
             return session.connection.sql(sql, params=parameters).to_arrow_table()
 
-    def keep(self, name: str, sql: str, **parameters: Any) -> None:
-        """Keep a query's result as a temporary table."""
-        self.run(f"CREATE OR REPLACE TEMP TABLE {name} AS {sql}", **parameters)
-
     def attach(self, name: str, table: "pa.Table") -> None:
         """Let queries read an Arrow table in place."""
         with querying():
@@ -152,7 +148,8 @@ class Session:
         """Turn a few rows of Python values into a query result."""
         session = self.fork()
         columns = ", ".join(f"unnest($c{at}) AS {identifier(name)}" for at, name in enumerate(names))
-        session.keep("given", f"SELECT {columns}", **{f"c{at}": [row[at] for row in rows] for at in range(len(names))})
+        lists = {f"c{at}": [row[at] for row in rows] for at in range(len(names))}
+        session.run(f"CREATE TEMP TABLE given AS SELECT {columns}", **lists)
         return session.rows("FROM given")
 
     def close(self) -> None:

@@ -148,7 +148,7 @@ def _launch(builder: Any, master: str | None, threads: int, memory: int) -> Any:
 
 
 def _reach(master: str) -> None:
-    """Spark itself would try for minutes, and then blame something else."""
+    """Fail at once if the master cannot be reached. Spark would retry for minutes, and then report another cause."""
     place = master.split("/;")[0]  # a token may follow
     try:
         address = urlsplit(place)

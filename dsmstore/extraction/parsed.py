@@ -80,15 +80,8 @@ class ParseReader:
         to_firsts = (place[tree.first_conjunct] - place)[written.tokens]
         spans = spans.copy()
         spans["start"], spans["stop"] = place[spans["start"]], place[spans["stop"] - 1] + 1
-        spellings = Spellings(
-            parse.forms,
-            tree.spelled,
-            tree.words,
-            tree.spelled,
-            tree.words,
-            patterns.cues.ids(tree.lowered),
-            self._terms,
-        )
+        cue_ids = patterns.cues.ids(tree.lowered)
+        spellings = Spellings(parse.forms, tree.spelled, tree.words, tree.spelled, tree.words, cue_ids, self._terms)
         passage = Passage(written.entry, written.gaps, written.begins, spans)
         found = patterns.statements(passage, classes, spellings, Attachments(partners, to_firsts))
         at = to_arrow(written.tokens[to_numpy(found["at"])].astype(np.int32))

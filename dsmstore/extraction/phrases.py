@@ -95,6 +95,8 @@ class Matcher:
         places = np.flatnonzero(wanted)
         found = self._automaton.find_matches_as_indexes(ids[places].astype(np.int32).tobytes(), overlapping=True)
         phrase, start, stop = np.fromiter(itertools.chain.from_iterable(found), np.int64).reshape(-1, 3).T
+        # The automaton reads bytes, four to a token, with the unwanted tokens cut out. So keep only the matches that
+        # start at a token and span no cut.
         first, last = start >> 2, (stop >> 2) - 1
         stretch = np.cumsum(np.append(True, ~paired)[places])
         whole = (start & 3 == 0) & (stretch[first] == stretch[last])
@@ -104,6 +106,7 @@ class Matcher:
         return in_order(spans)
 
     def _slots(self, ids: Array) -> Array:
+        """Hash each pair of neighbouring tokens to a position in `_pairs`."""
         codes = ids.astype(np.uint32)
         mixed = (codes[:-1] * np.uint32(0x9E3779B1) + codes[1:]) * np.uint32(0x85EBCA6B)
         return mixed >> np.uint32(33 - len(self._pairs).bit_length())
@@ -124,10 +127,10 @@ class Units(NamedTuple):
     first: Array  # whether each token begins a unit
     terms: Array  # the SPANs that are units
     is_inner: Array  # which SPANs are nested in those
-    inner_terms: Array
-    inner_term_owners: Array  # for each, its place in `terms`
+    inner_terms: Array  # those nested SPANs
+    inner_term_owners: Array  # for each, the position in `terms` of the term around it
     inner_tokens: Array  # the places of the tokens in `terms`
-    inner_token_owners: Array
+    inner_token_owners: Array  # likewise
 
     @classmethod
     def of(cls, spans: Array, tokens: int) -> "Units":

@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from dsmstore.extraction.phrases import Units
 from dsmstore.extraction.tokenised import Stored, Tokenised
-from dsmstore.extraction.word_forms import Lexicon, Variants
+from dsmstore.extraction.word_forms import Variants, WordForms
 from dsmstore.formats.arrays import Array, to_arrow
 from dsmstore.storage.sorting.order import order_by
 from dsmstore.storage.sorting.spill import Spilled
@@ -36,17 +36,17 @@ class Corpus:
     ) -> None:
         text.require_memory()
         self.text, self.language, self.stored = text, text.language, text.stored
-        self.lexicon = Lexicon(text.forms, text.counts, terms, text.language, lower, fold, text.capitals, variants)
-        counts = np.bincount(self.lexicon.of_form, text.counts, len(self.lexicon.entries)).astype(np.int64)
-        if len(self.lexicon.of_term):
+        self.word_forms = WordForms(text.forms, text.counts, terms, text.language, lower, fold, text.capitals, variants)
+        counts = np.bincount(self.word_forms.of_form, text.counts, len(self.word_forms.entries)).astype(np.int64)
+        if len(self.word_forms.of_term):
             counts += text.total(len(counts), self._find_terms)
-        counts *= self.lexicon.is_word
+        counts *= self.word_forms.is_word
         kept = order_by(-counts)[: np.count_nonzero(counts)]
-        self.words: pa.Array = self.lexicon.entries.take(to_arrow(kept))
+        self.words: pa.Array = self.word_forms.entries.take(to_arrow(kept))
         self.counts: Array = counts[kept]
         ids = np.full(len(counts), -1, np.int32)
         ids[kept] = np.arange(len(kept))
-        self._of_form, self._of_term = ids[self.lexicon.of_form], ids[self.lexicon.of_term]
+        self._of_form, self._of_term = ids[self.word_forms.of_form], ids[self.word_forms.of_term]
 
     def batches(self) -> Iterator[Batch]:
         return map(self.batch, self.stored())
@@ -67,8 +67,8 @@ class Corpus:
     def _find_terms(self, stored: Stored, counts: Array) -> None:
         """Find and keep a passage's terms, and count them."""
         forms, gaps, begins, _ = stored.read()
-        spans = self.lexicon.find_terms(forms, gaps, begins)
+        spans = self.word_forms.find_terms(forms, gaps, begins)
         stored.spans = Spilled.create(self.text.scratch(), spans)
         units = Units.of(spans, len(forms))
         found = np.concatenate([units.terms["phrase"], units.inner_terms["phrase"]])
-        np.add.at(counts, self.lexicon.of_term[found], 1)
+        np.add.at(counts, self.word_forms.of_term[found], 1)

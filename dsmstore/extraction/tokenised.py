@@ -28,7 +28,7 @@ from dsmstore.storage.sorting.spill import Spilled
 from dsmstore.storage.sorting.vocabulary import Vocabulary
 
 BEGINS = 4  # the bit of a stored gap that marks a sentence's first token
-# The memory that each distinct form needs: while the text is read, and in the hungriest later step.
+# The memory that each distinct form needs: while the text is read, and in the later step that needs most.
 BYTES_TO_NUMBER_A_FORM, BYTES_PER_FORM = 120, 800
 MOST_COUNTING_THREADS = 4  # each holds counts for all the forms
 
@@ -95,15 +95,16 @@ class Stored:
         return Passage(self.forms.read(), gaps & ~np.uint8(BEGINS), gaps >= BEGINS, spans)
 
     def documents_at(self, tokens: Array) -> Array:
-        firsts = np.flatnonzero(self.gaps.read() >= BEGINS)
-        return self.documents.read()[np.searchsorted(firsts, tokens, "right") - 1]
+        return self.documents.read()[self._sentences_at(tokens)]
 
     def pages_at(self, tokens: Array) -> pa.Array:
         if self.pages is None:
             return pa.nulls(len(tokens), pa.int32())
-        firsts = np.flatnonzero(self.gaps.read() >= BEGINS)
-        pages = self.pages.read()[np.searchsorted(firsts, tokens, "right") - 1]
+        pages = self.pages.read()[self._sentences_at(tokens)]
         return pa.array(pages, mask=pages == 0)
+
+    def _sentences_at(self, tokens: Array) -> Array:
+        return np.searchsorted(np.flatnonzero(self.gaps.read() >= BEGINS), tokens, "right") - 1
 
 
 @dataclass(eq=False)
@@ -131,6 +132,7 @@ class Tokenised:
         return (split for split in splits if len(split.firsts))
 
     def add(self, name: str, splits: Iterable[Split]) -> Part:
+        """Write one source's tokens to temporary files, and number its forms and documents."""
         part, numbering, last = Part(name), DocumentNumbers(), -1
         for block, tokens, _, firsts, places in splits:
             known, numbers = numbering.count, numbering.of(block.documents)
@@ -138,8 +140,8 @@ class Tokenised:
             self._names.append(to_texts([block.documents[place].name for place in opening.tolist()]))
             gaps, documents = tokens.gaps.copy(), numbers[places]
             gaps[firsts] |= BEGINS
-            (lasting,) = self._vocabulary.add([tokens.forms.dictionary])
-            columns = (lasting.take(to_numpy(tokens.forms.indices)), gaps, documents + np.int32(self._documents))
+            (form_ids,) = self._vocabulary.add([tokens.forms.dictionary])
+            columns = (form_ids.take(to_numpy(tokens.forms.indices)), gaps, documents + np.int32(self._documents))
             forms, marked, owners = (Spilled.create(self.scratch(), column) for column in columns)
             pages = np.array([document.page or 0 for document in block.documents], np.int32)[places]
             paged = Spilled.create(self.scratch(), pages) if pages.any() else None
@@ -147,7 +149,7 @@ class Tokenised:
             part.sentences += len(firsts)
             part.documents += int(np.count_nonzero(np.diff(documents, prepend=last)))
             last = documents[-1]
-            # Reading goes on for as long as it can, so that a refusal names what the whole text needs.
+            # Stop only if even reading is out of memory. Otherwise the error can say what the whole text needs.
             if len(self._vocabulary) * BYTES_TO_NUMBER_A_FORM > self.resources.memory:
                 self.require_memory(is_whole=False)
         self._documents += numbering.count
@@ -205,6 +207,7 @@ class Tokenised:
             return reduce(iadd, self.resources.map(count, list(range(shares))))
 
     def check_language(self, part: Part) -> str | None:
+        """Warn if a source seems to be in another language, and return the advice."""
         counts = self.counts if self.parts == [part] else self.total(len(self.forms), _add_forms, part.passages)
         return check_language(self.forms, counts, self.language, part.name)
 

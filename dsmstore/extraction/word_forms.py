@@ -24,10 +24,12 @@ class Variants(NamedTuple):
     long_forms: pa.Array  # the word that each of those counts as
 
 
-class Lexicon:
+class WordForms:
     """Maps a corpus's forms (its distinct tokens, as written) to `entries`: normalised words, punctuation and terms.
 
-    An array named `of_X` gives the position in `entries` of each X. `capitals` has the counts from `Capitals`.
+    An array named `of_X` gives the position in `entries` of each X. So if form 7 is `Dogs`, `entries[of_form[7]]` is
+    `dog`. `lower` and `fold` say whether to lower the case and to put plurals in the singular. `capitals` has the
+    counts from `Capitals`.
     """
 
     def __init__(
@@ -64,10 +66,11 @@ class Lexicon:
         if language.capitalises_nouns:
             self._singular_of_form = np.where(are_capitalised(forms), self._singular_of_form, of_form)
         self.is_name = self._names(of_form, capitals, language)  # of each form: a name that only looks plural
-        # A listed word has to stay findable. Where the text has it as a name, that is what was listed.
+        # A listed plural stays as it is, so that it can be found. But if the text also has it as a name (`Windows`),
+        # the name is what was listed, and the common noun (`windows`) becomes a singular as usual.
         size = len(self.entries)
         stays = _marked(size, of_term, of_word, of_spelling) & ~_marked(size, of_form[self.is_name])
-        pooled = np.arange(size, dtype=np.int32)
+        pooled = np.arange(size, dtype=np.int32)  # the word that each entry counts as, which differs for a variant
         pooled[of_spelling] = of_word
         # Each form's entry when it is used as a name (`windows`), as a common noun (`window`), and by default.
         self.of_name: Array = pooled[of_form]
@@ -113,6 +116,7 @@ class Lexicon:
         is_apart = _marked(size, own[of_form[self.is_name]]) & _marked(size, own[of_token])
         self.key_of_form: Array = np.where(self.is_name & is_apart[own[of_form]], own[of_form], singular[of_form])
 
+        # A term that holds such a name is searched for twice: with the name's key, and with the plain singular's.
         sizes, named = np.diff(phrases.starts), is_apart[own[of_token]]
         twice = np.diff(np.append(0, np.cumsum(named))[phrases.starts]) > 0
         keys = np.append(
@@ -135,6 +139,7 @@ def _singulars(vocabulary: Vocabulary, counts: Array, language: Language, is_lis
 
 
 def _marked(size: int, *places: Array) -> Array:
+    """An array of flags that is true at the given positions."""
     marks = np.zeros(size, bool)
     marks[np.concatenate(places)] = True
     return marks

@@ -86,10 +86,10 @@ class TextAnalyser:
 
         Names that only look like such a form, such as `AIDS`, are listed under themselves.
         """
-        lexicon = self.corpus.lexicon
-        words = pc.utf8_lower(lexicon.entries.take(to_arrow(lexicon.of_form)))
-        kept = to_arrow(to_numpy(pc.not_equal(words, lexicon.lowered)) | lexicon.is_name)
-        return to_table(word=words.filter(kept), form=normalised(lexicon.forms.filter(kept), lower=False))
+        word_forms = self.corpus.word_forms
+        words = pc.utf8_lower(word_forms.entries.take(to_arrow(word_forms.of_form)))
+        kept = to_arrow(to_numpy(pc.not_equal(words, word_forms.lowered)) | word_forms.is_name)
+        return to_table(word=words.filter(kept), form=normalised(word_forms.forms.filter(kept), lower=False))
 
     @cached_property
     def _patterns(self) -> Patterns:

@@ -153,7 +153,8 @@ def _fill(
     for corpus, ids in zip(corpora, numbers, strict=True):
         for tokens in session.resources.map(partial(_tokens, corpus, ids), corpus.stored()):
             sentences.add(tokens)
-        least[to_numpy(pc.is_in(names, corpus.lexicon.entries.take(to_arrow(corpus.lexicon.of_term))))] = 1
+        listed = corpus.word_forms.entries.take(to_arrow(corpus.word_forms.of_term))
+        least[to_numpy(pc.is_in(names, listed))] = 1
     if walked:
         from dsmstore.models.embeddings.taxonomy import random_walks
 

@@ -21,7 +21,7 @@ def compound_heads(words: pa.Array, language: Language) -> tuple[Array, pa.Array
     if not language.closes_compounds:
         return np.zeros(0, np.int64), to_texts([])
     parts, rest = _Parts(words, language), words.cast(pa.large_string())
-    shortest = np.full(len(rest), SHORTEST_PART)  # that a head can be
+    shortest = np.full(len(rest), SHORTEST_PART)  # a head must be longer than a suffix that ends the word
     for suffix in language.words["suffixes"].split():
         shortest = np.maximum(shortest, to_numpy(pc.ends_with(rest, suffix)) * (len(suffix) + 1))
     lengths, places, heads = _lengths(rest).copy(), [np.zeros(0, np.int64)], [to_texts([])]
@@ -66,8 +66,8 @@ class _Parts:
         return found
 
     def _are_words(self, parts: pa.Array) -> Array:
-        is_spoken = (_lengths(parts) >= SHORTEST_PART) & matching(parts, VOWEL)  # and so no abbreviation
-        return np.asarray(is_spoken & (self._are_known(parts) | self._are_known(pc.utf8_capitalize(parts))))
+        is_pronounceable = (_lengths(parts) >= SHORTEST_PART) & matching(parts, VOWEL)  # an abbreviation has no vowel
+        return np.asarray(is_pronounceable & (self._are_known(parts) | self._are_known(pc.utf8_capitalize(parts))))
 
     def _are_known(self, parts: pa.Array) -> Array:
         return are_known(parts, self._language) if self._own is None else to_numpy(pc.is_in(parts, self._own))

@@ -18,12 +18,12 @@ from dsmstore.formats.arrays import Array, to_numpy, to_texts
 
 FOLDER = Path(__file__).with_name("languages")
 NAMES = {"english": "en", "french": "fr", "german": "de", "italian": "it", "spanish": "es"}
-TAG = re.compile(r"([A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*)?")  # the shape of BCP 47
+TAG = re.compile(r"([A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*)?")  # a language tag (BCP 47), or nothing
 # What a built-in file may leave out.
 USUAL: dict[str, Any] = {"capitalises_nouns": False, "closes_compounds": False, "dots_ordinals": False}
 USUAL_WORDS = dict.fromkeys(("linking", "suffixes", "eponyms", "relational", "topics"), "")
 USUAL_ENDINGS = dict.fromkeys(("inflection", "role", "unmarked"), "")
-FEW_WORDS = 500
+FEW_WORDS = 500  # see `Language.remembering`
 FUNCTION_WORDS = (
     *("articles", "determiners", "of", "prepositions", "conjunctions", "alternatives", "subordinators"),
     *("pronouns", "auxiliaries", "negations", "conditions", "modals", "adverbs"),
@@ -35,9 +35,9 @@ class Language:
     name: str
     tag: str  # such as "en" or "pt-BR", or empty. It tags labels, and chooses the dictionary of lemmas.
     head: str  # whether a noun comes "first" or "last" in its phrase
-    capitalises_nouns: bool  # so a capital marks a noun, and not a name
-    closes_compounds: bool  # so `Windturbine` is one word, whose head is `Turbine`
-    dots_ordinals: bool  # so the dot of `am 6. Juni` ends no sentence
+    capitalises_nouns: bool  # if so, a capital marks a noun, and not a name
+    closes_compounds: bool  # if so, `Windturbine` is one word, whose head is `Turbine`
+    dots_ordinals: bool  # if so, the dot of `am 6. Juni` ends no sentence
     patterns: list[Any]  # each is a text, or a confidence and a text
     definitions: list[Any]  # more patterns, which can state a definition
     plurals: dict[str, Any]
@@ -150,12 +150,8 @@ def _blank() -> dict[str, Any]:
     model = _built_in("en")
     plurals = model["plurals"] | {"endings": [], "rare_endings": [], "exceptions": "", "unmarked": ""}
     endings, words = dict.fromkeys(model["endings"], ""), dict.fromkeys(model["words"], "")
-    tables = {
-        "plurals": plurals,
-        "endings": endings,
-        "words": words,
-        "terms": {"links": "", "spellings": [], "aliases": []},
-    }
+    terms = {"links": "", "spellings": [], "aliases": []}
+    tables = {"plurals": plurals, "endings": endings, "words": words, "terms": terms}
     return model | {"tag": "", "patterns": [], "definitions": []} | tables
 
 

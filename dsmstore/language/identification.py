@@ -14,7 +14,7 @@ from dsmstore.reporting import log
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{5}"
 COMMONEST_FORMS = 2000  # function words are among these
-# Prose has about 0.45 function words to a word, and those of a related language make up to 0.2.
+# About 45% of the words of prose are its language's function words. Those of a related language match up to 20%.
 OWN_SHARE, FOREIGN_SHARE = 0.3, 0.1
 LEAST_FUNCTION_WORDS, LEAST_FORMS = 3, 200  # a text with fewer distinct ones is too short to judge
 

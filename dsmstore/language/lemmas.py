@@ -44,7 +44,7 @@ def usual_lemmas(words: pa.Array, language: Language, by_ending: bool = False) -
     if not language.capitalises_nouns:  # the dictionary has `americans` as a headword, and `Americans` as a plural
         prefers_capital &= ~_are_given(plain) | to_numpy(pc.equal(plain, words.cast(plain.type)))
     lemmas = pc.if_else(to_arrow(prefers_capital), capitalised, plain)
-    has_hyphen = matching(words, "-")  # the full pattern takes milliseconds to compile
+    has_hyphen = matching(words, "-")  # tested first, since the next pattern takes milliseconds to compile
     hyphenated = to_arrow(~_are_given(lemmas) & (matching(words, r"\pL-\pL+$") if has_hyphen.any() else has_hyphen))
     some = words.filter(hyphenated).cast(lemmas.type)
     if len(some) and language.head == "last":  # `rotor-blades` is inflected as `blades` is

@@ -58,7 +58,8 @@ def are_names(
     if language.capitalises_nouns:
         result[asked] = is_acronym & is_headword
         return result
-    # The capital marks a name if the form mostly has it inside sentences, or has it there often beside the plain word.
+    # A capital marks a name if most uses of the form are inside a sentence or before `is`. It also does if such uses
+    # are not rare, compared with the word in lower case.
     shown = np.maximum(alone, as_singular)
     is_marked = (shown > as_plural) & (2 * shown > own) | (RARITY * shown > plain + RARITY * as_plural)
     is_unknown = (plain == 0) & ~are_known(lowered, language) & is_acronym
@@ -75,9 +76,8 @@ def look_like_names(labels: pa.Array, language: Language) -> Array:
     A capital marks a name if the dictionary has that name, or if most of the list is in lower case.
     """
     has_capital = are_capitalised(labels) & ~matching(labels, "[ _-]") & (not language.capitalises_nouns)
-    stands_out = to_numpy(pc.equal(lemmas_of(labels, language), labels)) | (
-        2 * are_capitalised(labels).sum() <= len(labels)
-    )
+    is_mostly_lower = 2 * are_capitalised(labels).sum() <= len(labels)
+    stands_out = to_numpy(pc.equal(lemmas_of(labels, language), labels)) | is_mostly_lower
     lowered = pc.utf8_lower(labels)
     looks_plural = to_numpy(pc.not_equal(singulars_of(lowered, language, guess=True), lowered))
     return np.asarray(matching(labels, ACRONYM) | has_capital & stands_out & looks_plural)

@@ -88,7 +88,7 @@ def find_plurals(
     is_commoner = seen[other] > counts[places[other]]
     is_likely[other] = is_stem & (shares_lemma | is_base[other]) | shares_lemma & is_likely[other] | is_commoner
 
-    # `basis` in the text settles `bases`. A shorter word settles nothing: `cases` is not the plural of `CAS`.
+    # If the text has `basis`, then `bases` is its plural. But a shorter word proves nothing: `cases` is not from `CAS`.
     lengths = to_numpy(pc.utf8_length(singulars))
     is_in_text = (seen > 0) & (is_lemma | is_irregular | is_base & (lengths == to_numpy(pc.utf8_length(plurals))))
     fits = (is_usual & (is_likely | is_in_text) | is_lemma | is_irregular) & ~is_headword

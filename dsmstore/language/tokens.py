@@ -45,7 +45,7 @@ LISTED_KINDS = {
 }
 STOPS, WIDE_STOPS, CLOSERS = ". ! ? …", "。 ！ ？ ।", "\" ' ” ’ » ) ]"
 MOST_CITATIONS, LONGEST_CITATION = 8, 12  # after one stop; in tokens
-LAST_CHARACTER = 0x20000  # those beyond are rare ideographs, as this one is
+LAST_CHARACTER = 0x20000  # this is a rare ideograph, and every later character is treated like it
 
 
 class Tokens(NamedTuple):
@@ -108,7 +108,7 @@ def sentence_starts(tokens: Tokens, language: Language) -> Array:
         after += (after < last) & is_closer.take(ids[after]) & (gaps[after] == GLUED)
     after = _past_citations(forms, ids, gaps, after)
     ends = (gaps[after] != GLUED) | is_wide.take(ids[stops])
-    ends &= (after == stops + 1) | (is_capital | is_closer).take(ids[after])  # "Help!" is a song
+    ends &= (after == stops + 1) | (is_capital | is_closer).take(ids[after])  # not in '"Help!" is a song'
     dots = np.flatnonzero(ends & among(forms, ".").take(ids[stops]) & (gaps[stops] == GLUED))
     ends[dots] = ~_abbreviate(
         forms, ids[np.maximum(stops[dots] - 2, 0)], ids[stops[dots] - 1], ids[after[dots]], language
@@ -140,14 +140,15 @@ def _abbreviate(forms: pa.Array, earlier: Array, before: Array, after: Array, la
     def is_opener(texts: pa.Array) -> Array:
         return np.asarray(are_capitalised(texts) & language.listed(normalised(texts), *FUNCTION_WORDS))
 
-    # `John F. Kennedy` has an initial. The letter of `vitamin D.` is none, nor is one before a word that is no name.
+    # The dot of an initial (`John F. Kennedy`) ends no sentence. A letter is no initial after a word such as `vitamin`,
+    # or if the next word is an ordinary one.
     may_be_initial = matching(word, r"^\p{Lu}$") & are_capitalised(following) & ~matching(following, r"^\p{Lu}$")
     in_name = are_capitalised(previous) & ~is_opener(previous) | among(previous, ".")  # Michael J. Fox
     is_label, asked = language.listed(normalised(previous), "lettered").copy(), may_be_initial & ~in_name
     some = following.filter(to_arrow(asked))
     is_common = matching(lemmas_of(pc.utf8_lower(some), language), r"^\p{Ll}")
     is_label[asked] |= is_common & ~matching(lemmas_of(some, language), r"^\p{Lu}")
-    is_answer = language.listed(normalised(word), "negations") & are_capitalised(following)  # `No. 5` is no `no.`
+    is_answer = language.listed(normalised(word), "negations") & are_capitalised(following)  # "No. It is", not "No. 5"
     result[result] = ~is_opener(following) & ~(may_be_initial & is_label) & ~is_answer
     return np.asarray(result)
 

@@ -26,7 +26,8 @@ from dsmstore.models.ranking.order import Candidates
 ANY_POS, NOUN = -1, 0
 SUFFIXES = ["n", "v", "j", "r"]  # a part of speech is a place in this list
 COLUMNS = ["word", "pos", "key"]
-FEW_TERMS, REMEMBERED = 4, 1024  # a query takes as long for one term as for thousands
+# An SQL query takes as long for one term as for thousands. So the results of lookups of a few terms are cached.
+FEW_TERMS, REMEMBERED = 4, 1024
 NO_WORDS = to_table(**dict.fromkeys(COLUMNS, to_texts([])))
 
 
@@ -74,7 +75,7 @@ class Vocabulary:
         if self.is_tagged:
             self.pos = places_in(table["pos"].combine_chunks(), to_texts(SUFFIXES)).astype(np.int8)
         self._candidates: dict[int, Candidates] = {}
-        self._recall = lru_cache(REMEMBERED)(lambda terms: self._resolve(to_texts(list(terms))))
+        self._cached_resolve = lru_cache(REMEMBERED)(lambda terms: self._resolve(to_texts(list(terms))))
         self.closest = lru_cache(REMEMBERED)(self._closest)
 
     def find(self, terms: pa.Array) -> Lookup:
@@ -89,7 +90,7 @@ class Vocabulary:
             if not (missed := ids < 0).any():
                 return Lookup(terms, ids)
         rest = terms.filter(to_arrow(missed))
-        inexact = self._resolve(rest) if len(rest) > FEW_TERMS else self._recall(frozenset(rest.to_pylist()))
+        inexact = self._resolve(rest) if len(rest) > FEW_TERMS else self._cached_resolve(frozenset(rest.to_pylist()))
         ids[missed] = to_numpy(inexact["word_id"])[places_in(rest, inexact["term"].combine_chunks())]
         return Lookup(terms, ids, inexact)
 
@@ -119,9 +120,8 @@ class Vocabulary:
     @cached_property
     def table(self) -> pa.Table:
         """The usable words with their ids, as the SQL steps expect them."""
-        numbered = self._table.select(COLUMNS).add_column(
-            0, "word_id", to_arrow(np.arange(self.stored, dtype=np.int32))
-        )
+        ids = to_arrow(np.arange(self.stored, dtype=np.int32))
+        numbered = self._table.select(COLUMNS).add_column(0, "word_id", ids)
         return numbered if self._usable.all() else numbered.filter(to_arrow(self._usable))
 
     @cached_property

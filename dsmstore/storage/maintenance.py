@@ -23,4 +23,4 @@ def vacuum(folder: Path, keep_hours: float = 24) -> None:
             transaction.commit(replace(manifest, retired=recent))
     log.info(f"Removed {counted(len(unused), 'file')} ({freed / 1e6:,.1f} MB).")
     if recent:
-        log.info(f"Spared {counted(len(recent), 'file')} that a reader may still use; see --keep-hours.")
+        log.info(f"Kept {counted(len(recent), 'file')} that a reader may still use; see --keep-hours.")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dsmstore.extraction.word_forms import Lexicon, Variants
+from dsmstore.extraction.word_forms import Variants, WordForms
 from dsmstore.formats.arrays import to_numpy, to_texts
 from dsmstore.language.definition import load_language
 from dsmstore.language.plurals import singulars_of
@@ -92,10 +92,12 @@ def test_variants_count_as_their_word():
     ids, variants = to_numpy(forms.indices), ["hawt", "tumour", "tip speed ratio"]
     words = to_texts(["wind turbine", "tumor", "tip-speed ratio"])
     known = Variants(to_texts(variants), words, np.zeros(0, np.int64), to_texts([]))
-    lexicon = Lexicon(forms.dictionary, np.bincount(ids), to_texts([]), load_language("en"), True, True, None, known)
-    entries, spans = np.array(lexicon.entries.to_pylist()), lexicon.find_terms(ids, gaps, gaps == NEW_LINE)
-    assert entries[lexicon.of_form[ids[:3]]].tolist() == ["wind turbine", "and", "tumor"]
-    assert entries[lexicon.of_term[spans["phrase"]]].tolist() == ["tip-speed ratio"]
+    word_forms = WordForms(
+        forms.dictionary, np.bincount(ids), to_texts([]), load_language("en"), True, True, None, known
+    )
+    entries, spans = np.array(word_forms.entries.to_pylist()), word_forms.find_terms(ids, gaps, gaps == NEW_LINE)
+    assert entries[word_forms.of_form[ids[:3]]].tolist() == ["wind turbine", "and", "tumor"]
+    assert entries[word_forms.of_term[spans["phrase"]]].tolist() == ["tip-speed ratio"]
 
 
 def test_a_title_in_quotes_is_a_name_whatever_the_rest_of_the_text_has(extract):

@@ -56,14 +56,9 @@ def occurrences(tree: Tree, spans: Array, terms: pa.Array) -> pa.Table:
             tree, spans, len(bare) - len(spans), entry, (word, link, context)
         )
     form, of_name = np.zeros(len(word), np.uint64), hashes_of(names)
-    for part in (
-        of_name[name_of_word],
-        hashes_of(links)[link],
-        of_name[name_of_context],
-        wording[word],
-        wording[context],
-    ):
-        form = _mixed(form, part)
+    of_tuple = of_name[name_of_word], hashes_of(links)[link], of_name[name_of_context]
+    for part in (*of_tuple, wording[word], wording[context]):
+        form = _combined_hash(form, part)
     return to_table(
         word=_encoded(name_of_word, names),
         link=_encoded(link, links),
@@ -90,6 +85,7 @@ def _expressions(tree: Tree) -> tuple[Array, pa.Array]:
 
 
 def _edges(tree: Tree, entry: Array) -> Iterator[Edges]:
+    """Yield a parse's links, a kind at a time. An id beyond LINKS is that of a verb or a preposition."""
     pos, head = tree.pos, tree.head
 
     def named(link: str, words: Array, contexts: Array) -> Edges:
@@ -100,6 +96,7 @@ def _edges(tree: Tree, entry: Array) -> Iterator[Edges]:
         tokens = tokens[np.isin(pos[tokens], dependents) & np.isin(pos[head[tokens]], heads)]
         yield named(link, tokens, head[tokens])
 
+    # A preposition is a link: "lives in Africa".
     tokens = tree.having(Role.OBLIQUE)
     tokens = tokens[(pos[tokens] == NOUN) & (pos[head[tokens]] > 0) & (tree.preposition[tokens] != NONE)]
     yield tokens, len(LINKS) + entry[tree.preposition[tokens]], head[tokens]
@@ -107,15 +104,16 @@ def _edges(tree: Tree, entry: Array) -> Iterator[Edges]:
     subjects = tree.having(Role.SUBJECT)
     subjects = subjects[pos[subjects] == NOUN]
     verbs = np.flatnonzero((pos == VERB) & (tree.subject != NONE))
-    its, at = _joined(head[tree.subject[verbs]], head[subjects])
-    subjects, verbs = subjects[at], verbs[its]
+    rows, at = _join_positions(head[tree.subject[verbs]], head[subjects])
+    subjects, verbs = subjects[at], verbs[rows]
     transitive = tree.child(Role.OBJECT)[verbs] != NONE
     yield named("sbj_tr", subjects[transitive], verbs[transitive])
     yield named("sbj_intr", subjects[~transitive], verbs[~transitive])
+    # A verb links its subject to its object: "lions eat meat".
     objects = tree.having(Role.OBJECT)
     objects = objects[pos[objects] == NOUN]
-    its, at = _joined(verbs, head[objects])
-    yield subjects[its], len(LINKS) + entry[verbs[its]], objects[at]
+    rows, at = _join_positions(verbs, head[objects])
+    yield subjects[rows], len(LINKS) + entry[verbs[rows]], objects[at]
 
     first = tree.first_conjunct
     members = np.flatnonzero((np.bincount(first)[first] > 1) & (pos > 0))
@@ -126,7 +124,7 @@ def _edges(tree: Tree, entry: Array) -> Iterator[Edges]:
         yield named("coord", later[alike], earlier[alike])
 
 
-def _joined(left: Array, right: Array) -> tuple[Array, Array]:
+def _join_positions(left: Array, right: Array) -> tuple[Array, Array]:
     """An inner join: every pair of positions (i, j) where `left[i] == right[j]`."""
     order = order_by(right)
     places, owners = ranges(np.searchsorted(right[order], left), np.searchsorted(right[order], left, "right"))
@@ -134,7 +132,10 @@ def _joined(left: Array, right: Array) -> tuple[Array, Array]:
 
 
 def _with_terms(tree: Tree, spans: Array, first_name: int, entry: Array, links: Edges) -> tuple[Array, ...]:
-    """Move the links of a term's words to the term. Its words and shorter terms keep a copy of each outside link."""
+    """Move the links of a term's words to the term. Its words and shorter terms keep a copy of each outside link.
+
+    Return the three columns of `Edges`, and the positions of each edge's two words among the `names` of `occurrences`.
+    """
     (word, link, context), tokens, units = links, len(tree.head), Units.of(spans, len(tree.head))
     unit, name = np.arange(tokens), entry.copy()
     unit[units.inner_tokens] = units.terms["stop"][units.inner_token_owners] - 1
@@ -145,7 +146,7 @@ def _with_terms(tree: Tree, spans: Array, first_name: int, entry: Array, links: 
     content = units.inner_tokens[tree.pos[units.inner_tokens] > 0]
     inner_names = np.append(entry[content], span_names[units.is_inner])
     inner_units = unit[np.append(content, units.inner_terms["start"])]
-    (left, left_inner), (right, right_inner) = _joined(word, inner_units), _joined(context, inner_units)
+    (left, left_inner), (right, right_inner) = _join_positions(word, inner_units), _join_positions(context, inner_units)
     edges = np.concatenate([np.arange(len(word)), left, right])
     words = np.concatenate([name[word], inner_names[left_inner], name[word[right]]])
     contexts = np.concatenate([name[context], name[context[left]], inner_names[right_inner]])
@@ -156,10 +157,10 @@ def _wordings(tree: Tree) -> Array:
     """A hash of each token's inflection, its article, and whether it has a modifier."""
     forms, determiner = hashes_of(tree.lowered).take(tree.parse.entry), tree.child(Role.DETERMINER)
     article = np.where(determiner == NONE, np.uint64(0), forms[determiner])
-    return _mixed(_mixed(forms, article), (tree.child(Role.MODIFIER) != NONE).astype(np.uint64))
+    return _combined_hash(_combined_hash(forms, article), (tree.child(Role.MODIFIER) != NONE).astype(np.uint64))
 
 
-def _mixed(first: Array, second: Array) -> Array:
+def _combined_hash(first: Array, second: Array) -> Array:
     value = (first ^ first >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) + second
     mixed: Array = (value ^ value >> np.uint64(32)) * np.uint64(0x94D049BB133111EB)
     return mixed

@@ -21,7 +21,8 @@ from dsmstore.storage.sorting.sorting import WORKING_BYTES_PER_ROW
 # The links of a context to the right of a word, and of one to its left.
 DIRECTIONS = {"both": ("near", "near"), "split": ("right", "left"), "right": ("right", None), "left": (None, "left")}
 BYTES_PER_PAIR = 50
-# The word on the left of a pair is in a key's high half. These bits say that one side is nested in a term.
+# A pair of words is one 64-bit key, with the left word's id in the high half. Two bits say that the left or the right
+# word is nested in a term. Such a word gets contexts, but is no context itself.
 LEFT_NESTED, RIGHT_NESTED, ID = 1 << 62, 1 << 31, (1 << 30) - 1
 
 
@@ -66,6 +67,7 @@ class Windows:
                 advance(1)
 
     def _keys(self, batch: Batch, distances: range) -> Iterator[Array]:
+        """Yield a key for each pair of words in one sentence that are one of these distances apart."""
         ids, nested, at = batch.ids.astype(np.int64), batch.nested_ids.astype(np.int64), batch.nested_at
         sentence = np.repeat(np.arange(len(batch.starts), dtype=np.int32)[:-1], np.diff(batch.starts))
         for distance in distances:

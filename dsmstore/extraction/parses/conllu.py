@@ -17,8 +17,8 @@ from dsmstore.language.definition import matching
 from dsmstore.language.tokens import NEW_LINE, SCANNING, joined
 from dsmstore.storage.sorting.order import spread
 
-NO_HEAD = -2  # as `scanning.split_conllu` gives `_`
-HIDDEN = -1
+NO_HEAD = -2  # what `scanning.split_conllu` gives for a HEAD of `_`
+HIDDEN = -1  # a word that is not written by itself, as `la` in `della`
 
 
 class Written(NamedTuple):
@@ -74,10 +74,8 @@ def read_parse(block: Block) -> Parse:
     (words, labels), offsets = np.empty((2, len(text)), np.uint8), np.empty((2, most + 1), np.int32)
     rows, tabs = np.empty((len(scanning.CONLLU_ROWS), most), np.int32), np.empty(scanning.CONLLU_FIELDS + 1, np.int64)
     count = kernel(SCANNING, "split_conllu")(text, words, offsets[0], labels, offsets[1], rows, tabs)
-    tokens, contractions = (
-        np.flatnonzero(rows[scanning.RANGE_END, :count] < 0),
-        np.flatnonzero(rows[scanning.RANGE_END, :count] >= 0),
-    )
+    is_range = rows[scanning.RANGE_END, :count] >= 0  # a line such as `3-4 della`, whose words follow it
+    tokens, contractions = np.flatnonzero(~is_range), np.flatnonzero(is_range)
     lines, sizes, ids, given_heads, firsts, no_space, _ = rows[:, tokens] if len(contractions) else rows[:, :count]
     heads, begins = _checked_heads(block, lines, sizes, ids, given_heads, firsts)
     entries = from_offsets(offsets[0, : count + 1], words).dictionary_encode()

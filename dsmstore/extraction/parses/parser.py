@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from dsmstore.errors import UsageError
+from dsmstore.errors import UsageError, missing_extra
 from dsmstore.reporting import task
 
 # A parser's memory grows with its text, so a long line goes to it in pieces that end with sentences.
 PIECE = re.compile(r".{1,5000}$|.{1,5000}[.!?] (?=[^a-z])|.{1,5000} |.{1,5000}")
-BYTES_PER_PROCESS = 200_000  # less is parsed sooner than another process starts
+BYTES_PER_PROCESS = 200_000  # a smaller text is parsed in less time than another process takes to start
 MEMORY_PER_PROCESS = 500 << 20
 
 
@@ -19,7 +19,7 @@ class Parser:
         try:
             import spacy
         except ImportError:
-            raise UsageError("--spacy needs spaCy. Install it with: pip install 'dsmstore[spacy]'") from None
+            raise missing_extra("--spacy", "spacy") from None
         try:
             self._nlp = spacy.load(model, exclude=["ner"])
         except (OSError, ValueError):

@@ -126,11 +126,14 @@ class Tree:
         return first
 
     def _attach_prepositions(self) -> Array:
+        """In `lives in Africa`, make `Africa` depend on `lives`. Return each token's preposition."""
         preposition = self.child(Role.CASE)
         objects = self.having(Role.PREPOSITION_OBJECT)
         preposition[objects] = self.head[objects]
         above = self.head[self.first_conjunct[self.head[objects]]]
-        self.head[objects] = np.where(self.role[above] == Role.PREPOSITION, self.head[above], above)  # out of
+        self.head[objects] = np.where(
+            self.role[above] == Role.PREPOSITION, self.head[above], above
+        )  # `out of` is two links
         self.role[objects] = Role.OBLIQUE
         bare = (self.role == Role.OBLIQUE) & (preposition == NONE)
         self.role[bare] = np.where(self.pos[self.head[bare]] == NOUN, Role.MODIFIER, Role.OTHER)
@@ -156,7 +159,9 @@ class Tree:
         """In "eats fruit and leaves", the leaves are eaten too."""
         tokens = self.having(Role.CONJUNCT)
         tokens = tokens[(self.pos[tokens] != VERB) & (self.pos[self.first_conjunct[tokens]] != VERB)]
-        tokens = tokens[~np.isin(self.role[self.first_conjunct[tokens]], [Role.FLAT, Role.FIXED])]  # Rooms 1 and 2
+        tokens = tokens[
+            ~np.isin(self.role[self.first_conjunct[tokens]], [Role.FLAT, Role.FIXED])
+        ]  # as in `Rooms 1 and 2`
         first = self.first_conjunct[tokens]
         self.role[tokens], self.head[tokens] = self.role[first], self.head[first]
         own = self.preposition[tokens]
@@ -187,6 +192,7 @@ def _lemmas(parse: Parse, tags: pa.Array, language: Language) -> pa.Array:
 
 
 def _roles(parse: Parse) -> Array:
+    """Each token's Role. A parse is refused if most of its labels are of no known scheme."""
     given, of_token = parse.labels.dictionary.to_pylist(), to_numpy(parse.labels.indices)
     labels = [label.lower() if label.lower() in ROLES else label.lower().split(":")[0] for label in given]
     unknown = np.array([label not in ROLES and label not in UNLINKED.split() for label in labels], bool)

@@ -25,7 +25,5 @@ def confidences(of_patterns: Array, readings: Array) -> Array:
     odds = of_patterns / (1 - of_patterns)
     odds *= np.exp(sum(weight * (readings & trait > 0) for trait, weight in WEIGHTS.items()))
     # A name is seldom an example of the wrong noun, since few nouns have named instances.
-    is_doubtful = (readings & (g.UNSURE_ATTACHMENT | g.OF_NAME) == g.UNSURE_ATTACHMENT) & (
-        of_patterns < LEAST_IF_UNSURE
-    )
-    return np.where(is_doubtful, 0, np.round(odds / (1 + odds), 2)).astype(np.float32)
+    is_unsure = readings & (g.UNSURE_ATTACHMENT | g.OF_NAME) == g.UNSURE_ATTACHMENT
+    return np.where(is_unsure & (of_patterns < LEAST_IF_UNSURE), 0, np.round(odds / (1 + odds), 2)).astype(np.float32)

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -17,40 +18,47 @@ GRAMMAR = "dsmstore.extraction.patterns.grammar"
 PATTERN = re.compile(r"(.*?)\b(HYPERNYMS?|HYPONYMS?|SUBJECT|ENTRY) (.+) (HYPERNYMS?|HYPONYMS?|LIST)")
 APPOSITION = "HYPERNYM NAME"  # the one pattern with no words
 USUAL_CONFIDENCE = 0.8
-MOST_PREFIXED = 31  # each has a bit
+MOST_PREFIXED = 31  # patterns with a prefix. Each takes one bit of an int32
 
 
 class Cues:
+    """A language's patterns, as the trie that `grammar/cues.py` walks.
+
+    A pattern has a *wording* for each way to take its choices. A state of the trie is the start of a wording.
+    A *prefix* is the words before a pattern's first phrase, as `such` is in `such HYPERNYMS as HYPONYMS`.
+    """
+
     def __init__(self, language: Language) -> None:
         given = [*language.definitions, *language.patterns]
         rated = [(USUAL_CONFIDENCE, one) if isinstance(one, str) else one for one in given]
         texts = [pattern for _, pattern in rated]
         self.patterns, self.confidences = to_texts(texts), np.array([confidence for confidence, _ in rated])
-        uses: dict[tuple[str, ...], list[tuple[int, int, int]]] = {}  # for each wording: traits, bit, pattern
-        bits: dict[tuple[str, ...], int] = {}
+        endings: dict[tuple[str, ...], list[tuple[int, int, int]]] = {}  # by wording: traits, bit, pattern
+        prefix_bits: dict[tuple[str, ...], int] = {}
         prefixed = 0
         for number, pattern in enumerate(texts):
             prefix, cue, traits = ("", "", 0) if pattern == APPOSITION else _parse(pattern, language)
             traits |= g.DEFINES * (number < len(language.definitions))
             for wording in _wordings(cue):
-                uses.setdefault(wording, []).append((traits, prefixed, number))
+                endings.setdefault(wording, []).append((traits, prefixed, number))
             if prefix and prefixed == MOST_PREFIXED:
                 raise InputError(language.name, f"over {MOST_PREFIXED} patterns begin with words", "Join some with |")
             for wording in _wordings(prefix):
-                uses.setdefault(wording, [])
-                bits[wording] = bits.get(wording, 0) | 1 << prefixed
+                endings.setdefault(wording, [])
+                prefix_bits[wording] = prefix_bits.get(wording, 0) | 1 << prefixed
             prefixed += bool(prefix)
-        tokens = list(dict.fromkeys(token for wording in uses for token in wording))
-        states = list(dict.fromkeys([(), *(wording[: size + 1] for wording in uses for size in range(len(wording)))]))
-        state_of, letter_of = ({key: at for at, key in enumerate(keys)} for keys in (states, ["", *tokens]))
+        tokens = list(dict.fromkeys(token for wording in endings for token in wording))
+        beginnings = (wording[: size + 1] for wording in endings for size in range(len(wording)))
+        states = list(dict.fromkeys([(), *beginnings]))
+        state_of, cue_id_of = ({key: at for at, key in enumerate(keys)} for keys in (states, ["", *tokens]))
         self._tokens, steps = to_texts(tokens), np.zeros((len(states), len(tokens) + 1), np.int32)
         for state in states[1:]:
-            steps[state_of[state[:-1]], letter_of[state[-1]]] = state_of[state]
+            steps[state_of[state[:-1]], cue_id_of[state[-1]]] = state_of[state]
         self._trie = (
             steps,
-            np.cumsum([0, *(len(uses.get(state, ())) for state in states)]),
-            np.array([use for state in states for use in uses.get(state, ())], np.int64).reshape(-1, 3),
-            np.array([bits.get(state, 0) for state in states], np.int32),
+            np.cumsum([0, *(len(endings.get(state, ())) for state in states)]),
+            np.array([ending for state in states for ending in endings.get(state, ())], np.int64).reshape(-1, 3),
+            np.array([prefix_bits.get(state, 0) for state in states], np.int32),
             texts.index(APPOSITION) if APPOSITION in texts else -1,
         )
 
@@ -61,15 +69,15 @@ class Cues:
     def find(self, forms: Array, ids: Array, classes: Array, starts: Array) -> tuple[Array, Array]:
         """Return the `cues` and `prefixes` for `find_pairs`. `ids` is for each form, `classes` for each token."""
         prefixes, search = np.zeros(len(forms), np.int32), kernel(GRAMMAR + ".cues", "find_cues")
-        cues = filled(len(forms) // 8, lambda rows: search(forms, ids, classes, starts, *self._trie, prefixes, rows))
-        return cues, prefixes
+        fill = partial(search, forms, ids, classes, starts, *self._trie, prefixes)
+        return kernel_rows(len(forms) // 8, fill), prefixes
 
 
-def filled(room: int, fill: Callable[[Array], int]) -> Array:
+def kernel_rows(room: int, fill: Callable[[Array], int]) -> Array:
     """Call a kernel that writes rows of six numbers, and return those rows. If they do not fit, call it again."""
     rows = np.empty((room, 6), np.int64)
     count = fill(rows)
-    return rows[:count] if count <= room else filled(count, fill)
+    return rows[:count] if count <= room else kernel_rows(count, fill)
 
 
 def _parse(pattern: str, language: Language) -> tuple[str, str, int]:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from dsmstore.engines.native import kernel
 from dsmstore.extraction.patterns.confidence import confidences
-from dsmstore.extraction.patterns.cues import GRAMMAR, Cues, filled
+from dsmstore.extraction.patterns.cues import GRAMMAR, Cues, kernel_rows
 from dsmstore.extraction.patterns.grammar import flags as g
 from dsmstore.extraction.patterns.grammar.statements import find_pairs
 from dsmstore.extraction.phrases import ranges
@@ -23,7 +23,7 @@ STATEMENTS = pa.schema(
     | {"confidence": pa.float32(), "is_definition": pa.bool_(), "at": pa.int32()}  # `at` is a token of the passage
 )
 QUOTED_TOKENS = 30  # how much of a long sentence is kept on each side of a pair
-ROOM_FOR_LISTS = 1000
+ROOM_FOR_LISTS = 1000  # rows for pairs, beyond two for each cue
 CLASS_OF_GAP = np.array([g.GLUED, 0, g.NEW_LINE])  # for a token that follows nothing, a space, or a line end
 
 
@@ -50,6 +50,8 @@ class Spellings(NamedTuple):
 
 
 class Patterns:
+    """A language's is-a patterns. It runs the grammar over a passage, and spells out the pairs that it finds."""
+
     def __init__(self, language: Language) -> None:
         self.cues = Cues(language)
         self._style = g.HEAD_FIRST * (language.head == "first") | g.CAPITAL_NOUNS * language.capitalises_nouns
@@ -77,7 +79,7 @@ class Patterns:
         lists = np.empty((2, np.diff(starts).max() + 1, 2), np.int64)
         arguments = (classes, starts, *attachments, cues, prefixes, self._style, *lists)
         search = kernel(GRAMMAR + ".statements", "find_pairs") if compiled else _find_pairs_in_python
-        found = filled(2 * len(cues) + ROOM_FOR_LISTS, lambda rows: search(*arguments, rows))
+        found = kernel_rows(2 * len(cues) + ROOM_FOR_LISTS, lambda rows: search(*arguments, rows))
         pattern = cues[found[:, g.CUE], g.PATTERN]
         confidence = confidences(self.cues.confidences[pattern], found[:, g.READING])
         # Two cues may find one pair, and then the surer counts.
@@ -118,6 +120,7 @@ class Patterns:
         phrases = joined(tokens, passage.gaps[places], bounds)
         if not len(terms):
             return phrases
+        # Find the longest term that has each phrase's head.
         heads, sizes = terms["start"] if head_first else terms["stop"] - 1, terms["stop"] - terms["start"]
         order = order_by(heads, -sizes)
         term = order[np.minimum(np.searchsorted(heads[order], head), len(order) - 1)]
@@ -143,15 +146,14 @@ def _quoted(
     first, last = first[is_new], last[is_new]
     places, _ = ranges(first, last)
     forms = spellings.written.take(to_arrow(passage.forms[places]))
-    return joined(forms, passage.gaps[places], np.append(0, np.cumsum(last - first))).take(
-        to_arrow(np.cumsum(is_new) - 1)
-    )
+    sentences = joined(forms, passage.gaps[places], np.append(0, np.cumsum(last - first)))
+    return sentences.take(to_arrow(np.cumsum(is_new) - 1))
 
 
 def _noun_terms(spans: Array, classes: Array) -> Array:
     """Return the terms that could be noun phrases, and mark their tokens as nouns: `rock and roll` is then no list."""
     first, last = classes[spans["start"]], classes[spans["stop"] - 1]
-    is_kind = (first & g.KIND > 0) & (classes[spans["start"] + 1] & g.OF > 0)  # a type of drug is a drug
+    is_kind = (first & g.KIND > 0) & (classes[spans["start"] + 1] & g.OF > 0)  # `type of drug` is read as `drug`
     opens, closes = first & (g.CONTENT | g.SYMBOL) > 0, last & (g.CONTENT | g.NUMBER | g.SYMBOL) > 0
     terms = spans[opens & closes & (last & g.PAST == 0) & ~is_kind]
     inside, _ = ranges(terms["start"], terms["stop"])

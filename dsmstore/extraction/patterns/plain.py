@@ -24,31 +24,40 @@ MOST_UNCOMPILED_TOKENS = 300_000
 
 
 class PlainPatterns:
+    """Guesses each form's classes from the whole corpus, and then reads its statements a passage at a time.
+
+    A form has three sets of classes, since a capital means less in some places: inside a sentence, as a sentence's
+    first word, and as the first word of a glossary's definition.
+    """
+
     def __init__(self, corpus: Corpus, patterns: Patterns, resources: Resources) -> None:
         is_large = bool(corpus.text.counts.sum() > MOST_UNCOMPILED_TOKENS)
         self._read, self._resources = partial(patterns.statements, compiled=is_large), resources
-        lexicon, language = corpus.lexicon, corpus.language
-        listed = listed_classes(lexicon.forms, lexicon.lowered, lexicon.singulars(), language)
-        listed = with_participles(listed, lexicon.lowered, language)
+        word_forms, language = corpus.word_forms, corpus.language
+        listed = listed_classes(word_forms.forms, word_forms.lowered, word_forms.singulars(), language)
+        listed = with_participles(listed, word_forms.lowered, language)
 
         count = kernel(GRAMMAR + ".walking", "count_uses")
         uses = corpus.text.total((len(listed), g.USES), lambda stored, uses: count(stored.forms.read(), listed, uses))
-        self._classes, common = guessed_classes(listed, lexicon, uses, language)
-        is_name = opening_names(self._classes, lexicon.lowered, lexicon.form_counts, uses) & (common & g.ADVERB == 0)
-        is_name |= lexicon.is_name & (uses[:, g.MID_SENTENCE] == 0)
+        self._classes, common = guessed_classes(listed, word_forms, uses, language)
+        is_name = opening_names(self._classes, word_forms.lowered, word_forms.form_counts, uses) & (
+            common & g.ADVERB == 0
+        )
+        is_name |= word_forms.is_name & (uses[:, g.MID_SENTENCE] == 0)
         self._first_classes = np.where(is_name & (not language.capitalises_nouns), self._classes, common)
-        is_listed_letter = (listed & g.LABEL > 0) & (listed & g.CONTENT > 0) & np.isin(lexicon.of_name, lexicon.of_term)
-        self._classes[is_listed_letter] |= g.IN_TERM  # the language `C`
-        is_ordinary = are_known(lexicon.lowered, language) & (not language.capitalises_nouns)
-        self._opening_classes = np.where(is_ordinary, common, self._classes)
-        self._is_separator = among(lexicon.forms, ": - – —")
+        is_term = np.isin(word_forms.of_name, word_forms.of_term)
+        is_listed_letter = (listed & g.LABEL > 0) & (listed & g.CONTENT > 0) & is_term
+        self._classes[is_listed_letter] |= g.IN_TERM  # a letter that is a listed term, as the language `C` may be
+        is_ordinary = are_known(word_forms.lowered, language) & (not language.capitalises_nouns)
+        self._definition_classes = np.where(is_ordinary, common, self._classes)
+        self._is_separator = among(word_forms.forms, ": - – —")
         self._marks = [
-            matching(lexicon.forms, mark) for mark in (layout.BULLET, layout.ITEM_NUMBER, layout.AFTER_NUMBER)
+            matching(word_forms.forms, mark) for mark in (layout.BULLET, layout.ITEM_NUMBER, layout.AFTER_NUMBER)
         ]
-        ids = (lexicon.of_noun, lexicon.of_name, lexicon.of_form, lexicon.of_term)
-        words, names, plurals, terms = (lexicon.entries.take(to_arrow(some)) for some in ids)
+        ids = (word_forms.of_noun, word_forms.of_name, word_forms.of_form, word_forms.of_term)
+        words, names, plurals, terms = (word_forms.entries.take(to_arrow(some)) for some in ids)
         self._spellings = Spellings(
-            lexicon.forms, lexicon.spelled, words, names, plurals, patterns.cues.ids(lexicon.lowered), terms
+            word_forms.forms, word_forms.spelled, words, names, plurals, patterns.cues.ids(word_forms.lowered), terms
         )
 
     def statements(self, part: Part) -> Iterator[pa.Table]:
@@ -80,7 +89,7 @@ class PlainPatterns:
 
         uncapitalise(firsts if item_starts is None else np.append(firsts, item_starts), self._first_classes)
         if item_starts is None:
-            definitions = np.flatnonzero(self._is_separator.take(forms[:-2])) + 1  # Nacelle: Housing for the gears
+            definitions = np.flatnonzero(self._is_separator.take(forms[:-2])) + 1  # after "Nacelle:"
             is_described = classes[definitions + 1] & (g.CONTENT | g.PREPOSITION | g.RELATIVE) > 0
-            uncapitalise(definitions[is_described & (classes[definitions] & g.NAME > 0)], self._opening_classes)
+            uncapitalise(definitions[is_described & (classes[definitions] & g.NAME > 0)], self._definition_classes)
         return classes

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dsmstore.extraction.tokenised import Tokenised
-from dsmstore.extraction.word_forms import Lexicon
+from dsmstore.extraction.word_forms import WordForms
 from dsmstore.formats.arrays import Array, to_arrow, to_texts
 from dsmstore.formats.documents.frequencies import zipf_frequencies
 from dsmstore.formats.hashing import hashes_of
@@ -67,10 +67,10 @@ PUNCTUATION = ". , ; : ! ? … — – - • ( ) [ ] \" “ ” « » ‘ ’ '"
 def describe_words(text: Tokenised, least_count: int) -> pl.DataFrame:
     """Return a row for each of `text.forms`, in order. A word that is rarer than `least_count` counts as unknown."""
     language = text.language
-    lexicon = Lexicon(text.forms, text.counts, to_texts([]), language, True, True, text.capitals)
-    lowered = lexicon.lowered
+    word_forms = WordForms(text.forms, text.counts, to_texts([]), language, True, True, text.capitals)
+    lowered = word_forms.lowered
     singulars, nouns = (
-        pc.utf8_lower(lexicon.entries.take(to_arrow(ids))) for ids in (lexicon.of_form, lexicon.of_noun)
+        pc.utf8_lower(word_forms.entries.take(to_arrow(ids))) for ids in (word_forms.of_form, word_forms.of_noun)
     )
     roles = _roles(text.forms, lowered, language)
     words = pl.DataFrame(

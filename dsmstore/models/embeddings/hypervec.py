@@ -14,7 +14,7 @@ from dsmstore.resources import Resources
 LEAST_MERGED = 1 << 22
 
 
-class Hierarchy(NamedTuple):
+class KnownHypernyms(NamedTuple):
     """Two sparse tables, as offsets and sorted values.
 
     Word w's hypernyms are `hypernyms[hypernym_starts[w] : hypernym_starts[w + 1]]`. In the same way, `seen` lists the
@@ -27,11 +27,11 @@ class Hierarchy(NamedTuple):
     seen: Array
 
 
-FLAT = Hierarchy(*(np.zeros(0, kind) for kind in (np.int64, np.int32, np.int64, np.int32)))
+FLAT = KnownHypernyms(*(np.zeros(0, kind) for kind in (np.int64, np.int32, np.int64, np.int32)))
 
 
-def hierarchy_of(sentences: Sentences, pairs: Array, window: int, resources: Resources) -> Hierarchy:
-    """Build a `Hierarchy` from the training text. `pairs` has a row of (hyponym, hypernym) ids for each known pair."""
+def hierarchy_of(sentences: Sentences, pairs: Array, window: int, resources: Resources) -> KnownHypernyms:
+    """Build the tables from the training text. `pairs` has a row of (hyponym, hypernym) ids for each known pair."""
     words = len(sentences.words)
     is_hypernym = np.zeros(words, bool)
     is_hypernym[pairs[:, 1]] = True
@@ -44,7 +44,7 @@ def hierarchy_of(sentences: Sentences, pairs: Array, window: int, resources: Res
                 found, waiting = [_distinct(found)], 0
             advance(1)
     known = _distinct([pairs[:, 0].astype(np.int64) * words + pairs[:, 1]])
-    return Hierarchy(*_lists(known, words), *_lists(_distinct(found), words))
+    return KnownHypernyms(*_lists(known, words), *_lists(_distinct(found), words))
 
 
 def _neighbours(sentences: Sentences, is_hypernym: Array, window: int, batch: int) -> Array:

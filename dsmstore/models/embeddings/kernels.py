@@ -18,14 +18,14 @@ from dsmstore.engines.simd import store_floats as store
 from dsmstore.engines.widths import FLOAT_LANES as LANES
 from dsmstore.models.embeddings.layout import END, GROUP, TILE
 
-USES = 4  # windows that one draw of a negative serves: a power of two
-HYPERVEC = False
-MARGIN = 0.05
+USES = 4  # how many windows use each negative sample. It must be a power of two
+HYPERVEC = False  # `skipgram.py` compiles a second copy in which this is True
+MARGIN = 0.05  # if a hyponym's cosine with a context exceeds its hypernym's by this, the hyponym is the one to turn
 PULL = 3.0  # how fast HyperVec turns a vector, as a multiple of the rate
 STRETCH, LONGER = 0.3, 1.6  # how fast it makes a hypernym longer than its hyponym, and up to what ratio
 TINY = 1e-9
 
-LONGEST_STEP = 0.25  # the Frobenius norm of the rate times the errors
+LONGEST_STEP = 0.25  # a step is clipped to this length: the Frobenius norm of the errors, times the rate
 ONES = np.array([1] * LANES + [0] * LANES, np.float32)
 
 u64 = np.uint64
@@ -39,7 +39,7 @@ def random(state):
     return bits ^ (bits >> u64(31))
 
 
-def below(limit, bits):
+def random_below(limit, bits):
     return np.int64((bits >> u64(32)) * u64(limit) >> u64(32))
 
 
@@ -78,22 +78,23 @@ def build_aliases(shares, aliases, stack):
     return 0
 
 
-def fetch(matrix, word):
+def prefetch_row(matrix, word):
     for part in range(matrix.shape[1]):
         prefetch(matrix[u64(word), part])
 
 
 def draw(aliases, state):
+    """Draw a negative sample from the table that `build_aliases` made."""
     bits = random(state)
-    bucket = u64(below(len(aliases), bits))
+    bucket = u64(random_below(len(aliases), bits))
     own = np.int64((bits & u64(0xFFFFFFFF)) < aliases[bucket, 0])
     return own * np.int64(bucket) + (1 - own) * np.int64(aliases[bucket, 1])  # a branch here would be mispredicted
 
 
-def aim(word, negatives, width, targets):
+def collect_targets(word, negatives, width, targets):
     """Fill `targets` with the row of the word, and then those of the negative samples that differ from it.
 
-    Count them.
+    Return how many rows that is.
     """
     targets[0], count = word * width, 1
     for at in range(len(negatives)):
@@ -123,7 +124,7 @@ def multiply(size, inputs, rows, outputs, targets, count, width, products):
                     store(products, ((first + target) * size + row) * LANES, totals[row * TILE + target])
 
 
-def descend(size, inputs, rows, outputs, targets, count, width, steps, mobility):
+def descend(size, inputs, rows, outputs, targets, count, width, steps, input_rate):
     """Apply the gradient steps to both the input rows and the target rows, in one pass over them."""
     held, moves = registers(), registers()
     for at in range(0, width, LANES):
@@ -142,10 +143,10 @@ def descend(size, inputs, rows, outputs, targets, count, width, steps, mobility)
             store(outputs, offset, after)
         for row in range(GROUP):
             if row < size:
-                store(inputs, rows[row] + at, load(inputs, rows[row] + at) + moves[row] * mobility)
+                store(inputs, rows[row] + at, load(inputs, rows[row] + at) + moves[row] * input_rate)
 
 
-def learn(size, inputs, rows, outputs, targets, count, width, products, steps, rate, mobility):
+def learn(size, inputs, rows, outputs, targets, count, width, products, steps, rate, input_rate):
     """One step of gradient descent: each row should predict the first target, and none of the others."""
     multiply(size, inputs, rows, outputs, targets, count, width, products)
     squares = spread(0)
@@ -158,7 +159,7 @@ def learn(size, inputs, rows, outputs, targets, count, width, products, steps, r
     if excess > 1:
         for pair in range(0, size * count, LANES):
             store(steps, pair, load(steps, pair) / np.sqrt(excess))
-    descend(size, inputs, rows, outputs, targets, count, width, steps, mobility)
+    descend(size, inputs, rows, outputs, targets, count, width, steps, input_rate)
 
 
 def learn_group(size, arguments):
@@ -177,7 +178,8 @@ def learn_group(size, arguments):
         learn(GROUP, *arguments)
 
 
-def holds(ordered, low, high, value):
+def contains(ordered, low, high, value):
+    """Whether the sorted slice `ordered[low:high]` has a value, by binary search."""
     stop = high
     while low < high:
         middle = (low + high) >> 1
@@ -194,8 +196,8 @@ def pull(word, context, inputs, outputs, width, rate, state, hierarchy):
     first, known = hypernym_starts[word], hypernym_starts[word + 1] - hypernym_starts[word]
     if not known:
         return
-    hypernym = hypernyms[first + below(known, random(state))]
-    if not holds(seen, seen_starts[context], seen_starts[context + 1], hypernym):
+    hypernym = hypernyms[first + random_below(known, random(state))]
+    if not contains(seen, seen_starts[context], seen_starts[context + 1], hypernym):
         return
     uu = vv = cc = uv = uc = vc = spread(0)
     for at in range(0, width, LANES):
@@ -247,7 +249,7 @@ def train(tokens, keep, aliases, inputs, outputs, window, rates, state,
     """
     units, places, starts = layout[0], layout[1], layout[2]
     hierarchy = (hypernym_starts, hypernyms, seen_starts, seen)
-    width, mobility, turn = inputs.shape[1] * LANES, rates[2], 0
+    width, input_rate, turn = inputs.shape[1] * LANES, rates[2], 0
     sentences = subsample(tokens, keep, state, units, places, starts)
     length = starts[sentences]
     slope = (rates[1] - rates[0]) / length
@@ -259,16 +261,16 @@ def train(tokens, keep, aliases, inputs, outputs, window, rates, state,
         for place in range(first, last):
             rate = np.float32(rates[0] + slope * place)
             coming = units[u64(places[u64(min(place + window + 1, length - 1))])]
-            fetch(inputs, coming)
-            fetch(outputs, coming)
+            prefetch_row(inputs, coming)
+            prefetch_row(outputs, coming)
             own, own_stop = places[u64(place)], places[u64(place + 1)]
             word, negatives = units[u64(own)], pool[u64(turn)]
-            count = aim(word, negatives, width, targets)
+            count = collect_targets(word, negatives, width, targets)
             for at in range(place & (USES - 1), len(negatives), USES):
                 negatives[u64(at)] = draw(aliases, state)
-                fetch(outputs, negatives[u64(at)])
+                prefetch_row(outputs, negatives[u64(at)])
             turn = turn + 1 if turn + 1 < len(pool) else 0
-            reach = 1 + below(window, random(state))
+            reach = 1 + random_below(window, random(state))
             unit = places[u64(max(first, place - reach))]
             left = places[u64(min(last, place + reach + 1))] - unit - (own_stop - own)
             while left > 0:
@@ -280,5 +282,5 @@ def train(tokens, keep, aliases, inputs, outputs, window, rates, state,
                         pull(units[u64(unit)], word, inputs, outputs, width, rate, state, hierarchy)
                     unit += 1
                 left -= size
-                learn_group(size, (inputs, rows, outputs, targets, count, width, products, steps, rate, mobility))
+                learn_group(size, (inputs, rows, outputs, targets, count, width, products, steps, rate, input_rate))
     return 0

@@ -59,8 +59,9 @@ def offer(lanes, errors, terms, term_scales, others, scales, ids, floors, heaps)
                         term = (part + half) * LANES + np.int64(trailing_zeros(beaten))
                         beaten &= beaten - u64(1)
                         score = dot(terms[term], others[other]) * term_scales[term] * scales[other]
-                        if packed(falling(score), ids[other]) < heaps[term, 0]:
-                            replace_greatest(heaps[term], packed(falling(score), ids[other]))
+                        entry = packed(descending_key(score), ids[other])
+                        if entry < heaps[term, 0]:
+                            replace_greatest(heaps[term], entry)
                             floors[term] = score_of(heaps[term, 0]) - errors[term]
     return 0
 
@@ -79,12 +80,13 @@ def multiply_tile(parts, lanes, part, others, first, products):
         products[cell] = totals[cell]
 
 
-def falling(score):
-    """Return an integer that rises as the score falls, as `models.ranking.order.falling` does."""
+def descending_key(score):
+    """Return an integer that rises as the score falls, as `models.ranking.order.descending_key` does."""
     bits = np.float32(np.float32(max(-LARGEST, min(LARGEST, score))) + np.float32(0)).view(np.int32)
     return bits & 0x7FFFFFFF if bits < 0 else ~bits
 
 
 def score_of(entry):
+    """The score that is packed in an entry of a heap. It undoes `descending_key`."""
     key = entry >> 32
     return np.int32(~key if key < 0 else key - 2**31).view(np.float32)

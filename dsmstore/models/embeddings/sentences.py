@@ -51,7 +51,7 @@ class Sentences:
         with self._path.open("ab") as file:
             file.write(tokens.astype(np.int32, copy=False).data)
         stops = self._edges[-1] + np.flatnonzero(tokens == END) + 1
-        if len(self) and self._edges[-1] // BATCH_TOKENS == stops[0] // BATCH_TOKENS:  # the last batch goes on
+        if len(self) and self._edges[-1] // BATCH_TOKENS == stops[0] // BATCH_TOKENS:  # the last batch has room
             self._edges.pop()
         last_of_batch = np.append(np.diff(stops // BATCH_TOKENS) > 0, True)
         self._edges += stops[last_of_batch].tolist()

@@ -30,7 +30,7 @@ class Settings:
     seed: int = 1
     centred: bool = True  # whether the direction that all vectors share is taken out
     random_contexts: bool = False  # whether context vectors start at random, and not at 0
-    least_tokens: int = 20_000_000  # a corpus that gives fewer in `epochs` gets more epochs
+    least_tokens: int = 20_000_000  # a small corpus gets more epochs, until it has been trained on this many tokens
 
     def for_corpus(self, tokens: int) -> "Settings":
         wanted = math.ceil(self.least_tokens / max(1, tokens))
@@ -38,7 +38,7 @@ class Settings:
 
 
 TOPICAL = Settings(window=10, learning_rate=0.15, sample=1e-4, centred=False, least_tokens=0)
-# The paper names no subsampling, rate or epochs.
+# The ADAPT paper gives no subsampling, learning rate or number of epochs, so those are our choice.
 ADAPT = replace(
     TOPICAL,
     dimensions=300,

@@ -12,7 +12,7 @@ from dsmstore.engines.native import kernel
 from dsmstore.engines.widths import FLOAT_LANES as LANES
 from dsmstore.errors import UsageError
 from dsmstore.formats.arrays import Array, aligned_zeros
-from dsmstore.models.embeddings.hypervec import FLAT, Hierarchy
+from dsmstore.models.embeddings.hypervec import FLAT, KnownHypernyms
 from dsmstore.models.embeddings.layout import GROUP, TILE
 from dsmstore.models.embeddings.sentences import Sentences
 from dsmstore.models.embeddings.settings import Settings
@@ -51,7 +51,7 @@ class SkipGram:
         self._width = -(-(dimensions + has_bias) // LANES) * LANES  # the padding has no gradient, so it stays zero
         self._inputs, self._outputs = (aligned_zeros((words, self._width), np.float32) for _ in range(2))
         self._scatter(self._inputs, 1 / dimensions)
-        if settings.random_contexts:  # of about unit length. From 0, no word moves until its contexts have grown.
+        if settings.random_contexts:  # otherwise they start at 0, and no word moves until they have grown
             self._scatter(self._outputs, (3 / dimensions) ** 0.5)
         self._inputs[:, dimensions : dimensions + has_bias] = 1
         self.vectors = self._inputs[:, :dimensions]
@@ -59,10 +59,10 @@ class SkipGram:
 
     def fit_contexts(self) -> None:
         """Train only the context vectors, for one epoch. Imported word vectors need them before they can be refined."""
-        self._run("Fitting contexts", 1, FLAT, mobility=0)
+        self._run("Fitting contexts", 1, FLAT, input_rate=0)
 
-    def train(self, hierarchy: Hierarchy = FLAT) -> None:
-        self._run("Training", self._settings.epochs, hierarchy, mobility=1)
+    def train(self, hierarchy: KnownHypernyms = FLAT) -> None:
+        self._run("Training", self._settings.epochs, hierarchy, input_rate=1)
         if not np.isfinite(self._inputs.sum()):
             raise UsageError("Training diverged, so nothing was stored. Lower --learning-rate.")
 
@@ -80,7 +80,7 @@ class SkipGram:
         matrix *= 2 * bound
         matrix[:, self._settings.dimensions :] = 0
 
-    def _run(self, title: str, epochs: int, hierarchy: Hierarchy, mobility: int) -> None:
+    def _run(self, title: str, epochs: int, hierarchy: KnownHypernyms, input_rate: int) -> None:
         settings, sizes = self._settings, self._sentences.sizes
         train, total = kernel(KERNELS, "train", f"HYPERVEC = {hierarchy is not FLAT}"), epochs * int(sizes.sum())
         matrices = [matrix.reshape(len(matrix), -1, LANES) for matrix in (self._inputs, self._outputs)]
@@ -91,7 +91,7 @@ class SkipGram:
             for _ in range(epochs):
                 for batch in self._random.permutation(len(sizes)).tolist():
                     shares = np.maximum(LAST_RATE, 1 - np.array([done, done + sizes[batch]]) / total)
-                    rates = np.array([*settings.learning_rate * shares, mobility], np.float32)
+                    rates = np.array([*settings.learning_rate * shares, input_rate], np.float32)
                     yield batch, rates, self._random.integers(2**64, size=1, dtype=np.uint64)
                     done += sizes[batch]
 

@@ -34,8 +34,8 @@ class Vectors(NamedTuple):
 
 
 def norms(matrix: Array) -> Array:
-    result: Array = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))
-    return result
+    """The length of each row, in double precision."""
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64)))
 
 
 def _vocabulary(session: Session, words: pa.Array) -> str:
