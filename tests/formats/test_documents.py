@@ -3,6 +3,7 @@ import io
 import sys
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 import dsmstore
@@ -200,3 +201,9 @@ def test_an_editors_backup_does_not_count_its_document_twice(write, caplog):
     files = [write("Lions roar.", name) for name in ("a.txt", "a.txt~", "a.txt.bak")]
     assert readable(files, "docs") == files[:1]
     assert "2 backup files" in caplog.text
+
+
+def test_a_row_keeps_a_long_id_that_pandas_made_a_float_and_a_missing_list_is_no_text():
+    rows = pa.table({"id": [123456789012.0, 7.0], "text": [["oboe"], None]})
+    ((ids, texts),) = CorpusInput(rows, Resources(1, 1 << 30)).rows()
+    assert (ids.to_pylist(), texts["text"].to_pylist()) == (["123456789012", "7"], ["['oboe']", None])

@@ -55,6 +55,7 @@ LAYOUTS = {
     "two-ids.csv": "store_id,category_id,name,parent_id\n7,1,tools,\n7,2,saws,1\n7,3,hacksaws,2\n7,4,hammers,1\n",
     "slugs.csv": "name,slug,parent_slug\ntools,t,\nsaws,s,t\nhacksaws,k,s\nhammers,h,t\n",
     "unknown-names.csv": "catid,catname,parentcat\n1,tools,\n2,saws,1\n3,hacksaws,2\n4,hammers,1\n",
+    "empty-rows.csv": "id,path\n1,/tools\n,\n3,/tools/saws/hacksaws\n,\n4,/tools/hammers\n",
     "descriptions.csv": "code,description,parent_code\n1,tools,\n2,saws,1\n3,hacksaws,2\n4,hammers,1\n",
     "nodes.csv": "node,parent,text\n1,,tools\n2,1,saws\n3,2,hacksaws\n4,1,hammers\n",
     "bare-parent-first.csv": "1,,tools\n2,1,saws\n3,2,hacksaws\n4,1,hammers\n",

@@ -47,7 +47,7 @@ class Prose(TextStream):
 
     def _end(self, chunk: bytes) -> int:
         tail = max(0, len(chunk) - TAIL)
-        # No abbreviation is this long. Failing that, any space will do, and then any whole character.
+        # Cut at a line end, or else at a stop after a word too long to be an abbreviation, a space, or any character.
         for boundary in (rb"(?s).*[\n\r]", rb"(?s).*[a-z]{7}[.!?] ", rb"(?s).*\s", rb"(?s).*(?=[^\x80-\xbf])"):
             if found := re.compile(boundary).match(chunk, tail):
                 return found.end() if tail or boundary.endswith(b"]") else 0

@@ -20,7 +20,7 @@ pre:has(code), pre[class]:not(.literallayout), .highlight pre, sup:has(a), a.hea
 [hidden]:not([hidden=until-found]), [aria-hidden=true]:not(:has(p)), [role=navigation], [role=banner],
 [role=contentinfo], [role=search], dialog, [role=dialog], [role=alertdialog], .sr-only, .visually-hidden,
 .screen-reader-text, :is([style*="display:none"], [style*="display: none"]):not(:has(p)), [style*=line-through],
-:is(#comments, .comments):not(main *, article *, :has(h1))
+div:is(#comments, .comments):not(main *, [role=main] *, article *, :has(h1))
 """
 BLOCKS = """
 address, article, aside, blockquote, br, caption, center, dd, details, dialog, div, dl, dt, fieldset, figcaption,
@@ -39,7 +39,9 @@ MARKS = {
 NOTE_LINKS = "a:has(sup), a[href^='#'][href*=fn], a[href^='#'][href*=ftn], a[href^='#'][href*=note]"
 SITE_LINKS = 3  # so many links around an article show that a site surrounds it
 SELF_CLOSED = re.compile(r"<(?!br\b)([a-z]\w*)((?:\s[^<>]*)?)/>")  # XHTML's <title/>, which HTML takes to be open
-FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(\s*#.*\n)*\s*[\w\" -]+[:=](?s:.*?)\n(\1|\.\.\.)[ \t]*(\n|\Z)")
+FRONT_MATTER = re.compile(
+    r"\A\s*(---|\+\+\+)[ \t]*\n(\s*#.*\n)*(\s*[\w\"-]+ ?|[\w -]+)[:=](?s:.*?)\n(\1|\.\.\.)[ \t]*(\n|\Z)"
+)
 # What other dialects of Markdown add, and what stands in for it.
 DIALECTS = {
     r"(?ms)^(`{3,})\{(?:note|tip|hint|warning|important|caution|admonition|seealso)\}(.*?)^\1$": r"\2",  # MyST
@@ -97,11 +99,11 @@ def _article_text(body: "LexborNode") -> str:
     while article != body and article.parent and 2 * prose(article) <= whole:
         article = article.parent
     article = article if links(body) - links(article) >= SITE_LINKS else body
-    # The library goes by names, so it would take `footnotes` for a footer and `has-sidebar` for a sidebar,
+    # Resiliparse goes by class names, so it would drop `footnotes` as a footer and `has-sidebar` as a sidebar.
     for node in (article, *article.css("[class*=note], [id*=note], [aria-hidden], [hidden], :has(h1)")):
         for name in node.attributes:
             del node.attrs[name]
-    for node in reversed(article.css("ul")):  # and a list of short items for a menu, even if it has no links
+    for node in reversed(article.css("ul")):  # it would also drop a list of short items, as a menu
         if 2 * sum(len(link.text()) for link in node.css("a")) < len(node.text().strip()):
             node.unwrap()
     return str(extract_plain_text(article.html or "", main_content=True, preserve_formatting=False, alt_texts=False))

@@ -99,9 +99,8 @@ def _without_headers(pages: list[list[Line]], height: float) -> list[list[Line]]
 def _paragraphs(pages: list[list[Line]]) -> list[Paragraph]:
     steps = Counter(round((one.y - two.y) / one.size, 1) for lines in pages for one, two in itertools.pairwise(lines))
     counts = {step: count for step, count in steps.items() if step > 0.8}
-    spacing = min(
-        (step for step in counts if 2 * counts[step] > max(counts.values())), default=1.2
-    )  # within paragraphs
+    usual_steps = (step for step in counts if 2 * counts[step] > max(counts.values()))
+    spacing = min(usual_steps, default=1.2)  # between the lines of a paragraph, in font sizes
     paragraphs: list[Paragraph] = []
     interrupted: dict[int, Paragraph] = {}  # the latest paragraph of each font size, other than notes and captions
     previous = None

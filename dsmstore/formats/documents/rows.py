@@ -17,6 +17,7 @@ from dsmstore.formats.tables.chunks import as_text
 from dsmstore.formats.tables.databases import DUCKDB_EXTENSIONS, from_duckdb, from_postgres
 from dsmstore.formats.tables.layout import column_key
 from dsmstore.formats.tables.reader import Shape, Table, open_table
+from dsmstore.formats.tables.roles import named_roles
 from dsmstore.formats.tables.snapshots import Snapshot
 from dsmstore.resources import Resources
 
@@ -62,16 +63,15 @@ def text_rows(table: Table, text_columns: Sequence[str], id_column: str | None) 
     Without an id column, a row is known by its title, or else by its number. The second row that is titled
     `Mouse` gets the id `Mouse (2)`.
     """
-    keys = [column_key(name) for name in table.header or []]
-    if not keys:
-        raise EmptyInputError(table.name, "it has no rows", "Check that it was written in full")
+    if not (header := table.header):
+        raise _no_rows(table)
     if len(set(map(column_key, text_columns))) < len(text_columns):
         raise UsageError("--text-column names one column twice, which would count its text twice.")
-    usual = [name for name in TEXT_COLUMNS if name in keys][:1] or (keys if len(keys) == 1 else ["text"])
-    texts = [_column(table, name, "--text-column") for name in text_columns or usual]
-    is_by_id = has_ids(table, id_column)
-    titles = [keys.index(name) for name in TITLE_COLUMNS if name in keys and keys.index(name) not in texts]
-    naming = _column(table, id_column or "id", "--id-column") if is_by_id else next(iter(titles), None)
+    usual = [header[at] for at in named_roles(header, {"text": TEXT_COLUMNS}).values()]
+    wanted = text_columns or usual or (header if len(header) == 1 else ["text"])
+    texts, is_by_id = [_column(table, name, "--text-column") for name in wanted], has_ids(table, id_column)
+    title = named_roles([name * (at not in texts) for at, name in enumerate(header)], {"title": TITLE_COLUMNS})
+    naming = _column(table, id_column or "id", "--id-column") if is_by_id else title.get("title")
     before, seen = 0, Counter[str]()
     for rows in filter(len, table.map(lambda chunk: chunk.table)):
         ids = to_arrow(np.arange(before + 1, before + len(rows) + 1)).cast(pa.string())
@@ -80,14 +80,13 @@ def text_rows(table: Table, text_columns: Sequence[str], id_column: str | None) 
         if naming is not None and not is_by_id:
             ids = pa.array([_distinct(title[:LONGEST_TITLE], seen) for title in ids.to_pylist()], pa.string())
         before += len(rows)
-        yield (
-            ids,
-            pa.Table.from_arrays(
-                [as_text(rows.column(at)) for at in texts], [(table.header or [])[at] for at in texts]
-            ),
-        )
+        yield ids, pa.Table.from_arrays([as_text(rows.column(at)) for at in texts], [header[at] for at in texts])
     if not before:
-        raise EmptyInputError(table.name, "it has no rows", "Check that it was written in full")
+        raise _no_rows(table)
+
+
+def _no_rows(table: Table) -> EmptyInputError:
+    return EmptyInputError(table.name, "it has no rows", "Check that it was written in full")
 
 
 def has_ids(table: Table, id_column: str | None) -> bool:
@@ -105,7 +104,7 @@ def _column(table: Table, name: str, option: str) -> int:
     if column_key(name) in keys:
         return header.index(name) if name in header else keys.index(column_key(name))
     if not table.sample:
-        raise EmptyInputError(table.name, "it has no rows", "Check that it was written in full")
+        raise _no_rows(table)
     cure = f"Choose one with {option}: {', '.join(one[:40] for one in header[:20])}"
     if table.is_text and option == "--text-column":
         cure += ". If the file is not a table, give --input-format text"

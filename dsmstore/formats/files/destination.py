@@ -39,7 +39,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write to. If the block succeeds, that file is renamed to `path`."""
     if path.is_file() and (descriptor := _descriptor(path)) is not None:
         # The shell has opened this file, perhaps to append. To open it again would start it afresh.
-        with tempfile.TemporaryDirectory() as folder, _writing(path):
+        with tempfile.TemporaryDirectory() as folder, writing(path):
             yield (draft := Path(folder, "draft"))
             with draft.open("rb") as written, os.fdopen(descriptor, "wb", closefd=False) as opened:
                 shutil.copyfileobj(written, opened)
@@ -50,7 +50,7 @@ def replacing(path: Path) -> Iterator[Path]:
     target = path.resolve()
     draft = target.with_name(f".{os.urandom(6).hex()}{target.suffix}")
     try:
-        with _writing(path):
+        with writing(path):
             yield draft
             with draft.open("r+b") as written:
                 os.fsync(written.fileno())  # or else a power cut could leave the name with no content
@@ -69,11 +69,13 @@ def write_text(path: Path, blocks: Iterable[str]) -> None:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write into an error that names the output."""
     try:
         yield
     except OSError as error:
-        raise DsmError(f"Cannot write {path}: {error.strerror}. Check its folder and the free space.") from None
+        cause = error.strerror or error
+        raise DsmError(f"Cannot write {path}: {cause}. Check its folder and the free space.") from None
 
 
 def _descriptor(path: Path) -> int | None:

@@ -4,11 +4,11 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from dsmstore.errors import DsmError, UsageError
-from dsmstore.formats.files.destination import check_destination, refuse_edited
+from dsmstore.errors import UsageError
+from dsmstore.formats.files.destination import check_destination, refuse_edited, writing
 from dsmstore.formats.files.written import has_written_name, note_written
 
 LISTING = "_dsmstore.json"  # engines pass over a name that starts with _
@@ -19,7 +19,8 @@ def filling(path: Path, replace: bool) -> Iterator[Path]:
     """Yield an empty temporary folder to write to. If the block succeeds, its files are moved to `path`."""
     earlier, target = _earlier_files(path, replace), path.resolve()
     draft = (target if target.exists() else target.parent) / f".{os.urandom(6).hex()}"
-    try:
+    with writing(path), ExitStack() as cleanup:
+        cleanup.callback(shutil.rmtree, draft, ignore_errors=True)
         draft.mkdir()
         yield draft
         names = _files(draft)
@@ -37,12 +38,6 @@ def filling(path: Path, replace: bool) -> Iterator[Path]:
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).replace(target / name)
             note_written(target / name)
-    except OSError as error:
-        raise DsmError(
-            f"Cannot write {path}: {error.strerror or error}. Check its folder and the free space."
-        ) from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _earlier_files(path: Path, replace: bool) -> set[str]:

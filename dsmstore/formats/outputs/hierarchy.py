@@ -1,25 +1,27 @@
-"""Which form of a hierarchy is asked for, and that form as text or as a table."""
-
-from __future__ import annotations
+"""Chooses the output format of a hierarchy from the options and the file name, and writes the hierarchy in it."""
 
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
+import pyarrow as pa
+
+from dsmstore.engines.duck import Session
 from dsmstore.errors import UsageError, unknown_choice
+from dsmstore.formats.outputs import sheets
+from dsmstore.formats.outputs.drawings import dot, tree
 from dsmstore.formats.outputs.rows import FORMATS, choose_format
 from dsmstore.formats.outputs.saving import check_terminal, save_rows, save_text
+from dsmstore.formats.pages.tree import tree_page
 from dsmstore.formats.thesauri.concepts import Thesaurus
+from dsmstore.formats.thesauri.hierarchy import Hierarchy
 from dsmstore.formats.thesauri.identifiers import BASE_IRI, ID_RANGE, IRI, iris, with_new_ids
+from dsmstore.formats.thesauri.obo_writing import obo_text
+from dsmstore.formats.thesauri.rdf_writing import rdf_text
+from dsmstore.formats.thesauri.table_writing import term_table
 from dsmstore.reporting import log
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from dsmstore.engines.duck import Session
-    from dsmstore.formats.thesauri.hierarchy import Hierarchy
 
 TEXTS = ("tree", "skos", "owl", "obo", "dot", "html")
 TABLES = ("sheet", "terms")
@@ -33,7 +35,10 @@ SYNTAXES = {".rdf": ".rdf", ".xml": ".rdf", ".owl": ".rdf", ".nt": ".nt", ".json
 
 @dataclass(frozen=True)
 class Form:
-    """`content` is one of TEXTS or TABLES, `rdf`, `edges` or `ranking`. `rows` is the format of a table."""
+    """How to write a hierarchy.
+
+    `content` is one of TEXTS or TABLES, `rdf`, `edges` or `ranking`. `rows` is a table's file format, such as `csv`.
+    """
 
     content: str
     rows: str | None
@@ -42,8 +47,8 @@ class Form:
     suggest: int
     evidence: bool
     additions: bool
-    is_usual: bool  # whether it is a table that only the destination has chosen
-    screen: int  # the columns that a table is cut to, or 0
+    is_usual: bool  # whether it is a table by default, because no option asked for a format
+    screen: int  # the terminal's width, to which a table is cut, or 0
     new_ids: str | None = None
     decided: Sequence[dict[str, object]] = ()  # the decisions that a sheet lists after its concepts
     page: dict[str, Any] = field(default_factory=dict)  # more arguments for `tree_page`
@@ -52,8 +57,8 @@ class Form:
     def has_evidence(self) -> bool:
         return self.evidence or self.content in ("sheet", "html")
 
-    def keeping(self, existing: Thesaurus) -> Form:
-        """A table of terms that is extended stays one, since neither edges nor a sheet have all of its columns."""
+    def keeping(self, existing: Thesaurus) -> "Form":
+        """Return the form that keeps an extended table's own columns, which a table of edges or a sheet would lose."""
         source = existing.source
         if not self.is_usual or source is None or source.layout is None:
             return self
@@ -69,38 +74,26 @@ class Form:
         return replace(self, content="terms")
 
     def table(self, hierarchy: Hierarchy) -> pa.Table:
-        """Beside a text, the edges."""
-        from dsmstore.formats.outputs import sheets
-
+        """Return the hierarchy as a table. For a form that is text, such as SKOS, return its edges."""
         if self.content == "sheet":
             return sheets.sheet(hierarchy, self.decided)
         if self.content == "ranking":
             return sheets.ranking_table(hierarchy, self.suggest, self.evidence)
         if self.content == "terms":
-            from dsmstore.formats.thesauri.table_writing import term_table
-
             return term_table(self._in_vocabulary(hierarchy, "table"), self.base_iri, self.additions)
         return sheets.edge_table(hierarchy if self.additions else hierarchy.whole(), self.evidence)
 
     def text(self, hierarchy: Hierarchy) -> Iterator[str]:
         if self.content in ("tree", "dot"):
-            from dsmstore.formats.outputs.drawings import dot, tree
-
             return (tree if self.content == "tree" else dot)(hierarchy if self.additions else hierarchy.whole())
         if self.content == "lines":  # an indented list, or a list of paths
             return (f"{line}\n" for line in replace(self, content="terms").table(hierarchy)[0].to_pylist())
         if self.content == "html":
-            from dsmstore.formats.pages.tree import tree_page
-
             return iter(
                 [tree_page(replace(hierarchy, existing=Thesaurus()) if self.additions else hierarchy, **self.page)]
             )
         if self.content == "obo":
-            from dsmstore.formats.thesauri.obo_writing import obo_text
-
             return obo_text(self._in_vocabulary(hierarchy, "obo"), self.additions)
-        from dsmstore.formats.thesauri.rdf_writing import rdf_text
-
         source = hierarchy.existing.source
         own = "owl" if source and source.vocabulary == "owl" else "skos"
         vocabulary = own if self.content == "rdf" else self.content
@@ -116,7 +109,7 @@ class Form:
             save_text(self.text(hierarchy), output)
 
     def _in_vocabulary(self, hierarchy: Hierarchy, vocabulary: str) -> Hierarchy:
-        """A thesaurus of another kind is written anew."""
+        """Give new concepts their ids. To convert a thesaurus, as from OBO to SKOS, treat all its concepts as new."""
         source, hierarchy = hierarchy.existing.source, with_new_ids(hierarchy, self.new_ids, self.base_iri)
         if source is None or source.vocabulary == vocabulary or self.additions:
             return hierarchy
@@ -143,7 +136,7 @@ def choose_form(
     is_partial: bool = False,
     new_ids: str | None = None,
 ) -> Form:
-    """`is_partial` says that only some of the terms will be there."""
+    """Check the options, and choose the form. `is_partial` means that --since or --undecided leaves terms out."""
     if not IRI.fullmatch(base_iri := base_iri or BASE_IRI):
         raise UsageError(f"--base-iri takes an IRI such as https://example.org/terms/, not {base_iri!r}.")
     if new_ids and not ID_RANGE.fullmatch(new_ids):

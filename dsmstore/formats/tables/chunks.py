@@ -56,7 +56,15 @@ class Chunk:
 
 
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return any column as strings. Whole doubles are written in full, since pandas and Excel keep long ids so."""
     try:
-        return column.cast(pa.string())
+        return (column.cast(pa.int64()) if _holds_whole_doubles(column) else column).cast(pa.string())
     except pa.ArrowException:  # lists, structs and bytes have no cast
-        return pa.chunked_array([[str(cell) for cell in column.to_pylist()]], pa.string())
+        cells = (cell.hex() if isinstance(cell, bytes) else cell for cell in column.to_pylist())
+        return pa.chunked_array([[None if cell is None else str(cell) for cell in cells]], pa.string())
+
+
+def _holds_whole_doubles(column: pa.ChunkedArray) -> bool:
+    if not pa.types.is_float64(column.type):
+        return False
+    return bool(pc.all(pc.and_(pc.equal(column, pc.floor(column)), pc.less(pc.abs(column), 2.0**53))).as_py())

@@ -80,6 +80,7 @@ def _content(table: pa.Table) -> list[Any]:
     import pyarrow.csv
 
     flat = [column for column in table.columns if not holds_arrays(column)]
+    flat = [column.cast(pa.string()) if pa.types.is_floating(column.type) else column for column in flat]
     text, sink = pa.table(list(map(as_text, flat)), list(map(str, range(len(flat))))), pa.BufferOutputStream()
     pyarrow.csv.write_csv(text, sink, pyarrow.csv.WriteOptions(include_header=False))
     arrays = [part.flatten() for column in filter(holds_arrays, table.columns) for part in column.chunks]

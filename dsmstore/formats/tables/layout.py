@@ -53,6 +53,7 @@ def find_layout(
     `widths` are the expected numbers of columns, likeliest first. The delimiters in `headed` are only accepted if they
     give a header, and most lines below it have the same number of columns.
     """
+    lines = ["" if re.fullmatch(",+|;+", line) else line for line in lines]  # a spreadsheet's empty rows
     filled = [line for line in lines if line.strip()]
     if counts_first := all(map(UNIQ_COUNT.match, filled)) and any(line[0] == " " for line in filled):
         widths = [width + 1 for width in widths]

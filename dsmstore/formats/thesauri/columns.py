@@ -74,8 +74,9 @@ def level_columns(header: Sequence[str], columns: Columns = ()) -> list[int]:
         if numbered := NUMBERED_LEVEL.fullmatch(name):
             by_stem[numbered[1]].append((int(numbered[2]), column))
     ranks = [column for name, column in best.items() if RANK_NAME.fullmatch(name)]
-    if columns and len(ranks) > 1 and _lead_upwards([columns[at] for at in ranks]):
-        ranks.reverse()  # as in `Species, Genus, Family`
+    are_sub = [column_key(header[at]).startswith("sub") and "subject" not in header[at].lower() for at in ranks]
+    if columns and len(ranks) > 1 and (are_sub[0] > are_sub[-1] or _lead_upwards([columns[at] for at in ranks])):
+        ranks.reverse()  # as in `Subcategory, Category` or `Species, Genus, Family`
     family = [best[name] for name in GENERATIONS if name in best and best.keys() & {"grandparent", "grandchild"}]
     series = [[column for _, column in sorted(own)] for own in by_stem.values() if min(own)[0] <= 2]
     levels = max([*series, ranks, family], key=len)
@@ -104,7 +105,8 @@ def unresolved_links(keys: Sequence[str], links: Sequence[str]) -> float:
 
 def plain_id(id: str) -> str:
     """Return `7` for `007`, `7.0` and `7.`, since spreadsheets and pandas write one number in all of these ways."""
-    return re.sub(r"^0*(\d+)(\.0)?$", r"\1", id.removesuffix("."))
+    digits = id.removesuffix(".0").removesuffix(".")
+    return digits.lstrip("0") or "0" if digits.isdecimal() else id.removesuffix(".")
 
 
 def _snake_case(name: str) -> str:

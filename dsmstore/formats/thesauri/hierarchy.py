@@ -1,4 +1,4 @@
-"""A taxonomy as a value: what was there, what is added, and why."""
+"""A taxonomy in memory: the thesaurus that is extended, the new concepts and edges, and their evidence."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping
@@ -113,13 +113,13 @@ class Hierarchy:
         return Queue([edge for edge in proposed if not edge.is_obvious], self.synonyms, unplaced, dict(obvious))
 
     def only(self, labels: Container[str]) -> "Hierarchy":
-        """With some of the arranged terms. Their parents may be among the rest."""
+        """Keep only these terms and their edges. An edge may still lead to a parent that is left out."""
         edges = [edge for edge in self.edges if edge.hyponym in labels]
         concepts = [concept for concept in self.concepts if concept.label in labels]
         return replace(self, concepts=concepts, edges=edges, present={})
 
     def whole(self) -> "Hierarchy":
-        """With the existing concepts and edges among its own."""
+        """Return one hierarchy that has the extended thesaurus's concepts and edges as well as the new ones."""
         old = [
             concept._replace(synonyms=(*concept.synonyms, *self.new_synonyms.get(concept.label, ())))
             for concept in self.existing.concepts

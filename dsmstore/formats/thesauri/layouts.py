@@ -124,13 +124,18 @@ def _links(header: list[str], columns: Columns, roles: dict[str, int]) -> dict[s
     keys = [roles[role] for role in ("id", "term") if role in roles]
     free = [at for at in range(len(header)) if at not in roles.values() and at not in named]
     keys += [at for at in free if named and all(columns[at]) and len(set(columns[at])) == len(columns[at])]
-    links = named or [at for at in free if any(cell.lower() in NO_PARENT for cell in columns[at])]
+    links = named or [at for at in free if _has_tops(columns[at])]
     for link, key in itertools.product(links, keys) if len(header) > 2 else ():
         if unresolved_links(columns[key], columns[link]) <= (MOST_ORPHANS if named and link == named[-1] else 0):
             is_term = key == roles.get("term") and not all(map(str.isdecimal, columns[key]))
             return {"broader": link} | ({} if is_term else {"id": key})
     # Some parents have no row, so only a column of their names can say what they are.
     return next(({"broader": link} for link in named if any(columns[link]) and not are_codes(columns[link])), {})
+
+
+def _has_tops(parents: Sequence[str]) -> bool:
+    """Whether some rows have no parent. That tells a column of parent ids from one of small counts."""
+    return any(cell.lower() in NO_PARENT for cell in parents)
 
 
 def _term_column(name: str, rows: Rows, roles: dict[str, int], ranks: list[int], width: int) -> int:
@@ -151,10 +156,13 @@ def _layout_of_cells(name: str, rows: Rows, columns: Columns, first: int, are_ed
         cells = re.split("[,;]", row[0]) if len(row) == 1 else row
         if len(cells) > 1 and is_header(cells):
             raise _unclear(name, f"whether {', '.join(cells)!r} is its header")
-    words = [at for at in range(first, len(columns)) if any(columns[at]) and not are_codes(columns[at])]
-    links = [at for at in range(1, len(columns)) if not unresolved_links(columns[0], columns[at])]
-    if len(columns) > 2 and are_codes(columns[0]) and links and words:
-        return Layout("parents", {"id": 0, "term": words[0], "broader": links[0]})
+    if len(columns) > 2 and (are_codes(columns[0]) or holds_numbers(rows, 0)):
+        words = [at for at in range(1, len(columns)) if any(columns[at]) and not holds_numbers(rows, at)]
+        for at in filter(lambda at: _has_tops(columns[at]), range(1, len(columns))):
+            if unresolved_links(columns[0], columns[at]) <= MOST_ORPHANS and {*words} - {at}:
+                return Layout("parents", {"id": 0, "term": min({*words} - {at}), "broader": at})
+        if are_edges and not first and words and any(holds_numbers(rows, at) for at in range(1, len(columns))):
+            raise _unclear(name, "which columns hold ids")
     ids = {"id": 0} if first else {}
     levels = list(range(first, len(columns)))
     if are_edges and not any(holds_numbers(rows, at) for at in levels) and _are_levels(name, columns[first:]):
@@ -195,7 +203,8 @@ def _are_depths(cells: Sequence[str]) -> bool:
 
 def _path_separator(cells: Sequence[str], is_named: bool) -> str | None:
     """Find what divides the steps of paths. Terms such as `TCP/IP` are no paths, since they share no first step."""
-    for separator in (*PATH_SEPARATORS, *RARE_SEPARATORS):
+    text = "\t".join(cells)
+    for separator in filter(lambda one: re.search(one, text), (*PATH_SEPARATORS, *RARE_SEPARATORS)):
         paths = {tuple(re.split(separator, PATH_ID.sub("", cell).lstrip("/"))) for cell in cells if cell}
         long = [path for path in paths if len(path) > 1]
         if separator in RARE_SEPARATORS and not all(path[:-1] in paths for path in long):

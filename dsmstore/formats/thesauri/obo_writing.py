@@ -14,7 +14,7 @@ TYPEDEF = re.compile(r"^\[Typedef\]", re.MULTILINE)
 
 
 def obo_text(hierarchy: Hierarchy, additions: bool) -> Iterator[str]:
-    """`hierarchy.existing` is OBO or, unless only `additions` are written, empty."""
+    """Yield the extended OBO file with its new terms and synonyms, or those additions alone."""
     source, ids = hierarchy.existing.source, obo_ids(hierarchy)
     synonyms = {ids[label]: "".join(map(_synonym, texts)) for label, texts in hierarchy.new_synonyms.items()}
     frames = [_frame(hierarchy, concept, ids) for concept in hierarchy.concepts]

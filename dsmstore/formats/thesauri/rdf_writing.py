@@ -61,7 +61,7 @@ Statement = tuple[str, str, str]  # subject and object as N-Triples writes them,
 
 
 def rdf_text(hierarchy: Hierarchy, vocabulary: str, syntax: str, base: str, additions: bool) -> Iterator[str]:
-    """`hierarchy.existing` is RDF in this vocabulary or, unless only `additions` are written, empty."""
+    """Yield the extended file with its additions, or the additions alone. `vocabulary` is `skos` or `owl`."""
     source = hierarchy.existing.source
     statements = _Statements(hierarchy, vocabulary, base, syntax)
     described = statements.skos() if vocabulary == "skos" else statements.owl()

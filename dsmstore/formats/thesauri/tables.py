@@ -101,7 +101,7 @@ def _parent_cells(columns: dict[str, list[str]]) -> list[str]:
 
 
 def _concepts_on_paths(layout: Layout, rows: Rows, columns: dict[str, list[str]]) -> list[Concept]:
-    """Each distinct path is a concept, so `Men > Shoes` and `Women > Shoes` are two. The second's id is its path."""
+    """Each distinct path is a concept, so `Men > Shoes` and `Women > Shoes` are two. The later is named by its path."""
     found: dict[tuple[str, ...], Concept] = {}
     for at, path in enumerate(layout.paths(rows)):
         for depth in range(1, len(path) + 1):
