@@ -22,7 +22,7 @@ SETTINGS: dict[str, Any] = ADAPTING | {
     "lambda_l2": 30.0,
     "feature_fraction": 1.0,
 }
-LIKENESS = [
+SIMILARITY = [
     Feature(
         "shared_words", "For its most suspect word, the share of the other terms with that word that were dropped.", 1
     ),
@@ -54,7 +54,7 @@ def _chances_of_being_kept(terms: pl.DataFrame) -> Array:
     columns |= {"shared_words": _shared_words(terms), "similarity": _similarity(terms)}
     weights = np.where(is_dropped, WEIGHT_OF_A_DROP, 1.0)
     usual = np.full(len(terms), np.log(weights[is_dropped].sum() / max(1, (~is_dropped).sum())))
-    features = [Feature(name, "") for name in own.columns] + LIKENESS
+    features = [Feature(name, "") for name in own.columns] + SIMILARITY
     model = fit(features, columns, is_dropped, weights=weights, offsets=usual, **SETTINGS)
     return np.asarray(((1 + np.exp(usual)) / (1 + np.exp(usual + model.log_odds(columns)))).clip(max=1))
 

@@ -7,6 +7,7 @@ A *synset* is one meaning, with all the labels that name it: {car, automobile}. 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,7 @@ from dsmstore.models.prior import FILES, wordnet_language
 from dsmstore.models.prior.senses import Field, sense_probabilities
 from dsmstore.models.prior.subject import SHORTEST_WORD, Subject
 
-Terms = Sequence[str] | pa.Array | pl.Series
+Terms: TypeAlias = Sequence[str] | pa.Array | pl.Series
 
 # How much less likely a label is meant if the term only resembles it. `shingles` is rather the disease than tiles.
 OTHER_CASE, OTHER_FORM = 0.05, 0.002
