@@ -16,8 +16,16 @@ import numpy as np
 import polars as pl
 from timing import HERE, dsmstore, peer, race, report, run
 
-JOBS = ("ingest", "score", "discover", "single", "help")
+JOBS = ("ingest", "score", "discover", "own", "single", "help")
 FIVE = ["cosine", "weedsprec", "cosweeds", "clarkede", "invcl"]
+OWN = {
+    "root": "sum(sqrt(hyponym_weight * hypernym_weight)) / hyponym_total",
+    "harmonic": "sum(2 * hyponym_weight * hypernym_weight / (hyponym_weight + hypernym_weight)) / hyponym_total",
+    "covered": "sum(hyponym_weight) FILTER (WHERE hypernym_weight >= hyponym_weight) / hyponym_total",
+    "divergence": "-sum(hyponym_weight * ln(hyponym_weight / hypernym_weight)) / hyponym_total",
+    "shares": "sum(least(hyponym_weight / hyponym_total, hypernym_weight / hypernym_total))",
+    "ranks": "sum(1 / (hyponym_rank + hypernym_rank))",
+}
 
 
 class Benchmark:
@@ -69,6 +77,17 @@ class Benchmark:
         for measure in ("cosine", "invcl"):
             job = f"`discover`, {'all words' if every_word else '1,000 terms'}, {measure}" + f", k = {k:,}" * (k != 10)
             report(job, costs[measure], f"{fastest}, cosine", costs[fastest])
+
+    def own(self):
+        """Sums that a user wrote, beside invcl. It shows CPU times, and ours over invcl's, which should be 2 at most."""
+        given = ["--terms", self.inputs()[1], "--any-pos", "-o", self.work / "own.parquet"]
+        measures = {"invcl": "invcl"} | OWN
+        costs = self.race(
+            **{name: dsmstore("discover", self.store, *given, "-m", one) for name, one in measures.items()}
+        )
+        for name in OWN:
+            ours, invcl = costs[name].cpu_seconds, costs["invcl"].cpu_seconds
+            print(f"| `discover`, 1,000 terms, {name} | {ours:.2f} s | invcl | {invcl:.2f} s | {ours / invcl:.1f}× |")
 
     def single(self):
         word, other = self.inputs()[0].read_text().splitlines()[0].split("\t")

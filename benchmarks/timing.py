@@ -17,7 +17,7 @@ import os, sys, time
 start = time.perf_counter()
 silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=silence), 0)
-print(time.perf_counter() - start, usage.ru_maxrss, status)
+print(time.perf_counter() - start, usage.ru_maxrss, status, usage.ru_utime + usage.ru_stime)
 """
 
 Command = list[str | Path]
@@ -27,6 +27,7 @@ Command = list[str | Path]
 class Cost:
     seconds: float
     megabytes: float  # peak resident
+    cpu_seconds: float = 0  # user and system time, over all threads
 
     def __str__(self) -> str:
         return f"{self.seconds:.{1 if self.seconds >= 10 else 2}f} s, {self.megabytes:,.0f} MB"
@@ -43,10 +44,10 @@ def peer(script: str, *arguments: str | Path) -> Command:
 def run(command: Command) -> Cost:
     environment = {name: value for name, value in os.environ.items() if name not in UNSET}
     done = subprocess.run([sys.executable, "-S", "-c", LAUNCHER, *command], env=environment, capture_output=True)
-    seconds, memory, status = map(float, done.stdout.split() or (0, 0, 1))
+    seconds, memory, status, cpu_seconds = map(float, done.stdout.split() or (0, 0, 1, 0))
     if status:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr.decode()}")
-    return Cost(seconds, memory / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+    return Cost(seconds, memory / (1e6 if sys.platform == "darwin" else 1e6 / 1024), cpu_seconds)
 
 
 def race(commands: dict[str, Command], rounds: int, before: Callable[[str], None] | None = None) -> dict[str, Cost]:
@@ -58,7 +59,11 @@ def race(commands: dict[str, Command], rounds: int, before: Callable[[str], None
                 before(name)
             costs[name].append(run(command))
     return {
-        name: Cost(statistics.median(cost.seconds for cost in runs), max(cost.megabytes for cost in runs))
+        name: Cost(
+            statistics.median(cost.seconds for cost in runs),
+            max(cost.megabytes for cost in runs),
+            statistics.median(cost.cpu_seconds for cost in runs),
+        )
         for name, runs in costs.items()
     }
 

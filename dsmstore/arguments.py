@@ -24,8 +24,8 @@ Methods = Pathish | Sequence[Pathish]
 Parameters = Sequence[object] | Mapping[str, object]
 Edges = Source | Iterable[Sequence[str]]  # a thesaurus, or (hyponym, hypernym) pairs
 Sheet = Source | Iterable[Sequence[str]]  # (hyponym, hypernym, decision) rows
-BlessTable = Literal["ap", "differences", "nearest", "tukey"]
-PairsTable = Literal["metrics", "differences"]
+BlessTable = Literal["ap", "concepts", "differences", "nearest", "tukey"]
+PairsTable = Literal["metrics", "concepts", "differences"]
 
 
 def is_source(given: object) -> bool:

@@ -67,7 +67,9 @@ Embedding = Annotated[
 ]
 Measures = Annotated[
     Methods | None,
-    Option("MEASURE", "A measure's name, or your own .sql file. Repeatable.", list[str], ("--measure", "-m")),
+    Option(
+        "MEASURE", "A measure's name, or your own: a .sql file or a query. Repeatable.", list[str], ("--measure", "-m")
+    ),
 ]
 Background = Annotated[
     Pathish | None, Option("PATH", "Also use a larger store, or use a thesaurus in place of the lexicon.")

@@ -65,6 +65,7 @@ class Call:
         from dsmstore.storage.damage import diagnosing
 
         path, space, embedding = self.given["store"], self.given.get("space", "default"), self.given.get("embedding")
+        space = space if isinstance(space, str) else space[0]  # `evaluate` takes several
         store = CommandStore(path, space, embedding=embedding, **self.limits)
         with diagnosing(path, store._manifest):
             yield store

@@ -22,11 +22,11 @@ SAMPLES = 2000
 @dataclass(frozen=True)
 class Bless:
     scored: Scored
-    concepts: int  # in the file
+    concept_count: int  # in the file
 
     @property
     def coverage(self) -> str:
-        return f"{self.scored.coverage}, and {len(self._concepts)} of {counted(self.concepts, 'concept')}"
+        return f"{self.scored.coverage}, and {len(self._concepts)} of {counted(self.concept_count, 'concept')}"
 
     @cached_property
     def _concepts(self) -> list[tuple[str, Any, Any]]:
@@ -37,22 +37,23 @@ class Bless:
         return [(concept, relations[rows], scores[rows]) for concept, rows in groups.iter_rows()]
 
     @cached_property
-    def _ap_by_concept(self) -> pl.DataFrame:
+    def concepts(self) -> pl.DataFrame:
+        """The AP of each concept for each relation. It is NULL where the concept has no row of that relation."""
         rows = [
-            (measure, *(float(ranking.average_precision(positive)) for positive in relations.T))
-            for _, relations, scores in self._concepts
+            (measure, concept, *(float(ranking.average_precision(positive)) for positive in relations.T))
+            for concept, relations, scores in self._concepts
             for measure, ranking in zip(self.scored.scores.columns, map(Ranking, scores.T), strict=True)
         ]
-        return pl.DataFrame(rows, ["measure", *RELATIONS], orient="row").fill_nan(None)
+        return pl.DataFrame(rows, ["measure", "concept", *RELATIONS], orient="row").fill_nan(None)
 
     @cached_property
     def ap(self) -> pl.DataFrame:
         """Table 1. A concept with no row of a relation is left out of that relation's mean."""
-        return self._ap_by_concept.group_by("measure", maintain_order=True).mean()
+        return self.concepts.drop("concept").group_by("measure", maintain_order=True).mean()
 
     def differences(self, resources: Resources) -> pl.DataFrame:
         """Which differences in mean AP for hypernyms are real, by a paired bootstrap over the concepts."""
-        each = self._ap_by_concept.drop_nulls("hyper").partition_by("measure", as_dict=True)
+        each = self.concepts.drop_nulls("hyper").partition_by("measure", as_dict=True)
         if not each:
             raise UsageError("No pair that the store covers has the relation hyper, so there is nothing to compare.")
         columns = {str(name): rows["hyper"].to_numpy() for (name,), rows in each.items()}

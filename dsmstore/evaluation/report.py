@@ -1,6 +1,7 @@
 """The BLESS experiment as one self-contained HTML page."""
 
 import base64
+from collections.abc import Sequence
 from pathlib import Path
 
 from dsmstore.discovery.reader import Reader
@@ -19,15 +20,20 @@ PAPER = {
 }
 
 
-def write_report(result: Bless, reader: Reader, path: Path) -> None:
-    space, tests = reader.space, result.tukey.group_by("measure", maintain_order=True)
-    weighting = reader.manifest.space(space.name).recipe.weighting
+def write_report(result: Bless, readers: Sequence[Reader], path: Path) -> None:
+    tests = result.tukey.group_by("measure", maintain_order=True)
+    spaces = {reader.space.name: reader.manifest.space(reader.space.name) for reader in readers}
     template = templates().get_template("bless_report.html")
     page = template.render(
-        store=reader.folder.name,
-        space=f"{space.name} ({weighting}, {space.files['weights'].rows:,} tuples)",
+        store=readers[0].folder.name,
+        space=", ".join(
+            f"{name} ({one.recipe.weighting}, {one.files['weights'].rows:,} tuples)" for name, one in spaces.items()
+        ),
         coverage=result.coverage,
-        ap=[(name, ours, PAPER.get(name, [None] * len(RELATIONS))) for name, *ours in result.ap.iter_rows()],
+        ap=[
+            (name, ours, PAPER.get(name.partition("@")[0], [None] * len(RELATIONS)))
+            for name, *ours in result.ap.iter_rows()
+        ],
         figure=base64.b64encode(boxplots(result, "svg")).decode(),
         tukey=[(name, len(result.z_scores(name)[0]), rows.to_dicts()) for (name,), rows in tests],
     )

@@ -2,6 +2,7 @@
 
 import codecs
 import itertools
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -29,7 +30,7 @@ from dsmstore.ingestion.snapshots import replace_snapshot
 from dsmstore.ingestion.source_changes import Fit, Mode, Scope, SourceChanges
 from dsmstore.ingestion.spaces import known_weighting
 from dsmstore.reporting import counted, listed, log, task
-from dsmstore.storage.manifest import Source
+from dsmstore.storage.manifest import DEFAULT_SPACE, Manifest, Source
 from dsmstore.storage.sorting.sorting import SortedTuples
 
 
@@ -91,7 +92,17 @@ def ingest(folder: Path, session: Session, inputs: Sequence[Any], settings: Inge
         if empty := [one.file for one in ingestion.empty]:
             log.info(f"Passed over {counted(len(empty), 'empty file')}: {listed(empty)}.")
         set_weighting(revision, ingestion.given, weighting)
+        before = revision.transaction.manifest
         revision.commit()
+        if not weighting and revision.transaction.manifest.tuple_files() != before.tuple_files():
+            _note_raw_counts(folder, revision.transaction.manifest)
+
+
+def _note_raw_counts(folder: Path, manifest: Manifest) -> None:
+    space, are_whole = manifest.space(DEFAULT_SPACE), all(one.weights != "fractional" for one in manifest.sources)
+    if are_whole and space.recipe.weighting == "none" and space.files["weights"].rows:
+        command = shlex.join(["dsmstore", "space", str(folder), DEFAULT_SPACE, "--weighting", "plmi"])
+        log.info(f"The weights look like raw counts, and have no weighting. Measures work better after: {command}")
 
 
 class _Ingestion:

@@ -10,9 +10,13 @@ import pyarrow.parquet as pq
 
 import dsmstore
 from tests.oracle import MEASURES, WEIGHTINGS
+from tests.own_measures import OWN, query
 
 ISA_MEASURES = ("hearst", "spmi")
-SCORES = f"SELECT hyponym, hypernym, {', '.join(MEASURES)}, missing"
+
+
+def given(measure):
+    return query(measure) if measure in OWN else measure
 
 
 def pair_table(pairs):
@@ -33,7 +37,7 @@ class Macros:
 
 class DuckFile(Macros):
     def __init__(self, request, case):
-        case.store.export(case.folder / "all.duckdb", "duckdb")
+        case.store.export(case.folder / "all.duckdb", "duckdb", measures=case.own)
         self.connection = duckdb.connect(case.folder / "all.duckdb", read_only=True)
         self.put = self.connection.register
 
@@ -48,7 +52,7 @@ class DuckFile(Macros):
 class Postgres(Macros):
     def __init__(self, request, case):
         database = request.getfixturevalue("new_database")()
-        case.store.export(database.url, "postgres", schema="public")
+        case.store.export(database.url, "postgres", schema="public", measures=case.own)
         self.rows, self.put = database.rows, database.put
 
     def discover(self, terms, measure, k):
@@ -59,7 +63,7 @@ class Postgres(Macros):
 class SparkFiles:
     def __init__(self, request, case):
         self.spark, self.sql = request.getfixturevalue("spark").newSession(), case.folder / "${it's} [1];" / "sql"
-        case.store.export(self.sql.parent, "spark")
+        case.store.export(self.sql.parent, "spark", measures=case.own)
         for statement in (self.sql / "tables.sql").read_text().split(";")[:-1]:
             self.spark.sql(statement)
 
@@ -68,7 +72,7 @@ class SparkFiles:
 
     def score(self, pairs, measures=MEASURES):
         self.spark.createDataFrame(pair_table(pairs)).createOrReplaceTempView("my_pairs")
-        scores = self.spark.sql((self.sql / ("score.sql" if measures == MEASURES else "score_isa.sql")).read_text())
+        scores = self.spark.sql((self.sql / ("score_isa.sql" if measures == ISA_MEASURES else "score.sql")).read_text())
         return scores.select("hyponym", "hypernym", *measures, "missing").collect()
 
     def discover(self, terms, measure, k):
@@ -86,10 +90,10 @@ class SparkOnStore:
         return self.cluster.weigh(weighting, **self.case.recipe).collect()
 
     def score(self, pairs, measures=MEASURES):
-        return self.cluster.score(pairs, measures).collect()
+        return self.cluster.score(pairs, list(map(given, measures))).collect()
 
     def discover(self, terms, measure, k):
-        return self.cluster.discover(terms, measure, k).collect()
+        return self.cluster.discover(terms, given(measure), k).collect()
 
 
 class SparkOnParquet(SparkOnStore):
@@ -108,7 +112,7 @@ class DbtOnDuckDB:
 
     def __init__(self, request, case):
         dbt, self.project = request.getfixturevalue("dbt"), case.folder / self.target
-        case.store.export(self.project, "dbt")
+        case.store.export(self.project, "dbt", measures=case.own)
         tables = {"raw": case.raw, "my_pairs": pair_table(case.pairs), "my_terms": pa.table({"term": case.terms})}
         variables = self.load(request, tables) | {"tuples_table": "raw", "pairs": "my_pairs", "terms": "my_terms"}
         features = (self.project / "models/features.sql").read_text()
@@ -130,8 +134,8 @@ class DbtOnDuckDB:
     def features(self, weighting):
         return self.rows("SELECT word, link, context, weight", f"by_{weighting}")
 
-    def score(self, pairs):
-        return self.rows(SCORES, "scores")
+    def score(self, pairs, measures=MEASURES):
+        return self.rows(f"SELECT hyponym, hypernym, {', '.join(measures)}, missing", "scores")
 
     def discover(self, terms, measure, k):
         return self.rows("SELECT *", "hypernyms")

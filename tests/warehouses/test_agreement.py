@@ -32,7 +32,7 @@ VARIANTS = {"nothing": "null", "w-one": "w1", "{{ it's }}": "w2"}
 class Case:
     """A store, and the raw tuples that it was made from: out of order, with repeats, padding and loose accents."""
 
-    measure, k = "balapinc", 4
+    measure, k, own = "balapinc", 4, ()
 
     def __init__(self, folder, suffix, has_variants):
         rows = awkward_tuples(suffix)

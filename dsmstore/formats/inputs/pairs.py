@@ -1,5 +1,6 @@
 """Tables of word pairs: plain, labelled, graded, or laid out as BLESS is."""
 
+import re
 from collections.abc import Callable
 
 import pyarrow as pa
@@ -10,14 +11,15 @@ from dsmstore.formats.arrays import to_arrow, to_numpy
 from dsmstore.formats.inputs.labels import ANY_RELATION, HYPERNYMY, read_labels, read_relations
 from dsmstore.formats.inputs.pair_roles import NAMES, WORDS, gold_roles, is_header, is_named, word_roles
 from dsmstore.formats.tables import cells
-from dsmstore.formats.tables.chunks import Chunk
+from dsmstore.formats.tables.chunks import Chunk, as_text
 from dsmstore.formats.tables.reader import Shape, Table, open_table
-from dsmstore.formats.tables.roles import filled_columns, named_roles
+from dsmstore.formats.tables.roles import filled_columns, holds_numbers, named_roles
 from dsmstore.reporting import counted, log
 from dsmstore.resources import Resources
 
 SHAPE = Shape(is_header, (2, 4, 3), multiline=True)
 BYTES_PER_PAIR = 180  # for its words, their ids and a few scores
+NO_SCORE = r"(?i)^\s*(|na|n/a|null|none|[-+]?(nan|inf|infinity))\s*$"
 
 
 def read_pairs(source: object, resources: Resources, encoding: str | None = None) -> pa.Table:
@@ -38,6 +40,35 @@ def read_pairs(source: object, resources: Resources, encoding: str | None = None
     if not is_named(table, roles):
         table.tell({role: roles[role] for role in WORDS})
     return pairs
+
+
+def read_scores(source: object, resources: Resources, encoding: str | None = None) -> tuple[str, pa.Table]:
+    """Return the table's name, and its hyponym, hypernym and every column of scores. A blank, NA or NaN is NULL."""
+    table = open_table(source, SHAPE, resources, encoding=encoding)
+    roles, header = word_roles(table), table.header or [""] * table.width
+    sample = [["0" if re.match(NO_SCORE, cell) and cell else cell for cell in row] for row in table.sample]
+    others = {roles.get(role) for role in (*WORDS, "label")}
+    # A column before the words numbers the rows, as pandas writes it.
+    scores = [at for at in range(table.width) if at not in others and (header[at] or at > roles["hyponym"])]
+    scores = [at for at in scores if header[at].lower() not in ("rank", "id", "index") and holds_numbers(sample, at)]
+    if not scores:
+        raise InputError(
+            table.name, "there is no column of scores", "Give a hyponym, a hypernym and a number in each row"
+        )
+    names = [header[at] or ("scores" if len(scores) == 1 else f"column{at + 1}") for at in scores]
+
+    def numbers(chunk: Chunk, column: int) -> pa.Array:
+        texts = as_text(chunk.table.column(column)).fill_null("")
+        is_blank = pc.match_substring_regex(texts, NO_SCORE)
+        chunk.table = chunk.table.set_column(column, str(column), pc.if_else(is_blank, "0", texts))
+        values = cells.numbers(chunk, column, "score", [row[column] for row in sample])
+        return pa.array(values, mask=to_numpy(is_blank))
+
+    def convert(chunk: Chunk) -> pa.Table:
+        columns = [*_words(chunk, roles).values(), *(numbers(chunk, at) for at in scores)]
+        return pa.Table.from_arrays(list(map(chunk.kept, columns)), [*WORDS, *names])
+
+    return table.name, _whole(table, convert, resources)
 
 
 def read_gold(

@@ -88,3 +88,21 @@ def test_bad_options(zoo, name, options, message):
     with pytest.raises(dsmstore.UsageError, match=message):
         zoo.space(name, **options)
     assert len(zoo.spaces()) == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "options", "lines"),
+    [
+        (("cat", "obj", "feed", 3), (), 1),
+        (("cat", "obj", "feed"), (), 1),
+        (("cat", "obj", "feed", 2.5), (), 0),
+        (("cat", "isa", "animal", 3), (), 0),
+        (("cat", "obj", "feed", 3), ("--weighting", "none"), 0),
+        (("cat", "obj", "feed", 3), ("--weighting", "lmi"), 0),
+    ],
+)
+def test_raw_counts_with_no_weighting_get_one_line(cli, write, tmp_path, row, options, lines):
+    path = write([row])
+    said = cli("ingest", tmp_path / "store", path, *options).stderr.splitlines()
+    assert sum("raw counts" in line and "--weighting" in line for line in said) == lines
+    assert "raw counts" not in cli("ingest", tmp_path / "store", path).stderr  # nothing is added
