@@ -79,7 +79,7 @@ class Benchmark:
             report(job, costs[measure], f"{fastest}, cosine", costs[fastest])
 
     def own(self):
-        """Sums that a user wrote, beside invcl. It shows CPU times, and ours over invcl's, which should be 2 at most."""
+        """Sums that a user wrote, beside invcl. It shows CPU times and their ratio, which should be 2 at most."""
         given = ["--terms", self.inputs()[1], "--any-pos", "-o", self.work / "own.parquet"]
         measures = {"invcl": "invcl"} | OWN
         costs = self.race(

@@ -80,6 +80,7 @@ def needed_steps(select: str, **given: str) -> dict[str, str]:
     needed: dict[str, str] = {}
 
     def visit(query: str, inside: tuple[str, ...]) -> None:
+        query = re.sub(QUOTED, "", query)
         # A user's measure may define a table with the name of a step. Only `overlap` is then read outside it as well.
         own = set(re.findall(r"(?i)(\w+)\s+AS\s*\(", query)) - {"overlap"}
         for name in re.findall(r"(?:FROM|JOIN) (\w+)\b(?![.(])", query):
