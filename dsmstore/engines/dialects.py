@@ -143,7 +143,32 @@ def _postgres(node: Any) -> Any:
     return None
 
 
+def _inner_with_written_out(node: Any) -> Any:
+    """Turn the WITH clause of a subquery into subqueries. sqlglot would move it outside, away from what it reads."""
+    if isinstance(node, exp.With) and (query := node.parent) and query.parent:
+        for step in list(node.expressions):
+            step.pop()
+            for table in [one for one in query.find_all(exp.Table) if one.name.lower() == step.alias.lower()]:
+                alias = table.args.get("alias") or step.args["alias"]
+                table.replace(exp.Subquery(this=step.this.copy(), alias=alias.copy()))
+        node.pop()
+    return None
+
+
+def _lists_zipped(node: Any) -> Any:
+    """`SELECT unnest(a) AS x, unnest(b) AS y` reads two lists side by side. Spark would pair all their items."""
+    lists = [one.unalias() for one in node.expressions] if isinstance(node, exp.Select) else []
+    if len(lists) > 1 and all(isinstance(one, exp.Explode) for one in lists):
+        zipped = exp.Anonymous(this="arrays_zip", expressions=[one.this for one in lists])
+        rows = exp.Anonymous(this="inline", expressions=[zipped])
+        node.set("expressions", [exp.Aliases(this=rows, expressions=[one.args["alias"] for one in node.expressions])])
+    return None
+
+
 def _spark(node: Any) -> Any:
+    if isinstance(node, exp.ArrayAgg) and isinstance(node.this, exp.Order):  # sqlglot would drop the order
+        in_order = "transform(array_sort(collect_list(struct(_0 AS place, _1 AS item))), pair -> pair.item)"
+        return _written(in_order, "spark", node.this.expressions[0].this, node.this.this)
     if _calls(node, "nfc_normalize"):
         return _written(SPARK_NFC.format("_0"), "spark", *node.expressions)
     if isinstance(node, exp.Lower):
@@ -175,5 +200,5 @@ SPARK_NFC = "reflect('com.ibm.icu.text.Normalizer', 'compose', coalesce({}, ''),
 REWRITES: dict[str, list[Rewrite]] = {
     "duckdb": [],
     "postgres": [_aliases_written_out, _both, _postgres],
-    "spark": [_aliases_written_out, _both, _spark],
+    "spark": [_inner_with_written_out, _lists_zipped, _aliases_written_out, _both, _spark],
 }

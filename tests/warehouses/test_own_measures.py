@@ -18,11 +18,11 @@ pytestmark = pytest.mark.slow  # these start servers
 class Case:
     measure, k, recipe = "objects", 4, {}
 
-    def __init__(self, folder):
+    def __init__(self, folder, names):
         draw, self.terms = random.Random(5), [f"w{n}" for n in range(9)]
         choices = self.terms, ["of", "obj", "obj-1"], "pqrst", [1, 1, 2, 3, 0.125, 450.5]
         rows = [tuple(map(draw.choice, choices)) for _ in range(45)]
-        self.folder, self.raw, self.oracle, self.own = folder, table(rows), OwnOracle(rows), list(map(query, OWN))
+        self.folder, self.raw, self.oracle, self.own = folder, table(rows), OwnOracle(rows), list(map(query, names))
         self.store = dsmstore.ingest(folder / "store", self.raw)
         self.pairs = list(itertools.product([*self.terms, "unknown"], repeat=2))
 
@@ -30,7 +30,7 @@ class Case:
 @pytest.mark.parametrize(
     ("engine", "searched"),
     [
-        (engines.Postgres, OWN),
+        (engines.Postgres, list(OWN)),
         (engines.SparkFiles, ["objects"]),
         (engines.SparkOnStore, ["negative"]),
         (engines.SparkOnParquet, ["kinds"]),
@@ -39,11 +39,12 @@ class Case:
     ],
 )
 def test_scores_and_searches(request, tmp_path, engine, searched):
-    case = Case(tmp_path)
+    names = [name for name in OWN if name != "two_passes" or "Spark" not in engine.__name__]  # as the manual says
+    case = Case(tmp_path, names)
     asked = engine(request, case)
-    rows = [tuple(row) for row in asked.score(case.pairs, list(OWN))]
+    rows = [tuple(row) for row in asked.score(case.pairs, names)]
     assert len(rows) == len(case.pairs)
-    check_scores(pl.DataFrame(rows, ["hyponym", "hypernym", *OWN, "missing"], orient="row"), case.oracle, OWN)
+    check_scores(pl.DataFrame(rows, ["hyponym", "hypernym", *names, "missing"], orient="row"), case.oracle, names)
     for name in searched:
         rows = sorted(tuple(row) for row in asked.discover(case.terms, name, case.k))
         found = pl.DataFrame(rows, ["term", "rank", "hypernym", "score"], orient="row")

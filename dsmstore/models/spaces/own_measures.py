@@ -141,6 +141,8 @@ def _aggregate(session: Session, call: _Call) -> Aggregate:
 
 def _as_subquery(body: str, column: str) -> tuple[str, tuple[Aggregate, ...]]:
     """Run the whole query for each pair, over that pair's `overlap` and `shared`, which is passed to it as lists."""
+    if "overlap" not in _words(body) and not re.search(rf"(?i)\bAS\s+({'|'.join(built_in())})\b", body):
+        body = with_siblings(body, "measures", "overlap")
     words, lists = _words(body), dict[str, Aggregate]()
     read = [name for name in columns() if name in words]
     read += [f"{built_in_measure(name).expression} AS {name}" for name in built_in() if name in words]
@@ -155,11 +157,12 @@ def _as_subquery(body: str, column: str) -> tuple[str, tuple[Aggregate, ...]]:
 
 def _check(session: Session, measure: Measure, body: str, column: str) -> None:
     """Raise a QueryError unless the measure gives a number for each pair. It is tried on tables of NULLs."""
-    overlap = ", ".join(f"NULL::DOUBLE AS {name}" for name in [*columns(), *built_in()])
+    overlap = ", ".join(f"NULL::DOUBLE AS {name}" for name in columns())
     if column not in names_in(body):
         raise QueryError(f"it gives no numeric column named {column}")
     if not _reads_shared(body):
-        ((rows,),) = session.fetch(f"WITH overlap AS (SELECT {overlap} LIMIT 0) SELECT count(*) FROM (\n{body}\n)")
+        blank = overlap + "".join(f", NULL::DOUBLE AS {name}" for name in built_in())
+        ((rows,),) = session.fetch(f"WITH overlap AS (SELECT {blank} LIMIT 0) SELECT count(*) FROM (\n{body}\n)")
         if rows or "over" in _words(body):
             raise QueryError("overlap holds one pair at a time, so an aggregate or a window must read shared")
     shared = ", ".join(

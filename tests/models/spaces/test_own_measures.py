@@ -108,6 +108,7 @@ def test_a_string_is_named_after_its_column(zoo):
         ("sum(hyponym_weight) / any_value(hyponym_total)", 7 / 19, None),
         ("(SELECT sum(hyponym_weight) FROM shared) / hyponym_total AS score FROM overlap", 7 / 19, 0),
         ("sum(s.hyponym_weight) AS score FROM shared AS s", 7, 0),
+        ("clarkede * count(*) AS score FROM (FROM shared LIMIT 1)", 4 / 19, 0),
         ("percentile_cont(0.5) WITHIN GROUP (ORDER BY hypernym_weight)", 4.5, None),
         ("geomean(hyponym_weight)", math.sqrt(12), None),
         ("CAST(bool_or(context LIKE 'eat%') AS INTEGER)", 1, None),
