@@ -5,14 +5,14 @@ from collections import Counter
 from functools import cache, cached_property
 from pathlib import Path
 
-from training.hybrid.stores import SEMEVAL, SUBJECTS
+from training.hybrid.stores import MANUALS, SEMEVAL, SUBJECTS
 from training.prior import wordnet
 
 PAIRS = {"bless": "BLESS.txt", "evalution": "evalution-val.tsv", "weeds": "weeds-val.tsv"}
 SUITE = ("bless", "eval", "leds", "shwartz", "wbless")
 FIELD_TERMS = Path(__file__).with_name("field-terms.tsv")
 HELD_OUT_SUBJECTS = ("physics", "cooking")  # no model is fitted on these stores
-FITTED_SUBJECTS = [name for name in SUBJECTS if name not in HELD_OUT_SUBJECTS]
+FITTED_SUBJECTS = [name for name in (*SUBJECTS, *MANUALS) if name not in HELD_OUT_SUBJECTS]
 PLAIN, OBSCURE, VAGUE = 0.75, 0.35, 0.2  # what a right answer of each kind is worth
 VAGUE_DESCENDANTS, VAGUE_DEPTH = 1500, 5  # a vague synset has more descendants than this, and is no deeper
 TOP_LEVELS = 3  # `entity`, `abstraction` and `object` are no answers
@@ -119,20 +119,24 @@ class WordNet:
 def field_terms(store, wordnet):
     """For the model-labelled terms of a store: each term's hypernyms, with how good an answer each is, up to 1.
 
-    The labelled hypernyms pick the term's senses in WordNet, whose other hypernyms are then right too. But one that is
+    The labelled hypernyms pick the term's sense in WordNet, whose other hypernyms are then right too. But one that is
     obscure (`placental`) or vague (`instrumentality`) counts for less, so that a plain answer comes first.
     """
     gold = {}
     for name, hypernyms, terms in (line.split("\t") for line in FIELD_TERMS.read_text().splitlines() if line[0] != "#"):
         named = set(filter(None, hypernyms.split(", ")))
         for term in terms.split(", ") if name == store else ():
-            senses = [one for one in wordnet.senses.get(term, ()) if named & wordnet.labels(wordnet.ancestors(one))]
-            senses = senses[:2] or [one for label in sorted(named) for one in _sense_among(label, named, wordnet)]
+            senses = _sense_among(term, named, wordnet)
+            senses = senses or [one for label in sorted(named) for one in _sense_among(label, named, wordnet)]
             above = {higher for sense in senses for higher in wordnet.ancestors(sense)}
             gold[term] = wordnet.worth(above) | dict.fromkeys(sorted(named), 1.0)
     return gold
 
 
-def _sense_among(label, labels, wordnet):
-    """The first sense of a label that lies below another of the labels, as a list of one or none."""
-    return [one for one in wordnet.senses.get(label, ()) if labels & wordnet.labels(wordnet.ancestors(one))][:1]
+def _sense_among(word, labels, wordnet):
+    """The sense of a word that lies below most of the labels, as a list of one or none."""
+    matches = {
+        one: len(labels & wordnet.labels(filter(wordnet.is_informative, wordnet.ancestors(one))))
+        for one in wordnet.senses.get(word, ())
+    }
+    return [max(matches, key=matches.get)] if any(matches.values()) else []

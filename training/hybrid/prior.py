@@ -24,7 +24,7 @@ from training.hybrid.questions import Asker
 from training.hybrid.samples import cached, fit_samples, sample
 from training.prior.hierarchies import is_held_out
 
-SEMEVAL = {"medical": 2.0, "music": 2.0, "english": 0.6}  # with their weights
+SEMEVAL = {"medical": 0.7, "music": 0.5, "english": 0.15}  # with their weights
 # How many terms of each store are asked about with their entries in the lexicon hidden.
 UNSEEN = {**dict.fromkeys(FITTED_SUBJECTS, 60), "tenth": 300, "demo": 200, "glossary-100": 20}
 MOST_TERMS = 400  # of a SemEval gold

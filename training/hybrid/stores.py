@@ -37,7 +37,12 @@ SUBJECTS = {
     "trials": ("medical", "randomi[sz]ed|placebo|baseline|trial", 50_000),
     "cancer": ("medical", "cancer|tumou?rs?|chemotherapy", 300_000),
     "instruments": ("music", "strings?|chords?|notes?|scales?|pitch|tuning|keys?", 100_000),
+    "statistics": ("medical", "variance|regression|covariates?|significance|estimates?|models?|sample size", 60_000),
+    "genetics": ("medical", "genes?|chromosomes?|mutations?|proteins?|receptors?|DNA|enzymes?", 150_000),
+    "recording": ("music", "tapes?|microphones?|signals?|amplifiers?|frequency|mixing|channels?|filters?", 100_000),
+    "geology": ("simplewiki", "rocks?|plates?|volcano|crust|minerals?|erosion|faults?|glaciers?|lava", 80_000),
 }
+MANUALS = {"postgres": Path("/usr/share/doc/postgresql-doc-15/html")}  # from Debian's postgresql-doc-15
 # Stores of a few sentences that all state a pair: how many sentences each has.
 GLOSSARIES = {"glossary": None, "glossary-1000": 1000, "glossary-100": 100}
 ENCODED = "-encoded"  # ends the name of a copy on which `vectors encode` has run
@@ -86,6 +91,8 @@ class Stores:
     def _texts(self, name):
         if name == "wind":
             return sorted(self.data.glob("documents/en-wind*"))
+        if name in MANUALS:
+            return [MANUALS[name]]
         if name in SAMPLES:
             corpus, parts = SAMPLES[name]
             if parts == 1:
