@@ -10,12 +10,14 @@ import polars as pl
 
 from dsmstore.formats.arrays import Array
 
-NEAREST_TERMS = 12  # a sense's fit is its mean cosine with this many of the field's terms, the nearest ones
-NEAREST_CONTEXTS = 3  # and its context fit is the same with the words that its term is used beside
-FIT_WEIGHT = 20.0  # a fit that is 0.1 higher makes a sense seven times as likely
+# A sense's fit is its mean cosine with the field's nearest terms: this share of them, and at least this many.
+# With fewer, a side topic decides: a chapter on noise would make `pitch` a sound, in a corpus on turbines.
+NEAREST_SHARE, LEAST_NEAREST = 0.15, 12
+NEAREST_CONTEXTS = 15  # its context fit is the same with this many of the words that its term is used beside
+FIT_WEIGHT, CONTEXT_WEIGHT = 20.0, 30.0  # a fit that is 0.1 higher makes a sense seven times as likely
 # A vague definition is near every word, so this share of a sense's usual cosine, its hubness, is taken off its fit.
 HUBNESS_SHARE = 0.6
-FREQUENCY_POWER = 0.6  # below 1, since a field uses rare senses more often than everyday text does
+FREQUENCY_POWER = 0.7  # below 1, since a field uses rare senses more often than everyday text does
 BLOCK_SENSES = 1 << 11
 
 
@@ -53,12 +55,12 @@ class Field:
         """How near each sense is to the field's terms. The sense's own term has no say."""
         rows = range(len(self._keys))
         own = matches["key"].replace_strict(self._keys, rows, default=-1, return_dtype=pl.Int64).to_numpy()
-        fits = np.zeros(len(matches))
+        fits, nearest = np.zeros(len(matches)), max(LEAST_NEAREST, round(NEAREST_SHARE * len(rows)))
         for start in range(0, len(matches), BLOCK_SENSES):
             block = slice(start, start + BLOCK_SENSES)
             cosines = self._unit_rows(matches["synset"][block]) @ self._vectors.T
             cosines[own[block, None] == np.array(rows)] = 0
-            fits[block] = np.sort(cosines, axis=1)[:, -NEAREST_TERMS:].sum(axis=1) / NEAREST_TERMS
+            fits[block] = np.sort(cosines, axis=1)[:, -nearest:].sum(axis=1) / nearest
         return np.asarray(fits - HUBNESS_SHARE * matches["hubness"].to_numpy())
 
     def _term_vectors(self, matches: pl.DataFrame) -> Array:
@@ -76,6 +78,7 @@ class Field:
 def sense_probabilities(matches: pl.DataFrame) -> pl.DataFrame:
     """term, synset, probability and fit. A term's probabilities sum to 1. A fit that is not given counts as 0."""
     matches = matches.with_columns(pl.lit(0.0).alias(name) for name in ("fit", "context_fit") if name not in matches)
-    odds = pl.col("weight") ** FREQUENCY_POWER * (FIT_WEIGHT * (pl.col("fit") + pl.col("context_fit"))).exp()
+    log_odds = FIT_WEIGHT * pl.col("fit") + CONTEXT_WEIGHT * pl.col("context_fit")
+    odds = pl.col("weight") ** FREQUENCY_POWER * log_odds.exp()
     senses = matches.select("term", "synset", probability=odds / odds.sum().over("term"), fit="fit")
     return senses.sort("term", "probability", "synset", descending=[False, True, False])
