@@ -66,6 +66,8 @@ ENCODER = [
     Feature("term_termhood", "The same for the term."),
 ]
 FEATURES = TEXT + LEXICON + ENCODER
+# The encoder's features that depend on what the term means.
+OF_THE_TERM = {"child", "child_gap", "descendant", "descendant_gap", "ancestor", "synonym", "topic"}
 CLASSES = 6  # how many everyday classes the encoder proposes as parents, and how many as ancestors
 NEAR_BEST = 0.15  # the encoder counts as a reason if a cosine is this near to that of the best class
 BLOCK_TERMS = 2000
@@ -150,7 +152,13 @@ class Prior:
     def features(self, votes: Votes, rows: Array, others: Array, log_odds: Array, text: Columns) -> dict[str, Array]:
         features = {"text": log_odds} | {feature.name: text[feature.name] for feature in TEXT[1:]}
         words = votes.index.words.canonical[others]
-        return features | self._lexicon_features(votes, rows, words) | self._encoder_features(votes, rows, words)
+        features |= self._lexicon_features(votes, rows, words)
+        # The encoder sees no context, so it reads the everyday sense. It has no say if the text means another.
+        is_other_sense = features["everyday_sense"] < 0.5
+        return features | {
+            name: np.where(is_other_sense, np.nan, values) if name in OF_THE_TERM else values
+            for name, values in self._encoder_features(votes, rows, words).items()
+        }
 
     def reasons(
         self, votes: Votes, rows: Array, words: Array, least: float
