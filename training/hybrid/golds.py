@@ -14,7 +14,7 @@ FIELD_TERMS = Path(__file__).with_name("field-terms.tsv")
 HELD_OUT_SUBJECTS = ("physics", "cooking")  # no model is fitted on these stores
 FITTED_SUBJECTS = [name for name in (*SUBJECTS, *MANUALS) if name not in HELD_OUT_SUBJECTS]
 PLAIN, OBSCURE, VAGUE = 0.75, 0.35, 0.2  # what a right answer of each kind is worth
-VAGUE_DESCENDANTS, VAGUE_DEPTH = 1500, 5  # a vague synset has more descendants than this, and is no deeper
+VAGUE_DESCENDANTS, VAGUE_DEPTH = 500, 5  # a vague synset has more descendants than this, and is no deeper
 TOP_LEVELS = 3  # `entity`, `abstraction` and `object` are no answers
 WHOLE = 3553  # nor is this synset, which is above every living or made thing
 

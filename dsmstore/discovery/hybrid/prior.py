@@ -68,6 +68,7 @@ ENCODER = [
 FEATURES = TEXT + LEXICON + ENCODER
 # The encoder's features that depend on what the term means.
 OF_THE_TERM = {"child", "child_gap", "descendant", "descendant_gap", "ancestor", "synonym", "topic"}
+LEAST_EVERYDAY = 1 / 3  # the probability of the everyday sense, below which those are left out
 CLASSES = 6  # how many everyday classes the encoder proposes as parents, and how many as ancestors
 NEAR_BEST = 0.15  # the encoder counts as a reason if a cosine is this near to that of the best class
 BLOCK_TERMS = 2000
@@ -154,7 +155,7 @@ class Prior:
         words = votes.index.words.canonical[others]
         features |= self._lexicon_features(votes, rows, words)
         # The encoder sees no context, so it reads the everyday sense. It has no say if the text means another.
-        is_other_sense = features["everyday_sense"] < 0.5
+        is_other_sense = features["everyday_sense"] < LEAST_EVERYDAY
         return features | {
             name: np.where(is_other_sense, np.nan, values) if name in OF_THE_TERM else values
             for name, values in self._encoder_features(votes, rows, words).items()
