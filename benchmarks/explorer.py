@@ -1,4 +1,4 @@
-"""Time a word's page, a tree of 50,000 concepts, and a decision among 5,000. It needs Chromium and chromedriver.
+"""Time a decision among 5,000 concepts, a tree of 50,000, and a word's page. It needs Chromium and chromedriver.
 
 python -m benchmarks.explorer STORE [WORD...]      on a store that `build` made, with at least 5,000 words
 """
@@ -123,7 +123,11 @@ def time_decisions(browser, path, size=5000):
     browsers.PATIENCE = 1800  # ranking the parents comes first
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(path, Path(folder, "store"))
-        with serving(copy, "-k", str(size)) as (origin, token):
+        store, terms = dsmstore.open(copy), Path(folder, "terms.txt")
+        words = store.sql("SELECT word FROM words ORDER BY frequency, word")["word"]  # in case it has too few terms
+        labels = dict.fromkeys([*store.terms(size)["term"], *filter(str.isalpha, words)])
+        terms.write_text("\n".join(list(labels)[:size]), encoding="utf-8")
+        with serving(copy, "--terms", terms) as (origin, token):
             window = browsers.Window(browser, None)
             browser.get(f"{origin}/taxonomy?token={token}")
             window.find(".statement")
@@ -133,9 +137,8 @@ def time_decisions(browser, path, size=5000):
                     window.click("#sections button", "edge")
                     window.find("#more .links")
                     times.append(evaluate(browser, DECIDE, key))
-                print(
-                    f"a decision, {window.texts('#tally')[0]} {stage}: {median(times):.0f} ms, at most {max(times):.0f}"
-                )
+                concepts = window.texts("#tally")[0]
+                print(f"a decision, {concepts} {stage}: {median(times):.0f} ms, at most {max(times):.0f}")
                 if stage == "proposed":
                     window.click("#save")
                     window.shows("#outcome", "saved in the store")
@@ -143,6 +146,6 @@ def time_decisions(browser, path, size=5000):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as downloads, browsers.start("chromium", downloads) as chromium:
-        time_words(chromium, sys.argv[1], sys.argv[2:] or WORDS)
-        time_tree(chromium)
         time_decisions(chromium, sys.argv[1])
+        time_tree(chromium)
+        time_words(chromium, sys.argv[1], sys.argv[2:] or WORDS)

@@ -6,10 +6,11 @@ from dsmstore.decisions.standing import Decisions
 from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.formats.thesauri.concepts import one_line
 from dsmstore.formats.thesauri.graph import Graph
-from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
+from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy, Queue
 from dsmstore.reporting import counted
 
 Statement = tuple[str, str, str]
+MIXED_GROUP_SIZE = 12
 SENTENCES = {
     "accept": "{} is a kind of {}",
     "reject": "{} is not a kind of {}",
@@ -45,14 +46,27 @@ def find_concept(text: str, hierarchy: Hierarchy, decisions: Decisions) -> str |
     return named.get(text) or next((label for name, label in named.items() if keys[name] == keys[text]), None)
 
 
+def obvious_groups(queue: Queue) -> dict[str, list[Edge]]:
+    """Return the groups of edges that one action accepts, each by the parent of its first edge.
+
+    The edges to one parent are a group. Those that would each be alone are put together in mixed groups.
+    """
+    groups = {parent: edges for parent, edges in queue.obvious.items() if len(edges) > 1}
+    alone = sorted(edges[0] for edges in queue.obvious.values() if len(edges) == 1)
+    for start in range(0, len(alone), MIXED_GROUP_SIZE):
+        groups[alone[start].hypernym] = alone[start : start + MIXED_GROUP_SIZE]
+    return groups
+
+
 def statements_for(action: Action, hierarchy: Hierarchy, decisions: Decisions) -> tuple[list[Statement], str, str]:
     """Return the decisions to record, the label that the concept has afterwards, and a message for the reviewer."""
     name, term, other, text = action.name, action.term, action.other, one_line(action.text)
     if name == "take back":
         return [(term, other, "undo")], term, "Undone."
     if name in ("branch", "group"):
-        edges = hierarchy.queue().obvious.get(term, []) if name == "group" else _branch(term, hierarchy)
-        message = f"Saved: accepted {counted(len(edges), 'edge')} under {term}."
+        edges = obvious_groups(hierarchy.queue()).get(term, []) if name == "group" else _branch(term, hierarchy)
+        is_mixed = name == "group" and any(edge.hypernym != term for edge in edges)
+        message = f"Saved: accepted {counted(len(edges), 'edge')}" + ("." if is_mixed else f" under {term}.")
         return [(edge[0], edge[1], "accept") for edge in edges], term, message
     found = find_concept(text, hierarchy, decisions) if text and name != "define" else None
     if name == "add" and text:
@@ -64,7 +78,7 @@ def statements_for(action: Action, hierarchy: Hierarchy, decisions: Decisions) -
     if name == "rename" and found not in (None, term):
         raise UsageError(f"There is already a concept {found!r}. To merge the two, make them synonyms.")
     if name in ("same", "move") and found == term:
-        raise UsageError(f"{text!r} is a name of this very concept. Choose another.")
+        raise UsageError(f"{text!r} is already a name of this concept. Choose another concept.")
     statements: list[Statement]
     if name == "move":
         statements = _move(term, other, found or text, hierarchy)
@@ -75,7 +89,8 @@ def statements_for(action: Action, hierarchy: Hierarchy, decisions: Decisions) -
     else:
         raise unknown_choice("action", name, SENTENCES)
     label = statements[0][1] if name in ("same", "rename") else term
-    return statements, label, f"Saved: {sentence_for(*statements[0])}."
+    remark = f" “{text}” is a new concept." if name == "move" and not found else ""  # it may be a typing error
+    return statements, label, f"Saved: {sentence_for(*statements[0])}.{remark}"
 
 
 def _move(term: str, old: str, new: str, hierarchy: Hierarchy) -> list[Statement]:

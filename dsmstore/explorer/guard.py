@@ -1,4 +1,4 @@
-"""Refuses every request but those from the explorer's own pages, in a browser on this machine that has the token."""
+"""Accepts a request only if it has the token, and comes from this machine and from no other site's page."""
 
 import hashlib
 import secrets

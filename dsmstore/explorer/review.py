@@ -13,7 +13,7 @@ from dsmstore.api.drafts import Draft
 from dsmstore.decisions.log import OF_PAIRS
 from dsmstore.decisions.standing import Decisions
 from dsmstore.errors import OutdatedError, UsageError
-from dsmstore.explorer.actions import Action, find_concept, sentence_for, statements_for
+from dsmstore.explorer.actions import Action, find_concept, obvious_groups, sentence_for, statements_for
 from dsmstore.explorer.explored import Explored
 from dsmstore.explorer.notes import taking_notes
 from dsmstore.extraction.kept_text.concordance import LONGEST_WORD
@@ -37,6 +37,8 @@ class Snapshot:
 
 
 class Review:
+    """The taxonomy under review, which all tabs share."""
+
     def __init__(self, explored: Explored) -> None:
         self._explored, self._store, self._lock = explored, explored.store, threading.Lock()
         self._draft: Draft | None = None
@@ -92,7 +94,8 @@ class Review:
             return {"label": None}
         keys, decided = now.decisions.keys([label, *now.decisions.terms]), {}
         for entry in now.decisions.holding.values():
-            if keys[label] in (keys[one] for one in entry.labels[: 1 + (entry.decision in ("same", "different"))]):
+            subjects = entry.labels if entry.decision in ("same", "different") else [entry.term]
+            if any(keys[subject] == keys[label] for subject in subjects):
                 pair = (entry.term, entry.value) if entry.decision in OF_PAIRS else (label, "")
                 decided.setdefault(pair, []).append(sentence_for(*entry[:3]))
         others = now.hierarchy.next_best(label)[:NEXT_BEST] if label in now.hierarchy.above else []
@@ -106,12 +109,14 @@ class Review:
         }
 
     def _seen(self, version: str) -> tuple[Draft, Snapshot]:
+        """Return the current taxonomy, or refuse if it is not the version that the reviewer saw."""
         draft, now = self._current()
         if version != now.version:
             raise OutdatedError("Nothing was done, because the taxonomy has changed elsewhere. Look again, and retry.")
         return draft, now
 
     def _current(self, proposes_again: bool = False) -> tuple[Draft, Snapshot]:
+        """Apply the latest decisions. Rank the parents first if asked to, or if the store or an input has changed."""
         self._explored.refresh()
         arrangement, decisions = self._explored.arrangement, self._store.decisions()
         times = [path.stat().st_mtime_ns for path in arrangement.files() if path.exists()]
@@ -124,8 +129,8 @@ class Review:
             self._snapshots, self._file_times, self._notes = [], times, notes
             gc.unfreeze()
             gc.collect()
-            gc.freeze()  # or a search for garbage through the whole draft would delay every few decisions
-        if not self._snapshots or not _have_one_log(self._snapshots[-1].decisions, decisions):
+            gc.freeze()  # otherwise the garbage collector would scan the whole draft during some decisions
+        if not self._snapshots or not _have_same_log(self._snapshots[-1].decisions, decisions):
             self._snapshots = [*self._snapshots[-1:], Snapshot(self._draft.hierarchy(decisions), decisions)]
         return self._draft, self._snapshots[-1]
 
@@ -141,7 +146,7 @@ class Review:
             "queue": self._queue(now.hierarchy),
             "decisions": len(now.decisions.holding),
             "isSaved": self._draft.is_saved,
-            "isFresh": _have_one_log(now.decisions, self._draft.decisions),
+            "isFresh": _have_same_log(now.decisions, self._draft.decisions),
         } | ({} if old else {"notes": self._notes, "rules": search_rules(now.decisions.language)})
 
     def _queue(self, hierarchy: Hierarchy) -> list[Json]:
@@ -157,14 +162,13 @@ class Review:
             for term, other, score, evidence in queue.synonyms
         ]
         items += [{"kind": "unplaced", "term": label} for label in queue.unplaced if label not in settled]
-        for parent, edges in queue.obvious.items():
-            members = [edge.hyponym for edge in edges]
-            group = {"kind": "group", "term": parent, "members": members}
-            items.append(group if len(members) > 1 else {"kind": "edge", "term": members[0], "other": parent})
+        for parent, edges in obvious_groups(queue).items():
+            group = {"kind": "group", "term": parent, "members": [edge[:2] for edge in edges]}
+            items.append(group if len(edges) > 1 else {"kind": "edge", "term": edges[0].hyponym, "other": parent})
         return items
 
 
-def _have_one_log(one: Decisions, other: Decisions) -> bool:
+def _have_same_log(one: Decisions, other: Decisions) -> bool:
     return one is other or [entry[:4] for entry in one.log] == [entry[:4] for entry in other.log]
 
 

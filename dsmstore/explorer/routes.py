@@ -2,6 +2,7 @@
 
 import asyncio
 import mimetypes
+import operator
 import tempfile
 import time
 from collections.abc import Callable
@@ -70,7 +71,7 @@ def part(request: Request) -> Response:
     if request.path_params["name"] not in PARTS:
         raise HTTPException(404)
     (gather, template), visit = PARTS[request.path_params["name"]], _visit(request)
-    _ = visit.contents
+    visit.explored.refresh()
     with taking_notes() as notes:
         return _drawn(f"parts/{template}", **gather(visit), visit=visit, notes=notes)
 
@@ -102,7 +103,8 @@ async def decide(request: Request) -> Response:
     """The body has the fields of an `Action`, and the address has the version that the reviewer saw."""
     try:
         action = Action(**await request.json())
-        "".join(action[:-1]).encode(), range(action.number)  # raises unless they are texts and a whole number
+        "".join(action[:-1]).encode()  # raises unless these fields are valid text
+        operator.index(action.number)  # raises unless it is a whole number
     except (ValueError, TypeError):
         raise UsageError(f"Give a JSON object with some of these fields: {', '.join(Action._fields)}.") from None
     try:

@@ -42,5 +42,5 @@ def _listen(port: int | None) -> socket.socket:
             return _listen(0)
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
         raise UsageError(f"Port {port} {cause}. Give another --port, or none.") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a small answer's body waits 40 ms
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # otherwise a small response is delayed by 40 ms
     return listener

@@ -10,7 +10,7 @@ from selenium.webdriver import ActionChains
 
 PROGRAMS = {"chromium": (["chromium"], "chromedriver"), "firefox": (["firefox-esr", "firefox"], "geckodriver")}
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-PATIENCE = 20  # seconds, since a first question may compile a kernel
+PATIENCE = 120  # seconds. Only a failing test waits this long, and a busy machine may need most of it
 TEXTS = "return [...document.querySelectorAll(arguments[0])].map((one) => one.textContent.trim())"
 
 
@@ -40,10 +40,10 @@ def start(name, downloads):
 
 def until(get, is_right=bool):
     """Wait until a function gives a value that is right, and return the value."""
-    deadline = time.monotonic() + PATIENCE
+    deadline, pause = time.monotonic() + PATIENCE, 0.02
     while not is_right(value := get()):
         assert time.monotonic() < deadline, f"still {value!r}"
-        time.sleep(0.03)
+        time.sleep(pause := min(1.5 * pause, 0.5))  # asking a busy browser too often slows it further
     return value
 
 

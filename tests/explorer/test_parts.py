@@ -3,6 +3,7 @@
 import csv
 import json
 import shlex
+from urllib.parse import quote
 from zipfile import ZipFile
 
 import pytest
@@ -70,8 +71,12 @@ def test_the_code_under_the_taxonomy_gives_its_edges(park, terms, serve, rows_of
     edges = {(one["label"], edge["hypernym"]) for one in state["concepts"] for edge in one.get("edges", ())}
     assert state["isFresh"] and not state["isSaved"]
     assert {(row["hyponym"], row["hypernym"]) for row in rows_of(fetch(server, "parts/arrangement"))} == edges
-    queued = {label for item in state["queue"] for label in item.get("members", [item["term"]])}
+    queued = {label for item in state["queue"] for label, _ in item.get("members", [(item["term"], None)])}
     assert queued == {one["label"] for one in state["concepts"]}  # with or without a parent
+    for label, _ in edges:
+        scores = [edge["score"] for edge in json.loads(fetch(server, f"concept?term={quote(label)}"))["others"]]
+        assert scores == sorted(scores, reverse=True)
+    assert "Its name says" in fetch(server, f"taxonomy.ttl?version={state['version']}")  # the evidence for an edge
     assert json.loads(fetch(server, f"save?version={state['version']}", "{}"))["isSaved"]
     assert {(row["concept"], row["parent"]) for row in rows_of(fetch(server, "parts/saved"))} == edges
 

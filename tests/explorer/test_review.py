@@ -9,7 +9,11 @@ import pytest
 import rdflib
 from selenium.webdriver import Keys
 
+from dsmstore import Store
 from dsmstore.explorer.review import Review
+from dsmstore.formats.thesauri.concepts import Concept
+from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy, Synonym
+from dsmstore.taxonomy.settling import Proposal
 
 # The concepts and edges that the tree's rows show, read from their indentation.
 TREE = """
@@ -25,6 +29,7 @@ FETCH = """
     const [path, done] = arguments;
     fetch(path, { headers: { Authorization: `Bearer ${localStorage.token}` } }).then((one) => one.text()).then(done);
 """
+TOP_OF_CARD = "return document.querySelector('.statement').getBoundingClientRect().top"
 LISTED = "term,broader\nanimal,\nlion,animal\nvehicle,\ntruck,vehicle\nlorry,truck\nfire truck,\ndump truck,\n"
 
 
@@ -63,7 +68,7 @@ def test_every_edit_is_what_was_typed_and_survives_a_restart(park, listed, serve
     take_up(window, "truck")
     press(window, "pfire truck\n", "cycle")
     take_up(window, "lion")
-    press(window, "ptru\n", "Saved: lion is a kind of tru.")  # and not of truck
+    press(window, "ptru\n", "Saved: lion is a kind of tru. “tru” is a new concept.")  # and not of truck
     take_up(window, "tru")
     press(window, "panimal\n", "Saved: tru is a kind of animal")
     press(window, "ntruck\n", "There is already a concept 'truck'")
@@ -83,6 +88,7 @@ def test_every_edit_is_what_was_typed_and_survives_a_restart(park, listed, serve
     assert sorted(window.texts(".label")) == sorted(expected)
     graph = rdflib.Graph().parse(window.download("[data-format=ttl]"))
     assert {str(label) for label in graph.objects(None, rdflib.SKOS.prefLabel)} == {"Taxonomy", *expected}
+    assert "A large cat." in map(str, graph.objects(None, rdflib.SKOS.definition))
     assert all(iri.startswith("https://example.org/") for iri in graph.subjects(rdflib.SKOS.prefLabel))
 
 
@@ -109,6 +115,53 @@ def test_groups_branches_dragging_and_saving(park, listed, serve, visit):
     take_up(window, "vehicle")
     window.click("#documents summary")
     window.shows(".tagged li", "park.txt 7")  # 2 trucks, 2 lorries and 3 vehicles
+
+
+def test_the_queue_is_worked_through_from_the_top_level_to_the_last_group(park, serve, visit, monkeypatch):
+    labels = ["vehicle", "truck", "lorry", "fire truck", "engine", "steam engine", "pump", "heat pump", "qux"]
+    edges = [Edge("truck", "vehicle", 0.6, origin="text"), Edge("lorry", "vehicle", 0.7, origin="lexicon")]
+    edges += [Edge(label, label.split()[1], 0.9, origin="spelling") for label in labels if " " in label]
+    proposed = Hierarchy(
+        [Concept(label) for label in labels],
+        [],
+        ranking={edge.hyponym: [edge] for edge in edges},
+        synonyms=[Synonym("lorry", "truck", 0.8), Synonym("pump", "engine", 0.5)],
+        top_level=["vehicle", "engine", "pump"],
+    )
+    monkeypatch.setattr(Store, "proposal", lambda *given, **options: Proposal(proposed, 0.5, 0.9, are_listed=True))
+    window = open_review(visit, serve(park))
+    window.shows("#sections button", ["3 top concepts", "2 edges", "2 synonyms", "1 unplaced term", "1 obvious group"])
+    for shown, keys in [
+        ("vehicle is at the top level", "a"),
+        ("engine is at the top level", "a"),
+        ("pump is at the top level", "a"),
+        ("truck is a kind of vehicle0.60From the text", "a"),
+        ("lorry is a kind of vehicle0.70From the prior’s lexicon", "a"),
+        ("one concept, called “truck”", "a"),
+        ("pump is the same as engine", "sr"),  # S has no meaning for a synonym
+        ("qux has no parent", "d"),
+    ]:
+        window.shows("#concept", shown)
+        window.press(keys)
+    window.click("#concept button", "heat pump → pump")
+    window.press("d")
+    window.shows("#concept button", ["fire truck → truck", "steam engine → engine"])
+    press(window, "a", "Saved: accepted 2 edges.")
+    window.shows("#queue", ["Nothing is left to review."])
+    assert recorded(park) == [
+        ("engine", "", "add"),
+        ("fire truck", "truck", "accept"),
+        ("heat pump", "", "drop"),
+        ("lorry", "truck", "same"),
+        ("lorry", "vehicle", "accept"),
+        ("pump", "", "add"),
+        ("pump", "engine", "different"),
+        ("qux", "", "drop"),
+        ("steam engine", "engine", "accept"),
+        ("vehicle", "", "add"),
+    ]
+    press(window, "u", "Undone: accepted 2 edges.")
+    window.shows("#progress", "1 to go")
 
 
 def test_a_decision_names_what_was_seen(park, listed, serve, visit, monkeypatch):
@@ -150,16 +203,17 @@ def test_an_unknown_term_and_a_thesaurus_cannot_be_decided(park, write, serve, v
     with ZipFile(window.download("[data-format=xlsx]")) as workbook:
         assert any(b">decision<" in workbook.read(name) for name in workbook.namelist())
     window.resize(360, 640)
+    take_up(window, "vehicle")
+    assert 0 <= window.run(TOP_OF_CARD) < 600
     window.press("f", Keys.BACKSPACE)
     window.click(".node", "truck")
-    assert 0 <= window.run("return document.querySelector('.statement').getBoundingClientRect().top") < 600
+    assert 0 <= window.run(TOP_OF_CARD) < 600
     assert window.run("return document.documentElement.scrollWidth") <= 360
 
 
-@pytest.mark.parametrize("seed", [1])
-def test_a_random_walk_in_two_windows(park, terms, serve, visit, seed):
+def test_a_random_walk_in_two_windows(park, terms, serve, visit):
     """After each step, both screens, the download and the store's decisions agree. Halfway, the taxonomy is saved."""
-    server, choose = serve(park, terms=terms), random.Random(seed).choice
+    server, choose = serve(park, terms=terms), random.Random(1).choice
     windows = [open_review(visit, server) for _ in range(2)]
     typed = ["animal", "Lions", "truck", "beast", "a  b", "<b>", "vehicle"]
     steps = [*"aaarrbdsuu1", *(key + text + Keys.ENTER for key in "ppnSce" for text in typed[::3]), "reload"]

@@ -1,27 +1,41 @@
 // Drawing the cards of the Taxonomy screen. An `item` is one thing to review, as the server's queue lists it.
-import { describe, named, statement } from "../pages/concept.js";
+import { describe, evidence, named, statement } from "../pages/concept.js";
 import { byId, counted, element, fill } from "../pages/dom.js";
 
 const QUEUED = 6; // rows of the queue in sight
+const CHILDREN = 10; // shown on the card of a concept with no parent
 const KINDS = { top: "top concept", edge: "edge", synonym: "synonym", unplaced: "unplaced term", group: "obvious group" };
 
 const chip = (onclick, title, ...content) => element("button", { type: "button", class: "chip", title, onclick }, ...content);
 const chips = (title, all) => all.length > 0 && element("p", { class: "chips" }, title && element("small", {}, title), all);
+const isMixed = (group) => group.members.some(([, parent]) => parent !== group.term);
 
 export const edgeOf = (node, item) => node?.edges.find((edge) => edge.hypernym === item.other);
 
 export function drawItem(item, node, onChoose) {
   if (item.kind === "synonym") {
     const claim = [named("hyponym", item.term), " is the same as ", named("hypernym", item.other)];
-    return [statement(claim, "proposed", item.score.toFixed(2)), element("p", { class: "muted" }, item.evidence)];
+    const effect = element("p", { class: "hint" }, `If you accept, they become one concept, called “${item.other}”.`);
+    return [statement(claim, "proposed", item.score.toFixed(2)), evidence(item), effect];
   }
-  if (item.kind === "group") {
-    const claim = [`These ${item.members.length} terms are kinds of `, named("hypernym", item.term)];
-    const members = item.members.map((term) => chip(() => onChoose(term), "Review this one by itself", term));
-    return [statement(claim), element("p", { class: "muted" }, "From the spelling. Their names say so."), chips("", members)];
-  }
-  const below = !item.other && node.children.toSorted((one, other) => other.size - one.size).slice(0, 10).map(({ label }) => chip(() => onChoose(label), null, label));
-  return [...describe(node, edgeOf(node, item)), below && chips(`${counted(node.size, "concept")} below it`, below)];
+  if (item.kind === "group") return drawGroup(item, onChoose);
+  if (item.other) return describe(node, edgeOf(node, item));
+  const largest = node.children.toSorted((one, other) => other.size - one.size).slice(0, CHILDREN);
+  const below = largest.map(({ label }) => chip(() => onChoose(label), null, label));
+  return [...describe(node), chips(`${counted(node.size, "concept")} below it`, below)];
+}
+
+/** A group's `members` are [term, parent] pairs. */
+function drawGroup(group, onChoose) {
+  const [these, mixed] = [`These ${group.members.length} terms are kinds of `, isMixed(group)];
+  const members = group.members.map(([term, parent]) =>
+    chip(() => onChoose(term, parent), null, term, mixed && [" → ", named("hypernym", parent)]),
+  );
+  return [
+    statement([these, mixed ? "the terms in their names" : named("hypernym", group.term)]),
+    evidence({ origin: "spelling", evidence: "Their names say so. Click one to review it by itself." }),
+    chips("", members),
+  ];
 }
 
 export function drawNotFound(text, meant, onChoose) {
@@ -48,15 +62,16 @@ export function drawDetails(item, { others = [], decided = [], usage = [] }, onM
 }
 
 /** The queue's rows around `place`, and how much is left. */
-export function drawQueue({ queue, decisions }, taxonomy, place, isInHand, onChoose) {
+export function drawQueue({ queue, decisions }, taxonomy, place, isShown, onChoose) {
   const hadFocus = byId("queue").contains(document.activeElement);
   const first = Math.max(0, Math.min(place - 1, queue.length - QUEUED));
   const rows = queue.slice(first, first + QUEUED).map((item, at) => {
     const sign = element("small", {}, item.kind === "synonym" ? " = " : " → ");
-    const words = item.members ? [counted(item.members.length, "term"), sign, item.term] : [item.term, item.other && sign, item.other];
+    const subject = item.members ? counted(item.members.length, "term") : item.term;
+    const other = item.members ? (isMixed(item) ? "several parents" : item.term) : item.other;
     const score = item.kind === "edge" && edgeOf(taxonomy.nodes.get(item.term), item).score.toFixed(2);
-    const attributes = { type: "button", "aria-current": isInHand(item), onclick: () => onChoose(first + at) };
-    const button = element("button", attributes, element("span", {}, words), element("small", {}, score || KINDS[item.kind]));
+    const attributes = { type: "button", "aria-current": isShown(item), onclick: () => onChoose(first + at) };
+    const button = element("button", attributes, element("span", {}, subject, other && [sign, other]), element("small", {}, score || KINDS[item.kind]));
     return element("li", {}, button);
   });
   fill(byId("queue"), rows.length ? rows : element("li", { class: "empty" }, "Nothing is left to review."));

@@ -10,6 +10,7 @@ import { load } from "./page.js";
 import { openPicker, otherConcepts, pick } from "./picker.js";
 
 const OUTDATED = 409;
+const STAY_ON_CONCEPT = ["reject", "rename", "define", "branch", "take back"]; // other actions go to the next item
 const buttons = [...document.querySelectorAll(".deciding .actions button")];
 const otherTabs = new BroadcastChannel("taxonomy");
 const tree = new Tree((node, edge) => choose(itemOf(node.label, edge?.hypernym), false));
@@ -28,7 +29,8 @@ let pressed = null; // what was on the screen when the mouse button went down
 
 const loadDocuments = () => load(byId("documents").lastElementChild);
 const seen = () => ({ version: state.version, item });
-const isInHand = (one) => one.kind === item?.kind && one.term === item.term && one.other === item.other;
+const isSameItem = (one, other) => one.kind === other?.kind && one.term === other.term && one.other === other.other;
+const isShown = (one) => isSameItem(one, item);
 const withVersion = (path, version = state.version) => `${path}?version=${version}`;
 
 /** Keys may come faster than the server answers, so each piece of work waits for those before it. */
@@ -72,8 +74,7 @@ function nextItem() {
 
 /** The same item as the taxonomy now has it. */
 function refreshed(old) {
-  const same = state.queue.find((one) => one.kind === old.kind && one.term === old.term && one.other === old.other);
-  return same ?? itemOf(old.term, old.other);
+  return state.queue.find((one) => isSameItem(one, old)) ?? itemOf(old.term, old.other);
 }
 
 /** Show an item that the reviewer has chosen. */
@@ -88,10 +89,10 @@ function show(shown, reveals = true) {
   const node = taxonomy.nodes.get(item?.term);
   if (node && reveals) tree.reveal(node);
   if (item) history.replaceState(null, "", changed({ term: item.term }));
-  const onChoose = (term) => show(itemOf(term));
+  const onChoose = (term, parent) => show(itemOf(term, parent));
   fill(byId("concept"), item ? drawItem(item, node, onChoose) : element("p", { class: "empty" }, "There is no term to arrange."));
   fill(byId("more"));
-  drawQueue(state, taxonomy, place, isInHand, (at) => choose(state.queue[(place = at)], true));
+  drawQueue(state, taxonomy, place, isShown, (at) => choose(state.queue[(place = at)], true));
   for (const button of buttons) button.disabled = !isPossible(button.id);
   byId("accept").firstChild.data = `${item?.members ? "Accept all" : item && !item.other ? "Keep at top" : "Accept"} `;
   loadDocuments();
@@ -101,7 +102,7 @@ function show(shown, reveals = true) {
 async function loadDetails(at) {
   const found = await askJson(`concept?${new URLSearchParams({ term: at.item.term })}`);
   if (item !== at.item) return;
-  details = item.members || item.kind === "synonym" ? {} : found;
+  details = { group: {}, synonym: { usage: found.usage } }[item.kind] ?? found;
   const onMove = (text, event) => event.detail < 2 && decide({ name: "move", text }, at);
   const onTakeBack = ({ term, other }, event) => event.detail < 2 && decide({ name: "take back", term, other }, at);
   fill(byId("more"), drawDetails(item, details, onMove, onTakeBack));
@@ -111,11 +112,13 @@ function isPossible(name) {
   if (name === "add" || name === "undo") return name === "add" || undoing.length > 0;
   if (!item) return false;
   if (item.members) return name === "accept";
-  if (item.kind === "synonym") return ["accept", "reject", "same"].includes(name);
+  if (item.kind === "synonym") return name === "accept" || name === "reject";
   const node = taxonomy.nodes.get(item.term);
   const edge = edgeOf(node, item);
-  const needs = { accept: edge ? edge.status === "proposed" : !node.concept.isConfirmed, reject: edge, same: edge };
-  return name === "branch" ? node.children.length > 0 : !node.concept.isFixed && Boolean(name in needs ? needs[name] : true);
+  if (name === "branch") return node.children.length > 0;
+  if (node.concept.isFixed) return false;
+  if (name === "accept") return edge ? edge.status === "proposed" : !node.concept.isConfirmed;
+  return Boolean(edge) || (name !== "reject" && name !== "same");
 }
 
 async function post(path, version, body) {
@@ -123,7 +126,7 @@ async function post(path, version, body) {
   otherTabs.postMessage("changed");
 }
 
-/** Send a decision on what was on the screen. While another is unanswered, the next item has not been seen yet. */
+/** Send a decision on what was on the screen. It is ignored while another is saved, since it was meant for the next item. */
 function decide(action, { version, item: subject }) {
   if (unanswered) return;
   unanswered++;
@@ -131,8 +134,9 @@ function decide(action, { version, item: subject }) {
   inTurn(async () => {
     await post("decisions", version, { term: subject?.term, other: subject?.other, ...action });
     if (state.number) remember(() => undoing.push({ number: state.number, item: subject, place, message: state.message }));
-    const stays = ["reject", "rename", "define", "branch", "take back"].includes(action.name) || (action.name === "add" && action.text);
-    show(followsQueue && !stays ? nextItem() : itemOf(action.name === "take back" ? subject.term : state.term, action.text ?? subject?.other));
+    const stays = !followsQueue || STAY_ON_CONCEPT.includes(action.name) || (action.name === "add" && action.text);
+    const term = action.name === "take back" ? subject.term : state.term;
+    show(stays ? itemOf(term, action.text ?? subject?.other) : nextItem());
     fill(byId("outcome"), state.message);
   }).finally(() => unanswered--);
 }
@@ -178,6 +182,7 @@ async function askAndDecide(name) {
   pick(question(name, taxonomy.nodes.get(item?.term)), onAnswer);
 }
 
+/** Do what a button says. "Accept" and "Reject" record different decisions for different kinds of item. */
 function act(name, at = seen()) {
   if (name === "undo") return undo();
   if ("asks" in byId(name).dataset) return askAndDecide(name);
@@ -189,7 +194,7 @@ function act(name, at = seen()) {
 
 /** Go to the next or the previous item. From a concept outside the queue's order, go back to where the queue was. */
 function step(by) {
-  const isAtPlace = place in state.queue && isInHand(state.queue[place]);
+  const isAtPlace = place in state.queue && isShown(state.queue[place]);
   place = Math.max(0, Math.min(place + (isAtPlace || by < 0 ? by : 0), state.queue.length - 1));
   if (state.queue.length) choose(state.queue[place], true);
 }

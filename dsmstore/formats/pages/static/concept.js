@@ -15,6 +15,12 @@ export function statement(content, status, verdict = status) {
   return element("div", { class: "statement" }, element("p", {}, content), aside);
 }
 
+/** Where the evidence for an edge comes from, and what it is. */
+export function evidence({ origin, evidence: text }) {
+  const source = ORIGINS[origin] && element("span", { class: "origin" }, `${ORIGINS[origin]}. `);
+  return (source || text) && element("p", { class: "muted" }, source, text);
+}
+
 /** What is known of a concept, and of one of its edges if it has any. */
 export function describe({ concept, edges, children }, edge) {
   const place = children.length || concept.isConfirmed ? " is at the top level" : " has no parent";
@@ -22,11 +28,10 @@ export function describe({ concept, edges, children }, edge) {
   const status = edge?.status ?? (concept.isConfirmed && "accepted");
   const piece = ([text, role]) => (role ? element("mark", { class: role }, text) : text);
   const cite = (source) => source && element("cite", {}, " ", source);
-  const origin = ORIGINS[edge?.origin] && element("span", { class: "origin" }, `${ORIGINS[edge.origin]}. `);
   const isQuoted = edge?.pieces?.map(([text]) => text).join("") === concept.definition;
   return [
     statement([named("hyponym", concept.label), ...claim], status, status === "proposed" ? edge.score.toFixed(2) : status),
-    (origin || edge?.evidence) && element("p", { class: "muted" }, origin, edge.evidence),
+    edge && evidence(edge),
     edge?.pieces && element("blockquote", {}, edge.pieces.map(piece), cite(edge.document)),
     concept.definition && !isQuoted && element("p", {}, element("small", {}, "Definition "), concept.definition, cite(concept.source)),
     concept.isAdded && element("p", { class: "muted" }, `“${concept.label}” was added to group other concepts.`),
