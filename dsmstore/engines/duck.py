@@ -42,15 +42,6 @@ class Session:
     def __init__(self, threads: int | None = None, memory_limit: str | None = None) -> None:
         if threads is not None:
             check_range("--threads", threads, 1, MOST_THREADS)
-        settings: dict[str, Any] = {
-            "autoinstall_known_extensions": False,
-            "python_enable_replacements": False,
-            "parquet_metadata_cache": True,
-            "enable_external_file_cache": False,  # the system's page cache already holds local files
-            "temp_directory": str(Path(tempfile.gettempdir()) / f"dsmstore-{os.urandom(8).hex()}"),
-        }
-        self.connection = duckdb.connect(config=settings | ({"threads": threads} if threads else {}))
-        self.connection.execute("SET enable_progress_bar = false; CREATE SCHEMA dsm")
         self._pending: dict[str, Callable[[], str]] = {}
         self.names: set[str] = set()  # of all that `define` has registered
         self._lock = threading.RLock()
@@ -58,6 +49,20 @@ class Session:
         _databases.add(self)
         if memory_limit is not None:
             self._limit_memory(memory_limit)
+
+    @cached_property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        """It is opened on first use, since that takes 15 ms, and recording a decision runs no SQL."""
+        settings: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+            "parquet_metadata_cache": True,
+            "enable_external_file_cache": False,  # the system's page cache already holds local files
+            "temp_directory": str(Path(tempfile.gettempdir()) / f"dsmstore-{os.urandom(8).hex()}"),
+        }
+        connection = duckdb.connect(config=settings | ({"threads": self._limits[0]} if self._limits[0] else {}))
+        connection.execute("SET enable_progress_bar = false; CREATE SCHEMA dsm")
+        return vars(self).setdefault("connection", connection)  # if two threads get here, both use the first one
 
     @cached_property
     def resources(self) -> "Resources":
