@@ -75,6 +75,10 @@ def _extended(saved: SavedTaxonomy, built: Hierarchy, decisions: Decisions, new_
     imported = [one._replace(id=ids[one.label]) for one in built.existing.concepts if source and not one.is_obsolete]
     names: dict[str | None, str] = {concept.id: concept.label for concept in imported if concept.id}
     taken, leaving = {concept.label for concept in imported}, {*names, *(saved.imported if source else ())}
+    # A concept that only a decision has brought in is a bare label, so the run's own record of it takes its place.
+    brought_in = [one for one in earlier if one.label not in saved.hierarchy.by_label]
+    in_result = Names(built, decisions, {})
+    leaving |= {one.id for one in brought_in if in_result.find(one.label) in built.above}
     kept = [one for one in earlier if one.id not in leaving and one.label not in taken]
     names |= {concept.id: concept.label for concept in kept}
     taken |= {*names.values()}

@@ -81,6 +81,17 @@ def test_the_code_under_the_taxonomy_gives_its_edges(park, terms, serve, rows_of
     assert {(row["concept"], row["parent"]) for row in rows_of(fetch(server, "parts/saved"))} == edges
 
 
+def test_saving_keeps_all_that_is_known_of_a_concept_that_was_decided(park, serve, write):
+    listed = write("term,synonyms,definition\ntruck,lorry,It carries loads.\nfire truck,,It is red.\n", "listed.csv")
+    park.decide([("Fire trucks", "truck", "accept")])
+    server = serve(park, terms=listed)
+    before = json.loads(fetch(server, "taxonomy"))
+    assert "It carries loads." in str(before["concepts"])
+    fetch(server, f"save?version={before['version']}", "{}")
+    after = json.loads(fetch(server, "taxonomy"))
+    assert {one["label"]: one for one in after["concepts"]} == {one["label"]: one for one in before["concepts"]}
+
+
 def test_the_pages_of_a_query_with_ties_show_each_row_once(zoo, serve):
     server, query = serve(zoo), "SELECT range AS n FROM range(559) ORDER BY hash(n) % 3, random()"
     pages = [fetch(server, f"sql{page}", query) for page in ("", *(f"?page={number}" for number in range(2, 7)))]
