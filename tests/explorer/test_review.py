@@ -164,6 +164,16 @@ def test_the_queue_is_worked_through_from_the_top_level_to_the_last_group(park, 
     window.shows("#progress", "1 to go")
 
 
+def test_a_group_comes_back_after_one_of_its_terms_is_decided(park, write, serve, visit):
+    labels = [f"{kind} {head}" for kind in ("fire", "steam", "water") for head in ("truck", "pump")]
+    window = open_review(visit, serve(park, terms=write("\n".join(["truck", "pump", *labels]))))
+    window.click("#sections button", "2 obvious groups")
+    (parent,) = window.texts(".statement .hypernym")
+    window.click("#concept button", "fire")
+    press(window, "d", "is dropped")  # the other group is now larger, so it comes first in the queue
+    window.shows(".statement p", [f"These 2 terms are kinds of {parent}"])
+
+
 def test_a_decision_names_what_was_seen(park, listed, serve, visit, monkeypatch):
     window = open_review(visit, serve(park, terms=listed), "fire truck")
     park.decide([("fire truck", "truck", "reject")])

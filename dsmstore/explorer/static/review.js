@@ -50,6 +50,9 @@ function apply(changes) {
     useRules(changes.rules);
     fill(byId("notes"), changes.notes.map((note) => element("p", {}, note)));
   }
+  const waiting = state.queue?.[place]; // the queue's order may change, so keep the place by its item
+  const moved = changes.queue.findIndex((one) => isSameItem(one, waiting));
+  if (moved >= 0) place = moved;
   state = changes;
   tree.show((taxonomy = new Taxonomy(alphabetical(kept.concat(changes.concepts)))));
   byId("review").dataset.version = state.version;
