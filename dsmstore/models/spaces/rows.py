@@ -17,7 +17,6 @@ from dsmstore.storage.tables import read_table
 
 KERNELS = "dsmstore.models.spaces.kernels.rows"
 BYTES_PER_ROW = 12
-MOST_ROWS = 2**32 - 1  # in one array, since the search notes a place there in 32 bits
 SMALL_SPACE, MANY_WORDS = 16 << 20, 1000  # one question about many words may read a space many times over
 
 
@@ -57,7 +56,7 @@ class RowReader:
             raise DamagedStoreError(f"{path} does not match its words. Run: dsmstore check")
         self._first_words = edges[:-1].searchsorted(self._group_starts)
         self.longest = int(self.sizes.max(initial=0))
-        self.most_rows = min(MOST_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
+        self.most_rows = self._resources.memory // (2 * BYTES_PER_ROW)
         self._can_keep = edges[-1] <= self.most_rows and (lasting or edges[-1] <= SMALL_SPACE)
         self.keeps = self._can_keep and (lasting or isinstance(path, S3Path))  # so nothing is fetched twice
         room = edges[-1] if self._can_keep else 0  # memory that is never written costs nothing

@@ -15,6 +15,7 @@ from dsmstore.engines.widths import LANES
 from dsmstore.formats.arrays import Array, aligned_zeros
 from dsmstore.models.ranking.order import Candidates, Ranking
 from dsmstore.models.spaces.binding import is_ranked, is_symmetric, reads, search_kernel
+from dsmstore.models.spaces.layout import LINE
 from dsmstore.models.spaces.measures import Measure
 from dsmstore.models.spaces.postings import BYTES_PER_ROW, Postings, post
 from dsmstore.models.spaces.rows import RowReader
@@ -29,6 +30,7 @@ BATCH_BYTES = 1 << 19  # the sums of the streamed words that go through a small 
 INDEX_SHARES, GROUP_BYTES = 12, 1 << 19  # for a large one, those sums take this share of its size
 BLOCK_RESULTS = 4 << 20
 FEW_TERMS = 8
+FEATURES_AT_ONCE = 8192  # those of a streamed word that are looked up together
 
 
 class Indexed(NamedTuple):
@@ -112,7 +114,7 @@ class TopK:
         """
         reader, share = self._reader, indexed.postings.bytes // INDEX_SHARES
         read = reader.view if self._sums else reader.read_nothing
-        shape = max(1, len(self._sums) + self._is_ranked), indexed.totals.shape[1]
+        shape = max(1, len(self._sums) + self._is_ranked), indexed.totals.shape[1] + LINE  # see `fill_piece`
         most_words, runs = max(1, max(BATCH_BYTES, share) // (8 * shape[0] * shape[1])), reader.runs(streamed)
         if (groups := min(share // GROUP_BYTES, len(runs) // (4 * self._resources.threads))) > 1:
             runs = reader.runs(streamed, groups)
@@ -121,8 +123,9 @@ class TopK:
             rows, batch = read(run), min(most_words, len(run))
             largest = np.sort(rows.sizes)[-batch:]
             scratch = self._scratch(
-                found=((4, largest[-1] + 1), np.uint32),
-                rows=((largest.sum() + 1, 2), np.uint32),
+                positions=((FEATURES_AT_ONCE,), np.uint32),
+                found=((FEATURES_AT_ONCE,), np.uint32),
+                rows=((2 * largest.sum() + 2,), np.uint32),
                 ends=((batch, 2), np.int64),
                 widths=((batch,), np.int64),
                 sums=((batch, *shape), np.float64),

@@ -180,7 +180,8 @@ def test_a_search_equals_a_dense_product_where_keys_share_marks_and_rows_span_ti
     for module, name, value in [
         (build, "ROW_GROUP_ROWS", 500),
         (postings, "LEAST_MARKS", 32),
-        (postings, "MARKS_PER_KEY", 1),
+        (postings, "MARKS_PER_ENTRY", 1),
+        (topk, "FEATURES_AT_ONCE", 100),
         (topk, "GROUP_BYTES", 1),
         (shortlists, "MERGED_TOGETHER", 100),
     ]:
@@ -193,6 +194,31 @@ def test_a_search_equals_a_dense_product_where_keys_share_marks_and_rows_span_ti
     best = np.argsort(-cosines.astype(np.float32), stable=True)[1:, :30]
     assert found["hypernym"].to_list() == [f"w{v:03}" for v in best.ravel()]
     np.testing.assert_allclose(found["score"], np.take_along_axis(cosines[1:], best, 1).ravel(), atol=1e-9)
+
+
+@pytest.mark.parametrize("way", ["terms", "candidates"])
+@settings(max_examples=6)
+@given(
+    seed=st.integers(0, 2**32),
+    weights=st.sampled_from([[1], [1, 2], [2e-30, 3e-30], [9e29, 7e29], [2e-30, 1e-9, 1, 1e9, 9e29], [1] * 50 + [1e6]]),
+)
+def test_a_search_is_exact_for_tied_skewed_tiny_and_huge_weights(tmp_path_factory, way, seed, weights):
+    """Features range from dense rows, through lists of several pieces, to single postings."""
+    draw = np.random.default_rng(seed)
+    chances = np.outer(np.linspace(1, 0.3, 200), np.arange(1, 301) ** -0.9)
+    chances[:, 0] = 1  # so that every pair has a score
+    matrix = (draw.random(chances.shape) < chances) * draw.choice(np.float32(weights), chances.shape).astype(float)
+    rows = [(f"w{u:03}", "l", f"c{c}", matrix[u, c]) for u, c in np.argwhere(matrix)]
+    store, totals = build_store(tmp_path_factory, rows, "none"), matrix.sum(axis=1)
+    unit = matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
+    included = np.minimum(matrix[:, None], matrix[None]).sum(axis=2) / totals[:, None]
+    for measure, scores in {"cosine": unit @ unit.T, "clarkede": included}.items():
+        np.fill_diagonal(scores, -1)
+        with using(way):
+            found = store.discover([f"w{u:03}" for u in range(1, 200)], measure, 10)
+        best = np.argsort(-scores.astype(np.float32), stable=True)[1:, :10]
+        assert found["hypernym"].to_list() == [f"w{v:03}" for v in best.ravel()]
+        np.testing.assert_allclose(found["score"], np.take_along_axis(scores[1:], best, 1).ravel(), rtol=1e-12)
 
 
 def test_ties_go_to_the_first_words_on_any_number_of_threads(store_of, monkeypatch):

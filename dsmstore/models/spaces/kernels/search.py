@@ -4,46 +4,49 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from dsmstore.engines.intrinsics import prefetch
+from dsmstore.engines.intrinsics import array_at, prefetch
 from dsmstore.engines.simd import load_eight, load_lanes, store_lanes, where_positive
 from dsmstore.engines.widths import LANES
-from dsmstore.models.spaces.layout import AHEAD
+from dsmstore.models.spaces.layout import AHEAD, COMMON, KEY, LINE, PIECE, RANKED_PIECE, ROW, START, WEIGHT, WORD
 
 from .bound import IN_LANES, INDEXED_SEEK, RANKED, STREAMED_SEEK, SUMS, add_term, formula, terms
-from .index import look_up
+from .index import field, look_up
 from .shortlists import append
 
 STRETCH = 512  # words that are tested against one floor
-LINE = 16  # floats in a cache line
+PREFETCHED_LINES = 6  # of a posting list
 
 u64, f64 = np.uint64, np.float64
 
 
 def search(
     ids, spans, features, weights, totals, indexed_totals,
-    indexed_ids, tiers, buckets, entries, posted, posted_weights, posted_ranks, tile_edges, dense,
-    found, rows, ends, widths, sums, flags, row_of, k, scores, words, counts, floors,
+    indexed_ids, tiers, buckets, entries, pieces, tile_edges, dense,
+    positions, found, rows, ends, widths, sums, flags, row_of, k, scores, words, counts, floors,
 ):  # fmt: skip
-    """This is the textbook row-by-row sparse product. It is fast because a batch of streamed words goes through
-    one part of the index at a time, which stays in the cache, and because dense rows are added in registers.
+    """This is the textbook row-by-row sparse product. It is fast because it reads few cache lines, asks for them
+    early, and seldom takes a branch that the processor cannot guess.
     """
     offset = row_of[indexed_ids[0]] if INDEXED_SEEK else 0  # the shortlists of indexed words follow each other
     for first in range(0, len(ids), max(1, len(sums))):
-        batch = min(len(sums), len(ids) - first)
-        for tier in range(len(tiers)):
-            end, place = 0, (tiers[tier, 0], tiers[tier, 1])
-            for n in range(batch):
-                start, stop = spans[first + n, 0], spans[first + n, 1] if tiers[tier, 2] else spans[first + n, 0]
-                count = look_up(features[start:stop], place, buckets, entries, found[0], found[1], found[2], found[3])
-                if tier == 0:  # only it has dense rows
-                    widths[n] = partners(row_of[ids[first + n]] - offset, len(indexed_ids))
-                    clear(sums[n], widths[n])
-                    ends[n, 0], end = end, end + list_rows(found[0, :count], found[3], start, tile_edges[1], rows[end:])
-                    ends[n, 1] = end
-                lists = found[0, :count], found[1], found[2]
-                add_lists(lists, tier == 0, weights[start:], posted, posted_weights, posted_ranks, widths[n], sums[n])
+        batch, end = min(len(sums), len(ids) - first), 0
+        for n in range(batch):
+            widths[n] = partners(row_of[ids[first + n]] - offset, len(indexed_ids))
+            clear(sums[n], widths[n])
+            start, stop, ends[n, 0] = spans[first + n, 0], spans[first + n, 1], end
+            for at in range(start, stop, max(1, len(found))):
+                some, their_weights, count = features[at : min(at + len(found), stop)], weights[at:], u64(0)
+                for tier in range(1 if RANKED else len(tiers)):
+                    count = look_up(some, tiers[tier], buckets, entries, positions, count, found)
+                    hits = positions[:count], found, entries, their_weights
+                    if tier == COMMON:
+                        end += list_rows(hits, tile_edges[1], rows[end:])
+                        add_lists(hits, pieces, at - start + 1, widths[n], sums[n])
+                    else:
+                        add_rare(hits, sums[n])
+            ends[n, 1] = end
         if not RANKED:
-            add_dense(rows, ends, widths[:batch], weights, tile_edges, dense, sums)
+            add_dense(rows, ends, widths[:batch], tile_edges, dense, sums)
         for n in range(batch):
             word, others, shortlists = ids[first + n], indexed_ids[: widths[n]], (k, scores, words, counts, floors)
             offer(word, sums[n], totals[:, word], others, indexed_totals, flags, offset, row_of[word], shortlists)
@@ -61,83 +64,97 @@ def clear(sums, width):
             sums[s, i] = 0.0
 
 
-def add_lists(lists, are_long, weights, posted, posted_weights, posted_ranks, width, sums):
-    positions, starts, stops = lists
+def add_posting(sums, i, indexed_weight, weight, indexed_rank, rank):
+    shared = 0.0
+    if RANKED:
+        sums[SUMS, i] += 1.0
+        shared = sums[SUMS, i]
+    added = terms(f64(indexed_weight), f64(weight), f64(indexed_rank), f64(rank), shared)
+    for s in range(SUMS):
+        sums[s, i] += added[s]
+
+
+def add_rare(hits, sums):
+    """Add the first posting of every rare feature, then the second of those that have one, and so on."""
+    positions, found, entries, weights = hits
+    count = u64(len(positions))
+    while count:
+        left = u64(0)
+        for n in range(count):
+            position, entry = positions[n], u64(found[n])
+            indexed_weight = np.uint32(entries[field(entry, WEIGHT)]).view(np.float32)
+            add_posting(sums, entries[field(entry, WORD)], indexed_weight, weights[position], 0, 0)
+            positions[left], found[left] = position, entry + u64(1)
+            left += u64(entries[field(entry + u64(1), KEY)] == entries[field(entry, KEY)])
+        count = left
+
+
+def add_lists(hits, pieces, first_rank, width, sums):
+    """Add the posting lists of common features, a whole piece at a time."""
+    (positions, found, entries, weights), (piece, size) = hits, RANKED_PIECE if RANKED else PIECE
+    floats = array_at(pieces.ctypes.data, (len(pieces), size), np.float32)
+    words = array_at(pieces.ctypes.data, (len(pieces), 2 * size), np.uint16)
     for n in range(u64(len(positions))):
-        # Waiting for memory takes longer than the adding, so a later list is sent for.
-        ahead = u64(starts[min(n + u64(AHEAD), u64(len(positions) - 1))])
-        prefetch(posted[ahead:])
-        prefetch(posted_weights[ahead:])
-        if are_long:
-            prefetch(posted_weights[ahead + u64(LINE) :])
-            prefetch(posted_weights[ahead + u64(2 * LINE) :])
-            prefetch(posted[ahead + u64(2 * LINE) :])
-        weight, rank = f64(weights[positions[n]]), f64(positions[n] + 1)
-        for at in range(u64(starts[n]), u64(stops[n])):
-            i, indexed_rank, shared = posted[at], 0.0, 0.0
-            if INDEXED_SEEK and STREAMED_SEEK and i >= width:
-                break
-            if RANKED:
-                sums[SUMS, i] += 1.0
-                indexed_rank, shared = f64(posted_ranks[at]), sums[SUMS, i]
-            added = terms(f64(posted_weights[at]), weight, indexed_rank, rank, shared)
-            for s in range(SUMS):
-                sums[s, i] += added[s]
+        # Waiting for memory takes longer than the adding, so a later list is prefetched.
+        ahead = found[min(n + u64(AHEAD // 2), u64(len(positions) - 1))]
+        at, stop = u64(entries[field(ahead, START)]), u64(entries[field(ahead + u64(1), START)])
+        for line in range(PREFETCHED_LINES):
+            prefetch(floats[min(at + u64(line * (LINE // size)), stop - u64(1))])
+        weight, rank = weights[positions[n]], first_rank + positions[n]
+        at, stop = u64(entries[field(found[n], START)]), u64(entries[field(found[n] + u64(1), START)])
+        while at < stop and not (INDEXED_SEEK and STREAMED_SEEK and words[at, 2 * piece] >= width):
+            for step in range(piece):
+                add_posting(sums, words[at, 2 * piece + step], floats[at, step], weight, pieces[at, -1], rank)
+            at += u64(1)
 
 
-def list_rows(positions, found_rows, start, dense_rows, rows):
-    """Write (position, row) for those features that have a dense row, and give their number."""
-    count = u64(0)
+def list_rows(hits, dense_rows, rows):
+    """For each feature that has a dense row, write the bits of its weight and then the row. Return the length."""
+    (positions, found, entries, weights), end = hits, u64(0)
     for n in range(u64(len(positions))):
-        rows[count, 0], rows[count, 1] = start + positions[n], found_rows[n]
-        count += u64(found_rows[n] < dense_rows)
-    return np.int64(count)
+        row = np.int64(entries[field(found[n], ROW)])
+        rows[end], rows[end + u64(1)] = np.float32(weights[positions[n]]).view(np.uint32), row
+        end += u64(2 * (row < dense_rows))
+    return np.int64(end)
 
 
-def add_dense(rows, ends, widths, weights, tile_edges, dense, sums):
+def add_dense(rows, ends, widths, tile_edges, dense, sums):
     """A tile stays in the cache for the whole batch. Rows that do not reach the next one are dropped."""
     for tile in range(len(tile_edges) - 2):
         weights_of, reaching = dense[tile_edges[tile] :], tile_edges[tile + 2] - tile_edges[tile + 1]
         for n in range(len(widths)):
-            start, stop = u64(ends[n, 0]), u64(ends[n, 1])
+            start, stop, first = u64(ends[n, 0]), u64(ends[n, 1]), u64(tile * LANES)
             if start == stop or tile * LANES >= widths[n]:
                 continue
-            if not IN_LANES:
-                ends[n, 1] = start + add_tile(rows[start:stop], weights, weights_of, reaching, sums[n], tile * LANES)
-                continue
-            for s in range(SUMS):
-                total, kept = load_lanes(sums[n, s, tile * LANES :]), start
-                for at in range(start, stop):
-                    ahead = weights_of[rows[min(at + u64(AHEAD), stop - u64(1)), 1]]
+            passes = SUMS if IN_LANES else 1  # in lanes, one sum at a time stays in registers
+            for s in range(passes):
+                total, at, kept = load_lanes(sums[n, s, first:]), start, start
+                while at < stop:
+                    ahead = weights_of[rows[min(at + u64(2 * AHEAD + 1), stop - u64(1))]]
                     for line in range(LANES // LINE):
                         prefetch(ahead[u64(line * LINE) :])
-                    position, row = rows[at, 0], rows[at, 1]
-                    added = add_term(s, total, load_lanes(weights_of[row]), f64(weights[position]))
-                    total = where_positive(weights_of[row], added, total)
-                    if s == SUMS - 1:
-                        rows[kept, 0], rows[kept, 1] = position, row
-                        kept += u64(row < reaching)
-                store_lanes(sums[n, s, tile * LANES :], total)
-                if s == SUMS - 1:
+                    bits, row, at = rows[at], rows[at + u64(1)], at + u64(2)
+                    weight = f64(np.uint32(bits).view(np.float32))
+                    if IN_LANES:
+                        added = add_term(s, total, load_lanes(weights_of[row]), weight)
+                        total = where_positive(weights_of[row], added, total)
+                    else:
+                        add_row(sums[n], first, weights_of[row], weight)
+                    if s == passes - 1:
+                        rows[kept], rows[kept + u64(1)] = bits, row
+                        kept += u64(2 * (row < reaching))
+                if IN_LANES:
+                    store_lanes(sums[n, s, first:], total)
+                if s == passes - 1:
                     ends[n, 1] = kept
 
 
-def add_tile(rows, weights, weights_of, reaching, sums, first):
-    """The inner loops of `add_dense` for any terms, which LLVM vectorises where it can. Return the rows left."""
-    kept = u64(0)
-    for at in range(u64(len(rows))):
-        ahead = weights_of[rows[min(at + u64(AHEAD), u64(len(rows) - 1)), 1]]
-        for line in range(LANES // LINE):
-            prefetch(ahead[u64(line * LINE) :])
-        position, row = rows[at, 0], rows[at, 1]
-        weight = f64(weights[position])
-        for lane in range(u64(LANES)):
-            if weights_of[row, lane] > 0:
-                for s, term in enumerate(terms(f64(weights_of[row, lane]), weight, 0.0, 0.0, 0.0)):
-                    sums[s, u64(first) + lane] += term
-        rows[kept, 0], rows[kept, 1] = position, row
-        kept += u64(row < reaching)
-    return kept
+def add_row(sums, first, indexed_weights, weight):
+    """Add one tile of a dense row, for any terms. LLVM vectorises this where it can."""
+    for lane in range(u64(LANES)):
+        if indexed_weights[lane] > 0:
+            for s, term in enumerate(terms(f64(indexed_weights[lane]), weight, 0.0, 0.0, 0.0)):
+                sums[s, first + lane] += term
 
 
 def offer(word, sums, totals, indexed_ids, indexed_totals, flags, offset, own_row, shortlists):
