@@ -144,7 +144,20 @@ def _access(kind, pointee):
 
 
 load_floats, store_floats = _access(floats, floats.vector)
-load_eight, _ = _access(types.uint64, ir.IntType(64))
+load_eight, store_eight = _access(types.uint64, ir.IntType(64))
+
+
+@intrinsic
+def equal_bytes(_, array, offset, byte):
+    """Return an integer with a bit for each of the 64 bytes from `offset`, which is set if it equals `byte`."""
+    lanes = Lanes(types.uint8, ir.VectorType(ir.IntType(8), 64))
+
+    def emit(context, builder, _, values):
+        loaded = builder.load(_address(context, builder, array, values[0], lanes.vector, values[1]), align=1)
+        equal = builder.icmp_unsigned("==", loaded, _spread(context, builder, values[2], types.intp, lanes))
+        return builder.bitcast(equal, ir.IntType(64))
+
+    return types.uint64(array, types.intp, types.intp), emit
 
 
 @intrinsic

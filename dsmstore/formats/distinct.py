@@ -32,12 +32,12 @@ class Distinct:
     def texts(self) -> pa.Array:
         return from_offsets(self._offsets[: len(self) + 1], self._content)
 
-    def number(self, text: Array, bounds: Array, step: int = 1) -> Array:
-        """Return the number of each `text[bounds[n] : bounds[n + 1]]`, for n = 0, `step`, 2 × `step` and so on."""
+    def number(self, text: Array, bounds: Array, step: int = 1, gap: int = 0) -> Array:
+        """Return the number of each `text[bounds[n] + gap : bounds[n + 1]]`, for n = 0, `step`, 2 × `step` etc."""
         numbers, done = np.empty(len(range(0, len(bounds) - 1, step)), np.int32), 0
         while done < len(numbers):
             rest, state = bounds[done * step :], (self._table, self._content, self._offsets, self._count)
-            done += kernel(KERNELS, "number")(text, rest, step, *state, numbers[done:])
+            done += kernel(KERNELS, "number")(text, rest, step, gap, *state, numbers[done:])
             if done < len(numbers):
                 self._grow(int(bounds[done * step + 1] - bounds[done * step]))
         return numbers

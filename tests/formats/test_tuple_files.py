@@ -7,9 +7,14 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import dsmstore
+from dsmstore.formats.tables import delimited
 from dsmstore.formats.tables import table as tables
+from dsmstore.formats.tables.layout import Layout
+from dsmstore.formats.tables.regular import split_regular
 
 ROWS = [("cat", "obj", "feed", 1.5), ("dog", "sbj", "bark", 2.0), ("émeu", "sbj", "run", 30.0)]
 TSV = "cat\tobj\tfeed\t1.5\ndog\tsbj\tbark\t2\némeu\tsbj\trun\t30\n"
@@ -213,6 +218,32 @@ def test_skipped_rows_are_counted_and_saved(tmp_path, write, cli):
     assert str(saved) in result.stderr
     assert [line.split("\t")[0] for line in saved.read_text().splitlines()] == ["line", "4", "5"]
     assert tuples(dsmstore.open(tmp_path / "s")) == ROWS
+
+
+CELLS = st.text("ab é1", max_size=20)
+ENDINGS = st.sampled_from([None] * 20 + ["\n", "\r\n", "\r", "\n\n", "\t\n"])
+
+
+@settings(max_examples=200)
+@given(st.lists(st.tuples(CELLS, CELLS, CELLS, ENDINGS), max_size=12), st.sampled_from(["\n", "\r\n"]))
+def test_the_short_cut_gives_arrows_cells_or_declines(lines, ending):
+    lines = [(*line[:3], line[3] or ending) for line in lines]
+    layout = Layout("\t", False, 3, None, 0, [["a", "b", "1"]])
+    block = (f"first\tfull\tline{ending}" + "".join("\t".join(line[:3]) + line[3] for line in lines)).encode()
+    fast, arrow = split_regular(block, layout), delimited.split_block(block, layout)
+    if fast is None:
+        assert any(line[3] != ending or len("".join(line)) < 9 for line in lines)
+    else:
+        assert (fast.to_pylist(), len(fast)) == (arrow.table.to_pylist(), arrow.lines)
+
+
+def test_the_short_cut_with_more_words_than_its_table_holds(store_of, monkeypatch):
+    monkeypatch.setattr(delimited, "WORTH_A_KERNEL", 0)
+    monkeypatch.setattr("dsmstore.formats.tables.regular.EXPECTED_WORDS", 16)
+    rows = [(f"a long word {n % 50}", "link", f"c{n % 7}", 1) for n in range(700)]
+    assert tuples(store_of(rows)) == sorted({(*row[:3], 2) for row in rows})
+    with pytest.raises(dsmstore.InputError, match="line 701: the link is empty"):
+        store_of([*rows, ("word", " ", "context", 1)])
 
 
 def test_other_tools_files(shared, store_of):

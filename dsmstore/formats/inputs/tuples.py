@@ -54,7 +54,7 @@ class TupleReader:
             named = bool(wanted) and wanted <= set(map(column_key, row))
             return named or names_roles(row, NAMES, "word", "context")
 
-        self.table = open_table(source, Shape(is_header, (4, 3)), resources, format, encoding)
+        self.table = open_table(source, Shape(is_header, (4, 3), as_dictionaries=True), resources, format, encoding)
         self._may_be_numbered = False
         self._roles = self._chosen(columns) if columns else self._guessed()
         unused = set(range(self.table.width)) - set(self._roles.values())

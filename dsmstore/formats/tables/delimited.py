@@ -10,8 +10,10 @@ import pyarrow.csv
 
 from dsmstore.formats.tables.chunks import BadRow, Chunk
 from dsmstore.formats.tables.layout import SEPARATORS, Layout, split_count
+from dsmstore.formats.tables.regular import split_regular
 from dsmstore.reporting import counted
 
+WORTH_A_KERNEL = 1 << 20  # bytes; small files never wait for one to compile
 FOLD = "\v"
 LONGEST_QUOTE = 64 << 20  # bytes
 # A line with a quote, and the further lines that its quoted cells run over. A quote opens only at a cell's start.
@@ -21,7 +23,7 @@ QUOTED_ROW = re.compile(
 )
 
 
-def split_block(block: bytes, layout: Layout) -> Chunk:
+def split_block(block: bytes, layout: Layout, as_dictionaries: bool = False) -> Chunk:
     if layout.counts_first:
         block = split_count(block.decode(), layout.delimiter).encode()
     if layout.delimiter == " " and any(gap in block for gap in (b"  ", b" \n", b" \r", b"\n ")):
@@ -31,7 +33,8 @@ def split_block(block: bytes, layout: Layout) -> Chunk:
     if layout.is_open_ended:
         block = re.sub(rb"(?<![^\r\n])((?:[^ \r\n]+ ){%d}[^ \r\n]+) [^\r\n]*" % (layout.width - 1), rb"\1", block)
     if not (layout.quoted and b'"' in block):
-        return _split(block, layout)
+        table = split_regular(block, layout) if as_dictionaries and len(block) >= WORTH_A_KERNEL else None
+        return _split(block, layout) if table is None else Chunk(table, len(table))
     # The search passes over `, ""hi""` inside a quoted cell, which prose is full of.
     spaced = rb' "(?<![^ %s\r\n] ")(?!"[^"%s\r\n])' % ((layout.delimiter.encode(),) * 2)
     if layout.delimiter != " " and re.search(spaced, block):

@@ -32,6 +32,7 @@ class Shape:
     multiline: bool = False  # whether a quoted cell of a .csv file may hold line breaks
     has_header: bool = False  # whether the first row is the header, if none is recognised
     headed_delimiters: str = ""  # more delimiters, which are accepted only in a table that has a header
+    as_dictionaries: bool = False  # whether columns of words may come dictionary-encoded, which is quicker
 
 
 class Table(ABC):

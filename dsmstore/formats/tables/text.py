@@ -26,6 +26,7 @@ class TextTable(Table):
         stream.longest_line = shape.longest_object if format == "jsonl" or self._is_folded else LONGEST_LINE
         if stream.path.is_file():  # threads start sooner on smaller blocks, and use their memory again
             self._block_bytes = min(self._block_bytes, max(LEAST_BLOCK_BYTES, stream.path.stat().st_size // BLOCKS))
+        self._as_dictionaries = shape.as_dictionaries
         self._stream, self._blocks = stream, stream.blocks(self._block_bytes)
         if self._is_folded:
             self._blocks = fold_lines(self._blocks)
@@ -88,7 +89,7 @@ class TextTable(Table):
         check_text(piece, self.name, self._stream.longest_line)
         if self._keys:
             return split_objects(piece, self._keys)
-        chunk = split_block(self.stray.sub(b"", piece) if self.stray else piece, self._layout)
+        chunk = split_block(self.stray.sub(b"", piece) if self.stray else piece, self._layout, self._as_dictionaries)
         if self._is_folded and FOLD.encode() in piece:
             chunk.table = unfolded(chunk.table)
         return chunk
