@@ -85,7 +85,9 @@ def test_explain(zoo):
     assert rows["share"].to_list()[1:] == pytest.approx([3 / 19, 1 / 19, 12 / 19, 4 / 13])
     assert len(zoo.explain("lion", "animal", "clarkede", top=1)) == 4
     with pytest.raises(dsmstore.UsageError, match="emu"):
-        zoo.explain("lion", "emu")
+        zoo.explain("lion", "emu", prior=False)
+    with pytest.raises(dsmstore.UsageError, match="xqzzy"):
+        zoo.explain("lion", "xqzzy")
 
 
 def test_one_store_serves_many_threads(zoo):

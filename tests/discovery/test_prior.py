@@ -108,7 +108,23 @@ def test_a_thesaurus_takes_the_place_of_the_lexicon(wind, write, prior):
     found = wind.discover("towers", k=2, background=thesaurus, prior=prior, evidence=True)
     assert set(found["hypernym"]) == {"support module", "plant asset"}
     assert found["score"].min() > 0.5
-    assert found["evidence"][0].startswith("The lexicon says so of the sense 'tower (support module)'.")
+    assert found["evidence"][0].startswith("Your thesaurus says so of 'tower (support module)'.")
+
+
+def test_a_thesaurus_answers_with_its_preferred_labels_as_it_spells_them(wind, write):
+    thesaurus = write(
+        """@prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://example.org/> .
+        :a a skos:Concept ; skos:prefLabel "HAWT Assembly"@en, "Baugruppe"@de ; skos:altLabel "top unit"@en .
+        :b a skos:Concept ; skos:prefLabel "rotor"@en ; skos:broader :a .""",
+        "own.ttl",
+    )
+    found = answers(wind, "rotor", 30, background=thesaurus, prior=False)
+    assert found[0] == "HAWT Assembly"
+    assert not {"baugruppe", "top unit"} & set(map(str.lower, found))
+
+
+def test_the_prior_gives_a_function_word_no_hypernym(wind):
+    assert wind.discover("the", k=5).equals(wind.discover("the", k=5, prior=False))
 
 
 def test_the_lexicon_serves_in_french(tmp_path, write):

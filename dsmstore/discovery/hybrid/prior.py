@@ -124,8 +124,7 @@ class Prior:
     def propose(self, votes: Votes, candidates: Candidates, is_listed: bool) -> Matrix:
         index, found = votes.index, self._hypernyms(votes)
         # A word that the store lacks must be listed, or else be proposed for this very term: see `labels`.
-        is_offered = np.arange(index.size) < index.stored
-        is_offered[candidates.ids] = True
+        is_offered = _are_offered(index, candidates)
         found = found.filter(pl.col("is_proposed") | is_offered[found["word"].to_numpy()])
         lifted = self._above_leading(votes)
         proposed = matrix(found["term"].to_numpy(), found["word"].to_numpy(), votes.shape)
@@ -142,6 +141,7 @@ class Prior:
 
     def propose_hyponyms(self, votes: Votes, candidates: Candidates) -> Matrix:
         found = _with_words(self.lexical.hyponyms(votes.keys.to_pylist()), votes.index)
+        found = found.filter(_are_offered(votes.index, candidates)[found["word"].to_numpy()])
         return matrix(found["term"].to_numpy(), found["word"].to_numpy(), votes.shape, found["weight"].to_numpy())
 
     def adjust(self, votes: Votes, rows: Array, others: Array, log_odds: Array, text: Columns) -> Array:
@@ -234,6 +234,13 @@ class Prior:
     def _field_topic(self) -> Array:
         field = _encode(self.lexical.subject.terms[:50]).topic
         return np.asarray(field.sum(axis=0) / max(1, len(field)))
+
+
+def _are_offered(index: Index, candidates: Candidates) -> Array:
+    """Whether each word is stored or listed. The other words depend on what else was asked."""
+    is_offered = np.arange(index.size) < index.stored
+    is_offered[candidates.ids] = True
+    return is_offered
 
 
 def _are_nouns(index: Index, words: Array) -> Array:

@@ -109,10 +109,8 @@ class Ranker:
             (stage.propose(votes, candidates, self.is_listed) for stage in self.stages),
             pool + with_values(known, known.data > 0),
         )
-        rows, ids = row_ids(pool), pool.indices
-        # Without a list of candidates, a proposed word that the store lacks is an answer too.
-        others = np.where((ids >= self.index.stored) & (not self.is_listed), ids, answers.take(ids, mode="clip"))
-        kept = (others >= 0) & (ids != votes.canonical[rows])
+        rows, others = row_ids(pool), self._as_answers(pool, candidates)
+        kept = (others >= 0) & (pool.indices != votes.canonical[rows])
         return rows[kept], others[kept]
 
     def log_odds(self, votes: Votes, rows: Array, others: Array) -> tuple[Array, Columns]:
@@ -151,7 +149,7 @@ class Ranker:
 
     def _hyponyms(self, votes: Votes, candidates: Candidates, depth: int) -> Ranking:
         """Score the words that statements and heads put below each term, their own hyponyms, and similar words."""
-        index, words, answers = self.index, self.index.words, self._answers(candidates)
+        index, words = self.index, self.index.words
         below, headed = self.similarity.stated_hyponyms(index), self._headed(votes, candidates)
         if not self.is_listed:  # a phrase that turned up once is not listed for its head alone
             has_contexts = np.maximum(words.space_id, words.vector_id) >= 0
@@ -163,11 +161,8 @@ class Ranker:
         found += [stage.propose_hyponyms(votes, candidates) for stage in self.stages]
         pool = with_values(known, known.data > 0)
         for cells in found:
-            pool += top_k(
-                with_values(cells, cells.data * (answers.take(cells.indices, mode="clip") >= 0)), POOL * depth
-            )
-        ids = pool.indices
-        others = np.where((ids >= index.stored) & (not self.is_listed), ids, answers.take(ids, mode="clip"))
+            pool += top_k(with_values(cells, cells.data * (self._as_answers(cells, candidates) >= 0)), POOL * depth)
+        others = self._as_answers(pool, candidates)
         rows, others = row_ids(pool)[others >= 0], others[others >= 0]
         return Ranking(rows, others, self.score(others, votes.terms[rows]))
 
@@ -181,6 +176,11 @@ class Ranker:
             rows, places = index.spelling.heads(index.keys.take(to_arrow(ids))).T.tocsr()[votes.terms].nonzero()
             headed += matrix(rows, ids[places], votes.shape)
         return index.to_canonical(headed).sign()
+
+    def _as_answers(self, cells: Matrix, candidates: Candidates) -> Array:
+        """For each cell, the answer that its word stands for, or -1. Without a list, words that the store lacks do."""
+        ids, answers = cells.indices, self._answers(candidates)
+        return np.where((ids >= self.index.stored) & (not self.is_listed), ids, answers.take(ids, mode="clip"))
 
     def _answers(self, candidates: Candidates) -> Array:
         """For each canonical word, the candidate that stands for it, or -1. The last entry is always -1."""
