@@ -25,16 +25,17 @@ def log_without(decisions: Decisions, terms: Sequence[str]) -> list[Entry]:
 def taxonomy_without(saved: SavedTaxonomy, decisions: Decisions, terms: Sequence[str]) -> SavedTaxonomy:
     """Take out the concepts and the synonyms that are these terms, and the evidence that mentions one."""
     old = saved.hierarchy
-    erased = _variants(decisions, terms, [label for concept in old.concepts for label in concept.labels])
+    erased = _variants(decisions, terms, [label for one in old.concepts for label in (*one.labels, *one.translations)])
 
     def cleared(edges: list[Edge]) -> list[Edge]:
         quoting = {edge for edge in edges for term in erased if term.lower() in (edge.evidence or "").lower()}
         return [edge._replace(evidence=None) if edge in quoting else edge for edge in edges]
 
+    def kept(labels: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(label for label in labels if label not in erased)
+
     new = old.relabelled(dict.fromkeys(erased))
-    concepts = [
-        one._replace(synonyms=tuple(label for label in one.synonyms if label not in erased)) for one in new.concepts
-    ]
+    concepts = [one._replace(synonyms=kept(one.synonyms), translations=kept(one.translations)) for one in new.concepts]
     ranking = {label: cleared(edges) for label, edges in new.ranking.items()}
     new = replace(new, concepts=concepts, edges=cleared(new.edges), ranking=ranking)
     return saved._replace(hierarchy=new, imported={concept.id or "" for concept in concepts} & {*saved.imported})

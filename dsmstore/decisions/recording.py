@@ -131,7 +131,10 @@ def _without_moves(before: Decisions, statements: Sequence[Statement], given: Se
 
 
 def _undos(before: Decisions, statements: Sequence[Statement]) -> Iterator[Entry]:
-    """An undo takes back all that was decided about its pair. If it names one term, or a dropped one, about that."""
+    """Find the entries that each undo takes back: all those about its pair of terms.
+
+    If it names only one term, or its term is dropped, it takes back the decisions about that term alone.
+    """
     if not statements:
         return
     keys = before.keys([*before.terms, *(label for one in statements for label in one[:2])])
@@ -157,7 +160,7 @@ def _undos(before: Decisions, statements: Sequence[Statement]) -> Iterator[Entry
 
 
 def _refuse_contradictions(after: Decisions, stated: Sequence[Statement], name: str) -> None:
-    """Each statement must hold once all are recorded, unless its term is dropped."""
+    """Raise InputError if one statement cancels another of the same action. Dropping a term is no contradiction."""
     keys = after.keys([*after.terms, *(label for one in stated for label in Entry(*one[:3]).labels)])
 
     def about(one: Statement | Entry) -> tuple[str, ...]:

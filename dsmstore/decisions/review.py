@@ -60,7 +60,7 @@ class Review:
     def _of_row(self, row: SheetRow) -> Iterator[Statement]:
         term, decision = row.hyponym, row.decision
         if row.shown and row.shown == decision and row.hypernym == row.proposed:
-            # The sheet only shows this decision. It is news to another store, but must not overrule a later one here.
+            # The sheet only shows this decision. Another store records it, but here it must not overrule a later one.
             if self._topic(Entry(term, row.hypernym, decision)) in self.logged:
                 if not row.has_new_text:
                     return
@@ -99,8 +99,11 @@ class Review:
             yield Statement(row.hyponym, other, decision, row.line, row.proposed if decision == "accept" else None)
 
     def _implied(self, stated: list[Statement]) -> Iterator[Statement]:
-        """A correction takes back the row's earlier correction. It also rejects the parent that was proposed,
-        unless that lies above the new one and so is still true."""
+        """Yield what each corrected parent implies.
+
+        It takes back an earlier correction of the same row. It also rejects the parent that was proposed, unless that
+        lies above the new one and so is still true.
+        """
         keys, earlier = self.keys, defaultdict(list)
         for entry in self.decisions.holding.values():
             earlier[keys[entry.term], entry.proposed].append(entry.value)

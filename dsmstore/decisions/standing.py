@@ -169,7 +169,7 @@ def _not_undone(log: Sequence[Entry]) -> dict[int, Entry]:
 
 
 def _not_reversed(entries: dict[int, Entry], terms: dict[str, str]) -> dict[int, Entry]:
-    """Leave out each `same` that a later decision about the same two terms reverses, and what `same` reverses.
+    """Where `same` and another decision about the same two terms disagree, keep only the later one.
 
     After `automobile, car, same`, rejecting `car → automobile` reverses nothing: both can be true.
     """

@@ -52,8 +52,9 @@ def clear_traces(revision: Revision) -> str | None:
 def _update_quotations(revision: Revision) -> None:
     """Make the saved taxonomy quote only sentences that the new text has."""
     transaction = revision.transaction
-    if revision.taxonomy and (saved := read_saved(transaction.folder, transaction.manifest)):
-        quoted = _text(revision, revision.sources).filter(pl.col("sentence").is_in(list(quotations(saved))))
+    if revision.taxonomy and (saved := read_saved(transaction.folder, transaction.manifest)) and quotations(saved):
+        found = pl.col("sentence").str.extract_many(list(quotations(saved)), overlapping=True)  # one may be cut short
+        quoted = _text(revision, revision.sources).with_columns(found).explode("sentence").drop_nulls("sentence")
         places: dict[str, dict[str, int | None]] = defaultdict(dict)
         for document, sentence, page in quoted.collect(engine="streaming").iter_rows():
             places[sentence].setdefault(document, page)

@@ -26,14 +26,14 @@ from dsmstore.taxonomy.ranking import Problem, ScoredPairs, rank_parents
 from dsmstore.taxonomy.request import Request
 from dsmstore.taxonomy.settling import Proposal, settle
 
-AGREEING_SHARE = 0.8  # a parent's category suits the child if it scores this share of the child's best category
+AGREEING_SHARE = 0.8  # a category suits a term if it has at least this share of the score of the term's best one
 FIRM_SCORE = 0.7  # a listed parent with this score is preferred to a category, even to a surer one
 FIRM_HEAD_SCORE = 0.5  # a head needs less, since a reviewer accepts or rejects a whole group of those at once
 RANKED = 10  # the parents that are kept for each concept, unless more are asked for
 
 
 def propose(reader: Reader, request: Request) -> Proposal:
-    """Do all that is slow: find the concepts, add some to group them, and rank each one's parents."""
+    """Find the concepts, add some to group them, and rank each one's parents. `settle` then chooses among those."""
     proposal, decisions = gather(reader, request), reader.decisions
     hierarchy = proposal.hierarchy
     if {concept.label for concept in hierarchy.concepts} <= {*hierarchy.top_level}:
@@ -94,7 +94,7 @@ def _labelled(scored: ScoredPairs, comparison: Comparison) -> pl.DataFrame:
 
 
 def _examples(edges: Sequence[Pair]) -> dict[str, list[str]]:
-    """For each label, all the terms that lie below it by some edges."""
+    """Return, for each label, all the terms that these edges put below it, at any depth."""
     graph, below = Graph(edges), defaultdict(list)
     for child in list(graph.parents):
         for ancestor in graph.ancestors(child):
@@ -127,7 +127,8 @@ def _fitting_categories(
 ) -> list[Concept]:
     """Choose the general categories that best take in the concepts which have no firm parent.
 
-    Those that a reviewer has used or confirmed stay, unless they were given a parent.
+    A category that a reviewer has confirmed, or has put a term under, is always chosen. One that a reviewer has
+    dropped, or has put under a parent, never is.
     """
     firm = [edge for edge in hierarchy.edges if edge.score >= FIRM_SCORE]
     sizes = Counter(edge.hypernym for edge in firm)
@@ -146,8 +147,9 @@ def _ranking(pairs: pl.DataFrame, sorting: pl.DataFrame, request: Request, root:
     """Put each concept's parents in order of preference.
 
     Where every term has a parent in the list, that is the order of their chances of being the nearest. Otherwise the
-    nearest of the firm parents comes first, and then the others and the categories by their scores. A parent whose
-    category does not suit the child must be likely to be its nearest, and surer than any category of the user's.
+    nearest of the firm parents comes first, and then the others and the categories by their scores. A parent that
+    lies in a category which does not suit the child is moved down, unless it is likely to be the child's nearest
+    parent and, with --categories, scores more than the child's best category.
     """
     score, nearest, tops = pl.col("score"), pl.col("nearest"), sorting["parent"].unique().implode()
     if request.is_complete:
@@ -200,7 +202,7 @@ def _explained(proposal: Proposal, decisions: Decisions, comparison: Comparison,
 
 
 def note_result(hierarchy: Hierarchy) -> None:
-    """Every concept is counted once: as placed, as part of the top level, or as having no parent."""
+    """Log a summary. Every concept is counted once: as placed, as part of the top level, or as having no parent."""
     if not (labels := [label for label in hierarchy.above if label != hierarchy.root]):
         log.info("There are no new terms, so nothing was added.")
         return

@@ -18,8 +18,9 @@ def number_terms(labels: Iterable[str], language: Language) -> dict[str, int]:
 
 
 class Concepts:
-    """`old` has the thesaurus's living concepts, and `new` the listed terms that it lacks, with variants merged.
+    """Matches listed terms with each other and with a thesaurus.
 
+    `old` has the thesaurus's concepts that are not obsolete. `new` has the terms that it lacks, with variants merged.
     `same` are pairs of labels that mean the same, such as an abbreviation and its full form.
     """
 
@@ -48,7 +49,7 @@ class Concepts:
         self._name(self.new)
 
     def find(self, text: str) -> str | None:
-        """The label of the concept that a text names: by its spelling or id, as a variant, and lastly in any case."""
+        """Return the concept that a text names. Exact labels and ids are tried first, then variants, then any case."""
         return next((self._named[key] for key in self._keys(text) if key in self._named), None)
 
     def _keys(self, label: str) -> list[object]:
@@ -58,7 +59,7 @@ class Concepts:
         return self._meanings[self._numbers[label]]
 
     def _name(self, concepts: Sequence[Concept]) -> None:
-        """A preferred label comes before any other concept's synonym."""
+        """Index the concepts for `find`. A preferred label wins over the same text as another concept's synonym."""
         named = [(concept.label, concept) for concept in concepts]
         named += [(label, concept) for concept in concepts for label in concept.synonyms]
         for label, concept in named:
@@ -69,7 +70,10 @@ class Concepts:
                 self._named.setdefault(key, concept.label)
 
     def _present(self, listed: Sequence[Concept], existing: Sequence[Concept]) -> dict[str, str]:
-        """An obsolete concept is still there, and so is `mercury` if the thesaurus has `Mercury (metal)`."""
+        """Map each listed term that the thesaurus has to its label there.
+
+        An obsolete concept counts, and `mercury` matches `Mercury (metal)`.
+        """
         preferred = {self._meaning(concept.label): concept.label for concept in reversed(self.old)}
         others: dict[object, str] = {}
         for concept in existing:

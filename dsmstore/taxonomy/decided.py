@@ -19,7 +19,8 @@ class Names:
         self.decisions = decisions
         concepts = [one for one in hierarchy.by_label.values() if not one.is_obsolete] if decisions else []
         preferred = {one.label: one.label for one in concepts}
-        self._spelled = {alias: label for alias, label in aliases.items() if label in preferred}
+        self._spelled = {label: one.label for one in concepts for label in one.translations}
+        self._spelled |= {alias: label for alias, label in aliases.items() if label in preferred}
         self._spelled |= {label: one.label for one in concepts for label in one.synonyms} | preferred
         labels = [*preferred, *self._spelled][::-1]  # so that the first preferred label wins
         self._variants = dict(zip(decisions.terms_of(labels), map(self._spelled.__getitem__, labels), strict=True))
@@ -97,7 +98,7 @@ class Decided:
             confirmed=list(filter(None, map(self.now, [*edited.confirmed, *map(names.find, decisions.added)]))),
         )
         self.chosen: dict[str, dict[str, Edge]] = {label: {} for label in hierarchy.above}
-        self._graph = Graph[str]()
+        self._graph = Graph((one.label, parent) for one in hierarchy.existing.concepts for parent in one.broader)
         fixed = [edge for edge in hierarchy.edges if edge.status == "given" and edge[:2] not in self._rejected]
         for child, parent in (pair for pair in self._accepted if pair[0] in self.chosen and pair[0] != hierarchy.root):
             known = (edge for edge in (*hierarchy.above[child], *ranking.get(child, ())) if edge.hypernym == parent)
@@ -118,10 +119,6 @@ class Decided:
 
     def result(self) -> Hierarchy:
         """A parent that lies above another parent of the same concept is left out, unless the user's file gave it."""
-        if any(len(own) > 1 for own in self.chosen.values()):
-            for concept in self.hierarchy.existing.concepts:
-                for parent in concept.broader:
-                    self._graph.add(concept.label, parent)
         edges = [
             edge
             for own in self.chosen.values()

@@ -192,7 +192,7 @@ class HierarchyFeatures:
 
 
 def _pairs(comparison: Comparison, sources: Iterable[Matrix], tops: Array, popularity: Array) -> tuple[Array, Array]:
-    """Each child with the parents that any source has for it, with the top concepts, and with the most popular ones."""
+    """Pair each child with the parents that any source proposes, the top concepts, and the most popular parents."""
     children, shape = comparison.children, (comparison.size, comparison.size)
     hubs = np.union1d(np.argsort(-popularity, stable=True)[:HUBS], tops[:HUBS]).astype(np.int64)
     cells: Matrix = sum(sources, matrix(np.repeat(children, len(hubs)), np.tile(hubs, len(children)), shape))

@@ -63,7 +63,7 @@ def gather(reader: Reader, request: Request) -> Proposal:
 
 
 def knowledge_for(reader: Reader, request: Request, hierarchy: Hierarchy) -> Knowledge:
-    """The store is read without its decisions, since the models are to learn from them, not to copy them."""
+    """Return the sources of evidence. The store is read without its decisions, which the models learn from instead."""
     background, concepts = request.background, [*hierarchy.concepts, *hierarchy.existing.concepts]
     usual = wordnet(request.language.tag) if request.prior else None
     return Knowledge(
@@ -90,7 +90,10 @@ def _synonyms(reader: Reader, request: Request, terms: list[Concept]) -> tuple[l
 
 
 def _capitalised_plurals(reader: Reader, labels: list[str]) -> list[Pair]:
-    """Pair `Animals` with `animals`. A list cannot tell it from `Windows`, but a store keeps a name as its own word."""
+    """Pair each capitalised plural, such as `Animals`, with its lower-case form.
+
+    By its spelling it could be a name, as `Windows` is. The store tells them apart, since it keeps a name as a word.
+    """
     if not (capitalised := [label for label in labels if label.istitle() and label.isalpha()]):
         return []
     vocabulary = reader.evidence(Hybrid).vocabulary
@@ -110,13 +113,16 @@ def _with_definitions(reader: Reader, concepts: list[Concept]) -> list[Concept]:
 
 
 def _found(concepts: Concepts, pairs: Sequence[Pair]) -> list[Pair]:
-    """Those of the pairs whose labels name two different concepts."""
+    """Return the concepts of each pair of labels that names two different ones."""
     found = ((concepts.find(one), concepts.find(other)) for one, other in pairs)
     return list({(one, other): None for one, other in found if one and other and one != other})
 
 
 def _given_edges(stated: list[Pair], examples: list[Pair], children: set[str]) -> list[Edge]:
-    """A cycle among the stated parents is an error. An example that would close one is passed over."""
+    """Make edges of the `broader` column and of the true examples. A cycle in that column is an error.
+
+    An example that would close a cycle is left out.
+    """
     graph, edges, binding = Graph[str](), [], {*stated}
     for pair in (pair for pair in dict.fromkeys(stated + examples) if pair[0] in children):
         if not (cycle := graph.cycle(*pair)):
@@ -128,7 +134,7 @@ def _given_edges(stated: list[Pair], examples: list[Pair], children: set[str]) -
 
 
 def _note_present(present: dict[str, str], are_listed: bool) -> None:
-    """Terms that the user listed are all named. Of the store's own, a few are."""
+    """Log the terms that the thesaurus already has: all of them if the user listed them, or else the first few."""
     if shown := [repr(term) if term == label else f"{term!r} (as {label!r})" for term, label in present.items()]:
         note, names = (log.warning, ", ".join(shown)) if are_listed else (log.info, listed(shown))
         note(f"Already in the thesaurus, so not added: {counted(len(shown), 'term')}: {names}.")

@@ -1,4 +1,4 @@
-"""From the options of `taxonomy` to what is built, and to the part of it that is asked for."""
+"""Reading the files and options of `taxonomy`, and choosing the rows for `--undecided` and `--since`."""
 
 import re
 
@@ -31,7 +31,7 @@ def read_existing(reader: Reader, extend: Edges | None, language: str | None, en
 
 
 def choose_language(reader: Reader, given: str | None, of_thesaurus: str | None = None) -> tuple[Language, str]:
-    """The rules that labels are read by, and their tag. A language with no rules of its own takes the store's."""
+    """Return the rules for reading the labels, and their tag. A tag that has no rules gets those of the store."""
     recorded = recorded_language(reader.manifest)
     tag = NAMES.get(given.lower(), given) if given else of_thesaurus or (recorded and recorded.tag) or "en"
     if given and not LANGUAGE_TAG.fullmatch(tag):
@@ -42,7 +42,7 @@ def choose_language(reader: Reader, given: str | None, of_thesaurus: str | None 
 
 
 def own_concepts(reader: Reader, k: int | None, existing: Thesaurus, tag: str | None) -> list[Concept]:
-    """The store's best terms that the thesaurus lacks. A label in another language than `tag` gets that language."""
+    """Return the store's best terms that the thesaurus lacks. Those not in the language `tag` get their own tag."""
     labels = (label for concept in existing.concepts for label in (*concept.labels, *concept.translations))
     concepts = [] if k == 0 else best_concepts(reader, k, map(without_qualifier, labels))
     tags = languages_of(reader, [concept.label for concept in concepts]) if tag and concepts else {}
@@ -66,7 +66,7 @@ def read_examples(reader: Reader, examples: Examples | None, encoding: str | Non
 
 
 def for_review(reader: Reader, hierarchy: Hierarchy, since: Sheet | None, encoding: str | None) -> Hierarchy:
-    """The terms that have no accepted or given parent, less those that an earlier sheet showed in the same place."""
+    """Keep the terms with no accepted or given parent, except those that the sheet `since` had in the same place."""
     seen = set()
     if since is not None:
         rows = read_sheet(since, reader.session.resources, encoding, needs_decisions=False)[1]

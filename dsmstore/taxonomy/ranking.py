@@ -93,9 +93,10 @@ def all_columns(features: PairFeatures | HierarchyFeatures, children: Array, par
 
 
 def _is_only_modifier(problem: Problem, comparison: Comparison, children: Array, parents: Array) -> Array:
-    """A `valve area` is no `valve`, however alike the two are, unless the text or the lexicon says so.
+    """Find the pairs whose parent only modifies the child, as in `valve area`, and that no source states.
 
-    A hierarchy of topics may put it there all the same. It shows that by its known edges, or by joined labels.
+    None is found in a hierarchy of topics, where `Camera Lenses` may belong under `Cameras`. Such a hierarchy has
+    known edges of that kind, or labels such as `Pumps & Valves`.
     """
     cues, joined_share = comparison.cues, comparison.wording.joined_share
     if (

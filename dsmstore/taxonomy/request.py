@@ -1,4 +1,4 @@
-"""What a taxonomy is asked to be, and what follows from that."""
+"""The options of `taxonomy`, and the kind of job that they ask for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -3,6 +3,7 @@
 It ranks nothing, so the explorer can repeat it after every decision.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -70,6 +71,11 @@ def without_edits(shown: Hierarchy, proposal: Proposal, decisions: Decisions) ->
     found = {now(one.label) for one in concepts}
     concepts += [one for one in shown.concepts if one.label not in found]
     labels = {one.label for one in concepts}
+    # A decision about `WT` must still find `wind turbine`, though the saved taxonomy is read without the store's text.
+    plain, hidden = Names(decided.unedited, decisions, {}), defaultdict(list)
+    for alias, label in proposal.aliases.items():
+        hidden[label] += [alias] if plain.find(alias) is None else []
+    concepts = [one._replace(translations=(*one.translations, *hidden[one.label])) for one in concepts]
     # A concept that is not saved was dropped, or was merged into one of the thesaurus, which then takes its children.
     gone = {one: now(one) if now(one) in shown.by_label else None for one in decided.unedited.above.keys() - labels}
     old = decided.unedited.relabelled(gone)

@@ -36,7 +36,10 @@ def best_concepts(reader: Reader, n: int | None = None, known: Iterable[str] = (
 def choose_concepts(
     terms: pl.DataFrame, language: Language, n: int | None = None, known: Iterable[str] = ()
 ) -> list[Concept]:
-    """Of equally likely concepts, the commoner come first. A plural or a hyphen makes no synonym."""
+    """Choose from a table of ranked terms, by their probability of being a concept and then by their frequency.
+
+    A term's variants become its synonyms, except those that differ only by a plural or a hyphen.
+    """
     refuse_if_forked()
     terms = terms.filter(col("concept") > 0).with_columns(
         labels=(col("term") + "|" + col("variants")).str.extract_all("[^|]+")

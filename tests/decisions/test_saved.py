@@ -183,9 +183,11 @@ def test_quotations_follow_the_text_when_it_is_synced(write, tmp_path):
     store = dsmstore.build(tmp_path / "built", tmp_path / "docs")
     store.taxonomy(["pump", "fan", "machine"], root="machine", save=True)
     assert "secret" in store.sql("SELECT definition FROM concepts WHERE concept = 'pump'").item()
+    assert store.hierarchy().above["fan"][0].sentence
     write(filler + "Nothing more.", "docs/a.txt")
     fans.rename(fans.with_name("c.txt"))
     store.build(sync=True)
     assert "secret" not in str(store._reader().saved)
     fan = store.hierarchy().by_label["fan"]
     assert (fan.definition, fan.document[-5:]) == ("A fan is a machine that moves air.", "c.txt")
+    assert store.hierarchy().above["fan"][0].document.endswith(("a.txt", "c.txt"))

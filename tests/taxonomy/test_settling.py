@@ -1,5 +1,7 @@
 """The last step, on proposals whose scores are written by hand."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -152,6 +154,18 @@ def test_a_decision_leaves_a_concept_alone_that_is_only_spelled_alike():
     hierarchy = settled(("AIDS", "immune deficiency", "rename"), ("immune deficiency", "An illness.", "define"), of=of)
     assert parents(hierarchy) == {"aid": "help", "immune deficiency": "disease"}
     assert [one.label for one in hierarchy.concepts if one.definition] == ["immune deficiency"]
+
+
+def test_a_concept_is_not_placed_under_its_own_saved_descendant():
+    old = Thesaurus([Concept("b", broader=("a",)), Concept("c", broader=("b",)), Concept("d")])
+    assert parents(settled(of=proposal([("a", "c", 0.9), ("a", "d", 0.6)], existing=old))) == {"a": "d"}
+
+
+def test_a_decision_about_an_abbreviation_holds_after_a_save():
+    decisions = Decisions([Entry("WS", "part", "accept")], load_language("en"))
+    of = replace(proposal(), aliases={"WS": "wind sensor"}, are_listed=True)
+    saved = SavedTaxonomy(without_edits(settle(of, decisions), of, decisions), decisions.version)
+    assert parents(with_decisions(saved, decisions).result())["wind sensor"] == "part"
 
 
 def test_a_renamed_concept_is_still_marked_as_added():

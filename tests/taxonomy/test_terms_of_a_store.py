@@ -55,9 +55,9 @@ def test_labels_are_singular_and_lose_the_capitals_of_headings(tmp_path, write):
 
 def test_symbols_and_compound_adjectives_are_no_concepts(tmp_path, write):
     text = "The uw of a rotor is low. A three-bladed is a rotor. The velocity ww is high. The pH of an ox is low. " * 3
-    text += "We sell the Wind Farm to a Wind Farm in Turkey. A wind farm is no turkey in Turkey."
+    text += "We sell the Wind Farm to a Wind Farm in Turkey. A wind farm is no turkey in Turkey.\n\nROTOR DIAMETER"
     offered = set(labels(dsmstore.extract(tmp_path / "s", write(text, "a.txt"), find_terms=True), 100))
-    assert {"rotor", "pH", "ox", "wind farm", "Turkey"} <= offered
+    assert {"rotor", "pH", "ox", "wind farm", "Turkey", "rotor diameter"} <= offered
     assert not {"uw", "velocity ww", "three-bladed"} & offered
 
 

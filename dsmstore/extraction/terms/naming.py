@@ -83,7 +83,9 @@ def name_terms(spellings: pl.DataFrame, listed: pl.Series, language: Language, l
     # the text ever writes in lower case is no name, but a single word may be both, as `Turkey` is.
     is_lower = (col("written") == col("lowered")) | col("is_ever_lower") & (col("size") > 1)
     is_needless = is_lower.any().over("key") & ~col("written").str.contains(r"\w\p{Lu}|\b\p{Lu}\b")
-    is_needless |= col("opens_with_common_word") & col("written").str.contains(r"^\p{Lu}\p{Ll}[^\p{Lu}]*$")
+    is_heading = col("written").str.contains(HEADING) & (col("size") > 1)  # as in `FINANCIAL STATEMENT`
+    is_opening = col("written").str.contains(r"^\p{Lu}\p{Ll}[^\p{Lu}]*$")
+    is_needless |= col("opens_with_common_word") & (is_heading | is_opening)
     is_needless &= not language.capitalises_nouns
     spellings = spellings.with_columns(term=pl.when(is_needless).then("lowered").otherwise("written"))
     labels = best(col("is_abbreviated"))["key", "term"]

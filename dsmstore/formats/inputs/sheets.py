@@ -152,7 +152,7 @@ class _RowReader:
         return self.is_garbled and not label.isascii() and ascii_part(cell) == ascii_part(label)
 
     def _is_unchanged(self, cells: dict[str, str], proposed: str) -> bool:
-        """The column `proposed` has been through the same spreadsheet, so it shows what became of the hypernym."""
+        """Whether the cell under `hypernym` is still the `proposed` parent, perhaps as a spreadsheet has mangled it."""
         cell = cells["hypernym"]
         if not cell or cell == proposed:
             return cell == proposed
@@ -182,7 +182,7 @@ class _RowReader:
 
 
 def _rows_with_errors(given: Sheet) -> set[int]:
-    """A workbook's error, such as #N/A, is read as an empty cell, which would reject the row's parent."""
+    """Find a workbook's rows with an error such as #N/A. The reader gives an empty cell, which would mean `reject`."""
     if not (isinstance(given, str | Path) and str(given).lower().endswith(".xlsx") and zipfile.is_zipfile(given)):
         return set()
     with zipfile.ZipFile(given) as workbook:
