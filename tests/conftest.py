@@ -49,7 +49,7 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="fuzz for longer, and break each command at 200 moments")
+    parser.addoption("--thorough", action="store_true", help="fuzz for longer, and break each command at every step")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -62,7 +62,9 @@ class Session:
         }
         connection = duckdb.connect(config=settings | ({"threads": self._limits[0]} if self._limits[0] else {}))
         connection.execute("SET enable_progress_bar = false; CREATE SCHEMA dsm")
-        return vars(self).setdefault("connection", connection)  # if two threads get here, both use the first one
+        # If two threads get here, both use the first connection.
+        first: duckdb.DuckDBPyConnection = vars(self).setdefault("connection", connection)
+        return first
 
     @cached_property
     def resources(self) -> "Resources":

@@ -44,6 +44,7 @@ class Comparison:
         self.readers, self.resources, self.encoding = readers, readers[0].session.resources, encoding
         chosen = choose(readers[0], measures, None if scores is None else [])
         self._methods = list(dict.fromkeys([*chosen, *choose(readers[0], BASELINE)]))
+        self._given: pl.DataFrame | None
         self._given_name, self._given = ("", None) if scores is None else self._read(scores)
         self.given_columns = [] if self._given is None else self._given.columns[2:]
 

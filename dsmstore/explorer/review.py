@@ -92,7 +92,8 @@ class Review:
             now = self._snapshots[-1] if self._snapshots else self._current()[1]
         if (label := find_concept(text, now.hierarchy, now.decisions)) is None:
             return {"label": None}
-        keys, decided = now.decisions.keys([label, *now.decisions.terms]), {}
+        keys = now.decisions.keys([label, *now.decisions.terms])
+        decided: dict[tuple[str, str], list[str]] = {}
         for entry in now.decisions.holding.values():
             subjects = entry.labels if entry.decision in ("same", "different") else [entry.term]
             if any(keys[subject] == keys[label] for subject in subjects):

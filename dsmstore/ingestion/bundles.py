@@ -41,13 +41,13 @@ def bundle_without(revision: Revision, source: Source, goes: Callable[[pa.Table]
 
 
 def _written_and_sorted(revision: Revision, groups: Iterable[pa.Table]) -> tuple[File, SortedTuples]:
-    with TableWriter(revision.transaction, "rows", SCHEMA, {}, zstd=1) as writer:
+    writer = TableWriter(revision.transaction, "rows", SCHEMA, {}, zstd=1)
 
-        def batches() -> Iterator[TupleBatch]:
-            for group in filter(len, groups):
-                writer.add(group := group.combine_chunks())
-                word, link, context = (group[name].chunk(0).dictionary_encode() for name in TEXTS)
-                yield TupleBatch(word, link, context, to_numpy(group["weight"]))
+    def batches() -> Iterator[TupleBatch]:
+        for group in filter(len, groups):
+            writer.add(group := group.combine_chunks())
+            word, link, context = (group[name].chunk(0).dictionary_encode() for name in TEXTS)
+            yield TupleBatch(word, link, context, to_numpy(group["weight"]))
 
-        tuples = revision.sort(batches())
-        return writer.seal(), tuples
+    tuples = revision.sort(batches())
+    return writer.seal(), tuples

@@ -32,8 +32,8 @@ class CorpusReader:
 
     def keep(self, text: Tokenised, transaction: Transaction) -> tuple[Part, dict[str, File]]:
         """Tokenise the files, and write their text to the store meanwhile."""
-        with TextWriter(transaction, self.has_pages) as writer:
-            return text.add(self.name, writer.passing(text.split(self._plain_blocks()), self._resources)), writer.seal()
+        writer = TextWriter(transaction, self.has_pages)
+        return text.add(self.name, writer.passing(text.split(self._plain_blocks()), self._resources)), writer.seal()
 
     def keep_parse(self, transaction: Transaction, parser: Parser | None) -> File:
         return write_parses(transaction, gathered(self._parses(parser), self._size))

@@ -177,7 +177,7 @@ class Derivation:
             yield from dependency_tuples(session, by_token, False)
             yield from isa_tuples(session, statements)
 
-        with closing(by_type), closing(by_token), closing(statements), closing(lemmas), closing(batches()) as rows:
+        with closing(batches()) as rows:
             tuples = self._revision.sort(rows)
         if is_kept:
             files["inflections"] = self._write_inflections(lemmas)

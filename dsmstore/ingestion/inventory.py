@@ -111,9 +111,9 @@ def with_entries(transaction: Transaction, source: Source, entries: Sequence[Ent
     if list(entries) == [Entry(0, source.name, paths[0], source.digest)]:
         return replace(source, path=paths[0])
     texts = dict(zip(TEXTS, map(to_texts, (names, paths, digests)), strict=True))
-    with TableWriter(transaction, "files", SCHEMA, dict.fromkeys(SCHEMA.names, "PLAIN"), zstd=3) as writer:
-        writer.add(to_table(file=np.array(numbers), **texts, is_kept=np.array(kept)))
-        return replace(source, path="", files=files | {"files": writer.seal()})
+    writer = TableWriter(transaction, "files", SCHEMA, dict.fromkeys(SCHEMA.names, "PLAIN"), zstd=3)
+    writer.add(to_table(file=np.array(numbers), **texts, is_kept=np.array(kept)))
+    return replace(source, path="", files=files | {"files": writer.seal()})
 
 
 def common_name(names: Sequence[str]) -> str:

@@ -37,6 +37,7 @@ class ScratchTable:
             write_statistics=False,
             store_schema=False,
         )
+        transaction.open_files.callback(self._writer.close)
 
     def close(self) -> None:
         self._writer.close()

@@ -1,7 +1,6 @@
 """Writing a table of the store, and reading one a row group at a time."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -44,12 +43,7 @@ class TableWriter:
             store_schema=False,
             **(ONE_PAGE if uncompressed else {}),
         )
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._writer.close()
+        transaction.open_files.callback(self._writer.close)
 
     def add(self, row_group: pa.Table) -> None:
         if len(row_group):
@@ -71,7 +65,7 @@ def write_table(
     uncompressed: Collection[str] = (),
 ) -> File:
     writer = TableWriter(transaction, role, schema, encodings, uncompressed=uncompressed)
-    with writer, task(f"Writing {role}", expected_rows) as advance:
+    with task(f"Writing {role}", expected_rows) as advance:
         for group in row_groups:
             writer.add(group)
             advance(len(group))

@@ -7,7 +7,7 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,6 +39,7 @@ class Transaction:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
         self.has_committed = False
+        self.open_files = ExitStack()  # those that a failure leaves open are closed when the transaction ends
         self._sealed: dict[str, Path] = {}
         self._sound: set[File] = set()
 
@@ -117,6 +118,8 @@ def writing(folder: Path, create: bool = False) -> Iterator[Transaction]:
                     transaction.manifest = read_manifest(folder)
                 yield transaction
             finally:
+                with suppress(OSError):
+                    transaction.open_files.close()
                 with suppress(OSError):
                     _tidy(folder)
                     if [path.name for path in folder.iterdir()] == [LOCK]:

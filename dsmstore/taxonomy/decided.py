@@ -24,7 +24,8 @@ class Names:
         self._spelled |= {label: one.label for one in concepts for label in one.synonyms} | preferred
         labels = [*preferred, *self._spelled][::-1]  # so that the first preferred label wins
         self._variants = dict(zip(decisions.terms_of(labels), map(self._spelled.__getitem__, labels), strict=True))
-        self.keys, self._merged = decisions.keys(decisions.terms), defaultdict(list)
+        self.keys = decisions.keys(decisions.terms)
+        self._merged: dict[str, list[str]] = defaultdict(list)
         for one, other in decisions.same:
             self._merged[self.keys[one]] += [one, other]
 

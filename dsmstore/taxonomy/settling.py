@@ -72,7 +72,8 @@ def without_edits(shown: Hierarchy, proposal: Proposal, decisions: Decisions) ->
     concepts += [one for one in shown.concepts if one.label not in found]
     labels = {one.label for one in concepts}
     # A decision about `WT` must still find `wind turbine`, though the saved taxonomy is read without the store's text.
-    plain, hidden = Names(decided.unedited, decisions, {}), defaultdict(list)
+    plain = Names(decided.unedited, decisions, {})
+    hidden: dict[str, list[str]] = defaultdict(list)
     for alias, label in proposal.aliases.items():
         hidden[label] += [alias] if plain.find(alias) is None else []
     concepts = [one._replace(translations=(*one.translations, *hidden[one.label])) for one in concepts]

@@ -19,9 +19,9 @@ from dsmstore.discovery.score import score
 from dsmstore.engines.duck import Session
 from dsmstore.engines.spark import checkpoint, cores
 from dsmstore.formats.arrays import to_table, to_texts
+from dsmstore.models.spaces.steps import roles
 from dsmstore.storage.manifest import Manifest
 from dsmstore.warehouses.plans import Scorer, every_scorer
-from dsmstore.warehouses.queries import roles
 
 Batches = Iterator[pa.RecordBatch]
 BLOCK_ROWS = 500_000  # the most rows of a result that a task holds at once

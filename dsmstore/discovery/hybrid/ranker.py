@@ -180,7 +180,9 @@ class Ranker:
     def _as_answers(self, cells: Matrix, candidates: Candidates) -> Array:
         """For each cell, the answer that its word stands for, or -1. Without a list, words that the store lacks do."""
         ids, answers = cells.indices, self._answers(candidates)
-        return np.where((ids >= self.index.stored) & (not self.is_listed), ids, answers.take(ids, mode="clip"))
+        is_new: Array = (ids >= self.index.stored) & (not self.is_listed)
+        found: Array = np.where(is_new, ids, answers.take(ids, mode="clip"))
+        return found
 
     def _answers(self, candidates: Candidates) -> Array:
         """For each canonical word, the candidate that stands for it, or -1. The last entry is always -1."""

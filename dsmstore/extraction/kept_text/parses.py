@@ -42,7 +42,7 @@ def _rows(block: Block) -> pa.Table:
 
 
 def _write(transaction: Transaction, groups: Iterable[pa.Table]) -> File:
-    with TableWriter(transaction, "parse", SCHEMA, {"conllu": "PLAIN"}, ZSTD_LEVEL) as writer:
-        for group in groups:
-            writer.add(group.select(SCHEMA.names[:-1]).append_column("page", pages_of(group)))
-        return writer.seal()
+    writer = TableWriter(transaction, "parse", SCHEMA, {"conllu": "PLAIN"}, ZSTD_LEVEL)
+    for group in groups:
+        writer.add(group.select(SCHEMA.names[:-1]).append_column("page", pages_of(group)))
+    return writer.seal()

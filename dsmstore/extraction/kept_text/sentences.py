@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -47,13 +46,6 @@ class TextWriter:
         self._filters: list[bytes] = []
         self._numbering = DocumentNumbers()
         self._last = (-1, 0)  # the number of the last document, and its sentences so far
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        with self._text, self._index:
-            pass
 
     def passing(self, splits: Iterable[Split], resources: Resources) -> Iterator[Split]:
         """Yield the splits, and write their sentences as well. One block is compressed while the next is read."""
@@ -149,11 +141,11 @@ def text_without(
     Also return the number of documents left.
     """
     documents = 0
-    with TextWriter(transaction, has_pages) as writer:
-        for group in row_groups(path):
-            if len(rows := group.filter(to_arrow(~goes(group)))):
-                forms = split_tokens(as_block(rows).content).forms
-                places = index.places_of(normalised(forms.dictionary))
-                writer.add(rows, index.filter_of(places, to_numpy(forms.indices)))
-                documents += int(np.count_nonzero(to_numpy(rows["position"]) == 1))
-        return writer.seal(), documents
+    writer = TextWriter(transaction, has_pages)
+    for group in row_groups(path):
+        if len(rows := group.filter(to_arrow(~goes(group)))):
+            forms = split_tokens(as_block(rows).content).forms
+            places = index.places_of(normalised(forms.dictionary))
+            writer.add(rows, index.filter_of(places, to_numpy(forms.indices)))
+            documents += int(np.count_nonzero(to_numpy(rows["position"]) == 1))
+    return writer.seal(), documents
