@@ -37,13 +37,8 @@ CATEGORIES = [
     "activity",
     "body part",
 ]
-OWN_LABELS = [
-    (1, 5),
-    (1, 8),
-    (3, 5),
-    (2, 3),
-    (6, 10),
-]  # for each user: how many categories, and how many examples of each
+# For each user with labels of their own: how many categories, and how many examples of each.
+OWN_LABELS = [(1, 3), (1, 5), (1, 5), (1, 8), (2, 3), (3, 5), (6, 10)]
 SETTINGS = {
     "num_iterations": 200,
     "learning_rate": 0.08,
@@ -111,7 +106,7 @@ def of_small_store(stores, wordnet, name, sources, prior):
         # This user has labels of their own, which no store has, and prefers them to the usual hypernyms.
         own = {term: dict.fromkeys(usual[term], 0.2) | {own_label(one): 1} for term, one in inside.items()}
         search = Search(asker.reader, gold | own, wanted=list(map(own_label, chosen)))
-        yield user_sample("", search, asked, [(term, own_label(one), True) for term, one in given.items()], 1, outside)
+        yield user_sample("", search, asked, [(term, own_label(one), True) for term, one in given.items()], 3, outside)
 
 
 def collect(stores, golds, wordnet):

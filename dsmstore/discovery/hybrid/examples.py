@@ -47,7 +47,10 @@ FEATURES = [
 ]
 MOST_EXAMPLES = 3000  # terms. The time that the regression takes grows with the cube of this
 BYTES_PER_EXAMPLE = 110_000  # of memory
-GAMMA, ALPHA = 3, 0.5  # how narrow the kernel is, and the ridge penalty
+ALPHA = 0.5  # the ridge penalty
+# Examples that are much alike say little about other terms, so they get a narrower kernel: within these limits, the one
+# in which an example and its nearest neighbour usually have this similarity.
+GAMMAS, USUAL_CLOSENESS = (3, 9), 0.25
 NEAREST, PROPOSED = 30, 40  # examples, and labels
 ENDINGS, FORMS = (3, 4, 6), 1 << 18  # a term's words, and its endings of so many letters, are hashed to so many columns
 
@@ -94,9 +97,11 @@ class Examples:
             votes = base.votes(terms)
             self._expected = self._answers(votes)  # this and the next two are examples by words
             self._description = self._describe(votes, self._expected, has_capital[0])
-            kernel, identity = self._kernel(*self._description), np.eye(len(terms))
-            self._inverse = np.linalg.inv(kernel + ALPHA * identity)
-            self._usual_closeness = np.median((kernel - identity).max(axis=1)) if len(terms) > 1 else np.nan
+            distances, identity = self._distances(*self._description), np.eye(len(terms))
+            usual = np.median((distances + identity).min(axis=1))  # from an example to its nearest neighbour
+            self._gamma = float(np.clip(-np.log(USUAL_CLOSENESS) / max(usual, 1e-6), *GAMMAS))
+            self._inverse = np.linalg.inv(np.exp(-self._gamma * distances) + ALPHA * identity)
+            self._usual_closeness = np.exp(-self._gamma * usual) if len(terms) > 1 else np.nan
         labels = labels[terms]
         self.terms, self.true, self._false = (
             terms,
@@ -152,7 +157,8 @@ class Examples:
         """Terms by examples: how alike they are. And terms by words: their answers without examples."""
         if votes not in self._compared:
             answers = self._answers(votes)
-            self._compared[votes] = self._kernel(*self._describe(votes, answers, self._has_capital)), answers
+            distances = self._distances(*self._describe(votes, answers, self._has_capital))
+            self._compared[votes] = np.exp(-self._gamma * distances), answers
         return self._compared[votes]
 
     def _companions(self, votes: Votes) -> Matrix:
@@ -176,7 +182,7 @@ class Examples:
         scales = ((vectors**2).sum(axis=1) + sparse.power(2).sum(axis=1)) ** -0.5
         return vectors * scales[:, None], with_values(sparse, sparse.data * scales[row_ids(sparse)])
 
-    def _kernel(self, dense: Array, sparse: Matrix) -> Array:
-        """The Gaussian kernel of some terms with the examples: 1 for the same term, and near 0 for an unrelated one."""
+    def _distances(self, dense: Array, sparse: Matrix) -> Array:
+        """The cosine distances of some terms to the examples: 0 for the same term, and near 1 for an unrelated one."""
         cosines = dense @ self._description[0].T + (sparse @ self._description[1].T).toarray()
-        return np.asarray(np.exp(GAMMA * (cosines - 1)))
+        return np.asarray(1 - cosines)

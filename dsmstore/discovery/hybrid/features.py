@@ -31,7 +31,6 @@ KINDS = {
         Feature("hypernyms", "The summed strength of the statements that the candidate is a kind of something."),
         Feature("headed_phrases", "How many phrases the candidate is the head of."),
         Feature("words", "The number of words in the candidate."),
-        Feature("letters", "The number of letters in the candidate."),
         Feature("is_irregular", "Whether the candidate has a hyphen or a digit."),
     ],
     "statements": [
@@ -170,7 +169,6 @@ def _describe(index: Index, ids: Array) -> dict[str, Array]:
         "hypernyms": words.hypernyms[canonical],
         "headed_phrases": words.compounds[canonical],
         "words": to_numpy(pc.count_substring(keys, " ")) + 1,
-        "letters": to_numpy(pc.utf8_length(keys)),
         "is_irregular": to_numpy(pc.match_substring_regex(keys, r"[-\pN]")),
     }
 
