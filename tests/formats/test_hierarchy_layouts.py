@@ -72,6 +72,14 @@ LAYOUTS = {
     "roman.txt": "I. tools\n  A. saws\n    1. hacksaws\n  B. hammers\n",
     "null.csv": "term,kind of\ntools,NULL\nsaws,tools\nhacksaws,saws\nhammers,tools\n",
     "padded-levels.csv": "Level 1,Level 2,Level 3\ntools,saws,hacksaws\ntools,hammers,-\n",
+    "lettered-codes.csv": "code,name\nA,tools\nA1,saws\nA11,hacksaws\nA2,hammers\n",
+    "codes-by-level.csv": "code,name\nA,tools\nA1,saws\nA2,hammers\nA11,hacksaws\n",
+    "bare-lettered-codes.csv": "A,tools\nA1,saws\nA11,hacksaws\nA2,hammers\n",
+    "digit-codes.csv": "Code,Title\n11,tools\n111,saws\n1111,hacksaws\n112,hammers\n",
+    "dashed-codes.csv": "code,name\n1,tools\n1-1,saws\n1-1-1,hacksaws\n1-2,hammers\n",
+    "one-dot-codes.csv": "code,name\n01,tools\n01.1,saws\n01.11,hacksaws\n01.2,hammers\n",
+    "order.csv": "Order,Code,Parent,Description\n71,A,,tools\n72,01,A,saws\n73,01.1,01,hacksaws\n74,02,A,hammers\n",
+    "sort-order.csv": "Department,Category,Subcategory,Sort order\ntools,saws,hacksaws,1\ntools,hammers,,2\n",
 }
 
 
@@ -122,6 +130,9 @@ def test_the_line_names_the_columns_of_ids_or_says_that_there_are_no_parents(wri
     [
         "tools,saws\ntools,hammers\ntools,files\ntools,awls\n",
         "tools,saws\ntools,awls\nsaws,jigsaws\nsaws,hacksaws\n",
+        "tools,saws\ntools,awls\nsaws,jigsaws\n",
+        "tools,saws\ntools,awls\n",
+        'name,children\ntools,"[""saws"", ""awls""]"\n',
         "id,parent,a,b\n1,,x,y\n",
         "source,target\nsaws,tools\n",
         "Area,Aisle,Shelf\ntools,saws,hacksaws\ntools,hammers,\n",
@@ -132,6 +143,47 @@ def test_the_line_names_the_columns_of_ids_or_says_that_there_are_no_parents(wri
 def test_an_unclear_table_is_refused(write, text):
     with pytest.raises(InputError, match=r"unclear.*Name its columns"):
         parents(write(text, "a.csv"))
+
+
+@pytest.mark.parametrize(
+    ("ids", "above"),
+    [
+        (range(1, 15), {}),
+        (sorted(map(str, range(1, 15))), {}),
+        ([f"C{number}" for number in range(1, 15)], {}),
+        ([3, 17, 35, 102, 640], {}),
+        (["US", "USB", "DVD", "HDMI"], {}),
+        (["A", "A1", "A9", "A10"], {"A1": "A", "A9": "A", "A10": "A"}),
+        (["2", "2.1", "2.2", "2.11"], {"2.1": "2", "2.2": "2", "2.11": "2"}),
+    ],
+)
+def test_ids_that_only_count_rows_are_not_nested(write, ids, above):
+    found = parents(write("id,name\n" + "".join(f"{id},term {id}s\n" for id in ids), "a.csv"))
+    assert {term[5:-1]: up[0][5:-1] for term, up in found.items() if up} == above
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "message"),
+    [
+        ("code,name\n1,tools\n2,toys\n11,saws\n21,dolls\n", "a.csv", "Add a column named parent_id"),
+        ("id,name\n1,saws\n12,awls\n13,files\n", "a.csv", "Add a column named parent_id"),
+        ("A tools\nA1 saws\nA11 hacksaws\n", "a.txt", "start with codes, as in 'A tools'"),
+        ("tools\n  NT saws\nsaws\n  BT tools\n", "a.txt", "printed thesaurus"),
+    ],
+)
+def test_codes_and_tags_that_cannot_be_read_are_refused(write, text, name, message):
+    with pytest.raises(InputError, match=message):
+        parents(write(text, name))
+
+
+def test_a_column_that_sorts_the_rows_holds_no_parents(write):
+    assert parents(write("name,sort_order\nsaws,1\nawls,2\n", "a.csv")) == {"saws": (), "awls": ()}
+
+
+def test_a_semicolon_or_a_comma_divides_parents_that_have_rows(write):
+    text = 'term,broader\ntool,\ntoy,\nkite,tool; toy\ntop,"toy,tool"\nnut,"seeds, dried"\n'
+    found = parents(write(text, "a.csv"))
+    assert [found[term] for term in ("kite", "top", "nut")] == [("tool", "toy"), ("toy", "tool"), ("seeds, dried",)]
 
 
 def test_a_bad_level_or_a_header_below_a_title_is_refused(write):

@@ -74,6 +74,7 @@ def level_columns(header: Sequence[str], columns: Columns = ()) -> list[int]:
         if numbered := NUMBERED_LEVEL.fullmatch(name):
             by_stem[numbered[1]].append((int(numbered[2]), column))
     ranks = [column for name, column in best.items() if RANK_NAME.fullmatch(name)]
+    ranks = [at for at in ranks if not (columns and are_numbers(columns[at]))]  # as under `Sort order`
     are_sub = [column_key(header[at]).startswith("sub") and "subject" not in header[at].lower() for at in ranks]
     if columns and len(ranks) > 1 and (are_sub[0] > are_sub[-1] or _lead_upwards([columns[at] for at in ranks])):
         ranks.reverse()  # as in `Subcategory, Category` or `Species, Genus, Family`
@@ -94,6 +95,10 @@ def _lead_upwards(levels: Columns) -> bool:
 
 def are_codes(cells: Sequence[str]) -> bool:
     return any(cells) and all(map(CODE.fullmatch, cells))
+
+
+def are_numbers(cells: Sequence[str]) -> bool:
+    return any(cells) and all(map(is_number, filter(None, cells)))
 
 
 def unresolved_links(keys: Sequence[str], links: Sequence[str]) -> float:

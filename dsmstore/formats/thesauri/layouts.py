@@ -9,11 +9,13 @@ from typing import Literal
 from dsmstore.errors import InputError
 from dsmstore.formats.tables.layout import MOST_TITLE_LINES
 from dsmstore.formats.tables.roles import holds_numbers
+from dsmstore.formats.thesauri.codes import are_nested_codes
 from dsmstore.formats.thesauri.columns import (
     NO_PARENT,
     ROLE_NAMES,
     Columns,
     are_codes,
+    are_numbers,
     is_header,
     level_columns,
     named_like,
@@ -27,6 +29,7 @@ PATH_SEPARATORS = (r"\s*(?:-?>+|[→»›]|::)\s*", r"\s*/\s*", r"\s*\\\s*", r"\
 RARE_SEPARATORS = (r",(?! )", r"\s*:\s*", " - ", r"\.")  # these count only if each ancestor has a row of its own
 PATH_ID = re.compile(r"^(\d+(?= - )|\S*\d\S*(?= +: )|\S+/\S+(?= +: ))( +[-:] )")  # as in "632 - Hardware > Tools"
 LEVEL_NUMBER = re.compile(r"(?i)(?:l|level|tier)? ?(\d+)(\.0*)?")
+ONE_TERM = re.compile(r"[^|\[][^|]*")  # not a list, as `a|b` or JSON's `["a", "b"]`
 NO_TERM = ("", "-", "NULL", "N/A", "n/a", "\\N")  # how a level column is padded below the end of a short branch
 MOST_ORPHANS = 0.1  # the share of parents that may be missing from the column of ids that they name
 NAME_THE_COLUMNS = "Name its columns in the first row: term and broader; id, term and parent_id; or level 1, level 2"
@@ -75,7 +78,7 @@ def find_layout(name: str, header: list[str], rows: Rows, first: int, are_edges:
     roles, levels = roles_by_name(header), level_columns(header, columns)
     if levels and ("broader" not in roles or named_like(header, "grand(parent|child)")):
         return Layout("level columns", {role: at for role, at in roles.items() if at not in levels}, levels)
-    ranks = [at for at in rank_columns(header) if at not in roles.values()]
+    ranks = [at for at in rank_columns(header) if at not in roles.values() and not are_numbers(columns[at])]
     if paths := _named_paths(name, roles, [*ranks, roles.get("term", first)], columns):
         return paths
     roles |= _links(header, columns, roles)
@@ -86,7 +89,7 @@ def find_layout(name: str, header: list[str], rows: Rows, first: int, are_edges:
     if "broader" in roles:
         return Layout("parents", roles)
     if "narrower" in roles and are_edges:
-        if len(header) > 2 or not all(cell and "|" not in cell for cell in columns[roles["narrower"]]):
+        if len(header) > 2 or not all(map(ONE_TERM.fullmatch, columns[roles["narrower"]])):
             raise _unclear(name, f"which terms the column {header[roles['narrower']]!r} puts under which")
         return Layout("parents", {"term": roles["narrower"], "broader": roles["term"]})
     faulty = [row for row in rows if "level" not in roles or not LEVEL_NUMBER.fullmatch(row[roles["level"]])]
@@ -175,8 +178,10 @@ def _layout_of_cells(name: str, rows: Rows, columns: Columns, first: int, are_ed
         if first and _are_depths(columns[0]):
             return Layout("level numbers", {"level": 0, "term": first})
         return Layout("parents", {"term": first} | (ids if first and are_codes(columns[0]) else {}))
+    if not first and are_nested_codes(columns[0]) and {*columns[0]}.isdisjoint(columns[1]):
+        return Layout("parents", {"id": 0, "term": 1})
     children, parents = len(set(columns[first])), len(set(columns[first + 1]))  # parents repeat more than children do
-    if 2 * children < parents - 1 or (3 < parents == len(rows) and 3 * children <= 2 * parents):
+    if 2 * children < parents - 1 or children < parents == len(rows):
         raise _unclear(name, "whether the parents are in its first column")
     return Layout("parents", {"term": first, "broader": first + 1})
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
+from dsmstore.formats.thesauri.codes import code_parents
 from dsmstore.formats.thesauri.concepts import Concept, Source
 from dsmstore.formats.thesauri.hierarchy import Hierarchy
 from dsmstore.formats.thesauri.identifiers import iris
@@ -27,6 +28,9 @@ def term_table(hierarchy: Hierarchy, base_iri: str, additions: bool) -> pa.Table
                 header += [role] * (role not in header)
                 roles[role] = header.index(role)
     old = [[*row, *[""] * (len(header) - len(row))] for row in source.rows]
+    if layout.kind == "parents" and "broader" not in layout.roles:  # the new column takes over from nested codes
+        for row, parent in zip(old, code_parents([row[roles["id"]] for row in old]) or (), strict=False):
+            row[roles["broader"]] = parent
     ids = {label: concept.id for label, concept in hierarchy.by_label.items() if concept.id}
     if any(concept.id for concept in hierarchy.existing.concepts):
         given = iris(hierarchy, base_iri)

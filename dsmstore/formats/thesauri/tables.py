@@ -11,6 +11,7 @@ from dsmstore.formats.tables.reader import Table
 from dsmstore.formats.tables.records import numbered_rows
 from dsmstore.formats.tables.term_roles import column_roles, first_words, open_terms
 from dsmstore.formats.tables.text import TextTable
+from dsmstore.formats.thesauri.codes import are_nested_codes, code_parents, dotted_parents
 from dsmstore.formats.thesauri.columns import NO_PARENT, is_header, level_columns, plain_id
 from dsmstore.formats.thesauri.concepts import Concept, Source, Thesaurus, one_line, thesaurus_of
 from dsmstore.formats.thesauri.layouts import PATH_ID, Layout, Rows, find_layout
@@ -20,6 +21,7 @@ from dsmstore.resources import Resources
 
 COLUMNS = ["id", "term", "broader", "synonyms", "definition"]
 SEPARATOR = "|"
+RELATION = re.compile(r"(BT|NT|RT|UF|USE|SN)\d?:?\s")  # the tags of ISO 25964
 
 
 def read_table(given: object, resources: Resources, encoding: str | None, are_edges: bool) -> Thesaurus:
@@ -28,13 +30,15 @@ def read_table(given: object, resources: Resources, encoding: str | None, are_ed
     header, numbered, layout = _read_rows(table, resources, are_edges)
     rows = list(numbered.values())
     columns = {name: [row[layout.roles[name]] if name in layout.roles else "" for row in rows] for name in COLUMNS}
-    columns["broader"] = _parent_cells(columns)
+    columns["broader"] = _parent_cells(table.name, layout, columns, are_edges)
     source = Source(table.name, "table", header=header, rows=rows, layout=layout)
     if layout.kind == "parents":
         thesaurus = _with_parents(source, list(numbered), columns)
     else:
         thesaurus = Thesaurus(_concepts_on_paths(layout, rows, columns), None, source)
     count, tops = len(thesaurus.concepts), sum(not concept.broader for concept in thesaurus.concepts)
+    if are_edges and len(header) == 1:
+        _refuse_marked_terms(table.name, [concept.name for concept in thesaurus.concepts], is_flat=tops == count)
     # Nothing was guessed if the columns have the standard names, and the parents are named by their terms.
     has_parent_ids = not ({*columns["id"]} - {""}).isdisjoint(columns["broader"])
     is_plain = "broader" in layout.roles and layout.roles == column_roles(header) and not has_parent_ids
@@ -70,6 +74,17 @@ def _read_rows(table: Table, resources: Resources, are_edges: bool) -> tuple[lis
     return header, rows, layout
 
 
+def _refuse_marked_terms(name: str, lines: list[str], is_flat: bool) -> None:
+    """Refuse a list whose lines start with a relation or an undotted code, which would be read as part of the term."""
+    if 3 * sum(bool(RELATION.match(line)) for line in lines) > len(lines):
+        cure = "Export it as SKOS, or as a table with the columns term and broader"
+        raise InputError(name, "it is a printed thesaurus, with lines such as BT and NT, which is not read", cure)
+    codes = [line.partition(" ")[0] for line in lines]
+    if is_flat and all(" " in line for line in lines) and are_nested_codes(codes):
+        cure = "Save it as a table with the columns code and term"
+        raise InputError(name, f"it is unclear whether its lines start with codes, as in {lines[0]!r}", cure)
+
+
 def _starts_with_header(rows: Rows) -> bool:
     """Whether the first row has only words, above a column that has only numbers. Its names need not be known."""
     has_words = len(rows) > 2 and all(rows[0]) and not any(map(is_number, rows[0]))
@@ -82,22 +97,25 @@ def _described(layout: Layout, header: list[str], has_parent_ids: bool) -> str:
         return f"as {layout.kind}" + (f" ({' > '.join(names[at] for at in layout.levels)})" if layout.levels else "")
     roles = {role: names[at] for role, at in layout.roles.items()}
     if "broader" not in roles:
-        return f"as dotted codes in {roles['id']}, with terms in {roles['term']}"
+        return f"as nested codes in {roles['id']}, with terms in {roles['term']}"
     if has_parent_ids:
         return f"as ids in {roles['id']} and parent ids in {roles['broader']}, with terms in {roles['term']}"
     return f"with terms in {roles['term']} and parents in {roles['broader']}"
 
 
-def _parent_cells(columns: dict[str, list[str]]) -> list[str]:
+def _parent_cells(name: str, layout: Layout, columns: dict[str, list[str]], are_edges: bool) -> list[str]:
     """Return each row's parent. One such as 0 or NULL means none, and then a row with the id 1.2 goes under 1."""
+    if are_edges and layout.kind == "parents" and "broader" not in layout.roles:
+        if (by_code := code_parents(columns["id"])) is None:
+            cure = "Add a column named parent_id, and leave it empty in the rows that have no parent"
+            raise InputError(name, "it is unclear whether an id such as 12 is a child of the id 1", cure)
+        return by_code
     known = {plain_id(id): id for id in columns["id"] if id} | {key: key for key in columns["term"] + columns["id"]}
     parents = [
         known.get(cell) or known.get(plain_id(cell), cell * (cell.lower() not in NO_PARENT))
         for cell in columns["broader"]
     ]
-    by_code = {id.removesuffix("."): id for id in columns["id"]}
-    above = [by_code.get(id.removesuffix(".").rpartition(".")[0], "") for id in columns["id"]]
-    return [parent or code for parent, code in zip(parents, above, strict=True)]
+    return [parent or code for parent, code in zip(parents, dotted_parents(columns["id"]), strict=True)]
 
 
 def _concepts_on_paths(layout: Layout, rows: Rows, columns: dict[str, list[str]]) -> list[Concept]:
@@ -137,7 +155,7 @@ def _with_parents(source: Source, lines: list[int], columns: dict[str, list[str]
                 raise InputError(source.name, "the row has no term", "Fill it in, or delete the row", line)
             continue
         key = id or id_of.get(label, label)
-        parents = [id_of.get(text, text) for text in ([broader] if broader in listed else _split(broader))]
+        parents = [id_of.get(text, text) for text in _parents_in(broader, listed, given_ids)]
         others, definition = _split(synonyms), one_line(definition)
         if known := found.get(key):
             if known.label != label:
@@ -157,6 +175,14 @@ def _with_parents(source: Source, lines: list[int], columns: dict[str, list[str]
     return replace(
         thesaurus, concepts=[by_key[key] if key in given_ids else by_key[key]._replace(id=None) for key in found]
     )
+
+
+def _parents_in(cell: str, terms: set[str], ids: set[str]) -> list[str]:
+    """Split a cell of parents. A comma or a semicolon only divides parents that all have rows of their own."""
+    if cell in terms:
+        return [cell]
+    parts = re.split(" ?; ?" if ";" in cell else " ?, ?", cell)
+    return parts if all(part and (part in terms or part in ids) for part in parts) else _split(cell)
 
 
 def _split(cell: str) -> list[str]:
