@@ -16,7 +16,7 @@ from dsmstore.catalog.text import define_tags, define_text
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Rows, Session, querying
 from dsmstore.engines.quoting import identifier, literal
-from dsmstore.engines.scripts import compose, names_in, scripts
+from dsmstore.engines.scripts import SQL, compose, names_in, scripts
 from dsmstore.errors import QueryError, UsageError
 from dsmstore.models.spaces.measures import LENCI_BENOTTO
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from dsmstore.catalog.batches import Batches
     from dsmstore.catalog.macros import Macros
+    from dsmstore.discovery.evidence import Method
 
 # A macro's parameters replace any column with the same name, so no step has a column u, v, k or measure.
 ONE_PAIR = "SELECT 1 AS position, u::VARCHAR AS hyponym, v::VARCHAR AS hypernym"
@@ -32,6 +33,7 @@ TABLE_OF_PAIRS = """
     SELECT row_number() OVER () AS position, hyponym::VARCHAR AS hyponym, hypernym::VARCHAR AS hypernym
     FROM query_table(pairs_table)
 """
+OTHER_MACROS = ("score_pairs", "shared_features", "hypernyms", "hyponyms", "concordance", "tag")  # than the methods
 CALL = re.compile(r'(\w+)"?\s*(?:\(|/\*|--)')
 MISSING_NAME = re.compile(r"(?P<error>with name (?P<name>\S+) does not exist!)(\nDid you mean .*)?")
 LISTS_THE_CATALOG = re.compile(r"\b(show|information_schema|duckdb_\w+|pragma|query|query_table)\b", re.IGNORECASE)
@@ -79,12 +81,9 @@ class Catalog:
 
     def _run(self, sql: str, parameters: Parameters | None, measures: Methods | None) -> Any:
         if measures:
-            from dsmstore.discovery.methods import built_in_methods, choose
-
-            for method in choose(self.reader, measures):
-                if method not in built_in_methods().values():
-                    self._macros.methods[method.name] = method
-                    self.session.run(self._measure(method.name))
+            for method in own_macros(self.reader, measures):
+                self._macros.methods[method.name] = method
+                self.session.run(self._measure(method.name))
         # A measure's macro is only created if it is called, since a name such as `frequency` is usually a column.
         named = [name for name in names_in(sql) if name not in self._measures] + CALL.findall(sql.lower())
         if "embeddings" in named:
@@ -161,6 +160,23 @@ def _scannable(name: str, table: Table) -> Any:
     from dsmstore.formats.tables.columnar import frame_as_arrow
 
     return frame_as_arrow(table, f"the table {name}")
+
+
+def own_macros(reader: Reader, given: Methods | None) -> list["Method"]:
+    """Return the user's own measures among those given, which are to become macros.
+
+    A macro hides any function of the same name, so a measure named `least` would change what `invcl` computes.
+    """
+    from dsmstore.discovery.methods import built_in_methods, choose
+
+    own = [method for method in choose(reader, given, ()) if method not in built_in_methods().values()]
+    queries = [script.body for folder in SQL.iterdir() for script in scripts(folder.name).values()]
+    for method in own:
+        queries += [method.measure.expression, *(one.call for one in method.measure.aggregates)]
+    taken = {*built_in_methods(), *OTHER_MACROS, *CALL.findall(" ".join(queries).lower())}
+    if clashes := [method.name for method in own if method.name in taken]:
+        raise UsageError(f"SQL already has a function named {clashes[0]!r}. Rename the measure's file, or its column.")
+    return own
 
 
 def define_views(reader: Reader, session: Session) -> None:

@@ -14,7 +14,7 @@ from dsmstore.engines.duck import Rows, Session
 from dsmstore.engines.scripts import formula
 from dsmstore.errors import UsageError, unknown_choice
 from dsmstore.models.spaces.measures import FEATURE_COLUMNS, LENCI_BENOTTO, Measure, columns
-from dsmstore.models.spaces.own_measures import is_own, load_measure
+from dsmstore.models.spaces.own_measures import OTHER_CHOICES, is_own, load_measure
 
 DEFAULT = "hybrid"  # of `discover`
 # Each kind of evidence, with the folder of sql/ that has its formulas and the step that they read.
@@ -80,5 +80,5 @@ def _method(reader: Reader, given: str) -> Method:
     if given in built_in_methods():
         return built_in_methods()[given]
     if not is_own(given):
-        raise unknown_choice("measure", given, [*built_in_methods(), "or the path of a .sql file"])
+        raise unknown_choice("measure", given, [*built_in_methods(), OTHER_CHOICES])
     return Method(Features, load_measure(reader.session, given))

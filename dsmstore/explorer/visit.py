@@ -26,7 +26,7 @@ class Visit:
 
     @property
     def method(self) -> str:
-        """The chosen method. It must be built in, since the API would read any other name as the path of a file."""
+        """The chosen method. It must be built in, since the API could read any other text as a file or a query."""
         held = self.contents.methods
         if (method := self.given.get("method", "hybrid")) not in held:
             raise unknown_choice("method", method, held)

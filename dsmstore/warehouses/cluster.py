@@ -25,7 +25,7 @@ from dsmstore.errors import InputError, UsageError, check_range, unknown_choice
 from dsmstore.ingestion.spaces import check_limits, check_links, known_weighting
 from dsmstore.language.definition import load_language
 from dsmstore.models.spaces.measures import LENCI_BENOTTO, Measure
-from dsmstore.models.spaces.own_measures import is_own, load_measure
+from dsmstore.models.spaces.own_measures import OTHER_CHOICES, is_own, load_measure
 from dsmstore.models.spaces.steps import roles
 from dsmstore.reporting import counted, listed, log
 from dsmstore.storage.locating import locate_whole
@@ -252,7 +252,7 @@ class Cluster:
         scorers = []
         for name in names_given(names, default):
             if not is_own(name) and name not in known:
-                raise unknown_choice("measure for Spark", name, [*known, "or the path of a .sql file"])
+                raise unknown_choice("measure for Spark", name, [*known, OTHER_CHOICES])
             scorers.append(portable(load_measure(self._session, name)) if is_own(name) else known[name])
         check_names(list(map(name_of, scorers)))
         return scorers

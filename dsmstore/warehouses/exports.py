@@ -6,9 +6,8 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from dsmstore.arguments import Methods
-from dsmstore.catalog.catalog import Catalog
+from dsmstore.catalog.catalog import Catalog, own_macros
 from dsmstore.discovery.discover import MOST_ANSWERS
-from dsmstore.discovery.methods import built_in_methods, choose
 from dsmstore.discovery.reader import Reader
 from dsmstore.engines.duck import Session
 from dsmstore.errors import UsageError, check_range, unknown_choice
@@ -19,7 +18,6 @@ from dsmstore.storage.damage import verify
 from dsmstore.storage.manifest import Manifest
 from dsmstore.warehouses.contents import Contents
 from dsmstore.warehouses.dbt import to_dbt
-from dsmstore.warehouses.duckdb_macros import MACROS
 from dsmstore.warehouses.files import to_duckdb, to_parquet
 from dsmstore.warehouses.postgres import to_postgres
 from dsmstore.warehouses.publishing import publish
@@ -87,11 +85,9 @@ def export(
 
 def _own_measures(reader: Reader, given: Methods | None) -> list[Measure]:
     """Return the user's measures among those given. Each name must suit a function, a file and a dbt model."""
-    own = [method.measure for method in choose(reader, given, ()) if method not in built_in_methods().values()]
+    own = [method.measure for method in own_macros(reader, given)]
     for measure in own:
-        if measure.name in (*MACROS, *built_in_methods(), "score") or not re.fullmatch(
-            r"[a-z][a-z0-9_]{0,50}", measure.name
-        ):
+        if measure.name == "score" or not re.fullmatch(r"[a-z][a-z0-9_]{0,50}", measure.name):
             cure = "Rename its file, or its query's column, using only a to z, digits and _"
             raise UsageError(f"An export cannot have a measure of your own named {measure.name!r}. {cure}.")
     return own

@@ -29,6 +29,7 @@ from dsmstore.models.spaces.measures import (
 )
 
 CURE = "Write: SELECT <formula> AS score FROM shared. `dsmstore measures --columns` lists what it can read"
+OTHER_CHOICES = "a .sql file, or a formula such as 'invcl / cosine'"
 # These two are matched against a query whose strings and brackets have been blanked.
 ONE_SELECT = re.compile(
     r"(?is)SELECT\b(?!\s+DISTINCT\b)([^,]*)\bAS\s+\w+\s+FROM\s+(?:overlap|shared(?:\s+WHERE\b(.*))?)"
@@ -61,13 +62,15 @@ class _Call(NamedTuple):
 
 def is_own(given: str) -> bool:
     """Whether a measure was given as a .sql file, a query or a formula, and not by the name of a built-in one."""
-    return _is_file(given) or bool(re.search(r"(?i)\bSELECT\s|[(*+]|\s[-/]\s", given))
+    return _is_file(given) or bool(re.search(r"(?i)\bSELECT\s|[(*+]|\s[-/]\s|\b(hyponym|hypernym|shared)_", given))
 
 
 def load_measure(session: Session, given: str) -> Measure:
     """Read and check a user's measure. A file gives its name to the measure, and a query that of its column."""
     where, text = (given, _read_file(given)) if _is_file(given) else ("The measure", given)
     if not _is_file(given) and "select" not in _words(text):
+        if "," in _outermost(Script.parse("", text).body):
+            raise UsageError(f"{given!r} is a list with a formula in it. Give each measure by itself, with its own -m.")
         text = f"SELECT {text}\nAS score FROM shared"
     session, script = session.fork(), Script.parse("", text)
     aliases = re.findall(r"(?i)\bAS\s+(\w+)\s+FROM\b", _outermost(script.body))

@@ -90,6 +90,9 @@ def test_a_string_is_named_after_its_column(zoo):
     scores = zoo.score(("lion", "animal"), ["max(hyponym_weight)", "SELECT count(*) AS Size FROM shared", "invcl"])
     assert scores.select("score", "size").row(0) == (4, 2)
     assert zoo.score(("lion", "animal"), "shared_min / hyponym_total")["score"].item() == pytest.approx(4 / 19)
+    assert zoo.score(("lion", "animal"), "shared_min/hyponym_total")["score"].item() == pytest.approx(4 / 19)
+    with pytest.raises(dsmstore.UsageError, match="with its own -m"):
+        zoo.score(("lion", "animal"), "invcl,max(hyponym_weight)")
     with pytest.raises(dsmstore.UsageError, match="same name, score"):
         zoo.score(("lion", "animal"), ["max(hyponym_weight)", "min(hyponym_weight)"])
 
@@ -149,6 +152,30 @@ def test_an_export_refuses_what_it_cannot_hold(zoo, write, tmp_path):
             zoo.export(tmp_path / "zoo.duckdb", "duckdb", measures=write(ROOT, f"{name}.sql"))
     with pytest.raises(dsmstore.UsageError, match="--to spark"):
         zoo.export(tmp_path / "tables", "parquet", measures=query("root"))
+
+
+@pytest.mark.parametrize("name", ["least", "max", "hearst", "tag", "product"])
+def test_a_macro_cannot_hide_a_function_that_is_in_use(zoo, tmp_path, name):
+    measure = f"SELECT product(hyponym_weight) AS {name} FROM shared"
+    assert zoo.score(("lion", "animal"), measure)[name].item() == 12
+    with pytest.raises(dsmstore.UsageError, match=f"function named '{name}'"):
+        zoo.sql("SELECT 1", measures=measure)
+    with pytest.raises(dsmstore.UsageError, match=f"function named '{name}'"):
+        zoo.export(tmp_path / "zoo.duckdb", "duckdb", measures=measure)
+
+
+def test_a_macro_follows_its_file(zoo, write):
+    for aggregate, expected in (("max", 4), ("min", 3)):  # DuckDB has a jaccard of its own, which nothing here calls
+        path = write(f"SELECT {aggregate}(hyponym_weight) AS score FROM shared", "jaccard.sql")
+        assert zoo.sql("SELECT jaccard('lion', 'animal')", measures=path).item() == expected
+
+
+def test_an_aggregate_reads_the_chosen_space(store_of):
+    store = store_of([(word, link, "c", weight) for word in "ab" for link, weight in (("of", 5), ("obj", 2))])
+    store.space("objects", links="obj")
+    for space, expected in (("default", 5), ("objects", 2), ("default", 5)):
+        assert store.score(("a", "b"), "max(hyponym_weight)", space=space)["score"].item() == expected
+        assert store.discover("a", "max(hyponym_weight)", space=space)["score"].item() == expected
 
 
 def test_an_exported_duckdb_file_agrees_with_the_oracle(crowded, tmp_path):
