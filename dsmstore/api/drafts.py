@@ -40,14 +40,14 @@ class Draft:
                 self.is_saved = saved.above == now.above
 
     def is_outdated(self, decisions: Decisions) -> bool:
-        """Whether the store has changed in more than its decisions, or a term that was left out is back."""
+        """Whether to rank again: the store changed in more than its decisions, or a dropped term was restored."""
         is_back = not set(self.decisions.dropped) <= set(decisions.dropped)
         return is_back or self._manifest != _apart_from_decisions(self._store._manifest)
 
     def hierarchy(self, decisions: Decisions) -> Hierarchy:
         if self._whole:
             return with_decisions(self._whole, decisions).result()
-        # A list of terms takes in no other concept by itself, so those that the reviewer has just made are put in.
+        # A run on a list of terms adds no other concept, so the concepts that the reviewer just made are added here.
         proposed, earlier = self._proposal.hierarchy, set(self.decisions.added)
         new = [Concept(one) for one in decisions.added if one not in earlier and one not in proposed.by_label]
         proposal = replace(self._proposal, hierarchy=replace(proposed, concepts=proposed.concepts + new))

@@ -29,7 +29,7 @@ KnownPairs = Annotated[
 
 
 def _setting(name: str, meaning: str) -> Option:
-    """A training setting's default is None, which means the preset's value. So its help states the usual value."""
+    """Declare a training option. Its default, None, means the preset's value, so its help states the usual value."""
     default = getattr(Settings, name)
     return Option("N" if isinstance(default, int) else "X", f"{meaning} By default, {default:,}.")
 

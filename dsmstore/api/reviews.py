@@ -127,7 +127,7 @@ class Reviews(Handle):
         log.info(f"Erased {listed(terms)}. `dsmstore vacuum` erases the earlier copies from the disk.")
 
     def _record(self, act: "Callable[[Decisions, list[Pair]], Change]", version: int | None = None) -> "Change":
-        """`act` gets the decisions that hold and the given edges of the saved taxonomy."""
+        """Record one action. `act` is called with the current decisions and the user's edges in the saved taxonomy."""
         from dsmstore.decisions.log import write_log
 
         with self._writing() as transaction, self._reading() as reader:

@@ -1,4 +1,4 @@
-"""How a run of `taxonomy` meets the saved taxonomy."""
+"""Joining the result of a `taxonomy` run to the taxonomy that is saved in the store."""
 
 from contextlib import nullcontext
 from dataclasses import replace
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 class Saving(Reviews):
     def _with_saved(self, run: "Run", built: "Hierarchy", is_whole: bool = False, save: bool = False) -> "Hierarchy":
-        """Join a run's result to the saved taxonomy. Return all of that, or else the result with its saved ids."""
+        """Join a run's result to the saved taxonomy. Return it all if `is_whole`, or else the result with its ids."""
         from dsmstore.taxonomy.saved import with_decisions
         from dsmstore.taxonomy.saving import changes, joined
 

@@ -96,7 +96,7 @@ class Catalog:
             raise QueryError(MISSING_NAME.sub(self._with_suggestion, str(error))) from None
 
     def _with_suggestion(self, match: re.Match[str]) -> str:
-        """DuckDB cannot suggest a view or macro that has not been created yet, and would offer a system table."""
+        """Rewrite DuckDB's "Did you mean" to suggest our views and macros, which it cannot see until they are used."""
         ours = get_close_matches(match["name"].lower(), [one for one in self.session.names if "." not in one], 1, 0.75)
         if not ours and not re.search(r"pg_|duckdb_|sqlite_|information_schema|dsm", match[0]):
             return match[0]

@@ -17,7 +17,7 @@ VECTOR_SIZE = 2048  # the rows that DuckDB works on at once
 
 
 def define_text(reader: Reader, session: Session, check_stop: Callable[[], None] = lambda: None) -> None:
-    """`check_stop` raises an error if the query was stopped, since DuckDB cannot interrupt Python code."""
+    """Register the view `text` and the macro `concordance`. `check_stop` raises an error if the query was stopped."""
     session.define("text", partial(_text, reader))
     session.define("concordance", partial(_concordance, reader, session, check_stop))
 
@@ -45,7 +45,7 @@ def _concepts_in(reader: Reader, texts: "pa.ChunkedArray", distinct: bool) -> "p
 
 
 def _columns(reader: Reader) -> str:
-    """Only a store that has a PDF shows the column `page`."""
+    """Return the SELECT list for the text. It includes the column `page` only if the store has a PDF."""
     return "*" if reader.manifest.has_pages else "* EXCLUDE (page)"
 
 

@@ -72,7 +72,7 @@ class Call:
 
     @cached_property
     def printer(self) -> Printer:
-        """Get it before the work starts, so that a bad --format or --output is refused at once."""
+        """Return the printer for the result. Call this first, so that a bad --format or --output is refused at once."""
         return Printer(self.given.get("format"), self.given.get("output"), *self.input_files(), **self.limits)
 
     def input_files(self) -> list[Path | str]:

@@ -88,7 +88,7 @@ def _for_typer(parameter: Parameter) -> Parameter:
 
 
 def _simple_type(python_type: Any) -> Any:
-    """int for `int | None`, and so on. For whatever Typer cannot parse, such as a table or a path, it is str."""
+    """Return the type that Typer should parse: int for `int | None`, and str for anything such as a table or path."""
     choices = get_args(python_type) if isinstance(python_type, UnionType) else [python_type]
     first, *others = [choice for choice in choices if choice is not NoneType]
     return first if not others and (first in (int, float) or get_origin(first) is Literal) else str

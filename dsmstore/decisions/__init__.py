@@ -1,1 +1,1 @@
-"""What reviewers have decided: the log that a store keeps, and what holds now."""
+"""Reviewers' decisions about a taxonomy: the store's log of them, and which of them are currently in force."""

@@ -18,7 +18,7 @@ def log_without(decisions: Decisions, terms: Sequence[str]) -> list[Entry]:
         else entry._replace(proposed=None if entry.proposed in erased else entry.proposed)
         for entry in decisions.log
     ]
-    # One more entry makes a new version, so that a reviewer who still sees the erased decisions is told.
+    # The extra log entry raises the version, so that an explorer tab showing the erased decisions is refreshed.
     return log if log == list(decisions.log) else [*log, Entry("", "", "undo", log[-1].action + 1)]
 
 

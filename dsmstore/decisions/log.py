@@ -29,7 +29,7 @@ class Entry(NamedTuple):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """The terms that it names."""
+        """Return the one or two terms that this decision is about."""
         return (self.term, self.value) if self.value and self.decision != "define" else (self.term,)
 
 

@@ -18,7 +18,7 @@ PAST |= {"add": "added", "rename": "renamed", "define": "defined", "undo": "undo
 
 
 class Statement(NamedTuple):
-    """A decision that is yet to be recorded. Besides those of the log, `decision` may be `move`."""
+    """A reviewer's decision before it is written to the log. Unlike a log entry, it may also be a `move`."""
 
     term: str
     value: str
@@ -119,7 +119,7 @@ def _extended(decisions: Decisions, entries: Iterable[Entry], stamp: dict[str, o
 
 
 def _without_moves(before: Decisions, statements: Sequence[Statement], given: Sequence[Pair]) -> Iterator[Statement]:
-    """A move accepts the new parent, takes back the other accepted ones, and rejects the other given ones."""
+    """Replace each `move` by plain decisions: accept the new parent, and undo or reject the term's other parents."""
     yield from (one._replace(decision="accept") if one.decision == "move" else one for one in statements)
     if moves := [one for one in statements if one.decision == "move"]:
         keys = before.keys(label for pair in (*(one[:2] for one in moves), *before.accepted, *given) for label in pair)

@@ -1,4 +1,4 @@
-"""What the rows of a review sheet decide."""
+"""Turn the rows of a review sheet that a person has filled in into decisions."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -28,7 +28,7 @@ def given_edges(sheet: ReviewSheet) -> list[Pair]:
 
 
 class Review:
-    """`narrowed` holds the corrections whose new parent is a kind of the old one, such as (mammal, animal)."""
+    """The decisions in one review sheet. `narrowed` lists the (new, old) corrections to a more specific parent."""
 
     def __init__(self, sheet: ReviewSheet, decisions: Decisions, narrowed: Collection[Pair]) -> None:
         self.name, self.decisions, self.narrowed = sheet.name, decisions, narrowed
@@ -99,7 +99,7 @@ class Review:
             yield Statement(row.hyponym, other, decision, row.line, row.proposed if decision == "accept" else None)
 
     def _implied(self, stated: list[Statement]) -> Iterator[Statement]:
-        """Yield what each corrected parent implies.
+        """Yield the further decisions that follow when a reviewer replaces a proposed parent with another.
 
         It takes back an earlier correction of the same row. It also rejects the parent that was proposed, unless that
         lies above the new one and so is still true.

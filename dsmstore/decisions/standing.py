@@ -1,4 +1,4 @@
-"""What holds now, worked out from the log of decisions. Nothing here reads or writes a store."""
+"""Work out from the log which decisions are in force. Nothing here reads or writes a store."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -101,7 +101,7 @@ class Decisions:
         )
 
     def table(self, besides: Sequence[Pair] = ()) -> pa.Table:
-        """The rows of a sheet that gives another store these decisions. `besides` are accepted edges to leave out."""
+        """Return the decisions as a review sheet for another store, without the accepted edges in `besides`."""
         keys = self.keys(label for pair in besides for label in pair)
         omitted = {(keys[child], keys[parent]) for child, parent in besides}
         entries = list(self.holding.values())
@@ -160,7 +160,7 @@ class Decisions:
 
 
 def _not_undone(log: Sequence[Entry]) -> dict[int, Entry]:
-    """Read backwards, since an undo can itself be undone."""
+    """Return the log's entries that were not undone. It reads backwards, since an undo can itself be undone."""
     undone: set[int] = set()
     for position in reversed(range(len(log))):
         if position not in undone:

@@ -1,1 +1,1 @@
-"""Answers in words: scores for pairs, ranked hypernyms, and the reasons for them."""
+"""Questions about words: score pairs, rank a term's hypernyms, and explain the answers."""

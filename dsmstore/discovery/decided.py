@@ -12,7 +12,7 @@ from dsmstore.models.ranking.order import pair_keys
 
 
 class Decided:
-    """It numbers the concepts that decisions name. Any label or spelling of a concept finds its number."""
+    """The decisions, indexed for the method `hybrid`. Each concept gets a number, which all its spellings share."""
 
     def __init__(self, reader: Reader) -> None:
         self._decisions, self._hybrid = reader.decisions, reader.evidence(Hybrid)
@@ -55,7 +55,7 @@ class Decided:
         return positions, answers.take(to_arrow(chosen))
 
     def own_terms(self) -> pa.Array:
-        """Labels that need answers of their own: the store lacks them, or a person told them apart from its word."""
+        """Return the labels in decisions that are no stored word, or that were told apart from the stored word."""
         labels = self._names.to_pylist() + [label for pair in self._decisions.different for label in pair]
         texts, vocabulary = to_texts(sorted(set(labels))), self._hybrid.vocabulary
         ids = vocabulary.find(texts).ids

@@ -137,7 +137,7 @@ class Dense(Evidence):
 
 
 class Adapt(Dense):
-    """The same vectors as the ADAPT system used them: it knew only single words."""
+    """The method `adapt`: the embedding used as in the ADAPT system, which knew only single words."""
 
     @staticmethod
     def methods() -> dict[str, Script]:

@@ -141,7 +141,7 @@ def _question(terms: pa.Array, search: Search) -> Question:
 
 
 def _undecided(found: Found, candidates: Candidates | None, search: Search, decided: Decided) -> Ranking:
-    """The best answers that no decision is about. A term that loses some to decisions is searched again, deeper."""
+    """Return the best answers that nobody has reviewed yet. If too few remain, search again with a larger k."""
     ids, k, parts = found.terms.ids, search.k + 5, []
     while (ids >= 0).any():
         ranking = _rank(found, ids, candidates, replace(search, k=k))
@@ -164,7 +164,7 @@ def _as_submission(answers: Answers, lines: pa.Array) -> pa.Table:
 
 
 def _rank(found: Found, ids: Array, listed_candidates: Candidates | None, search: Search) -> Ranking:
-    """The best k answers for each position in `ids`, in order. Without a list, they have the term's part of speech."""
+    """Return each term's best k answers. Without a list of candidates, answers have the term's part of speech."""
     evidence, terms = found.evidence, distinct(ids[ids >= 0])
     is_free = search.any_pos or listed_candidates is not None
     tags, parts = np.full(len(terms), ANY_POS) if is_free else evidence.vocabulary.pos[terms], []

@@ -27,7 +27,7 @@ class Method(NamedTuple):
 
 
 class Found(NamedTuple):
-    """The words of one question, and the evidence that their ids belong to."""
+    """The result of looking up a question's terms and candidates: their ids, and the `Evidence` that owns the ids."""
 
     evidence: "Evidence"
     terms: Lookup

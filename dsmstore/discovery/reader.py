@@ -35,7 +35,7 @@ TABLES = {
 
 
 class Reader:
-    """It reads one space and one embedding. Set `lasting` if many questions will come, so that indexes are kept."""
+    """A read-only view of one commit, with one space and one embedding. `lasting` keeps indexes for later questions."""
 
     def __init__(
         self,

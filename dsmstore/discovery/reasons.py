@@ -69,7 +69,10 @@ class Support:
         self._hyponyms, self._hypernyms = hyponyms, hypernyms
 
     def votes(self) -> pa.Table:
-        """pair, kind, rank, detail and weight. The detail is usually the word that the vote comes by."""
+        """Return the ranker's reasons for each pair, in the columns pair, kind, rank, detail and weight.
+
+        `detail` is usually the word that the reason rests on, such as a similar term that has this hypernym.
+        """
 
         def of_block(votes: Votes, rows: Array, places: Array) -> list[pa.Table]:
             tables = []
@@ -85,7 +88,7 @@ class Support:
         return pa.concat_tables([empty, *(table for block in blocks for table in block)])
 
     def statements(self) -> pa.Table:
-        """The statements of each pair, and those (`is_lifted`) of a phrase that its hypernym heads, with counts."""
+        """Count each pair's is-a statements. `is_lifted` marks a longer hypernym: `large cat` counts for `cat`."""
         graph, canonical = self._index.graph, self._index.words.canonical
         hyponyms, hypernyms = canonical[self._hyponyms], canonical[self._hypernyms]
         stated = graph.counts[hyponyms]
@@ -97,7 +100,7 @@ class Support:
         return table.filter(to_arrow(~is_lifted | (at(graph.heads, stated.indices, hypernyms[rows]) > 0)))
 
     def sentences(self) -> pa.Table:
-        """pair, rank, detail and document: the sentences of those statements, with their words in any form."""
+        """Return the sentences that state each pair, in the columns pair, rank, detail (the sentence) and document."""
         statements, words = self.statements(), self._index.words
         if not len(statements):
             return to_table(pair=NONE, rank=NONE, detail=to_texts([]), document=to_texts([]))
@@ -110,7 +113,7 @@ class Support:
         return self._reader.session.query(query, {"top": self._top}, statements=statements, forms=forms)
 
     def features(self) -> pa.Table:
-        """pair, rank and detail: the hyponym's strongest contexts that the hypernym has too."""
+        """Return the hyponym's strongest contexts that the hypernym shares, in the columns pair, rank and detail."""
         reader, (hyponyms, hypernyms) = self._reader, self._index.words.space_id[[self._hyponyms, self._hypernyms]]
         known = np.flatnonzero((hyponyms >= 0) & (hypernyms >= 0))
         places, features = reader.space.rows.shared(hyponyms[known], hypernyms[known], FEATURES_TRIED)
@@ -126,7 +129,7 @@ class Support:
         def by_way_of(
             kind: str, voters: Matrix, their_votes: Matrix, ids: Array | None = None, least: int = 1
         ) -> Reasons:
-            """The voters of each pair that has at least `least`. `ids` has their words, if the columns are not."""
+            """List the words that vote for each pair, if there are `least` or more. `ids` maps columns to word ids."""
             cells = voters[rows].sorted_indices()
             places = row_ids(cells)
             weights = cells.data * at(their_votes, cells.indices, words[places])

@@ -11,15 +11,15 @@ from dsmstore.storage.tables import read_table
 
 
 def subject_of(reader: Reader) -> Subject:
-    """The store's best terms, and the contexts of its words. If it has found no terms, its heaviest words serve."""
+    """Describe the store's field by its best terms, or its highest-weighted words if it has no terms."""
     if "terms" in reader.manifest.terms:
         listing = read_table(reader.locate(reader.manifest.terms["terms"]), ["word", "score"])
     else:
         listing = read_table(reader.space.path("words"), ["key", "total"])
-    words = pl.DataFrame(listing.rename_columns(["word", "merit"])).filter(
+    words = pl.DataFrame(listing.rename_columns(["word", "score"])).filter(
         pl.col("word").str.len_chars() >= SHORTEST_WORD
     )
-    best = words.top_k(FIELD_TERMS, by=["merit", "word"]).sort("merit", "word", descending=True)["word"].to_list()
+    best = words.top_k(FIELD_TERMS, by=["score", "word"]).sort("score", "word", descending=True)["word"].to_list()
     return Subject(
         best, reader.space, lambda terms: reader.evidence(Features).vocabulary.find(to_texts(list(terms))).ids
     )

@@ -1,4 +1,4 @@
-"""What hybrid knows about a list of concepts. This is all that taxonomies use of it."""
+"""The store's evidence about a list of concepts. This is the only way in which taxonomies use the method `hybrid`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -49,22 +49,22 @@ class TermList:
         return np.asarray(np.nan_to_num(np.exp(np.append(frequency, np.nan)[self._ids] - least)))
 
     def vectors(self) -> Array | None:
-        """Concepts by dimensions, from the store's embedding if it has one. A row has the length 1, or is all 0."""
+        """Return the embedding's vector for each concept, as a row of length 1, or of zeros if it is unknown."""
         if (embedding := self._hybrid.similarity.embeddings.get("trained")) is None:
             return None
         return np.asarray(embedding.of(self._index, self._ids.clip(0)) * (self._ids >= 0)[:, None])
 
     def statements(self) -> Matrix:
-        """Concepts by concepts: how often the text says that the row is a kind of the column."""
+        """Return a square matrix: how often the text says that the row's concept is a kind of the column's."""
         canonical = self._index.to_canonical(self._words)
         return canonical @ self._index.graph.counts @ canonical.T
 
     def hypernyms(self, concepts: Array, k: int) -> Matrix:
-        """Concepts by concepts: the scores of the k best listed hypernyms of some concepts, at any height."""
+        """Return a square matrix with the scores of the k best hypernyms, within the list, of each given concept."""
         return self._search(concepts, Candidates(np.unique(self._words.indices)), k, is_listed=True) @ self._words.T
 
     def unlisted_hypernyms(self, concepts: Array, k: int) -> pa.Table:
-        """concept, hypernym and score: those of each concept's k best hypernyms that are not in the list."""
+        """Return those of each concept's k best hypernyms that are not in the list, as concept, hypernym and score."""
         found, canonical = (
             self._search(concepts, self._hybrid.vocabulary.candidates(NOUN), k),
             self._index.words.canonical,
@@ -78,7 +78,7 @@ class TermList:
         return summarise(self._hybrid, self._ids[children], self._ids[parents])
 
     def _search(self, concepts: Array, candidates: Candidates, k: int, is_listed: bool = False) -> Matrix:
-        """Concepts by words: the scores of the best k candidates of some concepts."""
+        """Return a matrix of concepts by words, with the scores of each given concept's k best candidates."""
         terms, size = np.setdiff1d(self._ids[concepts], [-1]), self._words.shape[1]
         ranker = replace(self._hybrid.ranker, is_listed=is_listed)
         found = Ranking.join(ranker.search(terms, candidates, k) if len(candidates.ids) else [])

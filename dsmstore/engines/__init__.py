@@ -1,1 +1,1 @@
-"""What runs the SQL and the kernels."""
+"""The engines that run SQL (DuckDB, PostgreSQL and Spark), and the compiler of the numba kernels."""

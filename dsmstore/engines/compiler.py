@@ -18,7 +18,7 @@ MOST_OPTIMISER_RUNS = 3
 
 
 def this_processor() -> tuple[str, str]:
-    """Its name and its features."""
+    """Return the name of this machine's CPU and its instruction set features, as LLVM spells them."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()

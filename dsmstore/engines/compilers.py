@@ -75,7 +75,7 @@ class Batch:
         self._watcher.start()
 
     def stop(self) -> None:
-        """Give up on those that are not compiled yet."""
+        """Cancel the compilation of the kernels that are not finished yet."""
         self._threads.shutdown(wait=False, cancel_futures=True)
         for compiler in self._compilers:
             compiler.stop()

@@ -52,7 +52,7 @@ class Session:
 
     @cached_property
     def connection(self) -> duckdb.DuckDBPyConnection:
-        """It is opened on first use, since that takes 15 ms, and recording a decision runs no SQL."""
+        """Return the DuckDB connection. It is opened on first use, since that takes 15 ms and some jobs run no SQL."""
         settings: dict[str, Any] = {
             "autoinstall_known_extensions": False,
             "python_enable_replacements": False,

@@ -1,4 +1,4 @@
-"""Text in SQL, where a parameter cannot go: in the definition of a view, or as a name."""
+"""Quoting strings and names for SQL, for places where a bound parameter is not allowed, such as a view's definition."""
 
 
 def literal(text: str) -> str:

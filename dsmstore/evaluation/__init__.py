@@ -1,1 +1,1 @@
-"""Scores held against gold data."""
+"""Evaluating scores, rankings, terms and taxonomies against gold data."""

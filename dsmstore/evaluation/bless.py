@@ -32,7 +32,7 @@ def run_bless(comparison: Comparison, source: Source) -> Bless:
 def evaluate_bless(
     comparison: Comparison, source: Source, table: BlessTable, plot: Pathish | None, report: Pathish | None
 ) -> pl.DataFrame:
-    """One of the tables. The figure and the report are written if asked for."""
+    """Run the BLESS experiment and return the chosen table. Also write the figure and the report, if asked to."""
     if table not in get_args(BlessTable):
         raise unknown_choice("table", table, get_args(BlessTable))
     for path in filter(None, (plot, report)):

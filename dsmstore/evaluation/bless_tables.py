@@ -30,7 +30,7 @@ class Bless:
 
     @cached_property
     def _concepts(self) -> list[tuple[str, Any, Any]]:
-        """Each concept, which relation each of its rows has, and those rows' scores."""
+        """For each BLESS concept, return its name, a matrix that marks its pairs' relations, and their scores."""
         gold, scores = self.scored.gold, self.scored.scores.to_numpy()
         relations = np.column_stack([(gold["relation"] == relation).to_numpy() for relation in RELATIONS])
         groups = gold.with_row_index().group_by("hyponym").agg("index").sort("hyponym")
@@ -52,7 +52,7 @@ class Bless:
         return self.concepts.drop("concept").group_by("measure", maintain_order=True).mean()
 
     def differences(self, resources: Resources) -> pl.DataFrame:
-        """Which differences in mean AP for hypernyms are real, by a paired bootstrap over the concepts."""
+        """Test which differences between measures in mean AP for hypernyms are significant, by a paired bootstrap."""
         each = self.concepts.drop_nulls("hyper").partition_by("measure", as_dict=True)
         if not each:
             raise UsageError("No pair that the store covers has the relation hyper, so there is nothing to compare.")
@@ -82,7 +82,7 @@ class Bless:
         return each.filter(usable.over(concept)).with_columns(z=z.over(concept)).drop("rounded")
 
     def z_scores(self, measure: str) -> list[Any]:
-        """An array for each relation."""
+        """Return a measure's z-scores for the concepts' nearest related words, as one array for each relation."""
         return [self.nearest.filter(measure=measure, relation=relation)["z"].to_numpy() for relation in RELATIONS]
 
     @cached_property

@@ -40,7 +40,7 @@ class Bootstrap:
         return dict(zip(("low", "high"), _interval(self._resampled[name]), strict=True))
 
     def differences(self) -> pl.DataFrame:
-        """Every two measures, the better first. A difference is `real` if its two-sided p is under 0.05."""
+        """Compare every two measures, the better first. A difference is `real` if its two-sided p is under 0.05."""
         rows = []
         for better, worse in itertools.combinations(self._ranked(), 2):
             gaps = self._resampled[better] - self._resampled[worse]

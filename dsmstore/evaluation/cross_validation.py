@@ -1,4 +1,4 @@
-"""How well `--examples` does on a user's own examples, each answered by what the others teach."""
+"""Cross-validate `--examples`: answer each of the user's examples after learning from the other examples."""
 
 from collections import Counter
 
@@ -27,7 +27,7 @@ FOLDS = 10
 def cross_validate(
     reader: Reader, examples: Examples, candidates: Terms | None = None, encoding: str | None = None
 ) -> pl.DataFrame:
-    """SemEval's metrics in percent: with the examples, without them, and for the commonest hypernyms of the others."""
+    """Return SemEval's metrics in percent for three runs: with examples, without, and a most-frequent baseline."""
     refuse_if_forked()
     resources = reader.session.resources
     listed = None if candidates is None else given_list(candidates, resources, encoding)

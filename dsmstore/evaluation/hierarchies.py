@@ -1,4 +1,4 @@
-"""Holding a taxonomy, or suggested parents, against a gold one. Terms are compared without regard to case."""
+"""Evaluating a taxonomy, or suggested parents, against a gold taxonomy. Terms are compared without regard to case."""
 
 from collections import defaultdict
 
@@ -38,7 +38,7 @@ def evaluate_taxonomy(gold: Edges, predicted: Edges, resources: Resources, encod
 
 
 def evaluate_placement(gold: Edges, suggestions: Edges, resources: Resources, encoding: str | None) -> pl.DataFrame:
-    """By the rank of each gold term's first right parent. A term with no suggestion counts as wrong."""
+    """Score suggested parents by the rank of each term's first right one. A term with no suggestion counts as wrong."""
     right, given = _gold(gold, resources, encoding), _ranked(suggestions, resources, encoding)
     log.info(f"{len(right.keys() & given.keys()):,} of {counted(len(right), 'term')} have a suggestion.")
     hits = ([rank for rank, parent in enumerate(given.get(term, ()), 1) if parent in right[term]] for term in right)
@@ -83,7 +83,7 @@ def _parents(given: Edges, resources: Resources, encoding: str | None) -> tuple[
 
 
 def _ranked(given: Edges, resources: Resources, encoding: str | None) -> Parents:
-    """In the order of a column of ranks, or else of the rows."""
+    """Read each term's suggested parents, ordered by the column of ranks or, if there is none, by the rows."""
     if is_thesaurus_file(given):
         return _parents(given, resources, encoding)[1]
     shape = Shape(lambda row: names_roles(row, RANKED, "term", "broader"), (2, 3, 4), "\t;,", multiline=True)

@@ -10,14 +10,14 @@ from dsmstore.models.ranking.order import LARGEST
 
 
 def in_percent(**columns: Mapping[str, float]) -> pl.DataFrame:
-    """A row for each metric, and a column for each set of shares."""
+    """Return a table of percentages with a row for each metric. Each keyword is a column, given as shares of 1."""
     metrics = list(next(iter(columns.values())))
     values = {name: [100.0 * shares[metric] for metric in metrics] for name, shares in columns.items()}
     return pl.DataFrame({"metric": metrics} | values)
 
 
 def comparable(scores: Array) -> Array:
-    """Scores as they rank: rounded to FLOAT, with NULL (NaN) below all others."""
+    """Prepare scores for ranking: round them to single precision, and put NULL (NaN) below all others."""
     rounded: Array = np.where(np.isnan(scores), -np.inf, np.clip(scores, -LARGEST, LARGEST)).astype(np.float32)
     return rounded
 
@@ -48,7 +48,7 @@ class Ranking:
 
 
 def spearman(scores: Array, grades: Array, counts: Array | None = None) -> Array:
-    """Spearman's rho, or NaN if either is constant. `counts` is as above."""
+    """Return Spearman's rho, or NaN if either side is constant. `counts` gives samples, as in `average_precision`."""
     counts = np.ones(len(scores)) if counts is None else counts
     x, y = (_ranks_in_samples(values, counts) for values in (comparable(scores), grades))
     with np.errstate(invalid="ignore"):

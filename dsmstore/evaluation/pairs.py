@@ -1,4 +1,4 @@
-"""Measures held against labelled or graded pairs."""
+"""Evaluating measures against gold pairs that have true/false labels or grades."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -20,7 +20,7 @@ DEPTH = 100
 
 
 def evaluate_pairs(comparison: Comparison, source: Source, table: PairsTable, samples: int, seed: int) -> pl.DataFrame:
-    """`metrics` has measure, metric, value. `differences` compares every two measures by the bootstrap."""
+    """Return the table `metrics` (measure, metric, value) or `differences` (a bootstrap test of every two measures)."""
     if table not in get_args(PairsTable):
         raise unknown_choice("table", table, get_args(PairsTable))
     check_range("--samples", samples, int(table == "differences"), 1_000_000)

@@ -1,4 +1,4 @@
-"""Gold pairs with their scores, as every evaluation starts from them."""
+"""Scoring the pairs of a gold file, which is the first step of every evaluation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class Scored:
 
 
 class Comparison:
-    """All that one evaluation compares: each measure and the baseline in each space, and scores from elsewhere."""
+    """The methods that one evaluation compares: each measure and the baseline in each space, and any outside scores."""
 
     def __init__(
         self, readers: Sequence[Reader], measures: Methods | None, scores: Source | None, encoding: str | None
@@ -49,7 +49,7 @@ class Comparison:
         self.given_columns = [] if self._given is None else self._given.columns[2:]
 
     def score(self, name: str, gold: pl.DataFrame, cased: bool = False) -> Scored:
-        """Score the pairs of the gold file `name`. One with a word that any space lacks is dropped, for all alike.
+        """Score the pairs of the gold file `name`. A pair with a word that any space lacks is dropped for all methods.
 
         With `cased`, capitals mark a word of its own: a store that has only `pole` lacks `Pole`.
         """

@@ -14,7 +14,7 @@ CUTOFFS = (1, 3, 5, 15)
 
 
 def evaluate_semeval(gold: Lists, predictions: Lists, encoding: str | None = None) -> pl.DataFrame:
-    """metric and value, in percent. Each input is a file, or a list of hypernyms for each term."""
+    """Return SemEval's metrics in percent. Each input is a file, or a list of hypernyms for each term."""
     (gold_name, right), (name, given) = read_lists(gold, encoding), read_lists(predictions, encoding)
     while right and not right[-1]:  # blank lines after the last term, with any that the predictions have to match
         right.pop()

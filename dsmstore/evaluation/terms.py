@@ -1,4 +1,4 @@
-"""A list of terms against a gold list, in lower case. Plurals and other spellings count apart."""
+"""Evaluating a list of terms against a gold list. Case is ignored, but plurals and other spellings are other terms."""
 
 import polars as pl
 import pyarrow as pa
@@ -13,7 +13,7 @@ from dsmstore.resources import Resources
 
 
 def evaluate_terms(gold: Terms, predicted: Terms, resources: Resources, encoding: str | None = None) -> pl.DataFrame:
-    """metric and value, in percent. A term that is listed twice counts once."""
+    """Return precision, recall and F1 in percent. A term that is listed twice counts once."""
     right, given = (_distinct(terms, resources, encoding) for terms in (gold, predicted))
     found = len(right & given)
     log.info(f"{found:,} of {counted(len(given), 'term')} are among the gold's {len(right):,}.")

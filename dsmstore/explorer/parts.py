@@ -29,7 +29,7 @@ def contents(visit: Visit) -> Shown:
 
 
 def terms(visit: Visit) -> Shown:
-    """A store with no text has no terms, and shows its commonest words."""
+    """List the store's best terms or, if it has no text and so no terms, its commonest words."""
     k = visit.number("terms", TERMS)
     if visit.contents.has_text:
         return {"terms": visit.store.terms(k).to_dicts(), "k": k, "command": visit.command("terms", k=k)}
@@ -115,7 +115,7 @@ def feature_sentences(visit: Visit) -> Shown:
 
 
 def together(visit: Visit) -> Shown:
-    """With an empty link, the two words may be anywhere in a sentence."""
+    """List the sentences in which both words of a pair occur, at any distance from each other."""
     return _sentences(visit, visit.text("hyponym"), "", visit.text("hypernym"), ANSWERS)
 
 

@@ -83,7 +83,7 @@ def completions(request: Request) -> Response:
 
 
 def taxonomy(request: Request) -> Response:
-    """Send what has changed since the browser's version. A POST first ranks the parents again."""
+    """Send the taxonomy's changes since the browser's version. A POST first ranks the parents again."""
     return JSONResponse(request.app.state.review.changes(_visit(request).text("version"), request.method == "POST"))
 
 
@@ -100,7 +100,7 @@ def concept(request: Request) -> Response:
 
 
 async def decide(request: Request) -> Response:
-    """The body has the fields of an `Action`, and the address has the version that the reviewer saw."""
+    """Record a reviewer's action. The body has an `Action`, and the URL has the version that the reviewer saw."""
     try:
         action = Action(**await request.json())
         "".join(action[:-1]).encode()  # raises unless these fields are valid text
@@ -133,7 +133,7 @@ async def stoppable(answer: Callable[[Request, ConfinedSql, str], Response], req
 
 
 def sql_page(request: Request, sql: ConfinedSql, query: str) -> Response:
-    """Cut all pages from one run of the query, since a second run may give tied rows in another order."""
+    """Run the query once and cut all pages from that result, since a second run may reorder tied rows."""
     visit, start, results = _visit(request), time.perf_counter(), request.app.state.results
     page, key = visit.number("page", 1, PAGED_ROWS // PAGE_ROWS), (query, visit.space, visit.embedding, visit.contents)
     if (rows := results.pop(key, None)) is None or "page" not in visit.given:

@@ -1,1 +1,1 @@
-"""From text to tokens, terms, contexts and is-a pairs. `reader` is the way in for plain text."""
+"""Turns text into tokens, terms, contexts and is-a pairs. For plain text, start at the module `reader`."""

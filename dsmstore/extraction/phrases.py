@@ -122,7 +122,7 @@ def in_order(spans: Array) -> Array:
 
 
 class Units(NamedTuple):
-    """Groups tokens into units. A term that wins its overlaps is one unit, and so is each token outside such terms."""
+    """A passage divided into units that do not overlap: multi-word terms, and the single tokens outside them."""
 
     first: Array  # whether each token begins a unit
     terms: Array  # the SPANs that are units

@@ -178,7 +178,7 @@ class Tokenised:
         return pa.concat_arrays(self._names)
 
     def split_forms(self, originals: Array, renumber: Callable[[Stored], Array]) -> None:
-        """Add a copy of some forms, such as one `HR` for each of its meanings. `renumber` gives a passage's tokens."""
+        """Duplicate some forms, such as `HR` for each of its meanings. `renumber` gives a passage's new tokens."""
         self.capitals = np.hstack([self.capitals, self.capitals[:, originals]])
         self.forms = pa.concat_arrays([self.forms, self.forms.take(originals)])
         for stored in self.stored():
@@ -212,7 +212,7 @@ class Tokenised:
         return check_language(self.forms, counts, self.language, part.name)
 
     def require_memory(self, more: int = 0, is_whole: bool = True) -> None:
-        """Refuse before the work begins, if the forms and `more` bytes will not fit."""
+        """Raise an error before the work begins if the vocabulary plus `more` bytes would pass the memory limit."""
         size = len(self._vocabulary)
         job = f"A text of {'' if is_whole else 'over '}{size:,} distinct words"
         self.resources.require(size * BYTES_PER_FORM + more, job)

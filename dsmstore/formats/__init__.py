@@ -1,1 +1,1 @@
-"""Files to Arrow batches and back. Knows nothing of stores."""
+"""Reading files into Arrow batches, and writing results to files. Nothing here depends on stores."""

@@ -1,4 +1,4 @@
-"""Texts as 64-bit numbers. Stores keep some of these, so they may never depend on a library's version."""
+"""Hashing texts to 64-bit numbers. Stores keep some of these, so the hash must never depend on a library's version."""
 
 import numpy as np
 import pyarrow as pa

@@ -33,7 +33,7 @@ def bundle(revision: Revision, batches: Iterable[tuple[int, TupleBatch]]) -> tup
 
 
 def bundle_without(revision: Revision, source: Source, goes: Callable[[pa.Table], Array]) -> Source:
-    """Return the source without the rows that `goes` marks."""
+    """Return the source without some rows. `goes` takes a batch of rows, and returns a mask of those to remove."""
     (path,) = revision.transaction.checked([source.files["rows"]])
     rows, tuples = _written_and_sorted(revision, (group.filter(to_arrow(~goes(group))) for group in row_groups(path)))
     files = {"rows": rows, "tuples": write_tuples(revision.transaction, tuples, revision.session.resources)}

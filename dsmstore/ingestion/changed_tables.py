@@ -13,9 +13,9 @@ from dsmstore.storage.manifest import Source
 
 
 def update_rows(revision: Revision, path: str, table: Source, mode: Mode) -> bool:
-    """Add a new reading of the table at `path`, unless it has nothing new, and say whether it was added.
+    """Add a table again after it has changed, as a new source. Return False if it has no new rows.
 
-    Rows that are the same as before move to the new reading. The earlier readings keep only their other rows.
+    Unchanged rows move to the new source, so that the older sources keep only the rows that the table no longer has.
     """
     inventory = Inventory(revision)
     now = _hashes(revision, table, 0)
@@ -52,7 +52,7 @@ def as_partial(entry: Entry) -> Entry:
 
 
 def _cut_rows(revision: Revision, held: Held, names: set[str], is_all: bool) -> None:
-    """Take the rows with these names out of an earlier reading of a table. `is_all` says that it has no others."""
+    """Remove the named rows from the source that holds an older version of a table. `is_all`: no row is left."""
     inventory = Inventory(revision)  # an earlier cut may have renumbered the sources
     number = next(one.source for one in inventory.by_path[held.entry.path] if one.entry == held.entry)
     others = [entry for entry in inventory.entries[number] if entry != held.entry]

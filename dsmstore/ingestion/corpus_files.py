@@ -38,7 +38,7 @@ class StartAgainError(Exception):
 
 
 class CorpusFiles:
-    """Call `inspect` first. It fills `options`, and then `groups` and `read` turn the new files into sources."""
+    """Reads one command's files: call `inspect` to work out their options, then `groups` and `read` to make sources."""
 
     def __init__(self, settings: ExtractOptions, resources: Resources) -> None:
         self._settings, self._resources = settings, resources
@@ -141,6 +141,6 @@ class CorpusFiles:
 
 
 def _has_trees(inputs: Sequence[CorpusInput]) -> bool:
-    """Say whether CoNLL-U has heads. With only tags, it is enough for the patterns, but gives no dependencies."""
+    """Say whether CoNLL-U files have dependency trees, and not only the part-of-speech tags that patterns need."""
     blocks = (block for one in inputs for block in one.blocks(LEAST_BYTES))
     return any(has_heads(block.content) for block in itertools.islice(blocks, 1))

@@ -26,7 +26,7 @@ def relist_source(revision: Revision, source: Source, entries: Sequence[Entry]) 
 
 
 def cut_source(revision: Revision, source: Source, staying: Sequence[Entry], documents: Collection[str] = ()) -> None:
-    """Leave a source with only the `staying` files, and without these `documents`."""
+    """Remove from a source all files except `staying`, and also the named `documents`."""
     if not staying:
         revision.drop(source)
         return

@@ -59,7 +59,7 @@ def add_encoded(
 
 
 def update_prior(revision: Revision) -> None:
-    """Keep the vectors that the installed model gives the best terms of an English store, as the embedding `prior`."""
+    """Update the embedding `prior`, which holds the built-in model's vectors for an English store's best terms."""
     old, encoder = revision.embeddings.get(PRIOR_EMBEDDING), PriorEncoder()
     is_users = old is not None and old.recipe.get("model", {}).get("name") != PRIOR_MODEL
     if is_users or (old is not None and old.recipe == _recipe(revision, encoder)):

@@ -121,7 +121,7 @@ class Extraction:
         return derivation, changes.known
 
     def _fit(self, one: CorpusInput, source: Source) -> Fit:
-        """Compare this command's options for a file with those of a source that already has the file's content."""
+        """Say whether this command would read a file in the same way as the source that already holds its content."""
         if not source.is_corpus:
             return Fit.LOSES
         old, new = TextOptions.of(source), self._files.options[one]
@@ -153,7 +153,7 @@ class Extraction:
         return with_options(source, self._settings.resolved(recorded, source.name, "parse" in source.files))
 
     def _refuse_textless(self, revision: Revision, changes: SourceChanges[CorpusInput]) -> None:
-        """Refuse what would need the text of a source that does not keep it."""
+        """Raise an error if the command needs the text of a source that was added without keeping its text."""
         textless = [source for source in revision.sources if source.is_corpus and not source.keeps_text]
         for field, option in VOCABULARY.items():
             if self._keeps[field] and (unlike := [source.name for source in textless if source.options.get(field)]):
@@ -247,6 +247,6 @@ class Extraction:
 
 
 def _texts(sources: Sequence[Source]) -> list[str]:
-    """Return all that the tuples of the kept text depend on, to compare two lists of sources."""
+    """Return the content hashes and options of the sources that keep text. Equal results mean equal tuples."""
     kept = (source for source in sources if source.keeps_text)
     return sorted(repr((one.files["text"].sha256, one.files.get("parse"), TextOptions.of(one))) for one in kept)

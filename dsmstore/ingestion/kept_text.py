@@ -54,7 +54,7 @@ class KeptText:
         return self._texts[key]
 
     def terms(self, options: TextOptions, *more: list[str]) -> pa.Array:
-        """Return the listed terms, and those in `more`, spelled as the store spells its words."""
+        """Return the terms of the store's term lists and of the lists in `more`, spelled as the store's words are."""
         return load_terms([*self._lists, *more], self.in_language(options).language, options.lower_case)
 
     def found(self, options: TextOptions) -> "Terminology":

@@ -18,7 +18,7 @@ SAMPLED_PATHS = 30
 
 
 def follow_move(revision: Revision, arguments: Iterable[Any] = ()) -> None:
-    """Give whatever moved along with the store its new path. A command that compares paths calls this first."""
+    """If the store was moved with its input files, update their recorded paths. Call this before comparing paths."""
     here = absolute(revision.transaction.folder)
     if revision.home == here:
         return

@@ -134,7 +134,7 @@ class Revision:
         return replace(new, tuples=len(tuples), spaces=spaces, derived=derived)
 
     def _shared_forms(self, forms: list[File]) -> dict[str, File]:
-        """Return a table of negative weights, so that a surface form which two sources have counts only once."""
+        """Return negative weights that cancel the double counting of a word form that occurs in several sources."""
         if len(forms) < 2:
             return {}
         from dsmstore.ingestion.tallies import shared_forms

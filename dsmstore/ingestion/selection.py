@@ -73,7 +73,7 @@ class Selection:
             self._add_origin(replace(origin, options=origin.options | self._chosen))
 
     def scope(self) -> Scope:
-        """Return the command's scope. A missing file is nearby if it lay beside a named file or in a missing folder."""
+        """Return which of the store's files this command covers, and which missing ones it may be seeing renamed."""
         folders = {path.rpartition(os.sep)[0] for path in self._paths if Path(path).is_file()}
         renamed = Places(path for path in self._origins if not is_there(path) and Path(path).parent.is_dir())
 
@@ -192,7 +192,7 @@ class Selection:
         return [one for one in inputs if one not in left_out]
 
     def _table_of_removed_row(self, name: str) -> str:
-        """For a removed row such as `shop.csv#17`, let it in again and return its table. Return any other name."""
+        """For a removed row such as `shop.csv#17`, undo its removal and return `shop.csv`. Other names stay."""
         if "#" not in name or removal_mark(name) not in self._revision.removed or os.path.lexists(name):
             return name
         self._revision.removed -= {mark for mark in self._revision.removed if mark.startswith(removal_mark(name))}

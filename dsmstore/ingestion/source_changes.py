@@ -199,7 +199,7 @@ class SourceChanges(Generic[Given]):
         return True
 
     def _can_be_appended(self, held: Held, fit: Fit) -> bool:
-        """Say whether --append keeps two readings of a file: yes for other columns, but no for another window."""
+        """Say whether --append may add a held file again: yes with other columns, no with another window size."""
         return fit is Fit.LOSES or (fit is Fit.OTHER and not self._inventory.sources[held.source].keeps_text)
 
     def _is_repeat(self, one: Given, firsts: dict[str, Given]) -> bool:
@@ -214,9 +214,9 @@ class SourceChanges(Generic[Given]):
         return True
 
     def _drop(self) -> list[Given]:
-        """Take the dropped files out of their sources, and mark the gone files that --append keeps.
+        """Remove the dropped files from their sources, and mark the files that are missing but kept by --append.
 
-        A source without its text holds only the sum of its files, so return its other files to be read again.
+        Return the files to read again: a source that keeps no text has only total counts, so it must be counted anew.
         """
         again: list[Given] = []
         kept = set(self._gone) if self._mode is Mode.APPEND else set()

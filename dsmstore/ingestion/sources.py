@@ -148,7 +148,7 @@ class _Ingestion:
             self._add(source, tuples)
 
     def _scope(self) -> Scope:
-        """A missing file is nearby if it lay beside a named file, or in a missing folder beside a named folder."""
+        """Return which of the store's files this command covers, and which missing ones it may be seeing renamed."""
         named = [Path(absolute(one)) for one in self._named if isinstance(one, Path)]
         with_files, with_folders = ({one.parent for one in named if test(one)} for test in (Path.is_file, Path.is_dir))
 

@@ -170,7 +170,7 @@ def reading_of(recorded: Options) -> Reading:
 
 @lru_cache
 def _loaded(recorded: str) -> TextOptions:
-    """This is cached, since it is called for each file of a folder, and most have the same options."""
+    """Load a recorded language. It is cached, since it is called for each file, and most have the same options."""
     names = {field.name for field in fields(TextOptions)}
     known = {name: value for name, value in json.loads(recorded).items() if name in names}
     try:

@@ -146,7 +146,7 @@ def _train(
 def _fill(
     sentences: Sentences, session: Session, corpora: Sequence[Corpus], walked: "Taxonomy | None", settings: Settings
 ) -> None:
-    """Fill `sentences` from the corpora, and with random walks over the `walked` taxonomy if there is one."""
+    """Add the training sentences to `sentences`: those of the corpora, and random walks over the taxonomy `walked`."""
     vocabulary = Vocabulary()
     numbers = vocabulary.add([corpus.words for corpus in corpora])
     names, least = vocabulary.texts, np.full(len(vocabulary.texts), settings.min_count)

@@ -29,13 +29,13 @@ SEPARATOR = r"[\s_]+|([^\s(-])[-–]([^\s)-])"
 
 
 def spelling_keys(labels: pa.Array) -> pa.Array:
-    """The strict key. It evens out only what a reader cannot see: Unicode forms, kinds of apostrophe, and spacing."""
+    """Return the strict key of each label. It ignores only Unicode forms, kinds of apostrophe, and spacing."""
     written = normalised(labels.cast(pa.large_string()), lower=False)
     return pc.utf8_trim_whitespace(pc.replace_substring_regex(written, r"[\pZ\p{Cc}]+", " "))
 
 
 def term_keys(labels: pa.Array, language: Language) -> pa.Array:
-    """The folded key. It ignores case, hyphens, plurals and British spelling, and reads `X of Y` as `Y X`."""
+    """Return the loose key of each label. It ignores case, hyphens, plurals and British spelling; `X of Y` is `Y X`."""
     return in_own_language(lambda some, own: _without_of(_folded(some, own), own), spelling_keys(labels), language)
 
 

@@ -68,7 +68,7 @@ def _by_heads(words: pa.Array, lemmas: pa.Array, language: Language) -> pa.Array
 
 
 def _completed(lemmas: pa.Array, asked: pa.Array, beginnings: pa.Array, ends: pa.Array) -> pa.Array:
-    """Replace each asked lemma with a beginning plus an end, where the end is known."""
+    """Replace each lemma that `asked` marks by its beginning joined to its end, or by "" if the end is unknown."""
     wholes = pc.binary_join_element_wise(beginnings, ends, to_texts([""])[0])
     return pc.replace_with_mask(lemmas, asked, pc.if_else(to_arrow(_are_given(ends)), wholes, ends))
 
@@ -97,7 +97,7 @@ def _load(code: str) -> tuple[pa.Array, pa.Array]:
 
 
 def _unpack(code: str) -> pa.Table:
-    """The first row is empty, and stands for every unknown form."""
+    """Read simplemma's dictionary for a language. The first row is empty, and stands for every unknown form."""
     from simplemma.strategies import DefaultDictionaryFactory
 
     try:

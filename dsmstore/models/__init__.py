@@ -1,1 +1,1 @@
-"""What scores are worked out from: sparse spaces, dense embeddings, the prior and the learned rankers."""
+"""The models behind the scores: sparse count spaces, dense embeddings, the built-in prior and learned rankers."""

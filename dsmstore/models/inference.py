@@ -42,7 +42,7 @@ class Inference:
         self.dimensions: int = self._run(np.array([self._tokenizer.encode("a").ids])).shape[1]
 
     def encode(self, texts: Sequence[str], resources: Resources | None = None) -> Array:
-        """A row for each text. With `resources`, all of its threads do the work."""
+        """Return a unit vector for each text. With `resources`, all of its threads do the work."""
         ids = [encoding.ids for encoding in self._tokenizer.encode_batch(list(texts))]
         batches = list(_batches(np.array([len(tokens) for tokens in ids], int)))
         matrices = (np.array([ids[row] for row in rows]) for rows in batches)

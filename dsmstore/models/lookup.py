@@ -95,7 +95,7 @@ class Vocabulary:
         return Lookup(terms, ids, inexact)
 
     def _closest(self, term: str) -> str | None:
-        """A word that a misspelt term may have meant."""
+        """Suggest a stored word for a misspelt term."""
         found = self._session.query(scripts("steps")["closest_word"].body, {"term": term}, vocabulary=self.table)
         return next(iter(found["word"].to_pylist()), None)
 

@@ -34,14 +34,14 @@ def row_maxima(cells: Matrix) -> Array:
 
 
 def with_values(cells: Matrix, values: Array) -> Matrix:
-    """The same cells with other values. Those that become 0 are dropped."""
+    """Return a matrix with the same stored cells but new values. Cells that become 0 are dropped."""
     result = csr_array((values.astype(np.float32), cells.indices.copy(), cells.indptr.copy()), cells.shape)
     result.eliminate_zeros()
     return result
 
 
 def with_columns(cells: Matrix, columns: Array, width: int) -> Matrix:
-    """The same values, each moved to another column."""
+    """Return the matrix with its stored values moved to new columns. `columns` has one for each value."""
     return csr_array((cells.data, columns.astype(np.int32, copy=False), cells.indptr), (cells.shape[0], width))
 
 

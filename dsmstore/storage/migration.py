@@ -62,7 +62,7 @@ def _from_format_1(fields: Json) -> None:
 
 
 def _from_format_2(fields: Json) -> None:
-    """The found terms and hybrid's index are left out. Readers work them out in memory until they are rebuilt."""
+    """Upgrade a manifest of format 2. Its terms and hybrid index are dropped, and made in memory until rebuilt."""
     fields.pop("hybrid", None)
     fields["finds_terms"] = fields.get("terms", {}).pop("terms", None) is not None
     fields["needs_rebuild"] = bool(fields.get("text"))
@@ -126,7 +126,7 @@ def former_folder(name: str, first_file: tuple[str, str] | None, store: Path) ->
 
 
 def folder_options(options: Json) -> Json:
-    """Return the options for new files in an old source's folder. `dependency` is left out: it is a parse's default."""
+    """Return the options for new files in an old source's folder, without `contexts` if that is a parse's default."""
     by_default = options["contexts"] == "dependency"
     return {name: value for name, value in options.items() if name != "contexts" or not by_default}
 

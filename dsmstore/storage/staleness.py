@@ -122,7 +122,7 @@ def isa_digest(manifest: Manifest) -> str:
 
 
 def _walked(recipe: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Return the taxonomy of `--method walks`. Other methods add no words from their taxonomy."""
+    """Return the record of the taxonomy that `--method walks` trained on. Other methods take no words from one."""
     return _record(recipe, "taxonomy") if recipe.get("method") == "walks" else {}
 
 

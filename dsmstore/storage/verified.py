@@ -18,7 +18,7 @@ TICK, COARSE_TICK = 20_000_000, 2_000_000_000  # nanoseconds in which a file sys
 
 
 class Stamp(NamedTuple):
-    """What `stat` says of a file. Any write changes it."""
+    """A file's metadata from `stat`, which changes with any write to the file."""
 
     device: int
     inode: int

@@ -38,7 +38,7 @@ def hash_words(content, offsets, hashes, powers):
 
 
 def slot_of(table, key):
-    """The slot that holds a key, or else the empty one where it belongs."""
+    """Return the position of a key in the hash table, or else the empty position where it would be inserted."""
     slot = (key * MIXER >> 32) & (len(table) - 1)
     while table[u64(slot), KEY] != key and table[u64(slot), KEY] != 0:
         slot = (slot + 1) & (len(table) - 1)

@@ -79,7 +79,7 @@ def _matcher(reader: Reader, hierarchy: Hierarchy) -> Matcher:
 
 
 def _without_hyphens(labels: Labels) -> Labels:
-    """`email`, `e mail` and `e–mail`, with a dash, for `e-mail`."""
+    """Return each hyphenated label's other spellings: `e-mail` gives `email`, `e mail` and `e–mail` (a dash)."""
     some = [(text, at) for text, at in labels if JOINER.search(text)]
     closed = without_hyphens(to_texts([text for text, _ in some])).to_pylist()
     spaced = [(JOINER.sub(mark, text), at) for text, at in some for mark in " –"]
@@ -87,7 +87,7 @@ def _without_hyphens(labels: Labels) -> Labels:
 
 
 def _coordinated(labels: Labels, language: Language) -> Iterator[tuple[str, int]]:
-    """`Bird Cages and Stands`, `Bird Cages` and `Bird Stands` for `Bird Cages & Stands`.
+    """Expand labels with `&`: `Bird Cages & Stands` gives `Bird Cages and Stands`, `Bird Cages` and `Bird Stands`.
 
     A label is only taken apart if it joins plurals, so `Salt & Pepper` and `Pot & Planter Liners` stay whole.
     """

@@ -20,7 +20,7 @@ from dsmstore.language.tokens import normalised, split_tokens
 from dsmstore.tagging import kernels
 
 KERNELS = kernels.__name__
-MOST_FORMS = 500_000  # after this many distinct tokens the cache starts afresh, so that memory does not grow
+MOST_FORMS = 500_000  # after this many distinct tokens the cache is emptied, so that memory does not grow
 BYTES_PER_FORM = 64  # a text has about one distinct token for this many bytes
 SHOUTED_SHARE = 0.3  # if this many labels are long words in capitals, then capitals do not mark acronyms
 
@@ -162,7 +162,7 @@ class Matcher:
 
 
 def hashed(texts: pa.Array) -> Array:
-    """Two rows: the hash of each text, and its power."""
+    """Return two rows: each text's polynomial hash, and the multiplier that appends the text to another hash."""
     kernel(KERNELS, "hash_words")(*to_offsets(texts), *(result := np.empty((2, len(texts)), np.int64)))
     return result
 

@@ -1,4 +1,4 @@
-"""The concepts that are added to group a field's terms: a top level, and middle concepts such as `coefficient`."""
+"""Add concepts that group the listed terms: top-level categories, and middle concepts such as `coefficient`."""
 
 import tomllib
 from collections import Counter
@@ -31,7 +31,7 @@ MOST_LEXICON_STEPS, MOST_DESCENDANTS = 2, 500  # a synset with more below it is 
 
 
 def middle_candidates(concepts: Sequence[Concept], knowledge: Knowledge) -> list[Concept]:
-    """Find unlisted words that may group several of the concepts: shared heads, and shared hypernyms."""
+    """Find unlisted words that could be a parent of several concepts, as their shared head word or hypernym."""
     language, names = knowledge.language, to_texts([concept.name.lower() for concept in concepts])
     owners, heads = heads_of(names, language)
     labels = [label for concept in concepts for label in concept.labels]
@@ -80,9 +80,9 @@ def sort_generally(concepts: Sequence[Concept], examples: dict[str, list[str]], 
 
 
 def choose_top_level(scores: Array, chosen: Sequence[int] = ()) -> list[int]:
-    """Choose more columns of a matrix of terms by categories: each time, the one that adds most to the best scores.
+    """Choose the top-level categories greedily, from a matrix of terms by categories. Return the chosen columns.
 
-    So of two categories that suit the same terms, only one is chosen.
+    Each step adds the category that most raises the terms' best scores, so near-duplicates are not both chosen.
     """
     chosen = list(chosen)
     while len(chosen) < MOST_TOP_CONCEPTS:
@@ -94,7 +94,7 @@ def choose_top_level(scores: Array, chosen: Sequence[int] = ()) -> list[int]:
 
 
 def _hypernyms(concepts: Sequence[Concept], knowledge: Knowledge) -> list[tuple[int, str]]:
-    """The hypernyms that the store gives each concept, and the near ones of the lexicon that the text uses too."""
+    """Return (concept, hypernym) pairs from the store, and from the lexicon if the text uses the hypernym."""
     if not concepts or (stored := knowledge.in_store([concept.labels for concept in concepts])) is None:
         return []
     answers = pl.DataFrame(stored.unlisted_hypernyms(np.arange(len(concepts)), 3))

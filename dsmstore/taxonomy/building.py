@@ -125,7 +125,7 @@ def _sort(
 def _fitting_categories(
     categories: list[Concept], sorting: pl.DataFrame, hierarchy: Hierarchy, decisions: Decisions
 ) -> list[Concept]:
-    """Choose the general categories that best take in the concepts which have no firm parent.
+    """Choose the general categories that best fit the concepts which have no high-scoring parent yet.
 
     A category that a reviewer has confirmed, or has put a term under, is always chosen. One that a reviewer has
     dropped, or has put under a parent, never is.
@@ -144,12 +144,12 @@ def _fitting_categories(
 
 
 def _ranking(pairs: pl.DataFrame, sorting: pl.DataFrame, request: Request, root: str | None) -> dict[str, list[Edge]]:
-    """Put each concept's parents in order of preference.
+    """Return each concept's possible parents, best first.
 
-    Where every term has a parent in the list, that is the order of their chances of being the nearest. Otherwise the
-    nearest of the firm parents comes first, and then the others and the categories by their scores. A parent that
-    lies in a category which does not suit the child is moved down, unless it is likely to be the child's nearest
-    parent and, with --categories, scores more than the child's best category.
+    If every term is known to have a parent in the list, they are sorted by their probability of being the direct
+    parent. Otherwise the most direct of the high-scoring parents comes first, then the rest and the categories by
+    score. A parent from a category that does not suit the child is moved down, unless it is probably the direct parent
+    (and, with --categories, scores more than the child's best category).
     """
     score, nearest, tops = pl.col("score"), pl.col("nearest"), sorting["parent"].unique().implode()
     if request.is_complete:

@@ -71,7 +71,7 @@ def sort_terms(terms: Sequence[Concept], categories: Sequence[Category], knowled
 
 
 class CategoryFeatures:
-    """Each column has a value for every term and category: first all categories of the first term, and so on."""
+    """The features for sorting terms into categories. Each is a matrix of terms by categories, flattened by rows."""
 
     def __init__(self, terms: Sequence[Concept], categories: Sequence[Category], knowledge: Knowledge) -> None:
         self.shape = len(terms), len(categories)
@@ -95,7 +95,7 @@ class CategoryFeatures:
         return model.probabilities(columns).reshape(self.shape)
 
     def second_round(self, draft: Array) -> Columns:
-        """Add what the first round's probabilities say of each term's neighbours."""
+        """Return the first round's features, plus features of where that round (`draft`) put similar terms."""
         comparison, count = self._comparison, self.shape[0]
         placed = np.vstack([draft, self._membership])
         found = {"draft": draft, "share": (draft.sum(axis=0) - draft) / (count + SMOOTHING_TERMS)}
@@ -113,7 +113,7 @@ class CategoryFeatures:
         return self.first_round | self._columns(found, VOTES)
 
     def _regression(self, draft: Array) -> Array:
-        """Predict each term's categories from those of the labels, the examples and the other terms of the draft."""
+        """Predict each term's category from its vector, by ridge regression on the examples and all the other terms."""
         views, count = self._comparison.views, self.shape[0]
         names: list[str] = [name for name in ("meaning", "sibling", "ancestor", "gloss") if name in views]
         if not (names := names or [name for name in ("usage",) if name in views]):
@@ -130,7 +130,7 @@ class CategoryFeatures:
         return np.asarray((solved @ (vectors.T @ (weights * centred)) - leverages * centred[:count]) / (1 - leverages))
 
     def _evidence(self, knowledge: Knowledge) -> dict[str, Array]:
-        """Matrices of terms by categories."""
+        """Return the first round's features by name, each as a matrix of terms by categories."""
         comparison, count = self._comparison, self.shape[0]
         found = {"regression": self._regression(np.zeros(self.shape))}
         for name in EVIDENCE.keys() & comparison.cues.keys():

@@ -18,10 +18,11 @@ LETTERS = 4  # in each of the runs by which spellings are compared
 
 
 class Comparison:
-    """Concepts are numbered by their position. `children` are those whose parents are asked about.
+    """The evidence about each pair of concepts, which are numbered by position. `children` need a parent.
 
-    `cues` are matrices of children by parents, each filled where one source speaks for a pair. `views` say how alike
-    two concepts are in one respect. A cue or a view is absent if its source is, as the lexicon's are with --no-prior.
+    `cues` has a matrix of children by parents for each source that suggests pairs, such as a shared head word. `views`
+    has a `Similarity` for each respect in which concepts can be alike, such as meaning. A source that is not in use,
+    such as the lexicon with --no-prior, has no entry.
     """
 
     def __init__(self, concepts: Sequence[Concept], children: Array, knowledge: Knowledge) -> None:

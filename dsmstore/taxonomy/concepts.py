@@ -1,4 +1,4 @@
-"""Which terms are one concept, and which of them the thesaurus has already."""
+"""Merge the terms that name one concept, and find those that are already in the thesaurus being extended."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from dsmstore.taxonomy.wording import without_qualifier
 
 
 def number_terms(labels: Iterable[str], language: Language) -> dict[str, int]:
-    """Give each label a number, which its variants share."""
+    """Give each label a number. Spelling variants of one term get the same number."""
     distinct = list(dict.fromkeys(labels))
     return dict(zip(distinct, same_terms(to_texts(distinct), language).tolist(), strict=True)) if distinct else {}
 
@@ -91,7 +91,7 @@ class Concepts:
         return present
 
     def _merged(self, listed: Sequence[Concept]) -> list[Concept]:
-        """Variants, and a term that another has as a synonym, become one concept. Two ids stay two concepts."""
+        """Merge listed terms that are variants or stated synonyms of each other, unless they have different ids."""
         groups, first = Groups[int](), dict[int, int]()
         for place, concept in enumerate(listed):
             first.setdefault(self._meaning(concept.label), place)
@@ -123,5 +123,5 @@ def merged(members: Sequence[Concept]) -> Concept:
 
 
 def _count_abbreviations(concept: Concept) -> int:
-    """The label that is spelled out is preferred: `chronic heart failure` to `chronic HF`."""
+    """Count the abbreviations in a concept's label, so that `chronic heart failure` is preferred to `chronic HF`."""
     return sum(len(word) > 1 and word.removesuffix("s").isupper() for word in concept.label.split())

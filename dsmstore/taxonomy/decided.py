@@ -38,7 +38,7 @@ class Names:
         return list(dict.fromkeys(filter(None, map(self._named, self._merged.get(key, ())))))
 
     def pairs(self, pairs: Iterable[Pair]) -> list[Pair]:
-        """Return the concepts of each pair of labels that names two different ones."""
+        """Look up both labels of each pair, and return the pairs whose labels belong to two different concepts."""
         found = ((self.find(child), self.find(parent)) for child, parent in pairs)
         return list({(child, parent): None for child, parent in found if child and parent and child != parent})
 
@@ -107,11 +107,11 @@ class Decided:
         self._cyclic = [edge for edge in fixed if not self.take(edge)]
 
     def now(self, label: str | None) -> str | None:
-        """Return what a label of the unedited hierarchy has become."""
+        """Return the label that a concept has after the reviewer's merges and renames."""
         return label and self.targets.get(label, label)
 
     def take(self, edge: Edge) -> bool:
-        """Give a concept a parent, unless that was rejected or would close a cycle. Return whether it has it now."""
+        """Add an edge, unless a reviewer rejected it or it would close a cycle. Return whether it is there now."""
         own = self.chosen[edge.hyponym]
         if edge.hypernym not in own and edge[:2] not in self._rejected and not self._graph.cycle(*edge[:2]):
             self._graph.add(*edge[:2])
@@ -119,7 +119,7 @@ class Decided:
         return edge.hypernym in own
 
     def result(self) -> Hierarchy:
-        """A parent that lies above another parent of the same concept is left out, unless the user's file gave it."""
+        """Return the hierarchy with the chosen edges, except those that others imply and the user did not give."""
         edges = [
             edge
             for own in self.chosen.values()
@@ -129,7 +129,7 @@ class Decided:
         return replace(self.hierarchy, edges=edges)
 
     def warn_of_cycles(self) -> None:
-        """`review` cannot refuse a cycle through the edges of a list that it never saw, so each run names it."""
+        """Warn of edges left out because they close a cycle. `review` misses these when it never saw the term list."""
         if cycles := [" → ".join(self._graph.cycle(*edge[:2]) or ()) for edge in self._cyclic]:
             log.warning(
                 f"Left out {counted(len(cycles), 'edge')} that would make a cycle: {listed(cycles)}. "
@@ -137,7 +137,7 @@ class Decided:
             )
 
     def warn_of_differences(self) -> None:
-        """Decisions do not change the edges of a file that is extended."""
+        """Warn of decisions that contradict the thesaurus being extended, whose own edges are never changed."""
         old = {concept.label: concept.broader for concept in self.hierarchy.existing.concepts}
         differing = [(child, parent) for child, parent in self._accepted if child in old and parent not in old[child]]
         differing += [(child, parent) for child, parent in self._rejected if parent in old.get(child, ())]

@@ -1,4 +1,4 @@
-"""Say in a plain sentence what speaks for an edge, and where that comes from."""
+"""Explain each proposed edge to the user: a sentence that gives the reasons for it, and their source."""
 
 from collections import defaultdict
 from collections.abc import Sequence

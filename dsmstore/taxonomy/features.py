@@ -79,7 +79,7 @@ HIERARCHY_FEATURES = [
 
 
 class PairFeatures:
-    """The features that need no hierarchy. `tops` are the root, or the top concepts of a thesaurus."""
+    """The first round's features of (child, parent) pairs. `tops` are the root, or a thesaurus's top concepts."""
 
     def __init__(self, comparison: Comparison, tops: Array, is_complete: bool) -> None:
         self.comparison, self.tops, self._is_complete = comparison, tops, is_complete

@@ -28,7 +28,7 @@ MOST_COMPARED = 5000  # the largest thesaurus whose concepts are searched for sy
 
 
 def gather(reader: Reader, request: Request) -> Proposal:
-    """Return a proposal in which no parent is ranked yet."""
+    """Collect the concepts and the user's own edges into a `Proposal`, in which no parent is ranked yet."""
     terms = [*map(Concept, filter(None, [request.root])), *request.categories, *request.terms]
     existing, decided = request.existing.concepts, list(reader.decisions.terms)
     require_room(reader, terms, existing, request.prior)
@@ -113,7 +113,7 @@ def _with_definitions(reader: Reader, concepts: list[Concept]) -> list[Concept]:
 
 
 def _found(concepts: Concepts, pairs: Sequence[Pair]) -> list[Pair]:
-    """Return the concepts of each pair of labels that names two different ones."""
+    """Look up both labels of each pair, and return the pairs whose labels belong to two different concepts."""
     found = ((concepts.find(one), concepts.find(other)) for one, other in pairs)
     return list({(one, other): None for one, other in found if one and other and one != other})
 

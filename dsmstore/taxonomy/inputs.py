@@ -66,7 +66,10 @@ def read_examples(reader: Reader, examples: Examples | None, encoding: str | Non
 
 
 def for_review(reader: Reader, hierarchy: Hierarchy, since: Sheet | None, encoding: str | None) -> Hierarchy:
-    """Keep the terms with no accepted or given parent, except those that the sheet `since` had in the same place."""
+    """Return the part of a hierarchy that still needs review: the terms with no accepted or user-given parent.
+
+    A term is left out if the earlier review sheet `since` already showed it under the same parent.
+    """
     seen = set()
     if since is not None:
         rows = read_sheet(since, reader.session.resources, encoding, needs_decisions=False)[1]

@@ -1,4 +1,4 @@
-"""What is known about terms from outside their own words: by the store, by the lexicon and by the encoders."""
+"""Look up terms in the sources of evidence for a taxonomy: the store, the lexicon (WordNet) and the encoders."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ ENCODED_LETTERS = 200  # the start of a definition, which is all that is encoded
 
 @dataclass(frozen=True)
 class Knowledge:
-    """The sources that one run may use. `subject` chooses among the senses of a word."""
+    """The sources of evidence for one run. `subject` describes the store's field, to choose among a word's senses."""
 
     language: Language
     resources: Resources
@@ -39,17 +39,17 @@ class Knowledge:
     has_prior: bool = True
 
     def in_store(self, labels: Sequence[Sequence[str]]) -> TermList | None:
-        """What the store alone says of some concepts, each given as its labels."""
+        """Return the store's evidence about some concepts, each given as its labels, or None if there is no store."""
         return None if self.reader is None else TermList(self.reader, labels, examples=self.examples)
 
     def prior_vectors(self, labels: Sequence[str]) -> TermVectors | None:
-        """The prior's encoder reads only English, so labels in another language are translated for it."""
+        """Encode labels with the built-in model. It reads only English, so other languages are translated first."""
         if not self.has_prior or (texts := self.in_english(labels)) is None:
             return None
         return encode(texts, self.resources)
 
     def encoded_vectors(self, concepts: Sequence[Concept]) -> Array | None:
-        """Labels with their definitions, by the model that `vectors encode` was given, if it was run."""
+        """Encode each concept's label and definition with the model of `vectors encode`. None if that never ran."""
         encoded = None if self.reader is None else self.reader.embedding.encoded
         if encoded is None or encoded.encoder is None:
             return None
@@ -88,7 +88,7 @@ class Knowledge:
         ]
 
     def gloss_vectors(self, names: Sequence[str]) -> Array | None:
-        """The subject of each name by the lexicon's definitions: of the whole name, and of each of its words."""
+        """Return a vector for each name's topic, from the lexicon's definitions of the name and of its words."""
         if self.lexicon is None or self.lexicon.topics is None:
             return None
         texts = [(row, text) for row, name in enumerate(names) for text in [name, *self._words(name)]]
@@ -112,7 +112,7 @@ class Knowledge:
         both = self.lexicon.senses([*terms, *(label for own in parents for label in own)], self.subject)
         senses, named = both.filter(pl.col("term") < len(terms)), both.filter(pl.col("term") >= len(terms))
         # A child that lies below a rare sense of the parent makes that sense likelier, hence the square root.
-        weight, chance = pl.col("probability").sqrt(), pl.col("probability") * pl.col("weight")
+        weight, joint = pl.col("probability").sqrt(), pl.col("probability") * pl.col("weight")
         named = named.select("synset", parent=owners.gather(named["term"] - len(terms)), weight=weight)
         above = senses.join(rows_of(self.lexicon.ancestors, senses), on="synset").with_columns(synset="ancestor")
         above = above.filter(self.lexicon.synsets["descendants"].gather(above["synset"]) <= MOST_DESCENDANTS)
@@ -122,8 +122,8 @@ class Knowledge:
             rows, columns, values = (column.to_numpy() for column in cells)
             return matrix(rows, columns, (len(terms), len(parents)), values)
 
-        nearness = chance / pl.col("distance")
-        return {"ancestor": links(above, chance), "nearness": links(above, nearness), "synonym": links(senses, chance)}
+        nearness = joint / pl.col("distance")
+        return {"ancestor": links(above, joint), "nearness": links(above, nearness), "synonym": links(senses, joint)}
 
     def _words(self, label: str) -> list[str]:
         words = label.lower().replace("’", "'").replace("'", "' ").replace(",", " ").split()

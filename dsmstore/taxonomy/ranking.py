@@ -26,7 +26,7 @@ ADAPTING: dict[str, Any] = {"num_iterations": 100, "num_leaves": 12, "lambda_l2"
 
 @dataclass(frozen=True)
 class Problem:
-    """Concepts are numbered. `known` and `rejected` are edges, as matrices of children by parents."""
+    """The input for ranking parents. `known` and `rejected` are edges, as matrices of children by parents."""
 
     new: Array  # the concepts that need a parent
     known: Matrix
@@ -36,7 +36,7 @@ class Problem:
 
     @cached_property
     def examples(self) -> Array:
-        """The children to learn from. Those under review come first, and then leaves, as most new terms are."""
+        """Choose the training examples among concepts with known or rejected edges: new ones first, then leaves."""
         taught = np.flatnonzero(self.known.sum(axis=1) + self.rejected.sum(axis=1))
         taught = np.random.default_rng(0).permutation(taught)
         order = np.lexsort((self.known.sum(axis=0)[taught] > 0, ~np.isin(taught, self.new)))
@@ -115,7 +115,7 @@ def _adapted(model: Model, features: HierarchyFeatures, children: Array, parents
 
 
 def _scores(models: list[Model], features: PairFeatures | HierarchyFeatures, children: Array, parents: Array) -> Array:
-    """A row of probabilities for each model."""
+    """Return each model's probabilities for the (child, parent) pairs, with a row for each model."""
     blocks = ([model.probabilities(block) for model in models] for block in _blocks(features, children, parents))
     return np.hstack([np.zeros((len(models), 0)), *blocks])
 

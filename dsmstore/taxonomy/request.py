@@ -11,7 +11,7 @@ from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 from dsmstore.language.definition import Language
 from dsmstore.models.prior.lexicon import Lexicon
 
-# The least score of an edge, unless --min-score is given. A term is better under a doubtful category than under none.
+# The least score of an edge, unless --min-score is given. A term is better in an uncertain category than in none.
 LEAST_SCORE, LEAST_GENERAL_SCORE, LEAST_CATEGORY_SCORE = 0.5, 0.4, 0.05
 LEAST_FURTHER_SCORE = 0.2  # of a second parent, where a term's scores add up to 1
 

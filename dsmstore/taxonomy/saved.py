@@ -16,7 +16,7 @@ def saved_hierarchy(reader: Reader) -> Hierarchy | None:
 
 
 def with_decisions(saved: SavedTaxonomy, decisions: Decisions) -> Decided:
-    """Apply the decisions, and take the saved proposals that they leave room for.
+    """Apply a reviewer's decisions to the saved taxonomy, keeping the proposed edges that they do not replace.
 
     A concept has at most as many proposed or accepted parents as it was saved with, unless more were accepted. So an
     accepted parent replaces a proposed one. A rejected parent is not replaced by the next best, which nobody has seen.

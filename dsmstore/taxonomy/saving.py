@@ -17,7 +17,7 @@ from dsmstore.taxonomy.settling import Proposal, without_edits
 
 
 class Run(NamedTuple):
-    """What a run of `taxonomy` brings to the saved taxonomy."""
+    """The result of one run of `taxonomy`, with the options that say how to save it."""
 
     proposal: Proposal
     base_iri: str | None = None
@@ -44,7 +44,7 @@ def _text_digest(reader: Reader) -> str:
 
 
 def terms_taken(reader: Reader) -> int | None:
-    """Return how many terms of the present text were saved, or None if the text has new terms to offer."""
+    """Return how many of the text's best terms the saved taxonomy took, or None if the text has changed since."""
     if reader.saved and reader.saved.text == _text_digest(reader):
         return reader.saved.taken
     return None if any(source.keeps_text for source in reader.manifest.sources) else 0
@@ -110,7 +110,7 @@ def _extended(saved: SavedTaxonomy, built: Hierarchy, decisions: Decisions, new_
 
 
 def _only_reviewed(saved: SavedTaxonomy, decisions: Decisions) -> SavedTaxonomy:
-    """Leave out the proposals that nobody has accepted. What a person gave stays, even if it is dropped for now."""
+    """Remove the proposed concepts and edges that nobody accepted. Whatever a person supplied is kept."""
     decided, old = with_decisions(saved, decisions), saved.hierarchy
     unreviewed = decided.chosen.keys() - decided.result().reviewed
     edges = [edge for edge in old.edges if edge.status != "proposed"]
@@ -119,7 +119,7 @@ def _only_reviewed(saved: SavedTaxonomy, decisions: Decisions) -> SavedTaxonomy:
 
 
 def _with_ids(hierarchy: Hierarchy, decisions: Decisions, base_iri: str, new_ids: str | None) -> list[Concept]:
-    """A concept with no id gets the one that a file would give it, which is made from its latest name."""
+    """Give an id to each concept that lacks one. It is made from the concept's latest name, as in an export."""
     renamed = Decided(hierarchy, Names(hierarchy, decisions, {})).renamed
     named, source = with_new_ids(hierarchy.relabelled(renamed), new_ids, base_iri), hierarchy.existing.source
     made = obo_ids(named) if source and source.vocabulary == "obo" else iris(named, base_iri)

@@ -14,7 +14,7 @@ from dsmstore.taxonomy.decided import Decided, Names
 
 @dataclass(frozen=True)
 class Proposal:
-    """In `hierarchy`, `edges` are those that the user gave, and `ranking` has the parents in order of preference."""
+    """A taxonomy before review: `hierarchy.edges` are the user's own, and `hierarchy.ranking` has proposed parents."""
 
     hierarchy: Hierarchy
     min_score: float
@@ -29,14 +29,14 @@ class Proposal:
         return replace(self, hierarchy=self.hierarchy.relabelled(dict.fromkeys(labels)))
 
     def completed(self, decisions: Decisions) -> tuple[Hierarchy, Names]:
-        """Return the hierarchy with the concepts that the decisions bring in, and the means to find them."""
+        """Return the hierarchy plus the concepts that only the decisions name, and a `Names` to look up labels."""
         names = Names(self.hierarchy, decisions, self.aliases)
         added = names.bring_in(self.hierarchy, since=decisions.version if self.are_listed else 0)
         return replace(self.hierarchy, concepts=self.hierarchy.concepts + added), names
 
 
 def settle(proposal: Proposal, decisions: Decisions, quiet: bool = False) -> Hierarchy:
-    """Return the taxonomy as it stands after the decisions. Unless `quiet`, warn of those that cannot hold.
+    """Apply the decisions and choose each concept's parents. Unless `quiet`, warn of decisions that cannot apply.
 
     Proposed edges are taken from the surest down. If one would close a cycle, its child takes its next best parent.
     """

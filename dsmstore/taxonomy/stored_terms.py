@@ -19,7 +19,7 @@ from dsmstore.taxonomy.term_table import ranked_terms
 MOST_CONCEPTS = 500  # by default: about what a person reviews in a day
 POSSIBLE_CONCEPT, LIKELY_CONCEPT = 0.2, 0.5  # probabilities
 WEIGHT_OF_FREQUENCY = 0.3  # the power of the log count, by which a concept's probability is multiplied
-# A modifier says nothing of the kind if it goes with this many different things, and none has this share of its uses.
+# A modifier makes no new kind if it goes with this many nouns, and no one noun has this share of its uses.
 LEAST_HEADS, GREATEST_SHARE = 6, 0.3
 # `Savonius rotor` is a kind of rotor. A name that is rarer than this before a known term is taken for a brand.
 LEAST_USES_OF_AN_EPONYM = 3
@@ -85,9 +85,10 @@ def _are_cut_short(terms: pl.DataFrame) -> pl.Series:
 
 
 def _have_empty_modifiers(terms: pl.DataFrame, known_keys: set[str], language: Language) -> pl.Series:
-    """Find phrases such as `Acme kettle` and `best-selling kettle`, whose modifier goes with all sorts of things.
+    """Find phrases such as `Acme kettle` and `best-selling kettle`, whose modifier does not make a new kind of thing.
 
-    A brand, which has a capital, is looked for before any concept, and other modifiers before the known ones.
+    Such a modifier occurs with many different nouns. A capitalised one (a brand) is checked before any likely concept,
+    and other modifiers only before the concepts in `known_keys`.
     """
     rows, heads = heads_of(to_texts(terms["word"].str.to_lowercase().to_list()), language)
     outer, inner = ("^[^ ]+", "[^ ]+$") if language.head == "last" else ("[^ ]+$", "^[^ ]+")

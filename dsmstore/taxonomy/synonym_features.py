@@ -145,7 +145,7 @@ def _mentions(reader: Reader, labels: list[str], language: Language) -> pl.DataF
 
 
 def _with_spelling(pairs: pl.DataFrame, terms: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
-    """Add the features of spelling, each side's `key`, and as `only`, each side's words that the other lacks."""
+    """Add features that compare each pair's spellings. `one_only` and `other_only` are the words that differ."""
     one, other = (terms[pairs[side]] for side in PAIR)
     counts = words["word"].drop_nulls().value_counts()
     sizes = pl.element().replace_strict(dict(counts.rows()), default=0, return_dtype=pl.Int64)

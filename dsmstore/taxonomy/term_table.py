@@ -32,5 +32,5 @@ def _found_terms(reader: Reader) -> pa.Table:
         raise StoreError(f"{folder} holds no text to find terms in. Make a store from documents with `dsmstore build`.")
     from dsmstore.ingestion.found_terms import terms_of_text
 
-    log.info(f"The terms were found afresh. To keep them in the store, run: dsmstore extract {folder} --find-terms")
+    log.info(f"The store keeps no terms, so they are found now. To keep them: dsmstore extract {folder} --find-terms")
     return terms_of_text(folder, manifest, reader.session.resources)

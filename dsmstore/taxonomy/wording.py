@@ -58,7 +58,10 @@ class Wording:
         self._automaton = AhoCorasick(self._searched)
 
     def heads(self) -> Matrix:
-        """The labels that head each concept's name. A cell is the share of the name's words that the head has."""
+        """Match each concept with the labels that are its head, as `blade` is of `rotor blade`.
+
+        A cell is the head's share of the words in the name: 0.5 in this example.
+        """
         return self._matrix(
             (child, parent, (key.count(" ") + 1) / (self.keys[child].count(" ") + 1))
             for child, key in self._heads
@@ -113,19 +116,19 @@ class Wording:
         return self._matrix(mentions), self._matrix(genera)
 
     def stems(self, texts: Iterable[str]) -> Matrix:
-        """Keys by the stems of their words."""
+        """Return a matrix of texts by word stems. A stem is a word's first letters, and function words are skipped."""
         words = ([word for word in text.split() if word not in self._function_words] for text in texts)
         return occurrences([[word[:STEM_LETTERS] for word in own] for own in words])
 
     def _labels_in(self, text: str) -> Iterator[tuple[int, int, int, bool]]:
-        """Each label that ends a word of the text: its concept, start and stop, and whether it starts a word too."""
+        """Yield (concept, start, stop, starts_a_word) for each label in the text that ends where a word ends."""
         for found, start, stop in self._automaton.find_matches_as_indexes(text, overlapping=True):
             if text[stop : stop + 1] in ("", " "):
                 starts_a_word = start == 0 or text[start - 1] == " "
                 yield from ((one, start, stop, starts_a_word) for one in self._by_label[self._searched[found]])
 
     def _matrix(self, cells: Cells) -> Matrix:
-        """Of a cell that is given twice, the larger value is kept. No concept is its own parent."""
+        """Build a sparse matrix from (child, parent, value), without the diagonal. Repeats keep their maximum."""
         largest = {(child, parent): value for child, parent, value in sorted(cells) if child != parent}
         children, parents = np.array(list(largest), np.int64).reshape(-1, 2).T
         return matrix(children, parents, (self.size, self.size), np.array(list(largest.values())))
@@ -158,6 +161,6 @@ def _keys(language: Language, *lists: Sequence[str]) -> list[list[str]]:
 
 
 def _whole_synonyms(concept: Concept) -> list[str]:
-    """Leave out a word that is cut from the label, as `gas` is from `gasoline`. It mostly means something else."""
+    """Return a concept's synonyms, except clipped forms such as `gas` for `gasoline`, which are often ambiguous."""
     name = concept.name.lower()
     return [text for text in concept.synonyms if " " in text or text.isupper() or text.lower() not in name[:-2]]

@@ -286,9 +286,9 @@ class Cluster:
 
     @cached_property
     def _cleaning(self) -> Steps:
-        """Create the view `given_tuples`, and refuse bad rows.
+        """Create the Spark view `given_tuples`, and refuse bad rows.
 
-        Return a step that skips cleaning if no text needs it.
+        If no text needs cleaning, return a SQL step that replaces the cleaning step and does nothing.
         """
         if self._manifest:
             files = [locate_whole(self._source, file) for file in self._manifest.tuple_files()]
@@ -318,9 +318,9 @@ class Cluster:
         return self.spark.sql(Writer("spark", VIEWS | (names or {}), self._lookup).write(select, steps))
 
     def _keep(self, view: str, select: str, steps: Steps, names: dict[str, str] | None = None) -> None:
-        """Compute a query once, as a view for several steps to read.
+        """Compute a query once and keep the result as a view, for several steps to read.
 
-        Spark's cache cannot, if the query calls reflect().
+        It uses a checkpoint, since Spark's cache does not work for a query that calls reflect().
         """
         checkpoint(self._query(select, steps, names)).createOrReplaceTempView(view)
 

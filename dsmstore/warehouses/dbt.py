@@ -100,7 +100,7 @@ def _without_tags(text: re.Match[str]) -> str:
 
 
 def _model(select: str, steps: Steps, has_own_sql: bool = False) -> str:
-    """Return a step as a dbt model. One text suits both engines, unless it cleans or guesses words, or is a user's."""
+    """Return a SQL step as a dbt model, with separate text for DuckDB and PostgreSQL only where they need it."""
     inner = Writer("postgres", NAMES)
     names = NAMES | {name: f"({' '.join(inner.transpile(sql).split())})" for name, sql in WORDS_AS_IDS.items()}
     postgres, duckdb = Writer("postgres", names, native=False), Writer("duckdb", names)

@@ -63,9 +63,9 @@ def functions(writer: Writer, schema: str, own_measures: list[Measure]) -> list[
 
 
 def _search(writer: Writer, scorers: list[Scorer], hyponyms: bool) -> Function:
-    """Return the function hypernyms() or hyponyms().
+    """Return the PostgreSQL function hypernyms() or hyponyms().
 
-    It plans only the chosen measure, so other tables may be absent.
+    It plans only the chosen measure's query, so the tables of other measures need not exist.
     """
     role = roles(hyponyms)[1]
     searches = {name_of(scorer): searching(scorer, hyponyms) for scorer in scorers} | {HYBRID: stored_search(hyponyms)}

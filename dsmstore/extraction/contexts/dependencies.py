@@ -132,9 +132,10 @@ def _join_positions(left: Array, right: Array) -> tuple[Array, Array]:
 
 
 def _with_terms(tree: Tree, spans: Array, first_name: int, entry: Array, links: Edges) -> tuple[Array, ...]:
-    """Move the links of a term's words to the term. Its words and shorter terms keep a copy of each outside link.
+    """Move the dependency links of the words in a term, such as `heart attack`, to the term as a whole.
 
-    Return the three columns of `Edges`, and the positions of each edge's two words among the `names` of `occurrences`.
+    Its words and shorter terms keep a copy of each link that leaves the term. Return the three columns of `Edges`, and
+    the positions of each edge's two words among the `names` of `occurrences`.
     """
     (word, link, context), tokens, units = links, len(tree.head), Units.of(spans, len(tree.head))
     unit, name = np.arange(tokens), entry.copy()

@@ -1,4 +1,4 @@
-"""The sentences behind a feature: those in which a word occurs near the feature's context."""
+"""Finding example sentences for a feature: those in which a word occurs near the feature's context word."""
 
 from collections.abc import Iterator
 from itertools import islice

@@ -11,7 +11,7 @@ from dsmstore.language.tokens import normalised, split_tokens
 
 
 class Slot(NamedTuple):
-    """The written forms that match one token of a phrase."""
+    """One position in a phrase that is searched for, with the written forms that may fill it."""
 
     words: set[str]  # these match in any case
     inflections: set[str]  # these match only as they are written

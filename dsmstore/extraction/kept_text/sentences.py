@@ -48,7 +48,7 @@ class TextWriter:
         self._last = (-1, 0)  # the number of the last document, and its sentences so far
 
     def passing(self, splits: Iterable[Split], resources: Resources) -> Iterator[Split]:
-        """Yield the splits, and write their sentences as well. One block is compressed while the next is read."""
+        """Write each block's sentences to the table and yield the block. It is compressed while the next is read."""
         rest = iter(splits)
         split = next(rest, None)
         while split:
@@ -136,9 +136,9 @@ def as_block(rows: pa.Table) -> Block:
 def text_without(
     transaction: Transaction, path: Path, has_pages: bool, goes: Callable[[pa.Table], Array]
 ) -> tuple[dict[str, File], int]:
-    """Write the text and its index again, without the rows that `goes` marks.
+    """Rewrite the text and its index without some rows, and count the documents left.
 
-    Also return the number of documents left.
+    `goes` takes a batch of rows, and returns a mask of those to remove.
     """
     documents = 0
     writer = TextWriter(transaction, has_pages)

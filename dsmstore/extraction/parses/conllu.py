@@ -58,7 +58,7 @@ class Parse(NamedTuple):
         return Written(tokens, self.shown[tokens], gaps[tokens], self.begins[tokens])
 
     def _usually_glued(self) -> Array:
-        """No space comes before a clitic or a closing mark, or after an opening one."""
+        """Guess which tokens have no space before them: clitics, closing marks, and those after an opening mark."""
         glued = matching(self.forms, r"^(['’]\pL\pL?|[,.;:!?)\]%-])$").take(self.entry)
         glued[1:] |= matching(self.forms, r"^([(\[$-]|\pL+['’])$").take(self.entry[:-1])
         quotes = np.flatnonzero(matching(self.forms, '^"$').take(self.entry))
@@ -97,7 +97,7 @@ def read_parse(block: Block) -> Parse:
 
 
 def _as_written(forms: pa.Array, entry: Array, first: Array, stop: Array, contracted: Array) -> tuple[Array, Array]:
-    """Work out `Parse.shown` and `Parse.in_range`. `della` replaces `di la`, but `do` and `n't` stay two tokens."""
+    """Compute `Parse.shown` and `Parse.in_range`, which restore contractions such as `della` for `di la`."""
     inside, owners = ranges(first, stop)
     bounds = np.append(0, np.cumsum(stop - first))
     spelled = joined(forms.take(to_arrow(entry[inside])), np.zeros(len(inside), np.uint8), bounds)

@@ -99,7 +99,7 @@ class Tree:
         return children
 
     def _read_tiger(self) -> None:
-        """TIGER has one label for all of a noun phrase, and lets conjunctions and auxiliaries be heads."""
+        """Convert the labels of TIGER, the German treebank scheme, in which conjunctions and auxiliaries are heads."""
         kernels = self.having(Role.KERNEL)
         after_preposition = among(self.tags, "ADP")[self.parse.entry[self.head[kernels]]]
         self.role[kernels] = np.select(
@@ -156,7 +156,7 @@ class Tree:
         self.head[tokens] = np.where(subjects == NONE, tokens, subjects)
 
     def _share_roles(self) -> None:
-        """In "eats fruit and leaves", the leaves are eaten too."""
+        """Give each item of a list the role of the first: in "eats fruit and leaves", `leaves` is an object too."""
         tokens = self.having(Role.CONJUNCT)
         tokens = tokens[(self.pos[tokens] != VERB) & (self.pos[self.first_conjunct[tokens]] != VERB)]
         tokens = tokens[
@@ -169,7 +169,7 @@ class Tree:
 
 
 def _universal_tags(parse: Parse) -> pa.Array:
-    """Older files have Penn Treebank tags, in either column."""
+    """Return universal part-of-speech tags, converting the Penn Treebank tags that older files have."""
     tags = parse.universal_tags
     other = ~among(tags, UNIVERSAL)
     for penn, universal in PENN.items() if other.any() else ():

@@ -62,7 +62,7 @@ MOST_BEFORE_NOUNS = 0.25  # a word that stands before a noun in this share of it
 
 
 def listed_classes(forms: pa.Array, lowered: pa.Array, singulars: pa.Array, language: Language) -> Array:
-    """Each form's classes by the language's word lists alone. A word that is in no list counts as a noun."""
+    """Return each form's word classes from the language's word lists alone. An unlisted word counts as a noun."""
     classes = _flagged(lowered, [(language.words[name], flag) for name, flag in CLOSED_CLASSES.items()])
     capitalised, is_word = are_capitalised(forms), are_words(forms)
     acronyms = matching(forms, r"^\p{Lu}{2,}s?$")
@@ -132,7 +132,7 @@ def guessed_classes(listed: Array, word_forms: WordForms, uses: Array, language:
 
 
 def _with_capital_nouns(listed: Array, common: Array, word_forms: WordForms, language: Language) -> tuple[Array, Array]:
-    """The guess for German: only words with capitals are nouns, and other inflected words are adjectives."""
+    """Guess the word classes for German: capitalised words are nouns, and other inflected words are adjectives."""
     is_open, capitalised = listed & g.CONTENT > 0, listed & g.CAPITAL > 0
     lemmas = lemmas_of(word_forms.lowered, language)
     is_verb = language.ends_as(lemmas, "infinitive") & ~language.ends_as(word_forms.lowered, "adjective")

@@ -1,4 +1,4 @@
-"""How likely a statement is to be true. It starts with its pattern's confidence, and the details move that."""
+"""The probability that an is-a statement is true: its pattern's confidence, adjusted for the sentence's details."""
 
 import numpy as np
 
@@ -21,7 +21,7 @@ LEAST_IF_UNSURE = 0.87  # examples that may belong to another noun are kept only
 
 
 def confidences(of_patterns: Array, readings: Array) -> Array:
-    """Each statement's confidence, from its pattern's and its reading flags. 0 means that it is to be dropped."""
+    """Return each statement's confidence from its pattern's and from its `reading` flags. 0 means "drop it"."""
     odds = of_patterns / (1 - of_patterns)
     odds *= np.exp(sum(weight * (readings & trait > 0) for trait, weight in WEIGHTS.items()))
     # A name is seldom an example of the wrong noun, since few nouns have named instances.

@@ -67,7 +67,7 @@ class Cues:
         return places_in(lowered, self._tokens) + 1
 
     def find(self, forms: Array, ids: Array, classes: Array, starts: Array) -> tuple[Array, Array]:
-        """Return the `cues` and `prefixes` for `find_pairs`. `ids` is for each form, `classes` for each token."""
+        """Find the patterns' fixed words in a passage. Return the arrays `cues` and `prefixes` of `find_pairs`."""
         prefixes, search = np.zeros(len(forms), np.int32), kernel(GRAMMAR + ".cues", "find_cues")
         fill = partial(search, forms, ids, classes, starts, *self._trie, prefixes)
         return kernel_rows(len(forms) // 8, fill), prefixes

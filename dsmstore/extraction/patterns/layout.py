@@ -22,7 +22,7 @@ LONGEST_PART = 60  # the most tokens that are read of an introduction, and of an
 
 
 class Items(NamedTuple):
-    """Token positions in a passage, one of each for every list item."""
+    """The items of the bulleted or numbered lists in a passage, as arrays of token positions."""
 
     marks: Array  # the item's bullet or number
     starts: Array  # the first token after that

@@ -28,7 +28,7 @@ CLASS_OF_GAP = np.array([g.GLUED, 0, g.NEW_LINE])  # for a token that follows no
 
 
 class Attachments(NamedTuple):
-    """What a parse says of each token."""
+    """Each token's links in a dependency parse, in the form that the is-a grammar reads."""
 
     partners: Array  # the place of the noun that it depends on or is said of, or -1
     to_firsts: Array  # the step to the item that heads its list, or 0
@@ -38,7 +38,7 @@ NO_PARSE = Attachments(np.zeros(0, np.int32), np.zeros(0, np.int32))
 
 
 class Spellings(NamedTuple):
-    """The ways to spell each form of the corpus."""
+    """How each distinct token is spelled in a quotation, inside a phrase, as a head word and as a name."""
 
     written: pa.Array  # in a quoted sentence: `Dogs`
     inner: pa.Array  # inside a phrase: `dogs`
@@ -82,7 +82,7 @@ class Patterns:
         found = kernel_rows(2 * len(cues) + ROOM_FOR_LISTS, lambda rows: search(*arguments, rows))
         pattern = cues[found[:, g.CUE], g.PATTERN]
         confidence = confidences(self.cues.confidences[pattern], found[:, g.READING])
-        # Two cues may find one pair, and then the surer counts.
+        # If two patterns find the same pair, the one with the higher confidence counts.
         order = np.lexsort((-confidence, found[:, g.HYPERNYM_STOP], found[:, g.HYPONYM_START]))
         order = order[confidence[order] > 0]
         order = order[group_starts(found[order, g.HYPONYM_START], found[order, g.HYPERNYM_STOP])]
@@ -104,7 +104,7 @@ class Patterns:
     def _named(
         self, passage: Passage, classes: Array, spellings: Spellings, terms: Array, start: Array, stop: Array
     ) -> pa.Array:
-        """The stored word for each phrase. A term with the same head replaces it, unless that cuts a name short."""
+        """Return the store's word for each phrase: a term with the same head if one fits, or else the phrase itself."""
         head_first = self._style & g.HEAD_FIRST > 0
         places, owners = ranges(start, stop)
         bounds, head = np.append(0, np.cumsum(stop - start)), start if head_first else stop - 1

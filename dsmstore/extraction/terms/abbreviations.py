@@ -19,7 +19,7 @@ from dsmstore.language.definition import among, matching
 LONGEST_DEFINITION = 9  # tokens
 SHAPE = r"^\p{Ll}?\p{Lu}[\pL\d.-]{0,6}\p{Lu}[\d.]?s?$"
 MAJORITY = 0.7  # the share of an abbreviation's definitions that must agree
-# How many uses in other documents one definition may speak for. Two letters stand for many things, so they get fewer.
+# The most uses in other documents that one definition may explain. Two-letter abbreviations get fewer.
 USES_FOR_EACH_DEFINITION, USES_FOR_TWO_LETTERS = 1000, 200
 DEFINITIONS = pl.Schema({"document": pl.Int32(), "short": pl.Int32(), "forms": pl.List(pl.Int32), "uses": pl.Int64()})
 EVERY_DOCUMENT = -1
@@ -96,7 +96,10 @@ def _find_definitions(text: Tokenised, words: pl.DataFrame, is_short: Array) -> 
 
 
 def _windows(stored: Stored, is_short: Array, is_word: Array, opens: Array, closes: Array) -> Iterator[tuple[int, ...]]:
-    """Yield each abbreviation at a bracket: its document and form, whether the words are in brackets, and the words."""
+    """Yield the possible definitions of abbreviations, as in `wind turbine (WT)` or `WT (wind turbine)`.
+
+    Each is the document, the abbreviation, whether the words are inside the brackets, and then those words.
+    """
     forms, _, begins, _ = stored.read()
     reach, last = np.arange(1, LONGEST_DEFINITION + 1), len(forms) - 1
     brackets = np.flatnonzero(opens.take(forms[1:-2])) + 1

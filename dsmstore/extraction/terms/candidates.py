@@ -77,7 +77,7 @@ def count_spellings(text: Tokenised, words: pl.DataFrame) -> pl.DataFrame:
 
 
 def _spellings_by_passage(text: Tokenised, words: pl.DataFrame, least: int) -> Iterator[pl.DataFrame]:
-    """A first pass counts keys in a hash table of fixed size, so that most rare phrases never take memory."""
+    """Yield each passage's counts of spellings. A first pass over a hash table filters out most rare phrases."""
     bits = min(int(text.counts.sum()), text.resources.memory // 32).bit_length() if least > 1 else 1
 
     def slots(phrases: Phrases) -> Array:

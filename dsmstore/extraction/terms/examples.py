@@ -17,7 +17,7 @@ TIE_BITS = 40  # a hash of the sentence breaks ties, so that the order of the do
 
 
 class ExampleRanker:
-    """A good example is a whole sentence of prose, of middling length, that opens with the term and says what it is."""
+    """Scores example sentences. The best is whole, of medium length, and starts with the term and defines it."""
 
     def __init__(self, words: pl.DataFrame, language: Language) -> None:
         # The lists of verbs begin with `is` and `are`.
@@ -29,20 +29,20 @@ class ExampleRanker:
         self._is_capitalised, self._hashes = words["is_capitalised"].to_numpy(), words["form_key"].to_numpy()
         self._faults = 4 * words["is_symbol"].to_numpy() + 2 * self._is_capitalised * (not language.capitalises_nouns)
 
-    def merits(self, forms: Array, firsts: Array, sentences: Array, starts: Array, stops: Array) -> Array:
+    def scores(self, forms: Array, firsts: Array, sentences: Array, starts: Array, stops: Array) -> Array:
         """Score each use of a phrase, from `starts` to `stops`. `firsts` are the tokens that begin the sentences."""
         sizes = np.diff(firsts, append=len(forms))
         is_whole = self._is_capitalised[forms[firsts]] & self._is_stop[forms[firsts + sizes - 1]]
         faults = np.maximum(sizes - BEST_LENGTH, 4 * (BEST_LENGTH // 2 - sizes)).clip(0)
         faults += np.add.reduceat(self._faults.take(forms), firsts)
         before = starts - firsts.take(sentences)
-        merits = (30 * is_whole - faults).take(sentences) - before // 2
+        scores = (30 * is_whole - faults).take(sentences) - before // 2
         early = np.flatnonzero(before <= 1)
         verb, after_verb = (forms.take(stops[early] + offset, mode="clip") for offset in (0, 1))
         is_subject = ((before[early] == 0) | self._is_article[forms[starts[early] - 1]]) & self._is_copula[verb]
-        merits[early] += is_subject * (10 + 20 * self._is_article[after_verb])
+        scores[early] += is_subject * (10 + 20 * self._is_article[after_verb])
         ties = mixed(np.add.reduceat(self._hashes.take(forms), firsts)) >> np.uint64(64 - TIE_BITS)
-        return np.asarray(merits << TIE_BITS | ties.view(np.int64).take(sentences))
+        return np.asarray(scores << TIE_BITS | ties.view(np.int64).take(sentences))
 
 
 def read_examples(text: Tokenised, places: Array) -> pa.Array:

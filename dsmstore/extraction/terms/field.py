@@ -1,4 +1,4 @@
-"""Measure how well each likely candidate fits the field, by the other candidates, the lexicon and the encoder."""
+"""Measure how well each likely term fits the corpus's subject, using the other terms, the lexicon and the encoder."""
 
 import numpy as np
 import polars as pl
@@ -51,7 +51,7 @@ def measure_field(
 
 
 def _in_lexicon(terms: pl.Series, field: pl.Series, language: Language) -> pl.DataFrame:
-    """Return a row for each term, with means over its senses."""
+    """Return each term's features from WordNet, such as its depth, averaged over its senses by their probability."""
     measures = {"lexicon_name": "is_name", "lexicon_depth": "depth", "lexicon_fit": "fit"}
     rows = pl.DataFrame({"term": np.arange(len(terms))})
     if (lexicon := wordnet(language.tag.partition("-")[0])) is None:
@@ -73,7 +73,7 @@ def _density(topics: Array) -> Array:
 
 
 def _predicted_by_the_others(vectors: Array, scores: Array) -> Array:
-    """Leave-one-out ridge regression from the vectors to the log-odds. It learns what this text's terms are about."""
+    """Predict each term's score from its vector, by ridge regression on the other terms, to learn the subject."""
     inputs, log_odds = vectors - vectors.mean(axis=0), np.log(scores / (1 - scores)).astype(np.float32)
     targets = log_odds - log_odds.mean()
     weights = inputs @ np.linalg.inv(inputs.T @ inputs + RIDGE_PENALTY * np.eye(inputs.shape[1], dtype=inputs.dtype))

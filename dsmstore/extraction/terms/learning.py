@@ -37,7 +37,7 @@ def without_dropped(table: pa.Table, is_dropped: Array) -> pa.Table:
     is_reviewed = (pl.row_index() < MOST_REVIEWED) | col("is_dropped")
     if is_dropped.sum() >= LEAST_DROPPED:
         reviewed = terms.filter(is_reviewed)
-        terms = pl.concat([reviewed.with_columns(kept=_chances_of_being_kept(reviewed)), terms.filter(~is_reviewed)])
+        terms = pl.concat([reviewed.with_columns(kept=_keep_probabilities(reviewed)), terms.filter(~is_reviewed)])
     least = col("score").filter("is_chosen").min()
     terms = terms.with_columns(
         (col("score", "concept") * col("kept")).round(4),
@@ -47,7 +47,7 @@ def without_dropped(table: pa.Table, is_dropped: Array) -> pa.Table:
     return terms.select(table.column_names).to_arrow().cast(table.schema)
 
 
-def _chances_of_being_kept(terms: pl.DataFrame) -> Array:
+def _keep_probabilities(terms: pl.DataFrame) -> Array:
     """Fit a few small trees that tell the dropped terms from the others. A term that is like none of them gets 1."""
     is_dropped, own = terms["is_dropped"].to_numpy(), terms["features"].struct.unnest()
     columns = {column.name: column.to_numpy() for column in own}

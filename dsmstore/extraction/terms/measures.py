@@ -1,4 +1,4 @@
-"""Measure each candidate and its words. No measure names a word, so they carry over from one field to another."""
+"""Compute the features of each candidate term. None depends on a particular word, so they suit any field."""
 
 import numpy as np
 import polars as pl
@@ -41,7 +41,7 @@ def measure_candidates(
         as_verb=col("left_pronoun") + col("right_determiner"),
     )
     return candidates.join(_measure_words(candidates, words, language), "key", maintain_order="left").with_columns(
-        pmi=(col("count") / tokens).log(2) - col("log_chance"),
+        pmi=(col("count") / tokens).log(2) - col("log_expected"),
         share_of_rarest=col("count") / col("least_count"),
         share_of_commonest=col("count") / col("most_count"),
         links=col("size") - col("words"),
@@ -82,23 +82,23 @@ def _describe_spellings(spellings: pl.DataFrame, words: pl.DataFrame, language: 
 
 
 def _shares_of_spellings(spellings: pl.DataFrame) -> pl.DataFrame:
-    """The shares of each candidate's uses that have capitals. Those of an abbreviation say nothing of its long form."""
+    """Return the shares of each candidate's uses that are capitalised, abbreviated or start with a plural."""
     uses, inside = col("uses"), col("uses") - col("openings")
-    telling = pl.when(col("size") > 1).then(uses).otherwise(inside)  # a word that begins a sentence needs its capital
+    informative = pl.when(col("size") > 1).then(uses).otherwise(inside)  # a sentence's first word is always capital
     mixed = ~col("is_title") * pl.when("has_later_capital").then(uses).otherwise(col("opens_with_capital") * inside)
-    titles = (col("is_title") * telling).sum() + (col("is_title") * uses).sum() / uses.sum() / 5
+    titles = (col("is_title") * informative).sum() + (col("is_title") * uses).sum() / uses.sum() / 5
     spellings = spellings.with_columns(abbreviated=((col("is_abbreviated") * uses).sum() / uses.sum()).over("key"))
     spelled_out = spellings.filter(~col("is_abbreviated") | col("is_abbreviated").all().over("key"))
     return spelled_out.group_by("key").agg(
         col("abbreviated").first(),
-        title_case=titles / (telling.sum() + 0.5),
+        title_case=titles / (informative.sum() + 0.5),
         mixed_case=mixed.sum() / uses.sum(),
         opens_with_plural=(col("opens_with_plural") * uses).sum() / uses.sum(),
     )
 
 
 def _nested_shares(candidates: pl.DataFrame, words: pl.DataFrame) -> pl.Series:
-    """The share of each candidate's uses that the commonest candidate with one more word takes."""
+    """Return the share of each candidate's uses that lie inside its commonest one-word extension."""
     is_content, place = _are_content(candidates, words), np.arange(LONGEST)
     last = candidates["size"].to_numpy()[:, None].astype(int) - 1
     second = np.where(is_content & (place > 0), place, LONGEST).min(axis=1, keepdims=True)
@@ -143,7 +143,7 @@ def _measure_words(candidates: pl.DataFrame, words: pl.DataFrame, language: Lang
             col("zipf", "keyness", "count", "letters", "in_dictionary").min().name.prefix("least_"),
             col("stem_keyness", "as_verb", "is_verb", "count").max().name.prefix("most_"),
             words=pl.len(),
-            log_chance=(col("count") / tokens).log(2).sum(),
+            log_expected=(col("count") / tokens).log(2).sum(),
         )
     )
     return measured.with_columns(pl.when(col("words") > 1).then(col("^modifier_.*$")))

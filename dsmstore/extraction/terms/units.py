@@ -54,7 +54,7 @@ def _is_noun_phrase(language: Language) -> pl.Expr:
 
 
 def _is_formula(is_sure: pl.Expr) -> pl.Expr:
-    """A name and a common noun, where others could stand in for either: `American actor`, `river Seine`."""
+    """Find a name with a common noun that is a free combination and no term: `American actor`, `river Seine`."""
     is_mixed = (col("mixed_case") > 0.5) & (col("first_kind") != Kind.SYMBOL) & (col("last_kind") != Kind.SYMBOL)
     opens_with_name = col("first_is_capitalised")
     name = pl.when(opens_with_name).then("first_key").otherwise("last_key")

@@ -46,7 +46,7 @@ class _Usage:
         self.capitals = np.zeros(size, np.int64)
         self.spread = {unit: np.zeros(size, np.int64) for unit in ("sections", "documents")}
         self._last_seen = {unit: np.full(size, -1) for unit in self.spread}
-        self.examples, self._merits = np.zeros(size, np.int64), np.full(size, np.iinfo(np.int64).min)
+        self.examples, self._scores = np.zeros(size, np.int64), np.full(size, np.iinfo(np.int64).min)
         self._document, self._sentences = -1, 0  # the last document so far, and its number of sentences
 
     def add(self, stored: Stored, number: int) -> None:
@@ -63,9 +63,9 @@ class _Usage:
         capitals = np.add.reduceat(self._words["is_capitalised"].to_numpy().take(forms), firsts, dtype=np.int64)
         np.add.at(self.capitals, rows, (100 * capitals // (np.diff(firsts, append=len(forms)) + 2)).take(sentences))
         self._add_spread(rows, sentences, stored.documents.read().astype(np.int64))
-        merits = self._ranker.merits(forms, firsts, sentences, starts, stops)
-        np.maximum.at(self._merits, rows, merits)
-        best = np.flatnonzero(merits == self._merits.take(rows))
+        scores = self._ranker.scores(forms, firsts, sentences, starts, stops)
+        np.maximum.at(self._scores, rows, scores)
+        best = np.flatnonzero(scores == self._scores.take(rows))
         self.examples[rows[best]] = number << 32 | starts[best]
 
     def _add_spread(self, rows: Array, sentences: Array, documents: Array) -> None:

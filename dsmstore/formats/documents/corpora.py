@@ -35,7 +35,7 @@ TAIL = 1 << 16  # how far from its end a block may be cut
 
 
 class Prose(TextStream):
-    """Text whose lines may be of any length. Unless it is large, it is read in the encoding that fits it."""
+    """A stream of text whose lines may be of any length. Unless the file is large, its encoding is detected."""
 
     def _chunks(self, size: int) -> Iterator[bytes]:
         chunks = super()._chunks(size)
@@ -156,7 +156,7 @@ class CorpusInput:
         return Prose(self._source, self._encoding())
 
     def _encoding(self) -> str | None:
-        """An encoding is given for a whole folder, and must not garble the files in it that are UTF-8."""
+        """Return the file's encoding. A file that is valid UTF-8 ignores the encoding given for its whole folder."""
         is_file = isinstance(self._source, Path) and self._source.is_file()
         return None if self.reading.encoding and is_file and is_utf8(self._source) else self.reading.encoding
 

@@ -73,7 +73,7 @@ def report_unread(errors: Sequence[InputError]) -> None:
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
-    """Names that start with . or _ belong to other tools, such as Spark's _SUCCESS, and are left out."""
+    """List the files in a folder, except those whose names start with . or _, such as Spark's _SUCCESS."""
     with reading(str(folder)):
         children = sorted(child for child in folder.iterdir() if child.name[0] not in "._")
     for child in children:
@@ -92,7 +92,7 @@ def _documents_among(files: list[Path], given: Path, resources: Resources, readi
 
 
 def _without_data(inputs: list[CorpusInput], reading: Reading) -> list[CorpusInput]:
-    """A table with no column of text that lies among documents holds their data or settings, and is left out."""
+    """Leave out the tables with no text column that lie among documents, since they hold data or settings."""
     tables = [one for one in inputs if one.is_table()]
     if reading.text_columns or len(tables) == len(inputs):
         return inputs
@@ -156,7 +156,7 @@ def _leftover(file: Path) -> str | None:
 
 
 def _start(file: Path) -> bytes:
-    """A file that cannot be opened looks empty here, and is named when it is read."""
+    """Return a file's first bytes, or none if it cannot be opened. That error is reported when the file is read."""
     with suppress(OSError), file.open("rb") as opened:
         return opened.read(1024)
     return b""

@@ -46,7 +46,7 @@ def _superscript(match: re.Match[str]) -> str:
 
 
 def plain_letters(text: bytes) -> bytes:
-    """Ligatures become letters. Zero-width spaces go, and so do soft hyphens, with a line end that follows one."""
+    """Replace ligatures by letters. Remove zero-width spaces, and soft hyphens with any line end that follows them."""
     if text.isascii():
         return text
     if any(space.encode() in text for space in ZERO_WIDTH):

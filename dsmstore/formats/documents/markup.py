@@ -115,7 +115,7 @@ def markdown_text(source: str) -> str:
     from mdit_py_plugins import admon, deflist, footnote
 
     def inline_tag(_renderer: object, tokens: Sequence[Token], at: int, *_: object) -> str:
-        """Prose that mentions `<script>` or `<select>` never closes it, so the tag would take all that follows."""
+        """Render an inline HTML tag so that an unclosed `<script>` or `<select>` cannot swallow the text after it."""
         tag = tokens[at].content
         is_closed = KEPT_INLINE_TAG.match(tag) and any(one.content == f"</{tag.strip('</')}" for one in tokens[at:])
         return tag if is_closed else "<br>" if LINE_BREAK_TAG.match(tag) else ""

@@ -77,7 +77,7 @@ def _without_headers(pages: list[list[Line]], height: float) -> list[list[Line]]
         return round(line.y), re.sub(r"\d+", "0", line.text)
 
     def candidates(lines: list[Line]) -> set[tuple[int, str]]:
-        """A note is no header, and nor is a whole sentence, unless it stands in the margin."""
+        """Pick lines that may be page headers or footers: no notes, and no whole sentences outside the margin."""
         lines = sorted(lines, key=lambda line: line.y)
         return {
             key(line)
@@ -125,7 +125,7 @@ def _paragraphs(pages: list[list[Line]]) -> list[Paragraph]:
 
 
 def _right_edges(lines: list[Line]) -> dict[float, float]:
-    """Return where the long lines usually end, for the lines that start within each 20 points. One may stick out."""
+    """Estimate the right margin of each column of text. Lines are grouped by where they start, in 20-point steps."""
     edges = {}
     for column in {line.left // 20 for line in lines}:
         rights = [line.right for line in lines if abs(line.left // 20 - column) <= 1]

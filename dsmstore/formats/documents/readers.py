@@ -41,7 +41,7 @@ def encoding_of(content: bytes, given: str | None, name: str) -> str:
 
 
 def _refuse_damaged_utf8(content: bytes, name: str) -> None:
-    """One stray byte makes a file of UTF-8 fit only a legacy encoding, which would garble all its other accents."""
+    """Refuse a UTF-8 file with a few invalid bytes. Reading it in a legacy encoding would garble all its accents."""
     text = content.decode(errors="replace")
     if 0 < 2 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore")):
         line = text.count("\n", 0, text.index("\ufffd")) + 1

@@ -112,7 +112,7 @@ def _column(table: Table, name: str, option: str) -> int:
 
 
 def _given_or(ids: pa.Array, numbers: pa.Array) -> pa.Array:
-    """A row whose id is empty is named `row 7`, which cannot be taken for the row whose id is 7."""
+    """Return each row's id, or `row 7` if row 7 has an empty one, so that it cannot clash with a real id of 7."""
     import pyarrow.compute as pc
 
     is_given = pc.and_kleene(ids.is_valid(), pc.binary_length(ids).cast(pa.bool_()))

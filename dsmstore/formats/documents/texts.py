@@ -98,7 +98,7 @@ def _place(block: Block) -> tuple[str, int | None]:
 
 
 def _text(block: Block) -> str:
-    """In any text but plain text, each line is a paragraph. CoNLL-U gives its words, with a space after each."""
+    """Return a block's text. Except in plain text, each line is a paragraph. CoNLL-U gives its words with spaces."""
     text = block.content.decode()
     if block.parsed:
         text = CONLLU_LINE.sub(lambda line: f"{line[1]} " if line[1] else "", text)

@@ -115,7 +115,7 @@ def _line_ends(lines: pa.Array) -> tuple[Array, Array]:
     following = lines.filter(to_arrow(_previous(may_wrap)))
     space = to_numpy(pc.find_substring(following, " "))
     reach[may_wrap] += 1 + np.where(space < 0, to_numpy(pc.binary_length(following)), space)
-    # Unless sentences have stops and capitals, a small letter at the start of a line says nothing.
+    # A line that starts in lower case shows wrapping only if the text has full stops and capitals at all.
     has_sentences = _nearby(np.maximum, matching(rf"{STOP}(\s|$)", near))
     has_sentences &= _nearby(np.maximum, matching(rf"(^|{STOP} +)[\"“‘'(]?\p{{Lu}}", near))
     width = _nearby(np.maximum, np.where((goes_on | _previous(goes_on)) & (sizes <= WIDEST), sizes, 0))

@@ -28,7 +28,7 @@ def check_destination(path: Path, inputs: Iterable[Any]) -> None:
 
 
 def refuse_edited(path: Path) -> None:
-    """Only an empty file may be replaced, or one that is still exactly as dsmstore wrote it."""
+    """Refuse to overwrite a file, unless it is empty or still exactly as dsmstore wrote it."""
     if path.is_file() and path.stat().st_size and not is_as_written(path):
         cause = "has been edited since dsmstore wrote it" if has_written_name(path) else "was not written by dsmstore"
         raise UsageError(f"{path} {cause}, so it is not overwritten. Write to another file, or delete this one first.")
@@ -38,7 +38,7 @@ def refuse_edited(path: Path) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write to. If the block succeeds, that file is renamed to `path`."""
     if path.is_file() and (descriptor := _descriptor(path)) is not None:
-        # The shell has opened this file, perhaps to append. To open it again would start it afresh.
+        # The shell has opened this file, perhaps to append. Opening it again would empty it.
         with tempfile.TemporaryDirectory() as folder, writing(path):
             yield (draft := Path(folder, "draft"))
             with draft.open("rb") as written, os.fdopen(descriptor, "wb", closefd=False) as opened:

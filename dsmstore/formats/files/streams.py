@@ -123,7 +123,7 @@ class TextStream:
         return b"".join(self._chunks(LONGEST_LINE))
 
     def _end(self, chunk: bytes) -> int:
-        """Where a block may end, or 0. A final \\r may be the first half of \\r\\n."""
+        r"""Return the offset after a chunk's last line end, or 0. A final \r does not count, as \n may follow it."""
         return chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
 
     def _chunks(self, size: int) -> Iterator[bytes]:

@@ -1,1 +1,1 @@
-"""What the tables that people give mean: tuples, pairs, terms, examples and vectors."""
+"""Reading the user's tables as tuples, pairs, terms, examples or vectors."""

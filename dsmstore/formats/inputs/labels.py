@@ -16,7 +16,7 @@ UNDECIDED = ("", "undo", "same")  # a review sheet has these too, and they say n
 FORMATTED_DIGIT = r"^\+?(-?[01])(?:[.,]0*)?(?:e[+-]?0+)?$"  # as a spreadsheet writes one: 1.00, 1,0 or 1E+00
 # What a column's name may say.
 FAULT = re.compile("reject|wrong|incorrect|invalid|exclude|delete|remove|drop|error|negative|false|bad")
-MERIT = re.compile("(?<![a-z])(accept|approve|right|correct|valid|include|keep|positive|true|good|ok)")
+APPROVAL = re.compile("(?<![a-z])(accept|approve|right|correct|valid|include|keep|positive|true|good|ok)")
 NEGATION = re.compile("(is[ _])?(not?|false)[ _]")
 
 BLESS_RELATIONS = ("coord", "hyper", "mero", "attri", "event", "random_n", "random_j", "random_v")
@@ -66,7 +66,7 @@ def _marks_the_false(name: str) -> bool:
     name = name.lower().partition("(")[0]
     if negation := NEGATION.match(name):
         return not FAULT.search(name, negation.end())
-    return bool(FAULT.search(name)) and not MERIT.search(name)
+    return bool(FAULT.search(name)) and not APPROVAL.search(name)
 
 
 def read_relations(chunk: Chunk, column: int) -> pa.ChunkedArray:

@@ -36,7 +36,7 @@ ERROR_CELL = re.compile(rb'<c r="[A-Z]+(\d+)"[^>]* t="e"')
 
 
 class SheetRow(NamedTuple):
-    """A row with its terms as they were meant, whatever a spreadsheet made of them."""
+    """One row of a review sheet, with any terms that a spreadsheet mangled (`007` to `7`) restored."""
 
     line: int
     hyponym: str
@@ -146,7 +146,7 @@ class _RowReader:
         return SheetRow(line, hyponym, hypernym, decision, proposed, shown, *texts, status, cells.get("group", ""))
 
     def _stands_for(self, cell: str, label: str) -> bool:
-        """Whether a spreadsheet could have made this cell of this label."""
+        """Whether a spreadsheet could have turned this label into this cell, as it turns `Oct-4` into a date."""
         if cell == label or (VALUE.fullmatch(cell) and re.search(r"\d|^[-+=]|^(true|false)$", label, re.IGNORECASE)):
             return True
         return self.is_garbled and not label.isascii() and ascii_part(cell) == ascii_part(label)

@@ -11,7 +11,7 @@ ADDED = "  (added)"
 
 
 def tree(hierarchy: Hierarchy) -> Iterator[str]:
-    """A term with several parents shows its own children under the best one only."""
+    """Draw a hierarchy as a text tree. A term with several parents shows its children only under the best parent."""
     edges, main, below = hierarchy.edges, dict[str, Edge](), defaultdict(list)
     for edge in edges:
         main.setdefault(edge.hyponym, edge)
@@ -60,5 +60,5 @@ def dot(hierarchy: Hierarchy) -> Iterator[str]:
 
 
 def _dot_text(text: str) -> str:
-    """Graphviz reads both backslash escapes and HTML entities in a label."""
+    """Escape a label for Graphviz, which reads both backslash escapes and HTML entities in it."""
     return '"' + re.sub(r'["\\]', r"\\\g<0>", printable(text).replace("&", "&amp;")) + '"'

@@ -30,7 +30,7 @@ def check_terminal(format: str | None, is_terminal: bool) -> None:
 def save_rows(
     connection: "DuckDBPyConnection", query: str, output: Path | BinaryIO, format: str, screen: int = 0
 ) -> None:
-    """`format` is what `choose_format` gives. A file appears whole or not at all. A table is cut to `screen`."""
+    """Write a query's rows to a file or a stream. A file appears only when complete. A table is cut to fit `screen`."""
     if format not in BINARY_WRITERS:
         rows = connection, query
         save_text(table_blocks(*rows, screen) if format == "table" else text_blocks(*rows, format), output)
@@ -56,7 +56,7 @@ def save_text(blocks: Iterable[str], output: Path | BinaryIO) -> None:
 
 @contextmanager
 def _streaming(stream: BinaryIO) -> Iterator[None]:
-    """If the shell sends the stream to a new file, as in `> terms.csv`, that file is an output like any other."""
+    """Write to a stream. If the shell redirects it to a new file (`> terms.csv`), record that file as our output."""
     new_file = None
     with suppress(OSError, AttributeError):  # not every stream has a descriptor
         if stream is sys.stdout.buffer and not os.fstat(stream.fileno()).st_size:

@@ -20,7 +20,7 @@ def edge_table(hierarchy: Hierarchy, evidence: bool) -> pa.Table:
 
 
 def ranking_table(hierarchy: Hierarchy, k: int, evidence: bool) -> pa.Table:
-    """A term with no possible parent keeps a row."""
+    """Return a table of each term's k best parents. A term with no possible parent still gets one row."""
     rows: list[Row] = []
     for label in hierarchy.above:
         edges = (hierarchy.above[label] + hierarchy.next_best(label))[:k]
@@ -30,14 +30,14 @@ def ranking_table(hierarchy: Hierarchy, k: int, evidence: bool) -> pa.Table:
 
 
 def _edge_rows(hierarchy: Hierarchy, names: list[str], rows: list[Row], evidence: bool) -> pa.Table:
-    """If concepts were added, a last column marks them. Each is the hypernym of some row."""
+    """Return a hierarchy's edges as a table. If concepts were added, a last column marks those hypernyms."""
     added = {concept.label for concept in hierarchy.concepts if concept.is_added}
     rows = [row | {"hypernym_added": row.get("hypernym") in added} for row in rows]
     return _table([*names, "score", *EVIDENCE * evidence, *["hypernym_added"] * bool(added)], rows)
 
 
 def sheet(hierarchy: Hierarchy, decided: Sequence[Row] = ()) -> pa.Table:
-    """What needs judgement comes first, then the obvious edges in groups, and last what is settled or `decided`."""
+    """Return the review sheet: first the rows that need judgement, then obvious edges in groups, then settled rows."""
 
     def about(label: str, edge: Edge | None = None, **cells: object) -> Row:
         concept, others = hierarchy.by_label[label], hierarchy.next_best(label)[:NEXT_BEST]

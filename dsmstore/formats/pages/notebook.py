@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def pair_cell(rows: pa.Table, hyponym: str, hypernym: str, spellings: Callable[[str], list[str]]) -> str:
-    """The picture has no script, so even an untrusted notebook shows it."""
+    """Return the HTML that a notebook shows for `explain`. It has no script, so an untrusted notebook shows it too."""
     from dsmstore.formats.pages.pair import pair_picture
     from dsmstore.formats.pages.rendering import inlined
 

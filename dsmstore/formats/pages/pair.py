@@ -17,7 +17,7 @@ class Circle(NamedTuple):
 
 
 class Inclusion(NamedTuple):
-    """A circle's area is its word's total weight, and the area of the overlap is the weight that they share."""
+    """Two circles for two words. Each area is a word's total weight, and the overlap is the weight they share."""
 
     hyponym: Circle
     hypernym: Circle

@@ -1,1 +1,1 @@
-"""Any table as chunks of cells, whatever its layout and whatever it is about."""
+"""Reading a table of any format and layout as chunks of cells. What the columns mean is left to `formats.inputs`."""

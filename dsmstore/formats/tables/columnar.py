@@ -105,7 +105,7 @@ def _in_blocks(tables: Iterator[pa.Table], size: int) -> Iterator[pa.Table]:
 
 
 def _read_arrow(path: Location) -> pa.Table:
-    """Arrow has a file format and a stream format, and both go by the name .arrow."""
+    """Read a .arrow file, which may be in Arrow's file format or in its stream format."""
     file = pa.memory_map(str(path)) if isinstance(path, Path) else for_arrow(path)
     is_file = file.read(len(ARROW_MAGIC)) == ARROW_MAGIC
     file.seek(0)

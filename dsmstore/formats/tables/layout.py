@@ -66,13 +66,13 @@ def find_layout(
     if "\t" in delimiters and 2 * sum("\t" in line.strip() for line in filled) >= len(filled):
         layouts = [one for one in layouts if one.delimiter == "\t" or _has_csv_header(one, lines)]
 
-    def merit(layout: Layout) -> tuple[int, ...]:
+    def fit(layout: Layout) -> tuple[int, ...]:
         wide = layout.width >= min(widths)
         most = 2 * len(layout.sample) >= len(filled) - layout.skip
         marked = wide and layout.delimiter != " "
         return bool(layout.header), wide and most, marked, wide * len(layout.sample), layout.width
 
-    return replace(max(layouts, key=merit), counts_first=counts_first)
+    return replace(max(layouts, key=fit), counts_first=counts_first)
 
 
 def _has_csv_header(layout: Layout, lines: list[str]) -> bool:
@@ -139,7 +139,7 @@ def _is_title(above: list[list[str]], header: list[str]) -> bool:
     """Whether the lines above a one-column header are a title. Only their wording, or a blank line, can show that."""
     text = " ".join(cell for row in above for cell in row).strip()
     is_set_apart = not any(above[-1]) or bool(re.search(r"[:#]|^sep=|\b\d{4}\b", text))
-    # A list may well hold `word` or `name`, and hardly ever `term` right after its start.
+    # A first line `word` or `name` may be a real entry of the list, but `term` is almost always a header.
     is_worded = column_key("".join(header)) in ("term", "terms", "text") and (" " in text or not text.islower())
     return sum(map(any, above)) <= 3 and (is_set_apart or is_worded)
 

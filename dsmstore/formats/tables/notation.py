@@ -55,7 +55,7 @@ def read_numbers(cells: pa.ChunkedArray, first_cells: list[str], may_group: bool
         unclear, with_comma = either & comma & ~(by_commas & ~either).any(), np.zeros_like(either)
     else:
         unclear, with_comma = either & comma, with_comma & ~either
-        # Whatever writes `3` for three does not write `45.000` for forty-five, nor three decimals for all the rest.
+        # A column that writes `3` for three would not write `45.000` for forty-five, so that point groups thousands.
         if (small.any() or may_group) and not (plain & ~small & ~either).any():
             doubtful = either & pointed
             unclear |= doubtful & (may_group or (doubtful & round_).any() or 3 <= doubtful.sum() <= small.sum())

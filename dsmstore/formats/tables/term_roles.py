@@ -36,7 +36,7 @@ def open_terms(
     widths: Sequence[int] = (1, 2),
     also_header: IsHeader = lambda row: False,
 ) -> Table:
-    """Open a list or table of terms. A comma is part of a term, except in a .csv file or under a header with commas."""
+    """Open a list or table of terms. A comma separates columns only in a .csv file or under a header with commas."""
     suffix = _suffix(source)
 
     def is_header(row: Sequence[str]) -> bool:

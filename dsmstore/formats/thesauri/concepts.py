@@ -48,7 +48,7 @@ class Concept(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    """A file as it was read, so that it can be written again whole."""
+    """The original content of a thesaurus file, kept so that the file can be written again with additions."""
 
     name: str
     vocabulary: Vocabulary
@@ -67,7 +67,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Thesaurus:
-    """The concepts of a file. Each has a label of its own."""
+    """The concepts read from a thesaurus file. No two have the same label."""
 
     concepts: list[Concept] = field(default_factory=list)
     language: str | None = None

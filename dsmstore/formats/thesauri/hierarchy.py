@@ -17,7 +17,7 @@ LEAST_OBVIOUS_SCORE = 0.7
 
 
 class Edge(NamedTuple):
-    """Concepts are named by their labels. `score` is the probability that the edge is right."""
+    """A link from a hyponym to its hypernym, both given by label. `score` is the probability that it is right."""
 
     hyponym: str
     hypernym: str
@@ -54,7 +54,7 @@ class Queue(NamedTuple):
 
 @dataclass(frozen=True)
 class Hierarchy:
-    """`concepts` are the terms that were arranged, and `edges` lead up from them, each term's best first."""
+    """A taxonomy: `concepts` are the terms that were arranged, and `edges` link them to parents, the best first."""
 
     concepts: list[Concept]
     edges: list[Edge]
@@ -86,7 +86,7 @@ class Hierarchy:
         return {*self.confirmed, *(label for edge in self.edges if edge.status != "proposed" for label in edge[:2])}
 
     def next_best(self, label: str) -> list[Edge]:
-        """The other possible parents, the best first. None scores more than the chosen one, not even a broader one."""
+        """Return a term's other possible parents, best first. Their scores are capped at that of the chosen parent."""
         chosen = {edge.hypernym: edge.score for edge in self.above[label]}
         others = [
             edge
@@ -97,7 +97,7 @@ class Hierarchy:
         return [edge._replace(score=min(edge.score, most)) for edge in sorted(others, key=lambda edge: -edge.score)]
 
     def accepted_only(self) -> "Hierarchy":
-        """Without the edges, synonyms and concepts that nobody has reviewed."""
+        """Return the hierarchy without the edges, synonyms and concepts that nobody has reviewed."""
         edges = [edge for edge in self.edges if edge.status != "proposed"]
         return replace(self, edges=edges, ranking={}, synonyms=[]).only(self.reviewed)
 
@@ -130,7 +130,7 @@ class Hierarchy:
         )
 
     def relabelled(self, targets: Mapping[str, str | None]) -> "Hierarchy":
-        """Put each label's target in its place everywhere, and leave out what names a label whose target is None."""
+        """Rename concepts everywhere by the mapping `targets`. A label mapped to None is removed, with its edges."""
 
         def moved(links: Iterable[Any]) -> list[Any]:
             found: dict[tuple[str, str], Any] = {}

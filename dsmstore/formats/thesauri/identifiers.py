@@ -118,7 +118,7 @@ def obo_ids(hierarchy: Hierarchy) -> dict[str, str]:
 def _assigned(
     hierarchy: Hierarchy, kept: dict[str, str], of_id: Callable[[str], str], of_label: Callable[[str], Iterator[str]]
 ) -> dict[str, str]:
-    """Return an id for each label. A label's usual id may be taken, by a concept that once had that label."""
+    """Return an id for each label, avoiding ids that are taken, as by a concept that once had the same label."""
     ids = {label: of_id(concept.id) for label, concept in hierarchy.by_label.items() if concept.id} | kept
     owners: dict[str, str] = {}
     for label, id in ids.items():

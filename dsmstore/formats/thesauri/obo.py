@@ -53,7 +53,7 @@ def _term_frames(name: str, text: str) -> list[tuple[int, Clauses]]:
 
 
 def _concept(id: str, clauses: Clauses) -> Concept:
-    """Only EXACT synonyms become labels, since a BROAD, NARROW or RELATED one means something else."""
+    """Make a concept from an OBO term. Only EXACT synonyms become labels: BROAD, NARROW and RELATED ones differ."""
     label = _unescaped(next(iter(clauses["name"]), "")) or id
     definition = next((text for text, _ in map(_quoted, clauses["def"])), None)
     synonyms = [text for text, scope in map(_quoted, clauses["synonym"]) if scope == "EXACT"]

@@ -25,7 +25,7 @@ Parents = dict[str, set[str]]
 
 
 def read_rdf(name: str, text: bytes, syntax: str, language: str | None) -> Thesaurus:
-    """Labels are those in `language` if the file has any, and else in its commonest language."""
+    """Read a SKOS or OWL file. Labels are taken in `language` if it has any, or else in its commonest language."""
     triples = Triples(name, text, syntax)
     concept_types = triples.with_subtypes(f"{SKOS}Concept")
     broader, narrower = (
@@ -82,7 +82,7 @@ def _concept(triples: Triples, id: str, preferred: list[Text], tag: str | None) 
 
 
 def _skos_parents(triples: Triples, broader: list[str], narrower: list[str]) -> Parents:
-    """A concept with only transitive links goes under the nearest of the ancestors that they name."""
+    """Return each SKOS concept's parents. One with only transitive links goes under the nearest ancestor named."""
     parents = _by_child(triples.pairs(*broader), triples.pairs(*narrower))
     ancestors = _by_child(triples.pairs(f"{SKOS}broaderTransitive"), triples.pairs(f"{SKOS}narrowerTransitive"))
     for child, own in ancestors.items():
@@ -128,7 +128,7 @@ def _usual_predicates(triples: Triples, ids: set[str], choices: Iterable[str]) -
 
 
 def _usual(counts: Counter[str]) -> list[str]:
-    """Return the commonest, and any that is more than half as common."""
+    """Return the commonest value, and any other that is more than half as common."""
     return [name for name, count in counts.most_common() if 2 * count > max(counts.values())]
 
 

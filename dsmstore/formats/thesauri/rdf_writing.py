@@ -154,7 +154,7 @@ class _Statements:
             yield from ((node, predicate, self.nodes[edge.hypernym]) for predicate in self.style["broader"])
 
     def _texts(self, node: str, predicates: list[str], texts: Iterable[str], tag: str | None) -> Iterator[Statement]:
-        """A SKOS-XL label is a node that holds its text. So is a definition, where the file writes them that way."""
+        """Write labels or definitions as literals, or as nodes that hold the text if the file does so (SKOS-XL)."""
         for literal in (self._literal(text, tag) for text in texts):
             for predicate in predicates:
                 holder = _blank("text", node, predicate, literal)
@@ -180,7 +180,7 @@ class _Statements:
         return [_node(scheme) for scheme in (every if len(every) == 1 else next(inherited, [])) if scheme[:2] != "_:"]
 
     def _reified(self, edge: Edge) -> Iterator[Statement]:
-        """SKOS gives a link no properties, so its score and evidence are on an rdf:Statement."""
+        """Write an edge's score and evidence on an rdf:Statement, since a SKOS link cannot have properties."""
         child, parent = self.nodes[edge.hyponym], self.nodes[edge.hypernym]
         link = _blank("edge", child, parent)
         yield link, TYPE, f"<{RDF}Statement>"
@@ -197,7 +197,7 @@ class _Statements:
             yield node, f"{SKOS}example", self._literal(edge.sentence, self.hierarchy.by_label[edge.hyponym].language)
 
     def _literal(self, text: str, tag: str | None = None) -> str:
-        """With no `tag`, the text is in the hierarchy's language. An empty tag means that it is in none."""
+        """Make an RDF literal in the language `tag`. None means the hierarchy's language, and "" means no language."""
         tag = self.language if tag is None else tag
         literal = Literal(NOT_IN_XML.sub("\ufffd", text) if self.syntax == ".rdf" else text)
         return f"{literal}@{tag}" if tag else str(literal)
@@ -213,7 +213,7 @@ def _blank(kind: str, *parts: str) -> str:
 
 
 def _with_numbered_blanks(parsed: Iterable[Quad]) -> Iterator[Quad]:
-    """The parser names blank nodes at random, and the output should be the same in every run."""
+    """Number the blank nodes in order. The parser names them at random, and the output should be reproducible."""
     blanks: dict[object, BlankNode] = defaultdict(lambda: BlankNode(f"b{len(blanks)}"))
     for quad in parsed:
         subject = blanks[quad.subject] if isinstance(quad.subject, BlankNode) else quad.subject

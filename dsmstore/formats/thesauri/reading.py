@@ -30,7 +30,7 @@ BYTES_PER_BYTE = 12  # the memory that each byte of RDF or OBO takes once it is 
 def read_thesaurus(
     given: Terms | Edges, resources: Resources, encoding: str | None, language: str | None = None, *, are_edges: bool
 ) -> Thesaurus:
-    """`are_edges` says whether the second column of a table with no header holds parents."""
+    """Read a thesaurus in any format. `are_edges` says that column 2 of a table with no header holds parents."""
     if isinstance(given, str | PathLike) and is_thesaurus_file(given):
         return read_thesaurus_file(Path(given), encoding, language, resources)
     from dsmstore.formats.thesauri.tables import read_table

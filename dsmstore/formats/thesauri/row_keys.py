@@ -55,5 +55,5 @@ class RowKey(NamedTuple):
 
 
 def ascii_part(text: str) -> str:
-    """What stays of a text in any encoding. A letter that an encoding lacks becomes a question mark."""
+    """Return the ASCII part of a text, which survives a wrong encoding that turns other letters into question marks."""
     return re.sub(r"[^!->@-~]", "", text)

@@ -25,7 +25,7 @@ RELATION = re.compile(r"(BT|NT|RT|UF|USE|SN)\d?:?\s")  # the tags of ISO 25964
 
 
 def read_table(given: object, resources: Resources, encoding: str | None, are_edges: bool) -> Thesaurus:
-    """If no layout is recognised, the first column holds terms and, if `are_edges`, the second their parents."""
+    """Read a thesaurus from a table. By default column 1 holds terms and, if `are_edges`, column 2 their parents."""
     table = open_terms(given, resources, encoding, widths=(2, 1, 3) if are_edges else (1, 2), also_header=is_header)
     header, numbered, layout = _read_rows(table, resources, are_edges)
     rows = list(numbered.values())
@@ -119,7 +119,7 @@ def _parent_cells(name: str, layout: Layout, columns: dict[str, list[str]], are_
 
 
 def _concepts_on_paths(layout: Layout, rows: Rows, columns: dict[str, list[str]]) -> list[Concept]:
-    """Each distinct path is a concept, so `Men > Shoes` and `Women > Shoes` are two. The later is named by its path."""
+    """Make a concept for each distinct path. `Men > Shoes` and `Women > Shoes` are two; the second is named by path."""
     found: dict[tuple[str, ...], Concept] = {}
     for at, path in enumerate(layout.paths(rows)):
         for depth in range(1, len(path) + 1):
@@ -142,7 +142,7 @@ def _concepts_on_paths(layout: Layout, rows: Rows, columns: dict[str, list[str]]
 
 
 def _with_parents(source: Source, lines: list[int], columns: dict[str, list[str]]) -> Thesaurus:
-    """Rows with one id, or with one term and no id, are one concept. A parent is named by its term or its id."""
+    """Make concepts from rows that name a parent by term or id. Rows with one id (or else term) are one concept."""
     ids, terms = columns["id"], list(map(one_line, columns["term"]))
     id_of = {term: id for term, id in zip(reversed(terms), reversed(ids), strict=True) if id}
     listed, given_ids = {*terms} - {""}, {*ids}

@@ -63,7 +63,7 @@ class Triples:
         return [subject for subject, kind in self.pairs(TYPE) if kind in types and not subject.startswith("_:")]
 
     def with_subtypes(self, *names: str) -> list[str]:
-        """Return the classes or properties, and all that the file declares to be kinds of them."""
+        """Return the given RDF classes or properties, with all their subclasses or subproperties in the file."""
         found, below = list(names), defaultdict(list)
         for child, parent in self.pairs(f"{RDFS}subPropertyOf", f"{RDFS}subClassOf"):
             below[parent].append(child)

@@ -49,7 +49,7 @@ class Encoder:
         return self.model.record()
 
     def encode(self, texts: Sequence[str], resources: Resources | None = None) -> Array:
-        """A row of unit length for each text, on all threads of `resources`. A long text is cut as the model says."""
+        """Return a unit vector for each text, using all threads. A text beyond the model's length limit is cut."""
         return self._inference.encode([text.lower() for text in texts] if self._lower_case else texts, resources)
 
 
@@ -66,7 +66,7 @@ class PriorEncoder:
 
 
 def load_encoder(model: str | os.PathLike[str] = DEFAULT_ENCODER) -> Encoder | PriorEncoder:
-    """From a folder, or by its name on the hub, in which case it is downloaded once."""
+    """Load an encoder from a folder, or by its name on the Hugging Face hub, in which case it is downloaded once."""
     if model == PRIOR_MODEL:
         return PriorEncoder()
     require_extra()

@@ -40,7 +40,7 @@ class Pretrained:
 
     @property
     def network(self) -> Path | None:
-        """The file that holds the weights."""
+        """Return the file that holds the model's weights."""
         files = (WEIGHTS, *GRAPHS) if self.has_known_architecture else GRAPHS
         return next((self.folder / file for file in files if (self.folder / file).is_file()), None)
 
@@ -51,7 +51,7 @@ class Pretrained:
         return self.network
 
     def record(self) -> dict[str, str]:
-        """What tells this model from any other, for an embedding's recipe."""
+        """Return the values that identify this model exactly, to be saved in an embedding's recipe."""
         if self.revision:
             return {"name": self.name, "revision": self.revision}
         settings = hashlib.sha256(json.dumps([self.settings(file) for file in SETTINGS]).encode()).hexdigest()

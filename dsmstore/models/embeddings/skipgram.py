@@ -58,7 +58,7 @@ class SkipGram:
         self._keep, self._aliases = keep_probabilities(sentences.counts, settings.sample), alias_table(sentences.counts)
 
     def fit_contexts(self) -> None:
-        """Train only the context vectors, for one epoch. Imported word vectors need them before they can be refined."""
+        """Train only the context vectors, for one epoch. Imported vectors need them before more training."""
         self._run("Fitting contexts", 1, FLAT, input_rate=0)
 
     def train(self, hierarchy: KnownHypernyms = FLAT) -> None:

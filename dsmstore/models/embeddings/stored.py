@@ -70,7 +70,7 @@ class OpenEmbedding:
 
     @cached_property
     def encoded(self) -> "OpenEmbedding | None":
-        """This embedding if a pretrained encoder made it, or else the first that one made. The prior's never counts."""
+        """Return an embedding that `vectors encode` made, preferring this one, or None. `prior` does not count."""
         encoded = {
             name: one.recipe["model"]
             for name, one in self._manifest.embeddings.items()

@@ -113,7 +113,7 @@ class VectorReader:
         return matrix[rows[0] : rows[-1] + 1] if is_run else matrix[rows], self.norms.take(ids)
 
     def whole(self) -> Vectors:
-        """All the vectors, in the order that they were made in."""
+        """Return all the vectors, in the order in which they were trained or imported."""
         listing = read_table(self._path, ["word", "word_id", "frequency", "position"]).sort_by("position")
         words, ids, frequencies, _ = (column.combine_chunks() for column in listing.columns)
         self._resources.require(4 * len(ids) * self.dimensions, f"The embedding {self._name}")

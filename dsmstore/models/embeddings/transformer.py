@@ -38,7 +38,7 @@ class Transformer:
         self._constants: list[onnx.TensorProto] = []
 
     def inputs(self, ids: Array) -> dict[str, Array]:
-        """`ids` has a row for each text, and a column for each token."""
+        """Build the graph's inputs from a matrix of token ids, which has a row for each text."""
         length = ids.shape[1]
         inputs = {"embedded": self._tokens[ids] + (self._positions[:length] + self._token_type)}
         if self._relative_bias is not None:
@@ -46,7 +46,7 @@ class Transformer:
         return inputs
 
     def graph(self) -> onnx.ModelProto:
-        """Call it once: the weights move into the graph."""
+        """Build the ONNX graph. Call this only once, since the weights are moved into the graph."""
         hidden = self._normalized("embedded", "embeddings")
         for layer in range(self._config["num_hidden_layers"]):
             hidden = self._layer(hidden, f"encoder.layer.{layer}")
@@ -104,7 +104,7 @@ def _read_weights(file: Path) -> dict[str, Array]:
 
 
 def _buckets(length: int) -> Array:
-    """MPNet's bucket for each query (row) and key (column): one for each short distance, then wider and wider ones."""
+    """Return MPNet's relative-position bucket for each pair of tokens. Long distances share wider buckets."""
     offset = np.arange(length) - np.arange(length)[:, None]
     distance, half, exact = np.abs(offset), MPNET_BUCKETS // 2, MPNET_BUCKETS // 4
     growth = np.log2(np.maximum(distance, exact) / exact) / np.log2(MPNET_FARTHEST / exact)

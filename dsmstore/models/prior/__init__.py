@@ -1,4 +1,4 @@
-"""What everyone knows and a small corpus never says: a lexicon of nouns, and a model of terms.
+"""The prior: general knowledge that a small corpus does not state, as a lexicon of nouns and a model of terms.
 
 Both are installed with dsmstore, in the folder `files`. `python -m training` rebuilds them.
 """

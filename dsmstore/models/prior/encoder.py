@@ -38,12 +38,12 @@ class TermVectors:
 
     @cached_property
     def as_child(self) -> Array:
-        """Near `as_parent` of the term's nearest parent: `oak` is near `tree`."""
+        """Vectors that lie near the `as_parent` vector of the term's direct parent: `oak` is near `tree`."""
         return _unit_rows(self._head("as_child"))
 
     @cached_property
     def as_descendant(self) -> Array:
-        """Near `as_parent` of all the term's ancestors: `oak` is near `tree`, `plant` and `organism`."""
+        """Vectors that lie near the `as_parent` vectors of all the term's ancestors: `oak` is near `organism`."""
         return _unit_rows(self._head("as_descendant"))
 
     @cached_property
@@ -52,12 +52,12 @@ class TermVectors:
 
     @cached_property
     def synonym(self) -> Array:
-        """Near that of a term with the same meaning, and far from that of its opposite or its sibling."""
+        """Vectors that are close for terms with the same meaning, and far apart for opposites and siblings."""
         return _unit_rows(self._head("synonym"))
 
     @cached_property
     def topic(self) -> Array:
-        """Near that of any term on the same subject: `grill` is near `charcoal`."""
+        """Vectors that are close for terms on the same subject: `grill` is near `charcoal`."""
         return _unit_rows(self._head("topic"))
 
     @cached_property
@@ -94,7 +94,7 @@ def common_classes() -> tuple[list[str], TermVectors]:
 
 @cache
 def model_version() -> str:
-    """Tells this model from that of another release, whose vectors cannot be compared with its own."""
+    """Return an id of the installed model. Vectors from models with different ids cannot be compared."""
     return (FILES / "version.txt").read_text(encoding="ascii").strip()
 
 

@@ -66,7 +66,7 @@ class Lexicon:
 
     @cached_property
     def edges(self) -> pl.DataFrame:
-        """synset, parent"""
+        """Return the direct is-a links, as a frame with the columns synset and parent."""
         return self.ancestors.filter(distance=1).select("synset", parent="ancestor")
 
     def senses(self, terms: Terms, subject: Subject | Terms = ()) -> pl.DataFrame:
@@ -111,7 +111,7 @@ class Lexicon:
         return senses.with_columns(self.synsets["hubness"].gather(senses["synset"]))
 
     def _field(self, terms: Sequence[str], topics: Array) -> Field:
-        """A phrase that the lexicon lacks, such as `yaw motor`, counts by its words."""
+        """Return the `Field` (the topic) of some terms. Their single words count too: `motor` for `yaw motor`."""
         if (last := self._last_field) is None or last[0] != terms:
             words = dict.fromkeys(
                 [*terms, *(word for term in terms for word in term.split() if len(word) >= SHORTEST_WORD)]

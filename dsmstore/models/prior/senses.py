@@ -52,7 +52,7 @@ class Field:
         return senses.with_columns(pl.col("context_fit").fill_null(0))
 
     def _fit(self, matches: pl.DataFrame) -> Array:
-        """How near each sense is to the field's terms. The sense's own term has no say."""
+        """Return how near each sense is to the topics of the field's terms, apart from the sense's own term."""
         rows = range(len(self._keys))
         own = matches["key"].replace_strict(self._keys, rows, default=-1, return_dtype=pl.Int64).to_numpy()
         fits, nearest = np.zeros(len(matches)), max(LEAST_NEAREST, round(NEAREST_SHARE * len(rows)))
@@ -76,7 +76,7 @@ class Field:
 
 
 def sense_probabilities(matches: pl.DataFrame) -> pl.DataFrame:
-    """term, synset, probability and fit. A term's probabilities sum to 1. A fit that is not given counts as 0."""
+    """Return the probability of each sense of each term, in the columns term, synset, probability and fit."""
     matches = matches.with_columns(pl.lit(0.0).alias(name) for name in ("fit", "context_fit") if name not in matches)
     log_odds = FIT_WEIGHT * pl.col("fit") + CONTEXT_WEIGHT * pl.col("context_fit")
     odds = pl.col("weight") ** FREQUENCY_POWER * log_odds.exp()

@@ -17,7 +17,7 @@ NO_CONTEXTS = pl.DataFrame(schema={"term": pl.Int64, "context": pl.String})
 
 @dataclass(frozen=True)
 class Subject:
-    """`terms` are a field's best terms. `word_ids` gives the id in `space` of each of some terms, or -1."""
+    """What a corpus is about: its best `terms`, and its `space`, in which `word_ids` looks terms up (-1 if absent)."""
 
     terms: Sequence[str]
     space: OpenSpace | None = None

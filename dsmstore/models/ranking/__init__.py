@@ -1,1 +1,1 @@
-"""The one way to rank: named features, boosted trees that weigh them, and the order in which answers are listed."""
+"""Learned ranking: named features, the boosted trees that score them, and the order in which answers are listed."""

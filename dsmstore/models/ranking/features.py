@@ -12,7 +12,7 @@ Columns = Mapping[str, Array]  # each feature's values, one for each row. NaN me
 
 
 class Feature(NamedTuple):
-    """A `direction` of 1 means that a higher value may never lower the score, and -1 that it may never raise it."""
+    """One input of a ranker. With `direction` 1 a higher value never lowers the score, and with -1 never raises it."""
 
     name: str
     description: str

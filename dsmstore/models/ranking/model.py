@@ -21,7 +21,7 @@ LARGEST_LOG_ODDS = 15  # so a probability is never quite 0 or 1, even in single 
 
 
 class Split(NamedTuple):
-    """A row goes left if its feature is at most the threshold."""
+    """A node of a decision tree. A row goes left if its feature is at most the threshold."""
 
     feature: str
     threshold: float
@@ -36,7 +36,7 @@ class Tree(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    """`names` are the features that it must be given: no more, and no fewer."""
+    """A fitted ranker. It must be given exactly the features in `names`."""
 
     names: list[str]
     trees: list[Tree]

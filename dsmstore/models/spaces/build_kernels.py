@@ -16,7 +16,7 @@ AHEAD = 16  # rows. Waiting for memory takes longer than the work, so a later ro
 
 
 def survey(ids, weights, kept_links, link_tuples, link_total, context_total):
-    """Add rows to the marginals."""
+    """Add each row's weight to the totals of its link and its context, and count the rows of each link."""
     for row in range(len(ids)):
         link = u64(ids[row, 0])
         observed = max(weights[row, 1], 0.0) * kept_links[link]
@@ -27,7 +27,7 @@ def survey(ids, weights, kept_links, link_tuples, link_total, context_total):
 
 
 def select(ids, weights, kept_links, contexts, sizes, link, context, feature, observed):
-    """The rows that go into the space, as columns. Gives how many, and leaves each word's share in `sizes`."""
+    """Copy rows with a positive weight and a kept link into columns. Return their count; `sizes` gets each word's."""
     start, kept = 0, 0
     for word in range(len(sizes)):
         stop, before = start + sizes[word], kept
@@ -45,7 +45,7 @@ def bit_length(number):
 
 
 def rank_keys(sizes, weight_bits, kept_sizes, keys):
-    """A number for each positive weight, which sorts by word, then falling weight, then place in the word.
+    """Make a sort key for each positive weight, which orders by word, then by highest weight, then by position.
 
     Each word has a range of numbers in proportion to its size, so all three always fit in 63 bits.
     """
@@ -61,7 +61,7 @@ def rank_keys(sizes, weight_bits, kept_sizes, keys):
 
 
 def ranks(sizes, weight, link, most, keys, rank, kept_sizes, total, norm, link_features):
-    """Put its row in place of each sorted key, up to `most` for a word, and sum their weights. Gives how many."""
+    """Turn sorted keys into rows and ranks, keep `most` for each word, and sum their weights. Return the count."""
     start, first, kept = 0, 0, 0
     for word in range(len(sizes)):
         mask, size, plain, squares = (1 << bit_length(sizes[word])) - 1, min(kept_sizes[word], most), 0.0, 0.0
@@ -93,7 +93,7 @@ def slot_of(features, row, table):
 
 
 def insert(features, table, numbers):
-    """Number the distinct features as they come. Gives how many there are."""
+    """Add features to the hash table, numbering the distinct ones in order of arrival. Return their count."""
     count = 0
     for row in range(len(features)):
         slot = slot_of(features, row, table)
@@ -104,7 +104,7 @@ def insert(features, table, numbers):
 
 
 def find(features, table, observed, numbers):
-    """Move to the front the values of the features that the table has, with their numbers. Gives how many."""
+    """Keep only the rows whose feature is in the hash table: pack their values and numbers, and return their count."""
     found = 0
     for row in range(len(features)):
         number = table[slot_of(features, row, table), 1]

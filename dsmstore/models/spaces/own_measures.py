@@ -37,7 +37,7 @@ ONE_SELECT = re.compile(
 CALL_END = re.compile(
     r"(?i)\(( *)\)(\s*WITHIN\s+GROUP\s*\( *\))?(?:\s*FILTER\s*\((?P<filter> *)\))?(?P<over>\s*OVER\b)?"
 )
-# A term that is made of only these parts is above 0 for every feature.
+# An expression made of only these parts is above 0 for every feature.
 POSITIVE = re.compile(
     r"(?i)(?:\w+_(?:weight|rank)|sqrt|least|greatest|pow(?:er)?|(?:0?\.0*)?[1-9][\d.]*+|[\s(),+*/^])+"
 )
@@ -123,7 +123,7 @@ def _split(session: Session, body: str, column: str) -> tuple[str, tuple[Aggrega
     if condition and not aggregates:
         raise QueryError('"WHERE" chooses the features that aggregates read, and there is no aggregate')
     if aggregates and not any(POSITIVE.fullmatch(one.term or "") for one in aggregates):
-        # A search takes a pair whose sums are all 0 for one that shares nothing, and these sums can be 0 by chance.
+        # A search treats a pair whose sums are all 0 as sharing no feature, but these sums can be 0 by accident.
         aggregates.append(ready_made_sums()["shared_count"])
     return with_siblings(formula, "measures", "overlap"), tuple(aggregates)
 

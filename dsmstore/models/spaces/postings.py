@@ -28,7 +28,7 @@ BYTES_PER_ROW = 70
 
 
 class Postings(NamedTuple):
-    """In the order in which the search kernel takes them."""
+    """The arrays of the inverted index, in the order in which the search kernel takes them."""
 
     ids: Array
     tiers: Array  # a tier's first mark, the number of marks that its keys are spread over, and its end in `buckets`

@@ -1,5 +1,6 @@
 -- The shortest sentences for each is-a pair: those are the plainest. A definition comes before them.
--- Each row also has two sums over all of its pair's statements. `doubt` is in whole hundredths, so that it adds exactly.
+-- Each row also has two sums over all of its pair's statements.
+-- `pair_doubt` sums 1 - confidence, in whole hundredths so that it adds exactly.
 SELECT hyponym, hypernym, pattern, sentence, document, confidence, is_definition, page,
     (sum(doubt) OVER pair)::BIGINT AS pair_doubt, (sum(definitions) OVER pair)::BIGINT AS pair_definitions
 FROM (

@@ -17,9 +17,9 @@ WITH text AS (
 ), stated AS (
     -- "The rotor is a spare" is often about one rotor, so it ranks below "A rotor is a part".
     SELECT concept, document, sentence,
-        0.2 * by_pattern::INTEGER + 0.1 * (NOT regexp_matches(clause.subject, $definite))::INTEGER AS merit
+        0.2 * by_pattern::INTEGER + 0.1 * (NOT regexp_matches(clause.subject, $definite))::INTEGER AS score
     FROM subjects JOIN (FROM names UNION SELECT concept, name || 's' FROM names) ON name = subject
-    -- The patterns doubt a vague noun, as in "A rotor is the part that turns", but the clause after it makes a definition.
+    -- "A rotor is the part that turns" has a vague noun and so a low confidence, but its clause makes it a definition.
     WHERE by_pattern OR clause.verb IN $copulas AND regexp_matches(clause.rest, $article) AND regexp_matches(clause.rest, $relative)
 ), entries AS (
     -- A glossary has one entry after another: "Backend: A process that serves a client."
@@ -28,10 +28,10 @@ WITH text AS (
     QUALIFY count(*) OVER (PARTITION BY document) >= 3
 ), listed AS (
     -- "Note: the rotor must be locked" is a clause. A definition has no verb before `that` or `which`.
-    SELECT concept, document, sentence, 1.0 AS merit
+    SELECT concept, document, sentence, 1.0 AS score
     FROM entries JOIN names ON name = lower(entry.name)
     WHERE NOT regexp_matches(coalesce(nullif(regexp_extract(entry.rest, $relative, 1), ''), entry.rest), $verb)
 )
 SELECT DISTINCT ON (concept) concept, sentence AS text, document, page
 FROM (FROM stated UNION ALL BY NAME FROM listed) JOIN text USING (document, sentence)
-ORDER BY concept, merit + 0.1 * (position <= 2)::INTEGER DESC, document, position
+ORDER BY concept, score + 0.1 * (position <= 2)::INTEGER DESC, document, position

@@ -72,9 +72,9 @@ def _bytes_needed(vocabularies: list[Vocabulary]) -> Array:
 
 
 def _refuse(vocabularies: list[Vocabulary], rest: Iterator[TupleBatch], resources: Resources) -> None:
-    """Raise the error for a vocabulary that does not fit.
+    """Raise the error that the vocabulary does not fit in memory.
 
-    The rest is sampled first, so that the limit it names is enough.
+    The unread batches are sampled first, so that the message can name a limit that is high enough.
     """
     samples = [Vocabulary() for _ in vocabularies]
 

@@ -16,7 +16,7 @@ class Vocabulary(Distinct):
         return [self.number(*to_offsets(dictionary)) for dictionary in dictionaries]
 
     def in_order(self) -> tuple[pa.Array, Array]:
-        """The sorted texts, and the place among them of each number."""
+        """Return the texts in sorted order, and an array that maps each text's number to its sorted position."""
         order, places = to_numpy(pc.sort_indices(self.texts)), np.empty(len(self), np.int32)
         places[order] = np.arange(len(self), dtype=np.int32)
         return self.texts.take(to_arrow(order)), places

@@ -75,7 +75,7 @@ def hypernym_before(tokens, cue, parsed, style, traits):
         may_skip_back = tokens[cue] & COMMA and far & (NOUN | COMMA) and not at(tokens, start - 1) & DETERMINER
         if far & PLURAL or (is_set_off and singular) or may_skip_back:
             return start, start, False, False  # "diseases of plants such as rust": either noun may be meant
-    # The near phrase is taken, but in these cases not for sure.
+    # The nearer phrase is taken as the hypernym, but in these cases the choice is marked as unsure.
     is_one_of_two = link & CONJUNCTION and far & CONTENT  # "artists and bands such as"
     is_place = is_set_off and link & (PREPOSITION | OF) == PREPOSITION and not determiners & DETERMINER  # "on cells,"
     is_object = tokens[start] & GERUND and link & PLURAL  # "drugs containing rings such as"
@@ -110,10 +110,10 @@ def picks_out(tokens, cue):
 
 
 def enumerates(tokens, cue, after, items, count):
-    """Whether the list after `are` has kinds of the subject. In "Lions are cats, hunters and carnivores" it has not.
+    """Whether the list after `are` names kinds of the subject. In "Lions are cats and hunters" it does not.
 
-    It has if the subject picks some out. It also has if the subject starts with `the` and the items are singular, since
-    those cannot describe a plural: "The symptoms are fever, cough and pain".
+    It does if the subject selects members ("The main crops are"). It also does if the subject starts with `the` and the
+    items are singular, since those cannot describe a plural: "The symptoms are fever, cough and pain".
     """
     if at(tokens, after) & (ADVERB | GERUND | PAST):
         return False

@@ -11,9 +11,10 @@ from .walking import add_row, any_of, at, end_of_remark, is_indefinite, past_asi
 
 
 def parsed_partner(tokens, partners, base, cue, start, stop):
-    """The noun before the cue that a parse links a phrase to, perhaps through `kind` or `one`. Otherwise -1.
+    """Return the position of the noun before the cue that the parse links a phrase to, or -1 if there is none.
 
-    `partners` covers the whole passage, in which this sentence starts at `base`. It is empty if there is no parse.
+    The link may pass through `kind` or `one`. `partners` covers the whole passage, in which this sentence starts at
+    `base`. It is empty if there is no parse.
     """
     for i in range(stop - 1, start - 1 if len(partners) else stop, -1):
         partner = partners[base + i] - base
@@ -190,7 +191,7 @@ def vagueness(tokens, start, stop, first, last):
 
 
 def predicate_hypernym(tokens, j, count, traits, style, right):
-    """The hypernym in item j of a list of predicates, as in `is a singer and a poet`."""
+    """Return the start and stop of the hypernym in item j of a list such as `is a singer and a poet`."""
     start, stop = right[j, START], right[j, END]
     last = tokens[stop - 1]
     is_modified = right[count - 1, END] - right[count - 1, START] > 1
@@ -204,7 +205,7 @@ def predicate_hypernym(tokens, j, count, traits, style, right):
 
 
 def reading_of(tokens, start, stop, item):
-    """The reading flags that depend on the hyponym alone. `item` is its place in its list."""
+    """Return the confidence flags that depend only on the hyponym. `item` is its position in its list."""
     reading = OF_NAME if tokens[stop - 1] & NAME else OF_PHRASE * (stop - start > 1)
     is_cut = at(tokens, stop) & (PREPOSITION | SUBORDINATOR | PARTICIPLE) and not tokens[stop - 1] & NAME
     return reading | LATER_ITEM * (item > 0) | CUT_SHORT * (is_cut > 0)

@@ -39,7 +39,7 @@ def end_of_remark(tokens, i):
 
 
 def any_of(tokens, start, stop):
-    """All the classes that the tokens from `start` to `stop` have between them."""
+    """Return the union of the class flags of the tokens from `start` to `stop`."""
     classes = 0
     for i in range(max(start, 0), min(stop, len(tokens))):
         classes |= tokens[i]

@@ -1,4 +1,4 @@
-"""Stand-ins for what `models.spaces.binding` translates from the SQL files."""
+"""Placeholders. `models.spaces.binding` replaces them with code that it translates from a measure's SQL file."""
 # mypy: ignore-errors
 
 SUMS = 1  # how many overlap sums there are
@@ -14,10 +14,10 @@ def terms(indexed_weight, streamed_weight, indexed_rank, streamed_rank, shared_r
 
 
 def add_term(s, total, indexed_weight, streamed_weight):
-    """The same for sum s alone, added to its total in lanes. It is not used where RANKED."""
+    """Add one shared feature's part to sum number s, for a SIMD vector of words. Measures of ranks do not use it."""
     return total
 
 
 def formula(for_indexed, sums, indexed_totals, i, streamed_totals):
-    """The score of the streamed word as a candidate for indexed word i, or else of i for it."""
+    """Score the streamed word as an answer for indexed word i if `for_indexed`, and otherwise the other way round."""
     return 0.0

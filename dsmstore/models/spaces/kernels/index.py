@@ -23,7 +23,7 @@ u64 = np.uint64
 
 
 def key_of(feature, bits):
-    """Another number of as many bits for each feature, such that the top bits are evenly spread."""
+    """Scramble a feature id, one to one, into a key of as many bits whose top bits are evenly spread."""
     return u64(feature) * (u64(SCRAMBLER) >> u64(64 - bits) | u64(1)) & (u64(1) << u64(bits)) - u64(1)
 
 
@@ -38,7 +38,7 @@ def scramble(features):
 
 
 def mark_of(key, bits, first_mark, marks):
-    """The first mark that a key's entries may have, among the `marks` of its tier. A larger key has no earlier one."""
+    """Return the first bit of the index's bitmap that a key's entries may use. It never falls as the key rises."""
     return u64(first_mark) + ((u64(key) >> u64(bits - 31)) * u64(marks) >> u64(31))
 
 
@@ -56,7 +56,7 @@ def field(entry, name):
 
 
 def count_tiles(edges, posted, common_from, piece, tiles):
-    """For each list, find the number of leading tiles that saves most time as a dense row.
+    """For each posting list, choose how many leading blocks of words (tiles) are faster to store as a dense row.
 
     Return how many pieces the remaining postings of the common features take.
     """
@@ -112,7 +112,7 @@ def lay_out(
 
 
 def fill_piece(cells, piece, words, weights, spare):
-    """Places that the list cannot fill go to words from `spare` on, whose sums are never read."""
+    """Write one fixed-size piece of a posting list, padded with dummy words from `spare` on, which nobody reads."""
     floats = array_at(cells.ctypes.data, (piece,), np.float32)
     halves = array_at(cells.ctypes.data, (3 * piece,), np.uint16)
     for step in range(piece):

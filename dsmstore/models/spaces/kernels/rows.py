@@ -1,4 +1,4 @@
-"""Moving words' rows."""
+"""Kernels that copy words' rows of features from one array to another."""
 # mypy: ignore-errors
 
 

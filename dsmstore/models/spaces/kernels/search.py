@@ -54,7 +54,7 @@ def search(
 
 
 def partners(place, indexed):
-    """How many of the indexed words a streamed word meets. Where both seek, only those before it."""
+    """Return how many indexed words to compare a streamed word with. If both sides are terms, a pair is done once."""
     return min(place, indexed) if INDEXED_SEEK and STREAMED_SEEK else indexed
 
 
@@ -119,7 +119,7 @@ def list_rows(hits, dense_rows, rows):
 
 
 def add_dense(rows, ends, widths, tile_edges, dense, sums):
-    """A tile stays in the cache for the whole batch. Rows that do not reach the next one are dropped."""
+    """Add the dense rows to the sums, a tile (block of words) at a time, so that it stays in the CPU's cache."""
     for tile in range(len(tile_edges) - 2):
         weights_of, reaching = dense[tile_edges[tile] :], tile_edges[tile + 2] - tile_edges[tile + 1]
         for n in range(len(widths)):
@@ -158,7 +158,7 @@ def add_row(sums, first, indexed_weights, weight):
 
 
 def offer(word, sums, totals, indexed_ids, indexed_totals, flags, offset, own_row, shortlists):
-    """Shortlist each pair of the streamed word and an indexed one that may be among its term's best."""
+    """Score the streamed word with each indexed word, and add the pairs that may be in a top k to the shortlists."""
     k, scores, words, counts, floors = shortlists
     for start in range(0, len(indexed_ids), STRETCH):
         size = min(STRETCH, len(indexed_ids) - start)
@@ -176,7 +176,7 @@ def offer(word, sums, totals, indexed_ids, indexed_totals, flags, offset, own_ro
 
 
 def flag_good(sums, indexed_totals, start, totals, floors, floor, flags, size):
-    """Flag 1 where the streamed word is over an indexed word's floor, and 2 where it is the other way."""
+    """Flag pairs that beat a shortlist's lowest score: 1 for the indexed word's list, 2 for the streamed word's."""
     for n in range(u64(-(-size // LANES) * LANES)):
         i, shares, flag = start + n, SUMS == 0, 0
         for s in range(SUMS):

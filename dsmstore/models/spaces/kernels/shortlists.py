@@ -13,7 +13,7 @@ u64 = np.uint64
 
 
 def rounded(score):
-    """As in `models.ranking.order`."""
+    """Round a score to single precision, as `models.ranking.order` does before it compares scores."""
     return np.float32(max(-LARGEST, min(LARGEST, score)))
 
 
@@ -25,7 +25,7 @@ def append(term, score, word, k, scores, words, counts, floors):
 
 
 def cut_back(term, k, scores, words, counts, floors):
-    """The floor goes a little under the k-th best score, so that all that round to that score get over it."""
+    """Cut a term's shortlist to its k best, and set the score to beat just under the k-th, so that ties still enter."""
     if counts[term] > k:
         select(scores[term], words[term], counts[term], k - 1)
         last = np.float64(rounded(scores[term, k - 1]))
