@@ -23,10 +23,11 @@ from dsmstore.taxonomy.categories import Category, sort_terms
 from dsmstore.taxonomy.knowledge import Knowledge
 
 MOST_TOP_CONCEPTS = 20
-LEAST_TOP_CHILDREN, LEAST_MIDDLE_CHILDREN = 2, 3
+LEAST_CHILDREN = 3  # of a concept that is added, or that joins the top level
+SHORT_LIST = 50  # among fewer concepts than this, two children are enough for a top concept
 LEAST_GAIN = 1.0  # a top concept must add this many terms to those that are expected to be sorted rightly
 LEAST_TERMHOOD = 1.0  # log-odds that a middle concept is a noun. An adjective such as `bladed` has less
-LEAST_HYPERNYM_SCORE = 0.3
+LEAST_HYPERNYM_SCORE, LEAST_SCORE_BY_TEXT = 0.3, 0.15  # with the prior, and without it, where all scores are lower
 MOST_LEXICON_STEPS, MOST_DESCENDANTS = 2, 500  # a synset with more below it is too abstract for a middle concept
 
 
@@ -41,9 +42,7 @@ def middle_candidates(concepts: Sequence[Concept], knowledge: Knowledge) -> list
     loose = [concept for place, concept in enumerate(concepts) if place not in has_head]
     words = singular_terms(head_words(to_texts([concept.name.lower() for concept in loose]), language), language)
     votes = {*enumerate(words.to_pylist()), *_hypernyms(loose, knowledge)}
-    shared = sorted(
-        word for word, count in Counter(word for _, word in votes).items() if count >= LEAST_MIDDLE_CHILDREN
-    )
+    shared = sorted(word for word, count in Counter(word for _, word in votes).items() if count >= LEAST_CHILDREN)
     if vectors := knowledge.prior_vectors(shared):
         shared = list(compress(shared, vectors.termhood >= LEAST_TERMHOOD))
     distinct = {key: word for word, key in keys_by_label(shared, language).items() if key not in listed}
@@ -98,7 +97,8 @@ def _hypernyms(concepts: Sequence[Concept], knowledge: Knowledge) -> list[tuple[
     if not concepts or (stored := knowledge.in_store([concept.labels for concept in concepts])) is None:
         return []
     answers = pl.DataFrame(stored.unlisted_hypernyms(np.arange(len(concepts)), 3))
-    found = answers.filter(pl.col("score") >= LEAST_HYPERNYM_SCORE).select("concept", "hypernym").rows()
+    least = LEAST_HYPERNYM_SCORE if knowledge.lexicon else LEAST_SCORE_BY_TEXT
+    found = answers.filter(pl.col("score") >= least).select("concept", "hypernym").rows()
     if lexicon := knowledge.lexicon:
         above = lexicon.hypernyms(lexicon.senses([concept.name for concept in concepts], knowledge.subject))
         above = above.join(lexicon.synsets, on="synset").filter(

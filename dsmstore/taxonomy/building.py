@@ -63,7 +63,10 @@ def propose(reader: Reader, request: Request) -> Proposal:
 
     if categories and not request.categories:
         categories = _fitting_categories(categories, sorting, settle(arranged([]), decisions, quiet=True), decisions)
-    return _explained(arranged(categories), decisions, comparison, request.evidence)
+    proposal = arranged(categories)
+    if request.adds_concepts and not (request.categories or request.root):
+        proposal = _with_groups_on_top(proposal, decisions)
+    return _explained(proposal, decisions, comparison, request.evidence)
 
 
 def _problem(old: list[Concept], new: Hierarchy, known: list[Pair], rejected: list[Pair], is_complete: bool) -> Problem:
@@ -184,13 +187,20 @@ def _without_small_groups(proposal: Proposal, decisions: Decisions) -> Proposal:
         hierarchy = settle(proposal, decisions, quiet=True)
         sizes = Counter(edge.hypernym for edge in hierarchy.edges)
         added = {one.label for one in proposal.hierarchy.concepts if one.is_added} & hierarchy.above.keys()
-        least = dict.fromkeys(hierarchy.top_level, additions.LEAST_TOP_CHILDREN)
-        small = [
-            one for one in added - hierarchy.reviewed if sizes[one] < least.get(one, additions.LEAST_MIDDLE_CHILDREN)
-        ]
+        least = dict.fromkeys(hierarchy.top_level, 2) if len(hierarchy.above) < additions.SHORT_LIST else {}
+        small = [one for one in added - hierarchy.reviewed if sizes[one] < least.get(one, additions.LEAST_CHILDREN)]
         if not small:
             return proposal
         proposal = proposal.without(small)
+
+
+def _with_groups_on_top(proposal: Proposal, decisions: Decisions) -> Proposal:
+    """Add to the top level each concept that has no parent and groups several others."""
+    hierarchy = settle(proposal, decisions, quiet=True)
+    sizes = Counter(edge.hypernym for edge in hierarchy.edges)
+    groups = [one for one in hierarchy.queue().unplaced if sizes[one] >= additions.LEAST_CHILDREN]
+    tops = proposal.hierarchy.top_level + [one for one in groups if one in proposal.hierarchy.above]
+    return replace(proposal, hierarchy=replace(proposal.hierarchy, top_level=tops))
 
 
 def _explained(proposal: Proposal, decisions: Decisions, comparison: Comparison, in_words: bool) -> Proposal:

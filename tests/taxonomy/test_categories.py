@@ -104,3 +104,11 @@ def test_accuracy_follows_a_term_up_to_its_category():
     gold = [("a", "X"), ("b", "X"), ("c", "Y"), ("d", "Y")]
     predicted = [("a", "b"), ("b", "x"), ("c", "b"), ("x", "root")]
     assert dsmstore.evaluate_categories(gold, predicted).rows() == [("accuracy", 50), ("placed", 75)]
+
+
+def test_an_added_concept_with_no_parent_is_part_of_the_top_level(world):
+    hierarchy = world.hierarchy(
+        ["red glorp", "blue glorp", "green glorp", "rotor speed", "wind speed", "tip speed"], prior=False
+    )
+    assert "speed" in hierarchy.top_level
+    assert not any(hierarchy.by_label[label].is_added for label in hierarchy.queue().unplaced)
