@@ -172,7 +172,7 @@ class Handle:
             yield other
 
     def _result(self, rows: pa.Table | Rows, picture: Callable[[], str] | None = None) -> pl.DataFrame:
-        """Turn rows into the frame that a method returns. `picture` makes the HTML that a notebook shows for it."""
+        """Turn rows into the polars frame that a method returns. `picture` makes the HTML that a notebook shows."""
         from dsmstore.engines.duck import Rows
         from dsmstore.formats.frames import pictured, to_frame
 

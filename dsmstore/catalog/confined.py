@@ -43,7 +43,7 @@ LONGEST_QUERY = 100_000
 MOST_SPILLED = "10GB"
 BATCH_ROWS = 20_000  # after this many rows, a macro checks whether it has been stopped
 ELSEWHERE = "For anything else, use: dsmstore sql"
-DESCRIPTIONS = {  # of what has no file in sql/
+DESCRIPTIONS = {  # for the views and macros that have no file in sql/
     "text": "Every sentence of the kept text.",
     "terms": "The terms that were found in the text, the best first.",
     "synonyms": "Pairs of those terms that probably mean the same.",

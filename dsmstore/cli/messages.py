@@ -11,7 +11,7 @@ from typing import Any, TextIO
 from dsmstore.formats.outputs.terminal import printable
 from dsmstore.reporting import Advance, log, showing
 
-PATIENCE = 0.4  # seconds before a bar appears
+PATIENCE = 0.4  # seconds before a progress bar appears
 
 
 def say(message: str) -> None:

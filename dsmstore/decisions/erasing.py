@@ -10,7 +10,7 @@ from dsmstore.storage.saved_taxonomy import SavedTaxonomy
 
 
 def log_without(decisions: Decisions, terms: Sequence[str]) -> list[Entry]:
-    """Blank each entry that names one of these terms, in any spelling. Positions stay, since undos refer to them."""
+    """Blank each log entry that names one of these terms, in any spelling. Entries keep their positions for undos."""
     erased = _variants(decisions, terms, [*decisions.terms, *(entry.proposed or "" for entry in decisions.log)])
     log = [
         Entry("", "", "undo", entry.action, entry.time, entry.undoes)

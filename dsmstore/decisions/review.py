@@ -117,7 +117,7 @@ class Review:
                 yield Statement(term, proposed, "undo" if is_above else "reject", line, undone_kind="accept")
 
     def _topic(self, entry: Entry) -> tuple[str, str]:
-        """What a decision is about: a pair of concepts, or one concept and what is done to it."""
+        """Return what a decision is about, so that a later one can replace it: a pair, or a concept and an action."""
         return self.keys[entry.term], self.keys[entry.value] if entry.decision in OF_PAIRS else entry.decision
 
     def _is_corrected(self, row: SheetRow) -> bool:

@@ -36,7 +36,7 @@ class Found(NamedTuple):
 
 
 class Answers(NamedTuple):
-    """`table` has term, rank, the answer and score. An unknown term keeps a row of NULLs, whose ids are -1."""
+    """The result of a search: `table` has term, rank, answer and score. An unknown term has NULLs, and ids of -1."""
 
     table: pa.Table
     evidence: "Evidence"
@@ -94,7 +94,7 @@ class Evidence(ABC):
 
 
 class Features(Evidence):
-    """The weighted features of a space. Its methods are the SQL measures."""
+    """The evidence of a space: each word's weighted features, which the SQL measures such as invCL compare."""
 
     def _read_vocabulary(self) -> Vocabulary:
         reader = self.reader

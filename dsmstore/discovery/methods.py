@@ -68,7 +68,7 @@ def list_measures(session: Session) -> Rows:
 
 
 def list_columns(session: Session) -> Rows:
-    """What a measure's file can read: the columns of `shared`, and then the ready-made ones."""
+    """List the columns that a user's measure can read: those of the table `shared`, then the precomputed sums."""
     return session.values(["column", "meaning"], list((FEATURE_COLUMNS | columns()).items()))
 
 

@@ -1,4 +1,4 @@
-"""The reasons for each pair, in a form that a person can check. sql/hybrid/support_summary.sql words them."""
+"""Collects the reasons why a pair is a hypernym pair. sql/hybrid/support_summary.sql turns them into sentences."""
 
 from collections.abc import Iterator
 
@@ -20,9 +20,9 @@ from dsmstore.language.definition import FUNCTION_WORDS
 from dsmstore.models.ranking.order import Ranking
 from dsmstore.models.sparse import Matrix, at, row_ids, row_sizes
 
-LISTED = 3  # reasons of one kind
+LISTED = 3  # the most reasons of one kind that are shown
 FEATURES_TRIED = 50
-LEAST_VOTE, LEAST_PROBABILITY = 0.01, 0.1  # anything less is not worth telling
+LEAST_VOTE, LEAST_PROBABILITY = 0.01, 0.1  # weaker reasons are not shown
 NONE = np.zeros(0, np.int64)
 
 Reasons = tuple[str, Array, pa.Array, Array]  # a kind, and for each reason its pair, its detail and its weight
@@ -62,7 +62,7 @@ def summarise(hybrid: Hybrid, hyponyms: Array, hypernyms: Array, is_accepted: Ar
 
 
 class Support:
-    """The `top` reasons of each kind for some pairs of ids. In every table, `pair` is a position among them."""
+    """The `top` reasons of each kind for some pairs of word ids. The column `pair` is a position among those pairs."""
 
     def __init__(self, hybrid: Hybrid, hyponyms: Array, hypernyms: Array, top: int) -> None:
         self._hybrid, self._reader, self._index, self._top = hybrid, hybrid.reader, hybrid.ranker.index, top

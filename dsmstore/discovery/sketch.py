@@ -20,7 +20,7 @@ MOST_ROWS = 1_000_000
 
 
 class Reading(NamedTuple):
-    """How a typed word is read. `others` are the word's other parts of speech or, if `word` is None, likely words."""
+    """The stored word that a typed word means. `others` are its other parts of speech, or suggestions if it is None."""
 
     word: str | None
     others: list[str]
@@ -55,7 +55,7 @@ def completions(reader: Reader, prefix: str, k: int) -> pa.Table:
 
 
 def strongest_features(reader: Reader, word: str, k: int) -> pa.Table:
-    """The top k of each link. Links come in order of `link_share`, their part of the word's total weight."""
+    """Return a word's k heaviest features for each link. Links are ordered by their share of the word's weight."""
     check_range("k", k, 1, MOST_ROWS)
     found = reader.evidence(Features).look_up(to_texts([word]))
     note_terms(found, "word", "so it has no features")

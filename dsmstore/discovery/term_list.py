@@ -16,7 +16,7 @@ from dsmstore.models.sparse import Matrix, matrix, row_ids
 
 
 class TermList:
-    """Each concept is given as its labels, and stands for the first of them that the store has.
+    """Evidence about a list of concepts. Each is given as its labels, and the first that the store has is used.
 
     Concepts are numbered by their position. The store's decisions play no part here.
     """

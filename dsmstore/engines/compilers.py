@@ -57,7 +57,7 @@ class Compiler:
 
 
 class Batch:
-    """Compiles the sources of some kernels side by side, in the background. `keep` is given each one's code.
+    """Compiles several kernels in parallel, in the background. `keep` is called with each one's machine code.
 
     The progress bar is shown by the display of `context`: see `reporting.showing`.
     """

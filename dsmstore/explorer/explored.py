@@ -49,7 +49,7 @@ class Contents:
 
 
 class Explored:
-    """`path` is the store's path as the user typed it, for the commands that the screens show."""
+    """The store that the explorer shows. `path` is as the user typed it, for the commands that the screens display."""
 
     def __init__(self, store: Store, path: str, arrangement: Arrangement) -> None:
         self.store, self.path, self.arrangement = store, path, arrangement

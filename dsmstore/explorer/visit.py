@@ -33,12 +33,12 @@ class Visit:
         return method
 
     def lost_switches(self) -> list[str]:
-        """Return the switches that name something which the store lacks, as an old bookmark may."""
+        """Return the URL's `space`, `embedding` or `method` parameters that the store lacks, as an old bookmark may."""
         held = self.choices() if self.switches else {}
         return [name for name, value in self.switches.items() if value not in held[name]]
 
     def choices(self) -> dict[str, list[str]]:
-        """Return the values that each switch can have, the default first."""
+        """Return the possible values of the URL parameters `space`, `embedding` and `method`, the default first."""
         named = {kind: sorted(self.contents.names(kind), key="default".__ne__) for kind in ("space", "embedding")}
         return {"method": self.contents.methods} | named
 
@@ -70,7 +70,7 @@ class Visit:
         return f"/{screen}?{query}".removesuffix("?")
 
     def changed(self, **parameters: object) -> str:
-        """This screen's address, with some changes."""
+        """Return the URL of the current screen, with some of its parameters changed."""
         return f"?{urlencode(self.given | parameters)}"
 
     def command(self, name: str, *words: str, switches: tuple[str, ...] = (), **options: object) -> str:

@@ -82,7 +82,7 @@ class Passage(NamedTuple):
 
 @dataclass
 class Stored:
-    """A passage on disk."""
+    """A tokenised passage (one block of the corpus), kept in temporary files."""
 
     forms: Spilled
     gaps: Spilled
@@ -109,7 +109,7 @@ class Stored:
 
 @dataclass(eq=False)
 class Part:
-    """The text of one source."""
+    """The tokenised text of one of the store's sources."""
 
     name: str
     passages: list[Stored] = field(default_factory=list)

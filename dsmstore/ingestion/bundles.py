@@ -21,7 +21,7 @@ MOST_PIECES = 1000  # the most batches in a row group. Each takes some memory, h
 
 
 def bundle(revision: Revision, batches: Iterable[tuple[int, TupleBatch]]) -> tuple[File, SortedTuples]:
-    """Write the `rows` table and sort the tuples. Each batch comes with the number of its file."""
+    """Store many tuple files as one source: write the `rows` table, and sort the tuples. Batches have file numbers."""
     most = revision.session.resources.batch(WORKING_BYTES_PER_ROW, 1 << 19)
 
     def table(number: int, batch: TupleBatch) -> pa.Table:

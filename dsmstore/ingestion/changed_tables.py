@@ -47,7 +47,7 @@ def update_rows(revision: Revision, path: str, table: Source, mode: Mode) -> boo
 
 
 def as_partial(entry: Entry) -> Entry:
-    """Give an entry a digest that no file has, since the store now holds only some of the file's rows."""
+    """Mark a file as only partly held by the store, by giving its entry a digest that no real file can have."""
     return entry._replace(digest=hashlib.sha256(f"part of {entry.digest}".encode()).hexdigest())
 
 

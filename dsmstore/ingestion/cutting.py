@@ -21,7 +21,7 @@ def can_cut(source: Source) -> bool:
 
 
 def relist_source(revision: Revision, source: Source, entries: Sequence[Entry]) -> None:
-    """Change only the record of a source's files, and take nothing out."""
+    """Replace the list of files that a source records, without changing its text or tuples."""
     revision.drop(source, with_entries(revision.transaction, source, entries))
 
 

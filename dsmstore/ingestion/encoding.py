@@ -122,7 +122,7 @@ def _words(revision: Revision, queries: list[str], given: list[str]) -> pa.Table
 
 
 def _own_words(revision: Revision) -> Iterator[str]:
-    """Queries for the commonest words of the tuples, the is-a pairs and the other embeddings, and for all terms."""
+    """Return SQL queries for the words to encode: the commonest of the tuples, is-a pairs and embeddings, and terms."""
 
     def read(*files: File) -> str:
         return read_parquet(revision.transaction.checked(files))

@@ -95,7 +95,7 @@ class Extraction:
     def _update(
         self, revision: Revision, selection: Selection, is_stale: bool
     ) -> tuple[Derivation | None, list[Source]]:
-        """Add what is new, and derive the tuples again if need be. Also return the sources that were passed over."""
+        """Add the new files, and derive the tuples again if need be. Also return the sources that were skipped."""
         before, vocabulary = list(revision.sources), self._vocabulary(revision)
         self._files.options = {one: replace(options, **vocabulary) for one, options in self._files.options.items()}
         unreadable = self._files.unreadable()
@@ -181,7 +181,7 @@ class Extraction:
         has_added: bool,
         is_first: bool,
     ) -> None:
-        """Name the files that gave nothing. That is an error only if nothing could be read at all."""
+        """Warn of the files that gave no text. That is an error only if no file could be read at all."""
         errors = list(self._files.unreadable().values())
         empty = [error for error in self._files.failures.values() if error not in errors]
         has_read_nothing = not added and not changes.known and set(self._files.options) <= set(self._files.failures)

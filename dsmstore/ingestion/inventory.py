@@ -38,7 +38,7 @@ class Input(Protocol):
 
 
 class Entry(NamedTuple):
-    """One of a source's files."""
+    """The record of one file of a source: its name, its path and the digest of its content."""
 
     file: int  # its number in the source's tables
     name: str  # as the user gave it

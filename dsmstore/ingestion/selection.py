@@ -68,7 +68,7 @@ class Selection:
                 self._paths.append(path)
 
     def change_all_options(self) -> None:
-        """Make the chosen options hold for the files that will be added to any remembered folder."""
+        """Save this command's options with every remembered folder, so that they apply to files added there later."""
         for origin in list(self._origins.values()):
             self._add_origin(replace(origin, options=origin.options | self._chosen))
 
@@ -135,7 +135,7 @@ class Selection:
         return (origin.options if origin else self._shared_options) | self._chosen
 
     def _name(self, path: str, given: str) -> str:
-        """Name a file after its place in a remembered folder, however the path was typed and from wherever."""
+        """Return a file's document name. It follows the remembered folder's name, however the path was typed."""
         if origin := self._origin_at(path):
             if path.startswith(origin.path + os.sep) and origin.name != ".":  # the usual case, without slow pathlib
                 return origin.name.rstrip(os.sep) + path.removeprefix(origin.path)
@@ -147,7 +147,7 @@ class Selection:
         return next((held.entry.name for held in self._inventory.by_path.get(path, ())), given)
 
     def _table_name(self, one: CorpusInput) -> str:
-        """Rows are named FILE#ID. Those of a second table of the same file are named FILE#TABLE#ID."""
+        """Return the prefix of a table's row names: FILE, or FILE#TABLE for a second table of the same file."""
         if one.path in self._origins:
             return self._origins[one.path].name
         is_taken = any(origin.name == one.name for origin in self._origins.values())
@@ -165,7 +165,7 @@ class Selection:
             one.is_removed = lambda name: removal_mark(name) in marks
 
     def _earlier_columns(self, one: CorpusInput) -> Options:
-        """A new table is read by the columns that were last named for a table, if it has them all."""
+        """Return the text and id columns that the user last named for any table, if this new table has them all."""
         for source in reversed(self._inventory.sources if one.path else ()):
             texts, row_id = source.options.get("text_columns") or [], source.options.get("id_column")
             if names := [*texts, *filter(None, [row_id])]:

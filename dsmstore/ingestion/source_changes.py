@@ -51,7 +51,7 @@ class Fit(Enum):
 
 
 class Scope(NamedTuple):
-    """Which of the store's files a command is about."""
+    """Which of the files that the store holds are covered by a command's arguments, and so are compared."""
 
     read: Container[str] = ()  # the paths that the command reads. --sync reads them all again
     is_nearby: Callable[[str], bool] = lambda _: False  # whether a missing file may now be one of the given files

@@ -79,7 +79,7 @@ class NewEmbedding:
         )
 
     def _keep_the_old(self, recipe: dict[str, Any]) -> None:
-        """Keep the embedding that would be replaced as NAME.1, if it came from files that the new one does not use."""
+        """Before an embedding is replaced, rename it to NAME.1 if it came from files that the new one does not use."""
         embeddings = self.revision.embeddings
         old = None if self._replace else embeddings.get(self._name)
         if old and outside_inputs(old.recipe) - outside_inputs(recipe):

@@ -38,7 +38,7 @@ def compound_heads(words: pa.Array, language: Language) -> tuple[Array, pa.Array
 
 
 class _Parts:
-    """Tests whether texts can be parts of a compound. Without a dictionary, the given words serve as one."""
+    """Tests whether strings can be parts of a compound word. With no dictionary, the given words are used as one."""
 
     def __init__(self, words: pa.Array, language: Language) -> None:
         self._language, self._links = language, language.words["linking"].split()

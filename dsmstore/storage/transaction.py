@@ -68,7 +68,7 @@ class Transaction:
         return [with_current_columns(self._sealed.get(file.path, self.folder / file.path), file) for file in files]
 
     def mends(self, manifest: Manifest) -> bool:
-        """Say whether this write has remade a damaged file. It must then commit, even if the manifest is the same."""
+        """Say whether this write has rebuilt a damaged file. It must then commit, even if the manifest is the same."""
         return any(file.path in self._sealed and fault(self.folder, file) for file in manifest.files())
 
     def commit(self, manifest: Manifest, erases: bool = False) -> None:

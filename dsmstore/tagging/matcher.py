@@ -26,7 +26,7 @@ SHOUTED_SHARE = 0.3  # if this many labels are long words in capitals, then capi
 
 
 class Split(NamedTuple):
-    """Texts as tokens. Text i starts at byte `offsets[i]` and at token `starts[i]`."""
+    """A batch of texts, split into tokens. Text i starts at byte `offsets[i]` and at token `starts[i]`."""
 
     text: Array
     offsets: Array

@@ -97,7 +97,7 @@ def _labelled(scored: ScoredPairs, comparison: Comparison) -> pl.DataFrame:
 
 
 def _examples(edges: Sequence[Pair]) -> dict[str, list[str]]:
-    """Return, for each label, all the terms that these edges put below it, at any depth."""
+    """Return a dict from each label to all the terms that these edges put below it, at any depth."""
     graph, below = Graph(edges), defaultdict(list)
     for child in list(graph.parents):
         for ancestor in graph.ancestors(child):
@@ -108,7 +108,7 @@ def _examples(edges: Sequence[Pair]) -> dict[str, list[str]]:
 def _sort(
     hierarchy: Hierarchy, request: Request, examples: dict[str, list[str]], knowledge: Knowledge, decisions: Decisions
 ) -> tuple[list[Concept], pl.DataFrame]:
-    """Return the user's categories or else the general ones, and a table of child, parent (a category) and score."""
+    """Sort the concepts into the user's categories, or else the general ones. Return those and a table of scores."""
     terms = [concept for concept in hierarchy.concepts if concept.label not in hierarchy.top_level]
     categories: list[Concept] = []
     scores: Array | None = None

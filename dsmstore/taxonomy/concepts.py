@@ -18,7 +18,7 @@ def number_terms(labels: Iterable[str], language: Language) -> dict[str, int]:
 
 
 class Concepts:
-    """Matches listed terms with each other and with a thesaurus.
+    """Matches the user's listed terms with each other and with the thesaurus that is being extended.
 
     `old` has the thesaurus's concepts that are not obsolete. `new` has the terms that it lacks, with variants merged.
     `same` are pairs of labels that mean the same, such as an abbreviation and its full form.

@@ -34,7 +34,7 @@ class Names:
         return self._named(label) or next(iter(self.members(self.keys[label])), None)
 
     def members(self, key: str) -> list[str]:
-        """Return the concepts that were merged or renamed under this key of the decisions."""
+        """Return the concepts that a reviewer merged or renamed into one, given that one's key in the decisions."""
         return list(dict.fromkeys(filter(None, map(self._named, self._merged.get(key, ())))))
 
     def pairs(self, pairs: Iterable[Pair]) -> list[Pair]:
@@ -43,7 +43,7 @@ class Names:
         return list({(child, parent): None for child, parent in found if child and parent and child != parent})
 
     def bring_in(self, hierarchy: Hierarchy, since: int) -> list[Concept]:
-        """Return the concepts that the decisions need and the hierarchy lacks. `find` knows them from then on.
+        """Return the concepts that the decisions mention but the hierarchy lacks, and let `find` find them.
 
         They are the terms that were added or placed from position `since` of the log on, and any accepted ancestors.
         """
@@ -150,7 +150,7 @@ class Decided:
         return [(child, parent) for child, parent in moved if child and parent and child != parent]
 
     def _edited(self) -> Hierarchy:
-        """Merge, rename and define. A concept that is merged with one of an extended file becomes its synonym."""
+        """Apply merges, renames and definitions. A concept merged with one of an extended file becomes its synonym."""
         old, names, decisions = self.unedited, self._names, self._names.decisions
         concepts, new_synonyms = {label: old.by_label[label] for label in old.above if label not in self.targets}, {}
         absorbed = {names.find(entry.term) for entry in decisions.holding.values() if entry.decision == "same"}

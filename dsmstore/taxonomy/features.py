@@ -129,7 +129,7 @@ class PairFeatures:
 
 
 class HierarchyFeatures:
-    """The features of the second round, which sees the `known` edges and the `draft` that the first round made.
+    """The second round's features, which also read the `known` edges and the first round's `draft` hierarchy.
 
     Both are matrices of children by parents. No feature of a child reads that child's known edges, so the models can
     learn from them.

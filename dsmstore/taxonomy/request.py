@@ -43,12 +43,12 @@ class Request:
 
     @property
     def is_complete(self) -> bool:
-        """Whether each term's parent is expected to be among the concepts."""
+        """Whether every term should have a parent among the concepts, as with --extend, or --root with a list."""
         return bool(self.existing.concepts or (self.are_listed and self.root and not self.categories))
 
     @property
     def adds_concepts(self) -> bool:
-        """Whether concepts may be added. They are not if the user gave both the terms and what they go under."""
+        """Whether dsmstore may add grouping concepts. Not if the user gave both the terms and their top level."""
         return not self.is_complete and not (self.are_listed and self.categories)
 
     @property

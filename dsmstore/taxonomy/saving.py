@@ -51,7 +51,7 @@ def terms_taken(reader: Reader) -> int | None:
 
 
 def starting_point(saved: SavedTaxonomy, decisions: Decisions) -> tuple[Thesaurus, list[Concept]]:
-    """Return the thesaurus that a run extends, and the concepts that have lost their parent and are placed again."""
+    """Return the saved taxonomy as a thesaurus to extend, and the concepts that lost their parent and need one."""
     decided = with_decisions(saved, decisions)
     now, placed = decided.result(), {decided.now(edge.hyponym) for edge in saved.hierarchy.edges}
     orphans = {label: now.by_label[label] for label, edges in now.above.items() if not edges and label in placed}

@@ -39,7 +39,7 @@ class Similarity:
         return np.asarray(np.einsum("ij,ij->i", self.vectors[children], self.parent_vectors[parents]))
 
     def z_scores(self, children: Array, cosines: Array) -> Array:
-        """How unusual each cosine is for its child. Unlike a cosine, this means the same for any kind of vector."""
+        """Return each cosine in standard deviations from its child's mean, so that kinds of vector can be compared."""
         return np.asarray((cosines - self._mean[children]) / self._spread[children])
 
     def vote_weights(self) -> Matrix:

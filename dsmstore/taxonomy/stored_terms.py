@@ -63,7 +63,7 @@ def choose_concepts(
 
 
 def _in_singular(label: str, word: str) -> str:
-    """Give `coned blades` the ending of the store's word, `coned blade`. The text may have only the plural."""
+    """Put a label in the singular, as the store's word is: `coned blades` becomes `coned blade`."""
     start, _, last = label.rpartition(" ")
     is_plural = last.islower() and word.rpartition(" ")[0] == start.lower() and word[:3] == label[:3].lower()
     return f"{start} {word.rpartition(' ')[2]}".lstrip() if is_plural else label

@@ -95,7 +95,7 @@ def _ordered(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _sharing(rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    """Return the pairs of terms that have the same values in some columns."""
+    """Return the pairs of terms whose rows have equal values in the given columns, such as the same stems."""
     return _ordered(rows.select(*columns, one="term").join(rows.select(*columns, other="term"), columns)[PAIR])
 
 

@@ -69,7 +69,7 @@ class Wording:
         )
 
     def kind_word(self, concept: int) -> str:
-        """What a concept calls itself: its head word or, for a single word, the noun that its definition begins with.
+        """Return the word that names a concept's kind: its head or, for a single word, its definition's first noun.
 
         That is `turbine` for `wind turbine`, and `utility` for "pg_dump is a command-line utility for making backups".
         """

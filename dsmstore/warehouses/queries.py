@@ -24,7 +24,7 @@ def isa_steps(names: list[str]) -> dict[str, str]:
 
 
 def stored_search(hyponyms: bool) -> tuple[str, dict[str, str]]:
-    """Return a SELECT and its steps, which read the top `$k` exported answers of each term in `asked`."""
+    """Return a SELECT and its steps, which read each asked term's top `$k` from the answers that were exported."""
     other = roles(hyponyms)[1]
     select = f"""
         SELECT terms.term, rank, {other}, score

@@ -85,7 +85,7 @@ def _expressions(tree: Tree) -> tuple[Array, pa.Array]:
 
 
 def _edges(tree: Tree, entry: Array) -> Iterator[Edges]:
-    """Yield a parse's links, a kind at a time. An id beyond LINKS is that of a verb or a preposition."""
+    """Yield the dependency links of a parse, one kind at a time. A link id past LINKS is a verb or a preposition."""
     pos, head = tree.pos, tree.head
 
     def named(link: str, words: Array, contexts: Array) -> Edges:

@@ -22,7 +22,7 @@ HIDDEN = -1  # a word that is not written by itself, as `la` in `della`
 
 
 class Written(NamedTuple):
-    """A parse's sentences as they were written, with `della` where the tree has `di` and `la`."""
+    """A parse's sentences as they were written: the Italian contraction `della` stays, where the tree has `di la`."""
 
     tokens: Array  # places in the parse; a contraction has that of its first word
     entry: Array

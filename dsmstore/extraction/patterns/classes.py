@@ -153,7 +153,7 @@ def with_participles(listed: Array, lowered: pa.Array, language: Language) -> Ar
 
 
 def opening_names(classes: Array, lowered: pa.Array, counts: Array, uses: Array) -> Array:
-    """Which forms are names even at the start of a sentence, because the text seldom has them in lower case.
+    """Find the forms that are names even at the start of a sentence, since the text seldom has them in lower case.
 
     A form that looks plural, such as `Wales`, must also occur with its capital inside a sentence.
     """

@@ -139,7 +139,7 @@ def _find_pairs_in_python(*arguments: Any) -> int:
 def _quoted(
     passage: Passage, spellings: Spellings, first: Array, last: Array, start: Array, stop: Array, head: Array
 ) -> pa.Array:
-    """The text of each pair's sentence, which runs from token `first` to `last`. A long one is cut around the pair."""
+    """Return the sentence that states each pair, from token `first` to `last`. A long one is cut around the pair."""
     first = np.maximum(first, np.maximum(np.minimum(start, head) - QUOTED_TOKENS, start - 3 * QUOTED_TOKENS))
     last = np.minimum(last, np.minimum(np.maximum(stop, head) + QUOTED_TOKENS, stop + 3 * QUOTED_TOKENS))
     is_new = np.append(True, (np.diff(first) != 0) | (np.diff(last) != 0))[: len(first)]  # a list's items share theirs

@@ -19,7 +19,7 @@ OF_ITS_WORDS = ("title_case", "right_stop", "right_word", "as_verb")
 def measure_candidates(
     usage: pl.DataFrame, spellings: pl.DataFrame, words: pl.DataFrame, language: Language
 ) -> pl.DataFrame:
-    """Add to `usage` each candidate's usual `forms`, the features of the text, and what units.py reads."""
+    """Add to the table `usage` each candidate's commonest `forms`, its text features, and the columns for units.py."""
     tokens = int(words["count"].sum())
     spellings = _describe_spellings(spellings, words, language)
     usual = spellings.sort("key", "is_abbreviated", -col("uses"), "tie").unique("key", keep="first")

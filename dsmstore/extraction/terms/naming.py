@@ -58,7 +58,7 @@ def written_spellings(
 
 
 def name_terms(spellings: pl.DataFrame, listed: pl.Series, language: Language, lower: bool) -> pl.DataFrame:
-    """Return a row for each `key`: its label as `term`, its `variants`, its `word` and that word's `tokens`.
+    """Choose each term's label (`term`), `variants`, stored `word` and that word's `tokens`, in a row for each `key`.
 
     The label is the commonest spelling that is spelled out and singular, as far as the text has one. The word is the
     label in the singular, unless the user listed another spelling or the abbreviation is in everyday use.

@@ -20,7 +20,7 @@ from dsmstore.models.ranking.features import Columns, Feature
 from dsmstore.models.ranking.model import Model
 
 MODELS = Path(__file__).with_name("models")
-MOST_TERMS = 20_000  # that are ranked and kept
+MOST_TERMS = 20_000  # the most terms that are ranked and kept
 SHORTLIST, TOKENS_FOR_ONE_MORE, LONGEST_SHORTLIST = 3500, 1000, 6000  # the shortlist grows with the text
 LIKELY = 0.35  # above this probability, central terms come before rare ones
 # A full list of terms is this much longer than the candidates allow, since it also has plurals and long names.

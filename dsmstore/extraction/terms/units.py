@@ -9,19 +9,19 @@ from dsmstore.language.definition import Language
 LEAST_COUNT_OF_A_TERM, LEAST_COUNT_OF_A_SET_PHRASE = 2, 4
 LEAST_SCORE, SURE_SCORE = 0.3, 0.5  # a sure term is a word even if it is mostly inside a longer one
 NAME_SHARE = 0.7  # a name has capitals in more than this share of its uses
-LEAST_FREEDOM = 0.35  # on each side, the share of its uses in which the phrase does not go on
+LEAST_FREEDOM = 0.35  # on each side, the share of its uses that are not part of a longer phrase
 MOST_NESTED = 0.7  # the share of its uses that one longer phrase may take
 LEAST_AS_NOUN = 0.2  # the share of its uses that follow a determiner or a preposition
 MOST_AS_VERB = 0.2  # the share of its head's uses that look like a verb's
 LEAST_PMI = 5.0  # bits of pointwise mutual information, for each word after the first
 LEAST_SHARE = 0.04  # of the uses of its rarest word
-ENOUGH_USES = 25  # whatever share that is: `hot dog` needs contexts of its own, though both its words are common
+ENOUGH_USES = 25  # with this many uses, LEAST_SHARE is not needed: `hot dog` has two common words
 # `American actor` is no set phrase, because `actor` goes with many names, and `American` with many nouns.
 MOST_NAMES, MOST_NOUNS = 3, 60
 
 
 def are_units(candidates: pl.DataFrame, words: pl.DataFrame, language: Language) -> pl.Series:
-    """Judge each candidate, given its `score`. A general text has no field, so set phrases count as well as terms."""
+    """Say which candidate phrases become single words of the store: likely terms, names and set phrases."""
     edge_words = words["key", "lowered", "form", "kind", "zipf", "is_capitalised"]
     ends = (
         edge_words[candidates["forms"].arr.get(place)].select(pl.all().name.prefix(prefix))

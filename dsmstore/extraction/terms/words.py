@@ -32,13 +32,13 @@ class Role(IntEnum):
     """Where a token may stand in a term."""
 
     NOWHERE = 0
-    CONTENT = 1  # anywhere
+    CONTENT = 1  # it may stand anywhere in a term
     LINK = 2  # between two content words, as `of` does
     LINKED_ARTICLE = 3  # after a link, as `la` does in `vitesse de la pale`
 
 
 class Kind(IntEnum):
-    """What a token is when it stands beside a phrase. A NAME or a WORD may be part of a longer phrase."""
+    """The class of a token that stands next to a phrase. A NAME or a WORD there may mean that the phrase goes on."""
 
     STOP = 0  # punctuation, a conjunction, or the edge of the sentence
     SYMBOL = 1

@@ -56,7 +56,7 @@ class Prose(TextStream):
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read a corpus. Whatever is left out is worked out from the files."""
+    """The options for reading a corpus. Any that are left out are worked out from the files."""
 
     format: str | None = None
     text_columns: tuple[str, ...] = ()

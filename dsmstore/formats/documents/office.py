@@ -132,7 +132,7 @@ READERS = {"docx": _word, "pptx": _slides, "odt": _open_document, "epub": _book}
 
 
 def _texts(root: Element, rule: Rule, is_mixed: bool = False) -> Iterator[str]:
-    """Yield the text of an element, and then of its notes and text boxes. `is_mixed`: text stands between tags."""
+    """Yield an element's text, then that of its notes and text boxes. `is_mixed` says that text lies between tags."""
     waiting = [root]
 
     def inside(node: Element) -> str:

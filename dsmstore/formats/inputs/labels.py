@@ -33,7 +33,7 @@ def holds_labels(sample: list[list[str]], column: int) -> bool:
 
 
 def marks_false_pairs(sample: list[list[str]], column: int) -> bool:
-    """Whether a column is mostly 1 and 0 (or -1). If it were ignored, the pairs marked 0 would count as true."""
+    """Whether a column looks like labels of 1 and 0 (or -1). If it were ignored, pairs marked 0 would count as true."""
     decided = _decided(sample, column)
     false = decided.count("0") + decided.count("-1")
     return false > 0 and 2 * (false + decided.count("1")) > len(decided)

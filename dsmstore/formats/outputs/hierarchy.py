@@ -58,7 +58,7 @@ class Form:
         return self.evidence or self.content in ("sheet", "html")
 
     def keeping(self, existing: Thesaurus) -> "Form":
-        """Return the form that keeps an extended table's own columns, which a table of edges or a sheet would lose."""
+        """Choose the output form for a table that is being extended, so that the table's own columns are kept."""
         source = existing.source
         if not self.is_usual or source is None or source.layout is None:
             return self

@@ -56,7 +56,7 @@ def pair_picture(
 
 
 def inclusion(forward: float, backward: float) -> Inclusion:
-    """Place two circles, given ClarkeDE in both directions. The ratio of the two scores is the ratio of the areas."""
+    """Place two words' circles so that their overlap shows the measure ClarkeDE, which is given in both directions."""
     narrow, broad = 1.0, math.sqrt(forward / backward) if forward and backward else 1.0
     near, far = abs(narrow - broad), narrow + broad
     for _ in range(40):  # the overlap shrinks as the centres part

@@ -75,7 +75,7 @@ class Thesaurus:
 
 
 def thesaurus_of(concepts: list[Concept], language: str | None, source: Source) -> Thesaurus:
-    """Make a thesaurus of concepts whose `broader` holds ids. Links to concepts outside the file are left out."""
+    """Make a `Thesaurus` from concepts whose `broader` holds ids. Links to concepts outside the file are dropped."""
     ids, current = {concept.id for concept in concepts}, [one for one in concepts if not one.is_obsolete]
     broken: list[tuple[str, str | None]] = [(one.label, None) for one in current if one.id in one.broader]
     broken += [(one.label, one.broader[0]) for one in current if one.broader and ids.isdisjoint(one.broader)]

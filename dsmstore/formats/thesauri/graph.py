@@ -14,7 +14,7 @@ class Groups(Generic[Node]):
         self._above: dict[Node, Node] = {}
 
     def __getitem__(self, member: Node) -> Node:
-        """The member that stands for its group."""
+        """Return the representative member of the group that a member belongs to."""
         above = self._above
         while member in above:
             above[member] = above.get(above[member], above[member])

@@ -74,7 +74,7 @@ class Hierarchy:
 
     @cached_property
     def above(self) -> dict[str, list[Edge]]:
-        """The edges of each arranged term."""
+        """Return a dict from each arranged term to the edges that lead to its parents."""
         edges: dict[str, list[Edge]] = {concept.label: [] for concept in self.concepts}
         for edge in self.edges:
             edges[edge.hyponym].append(edge)

@@ -32,7 +32,7 @@ ID_RANGE = re.compile(r"(\S*?)(\d+)(?:-|\.\.)\1?(\d+)")  # such as ENVO:03600000
 
 
 def with_new_ids(hierarchy: Hierarchy, id_range: str | None, base: str) -> Hierarchy:
-    """Give ids to the new concepts: the lowest free ones of a range, or else ones like those of the extended table."""
+    """Give ids to the new concepts: the lowest free ones of `id_range`, or else ids in the extended table's style."""
     source = hierarchy.existing.source
     if match := ID_RANGE.fullmatch(id_range or ""):
         (prefix, first, last), used = match.groups(), {*_mentioned(hierarchy), *iris(hierarchy, base).values()}

@@ -83,7 +83,7 @@ def rdf_text(hierarchy: Hierarchy, vocabulary: str, syntax: str, base: str, addi
 
 
 class _Statements:
-    """The statements that describe a hierarchy's own concepts, in the style of the file that they join."""
+    """The RDF statements for a hierarchy's new concepts, in the style of the file that they are added to."""
 
     def __init__(self, hierarchy: Hierarchy, vocabulary: str, base: str, syntax: str) -> None:
         self.hierarchy, self.syntax, source = hierarchy, syntax, hierarchy.existing.source

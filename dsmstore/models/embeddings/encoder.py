@@ -74,7 +74,7 @@ def load_encoder(model: str | os.PathLike[str] = DEFAULT_ENCODER) -> Encoder | P
 
 
 def reload_encoder(record: dict[str, str]) -> Encoder | PriorEncoder:
-    """The encoder that made an embedding, to make it again. It is downloaded, at the same commit, if need be."""
+    """Load the encoder that made an embedding, to make it again. The same version is downloaded if need be."""
     if record["name"] == PRIOR_MODEL:
         return PriorEncoder()
     require_extra()

@@ -81,7 +81,7 @@ def fetch_model(model: str | os.PathLike[str], revision: str | None = None) -> P
 
 
 def recorded_model(record: dict[str, str]) -> Pretrained | None:
-    """The very model that `record` describes, if this machine has it."""
+    """Return exactly the model that an embedding's `record` describes, if this machine has it."""
     from huggingface_hub import try_to_load_from_cache
 
     name, revision = record["name"], record.get("revision")

@@ -56,7 +56,7 @@ def quantize(model: onnx.ModelProto, weight_levels: int = LEVELS) -> None:
 
 
 def _quantize_rows(rows: str, opset: int) -> list[onnx.NodeProto]:
-    """Nodes that give each row's largest magnitude as `.scale`, and the row in steps of that as `.int8`."""
+    """Return ONNX nodes that quantise each row: `.scale` is from its largest magnitude, and `.int8` the scaled row."""
     if opset >= 18:
         largest = helper.make_node("ReduceMax", [f"{rows}.abs", "int8.axes"], [f"{rows}.max"])
     else:

@@ -26,7 +26,7 @@ MOST_GROUP_ROWS = 4096
 
 
 class Vectors(NamedTuple):
-    """Words with their vectors, in the order that they were made in: commonest first, if they were trained."""
+    """Words with their vectors, in the order of import or, if they were trained, commonest first."""
 
     words: pa.Array
     matrix: Array

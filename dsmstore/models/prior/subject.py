@@ -24,7 +24,7 @@ class Subject:
     word_ids: Callable[[Sequence[str]], Array] | None = None
 
     def contexts(self, terms: Sequence[str]) -> pl.DataFrame:
-        """The words that each term is most often used with: term (its position) and context."""
+        """Return the words that each term is most often used with, in the columns term (its position) and context."""
         if self.space is None or self.word_ids is None or not terms:
             return NO_CONTEXTS
         ids, frames = self.word_ids(terms), [NO_CONTEXTS]

@@ -146,8 +146,8 @@ class _Builder:
     def _lookup_keys(self) -> dict[str, pa.Array]:
         """Return each word's part of speech and lookup key.
 
-        Whether words end in a suffix such as `-n` is decided apart for the words of the space and for all others, such
-        as those that occur only in is-a pairs.
+        Whether `-n` is a part-of-speech suffix is decided separately for the space's words and for all other words,
+        such as those that occur only in is-a pairs.
         """
         session, inside, groups = self.session.fork(), self.words["frequency"] > 0, []
         for group in (inside, ~inside):

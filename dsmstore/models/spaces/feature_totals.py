@@ -77,7 +77,7 @@ class AllFeatures:
                 advance(done)
 
     def take(self, part: Part) -> tuple[Array, Array]:
-        """Return the total and the entropy of each row's feature, for `counts(part)`. Call it only once for a part."""
+        """Return the total and the entropy of each row's feature, for one part of the tuples. Call it once a part."""
         cells, order, _ = self._by_feature.pop(part.first_word)
         results = np.empty(len(cells), self._cell)
         _put(results, order.read(), cells.read())

@@ -19,7 +19,7 @@ PATTERN_LINK = "isa"  # evidence of another kind, which no space counts as a fea
 
 
 class Counts(NamedTuple):
-    """The rows of a part that go into the space."""
+    """The rows of one part of the sorted tuples that go into the space, as columns."""
 
     sizes: Array  # how many each word has
     link: Array

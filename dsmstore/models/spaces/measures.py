@@ -37,7 +37,7 @@ class Aggregate(NamedTuple):
     """One aggregate over `shared`, from a file of sql/sums/ or from a user's measure."""
 
     name: str  # its column in `overlap`
-    call: str  # such as sum(least(hyponym_weight, hypernym_weight))
+    call: str  # the SQL, such as sum(least(hyponym_weight, hypernym_weight))
     is_additive: bool  # a sum or a count, which is 0 if no feature is shared. Any other aggregate is then NULL
     term: str | None = None  # what each feature adds, if this is a sum of arithmetic, which a kernel can compute
     is_symmetric: bool = False  # whether it stays the same if the hyponym and the hypernym change places

@@ -22,7 +22,7 @@ from dsmstore.resources import Resources
 from dsmstore.storage.sorting.order import group_starts, order_by
 
 KERNELS = "dsmstore.models.spaces.kernels.index"
-COMMON_FROM = 6  # postings; no more than a dense row has
+COMMON_FROM = 6  # a feature with this many postings is common
 MARKS_PER_ENTRY, LEAST_MARKS = 8, 1 << 18
 BYTES_PER_ROW = 70
 

@@ -22,7 +22,7 @@ class Lists(NamedTuple):
     scores: Array
     words: Array
     counts: Array
-    floors: Array  # a candidate must score more, and nothing gets over those of the padding
+    floors: Array  # the score to beat for each term. It is too high to beat in padding rows
 
 
 class Shortlists:

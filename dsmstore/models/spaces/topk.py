@@ -51,9 +51,9 @@ class TopK:
         self._can_keep = self._reader.sizes.sum() <= min(KEPT_ROWS, self._resources.memory // (2 * BYTES_PER_ROW))
 
     def pays(self, terms: Array, candidates: Candidates) -> bool:
-        """Whether this search is quicker than scoring every pair.
+        """Whether this indexed search is quicker than scoring every pair.
 
-        It is not if a few terms need all candidates indexed.
+        It is not if all the candidates would have to be indexed for the sake of a few terms.
         """
         must_index = self._streams_hyponyms and not self._hyponyms
         return not must_index or len(terms) > FEW_TERMS or self._keeps_index(terms, candidates)

@@ -96,7 +96,7 @@ def sort_tuples(batches: Iterable[TupleBatch], scratch: Callable[[], Path], reso
 
 
 def _dealt(run: list[Spilled], packing: tuple[Array, ...], parts: int) -> tuple[Array, Array]:
-    """Return a run's rows with their keys, grouped by part, and the number of rows in each part."""
+    """Return a run's rows with their sort keys, grouped by the part that each belongs to, and each part's size."""
     rows, ends = np.empty(len(run[0]), ROW), np.zeros(parts, np.int64)
     kernel(KERNELS, "distribute")(*(column.read() for column in run), *packing, ends, keys(rows))
     for column in run:
