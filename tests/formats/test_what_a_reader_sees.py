@@ -191,6 +191,11 @@ def test_central_european_and_cyrillic_encodings_are_recognised(pages, text, enc
     assert pages(text.encode(encoding), "a.txt") == {None: [text]}
 
 
+@pytest.mark.parametrize("text", ["A piñata is a toy.", "It’s a “naïve” tool – £5.", "Müsli is a food."])
+def test_a_short_text_is_not_read_in_a_rare_encoding(pages, text):
+    assert pages(text.encode("cp1252"), "a.txt") == {None: [text]}
+
+
 def test_a_stray_byte_does_not_garble_a_file_of_utf8(pages):
     with pytest.raises(InputError, match="line 2: the text is UTF-8, but this line is not"):
         pages(f"{ITALIAN}\n".encode() + b"caf\xe9\n", "a.txt")

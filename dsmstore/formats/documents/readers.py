@@ -20,6 +20,9 @@ BY_START = {
     "wikiextractor": re.compile(rb'\s*<doc id="[^"\n]*"[^\n]* title="'),
     "html": re.compile(rb"(?i)\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b"),
 }
+ASCII = bytes(range(128))
+FEW_ACCENTS = 10  # a text with fewer bytes outside ASCII fits rare encodings by chance, so only common ones are tried
+COMMON_ENCODINGS = ("cp1252", "cp1250", "iso8859-2", "cp1251")
 
 
 def format_of(path: Path, start: bytes = b"") -> str | None:
@@ -32,12 +35,16 @@ def encoding_of(content: bytes, given: str | None, name: str) -> str:
     """Return the first encoding that fits: a byte order mark's, UTF-8, the given or declared one, or a guess."""
     from bs4.dammit import UnicodeDammit
 
-    found = (
-        UnicodeDammit(content, user_encodings=["utf-8", given or "utf-8"], is_html=True).original_encoding or "utf-8"
-    )
-    if not given and not found.lower().startswith("utf"):
-        _refuse_damaged_utf8(content, name)
-    return found
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", given or "utf-8"], is_html=True)
+    found = decoded.original_encoding or "utf-8"
+    if given or found.lower().startswith("utf"):
+        return found
+    _refuse_damaged_utf8(content, name)
+    if decoded.declared_html_encoding or len(content.translate(None, ASCII)) >= FEW_ACCENTS:
+        return found
+    import chardet
+
+    return chardet.detect(content, include_encodings=COMMON_ENCODINGS)["encoding"] or found
 
 
 def _refuse_damaged_utf8(content: bytes, name: str) -> None:
