@@ -225,7 +225,8 @@ class Extraction:
             cure = next(filter(None, cures), "Check --language and --input-format, or give more text")
             raise InputError(", ".join(one.source.name for one in added), "it gives no tuples", cure)
         if kept and not any(source.keeps_text for source in before):
-            log.info("The store holds the text, and so does any copy of it. --no-keep-text leaves it out.")
+            cure = "" if revision.finds_terms else " --no-keep-text leaves it out."  # finding terms needs the text
+            log.info(f"The store holds the text, and so does any copy of it.{cure}")
 
     def _add_tuples(self, revision: Revision, derivation: Derivation, source: Source, text: SourceText) -> bool:
         """Add a source whose text is not kept, with tuples of its own. Say whether it gave any."""

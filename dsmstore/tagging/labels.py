@@ -23,6 +23,7 @@ from dsmstore.tagging.matcher import Matcher
 Labels = list[tuple[str, int]]  # each text, with its concept's position
 QUALIFIED = re.compile(r"(.+) \((.+)\)")  # Mercury (planet)
 COORDINATED = re.compile(r"([^,&]+ )?((?:[^ ,]+, )*[^ ,]+,? & [^ ]+)")  # Bird Cages & Stands
+PHRASES = re.compile(r"[^,&]+ [^ ,&]+ & [^,&]+ [^ ,&]+")  # Coffee Makers & Espresso Machines
 JOINER = re.compile(r"[-‐‑–_](?<=\w.)(?=\w)")  # a hyphen, dash or underscore inside a word
 MOST_RELATIVES = 30  # of each kind, whose labels are clues to an ambiguous concept
 
@@ -89,6 +90,7 @@ def _without_hyphens(labels: Labels) -> Labels:
 def _coordinated(labels: Labels, language: Language) -> Iterator[tuple[str, int]]:
     """Expand labels with `&`: `Bird Cages & Stands` gives `Bird Cages and Stands`, `Bird Cages` and `Bird Stands`.
 
+    `Coffee Makers & Espresso Machines` joins two whole phrases, and gives each of them.
     A label is only taken apart if it joins plurals, so `Salt & Pepper` and `Pot & Planter Liners` stay whole.
     """
     some = [(text, at) for text, at in labels if " & " in text]
@@ -96,9 +98,12 @@ def _coordinated(labels: Labels, language: Language) -> Iterator[tuple[str, int]
         yield from ((text.replace("&", conjunction), at) for text, at in some)
     matches = [(found, at) for text, at in some if (found := COORDINATED.fullmatch(text))]
     lists = [(found[1] or "", re.split(",? & |, ", found[2].lower()), at) for found, at in matches]
-    words = to_texts([word for _, parts, _ in lists for word in parts])
+    lists += [("", text.lower().split(" & "), at) for text, at in some if PHRASES.fullmatch(text)]
+    words = to_texts([part.rpartition(" ")[2] for _, parts, _ in lists for part in parts])
     plurals = set(words.filter(pc.not_equal(words, singulars_of(words, language, guess=True))).to_pylist())
-    yield from ((start + part, at) for start, parts, at in lists if plurals.issuperset(parts) for part in parts)
+    for start, parts, at in lists:
+        if plurals.issuperset(part.rpartition(" ")[2] for part in parts):
+            yield from ((start + part, at) for part in parts)
 
 
 def _used_in_text(labels: Labels, reader: Reader) -> Iterator[tuple[str, int]]:

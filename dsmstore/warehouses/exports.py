@@ -76,7 +76,7 @@ def export(
                 destination = f"the schema {schema} of {to_postgres(contents, destination, schema, replace)}"
             else:
                 ON_DISK[to](contents, Path(destination), replace)
-    held = counted(manifest.tuples, "tuple") + ", the text" * text
+    held = counted(manifest.tuples, "tuple") + ", the text" * text + ", the saved taxonomy" * bool(manifest.taxonomy)
     log.info(f"Exported {held} and the space {space} to {destination}.")
     if to in ("duckdb", "postgres"):
         for role in ("hypernym", "hyponym"):

@@ -176,6 +176,10 @@ def test_codes_and_tags_that_cannot_be_read_are_refused(write, text, name, messa
         parents(write(text, name))
 
 
+def test_an_empty_column_of_parents_keeps_codes_flat(write):
+    assert parents(write("id,name,parent_id\nA,saws,\nA1,awls,\n", "a.csv")) == {"saws": (), "awls": ()}
+
+
 def test_a_column_that_sorts_the_rows_holds_no_parents(write):
     assert parents(write("name,sort_order\nsaws,1\nawls,2\n", "a.csv")) == {"saws": (), "awls": ()}
 

@@ -28,6 +28,8 @@ Space > Planets > Venus
 Chemistry > Metals > Mercury (element)
 Food > Crème brûlée
 Food > Salt & Pepper
+Machines > Coffee Makers & Espresso Machines
+Machines > Lawn Mower & Tractor Parts
 Machines > Gearbox Oil
 Chemistry > Metals > In
 Chemistry > Bose-Einstein Condensates
@@ -57,6 +59,7 @@ CASES = {
     "color printer": [("Colour Printers", "color printer")],
     "😀 İ cre\u0300me bru\u0302le\u0301e": [("Crème brûlée", "cre\u0300me bru\u0302le\u0301e")],
     "salt, or salt and pepper": [("Salt & Pepper", "salt and pepper")],
+    "a coffee maker, a lawn mower": [("Coffee Makers & Espresso Machines", "coffee maker")],
     "one HAWT": [("Horizontal Axis Wind Turbines", "HAWT")],
     "Mercury is near Venus": [("Mercury (planet)", "Mercury"), ("Venus", "Venus")],
     "mercury is a metal": [("Mercury (element)", "mercury"), ("Metals", "metal")],
@@ -203,3 +206,15 @@ def test_real_text_against_a_naive_search(shared, store, tmp_path):
             at = stop
     assert len(expected) > 1000
     assert pl.from_arrow(tags)["document", "concept", "start", "end"].rows() == expected
+
+
+def test_messages_give_only_advice_that_applies(store, tmp_path, caplog):
+    (folder := tmp_path / "documents").mkdir()
+    for name in ("a.txt", "broken.docx", "~$a.docx"):
+        (folder / name).write_text("Venus")
+    with caplog.at_level("INFO", "dsmstore"):
+        assert len(store.tag(folder)) == 1
+        store.export(tmp_path / "out", to="parquet")
+    assert f"Passed over 1 Word lock file in {folder}." in caplog.messages
+    assert "Could not read 1 file:" in caplog.text
+    assert ", the saved taxonomy and the space" in caplog.text

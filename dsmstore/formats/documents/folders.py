@@ -66,9 +66,11 @@ def open_corpus(corpus: Any, resources: Resources, reading: Reading) -> CorpusAr
     return CorpusArgument(only.name, [only])
 
 
-def report_unread(errors: Sequence[InputError]) -> None:
+def report_unread(errors: Sequence[InputError], will_retry: bool = True) -> None:
     if errors:
-        heading = f"Could not read {counted(len(errors), 'file')}, which will be tried again next time:"
+        heading = (
+            f"Could not read {counted(len(errors), 'file')}{', which will be tried again next time' * will_retry}:"
+        )
         log.warning("\n  ".join([heading, *map(str, errors)]))
 
 
@@ -109,7 +111,8 @@ def readable(files: Sequence[Path], source: str) -> list[Path]:
     if skipped:
         kinds = Counter(_leftover(file) or extension(file) or "binary" for file in skipped)
         named = ", ".join(counted(count, f"{kind} file") for kind, count in sorted(kinds.items()))
-        log.warning(f"Passed over {named} in {source}. To use their text, save it as PDF, .docx, HTML or plain text.")
+        cure = "" if all(map(_leftover, skipped)) else " To use their text, save it as PDF, .docx, HTML or plain text."
+        log.warning(f"Passed over {named} in {source}.{cure}")
     return [file for file in files if file not in skipped]
 
 

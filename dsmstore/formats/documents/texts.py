@@ -58,12 +58,12 @@ def read_texts(
                 pass
             except InputError as error:
                 if has_begun or len(unread) + 1 == len(inputs):
-                    report_unread(unread)
+                    report_unread(unread, will_retry=False)
                     raise
                 unread.append(error)
 
     yield from map(pa.concat_tables, batches(tables(), lambda table: table.nbytes, MOST_BYTES))
-    report_unread(unread)
+    report_unread(unread, will_retry=False)
 
 
 def cells(name: str, ids: pa.Array, texts: pa.Table) -> pa.Table:

@@ -70,7 +70,7 @@ class Form:
         if source.header == [""] and self.rows == "tsv":
             return replace(self, content="lines", rows=None)
         if self.content == "sheet":
-            log.info(f"Writing {source.name} with its additions. For a sheet to review, give --format sheet.")
+            log.info(f"Writing an extended copy of {source.name}. For a sheet to review, give --format sheet.")
         return replace(self, content="terms")
 
     def table(self, hierarchy: Hierarchy) -> pa.Table:

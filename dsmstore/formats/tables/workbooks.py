@@ -30,7 +30,7 @@ class SheetTable(Table):
         layouts = {name: lay_out(_first_rows(cells), shape.is_header, shape.widths) for name, cells in sheets.items()}
         sheet = max(sheets, key=lambda name: layouts[name].header is not None)  # a cover sheet may come first
         if len(sheets) > 1:
-            log.warning(f"Read only the sheet {sheet!r} of {self.name}, which has {len(sheets)}.")
+            log.warning(f"Read only the sheet {sheet!r} of {self.name}, which has {len(sheets)} sheets.")
         cells, layout = sheets[sheet], layouts[sheet]
         self.header, self.width, self.sample = layout.header, cells.num_columns, layout.sample
         self.skip, self.is_text = layout.skip, True
