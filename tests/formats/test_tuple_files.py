@@ -246,6 +246,17 @@ def test_the_short_cut_with_more_words_than_its_table_holds(store_of, monkeypatc
         store_of([*rows, ("word", " ", "context", 1)])
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("has_last_ending", [True, False])
+def test_the_short_cut_with_quotes_and_the_longest_words(store_of, tmp_path, monkeypatch, ending, has_last_ending):
+    monkeypatch.setattr(delimited, "WORTH_A_KERNEL", 0)
+    words = ['5" disk', 'a"', *("x" * n + last for n in (7, 8, 15, 16, 23, 24, 63, 64, 999) for last in "abé")]
+    rows = [(word, "link", other, 1.5) for word in words for other in words]
+    text = ending.join("\t".join(map(str, row)) for row in rows) + ending * has_last_ending
+    (tmp_path / "long.tsv").write_bytes(text.encode())
+    assert tuples(store_of(tmp_path / "long.tsv")) == sorted(rows)
+
+
 def test_other_tools_files(shared, store_of):
     bnc = store_of(shared / "formats/bnc-verb-noun.tsv.gz", columns="noun,rel,verb,f")
     assert bnc.sql("SELECT count(*), bool_or(word = 'nan') FROM tuples").row(0) == (237_400, True)
