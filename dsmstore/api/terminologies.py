@@ -1,4 +1,4 @@
-"""The methods that go from documents to their terms."""
+"""The methods of `Store` that read documents and find their terms."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

@@ -84,7 +84,7 @@ def _section(name: str, rows: pa.Table) -> pa.Table:
 def _support(
     reader: Reader, words: pa.Array, top: int, background: "Background | None", with_signals: bool
 ) -> dict[str, pa.Table]:
-    """Return the rows of `explain` for the sections signal, sentence and vote. Sentences may have other word forms."""
+    """Return what `explain` shows beside the measures: hybrid's score in parts, sentences, and the voting words."""
     from dsmstore.discovery.hybrid.signals import signals
     from dsmstore.discovery.reasons import Support
 

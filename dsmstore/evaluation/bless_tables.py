@@ -38,7 +38,7 @@ class Bless:
 
     @cached_property
     def concepts(self) -> pl.DataFrame:
-        """The AP of each concept for each relation. It is NULL where the concept has no row of that relation."""
+        """Each concept's average precision for each relation, or NULL if it has no row of that relation."""
         rows = [
             (measure, concept, *(float(ranking.average_precision(positive)) for positive in relations.T))
             for concept, relations, scores in self._concepts

@@ -132,7 +132,7 @@ class Tokenised:
         return (split for split in splits if len(split.firsts))
 
     def add(self, name: str, splits: Iterable[Split]) -> Part:
-        """Write one source's tokens to temporary files, and number its forms and documents."""
+        """Write one source's tokens to temporary files, and give ids to its spellings and documents."""
         part, numbering, last = Part(name), DocumentNumbers(), -1
         for block, tokens, _, firsts, places in splits:
             known, numbers = numbering.count, numbering.of(block.documents)

@@ -12,7 +12,7 @@ from training.prior.network import Network, encode, tokenize
 FAMILIES = 110  # in each batch, which then has about 600 texts
 LEARNING_RATE, WARMUP_STEPS = 4e-4, 80
 SHARPNESS = 20.0  # cosines are multiplied by this before a softmax
-DOUBTFUL = 0.08  # a relation with a lower chance than this is taught neither as true nor as false
+DOUBTFUL = 0.08  # a relation with a lower probability than this is taught neither as true nor as false
 PLURAL_SHARE = 0.12
 TOPIC_WEIGHT, TOPIC_STEP = 3.0, 3  # every third text teaches the topic head
 TERMHOOD_SCALE = 8.0
@@ -89,12 +89,12 @@ def _losses(network, vectors, examples, texts, topics):
     is_taught = torch.from_numpy(examples.is_taught[texts])
     has_parents = torch.from_numpy(np.diff(examples.parent.indptr)[texts] > 0)
     for relation, (left, right) in RELATIONS.items():
-        chances = torch.from_numpy(getattr(examples, relation)[texts][:, texts].toarray()).float().clamp(max=1)
+        probabilities = torch.from_numpy(getattr(examples, relation)[texts][:, texts].toarray()).float().clamp(max=1)
         is_known = (is_taught & has_parents)[:, None] & ~torch.eye(len(texts), dtype=torch.bool)
         if relation == "synonym":
             is_known &= is_taught
-        is_false = is_known & (chances == 0)
-        weights = chances.sqrt() * (is_known & (chances >= DOUBTFUL))
+        is_false = is_known & (probabilities == 0)
+        weights = probabilities.sqrt() * (is_known & (probabilities >= DOUBTFUL))
         # Without this, most true cells would be "x is an entity", and the vaguest answer would always win.
         weights /= weights.sum(0).clamp(min=1) ** 0.6
         logits = SHARPNESS * heads[left] @ heads[right].T

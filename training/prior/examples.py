@@ -28,7 +28,7 @@ STATED_PAIRS, TERMHOOD_TEXTS = 36, 64  # in each batch
 
 @dataclass
 class Examples:
-    """The rows and columns of each matrix are `texts`, and a cell is the chance that the relation holds."""
+    """The rows and columns of each matrix are `texts`, and a cell is the probability that the relation holds."""
 
     texts: list[str]
     parent: sparse.csr_array
@@ -39,7 +39,7 @@ class Examples:
     families: list[
         list[list[int]]
     ]  # for a concept: its labels, and those of its parents, ancestors, siblings and rivals
-    rates: np.ndarray  # the chance of drawing each family
+    rates: np.ndarray  # the probability of drawing each family
     stated: np.ndarray  # is-a pairs that a corpus states
 
     def batch(self, families, generator):

@@ -23,7 +23,7 @@ MOST_WORDS = 7
 
 @dataclass
 class Concept:
-    """`labels` gives each name the chance that it means this concept. `parents` are keys of other concepts."""
+    """`labels` gives each name the probability that it means this concept. `parents` are keys of other concepts."""
 
     source: str
     labels: dict[str, float]

@@ -30,33 +30,33 @@ class Task:
     is_right: np.ndarray  # terms by categories
 
 
-def tasks_of_lists(trees, chance):
+def tasks_of_lists(trees, rng):
     """Sort each field and catalogue in several ways, and mixtures of branches into those branches."""
     for tree in trees:
         if tree.source == "field":
             labels, right = list(tree.categories), defaultdict(set, tree.categories)
-            nonsense = [made_up(chance) for _ in range(40)]  # which no category suits
-            for terms in (labels + nonsense[:15], chance.sample(labels, 40), nonsense[15:] + labels[:5]):
+            nonsense = [made_up(rng) for _ in range(40)]  # which no category suits
+            for terms in (labels + nonsense[:15], rng.sample(labels, 40), nonsense[15:] + labels[:5]):
                 yield _task(("field", "general"), terms, general_categories("en"), right, tree.name)
             common = Counter(name for names in tree.categories.values() for name in sorted(names)).most_common()
             for size, examples, has_prior in ((6, 0, True), (12, 0, True), (8, 5, True), (8, 5, False)):
                 names = [name for name, _ in common[:size]]
-                right = {term: own for term, own in tree.categories.items() if own & {*names} or chance.random() < 0.3}
-                yield _with_examples("field", names, right, examples, tree.name, has_prior, chance)
+                right = {term: own for term, own in tree.categories.items() if own & {*names} or rng.random() < 0.3}
+                yield _with_examples("field", names, right, examples, tree.name, has_prior, rng)
         elif tree.source == "catalogue":
             names = [concept.label for concept in tree.concepts if tree.root in concept.broader]
             right = {term: {*above} for term, above in tree.ancestors.items() if len(above) > 1}
             for examples, has_prior in ((0, True), (0, True), (2, True), (5, True), (0, False), (3, False)):
-                store = chance.choice(["farming", "engineering", "simplewiki"])
-                yield _with_examples("catalogue", names, right, examples, store, has_prior, chance)
+                store = rng.choice(["farming", "engineering", "simplewiki"])
+                yield _with_examples("catalogue", names, right, examples, store, has_prior, rng)
     for source in ("catalogue", "dbpedia", "schema-org", "foodon", "physh", "disease-ontology"):
         branches = [tree for tree in trees if tree.source == source and tree.is_new and tree.root]
         for examples in (0, 0, 5) if len(branches) > 2 else ():
-            chosen, right = chance.sample(branches, min(8, len(branches))), defaultdict(set)
+            chosen, right = rng.sample(branches, min(8, len(branches))), defaultdict(set)
             for tree in chosen:
                 for term in tree.below(tree.root):
                     right[term].add(tree.root)
-            yield _with_examples("mixed", [tree.root for tree in chosen], right, examples, "farming", True, chance)
+            yield _with_examples("mixed", [tree.root for tree in chosen], right, examples, "farming", True, rng)
 
 
 def fit_categories(tasks):
@@ -82,12 +82,12 @@ def report_categories(tasks, models):
     print_calibration("category", *np.hstack(judged))
 
 
-def _with_examples(source, names, right, count, store, has_prior, chance):
+def _with_examples(source, names, right, count, store, has_prior, rng):
     """Give each category some of its terms as examples, and sort a sample of the rest."""
     members = {name: [term for term, own in right.items() if name in own and term not in names] for name in names}
-    examples = {name: chance.sample(own, min(count, len(own) // 2)) for name, own in members.items()}
+    examples = {name: rng.sample(own, min(count, len(own) // 2)) for name, own in members.items()}
     terms = sorted(right.keys() - {*names, *(term for own in examples.values() for term in own)})
-    terms = chance.sample(terms, min(MOST_TERMS, int(len(terms) * chance.uniform(0.6, 1))))
+    terms = rng.sample(terms, min(MOST_TERMS, int(len(terms) * rng.uniform(0.6, 1))))
     name = source, "examples" if count else "labels", "prior" if has_prior else "store"
     return _task(name, terms, [Category(Concept(one), examples[one]) for one in names], right, store, has_prior)
 

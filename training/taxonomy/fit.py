@@ -16,19 +16,17 @@ MOST_OF_WORDNET = 36
 
 
 def read_trees():
-    chance, trees, counts = random.Random(0), [*lists.fields(), *lists.catalogues()], {}
-    branches = list(lists.public_branches(chance))
-    for tree in chance.sample(branches, len(branches)):
+    rng, trees, counts = random.Random(0), [*lists.fields(), *lists.catalogues()], {}
+    branches = list(lists.public_branches(rng))
+    for tree in rng.sample(branches, len(branches)):
         counts[tree.source, tree.is_new] = count = counts.get((tree.source, tree.is_new), 0) + 1
         trees += [tree] * (count <= (MOST_OF_WORDNET if tree.source == "wordnet" else MOST_BRANCHES[tree.is_new]))
     return trees
 
 
 def tasks_of(trees):
-    chance = random.Random(0)
-    return [task for tree in trees for task in parents.tasks_of(tree, chance)], list(
-        categories.tasks_of_lists(trees, chance)
-    )
+    rng = random.Random(0)
+    return [task for tree in trees for task in parents.tasks_of(tree, rng)], list(categories.tasks_of_lists(trees, rng))
 
 
 def main():

@@ -75,17 +75,15 @@ def fields():
         yield replace(tree.only(categories), categories=dict(categories))
 
 
-def made_up(chance):
+def made_up(rng):
     """A word or an abbreviation that means nothing."""
-    word = "".join(
-        chance.choice("bdfgklmnpqrstvxz") + chance.choice([*"aeiouy", ""]) for _ in range(chance.randint(2, 4))
-    )
-    return word.upper() if len(word) < 5 and chance.random() < 0.5 else word
+    word = "".join(rng.choice("bdfgklmnpqrstvxz") + rng.choice([*"aeiouy", ""]) for _ in range(rng.randint(2, 4)))
+    return word.upper() if len(word) < 5 and rng.random() < 0.5 else word
 
 
-def with_jargon(tree, chance):
+def with_jargon(tree, rng):
     """Give a third of the terms made-up names, so that only statements can place them."""
-    names = {one.label: made_up(chance) if chance.random() < 1 / 3 else one.label for one in tree.concepts}
+    names = {one.label: made_up(rng) if rng.random() < 1 / 3 else one.label for one in tree.concepts}
     edges = [(names[one.label], names[parent]) for one in tree.concepts for parent in one.broader]
     return from_edges("stated", tree.name, edges, labels=names.values())
 
@@ -96,7 +94,7 @@ def catalogues():
         yield from_edges("catalogue", path.stem, [(term, parent or root) for term, parent in _nested(terms)], root)
 
 
-def public_branches(chance):
+def public_branches(rng):
     """Branches that the encoder never saw, and then larger ones, which suit the models that do without it."""
     concepts, definitions, reported = hierarchies.read_concepts(data_folder()), _definitions(), _reported_leaves()
     children = defaultdict(list)
@@ -107,11 +105,11 @@ def public_branches(chance):
     left_out = {key for top in tops for key in (top, *hierarchies.reachable(top, children.__getitem__))}
 
     def tree(root, below, is_new):
-        keys, any_label = [root, *below], root[0] == "wordnet" and chance.random() < 0.5
-        names = {key: chance.choice([*concepts[key].labels]) if any_label else concepts[key].label for key in keys}
+        keys, any_label = [root, *below], root[0] == "wordnet" and rng.random() < 0.5
+        names = {key: rng.choice([*concepts[key].labels]) if any_label else concepts[key].label for key in keys}
         edges = [(names[key], names[up]) for key in below for up in concepts[key].parents if up in names]
         found, defined = from_edges(root[0], names[root], edges, names[root]), {names[key]: key for key in keys}
-        start = chance.choice(["", "{} is "])  # many definitions begin with their term
+        start = rng.choice(["", "{} is "])  # many definitions begin with their term
         texts = {label: start.format(label) + text for label, key in defined.items() if (text := definitions.get(key))}
         found.concepts = [one._replace(definition=texts.get(one.label)) for one in found.concepts]
         return replace(found.only(defined.keys() - reported), is_new=is_new)
@@ -119,7 +117,7 @@ def public_branches(chance):
     held_out = hierarchies.held_out_branches(concepts)
     yield from (tree(root, below, True) for root, below in held_out.items() if root not in left_out)
     taken = set(left_out)
-    for root in chance.sample(list(children), len(children)):
+    for root in rng.sample(list(children), len(children)):
         is_unseen = root[0] in hierarchies.HELD_OUT_SOURCES
         if is_unseen or root[0] in ("wordnet", *hierarchies.THESAURI):
             below = hierarchies.reachable(root, children.__getitem__)

@@ -55,39 +55,39 @@ class Task:
         return self.tree.source, job, "complete" if self.problem.is_complete else "open", self.sources
 
 
-def tasks_of(tree, chance):
+def tasks_of(tree, rng):
     """Present a list in several ways: whole or in part, with or without a root, the prior and known parents."""
     prior = "encoder" if tree.source == "wordnet" else "prior"
     if tree.source == "field":
         labels, store = [concept.label for concept in tree.concepts], tree.name
-        yield from _tasks(tree, store, [(prior, False, 0), (prior, False, 0.3), ("store", False, 0)], chance)
+        yield from _tasks(tree, store, [(prior, False, 0), (prior, False, 0.3), ("store", False, 0)], rng)
         for share, sources in ((0.7, prior), (0.45, prior), (0.45, "lexicon"), (0.15, prior), (0.15, "store")):
-            part = tree.only(chance.sample(labels, int(share * len(labels))))
-            yield from _tasks(part, store, [(sources, False, 0)], chance)
-        stated = with_jargon(tree.only(chance.sample(labels, 120)), chance)
-        store = stating_store(stated, chance)
-        yield from _tasks(stated, store, [(prior, False, 0), ("store", False, 0)], chance)
+            part = tree.only(rng.sample(labels, int(share * len(labels))))
+            yield from _tasks(part, store, [(sources, False, 0)], rng)
+        stated = with_jargon(tree.only(rng.sample(labels, 120)), rng)
+        store = stating_store(stated, rng)
+        yield from _tasks(stated, store, [(prior, False, 0), ("store", False, 0)], rng)
         for size in (5, 8, 12, 20):
-            few = stated.only(_related(stated, size, chance))
-            yield from _tasks(few, store, [(prior, False, 0), (prior, True, 0), (prior, True, 0.5)], chance)
-        yield from _tasks(stated, "farming", [(prior, False, 0.3), (prior, False, 0.7), (prior, True, 0.6)], chance)
+            few = stated.only(_related(stated, size, rng))
+            yield from _tasks(few, store, [(prior, False, 0), (prior, True, 0), (prior, True, 0.5)], rng)
+        yield from _tasks(stated, "farming", [(prior, False, 0.3), (prior, False, 0.7), (prior, True, 0.6)], rng)
         store, whole = tree.name, _under_categories(tree)
-        yield from _tasks(whole, store, [(prior, True, 0.6), (prior, True, 0.8), ("store", True, 0.7)], chance)
+        yield from _tasks(whole, store, [(prior, True, 0.6), (prior, True, 0.8), ("store", True, 0.7)], rng)
         for top in (one.label for one in whole.concepts if not one.broader and len(whole.below(one.label)) >= 25):
-            yield from _tasks(whole.branch(top), store, [(prior, True, 0)], chance)
+            yield from _tasks(whole.branch(top), store, [(prior, True, 0)], rng)
     elif tree.source == "catalogue":
         ways = [(prior, True, 0), (prior, True, 0), (prior, True, 0.7), ("store", True, 0), ("encoded", True, 0)]
-        yield from _tasks(tree, "farming", ways, chance)
-        yield from _tasks(tree, "simplewiki", [(prior, True, 0)], chance)
+        yield from _tasks(tree, "farming", ways, rng)
+        yield from _tasks(tree, "simplewiki", [(prior, True, 0)], rng)
     else:
-        if chance.random() < 0.5:
+        if rng.random() < 0.5:
             tree.concepts = [concept._replace(definition=None) for concept in tree.concepts]
-        is_open = tree.source != "physh" and chance.random() < 0.4
-        sources = prior if tree.is_new else chance.choice(["store", "store", "encoded"])
+        is_open = tree.source != "physh" and rng.random() < 0.4
+        sources = prior if tree.is_new else rng.choice(["store", "store", "encoded"])
         ways = [(sources, True, 0), (sources, False, 0) if is_open else (sources, True, 0.75)]
         ways += [] if tree.is_new else [(sources, True, 0.6)]
-        store = "farming" if tree.is_new and chance.random() < 0.7 else "simplewiki"
-        yield from _tasks(tree, store, ways, chance)
+        store = "farming" if tree.is_new and rng.random() < 0.7 else "simplewiki"
+        yield from _tasks(tree, store, ways, rng)
 
 
 def fit_parents(tasks):
@@ -135,9 +135,9 @@ def print_calibration(name, scores, labels):
         print(f"{name}: of {rows.sum()} scores from {low} to {low + 0.2:.1f}, {labels[rows].mean():.0%} are right")
 
 
-def _related(tree, size, chance):
+def _related(tree, size, rng):
     """A short list, as a person types one to try the program: a few terms, and all that lie above them."""
-    terms = chance.sample([concept.label for concept in tree.concepts if concept.broader], size // 2)
+    terms = rng.sample([concept.label for concept in tree.concepts if concept.broader], size // 2)
     return {label for term in terms for label in (term, *tree.ancestors[term])}
 
 
@@ -147,7 +147,7 @@ def _under_categories(tree):
     return from_edges(tree.source, tree.name, edges)
 
 
-def _tasks(tree, store, ways, chance):
+def _tasks(tree, store, ways, rng):
     """`ways` are the sources, whether the list is complete, and the share of its terms whose parents are known."""
     size, labels = len(tree.concepts), [concept.label for concept in tree.concepts]
     places, everything = {label: place for place, label in enumerate(labels)}, np.arange(size)
@@ -167,7 +167,7 @@ def _tasks(tree, store, ways, chance):
         comparison.cues = {name: cue for name, cue in whole.cues.items() if name not in ABSENT[sources]}
         comparison.views = {name: view for name, view in whole.views.items() if name not in ABSENT[sources]}
         tops = np.flatnonzero(edges.sum(axis=1) == 0) if is_complete else everything[:0]
-        is_known = np.array([chance.random() < known_share for _ in labels])
+        is_known = np.array([rng.random() < known_share for _ in labels])
         if is_complete and known_share:  # the terms that are added to a thesaurus are mostly leaves
             is_known |= edges.sum(axis=0) > 1
         new = np.setdiff1d(everything[~is_known], tops)
@@ -175,7 +175,7 @@ def _tasks(tree, store, ways, chance):
         known.eliminate_zeros()
         problem = Problem(new, known, as_matrix([]), tops, is_complete)
         if len(new):
-            children = np.sort(chance.sample(list(new), min(len(new), MOST_CHILDREN * (1 + (tree.source == "field")))))
+            children = np.sort(rng.sample(list(new), min(len(new), MOST_CHILDREN * (1 + (tree.source == "field")))))
             yield Task(tree, sources, problem, comparison, edges, ancestors, children)
 
 

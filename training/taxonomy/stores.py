@@ -60,16 +60,16 @@ def subject_store(name):
     return dsmstore.build(path, path.with_suffix(".txt"))
 
 
-def stating_store(tree, chance):
+def stating_store(tree, rng):
     """Make a store that states most of a list's edges, some higher ones and a few wrong ones. Return its name.
 
     Small corpora seldom state a pair twice, so they do not teach what a repeated statement is worth.
     """
     labels, rows = list(tree.ancestors), []
     for term, above in tree.ancestors.items():
-        stated = [parent for parent, steps in above.items() if chance.random() < (0.75 if steps == 1 else 0.3)]
-        rows += [(term, "isa", parent, chance.randint(1, 6)) for parent in stated]
-        rows += [(term, "isa", chance.choice(labels), 1)] * (chance.random() < 0.15)
+        stated = [parent for parent, steps in above.items() if rng.random() < (0.75 if steps == 1 else 0.3)]
+        rows += [(term, "isa", parent, rng.randint(1, 6)) for parent in stated]
+        rows += [(term, "isa", rng.choice(labels), 1)] * (rng.random() < 0.15)
         rows.append((term, "near", f"only {term}", 1))
     path = work_folder("taxonomy") / f"stated-{tree.name}"
     shutil.rmtree(path, ignore_errors=True)

@@ -108,7 +108,7 @@ class Votes:
         return with_values(cells, cells.data * head_trust(self.index.words.hyponyms_by_head[cells.indices]))
 
     def _sum(self, weights: dict[str, float]) -> Matrix:
-        """The weighted sum of some kinds of votes. One product is quicker than adding the matrices one by one."""
+        """Add up the named matrices of votes, each times its weight. Multiplying their stack is the quickest way."""
         stacked = vstack([self.by_kind[name] for name in weights], format="csr")
         factors = np.repeat(list(weights.values()), len(self.terms))
         rows = np.arange(len(factors))

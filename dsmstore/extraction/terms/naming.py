@@ -152,5 +152,5 @@ def with_other_spellings(variants: pl.DataFrame, words: pl.Series, language: Lan
 
 
 def one_word_each(variants: pl.DataFrame) -> pl.DataFrame:
-    """Keep each variant once, in order, with the first of its words."""
+    """Sort the variants, and give one that belongs to several terms to the alphabetically first of them."""
     return variants.sort("variant", "word").unique("variant", keep="first", maintain_order=True)

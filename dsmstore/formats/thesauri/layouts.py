@@ -122,7 +122,7 @@ def _named_paths(name: str, roles: dict[str, int], choices: list[int], columns: 
 
 
 def _links(header: list[str], columns: Columns, roles: dict[str, int]) -> dict[str, int]:
-    """Find the column of parents and, if parents are given by id, the column of ids. This goes by the cells."""
+    """Find the column of parents and, if parents are given by id, the column of ids. The cells' values decide."""
     named = [roles["broader"], *named_like(header, ROLE_NAMES["broader"])] if "broader" in roles else []
     keys = [roles[role] for role in ("id", "term") if role in roles]
     free = [at for at in range(len(header)) if at not in roles.values() and at not in named]

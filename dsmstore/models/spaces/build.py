@@ -165,7 +165,10 @@ class _Builder:
 
 
 def _top_medians(entropies: Array, features: Array) -> Array:
-    """Return the median entropy of each word's top features, or 0. `entropies` lists those, word after word."""
+    """Return the median entropy of each word's top features, or 0 if it has none.
+
+    `entropies` lists those features' entropies, word after word. `features` is each word's number of features.
+    """
     sizes, medians = np.minimum(features, TOP), np.zeros(len(features))
     starts, some = np.cumsum(sizes) - sizes, sizes > 0
     order = order_by(np.repeat(np.arange(len(sizes)), sizes), (entropies / ENTROPY_UNIT).astype(np.int64))
