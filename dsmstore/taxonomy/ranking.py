@@ -61,11 +61,14 @@ def rank_parents(problem: Problem, comparison: Comparison) -> ScoredPairs:
     nearest, kind = shipped_model("nearest", *FEATURES), shipped_model("kind", *FEATURES)
     is_known, is_rejected = (at(edges, children, parents) > 0 for edges in (problem.known, problem.rejected))
     # Where a child's parent is known, every other candidate is not its nearest, though it may still be an ancestor.
-    rows = np.isin(children, children[is_known]) | is_rejected
-    nearest = _adapted(nearest, features, children[rows], parents[rows], is_known[rows])
-    if not problem.is_complete:
-        rows = is_known | is_rejected
-        kind = _adapted(kind, features, children[rows], parents[rows], is_known[rows])
+    if (rows := np.isin(children, children[is_known]) | is_rejected).any():
+        columns = all_columns(features, children[rows], parents[rows])
+        nearest = adapt(nearest, FEATURES, columns, is_known[rows], **ADAPTING)
+        if not problem.is_complete:
+            # Those others keep their own probabilities as labels. Reviews are mostly acceptances, and from these alone
+            # the trees would learn that every pair is right.
+            labels = np.where((is_known | is_rejected)[rows], is_known[rows], kind.probabilities(columns))
+            kind = adapt(kind, FEATURES, columns, labels, objective="cross_entropy", **ADAPTING)
 
     is_new = np.isin(children, problem.new) & (is_known | ~_is_only_modifier(problem, comparison, children, parents))
     children, parents = children[is_new], parents[is_new]
@@ -106,12 +109,6 @@ def _is_only_modifier(problem: Problem, comparison: Comparison, children: Array,
         return np.zeros(len(children), bool)
     support = sum(at(cues[name], children, parents) for name in ("stated", "lexicon", "genus") if name in cues)
     return np.asarray((at(cues["modifier"], children, parents) > 0) & (support < 0.5) & ~np.isin(parents, problem.tops))
-
-
-def _adapted(model: Model, features: HierarchyFeatures, children: Array, parents: Array, labels: Array) -> Model:
-    return (
-        adapt(model, FEATURES, all_columns(features, children, parents), labels, **ADAPTING) if len(labels) else model
-    )
 
 
 def _scores(models: list[Model], features: PairFeatures | HierarchyFeatures, children: Array, parents: Array) -> Array:
