@@ -26,7 +26,7 @@ class Saving(Reviews):
             if transaction:
                 self._save(transaction, after)
                 log.info(f"Saved {counted(len(now.concepts), 'concept')} in the store.")
-            if reader.saved:
+            if reader.saved and (save or not run.accepted_only):  # what is only left out of a file is not dropped
                 log.info(changes(reader.saved, after, reader.decisions))
         if is_whole:
             if reader.saved:  # otherwise `settle` has warned of them all

@@ -155,15 +155,17 @@ class Taxonomies(Saving):
         proposal, is_ranking = self.proposal(terms, **options), options.get("suggest") is not None
         with self._reading() as reader:
             hierarchy = settling.settle(proposal, reader.decisions)
+            total = counted(len(hierarchy.by_label), "concept")
             if accepted_only:
-                total, hierarchy = counted(len(hierarchy.concepts), "concept"), hierarchy.accepted_only()
-                log.info(f"Kept the {len(hierarchy.concepts):,} of {total} that were reviewed.")
+                hierarchy = hierarchy.accepted_only()
             elif not is_ranking:
                 building.note_result(hierarchy)
             if save or (reader.saved and options.get("extend") is None):
                 is_whole = options.get("extend") is None and not additions and not is_ranking
                 run = saving.Run(proposal, base_iri, new_ids, accepted_only)
                 hierarchy = self._with_saved(run, hierarchy, is_whole, save)
+            if accepted_only:
+                log.info(f"Kept the {len(hierarchy.by_label):,} of {total} that were reviewed or given.")
             if undecided or since is not None:
                 return inputs.for_review(reader, hierarchy, since, options.get("encoding"))
             return hierarchy

@@ -38,7 +38,8 @@ def explain(edges: Sequence[Edge], arranged: Hierarchy, comparison: Comparison, 
         ]
         found = [reason[1:] for reason in reasons if reason[0]]
         if not found and cues["lexicon_head"][row] >= LEAST_LEXICON:
-            found = [("lexicon", f"The lexicon links '{head}', which describes it, to '{edge.hypernym}'.")]
+            linked = "it" if head == concept.name.lower() else f"'{head}', which describes it,"
+            found = [("lexicon", f"The lexicon links {linked} to '{edge.hypernym}'.")]
         if not found and cues["hybrid"][row] >= LEAST_HYBRID:
             found = [("text", "The text suggests it by how it uses the two terms.")]
         found = found or [_resemblance(comparison, child, members[edge.hypernym])]

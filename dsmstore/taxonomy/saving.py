@@ -84,7 +84,10 @@ def _extended(saved: SavedTaxonomy, built: Hierarchy, decisions: Decisions, new_
     taken |= {*names.values()}
     new = [one._replace(id=ids[one.label]) for one in built.concepts]
     new = [one for one in new if one.id not in names and one.label not in taken]
-    whole = Hierarchy(kept + new, [], existing=Thesaurus(imported, source=source))
+    own = kept + new
+    if not saved.hierarchy.concepts:  # nobody has seen the ids that the decisions made, which may be from earlier names
+        own = [one if one.id in claimed else one._replace(id=None) for one in own]
+    whole = Hierarchy(own, [], existing=Thesaurus(imported, source=source))
     concepts = _with_ids(whole, decisions, saved.base_iri, new_ids)
 
     # Edges follow the ids. Where the run has placed a saved concept again, only its given edges stay.

@@ -6,6 +6,7 @@ import polars as pl
 from polars import col
 
 from dsmstore.discovery.reader import Reader
+from dsmstore.extraction.terms.naming import PLURALS_OF_A_PHRASE
 from dsmstore.extraction.terms.ranking import best_cutoff
 from dsmstore.formats.arrays import to_table, to_texts
 from dsmstore.formats.frames import refuse_if_forked
@@ -56,9 +57,10 @@ def choose_concepts(
     )
     terms = terms if n else terms[: best_cutoff(terms["concept"].to_numpy())]
     concepts: dict[str, Concept] = {}
-    for (label, *others), word in terms["labels", "word"].iter_rows():
+    for (label, *others), word, count in terms["labels", "word", "count"].iter_rows():
         synonyms = {keys[other]: other for other in reversed(others) if keys[other] != keys[label]}
-        concepts.setdefault(keys[label], Concept(_in_singular(label, word), tuple(sorted(synonyms.values()))))
+        name = label if count >= PLURALS_OF_A_PHRASE else _in_singular(label, word)  # `hindquarters` is no accident
+        concepts.setdefault(keys[label], Concept(name, tuple(sorted(synonyms.values()))))
     return list(concepts.values())[: n or MOST_CONCEPTS]
 
 

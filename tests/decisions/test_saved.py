@@ -72,6 +72,28 @@ def test_edits_made_before_the_first_save_can_be_undone(store):
     assert store.sql("SELECT count(definition) FROM concepts").item() == 0
 
 
+def test_a_concept_that_was_accepted_and_renamed_is_first_saved_under_its_new_name(store):
+    store.decide([("cat", "animal", "accept"), ("animal", "beast", "rename"), ("cat", "feline", "rename")])
+    store.taxonomy(["cat", "animal"], prior=False, save=True)
+    assert ids(store) == {"beast": "urn:taxonomy:beast", "feline": "urn:taxonomy:feline"}
+
+
+def test_a_tree_of_saved_edges_shows_their_evidence_only_if_asked(shop, tmp_path):
+    shop.taxonomy(["lion"], save=True, format="tree", output=tmp_path / "plain.txt")
+    shop.taxonomy(evidence=True, format="tree", output=tmp_path / "full.txt")
+    assert "The text says so" not in (tmp_path / "plain.txt").read_text(encoding="utf-8")
+    assert "The text says so" in (tmp_path / "full.txt").read_text(encoding="utf-8")
+
+
+def test_accepted_only_counts_the_saved_concepts_and_calls_none_dropped(shop, caplog):
+    shop.taxonomy(["lion", "pear"], save=True)
+    shop.review([("lion", "cat", "accept")])
+    with caplog.at_level("INFO", "dsmstore"):
+        shop.taxonomy(accepted_only=True)
+    assert "Kept the 7 of 8 concepts" in caplog.text
+    assert "dropped" not in caplog.text
+
+
 def test_an_earlier_edge_against_a_saved_file_is_named_by_each_run(store, write, caplog):
     store.review([("animal", "cat", "accept")])
     store.taxonomy(extend=write(SHOP, "shop.csv"), k=0, save=True)

@@ -84,6 +84,11 @@ def test_drawings():
     assert "\x07" not in shown + graph
 
 
+def test_a_tree_shows_the_top_level_before_the_terms_that_found_no_parent():
+    hierarchy = Hierarchy(list(map(Concept, "abyz")), [Edge("b", "a", 0.9), Edge("y", "z", 0.9)], top_level=["z"])
+    assert "".join(tree(hierarchy)) == "z\n└── y  0.90\na\n└── b  0.90\n"
+
+
 @pytest.mark.parametrize("names", [("a.ttl", "b.ttl"), ("a.ttl", "b.rdf"), ("a.rdf", "b.rdf"), ("a.rdf", "b.ttl")])
 def test_an_extended_thesaurus_keeps_every_triple(world, cli, write, tmp_path, names, caplog):
     before, output = Graph().parse(data=THESAURUS), tmp_path / names[1]

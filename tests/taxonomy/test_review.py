@@ -2,6 +2,8 @@ import csv
 
 import polars as pl
 
+from training.taxonomy.lists import fields
+
 TERMS = ["lion", "cat", "animal", "pear", "fruit", "qq"]
 WIDGETS = [f"{start} widget" for start in ("red", "blue", "old", "tiny", "odd", "flat")]
 # Families with more members than the reviewer has placed, which are everyone's candidates already.
@@ -37,6 +39,12 @@ def test_the_sheet_has_a_row_for_every_term(store, cli, write, tmp_path):
     assert (lion["hypernym"], qq["hypernym"], qq["status"]) == ("cat", None, "unplaced")
     assert "The text says so 4 times." in lion["evidence"]
     assert lion["next_best"].startswith("animal")
+
+
+def test_a_top_concepts_row_names_its_children_and_scores_are_short(store):
+    sheet = store.taxonomy(["lion", "qq"], root="cat", format="sheet")
+    assert sheet.filter(hyponym="cat")["evidence"].item() == "Directly below it: 'lion', 'qq'."
+    assert all(score == round(score, 4) for score in sheet["score"].drop_nulls())
 
 
 def test_a_workbook_and_a_frame(store, cli, tmp_path):
@@ -110,6 +118,24 @@ def test_accepted_siblings_place_a_term_without_a_root(store):
     placed = store.taxonomy(terms).filter(hypernym="gadget")
     assert sorted(placed["hyponym"]) == sorted(WIDGETS)
     assert placed["score"][0] >= 5 / 9 - 1e-6
+
+
+def test_a_review_makes_the_other_proposals_no_worse(store):
+    field = next(one for one in fields() if one.name == "employment")
+    right = {one.label: [*one.broader, *sorted(field.categories[one.label])] for one in field.concepts}
+
+    def wrong(edges):
+        edges = [edge[:2] for edge in edges if edge.hyponym in right and edge.status == "proposed"]
+        return {(term, parent) for term, parent in edges if parent not in (*right[term], *field.ancestors[term])}
+
+    first = store.hierarchy(list(right))
+    doubtful, _, unplaced, _ = first.queue()
+    rejected = wrong(doubtful[:30])
+    accepted = [edge[:2] for edge in doubtful[:30] if edge.hyponym in right and edge[:2] not in rejected]
+    accepted += [(term, right[term][0]) for term in sorted({*dict(rejected), *unplaced[:5]} & right.keys())]
+    decided = [(*pair, "accept") for pair in accepted if pair[0] != pair[1]]
+    store.review(decided + [(*pair, "reject") for pair in sorted(rejected)])
+    assert len(wrong(store.hierarchy(list(right)).edges)) <= 1.3 * len(wrong(first.edges) - rejected)
 
 
 def test_a_parent_that_the_reviewer_chose_is_weighed_for_every_term(store):

@@ -45,6 +45,11 @@ def test_concepts_are_nouns_and_keep_their_abbreviations(clinic):
     assert not {"acute", "renal", "larry", "larry jones", "showed"} & concepts.keys()
 
 
+def test_a_common_term_that_is_always_plural_stays_plural(tmp_path, write):
+    store = dsmstore.extract(tmp_path / "s", write("The horse lowers its haunches.\n" * 20, "a.txt"), find_terms=True)
+    assert "haunches" in labels(store, 100)
+
+
 def test_labels_are_singular_and_lose_the_capitals_of_headings(tmp_path, write):
     text = (
         "Offshore Wind Turbine\nAirfoil design\nAll offshore wind turbines have coned blades. An airfoil is an airfoil."

@@ -10,7 +10,7 @@ from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy
 ADDED = "  (added)"
 
 
-def tree(hierarchy: Hierarchy) -> Iterator[str]:
+def tree(hierarchy: Hierarchy, evidence: bool = True) -> Iterator[str]:
     """Draw a hierarchy as a text tree. A term with several parents shows its children only under the best parent."""
     edges, main, below = hierarchy.edges, dict[str, Edge](), defaultdict(list)
     for edge in edges:
@@ -25,8 +25,10 @@ def tree(hierarchy: Hierarchy) -> Iterator[str]:
         own = sorted(below[term], key=lambda edge: (edge.hyponym.casefold(), edge.hyponym), reverse=True)
         return [(edge, indent, not place) for place, edge in enumerate(own)]
 
-    # A term with a parent starts a tree only in a cycle, which a thesaurus that was read may have.
-    for root in sorted(labels, key=lambda term: (term in main, not below[term], term.casefold(), term)):
+    # The top level comes first, and then the terms that found no parent. A term with a parent starts a tree only in a
+    # cycle, which a thesaurus that was read may have.
+    tops = set(hierarchy.top_level)
+    for root in sorted(labels, key=lambda one: (one in main, one not in tops, not below[one], one.casefold(), one)):
         if root in shown:
             continue
         yield printable(root) + marks.get(root, "") + "\n"
@@ -42,7 +44,7 @@ def tree(hierarchy: Hierarchy) -> Iterator[str]:
                 + "\n"
             )
             notes = (edge.evidence, edge.sentence and f"“{edge.sentence}”")
-            yield from (f"{inside}  {printable(note)}\n" for note in notes if note)
+            yield from (f"{inside}  {printable(note)}\n" for note in notes if note and evidence)
             waiting += branches(edge.hyponym, inside) if edge is best and edge.hyponym not in shown else []
 
 

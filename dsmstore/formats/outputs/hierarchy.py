@@ -85,7 +85,8 @@ class Form:
 
     def text(self, hierarchy: Hierarchy) -> Iterator[str]:
         if self.content in ("tree", "dot"):
-            return (tree if self.content == "tree" else dot)(hierarchy if self.additions else hierarchy.whole())
+            shown = hierarchy if self.additions else hierarchy.whole()
+            return tree(shown, self.evidence) if self.content == "tree" else dot(shown)
         if self.content == "lines":  # an indented list, or a list of paths
             return (f"{line}\n" for line in replace(self, content="terms").table(hierarchy)[0].to_pylist())
         if self.content == "html":

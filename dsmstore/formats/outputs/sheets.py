@@ -8,9 +8,11 @@ from dsmstore.formats.thesauri import row_keys
 from dsmstore.formats.thesauri.concepts import without_local_path
 from dsmstore.formats.thesauri.hierarchy import NEXT_BEST, Edge, Hierarchy
 from dsmstore.formats.thesauri.tables import SEPARATOR
+from dsmstore.reporting import listed
 
 TYPES = {"score": pa.float64(), "rank": pa.int64(), "hypernym_added": pa.bool_()}
 EVIDENCE = ["evidence", "sentence", "document"]
+SCORE_DIGITS = 4  # in a sheet
 
 Row = dict[str, object]
 
@@ -55,7 +57,9 @@ def sheet(hierarchy: Hierarchy, decided: Sequence[Row] = ()) -> pa.Table:
     queue, tops = hierarchy.queue(), [label for label, edges in hierarchy.above.items() if not edges]
     unplaced = set(queue.unplaced) - {hierarchy.root}
     rows = [
-        about(label, status="root" if label == hierarchy.root else "top") for label in tops if label not in unplaced
+        about(label, status="root" if label == hierarchy.root else "top", evidence=_contents(hierarchy, label))
+        for label in tops
+        if label not in unplaced
     ]
     rows += [about(edge.hyponym, edge) for edge in queue.doubtful]
     for term, synonym, score, evidence in queue.synonyms:
@@ -68,9 +72,16 @@ def sheet(hierarchy: Hierarchy, decided: Sequence[Row] = ()) -> pa.Table:
         rows.append({"hyponym": term, "status": "present", "evidence": f"The thesaurus already has it, as {label!r}."})
     rows += [row | {"status": "decided"} for row in decided]
     for row in rows:
-        row["proposed"] = row.get("hypernym")
+        row["proposed"], score = row.get("hypernym"), row.get("score")
+        row["score"] = round(score, SCORE_DIGITS) if isinstance(score, float) else score
         row["row_key"] = row_keys.RowKey.of(row).cell()
     return _table(row_keys.COLUMNS, rows)
+
+
+def _contents(hierarchy: Hierarchy, label: str) -> str | None:
+    """Name some children of a top concept, so that a reviewer can judge it without searching the sheet."""
+    children = [f"'{edge.hyponym}'" for edge in hierarchy.edges if edge.hypernym == label]
+    return f"Directly below it: {listed(children)}." if children else None
 
 
 def _cells(edge: Edge) -> Row:
