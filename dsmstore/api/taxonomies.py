@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from dsmstore.api.options import (
     Background,
@@ -119,7 +119,7 @@ class Taxonomies(Saving):
             example_files = examples if isinstance(examples, tuple) else [examples]
             check_destination(destination, [terms, categories, extend, background, since, *example_files])
         evidence = form.has_evidence
-        hierarchy = self.hierarchy(terms, **keywords(self.hierarchy, locals()) | keywords(self.proposal, locals()))
+        hierarchy = self.hierarchy(terms, **keywords(self.hierarchy, locals()))
         form = self._completed(form, hierarchy, is_partial=undecided or since is not None)
         if destination is not None:
             form.save(hierarchy, destination, self._session())
@@ -139,20 +139,34 @@ class Taxonomies(Saving):
         self,
         terms: Terms | None = None,
         *,
+        root: str | None = None,
+        categories: Terms | None = None,
+        extend: Edges | None = None,
+        suggest: int | None = None,
+        k: int | None = None,
+        min_score: float | None = None,
+        parents: int = 1,
+        evidence: bool = False,
+        examples: Examples | None = None,
         since: Sheet | None = None,
         undecided: bool = False,
         accepted_only: bool = False,
         additions: bool = False,
         save: bool = False,
+        language: str | None = None,
+        prior: bool = True,
+        background: Pathish | None = None,
         base_iri: str | None = None,
         new_ids: str | None = None,
-        **options: Any,
+        space: str | None = None,
+        embedding: str | None = None,
+        encoding: str | None = None,
     ) -> "Hierarchy":
-        """Return what `taxonomy` builds, as a value. The other `options` are those of `proposal`."""
+        """Return what `taxonomy` builds, as a value."""
         from dsmstore.taxonomy import building, inputs, saving, settling
 
-        options |= {"evidence": True} if save else {}  # later sheets show the saved edges, with their reasons
-        proposal, is_ranking = self.proposal(terms, **options), options.get("suggest") is not None
+        evidence = evidence or save  # later sheets show the saved edges, with their reasons
+        proposal, is_ranking = self.proposal(terms, **keywords(self.proposal, locals())), suggest is not None
         with self._reading() as reader:
             hierarchy = settling.settle(proposal, reader.decisions)
             total = counted(len(hierarchy.by_label), "concept")
@@ -160,14 +174,14 @@ class Taxonomies(Saving):
                 hierarchy = hierarchy.accepted_only()
             elif not is_ranking:
                 building.note_result(hierarchy)
-            if save or (reader.saved and options.get("extend") is None):
-                is_whole = options.get("extend") is None and not additions and not is_ranking
+            if save or (reader.saved and extend is None):
+                is_whole = extend is None and not additions and not is_ranking
                 run = saving.Run(proposal, base_iri, new_ids, accepted_only)
                 hierarchy = self._with_saved(run, hierarchy, is_whole, save)
             if accepted_only:
                 log.info(f"Kept the {len(hierarchy.by_label):,} of {total} that were reviewed or given.")
             if undecided or since is not None:
-                return inputs.for_review(reader, hierarchy, since, options.get("encoding"))
+                return inputs.for_review(reader, hierarchy, since, encoding)
             return hierarchy
 
     def proposal(

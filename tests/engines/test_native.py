@@ -94,7 +94,7 @@ def test_plain_numba_runs_a_kernel_whose_code_cannot_be_loaded(monkeypatch):
 
 def test_a_kernel_is_compiled_again_when_a_constant_that_it_imports_changes():
     imported = "".join(native._imported(native._source("dsmstore.models.embeddings.kernels")))
-    assert "GROUP = " in imported and "FLOAT_LANES = " in imported
+    assert "GROUP, TILE = " in imported and "FLOAT_LANES = " in imported
 
 
 def test_a_strided_array_never_reaches_a_kernel():

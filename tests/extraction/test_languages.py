@@ -67,7 +67,7 @@ def test_sentences_end_after_letters_and_not_after_initials(language, sentences)
 def test_hybrid_takes_heads_from_the_stores_language(extract, write, rules, text, term, head):
     store = extract(text, language=(path := write(rules, "own.toml")))
     path.unlink()
-    assert dsmstore.open(store.path).discover(term, k=1)["hypernym"].to_list() == [head]
+    assert dsmstore.open(store.path).discover(term, k=1, prior=False)["hypernym"].to_list() == [head]
 
 
 @pytest.mark.parametrize("order", [("it", "en"), ("en", "it")])

@@ -27,6 +27,7 @@ from training.prior.hierarchies import is_held_out
 SEMEVAL = {"medical": 0.7, "music": 0.5, "english": 0.15}  # with their weights
 # How many terms of each store are asked about with their entries in the lexicon hidden.
 UNSEEN = {**dict.fromkeys(FITTED_SUBJECTS, 60), "tenth": 300, "demo": 200, "glossary-100": 20}
+RESTATED = 0.5  # the label of a pair that the labels omit and the text states twice or more
 MOST_TERMS = 400  # of a SemEval gold
 SETTINGS = {"num_iterations": 250, "num_leaves": 16, "learning_rate": 0.07, "feature_fraction": 0.5, "lambda_l2": 20}
 SETTINGS |= {"monotone_constraints_method": "intermediate", "min_data_in_leaf": 60}
@@ -57,6 +58,8 @@ def as_thesaurus(gold):
 def prior_sample(gold, pairs, weight):
     text = text_features(pairs.votes, pairs.rows, pairs.others)
     (prior,) = pairs.ranker.stages
+    if not gold:  # the labels omit many true hypernyms, and most pairs that a text states repeatedly are true
+        pairs = pairs._replace(labels=np.where((pairs.labels == 0) & (text["count"] >= 2), RESTATED, pairs.labels))
     return sample(
         gold, pairs, prior.features(pairs.votes, pairs.rows, pairs.others, text_model().log_odds(text), text), weight
     )

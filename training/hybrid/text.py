@@ -41,9 +41,9 @@ PLAN = {
     ("hearst", ("isa",)): [
         ("open", 800, 1),
         ("relatives", 2500, 1),
-        *(("pairs", f"suite/{name}", 5) for name in SUITE),
+        *(("pairs", f"suite/{name}", 20) for name in SUITE),
     ],
-    ("tuples", NO_VECTORS): [("open", 600, 1), ("relatives", 1500, 1), *(("pairs", name, 4) for name in PAIRS)],
+    ("tuples", NO_VECTORS): [("open", 600, 1), ("relatives", 1500, 1), *(("pairs", name, 16) for name in PAIRS)],
     ("tuples", ("space",)): [("open", 600, 1), ("relatives", 700, 1), *(("pairs", name, 2) for name in PAIRS)],
     ("english", SOURCES): [("semeval", "english", 3)],
     **{

@@ -37,7 +37,10 @@ WITH wordings(kind, place, most, wording) AS (
     SELECT pair, string_agg(line, ' ' ORDER BY place) AS line FROM worded GROUP BY pair
 )
 SELECT
-    nullif(concat_ws(' ', if(is_accepted, 'A person accepted it.', NULL), line), '') AS evidence,
+    coalesce(
+        nullif(concat_ws(' ', if(is_accepted, 'A person accepted it.', NULL), line), ''),
+        if(pairs.pair >= 0, 'It is a guess: no statement or other clear sign supports it.', NULL)
+    ) AS evidence,
     sentences.detail AS sentence,
     sentences.document
 FROM pairs

@@ -94,8 +94,8 @@ def test_search_equals_a_sort_of_all_scores(store_with, monkeypatch, method, hyp
 
 def test_a_suffixed_vocabulary_keeps_to_the_terms_part_of_speech(store_with):
     store = store_with({"lion-n": [1, 0], "roar-v": [1, 0.1], "animal-n": [1, 1]})
-    assert store.discover("lion")["hypernym"].to_list() == ["animal-n"]
-    assert store.discover("lion", any_pos=True)["hypernym"].to_list() == ["roar-v", "animal-n"]
+    assert store.discover("lion", prior=False)["hypernym"].to_list() == ["animal-n"]
+    assert store.discover("lion", any_pos=True, prior=False)["hypernym"].to_list() == ["roar-v", "animal-n"]
 
 
 def test_named_sets_live_beside_tuples(zoo, write, cli):
@@ -110,8 +110,8 @@ def test_named_sets_live_beside_tuples(zoo, write, cli):
         cli("score", zoo.path, "lion", "animal", "--embedding", "second").stdout.splitlines()[1]
         == "lion\tanimal\t0.0\t0.0\t"
     )
-    assert "yeti" in cli("discover", zoo.path, "lion", "--embedding", "second").stdout
-    assert "yeti" not in cli("discover", zoo.path, "lion").stdout
+    assert "yeti" in cli("discover", zoo.path, "lion", "--embedding", "second", "--no-prior").stdout
+    assert "yeti" not in cli("discover", zoo.path, "lion", "--no-prior").stdout
     assert "FLOAT[3]" in cli("sql", zoo.path, "DESCRIBE embeddings", "--embedding", "second").stdout
     assert "Choose from: first, second" in cli("score", zoo.path, "a", "b", "--embedding", "x", code=2).stderr
     cli("vectors", "drop", zoo.path, "first")

@@ -34,7 +34,7 @@ def test_neighbours_share_a_topic(tmp_path, topics, threads, monkeypatch):
 
 def test_the_highest_rate_does_not_diverge(tmp_path, topics):
     store = dsmstore.train(tmp_path / "store", topics, learning_rate=1, negatives=20, threads=1, **QUICK)
-    found = store.discover(k=5)
+    found = store.discover(k=5, prior=False)
     assert (found["term"].str.head(2) == found["hypernym"].str.head(2)).all()
     assert store.sql("SELECT max(norm) FROM embeddings").item() < 10
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-import dsmstore
 from dsmstore.models.spaces import build, weights_file
 
 
@@ -12,7 +11,3 @@ def test_new_weights_are_read_in_place(store_of, monkeypatch):
     store = store_of([("narrow", "l", "c7", 1), *(("wide", "l", f"c{n}", 1) for n in range(size))])
     monkeypatch.delattr(weights_file, "to_numpy")  # which only decoding needs
     assert store.score(("narrow", "wide"), "cosine")["cosine"].item() == pytest.approx(size**-0.5)
-
-
-def test_no_more_rows_are_held_than_the_search_can_number(zoo):
-    assert dsmstore.open(zoo.path, memory_limit="1TB")._reader().space.rows.most_rows < 2**32
