@@ -20,6 +20,7 @@ from dsmstore.taxonomy.term_table import ranked_terms
 MOST_CONCEPTS = 500  # by default: about what a person reviews in a day
 POSSIBLE_CONCEPT, LIKELY_CONCEPT = 0.2, 0.5  # probabilities
 WEIGHT_OF_FREQUENCY = 0.3  # the power of the log count, by which a concept's probability is multiplied
+FAR_COMMONER = 3  # times as frequent
 # A modifier makes no new kind if it goes with this many nouns, and no one noun has this share of its uses.
 LEAST_HEADS, GREATEST_SHARE = 6, 0.3
 # `Savonius rotor` is a kind of rotor. A name that is rarer than this before a known term is taken for a brand.
@@ -50,7 +51,12 @@ def choose_concepts(
     is_new = pl.Series(
         [known_keys.isdisjoint(map(keys.get, labels)) for labels in terms["labels"].to_list()], dtype=pl.Boolean
     )
-    is_wanted = is_new & ~_are_cut_short(terms) & ~_have_empty_modifiers(terms, known_keys, language)
+    is_wanted = (
+        is_new
+        & ~_are_cut_short(terms)
+        & ~_start_inside_a_word(terms)
+        & ~_have_empty_modifiers(terms, known_keys, language)
+    )
     terms = terms.filter(is_wanted & ~_are_no_nouns(terms, language))
     terms = terms.sort(
         col("concept") * col("count").log1p() ** WEIGHT_OF_FREQUENCY, descending=True, maintain_order=True
@@ -84,6 +90,13 @@ def _are_cut_short(terms: pl.DataFrame) -> pl.Series:
     longer = terms.select("count", word=col("word").str.extract("^(.+ .+) [^ ]+$"), rival="concept")
     rivals = terms.join(longer.group_by("word", "count").max(), ["word", "count"], "left", maintain_order="left")
     return (2 * rivals["rival"] >= rivals["concept"]).fill_null(False)
+
+
+def _start_inside_a_word(terms: pl.DataFrame) -> pl.Series:
+    """Find phrases such as `density lipoprotein`, which is the end of the far commoner `low-density lipoprotein`."""
+    ends = terms.group_by(word=col("word").str.extract("^[^ ]+-([^ -]+ .+)$")).agg(whole=col("count").max())
+    found = terms.join(ends, "word", "left", maintain_order="left")
+    return (found["whole"] >= FAR_COMMONER * found["count"]).fill_null(False)
 
 
 def _have_empty_modifiers(terms: pl.DataFrame, known_keys: set[str], language: Language) -> pl.Series:
