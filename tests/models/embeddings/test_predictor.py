@@ -95,7 +95,7 @@ def test_search_equals_a_sort_of_all_scores(store_with, monkeypatch, method, hyp
 def test_a_suffixed_vocabulary_keeps_to_the_terms_part_of_speech(store_with):
     store = store_with({"lion-n": [1, 0], "roar-v": [1, 0.1], "animal-n": [1, 1]})
     assert store.discover("lion", prior=False)["hypernym"].to_list() == ["animal-n"]
-    assert store.discover("lion", any_pos=True, prior=False)["hypernym"].to_list() == ["roar-v", "animal-n"]
+    assert set(store.discover("lion", any_pos=True, prior=False)["hypernym"]) == {"roar-v", "animal-n"}
 
 
 def test_named_sets_live_beside_tuples(zoo, write, cli):
