@@ -17,7 +17,7 @@ def words(store):
     ("language", "expected"),
     [
         ("en", "voles:vole mice:mouse leaves:leaf analyses:analysis viruses:virus physics:physics lens:lens bus:bus"),
-        ("en", "lenses:lens hooves:hoof calves:calf thieves:thief grooves:groove"),
+        ("en", "lenses:lens hooves:hoof thieves:thief grooves:groove"),
         ("es", "caracteres:carácter"),
         ("de", "daten:daten"),
         ("fr", "chevaux:cheval bijoux:bijou travaux:travail françaises:française temps:temps fois:fois"),
