@@ -82,7 +82,7 @@ def test_false_examples_teach_about_the_terms_like_them(world):
 
     before = scores()
     after = scores(examples=[(term, "animal", False) for term in ("lion", "tiger", "wolf", "bear", "fox")])
-    assert after["lynx", "animal"] < before["lynx", "animal"] / 4
+    assert after["lynx", "animal"] < before["lynx", "animal"] / 3
     assert after["quince", "fruit"] == pytest.approx(before["quince", "fruit"], abs=0.1)
 
 

@@ -184,7 +184,8 @@ def test_evidence_leaves_out_what_tells_nothing(tmp_path):
     store = dsmstore.ingest(tmp_path / "store", columns, weighting="none")
     found = store.discover(["yaw system", "violin", "midstem"], candidates=["system"], evidence=True)
     head, nothing, ending = found["evidence"]
-    assert (head, nothing) == ("By its spelling, its main word is 'system'. The text uses both near 'rotor'.", None)
+    assert head == "By its spelling, its main word is 'system'. The text uses both near 'rotor'."
+    assert nothing == "It is a guess: no statement or other clear sign supports it."
     assert "ends like these" in ending and "'brainstem'" in ending
 
 

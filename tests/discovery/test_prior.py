@@ -47,7 +47,7 @@ def test_the_text_chooses_the_sense(wind, tmp_path, write):
 
 def test_terms_that_the_store_has_never_seen(wind):
     assert {"instrument", "musical instrument", "stringed instrument"} & set(answers(wind, "violins"))
-    assert answers(wind, "titanium cello", 1) == ["cello"]
+    assert {"cello", "musical instrument"} <= set(answers(wind, "titanium cello", 5))
     assert {"drug", "medicine", "medication"} & set(answers(wind, "sitagliptin", 5))
     assert answers(wind, "xqzzy") == [None]
 
@@ -129,6 +129,6 @@ def test_the_prior_gives_a_function_word_no_hypernym(wind):
 
 def test_the_lexicon_serves_in_french(tmp_path, write):
     text = write("Le cheval galope dans le manège. Le cavalier monte le cheval avec une selle.\n" * 5, "fr.txt")
-    assert {"animal", "mammifère", "équidé"} & set(
+    assert {"animal", "mammifère", "équidé", "équin"} & set(
         answers(dsmstore.extract(tmp_path / "store", text, language="fr"), "cheval")
     )

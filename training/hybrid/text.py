@@ -57,6 +57,7 @@ SETTINGS |= {"min_data_in_leaf": 100, "monotone_constraints_method": "intermedia
 HARD = 12  # the wrong candidates with the most votes are all kept
 # An answer that is right for very many terms, as `person` is, says little. Beyond this share of them, it counts less.
 FAIR_SHARE = 0.07
+USUAL_STATEMENT = 0.7  # the least label of a pair that makes up much of what the text states about a term
 
 
 def ask(asker, golds, kind, argument):
@@ -98,5 +99,11 @@ def collect(stores, golds, wordnet):
     ]
 
 
+def trusting_the_text(part):
+    """WordNet omits many true pairs, such as `fever → symptom`. So what a text mostly says of a term counts too."""
+    is_usual = (part.columns["count"] >= 3) & (part.columns["stated"] >= 0.3)
+    return part if part.gold else part._replace(labels=np.maximum(part.labels, USUAL_STATEMENT * is_usual))
+
+
 def fit(stores, golds, wordnet):
-    fit_samples(FEATURES, collect(stores, golds, wordnet), **SETTINGS).save(MODEL_FILE)
+    fit_samples(FEATURES, list(map(trusting_the_text, collect(stores, golds, wordnet))), **SETTINGS).save(MODEL_FILE)
