@@ -61,7 +61,10 @@ def choose_concepts(
     terms = terms.sort(
         col("concept") * col("count").log1p() ** WEIGHT_OF_FREQUENCY, descending=True, maintain_order=True
     )
-    terms = terms if n else terms[: best_cutoff(terms["concept"].to_numpy())]
+    if not n and known_keys:  # the best of what a thesaurus lacks may be poor, so each must be likely by itself
+        terms = terms.filter(col("concept") >= LIKELY_CONCEPT)
+    elif not n:
+        terms = terms[: best_cutoff(terms["concept"].to_numpy())]
     concepts: dict[str, Concept] = {}
     for (label, *others), word, count in terms["labels", "word", "count"].iter_rows():
         synonyms = {keys[other]: other for other in reversed(others) if keys[other] != keys[label]}
