@@ -78,7 +78,7 @@ def test_a_table_that_is_read_again_replaces_its_earlier_rows(source, tmp_path, 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--table", "tupels"], "there is no table named 'tupels'. Give --query, or --table with one of: "),
+        (["--table", "tupels"], "there is no table named 'tupels'. Give --table with one of: "),
         (["--table", "tuples; DROP TABLE tuples"], "there is no table named"),
         (["--query", "SELECT * FROM nowhere"], "nowhere"),
         (["--query", "DELETE FROM tuples RETURNING *"], "read"),

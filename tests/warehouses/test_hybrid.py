@@ -13,7 +13,7 @@ from tests.warehouses import services
 
 pytestmark = pytest.mark.slow  # these start servers
 
-TERMS = ["lion", "Lions", "PEAR", "gout-n", "cats", "animal", "organism", "qq", "it's", ""]
+TERMS = ["lion", "Lions", "PEAR", "gout-n", "cats", "animal", "organism", "xqzzy", "it's", ""]
 
 
 @pytest.fixture(params=["duckdb", "postgres"])

@@ -58,10 +58,10 @@ def test_hyponyms_of_every_word_among_candidates_on_a_grid_of_several_rows(spark
 
 
 def test_hybrid_is_the_default_and_gives_the_stores_answers(spark, world, cli, tmp_path):  # noqa: F811
-    terms = ["pear", "sea lion", "Lions", "qq", "colitis", "pear", "lynx"]
+    terms = ["pear", "sea lion", "Lions", "xqzzy", "colitis", "pear", "lynx"]
     pl.DataFrame({"term": terms}).write_parquet(tmp_path / "terms.parquet")
     options = ["--terms", tmp_path / "terms.parquet", "-k", 3, "--engine", "spark", "-o", tmp_path / "out.parquet"]
-    assert "'qq'" in cli("discover", world.path, *options).stderr
+    assert "'xqzzy'" in cli("discover", world.path, *options).stderr
     assert_frame_equal(pl.read_parquet(tmp_path / "out.parquet/part-*"), world.discover(terms, k=3))
     cluster, options = dsmstore.spark(world.path), {"k": 2, "hyponyms": True, "candidates": ["Lions", "gout", "fox"]}
     assert_frame_equal(pl.from_arrow(cluster.discover(**options).toArrow()), world.discover(**options))
