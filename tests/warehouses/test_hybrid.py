@@ -13,7 +13,7 @@ from tests.warehouses import services
 
 pytestmark = pytest.mark.slow  # these start servers
 
-TERMS = ["lion", "Lions", "PEAR", "gout-n", "cats", "animal", "organism", "xqzzy", "it's", ""]
+TERMS = ["lion", "Lions", "PEAR", "gout-n", "cats", "animal", "organism", "xqzzy", ""]
 
 
 @pytest.fixture(params=["duckdb", "postgres"])
@@ -45,7 +45,8 @@ def test_the_functions_give_the_rows_of_discover(world, exported):
     assert len(rows("SELECT * FROM hypernyms('lion', measure => 'invcl')")) == len(world.discover("lion", "invcl")) > 3
     each = "SELECT found.* FROM (VALUES ('lion'), ('pear')) AS t(word), hypernyms(word, k => 2) AS found ORDER BY 1, 2"
     assert rows(each) == world.discover(["lion", "pear"], k=2).rows()
-    assert rows("SELECT * FROM hypernyms('sea lion')") == [("sea lion", None, None, None)]
+    for absent in ("sea lion", "it's"):  # an export has answers only for the store's own words
+        assert rows("SELECT * FROM hypernyms($1)", absent) == [(absent, None, None, None)]
     with pytest.raises(Exception, match="only the best 3 hypernyms"):
         rows("SELECT * FROM hypernyms('lion', k => 4)")
     with pytest.raises(Exception, match="no measure named nope"):
