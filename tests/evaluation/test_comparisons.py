@@ -64,6 +64,14 @@ def test_a_faulty_file_of_scores(store, write, rows, message):
         store.evaluate_pairs(write(PAIRS), scores=write(rows, "mine.tsv"))
 
 
+def test_the_row_of_an_unknown_term_is_passed_over(store, write):
+    rows = [("term", "rank", "hypernym", "score"), *((pair[0], 1, pair[1], n / 10) for n, pair in enumerate(PAIRS[1:]))]
+    plain, with_unknown = (
+        store.evaluate_pairs(write(PAIRS), scores=write(rows + more), samples=0) for more in ([], [("qq", "", "", "")])
+    )
+    assert with_unknown.equals(plain)
+
+
 def test_spaces_are_compared_on_the_pairs_that_all_of_them_have(store, write, cli):
     table = store.evaluate_pairs(write(PAIRS), "frequency", space=["only_l", "only_m"], samples=50)
     labels = [True, True, False, True]  # only_m lacks w2

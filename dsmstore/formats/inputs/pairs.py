@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -65,7 +66,9 @@ def read_scores(source: object, resources: Resources, encoding: str | None = Non
         return pa.array(values, mask=to_numpy(is_blank))
 
     def convert(chunk: Chunk) -> pa.Table:
-        columns = [*_words(chunk, roles).values(), *(numbers(chunk, at) for at in scores)]
+        values = [numbers(chunk, at) for at in scores]
+        chunk.drop(np.all([to_numpy(one.is_null()) for one in values], axis=0))  # as `discover` gives an unknown term
+        columns = [*_words(chunk, roles).values(), *values]
         return pa.Table.from_arrays(list(map(chunk.kept, columns)), [*WORDS, *names])
 
     return table.name, _whole(table, convert, resources)

@@ -28,15 +28,17 @@ class Chunk:
     most_reported: int | None = None  # how many bad rows to record for each cause; None for all
     _dropped: Array | None = None
 
+    def drop(self, rows: Array) -> None:
+        """Leave out the rows that the mask `rows` marks, without reporting them."""
+        self._dropped = rows if self._dropped is None else self._dropped | rows
+
     def reject(self, rows: Array, column: int, cause: str, cure: str) -> None:
         """Drop the rows that the mask `rows` marks, and add all but blank ones to `bad`.
 
         `{}` in `cause` is replaced by the row's cell in `column`.
         """
-        if self._dropped is None:
-            self._dropped = np.zeros(len(self.table), bool)
-        positions = np.flatnonzero(rows & ~self._dropped)
-        self._dropped |= rows
+        positions = np.flatnonzero(rows if self._dropped is None else rows & ~self._dropped)
+        self.drop(rows)
         cells = [as_text(cells.take(to_arrow(positions))).fill_null("") for cells in self.table.columns]
         texts = pc.binary_join_element_wise(*cells, "\t")
         filled = pc.greater(pc.utf8_length(pc.utf8_trim_whitespace(texts)), 0)
