@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dsmstore.errors import StoreError
 from dsmstore.formats.files.s3 import Location, for_arrow
 
 if TYPE_CHECKING:
@@ -173,7 +174,14 @@ def upgraded_table(path: Location, sha256: str, upgrade: list[str]) -> Path:
     with _writing_copy:
         if not copy.exists():
             table = pl.DataFrame(pq.ParquetFile(for_arrow(path)).read())
-            TABLE_UPGRADES[upgrade[0]](table, *upgrade[1:]).write_parquet(draft := copy.with_suffix(".draft"))
+            upgraded, draft = TABLE_UPGRADES[upgrade[0]](table, *upgrade[1:]), copy.with_suffix(".draft")
+            try:
+                pq.write_table(upgraded.to_arrow(), draft)
+            except OSError:
+                raise StoreError(
+                    f"Cannot write to {copy.parent}, where an older store's tables are converted. "
+                    "Check its free space, or set TMPDIR to another folder."
+                ) from None
             draft.replace(copy)
     return copy
 
