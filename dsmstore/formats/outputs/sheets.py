@@ -72,8 +72,9 @@ def sheet(hierarchy: Hierarchy, decided: Sequence[Row] = ()) -> pa.Table:
         rows.append({"hyponym": term, "status": "present", "evidence": f"The thesaurus already has it, as {label!r}."})
     rows += [row | {"status": "decided"} for row in decided]
     for row in rows:
-        row["proposed"], score = row.get("hypernym"), row.get("score")
-        row["score"] = round(score, SCORE_DIGITS) if isinstance(score, float) else score
+        row["proposed"] = row.get("hypernym")
+        if isinstance(exact := row.get("score"), float):
+            row["score"] = round(exact, SCORE_DIGITS)
         row["row_key"] = row_keys.RowKey.of(row).cell()
     return _table(row_keys.COLUMNS, rows)
 
