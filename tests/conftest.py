@@ -19,6 +19,7 @@ settings.load_profile("seeded")
 CACHE = Path(os.environ.get("DSMSTORE_TEST_CACHE") or Path(__file__).parent.parent / ".pytest_cache" / "user")
 os.environ.setdefault("HF_HOME", str(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "huggingface")))
 os.environ["XDG_CACHE_HOME"] = str(CACHE.resolve())
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the workers: BLAS threads spin while they wait for a core
 
 SHARED = Path(os.environ.get("DSMSTORE_TEST_DATA", Path(__file__).parent.parent.parent / "shared" / "data"))
 
@@ -42,14 +43,16 @@ SLOW_FIXTURES = {"shared", "new_database", "s3_port", "spark", "dbt", "browser"}
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` chooses the tests
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
+        if item.get_closest_marker("thorough") and not config.getoption("--thorough"):
+            item.add_marker(pytest.mark.skip("a costly variant of another test: give --thorough"))
         if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="fuzz for longer, and break each command at every step")
+    parser.addoption("--thorough", action="store_true", help="try every variant, fuzz for longer, and break each step")
 
 
 @pytest.fixture(scope="session", autouse=True)

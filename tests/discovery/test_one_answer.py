@@ -17,12 +17,19 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import dsmstore
 from dsmstore.discovery.hybrid import ranker
 from tests.discovery.conftest import KINDS
+from tests.oracle import MEASURES
 
 METHODS = dsmstore.measures()["measure"].to_list()
 WORDS = [*KINDS, *(word for members in KINDS.values() for word in members), "organism", "cats"]
 TERMS = st.sampled_from(WORDS) | st.sampled_from(["Lions", "PEAR", "gout-n", "sea lion", "colitis", "qq", "it's"])
 
-
+# Each measure compiles kernels of its own for each direction, so by default two stand for all.
+OTHER_MEASURES = set(MEASURES) - {"invcl", "balapinc"}
+SEARCHES = [
+    pytest.param(method, hyponyms, marks=[pytest.mark.thorough] * (method in OTHER_MEASURES))
+    for method in METHODS
+    for hyponyms in (False, True)
+]
 OUTSIDE = ("sea lion", "colitis")  # hybrid answers these by their spelling, which an export cannot
 
 
@@ -38,8 +45,7 @@ def printed(cli, like, *arguments):
     return pl.read_ndjson(io.BytesIO(cli(*arguments, "--format", "jsonl").stdout.encode()), schema=like.schema)
 
 
-@pytest.mark.parametrize("hyponyms", [False, True])
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("method", "hyponyms"), SEARCHES)
 @settings(max_examples=3)
 @given(term=TERMS, k=st.integers(1, 20))
 def test_every_interface_finds_the_same(world, exported, cli, method, hyponyms, term, k):

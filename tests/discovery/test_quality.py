@@ -108,7 +108,9 @@ def test_hypernymysuite(data):
             assert average_precision_score([row[2] for row in rows], scores) > floor, name
 
 
-@pytest.mark.parametrize(("ending", "alone", "taught"), [("", 40, 56), (ENCODED, 41.5, 56)])
+@pytest.mark.parametrize(
+    ("ending", "alone", "taught"), [("", 40, 56), pytest.param(ENCODED, 41.5, 56, marks=pytest.mark.thorough)]
+)
 def test_semeval_medical(data, ending, alone, taught):
     if ending:
         try:

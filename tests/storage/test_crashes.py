@@ -161,7 +161,7 @@ def strike(trial, fault, count, codes, record):
 
 def test_a_kill(trial, thorough, record_property):
     assert list(
-        strike(trial, "kill", len(trial.steps) + RANDOM_MOMENTS if thorough else 3, [-signal.SIGKILL], record_property)
+        strike(trial, "kill", len(trial.steps) + RANDOM_MOMENTS if thorough else 2, [-signal.SIGKILL], record_property)
     )
 
 

@@ -97,7 +97,9 @@ def test_every_measure(ask, engine):
     assert_same(asked.score(case.pairs), expected.rows(), keys=2)
 
 
-@pytest.mark.parametrize("engine", READ_A_SPACE)
+@pytest.mark.parametrize(
+    "engine", [engines.DuckFile, engines.Postgres, SparkOnStore, pytest.param(SparkFiles, marks=pytest.mark.thorough)]
+)
 def test_the_measures_of_is_a_pairs(ask, engine):
     case, asked, _ = ask(engine)
     expected = case.store.score(case.pairs, ISA_MEASURES).drop("missing")

@@ -31,7 +31,7 @@ class Case:
     ("engine", "searched"),
     [
         (engines.Postgres, list(OWN)),
-        (engines.SparkFiles, ["objects"]),
+        pytest.param(engines.SparkFiles, ["objects"], marks=pytest.mark.thorough),
         (engines.SparkOnStore, ["negative"]),
         (engines.SparkOnParquet, ["kinds"]),
         (engines.DbtOnDuckDB, [Case.measure]),

@@ -18,6 +18,7 @@ from dsmstore.storage.sorting import sorting
 from tests.oracle import MEASURES, WEIGHTINGS, Oracle
 
 WORDS = ["ant", "bee", "cow", "doe", "élan", "null", "sea lion"]
+BOTH_WAYS = ("invcl", "balapinc")  # a search for hyponyms compiles more kernels, so by default these stand for all
 ROWS = st.lists(
     st.tuples(
         st.sampled_from(WORDS),
@@ -90,10 +91,16 @@ def test_weights_and_scores(tmp_path_factory, weighting, rows):
     check_scores(store.sql("FROM score_pairs('pairs')", pairs=table), oracle, MEASURES[:5])
 
 
-@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize(
+    ("measure", "hyponyms"),
+    [
+        *((measure, False) for measure in MEASURES),
+        *(pytest.param(one, True, marks=[pytest.mark.thorough] * (one not in BOTH_WAYS)) for one in MEASURES),
+    ],
+)
 @settings(max_examples=2)
-@given(rows=ROWS.filter(lambda rows: len(rows) > 20), k=st.integers(1, 7), hyponyms=st.booleans())
-def test_searches_and_macros(tmp_path_factory, measure, rows, k, hyponyms):
+@given(rows=ROWS.filter(lambda rows: len(rows) > 20), k=st.integers(1, 7))
+def test_searches_and_macros(tmp_path_factory, measure, hyponyms, rows, k):
     for weighting in WEIGHTINGS:
         store, oracle = build_store(tmp_path_factory, rows, weighting), Oracle(rows, weighting)
         answers = []
@@ -151,6 +158,14 @@ def test_scores_over_many_row_groups(crowded, monkeypatch):
     check_scores(exported(store, f"SELECT *, {', '.join(scores)} FROM given", given=table), oracle, MEASURES)
     monkeypatch.setattr("dsmstore.models.spaces.rows.BYTES_PER_ROW", 10**8)  # so that no row group is kept
     check_scores(dsmstore.open(store.path).score(pairs, MEASURES), oracle, MEASURES)
+
+
+@pytest.mark.parametrize("macro", ["hypernyms", "hyponyms"])
+def test_an_export_searches_by_every_measure(crowded, macro):
+    store, oracle = crowded
+    for measure in MEASURES:
+        found = exported(store, f"FROM {macro}('w35', k := 4, measure := '{measure}')")
+        check_top(found, oracle, measure, ["w35"], 4, hyponyms=macro == "hyponyms")
 
 
 @pytest.mark.parametrize("measure", ["cosine", "invcl", "cosweeds", "balapinc", "apsyn"])
