@@ -44,6 +44,7 @@ class Width(Benchmark):
         }
         theirs_cost = race({"peer": peer("scipy_score.py", self.matrix, pairs, theirs)}, self.rounds)["peer"]
         for way, command in ways.items():
+            out.unlink(missing_ok=True)  # a command refuses to replace what polars wrote
             cost = self.race(ours=command)["ours"]
             np.testing.assert_allclose(pl.read_parquet(out)["invcl"].sort(), np.sort(np.load(theirs)[:, 4]), atol=1e-6)
             report(f"a million pairs, {way}", cost, "SciPy", theirs_cost)
