@@ -1,35 +1,28 @@
-"""Questions to a store: beside another checkout of dsmstore, or by hybrid through each interface.
+"""Questions to a store: single calls and commands, and then hybrid through each interface.
 
-python benchmarks/questions.py STORE OTHER_CHECKOUT OTHER_STORE [--all]
-python benchmarks/questions.py STORE
-
-In the first, each checkout reads a store of Simple English Wikipedia that it wrote, by `extract` and `train` with their
-defaults. The second takes any store.
+python benchmarks/questions.py STORE [--all]
 """
 
 import argparse
-import json
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 import timeit
 from functools import partial
 from pathlib import Path
 
-from timing import race, report
+import polars as pl
+from timing import dsmstore as command_line
+from timing import race
 
-ROOT = Path(__file__).parent.parent
-CALLS = "import json, sys; sys.path.append(sys.argv[1]); from questions import *; print(json.dumps(calls(sys.argv[2])))"
+import dsmstore
+
 COMMON_WORDS = "SELECT word FROM words WHERE features > 0 ORDER BY frequency DESC, word LIMIT 10000"
 
 
 def calls(path):
     """The median seconds of each call on an open store, over the later half of its calls, with random common words."""
-    import dsmstore
-
     store, draw = dsmstore.open(path), random.Random(0)
     words = store.sql(COMMON_WORDS)["word"].to_list()
     jobs = {
@@ -52,10 +45,6 @@ def calls(path):
 
 def through_interfaces(path, folder):
     """Python's calls are on an open store that has had the same question before. Commands are whole processes."""
-    import polars as pl
-
-    import dsmstore
-
     store, draw = dsmstore.open(path), random.Random(0)
     words = store.sql(COMMON_WORDS)["word"].to_list()
     print("| job | Python, a frame | a file | SQL, a frame | command | `dsmstore sql` |\n|---|---|---|---|---|---|")
@@ -72,43 +61,27 @@ def through_interfaces(path, folder):
         calls.append(partial(store.sql, query.format("frame"), frame=frame))
         seconds = [min(timeit.repeat(call, number=1, repeat=1 if count > 10 else 5)) for call in calls[:1] + calls][1:]
         commands = {"command": [name, path, *options, file], "sql": ["sql", path, query.format(f"'{file}'")]}
-        costs = race({side: in_checkout(ROOT, "-m", "dsmstore", *line) for side, line in commands.items()}, 1)
+        costs = race({side: command_line(*line) for side, line in commands.items()}, 1)
         seconds += [costs[side].seconds for side in commands]
         print(f"| {name}, {len(frame):,} | {' | '.join(f'{one:.3f} s' for one in seconds)} |", flush=True)
-
-
-def in_checkout(checkout, *arguments):
-    return ["env", f"PYTHONPATH={checkout.resolve()}", sys.executable, "-P", *arguments]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("store", type=Path)
-    for name in ("other_checkout", "other_store"):
-        parser.add_argument(name, type=Path, nargs="?")
     parser.add_argument("--all", action="store_true", help="also answer every word, which takes minutes")
     given = parser.parse_args()
-    if given.other_store is None:
-        with tempfile.TemporaryDirectory() as folder:
-            through_interfaces(given.store, Path(folder))
-        return
-    sides = {"ours": (ROOT, given.store), "other": (given.other_checkout, given.other_store)}
-    ours, other = (
-        json.loads(subprocess.check_output(in_checkout(checkout, "-c", CALLS, ROOT / "benchmarks", store)))
-        for checkout, store in sides.values()
-    )
-    for job, seconds in ours.items():
-        print(
-            f"| {job} | {1000 * seconds:.3g} ms | other | {1000 * other[job]:,.4g} ms | {other[job] / seconds:.1f}× |"
-        )
-    commands = {"discover lion": 5, "score lion animal": 5} | ({"discover --all -k 3": 1} if given.all else {})
+    for job, seconds in calls(given.store).items():
+        print(f"| {job} | {1000 * seconds:.3g} ms |", flush=True)
+    commands = {"discover lion": 5, "discover lion --no-prior": 5, "score lion animal": 5}
+    if given.all:
+        commands["discover --all -k 3 --no-prior"] = 1
     for command, rounds in commands.items():
         name, *options = command.split()
-        runs = {
-            side: in_checkout(where, "-m", "dsmstore", name, store, *options) for side, (where, store) in sides.items()
-        }
-        costs = race(runs, rounds)
-        report(f"`dsmstore {command}`", costs["ours"], "other", costs["other"])
+        costs = race({command: command_line(name, given.store, *options)}, rounds)
+        print(f"| `dsmstore {command}` | {costs[command]} |", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        through_interfaces(given.store, Path(folder))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What the kept text and verification cost, as whole processes.
 
-Run: python benchmarks/store.py WORK_FOLDER CORPUS [--files N] [--earlier CHECKOUT]
+Run: python benchmarks/store.py WORK_FOLDER CORPUS [--files N]
 """
 
 import argparse
@@ -13,18 +13,16 @@ import pyarrow as pa
 from timing import Command, dsmstore, race, run
 
 
-def text(work: Path, corpus: Path, earlier: Path | None) -> None:
+def text(work: Path, corpus: Path) -> None:
     store, more = work / "store", work / "more.txt"
     commands: dict[str, Command] = {"`extract`": dsmstore("extract", store, corpus)}
-    if earlier:
-        commands = {"the same, in 0.1.0": ["env", f"PYTHONPATH={earlier}", *commands["`extract`"]]} | commands
     for name, cost in race(commands, 3, lambda _: shutil.rmtree(store, ignore_errors=True)).items():
         print(f"| {name} | {cost} |", flush=True)
     sizes = (next(store.glob(f"tables/{role}-*")).stat().st_size / 1e6 for role in ("text", "index"))
     packed = len(gzip.compress(pa.input_stream(corpus).read(), 6)) / 1e6
     print("| the text, and its index | {:.1f} MB and {:.1f} MB; under gzip, {:.1f} MB |".format(*sizes, packed))
     questions = {
-        "`concordance('lion')`": dsmstore("sql", store, "FROM concordance('lion')"),
+        "`concordance('the')` with `LIMIT 5`": dsmstore("sql", store, "FROM concordance('the') LIMIT 5"),
         "`concordance('okapi')`": dsmstore("sql", store, "FROM concordance('okapi')"),
         "`score` of one pair": dsmstore("score", store, "lion", "animal", "-m", "invcl"),
     }
@@ -57,10 +55,9 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--files", type=int, help="time a folder of this many small files instead")
-    parser.add_argument("--earlier", type=Path, help="a checkout of 0.1.0, to time its `extract` too")
     given = parser.parse_args()
     given.work.mkdir(parents=True, exist_ok=True)
     if given.files:
         small_files(given.work, given.corpus, given.files)
     else:
-        text(given.work, given.corpus, given.earlier)
+        text(given.work, given.corpus)
