@@ -1,4 +1,4 @@
-"""The figures on taxonomies in docs/quality.md and docs/benchmarks.md.
+"""The figures on taxonomies in docs/quality.md, and the time that placing terms takes.
 
     DSMSTORE_TEST_DATA=DATA python -m benchmarks.taxonomy STORE [--jobs build sort place speed] [--no-prior]
 
