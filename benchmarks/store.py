@@ -10,12 +10,12 @@ import shutil
 from pathlib import Path
 
 import pyarrow as pa
-from timing import Command, dsmstore, race, run
+from timing import dsmstore, race, run
 
 
 def text(work: Path, corpus: Path) -> None:
     store, more = work / "store", work / "more.txt"
-    commands: dict[str, Command] = {"`extract`": dsmstore("extract", store, corpus)}
+    commands = {"`extract`": dsmstore("extract", store, corpus)}
     for name, cost in race(commands, 3, lambda _: shutil.rmtree(store, ignore_errors=True)).items():
         print(f"| {name} | {cost} |", flush=True)
     sizes = (next(store.glob(f"tables/{role}-*")).stat().st_size / 1e6 for role in ("text", "index"))

@@ -11,6 +11,8 @@ MEASURES = (
     *("cosine", "weedsprec", "cosweeds", "clarkede", "invcl", "frequency", "lin"),
     *("apinc", "balapinc", "apsyn", "slqs", "slqs_sub", "slqs_row"),
 )
+# Each measure compiles kernels of its own for each direction of a search. Without --thorough, two stand for these.
+THOROUGH_MEASURES = set(MEASURES) - {"invcl", "balapinc"}
 
 
 def entropy(values):

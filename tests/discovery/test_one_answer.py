@@ -17,16 +17,14 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import dsmstore
 from dsmstore.discovery.hybrid import ranker
 from tests.discovery.conftest import KINDS
-from tests.oracle import MEASURES
+from tests.oracle import THOROUGH_MEASURES
 
 METHODS = dsmstore.measures()["measure"].to_list()
 WORDS = [*KINDS, *(word for members in KINDS.values() for word in members), "organism", "cats"]
 TERMS = st.sampled_from(WORDS) | st.sampled_from(["Lions", "PEAR", "gout-n", "sea lion", "colitis", "qq", "it's"])
 
-# Each measure compiles kernels of its own for each direction, so by default two stand for all.
-OTHER_MEASURES = set(MEASURES) - {"invcl", "balapinc"}
 SEARCHES = [
-    pytest.param(method, hyponyms, marks=[pytest.mark.thorough] * (method in OTHER_MEASURES))
+    pytest.param(method, hyponyms, marks=[pytest.mark.thorough] * (method in THOROUGH_MEASURES))
     for method in METHODS
     for hyponyms in (False, True)
 ]

@@ -47,6 +47,8 @@ COMMANDS = {
     "vacuum": "vacuum STORE --keep-hours 0",
     "rebuild": "check STORE --rebuild",
 }
+# Each run of `encode` loads ONNX Runtime.
+TRIALS = [pytest.param(name, marks=[pytest.mark.thorough] * (name == "encode")) for name in COMMANDS]
 OLD_STORES = {"upgrade 1": Path(__file__).parent / "format1/store", "upgrade 2": Path(__file__).parent / "format2"}
 RANDOM_MOMENTS = 20  # besides the steps. Between two steps no file changes, so more would find nothing new
 
@@ -57,11 +59,9 @@ def saboteur():
     saboteur.close()
 
 
-@pytest.fixture(scope="module", params=COMMANDS)
+@pytest.fixture(scope="module", params=TRIALS)
 def trial(request, saboteur, inputs):
     if request.param == "encode":
-        if not request.config.getoption("--thorough"):
-            pytest.skip("each run loads ONNX Runtime: give --thorough")
         pytest.importorskip("onnxruntime")
         pytest.importorskip("tests.models.embeddings.models").write_model(inputs / "model")
     return Trial(request.param, saboteur, inputs)

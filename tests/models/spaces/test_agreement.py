@@ -15,10 +15,9 @@ from polars.testing import assert_frame_equal
 import dsmstore
 from dsmstore.models.spaces import build, postings, shortlists, topk
 from dsmstore.storage.sorting import sorting
-from tests.oracle import MEASURES, WEIGHTINGS, Oracle
+from tests.oracle import MEASURES, THOROUGH_MEASURES, WEIGHTINGS, Oracle
 
 WORDS = ["ant", "bee", "cow", "doe", "élan", "null", "sea lion"]
-BOTH_WAYS = ("invcl", "balapinc")  # a search for hyponyms compiles more kernels, so by default these stand for all
 ROWS = st.lists(
     st.tuples(
         st.sampled_from(WORDS),
@@ -95,7 +94,7 @@ def test_weights_and_scores(tmp_path_factory, weighting, rows):
     ("measure", "hyponyms"),
     [
         *((measure, False) for measure in MEASURES),
-        *(pytest.param(one, True, marks=[pytest.mark.thorough] * (one not in BOTH_WAYS)) for one in MEASURES),
+        *(pytest.param(one, True, marks=[pytest.mark.thorough] * (one in THOROUGH_MEASURES)) for one in MEASURES),
     ],
 )
 @settings(max_examples=2)
