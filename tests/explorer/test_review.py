@@ -29,7 +29,11 @@ FETCH = """
     const [path, done] = arguments;
     fetch(path, { headers: { Authorization: `Bearer ${localStorage.token}` } }).then((one) => one.text()).then(done);
 """
-TOP_OF_CARD = "return document.querySelector('.statement').getBoundingClientRect().top"
+# Where the card is two frames from now, when the browser has done all its scrolling.
+TOP_OF_CARD = """
+    const frame = () => new Promise(requestAnimationFrame);
+    return frame().then(frame).then(() => document.querySelector(".statement").getBoundingClientRect().top);
+"""
 LISTED = "term,broader\nanimal,\nlion,animal\nvehicle,\ntruck,vehicle\nlorry,truck\nfire truck,\ndump truck,\n"
 
 

@@ -1,4 +1,5 @@
 // The Taxonomy screen. The server applies every decision and sends back what changed, and this draws it.
+import { scrollToCard } from "../pages/concept.js";
 import { byId, element, fill } from "../pages/dom.js";
 import { closest, useRules } from "../pages/search.js";
 import { Taxonomy, alphabetical } from "../pages/taxonomy.js";
@@ -84,7 +85,7 @@ function refreshed(old) {
 function choose(chosen, isFromQueue) {
   followsQueue = isFromQueue;
   show(chosen, isFromQueue);
-  byId("concept").scrollIntoView({ block: "nearest" });
+  scrollToCard();
 }
 
 function show(shown, reveals = true) {

@@ -1,4 +1,4 @@
-import { element } from "./dom.js";
+import { byId, element } from "./dom.js";
 
 const ORIGINS = {
   text: "From the text",
@@ -43,4 +43,9 @@ export function describe({ concept, edges, children }, edge) {
 function chips(title, labels) {
   const each = labels.flatMap((label) => [" ", element("span", { class: "chip" }, label)]);
   return labels.length > 0 && element("p", {}, element("small", {}, title), each);
+}
+
+/** It waits for the next frame, when Firefox scrolls to the last letter typed and would take the card out of sight. */
+export function scrollToCard() {
+  requestAnimationFrame(() => byId("concept").scrollIntoView({ block: "nearest" }));
 }

@@ -217,7 +217,7 @@ export class Tree {
   #selectBest() {
     if (this.#matches) this.reveal(this.#matches[0]);
     this.#select(this.#cursor);
-    this.#box.focus({ preventScroll: true }); // on a narrow screen, the page has just scrolled to the card
+    this.#box.focus({ preventScroll: true }); // on a narrow screen, the page scrolls to the card instead
   }
 }
 
