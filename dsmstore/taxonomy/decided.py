@@ -110,6 +110,11 @@ class Decided:
         """Return the label that a concept has after the reviewer's merges and renames."""
         return label and self.targets.get(label, label)
 
+    def is_ruled_out(self, edge: Edge) -> bool:
+        """Whether a reviewer rejected an edge of the unedited hierarchy, or dropped its parent."""
+        child, parent = self.now(edge.hyponym), self.now(edge.hypernym)
+        return parent is None or (child, parent) in self._rejected
+
     def take(self, edge: Edge) -> bool:
         """Add an edge, unless a reviewer rejected it or it would close a cycle. Return whether it is there now."""
         own = self.chosen[edge.hyponym]

@@ -28,7 +28,9 @@ class Run(NamedTuple):
 def joined(reader: Reader, run: Run, shown: Hierarchy) -> SavedTaxonomy:
     """Return what `--save` keeps: the saved taxonomy, extended by `shown`, which is the run's settled proposal."""
     before, decisions = reader.saved or SavedTaxonomy(Hierarchy([], [])), reader.decisions
-    before = before._replace(base_iri=run.base_iri or before.base_iri)
+    before = before._replace(
+        base_iri=run.base_iri or before.base_iri, min_score=max(before.min_score, run.proposal.min_score)
+    )
     after = _extended(before, without_edits(shown, run.proposal, decisions), decisions, run.new_ids)
     if run.accepted_only:
         return _only_reviewed(after, decisions)
@@ -99,12 +101,13 @@ def _extended(saved: SavedTaxonomy, built: Hierarchy, decisions: Decisions, new_
     edges += [
         one for one in old.edges if one.hyponym in staying and (one.status == "given" or one.hyponym not in placed)
     ]
+    ranking = {label: ranked for label, ranked in old.ranking.items() if label not in placed}
     hierarchy = Hierarchy(
         [concept._replace(broader=()) for concept in concepts],
         edges + added.edges,
         built.language if source or not old.concepts else old.language,
         old.root or added.root,
-        ranking=old.ranking | {label: edges[: NEXT_BEST + 1] for label, edges in added.ranking.items()},
+        ranking=ranking | {label: edges[: NEXT_BEST + 1] for label, edges in added.ranking.items()},
         synonyms=old.synonyms + added.synonyms,
         top_level=old.top_level + [one.label for one in imported if not one.broader] + added.top_level,
     )

@@ -80,7 +80,11 @@ def without_edits(shown: Hierarchy, proposal: Proposal, decisions: Decisions) ->
     # A concept that is not saved was dropped, or was merged into one of the thesaurus, which then takes its children.
     gone = {one: now(one) if now(one) in shown.by_label else None for one in decided.unedited.above.keys() - labels}
     old = decided.unedited.relabelled(gone)
-    ranking = {label: edges for label, edges in old.ranking.items() if label in labels}
+    ranking = {
+        label: [edge for edge in edges if edge[:2] not in proposal.refused]
+        for label, edges in old.ranking.items()
+        if label in labels
+    }
     ends = {(now(one[0]), now(one[1])): one[:2] for own in reversed(ranking.values()) for one in reversed(own)}
     edges = [edge for edge in old.edges if edge.hyponym in labels and edge[:2] not in proposal.refused]
     for edge in (edge for edge in shown.edges if edge.status != "given"):

@@ -72,6 +72,15 @@ def test_edits_made_before_the_first_save_can_be_undone(store):
     assert store.sql("SELECT count(definition) FROM concepts").item() == 0
 
 
+def test_both_concepts_of_an_undone_merge_have_their_parents_through_later_saves(store):
+    change = store.decide([("wild cat", "big dog", "same")])
+    store.taxonomy(["cat", "dog", "wild cat", "big dog"], prior=False, min_score=0.3, save=True)
+    store.undo(change.action)
+    for _ in range(2):
+        assert parents(store, "wild cat") + parents(store, "big dog") == [("cat", "proposed"), ("dog", "proposed")]
+        store.taxonomy(prior=False, min_score=0.3, save=True)
+
+
 def test_a_concept_that_was_accepted_and_renamed_is_first_saved_under_its_new_name(store):
     store.decide([("cat", "animal", "accept"), ("animal", "beast", "rename"), ("cat", "feline", "rename")])
     store.taxonomy(["cat", "animal"], prior=False, save=True)

@@ -190,6 +190,25 @@ def test_what_is_saved_reads_back_as_it_was_shown(rows, most):
     decisions = Decisions(entries, load_language("en"))
     of = proposal(parents=most, edges=[Edge("vane", "part", 1.0, "given")])
     shown = settle(of, decisions, quiet=True)
-    saved = SavedTaxonomy(without_edits(shown, of, decisions), decisions.version)
+    saved = SavedTaxonomy(without_edits(shown, of, decisions), decisions.version, min_score=of.min_score)
     again = with_decisions(saved, decisions).result()
     assert (again.concepts, sorted(again.edges)) == (shown.concepts, sorted(shown.edges))
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        [("anemometer", "wind sensor", "same")],
+        [("wind sensor", "anemometer", "same")],
+        [("wind sensor", "sensor", "same")],
+        [("vane", "anemometer", "reject")],
+        [("vane", "anemometer", "accept")],
+        [("vane", "part", "accept"), ("vane", "anemometer", "reject")],
+    ],
+)
+def test_an_undo_after_a_save_gives_the_earlier_parents(entries):
+    of, log = proposal(), [Entry(*entry) for entry in entries]
+    decisions = Decisions(log, load_language("en"))
+    saved = SavedTaxonomy(without_edits(settle(of, decisions), of, decisions), len(log), min_score=of.min_score)
+    undone = Decisions([*log, Entry("", "", "undo", undoes=range(len(log)))], decisions.language)
+    assert sorted(with_decisions(saved, undone).result().edges) == sorted(settled().edges)
