@@ -77,6 +77,9 @@ def statements_for(action: Action, hierarchy: Hierarchy, decisions: Decisions) -
         raise UsageError(f"{term!r} cannot be changed here, since it is not one of the terms under review.")
     if name == "rename" and found not in (None, term):
         raise UsageError(f"There is already a concept {found!r}. To merge the two, make them synonyms.")
+    is_dropped = not found and decisions.are_dropped([text])[0]
+    if name == "rename" and is_dropped:
+        raise UsageError(f"{text!r} is a dropped term. To give this concept that name, make them synonyms first.")
     if name in ("same", "move") and found == term:
         raise UsageError(f"{text!r} is already a name of this concept. Choose another concept.")
     statements: list[Statement]
@@ -89,7 +92,8 @@ def statements_for(action: Action, hierarchy: Hierarchy, decisions: Decisions) -
     else:
         raise unknown_choice("action", name, SENTENCES)
     label = statements[0][1] if name in ("same", "rename") else term
-    remark = f" “{text}” is a new concept." if name == "move" and not found else ""  # it may be a typing error
+    news = "is no longer dropped" if is_dropped else "is a new concept"
+    remark = f" “{text}” {news}." if name == "move" and not found else ""  # it may be a typing error
     return statements, label, f"Saved: {sentence_for(*statements[0])}.{remark}"
 
 

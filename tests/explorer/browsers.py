@@ -86,6 +86,7 @@ class Window:
         return until(lambda: self.run(script, selector, text))
 
     def click(self, selector, text=""):
+        self.shows("#more[aria-busy]", [])  # when a card's details arrive, they move what is below them
         try:
             self.find(selector, text).click()
         except StaleElementReferenceException:  # it was drawn again meanwhile

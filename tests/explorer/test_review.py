@@ -3,6 +3,7 @@
 import csv
 import random
 import threading
+from functools import partial
 from zipfile import ZipFile
 
 import pytest
@@ -14,6 +15,7 @@ from dsmstore.explorer.review import Review
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy, Synonym
 from dsmstore.taxonomy.settling import Proposal
+from tests.explorer.browsers import until
 
 # The concepts and edges that the tree's rows show, read from their indentation.
 TREE = """
@@ -80,6 +82,13 @@ def test_every_edit_is_what_was_typed_and_survives_a_restart(park, listed, serve
     press(window, "eA large cat.\n", "Saved: the definition of big cat")
     take_up(window, "dump truck")
     press(window, "d", "Saved: dump truck is dropped")
+    take_up(window, "lion")
+    press(window, "nDump trucks\n", "is a dropped term")
+    press(window, "pdump truck\n", "is no longer dropped")
+    press(window, "u", "Undone: lion")
+    window.press("c ", Keys.ENTER)  # a blank answer is none
+    window.find("#picker[open]")
+    window.press(Keys.ESCAPE)
     press(window, "ca  b\n", "Saved: a b is a concept")
     window.find(".label", "a b")
     press(window, "u", "Undone: a b")
@@ -205,6 +214,28 @@ def test_a_decision_names_what_was_seen(park, listed, serve, visit, monkeypatch)
     assert len(recorded(park)) == 2
 
 
+def test_an_answer_typed_while_the_page_looks_for_changes_is_kept(park, listed, serve, visit, monkeypatch):
+    window = open_review(visit, serve(park, terms=listed), "fire truck")
+    answer, changes = threading.Event(), Review.changes
+    monkeypatch.setattr(Review, "changes", lambda *arguments: answer.wait(60) and changes(*arguments))
+    window.run("onfocus()")
+    window.press("plorry", Keys.ENTER)
+    answer.set()
+    window.shows("#outcome", "Saved: fire truck is a kind of lorry")
+
+
+def test_on_a_phone_the_buttons_stay_put_and_a_long_card_shows_its_start(park, write, serve, visit):
+    labels = ["truck", *(f"very heavy model{number} truck" for number in range(30))]
+    window = open_review(visit, serve(park, terms=write("\n".join(labels))), "truck")
+    window.resize(360, 640)
+    place = "return accept.getBoundingClientRect().top + scrollY"
+    before = window.run(place)
+    window.click("#sections button", "obvious group")
+    window.shows(".statement", "terms are kinds of truck")
+    assert 0 <= window.run(TOP_OF_CARD) < 600
+    assert window.run(place) == pytest.approx(before, abs=1)
+
+
 def test_an_unknown_term_and_a_thesaurus_cannot_be_decided(park, write, serve, visit):
     thesaurus = write("term,broader,note\nvehicle,,\nboat,vehicle,floats\n", "thesaurus.csv")
     window = open_review(visit, serve(park, terms=write("truck\n", "new.txt"), extend=thesaurus), "vehicel")
@@ -247,7 +278,9 @@ def test_a_random_walk_in_two_windows(park, terms, serve, visit):
                 else ".label"
             )
             window.find("#more .links")
-            window.press(step, Keys.ESCAPE)
+            window.press(step)
+            until(partial(window.texts, "#picker[open] h2"), lambda titles: titles != ["…"])
+            window.press(Keys.ESCAPE)
         window.settle()
         version = window.find("#review").get_attribute("data-version")
         trees = []

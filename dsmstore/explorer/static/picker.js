@@ -6,23 +6,28 @@ import { complete } from "./completing.js";
 const SHOWN = 8;
 const [dialog, input, title] = ["picker", "picked", "picker-title"].map(byId);
 let choices = () => [];
+let isAnsweredEarly = false; // whether Enter was pressed before the question was there
 const offer = complete(input, async (text) => choices(text.trim()));
 
-/** Open the dialog at once, so that no typed letter is lost. Enter does nothing until `pick` has asked a question. */
+/** Open the dialog at once, so that no typed letter is lost. Enter waits until `pick` has asked a question. */
 export function openPicker(text = "…") {
-  [title.textContent, choices] = [text, () => []];
-  input.form.onsubmit = (event) => event.preventDefault();
+  [title.textContent, choices, isAnsweredEarly] = [text, () => [], false];
+  input.form.onsubmit = (event) => {
+    event.preventDefault();
+    isAnsweredEarly = true;
+  };
   if (dialog.open) return;
   input.value = "";
   dialog.showModal();
 }
 
-/** Ask a question, and give exactly what was typed or chosen to `onAnswer`. */
-export function pick({ question, initial = "", mayBeEmpty = false, options = () => [] }, onAnswer) {
+/** Ask a question, and give exactly what was typed or chosen to `onAnswer`. An early Enter counts if `wasSeen`. */
+export function pick({ question, initial = "", mayBeEmpty = false, options = () => [] }, onAnswer, wasSeen) {
   [title.textContent, choices, input.required] = [question, options, !mayBeEmpty];
   if (!input.value) Object.assign(input, { value: initial }).select();
   input.form.onsubmit = () => onAnswer(input.value.trim());
-  offer();
+  if (isAnsweredEarly && wasSeen && dialog.open) input.form.requestSubmit();
+  else offer();
 }
 
 /** Options that are other concepts than `node`. `likely` are [label, detail] pairs, shown until something is typed. */

@@ -25,7 +25,7 @@ let details = {}; // of its concept
 let place = 0; // how far the reviewer has come in the queue
 let followsQueue = true; // whether a decision leads on to the next item, as it does unless the tree was used
 let turns = Promise.resolve();
-let unanswered = 0; // decisions that the server has not answered yet
+let unanswered = 0; // changes that the server has not answered yet
 let pressed = null; // what was on the screen when the mouse button went down
 
 const loadDocuments = () => load(byId("documents").lastElementChild);
@@ -54,6 +54,7 @@ function apply(changes) {
   const waiting = state.queue?.[place]; // the queue's order may change, so keep the place by its item
   const moved = changes.queue.findIndex((one) => isSameItem(one, waiting));
   if (moved >= 0) place = moved;
+  if (changes.isSaved && state.isSaved === false) remember(() => undoing.splice(0)); // what was dropped is not saved
   state = changes;
   tree.show((taxonomy = new Taxonomy(alphabetical(kept.concat(changes.concepts)))));
   byId("review").dataset.version = state.version;
@@ -95,12 +96,12 @@ function show(shown, reveals = true) {
   if (item) history.replaceState(null, "", changed({ term: item.term }));
   const onChoose = (term, parent) => show(itemOf(term, parent));
   fill(byId("concept"), item ? drawItem(item, node, onChoose) : element("p", { class: "empty" }, "There is no term to arrange."));
-  fill(byId("more"));
+  fill(byId("more")).ariaBusy = item ? "true" : null;
   drawQueue(state, taxonomy, place, isShown, (at) => choose(state.queue[(place = at)], true));
   for (const button of buttons) button.disabled = !isPossible(button.id);
   byId("accept").firstChild.data = `${item?.members ? "Accept all" : item && !item.other ? "Keep at top" : "Accept"} `;
   loadDocuments();
-  if (item) loadDetails(seen()).catch(() => {}); // the next decision reports a server that is down
+  if (item) loadDetails(seen()).catch(() => (byId("more").ariaBusy = null)); // the next decision reports a server that is down
 }
 
 async function loadDetails(at) {
@@ -109,7 +110,7 @@ async function loadDetails(at) {
   details = { group: {}, synonym: { usage: found.usage } }[item.kind] ?? found;
   const onMove = (text, event) => event.detail < 2 && decide({ name: "move", text }, at);
   const onTakeBack = ({ term, other }, event) => event.detail < 2 && decide({ name: "take back", term, other }, at);
-  fill(byId("more"), drawDetails(item, details, onMove, onTakeBack));
+  fill(byId("more"), drawDetails(item, details, onMove, onTakeBack)).ariaBusy = null;
 }
 
 function isPossible(name) {
@@ -178,12 +179,13 @@ function question(name, node) {
 }
 
 async function askAndDecide(name) {
+  const first = seen();
   openPicker();
   await turns;
   if (!isPossible(name)) return openPicker("That cannot be done to this item. Press Esc.");
   const at = seen();
   const onAnswer = (text) => decide({ name: name === "synonym" ? "same" : name, text }, at);
-  pick(question(name, taxonomy.nodes.get(item?.term)), onAnswer);
+  pick(question(name, taxonomy.nodes.get(item?.term)), onAnswer, at.item === first.item);
 }
 
 /** Do what a button says. "Accept" and "Reject" record different decisions for different kinds of item. */
@@ -213,13 +215,13 @@ async function catchUp() {
 
 /** Rank the parents again, or save. Both may change any concept. */
 function renew(path, waiting, done) {
+  unanswered++;
   inTurn(async () => {
     showWaiting(byId("saving"), waiting);
     await post(path, state.version).finally(() => fill(byId("saving")));
-    if (path === "save" && state.isSaved) remember(() => undoing.splice(0)); // what was rejected or dropped is not saved
     show(item ? refreshed(item) : nextItem());
     fill(byId("outcome"), done);
-  });
+  }).finally(() => unanswered--);
 }
 
 document.addEventListener("keydown", (event) => {
@@ -235,6 +237,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 for (const button of buttons) {
+  button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
   button.addEventListener("pointerdown", () => (pressed = seen()));
   button.addEventListener("click", ({ detail: clicks }) => clicks < 2 && act(button.id, clicks ? pressed : seen()));
 }

@@ -45,7 +45,7 @@ function chips(title, labels) {
   return labels.length > 0 && element("p", {}, element("small", {}, title), each);
 }
 
-/** It waits for the next frame, when Firefox scrolls to the last letter typed and would take the card out of sight. */
+/** Bring the card's first line into sight. It waits a frame, since Firefox first scrolls to the last letter typed. */
 export function scrollToCard() {
-  requestAnimationFrame(() => byId("concept").scrollIntoView({ block: "nearest" }));
+  requestAnimationFrame(() => byId("concept").firstElementChild.scrollIntoView({ block: "nearest" }));
 }
