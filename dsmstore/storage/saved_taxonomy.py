@@ -26,7 +26,6 @@ class SavedTaxonomy(NamedTuple):
     text: str = ""  # a digest of the store's text when it last took the store's own terms
     taken: int = 0  # how many terms it has taken from that text
     imported: Collection[str] = ()  # the ids of the concepts that came from the file of --extend
-    min_score: float = 0.0  # the highest that a saved run has asked of a parent
 
 
 def read_saved(folder: Location, manifest: Manifest) -> SavedTaxonomy | None:

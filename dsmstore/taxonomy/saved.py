@@ -35,15 +35,17 @@ def with_decisions(saved: SavedTaxonomy, decisions: Decisions) -> Decided:
         taken = (one.status != "given" for one in decided.chosen[edge.hyponym].values())
         if edge.status == "proposed" and sum(taken) < room[edge.hyponym]:
             decided.take(edge)
-    _restore_parents(decided, saved.min_score)
+    _restore_parents(decided)
     return decided
 
 
-def _restore_parents(decided: Decided, min_score: float) -> None:
+def _restore_parents(decided: Decided) -> None:
     """Give back the parents that were not saved because of a merge or another decision, once that is undone."""
     edges, hierarchy = decided.unedited.edges, decided.hierarchy
     settled = {decided.now(one.hyponym) for one in edges if one.status != "accepted" or decided.is_ruled_out(one)}
     settled |= {*hierarchy.top_level}
     for label, own in decided.chosen.items():
         if not own and label not in settled:
-            any(decided.take(edge) for edge in hierarchy.ranking.get(label, ()) if edge.score >= min_score)
+            for edge in hierarchy.ranking.get(label, ()):
+                if edge.status == "fallback":
+                    decided.take(edge._replace(status="proposed"))

@@ -28,9 +28,7 @@ class Run(NamedTuple):
 def joined(reader: Reader, run: Run, shown: Hierarchy) -> SavedTaxonomy:
     """Return what `--save` keeps: the saved taxonomy, extended by `shown`, which is the run's settled proposal."""
     before, decisions = reader.saved or SavedTaxonomy(Hierarchy([], [])), reader.decisions
-    before = before._replace(
-        base_iri=run.base_iri or before.base_iri, min_score=max(before.min_score, run.proposal.min_score)
-    )
+    before = before._replace(base_iri=run.base_iri or before.base_iri)
     after = _extended(before, without_edits(shown, run.proposal, decisions), decisions, run.new_ids)
     if run.accepted_only:
         return _only_reviewed(after, decisions)

@@ -64,6 +64,7 @@ def without_edits(shown: Hierarchy, proposal: Proposal, decisions: Decisions) ->
     """Return a result of `settle` with its concepts as they were before any merge, new name or typed definition.
 
     This is what a store saves. Applying the decisions to it gives `shown` again, and an undo gives the earlier state.
+    For that, the ranking marks as `fallback` the parents that each concept would have had with no decisions.
     """
     decided = Decided(*proposal.completed(decisions), proposal.refused)
     now, renamed_from = decided.now, {name: label for label, name in decided.renamed.items()}
@@ -90,6 +91,11 @@ def without_edits(shown: Hierarchy, proposal: Proposal, decisions: Decisions) ->
     for edge in (edge for edge in shown.edges if edge.status != "given"):
         child, parent = ends.get(edge[:2]) or (renamed_from.get(label, label) for label in edge[:2])
         edges.append(edge._replace(hyponym=child, hypernym=parent))
+    unreviewed = {edge[:2] for edge in settle(proposal, Decisions([], decisions.language), quiet=True).edges}
+    ranking = {
+        label: [edge._replace(status="fallback") if edge[:2] in unreviewed else edge for edge in own]
+        for label, own in ranking.items()
+    }
     return replace(old, concepts=concepts, edges=edges, ranking=ranking)
 
 

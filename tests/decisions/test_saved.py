@@ -76,9 +76,9 @@ def test_both_concepts_of_an_undone_merge_have_their_parents_through_later_saves
     change = store.decide([("wild cat", "big dog", "same")])
     store.taxonomy(["cat", "dog", "wild cat", "big dog"], prior=False, min_score=0.3, save=True)
     store.undo(change.action)
-    for _ in range(2):
+    for terms in (None, ["lion"], None):
         assert parents(store, "wild cat") + parents(store, "big dog") == [("cat", "proposed"), ("dog", "proposed")]
-        store.taxonomy(prior=False, min_score=0.3, save=True)
+        store.taxonomy(terms, prior=False, min_score=1, save=True)
 
 
 def test_a_concept_that_was_accepted_and_renamed_is_first_saved_under_its_new_name(store):

@@ -190,9 +190,10 @@ def test_what_is_saved_reads_back_as_it_was_shown(rows, most):
     decisions = Decisions(entries, load_language("en"))
     of = proposal(parents=most, edges=[Edge("vane", "part", 1.0, "given")])
     shown = settle(of, decisions, quiet=True)
-    saved = SavedTaxonomy(without_edits(shown, of, decisions), decisions.version, min_score=of.min_score)
+    saved = SavedTaxonomy(without_edits(shown, of, decisions), decisions.version)
     again = with_decisions(saved, decisions).result()
     assert (again.concepts, sorted(again.edges)) == (shown.concepts, sorted(shown.edges))
+    assert {edge.status for label in again.above for edge in again.next_best(label)} <= {"proposed"}
 
 
 @pytest.mark.parametrize(
@@ -209,6 +210,15 @@ def test_what_is_saved_reads_back_as_it_was_shown(rows, most):
 def test_an_undo_after_a_save_gives_the_earlier_parents(entries):
     of, log = proposal(), [Entry(*entry) for entry in entries]
     decisions = Decisions(log, load_language("en"))
-    saved = SavedTaxonomy(without_edits(settle(of, decisions), of, decisions), len(log), min_score=of.min_score)
+    saved = SavedTaxonomy(without_edits(settle(of, decisions), of, decisions), len(log))
     undone = Decisions([*log, Entry("", "", "undo", undoes=range(len(log)))], decisions.language)
     assert sorted(with_decisions(saved, undone).result().edges) == sorted(settled().edges)
+
+
+@pytest.mark.parametrize("later", [("anemometer", "sensor", "reject"), ("sensor", "", "drop")])
+def test_a_parent_that_came_back_is_not_replaced_by_the_next_best(later):
+    of, log = proposal(), [Entry("anemometer", "wind sensor", "same")]
+    decisions = Decisions(log, load_language("en"))
+    saved = SavedTaxonomy(without_edits(settle(of, decisions), of, decisions), len(log))
+    now = Decisions([*log, Entry("", "", "undo", undoes=range(1)), Entry(*later)], decisions.language)
+    assert with_decisions(saved, now).result().above["anemometer"] == []

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from dsmstore.formats.thesauri.concepts import Concept, Thesaurus
 
-Status = Literal["proposed", "accepted", "given"]
+Status = Literal["proposed", "accepted", "given", "fallback"]  # the last occurs only in a saved ranking
 Origin = Literal["person", "spelling", "text", "lexicon", "model"]
 
 NEXT_BEST = 4  # other parents that a reviewer is shown
@@ -94,7 +94,8 @@ class Hierarchy:
             if edge.hypernym not in chosen and all(up.hypernym != label for up in self.above.get(edge.hypernym, ()))
         ]
         most = max(chosen.values(), default=1.0)
-        return [edge._replace(score=min(edge.score, most)) for edge in sorted(others, key=lambda edge: -edge.score)]
+        others.sort(key=lambda edge: -edge.score)
+        return [edge._replace(score=min(edge.score, most), status="proposed") for edge in others]
 
     def accepted_only(self) -> "Hierarchy":
         """Return the hierarchy without the edges, synonyms and concepts that nobody has reviewed."""
