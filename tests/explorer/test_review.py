@@ -11,6 +11,7 @@ import rdflib
 from selenium.webdriver import Keys
 
 from dsmstore import Store
+from dsmstore.errors import UsageError
 from dsmstore.explorer.review import Review
 from dsmstore.formats.thesauri.concepts import Concept
 from dsmstore.formats.thesauri.hierarchy import Edge, Hierarchy, Synonym
@@ -219,9 +220,38 @@ def test_an_answer_typed_while_the_page_looks_for_changes_is_kept(park, listed, 
     answer, changes = threading.Event(), Review.changes
     monkeypatch.setattr(Review, "changes", lambda *arguments: answer.wait(60) and changes(*arguments))
     window.run("onfocus()")
-    window.press("plorry", Keys.ENTER)
+    window.press("n", Keys.ESCAPE)  # a cancelled question does not take the next one's answer
+    window.press("plorry", Keys.ENTER, "a")  # nor does a key after Enter join it
     answer.set()
     window.shows("#outcome", "Saved: fire truck is a kind of lorry")
+    assert recorded(park) == [("fire truck", "lorry", "accept")]
+
+
+def test_an_answer_typed_for_the_next_card_is_not_given_to_one_whose_decision_failed(
+    park, listed, serve, visit, monkeypatch
+):
+    window, answer = open_review(visit, serve(park, terms=listed), "fire truck"), threading.Event()
+
+    def refuse(*_):
+        answer.wait(60)
+        raise UsageError("The store is busy.")
+
+    monkeypatch.setattr(Review, "decide", refuse)
+    window.press("aplorry", Keys.ENTER)
+    answer.set()
+    window.shows("#picker[open] h2", "fire truck is a kind of…")
+    window.shows("#outcome", "The store is busy")
+
+
+def test_a_held_enter_presses_no_button_and_answers_no_question(park, listed, serve, visit):
+    window = open_review(visit, serve(park, terms=listed), "fire truck")
+    goes_through = """
+        const [id, repeat] = arguments;
+        const event = new KeyboardEvent("keydown", { key: "Enter", repeat, bubbles: true, cancelable: true });
+        return document.getElementById(id).dispatchEvent(event);
+    """
+    for id in ("accept", "picked"):
+        assert [window.run(goes_through, id, repeat) for repeat in (False, True)] == [True, False]
 
 
 def test_on_a_phone_the_buttons_stay_put_and_a_long_card_shows_its_start(park, write, serve, visit):

@@ -6,27 +6,34 @@ import { complete } from "./completing.js";
 const SHOWN = 8;
 const [dialog, input, title] = ["picker", "picked", "picker-title"].map(byId);
 let choices = () => [];
-let isAnsweredEarly = false; // whether Enter was pressed before the question was there
+let openings = 0;
 const offer = complete(input, async (text) => choices(text.trim()));
 
-/** Open the dialog at once, so that no typed letter is lost. Enter waits until `pick` has asked a question. */
+/**
+ * Open the dialog at once, so that no typed letter is lost. Enter locks the answer until `pick` has asked a question.
+ * Returns a function that says whether this opening is still on the screen.
+ */
 export function openPicker(text = "…") {
-  [title.textContent, choices, isAnsweredEarly] = [text, () => [], false];
+  const opening = ++openings;
+  [title.textContent, choices, input.readOnly] = [text, () => [], false];
   input.form.onsubmit = (event) => {
     event.preventDefault();
-    isAnsweredEarly = true;
+    input.readOnly = true;
   };
-  if (dialog.open) return;
-  input.value = "";
-  dialog.showModal();
+  if (!dialog.open) {
+    input.value = "";
+    dialog.showModal();
+  }
+  return () => dialog.open && opening === openings;
 }
 
 /** Ask a question, and give exactly what was typed or chosen to `onAnswer`. An early Enter counts if `wasSeen`. */
 export function pick({ question, initial = "", mayBeEmpty = false, options = () => [] }, onAnswer, wasSeen) {
-  [title.textContent, choices, input.required] = [question, options, !mayBeEmpty];
+  const isAnsweredEarly = input.readOnly;
+  [title.textContent, choices, input.required, input.readOnly] = [question, options, !mayBeEmpty, false];
   if (!input.value) Object.assign(input, { value: initial }).select();
   input.form.onsubmit = () => onAnswer(input.value.trim());
-  if (isAnsweredEarly && wasSeen && dialog.open) input.form.requestSubmit();
+  if (isAnsweredEarly && wasSeen) input.form.requestSubmit();
   else offer();
 }
 

@@ -179,13 +179,14 @@ function question(name, node) {
 }
 
 async function askAndDecide(name) {
-  const first = seen();
-  openPicker();
+  const meant = unanswered ? undefined : item; // while a decision is being saved, the next item is not known
+  const isStillOpen = openPicker();
   await turns;
+  if (!isStillOpen()) return;
   if (!isPossible(name)) return openPicker("That cannot be done to this item. Press Esc.");
   const at = seen();
   const onAnswer = (text) => decide({ name: name === "synonym" ? "same" : name, text }, at);
-  pick(question(name, taxonomy.nodes.get(item?.term)), onAnswer, at.item === first.item);
+  pick(question(name, taxonomy.nodes.get(item?.term)), onAnswer, at.item === meant);
 }
 
 /** Do what a button says. "Accept" and "Reject" record different decisions for different kinds of item. */
@@ -225,6 +226,7 @@ function renew(path, waiting, done) {
 }
 
 document.addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter") event.preventDefault(); // or it would press a button, or answer, again
   if (!taxonomy || isTyping(event) || hasModifier(event) || byId("picker").open) return;
   const key = event.key.toUpperCase();
   const button = buttons.find((one) => one.getAttribute("aria-keyshortcuts") === (event.shiftKey ? `Shift+${key}` : key));
@@ -237,7 +239,6 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 for (const button of buttons) {
-  button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
   button.addEventListener("pointerdown", () => (pressed = seen()));
   button.addEventListener("click", ({ detail: clicks }) => clicks < 2 && act(button.id, clicks ? pressed : seen()));
 }
