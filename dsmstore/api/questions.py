@@ -111,8 +111,9 @@ class Questions(Exploring):
     ) -> "pl.DataFrame":
         """Show why a pair scores as it does.
 
-        It gives the scores both ways, any sentences that state the pair, the chains and neighbours that
-        vote for it, the shared features that count most, and what each word has that the other lacks.
+        It gives the scores both ways, any sentences that state the pair, the words that link the two
+        (lion, cat, animal), and similar words that have the same hypernym. It also gives the shared
+        features that count most, and what each word has that the other lacks.
 
         Example:
           dsmstore explain wiki lion animal

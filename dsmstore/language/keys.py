@@ -40,13 +40,16 @@ def term_keys(labels: pa.Array, language: Language) -> pa.Array:
 
 
 def keys_by_label(labels: Iterable[str], language: Language) -> dict[str, str]:
-    """`term_keys` for Python strings. Ask for many labels at once, since a call takes a few milliseconds."""
+    """Map each label to the key that its variants share, such as `Wind-Turbines` and `wind turbine`.
+
+    Ask for many labels at once, since a call takes a few milliseconds.
+    """
     distinct = list(dict.fromkeys(labels))
     return dict(zip(distinct, term_keys(to_texts(distinct), language).to_pylist(), strict=True))
 
 
 def folded_words(texts: pa.Array, language: Language) -> pa.Array:
-    """Like `term_keys`, but the words stay in their order, so that one text can be searched for in another."""
+    """Even out case, plurals and spelling, but keep the words' order, so that one text can be found in another."""
     return in_own_language(_folded, spelling_keys(texts), language)
 
 

@@ -69,7 +69,7 @@ class Source:
 
     @property
     def keeps_text(self) -> bool:
-        """A source that keeps its text has no tuples of its own: `Manifest.text` has those of all the text."""
+        """Whether the store keeps this source's text. If so, its word-link-word counts are in `Manifest.text`."""
         return "text" in self.files
 
 

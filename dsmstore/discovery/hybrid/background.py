@@ -13,7 +13,7 @@ from dsmstore.models.sparse import Matrix
 
 
 class BackgroundStore:
-    """`hybrid` is that of the other store. `answers` has its best answers, as canonical hyponyms by hypernyms."""
+    """Evidence from a second store. `answers` has its best hypernyms as columns, with a row for each hyponym."""
 
     name = "background"
 

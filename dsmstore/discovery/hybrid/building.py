@@ -105,7 +105,7 @@ def _joined_words(session: Session, paths: dict[str, Location]) -> pa.Table:
 
 
 def _stated_pairs(pairs: pa.Table | None, isa_ids: Array, canonical: Array, by_key: Array) -> list[Matrix]:
-    """Three matrices of canonical hyponyms by hypernyms: counts, summed confidences, and counts of definitions."""
+    """Return each is-a pair's count, summed confidence and count of definitions, as hyponym by hypernym matrices."""
     shape, stated = (len(canonical), len(canonical)), by_key[isa_ids[by_key] >= 0]
     if pairs is None:
         return [matrix(stated, stated, shape)] * 3

@@ -21,14 +21,14 @@ IN_PHRASE = 0.3  # and by this if it is not the head of its phrase, as `animal` 
 
 
 class Definitions(NamedTuple):
-    """Two matrices with a row for each word, and a column for each canonical word."""
+    """What the user's definitions say. Each matrix has a row for a defined word, and columns for the words in it."""
 
     mentions: Matrix  # how early the row's definition has the column, from 0 to 1
     genus: Matrix  # the probability that the row is defined as a kind of the column
 
 
 def read_definitions(index: Index, terms: Array, texts: pa.Array) -> Definitions:
-    """`terms` has the id of the word that each text defines, or -1. A word's first definition is read."""
+    """Read each word's first definition. `terms` has the id of the word that each text defines, or -1."""
     terms, first = np.unique(terms, return_index=True)
     terms, texts = terms[terms >= 0], texts.take(to_arrow(first[terms >= 0]))
     language, (owners, tokens) = index.spelling.language, _tokens(texts)

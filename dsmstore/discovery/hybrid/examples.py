@@ -78,8 +78,9 @@ def with_examples(
 
 
 class Examples:
-    """A stage that follows those of `base`. `labels` is canonical hyponyms by hypernyms: 1 if true, -1 if false.
+    """Corrects the scores of the ranker `base` by what the user's example pairs teach.
 
+    `labels` has hyponyms as rows and hypernyms as columns: 1 for a true pair, and -1 for a false one.
     `has_capital` has a row for the examples, and one for the terms that are asked about.
     """
 

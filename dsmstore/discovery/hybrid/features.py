@@ -109,7 +109,7 @@ def text_model() -> Model:
 
 
 def text_features(votes: Votes, rows: Array, others: Array) -> dict[str, Array]:
-    """For each pair of a row of the votes and a word. No value depends on which other pairs are asked about."""
+    """Work out what the text says of each pair of a term and a candidate. No value depends on the other pairs."""
     index, graph = votes.index, votes.index.graph
     terms, words = votes.canonical[rows], index.words.canonical[others]
     features = _of_words(votes, rows, others) | _vectors(votes, rows, others)

@@ -13,7 +13,7 @@ MOST_HYPERNYMS, MOST_MEMBERS, MOST_RELATED = 12, 40, 20  # how many cells are ke
 
 
 class Graph(NamedTuple):
-    """Each matrix has a row and a column for each word. Stated pairs are kept under their canonical words."""
+    """Each matrix has a row and a column for each word. What is said of `Apple` or `apples` is kept under `apple`."""
 
     heads: Matrix  # 1 where the column is a head of the row: `snow leopard` has `leopard`
     inner: Matrix  # 1 where the column is one of the words of the row: `snow` and `leopard`
@@ -26,7 +26,7 @@ class Graph(NamedTuple):
 
 
 def build_graph(heads: Matrix, inner: Matrix, counts: Matrix, confidences: Matrix, definitions: Matrix) -> Graph:
-    """`confidences` has the summed confidence of each pair's statements."""
+    """Derive all the matrices of a `Graph`. `confidences` has the summed confidence of each pair's statements."""
     weights = confidences + DEFINITION_BONUS * definitions
     reverse = at(weights, weights.indices, row_ids(weights))
     strengths = with_values(weights, np.log1p(weights.data) * weights.data / (weights.data + reverse))

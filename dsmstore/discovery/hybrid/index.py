@@ -66,13 +66,16 @@ class Index:
         return np.flatnonzero(self.words.hypernyms)
 
     def to_canonical(self, cells: Matrix) -> Matrix:
-        """Move each column of a matrix to its canonical word."""
+        """Add the columns of a word's forms, such as `Apple` and `apples`, into the column of `apple`."""
         moved = with_columns(cells, self.words.canonical[cells.indices], self.size).copy()
         moved.sum_duplicates()
         return moved
 
     def pair_matrix(self, hyponyms: Array, hypernyms: Array, values: Array | None = None) -> Matrix:
-        """Canonical hyponyms by hypernyms, from pairs of ids. A pair with the id -1 is left out."""
+        """Turn pairs of word ids into a matrix, with hyponyms as rows and hypernyms as columns.
+
+        A word's forms, such as `Apple` and `apples`, count as one. A pair with the id -1 is left out.
+        """
         kept, canonical = np.minimum(hyponyms, hypernyms) >= 0, self.words.canonical
         rows, columns = canonical[hyponyms[kept]], canonical[hypernyms[kept]]
         return matrix(rows, columns, (self.size, self.size), None if values is None else values[kept])

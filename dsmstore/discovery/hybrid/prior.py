@@ -181,7 +181,7 @@ class Prior:
             yield "model", places, votes.index.keys.take(to_arrow(words[places])), features["descendant"][places]
 
     def _lexicon_pairs(self, votes: Votes, rows: Array, words: Array) -> pl.DataFrame:
-        """What `Lexical.hypernyms` has for each pair of a row and a canonical word, or else nulls."""
+        """Look up each pair of a term and a candidate in the lexicon's hypernyms. A missing pair gets nulls."""
         pairs = pl.DataFrame({"term": rows.astype(np.int64), "word": words.astype(np.int64)})
         found = self._hypernyms(votes).unique(["term", "word"], keep="first")
         return pairs.join(found, on=["term", "word"], how="left", maintain_order="left")
@@ -274,6 +274,6 @@ def _best_parents(terms: TermVectors, parents: TermVectors) -> Matrix:
 
 
 def _with_words(found: pl.DataFrame, index: Index) -> pl.DataFrame:
-    """Keep the rows whose `label` is a word of the index, and add the canonical `word`."""
+    """Keep the rows whose `label` is a word of the index, and add the id of its main form as `word`."""
     ids = index.spelling.find(found["label"].to_arrow().cast(pa.large_string()))
     return found.with_columns(word=index.words.canonical[ids].astype(np.int64)).filter(ids >= 0)

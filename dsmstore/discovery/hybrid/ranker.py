@@ -38,7 +38,7 @@ class Stage(Protocol):
     name: str  # for `explain`
 
     def propose(self, votes: Votes, candidates: Candidates, is_listed: bool) -> Matrix:
-        """More hypernyms to score: a row for each term of the votes, and a column for each canonical word."""
+        """Return more candidate hypernyms, as a matrix with a row for each asked term and a column for each word."""
 
     def propose_hyponyms(self, votes: Votes, candidates: Candidates) -> Matrix:
         """Likewise for hyponyms. Where there are too many, those with the largest cells are scored."""
@@ -88,7 +88,7 @@ class Ranker:
         return Ranking(rows, others, self._scores(votes, rows, others))
 
     def pool(self, votes: Votes, candidates: Candidates, depth: int) -> tuple[Array, Array]:
-        """The pairs of a row and a candidate that are worth scoring: those with most votes, and those proposed."""
+        """Choose the candidates to score for each term: the text's likeliest, and those that a stage proposes."""
         answers, words = self._answers(candidates), self.index.words
 
         def allowed(cells: Matrix) -> Matrix:
@@ -185,7 +185,7 @@ class Ranker:
         return found
 
     def _answers(self, candidates: Candidates) -> Array:
-        """For each canonical word, the candidate that stands for it, or -1. The last entry is always -1."""
+        """For each word, return the candidate that is one of its forms, or -1. The last entry is always -1."""
 
         def make() -> Array:
             canonical = self.index.words.canonical[candidates.ids]

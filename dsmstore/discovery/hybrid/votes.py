@@ -1,4 +1,7 @@
-"""Votes for the hypernyms of some terms. They choose the candidates that are scored, and most are features too."""
+"""Gather votes: hints that a word is a term's hypernym, such as a sentence that says so, or a shared last word.
+
+The votes choose the candidates that are scored, and most are features of the model too.
+"""
 
 from functools import cached_property
 
@@ -23,7 +26,7 @@ SECOND_ROUND = {"compounds": 1, "above": 0.5, "overlaps": 0.3, "mentioned": 0.2,
 
 
 class Votes:
-    """Each matrix has a row for each of the `terms`, and a column for each canonical word.
+    """Each matrix has a row for each of the `terms`, and a column for each word that may be its hypernym.
 
     In the first round, statements, spelling and similar words vote. In the second, the leading answers do.
     """

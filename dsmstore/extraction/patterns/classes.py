@@ -1,4 +1,4 @@
-"""Give each word its classes for the is-a grammar: first from the language's lists, then from tags or from usage."""
+"""Give each word its word classes, such as noun or determiner: from the language's lists, then from tags or usage."""
 
 import numpy as np
 import pyarrow as pa
@@ -87,7 +87,7 @@ def _flagged(words: pa.Array, lists: list[tuple[str, int]]) -> Array:
 
 
 def guessed_classes(listed: Array, word_forms: WordForms, uses: Array, language: Language) -> tuple[Array, Array]:
-    """Guess each form's classes from its ending and from `uses`, the counts of its neighbours that `count_uses` made.
+    """Guess each form's word classes, such as noun, from its ending and from `uses`, the counts of its neighbours.
 
     Return two arrays: the classes inside a sentence, and the classes where a capital does not mark a name.
     """

@@ -24,9 +24,9 @@ MOST_UNCOMPILED_TOKENS = 300_000
 
 
 class PlainPatterns:
-    """Guesses each form's classes from the whole corpus, and then reads its statements a passage at a time.
+    """Guesses from the whole corpus which forms are nouns, names and so on, then reads its is-a statements.
 
-    A form has three sets of classes, since a capital means less in some places: inside a sentence, as a sentence's
+    A form gets three guesses, since a capital means less in some places: inside a sentence, as a sentence's
     first word, and as the first word of a glossary's definition.
     """
 
@@ -78,7 +78,7 @@ class PlainPatterns:
         return pa.concat_tables([found, more.set_column(more.column_names.index("at"), "at", at)]).sort_by("at")
 
     def _token_classes(self, passage: Passage, item_starts: Array | None = None) -> Array:
-        """Each token's classes. A capital need not mark a name at the start of a sentence, an item or a definition."""
+        """Each token's word classes. A capital need not mark a name at the start of a sentence, item or definition."""
         forms, firsts = passage.forms, np.flatnonzero(passage.begins)
         classes = self._classes.take(forms)
 

@@ -1,6 +1,7 @@
 """The features that the rankers of terms read. A share is of the candidate's uses, unless it says otherwise.
 
-measures.py works out those of the TEXT for every candidate, and field.py those of the FIELD for the likeliest.
+TEXT says how the text uses a candidate, and measures.py works it out for every one. FIELD says how well a candidate
+fits the corpus's subject, and field.py works it out only for the likeliest.
 `python -m training.terms.fit --ablate` shows what each is worth.
 """
 

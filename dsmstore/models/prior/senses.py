@@ -76,7 +76,10 @@ class Field:
 
 
 def sense_probabilities(matches: pl.DataFrame) -> pl.DataFrame:
-    """Return the probability of each sense of each term, in the columns term, synset, probability and fit."""
+    """Return the probability of each sense of each term, in the columns term, synset, probability and fit.
+
+    `fit` is how near the sense's definition is to the store's subject.
+    """
     matches = matches.with_columns(pl.lit(0.0).alias(name) for name in ("fit", "context_fit") if name not in matches)
     log_odds = FIT_WEIGHT * pl.col("fit") + CONTEXT_WEIGHT * pl.col("context_fit")
     odds = pl.col("weight") ** FREQUENCY_POWER * log_odds.exp()

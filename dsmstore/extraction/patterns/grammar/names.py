@@ -1,4 +1,4 @@
-"""Correct each token's classes from its neighbours, and join the tokens of each name."""
+"""Correct each token's word classes, such as noun or verb, from its neighbours, and join the tokens of each name."""
 # mypy: ignore-errors
 # ruff: noqa: F403, F405
 
