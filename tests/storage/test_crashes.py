@@ -47,8 +47,9 @@ COMMANDS = {
     "vacuum": "vacuum STORE --keep-hours 0",
     "rebuild": "check STORE --rebuild",
 }
-# Each run of `encode` loads ONNX Runtime.
-TRIALS = [pytest.param(name, marks=[pytest.mark.thorough] * (name == "encode")) for name in COMMANDS]
+# These write in much the same way as `extract`, `ingest`, `sync` or `train`, which are always tried.
+VARIANTS = {"table", "replace", "terms", "append", "build", "import", "encode", "svd", "retrofit"}
+TRIALS = [pytest.param(name, marks=[pytest.mark.thorough] * (name in VARIANTS)) for name in COMMANDS]
 OLD_STORES = {"upgrade 1": Path(__file__).parent / "format1/store", "upgrade 2": Path(__file__).parent / "format2"}
 RANDOM_MOMENTS = 20  # besides the steps. Between two steps no file changes, so more would find nothing new
 

@@ -16,6 +16,7 @@ HOST = "127.0.0.1"
 PASSWORD = "hunter2-Xq7"
 S3_KEY, S3_SECRET = "DUMMYKEYID0123456789", "dummy-secret-Zk4"
 # Nothing may look for credentials, a newer version or a statistics collector outside this machine.
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"  # for tiny jobs
 OFFLINE = {
     "AWS_ACCESS_KEY_ID": S3_KEY,
     "AWS_SECRET_ACCESS_KEY": S3_SECRET,
@@ -94,7 +95,6 @@ def spark_cluster():
         for name in ("bin", "jars", "python"):
             (home / name).symlink_to(Path(sys.modules["pyspark"].__file__).with_name(name))
         (home / "RELEASE").touch()
-        quick = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
         settings = {
             "spark.driver.host": HOST,
             "spark.driver.bindAddress": HOST,
@@ -102,8 +102,8 @@ def spark_cluster():
             "spark.ui.showConsoleProgress": "false",
             "spark.log.level": "OFF",
             "spark.driver.memory": "2g",
-            "spark.driver.extraJavaOptions": quick,
-            "spark.executor.extraJavaOptions": quick,
+            "spark.driver.extraJavaOptions": QUICK_JVM,
+            "spark.executor.extraJavaOptions": QUICK_JVM,
             "spark.sql.shuffle.partitions": "2",
             "spark.sql.codegen.wholeStage": "false",
             "spark.sql.codegen.factoryMode": "NO_CODEGEN",
@@ -141,7 +141,7 @@ def connect_server():
         "spark.sql.codegen.factoryMode": "NO_CODEGEN",
         "spark.sql.constraintPropagation.enabled": "false",
     }
-    command = [submit, "--master", "local[1]", "--driver-java-options", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"]
+    command = [submit, "--master", "local[1]", "--driver-java-options", QUICK_JVM]
     command += [f"--conf={name}={value}" for name, value in settings.items()]
     command += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"]
     options = {"env": os.environ | OFFLINE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

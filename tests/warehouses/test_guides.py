@@ -60,6 +60,7 @@ def test_spark(run, spark, cli, tmp_path, monkeypatch):
         return 0, result.stderr, result.stdout
 
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SPARK_SUBMIT_OPTS", services.QUICK_JVM)
     monkeypatch.setattr(manual, "on_a_terminal", shared)
     run("spark.md")
 

@@ -33,9 +33,9 @@ class Case:
         (engines.Postgres, list(OWN)),
         pytest.param(engines.SparkFiles, ["objects"], marks=pytest.mark.thorough),
         (engines.SparkOnStore, ["negative"]),
-        (engines.SparkOnParquet, ["kinds"]),
+        pytest.param(engines.SparkOnParquet, ["kinds"], marks=pytest.mark.thorough),
         (engines.DbtOnDuckDB, [Case.measure]),
-        (engines.DbtOnPostgres, [Case.measure]),
+        pytest.param(engines.DbtOnPostgres, [Case.measure], marks=pytest.mark.thorough),
     ],
 )
 def test_scores_and_searches(request, tmp_path, engine, searched):

@@ -55,6 +55,6 @@ def test_the_master_of_spark_submit_is_kept(zoo, write):
         "--conf",
         "spark.ui.enabled=false",
         "--driver-java-options",
-        "-XX:TieredStopAtLevel=1",
+        services.QUICK_JVM,
     ]
     assert "master: local[3]" in output(submit, *options, write(SUBMITTED, "job.py"), zoo.path)

@@ -159,7 +159,7 @@ def test_scores_over_many_row_groups(crowded, monkeypatch):
     check_scores(dsmstore.open(store.path).score(pairs, MEASURES), oracle, MEASURES)
 
 
-@pytest.mark.parametrize("macro", ["hypernyms", "hyponyms"])
+@pytest.mark.parametrize("macro", ["hypernyms", pytest.param("hyponyms", marks=pytest.mark.thorough)])
 def test_an_export_searches_by_every_measure(crowded, macro):
     store, oracle = crowded
     for measure in MEASURES:
