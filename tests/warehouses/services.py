@@ -15,8 +15,8 @@ from unittest import mock
 HOST = "127.0.0.1"
 PASSWORD = "hunter2-Xq7"
 S3_KEY, S3_SECRET = "DUMMYKEYID0123456789", "dummy-secret-Zk4"
-# Nothing may look for credentials, a newer version or a statistics collector outside this machine.
 QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"  # for tiny jobs
+# Nothing may look for credentials, a newer version or a statistics collector outside this machine.
 OFFLINE = {
     "AWS_ACCESS_KEY_ID": S3_KEY,
     "AWS_SECRET_ACCESS_KEY": S3_SECRET,
