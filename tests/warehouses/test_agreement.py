@@ -109,7 +109,8 @@ def test_the_measures_of_is_a_pairs(ask, engine):
 @pytest.mark.parametrize(
     ("engine", "measure"),
     [
-        *((engine, Case.measure) for engine in [SparkFiles, *WEIGH]),
+        *((engine, Case.measure) for engine in [SparkFiles, DbtOnDuckDB, DbtOnPostgres]),
+        pytest.param(SparkOnParquet, Case.measure, marks=pytest.mark.thorough),
         *((engines.Postgres, measure) for measure in MEASURES + ISA_MEASURES),
         *((engines.DuckFile, measure) for measure in ("invcl", "spmi")),
         *((SparkOnStore, measure) for measure in ("slqs", "hearst")),

@@ -40,6 +40,7 @@ def output(*command):
     return done.stdout
 
 
+@pytest.mark.thorough
 def test_a_spark_connect_session_is_shared(zoo):
     with services.connect_server() as url:
         found = json.loads(output(sys.executable, "-c", CLIENT, zoo.path, url))
