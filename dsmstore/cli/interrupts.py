@@ -4,8 +4,10 @@ import _thread
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 from typing import Any
 
 _presses: list[int] = []
@@ -27,7 +29,7 @@ def listening() -> Iterator[None]:
 
 @contextmanager
 def as_interrupt() -> Iterator[None]:
-    """After Ctrl-C, turn any error into KeyboardInterrupt. An interrupted import, for one, raises ImportError."""
+    """After Ctrl-C, turn any error into KeyboardInterrupt. Some libraries raise an error of their own instead."""
     try:
         yield
     except Exception:
@@ -36,14 +38,21 @@ def as_interrupt() -> Iterator[None]:
         raise
 
 
-def _interrupt(number: int, _: object) -> None:
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """Raise KeyboardInterrupt, but not during an import: ONNX Runtime, for one, would abort the process."""
     _presses.append(number)
-    raise KeyboardInterrupt
+    if not any(one.f_code.co_filename.startswith("<frozen importlib") for one, _ in traceback.walk_stack(frame)):
+        raise KeyboardInterrupt
+    _interrupt_again()
+
+
+def _interrupt_again() -> None:
+    threading.Timer(0.01, _thread.interrupt_main).start()
 
 
 def _unraisable(report: Any) -> None:
     """Python drops an exception that is raised in a finaliser or a callback, so the interrupt is sent again."""
     if isinstance(report.exc_value, KeyboardInterrupt):
-        threading.Timer(0.01, _thread.interrupt_main).start()
+        _interrupt_again()
     elif not _presses:
         sys.__unraisablehook__(report)
