@@ -12,5 +12,5 @@ signals   says how much each kind of evidence counts, for `explain`
 The stages after the text are the `prior`, a `background` store, and the user's `examples`.
 
 A *vote* is a hint that one word is a hypernym of another, such as a sentence that says so, or a shared last word.
-A *canonical* word stands for all its forms, as `apple` does for `Apple` and `apples`.
+A *canonical* word, or main form, stands for all its forms, as `apple` does for `Apple` and `apples`.
 """

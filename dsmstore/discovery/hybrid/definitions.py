@@ -21,7 +21,7 @@ IN_PHRASE = 0.3  # and by this if it is not the head of its phrase, as `animal` 
 
 
 class Definitions(NamedTuple):
-    """What the user's definitions say. Each matrix has a row for a defined word, and columns for the words in it."""
+    """What the user's definitions say. A row is a defined word, and the columns are the main forms of words in it."""
 
     mentions: Matrix  # how early the row's definition has the column, from 0 to 1
     genus: Matrix  # the probability that the row is defined as a kind of the column

@@ -38,7 +38,7 @@ class Stage(Protocol):
     name: str  # for `explain`
 
     def propose(self, votes: Votes, candidates: Candidates, is_listed: bool) -> Matrix:
-        """Return more candidate hypernyms, as a matrix with a row for each asked term and a column for each word."""
+        """Return more hypernyms to score: a matrix with the asked terms as rows, and words' main forms as columns."""
 
     def propose_hyponyms(self, votes: Votes, candidates: Candidates) -> Matrix:
         """Likewise for hyponyms. Where there are too many, those with the largest cells are scored."""
@@ -185,7 +185,7 @@ class Ranker:
         return found
 
     def _answers(self, candidates: Candidates) -> Array:
-        """For each word, return the candidate that is one of its forms, or -1. The last entry is always -1."""
+        """For each word's main form, the candidate that stands for it, or -1. The last entry is always -1."""
 
         def make() -> Array:
             canonical = self.index.words.canonical[candidates.ids]

@@ -26,7 +26,7 @@ SECOND_ROUND = {"compounds": 1, "above": 0.5, "overlaps": 0.3, "mentioned": 0.2,
 
 
 class Votes:
-    """Each matrix has a row for each of the `terms`, and a column for each word that may be its hypernym.
+    """Each matrix has a row for each of the `terms`, and a column for the main form of each possible hypernym.
 
     In the first round, statements, spelling and similar words vote. In the second, the leading answers do.
     """
